@@ -1,0 +1,43 @@
+BIN := node_modules/.bin
+INSTALLED := node_modules/.package-lock.json
+BUILT := dist/.built
+# Folders are listed too, so that deleting a file also rebuilds.
+SOURCES := $(shell find src pipelines bench/.) tsconfig.json
+
+.PHONY: build figures test bench lint typecheck format clean
+
+build: $(BUILT)
+
+figures: $(BUILT)
+	node dist/src/cli/main.js run paper
+
+test: $(BUILT)
+	rm -rf dist/test
+	$(BIN)/tsc -p test
+	$(BIN)/ava
+
+bench: $(BUILT)
+	node dist/bench/main.js
+
+lint: $(INSTALLED)
+	$(BIN)/oxlint --type-aware --deny-warnings
+	$(BIN)/prettier --check --log-level warn .
+
+typecheck: $(INSTALLED)
+	$(BIN)/tsc --noEmit
+
+format: $(INSTALLED)
+	$(BIN)/prettier --write --log-level warn .
+
+clean:
+	rm -rf dist artifacts/cache
+
+$(INSTALLED): package-lock.json
+	npm ci --ignore-scripts
+	touch $@
+
+$(BUILT): $(INSTALLED) $(SOURCES)
+	rm -rf dist
+	$(BIN)/tsc
+	chmod +x dist/src/cli/main.js
+	touch $@

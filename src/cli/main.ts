@@ -1,0 +1,30 @@
+#!/usr/bin/env node
+import { createRequire } from 'node:module';
+import { Command, CommanderError } from 'commander';
+
+import { InputError } from '../model/errors.js';
+
+const BAD_INPUT = 2;
+const manifest = createRequire(import.meta.url)('policy-bounds/package.json') as { version: string };
+
+const program = new Command('policy-bounds')
+  .description('How good or bad could a new policy be, if hidden factors influenced the logged decisions?')
+  .version(manifest.version)
+  .exitOverride();
+
+// A reader such as `head` may close the pipe early; that is not a failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit(0);
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : BAD_INPUT;
+  } else {
+    process.stderr.write(`error: ${error instanceof Error ? error.message : String(error)}\n`);
+    process.exitCode = error instanceof InputError ? BAD_INPUT : 1;
+  }
+}

@@ -1,0 +1,50 @@
+/** In place of an action: do whatever current practice does. */
+export const AS_LOGGED = -1;
+
+/** What a policy does at one step. State `x` owns the entries from `stateStart[x]` up to `stateStart[x + 1]`. */
+export interface DecisionRule {
+  readonly stateStart: Int32Array;
+  /** An action or `AS_LOGGED`, at most once in a state. */
+  readonly action: Int32Array;
+  readonly probability: Float64Array;
+}
+
+/** A rule for each step from 0. The last rule also serves every later step. */
+export interface Policy {
+  readonly rules: readonly DecisionRule[];
+}
+
+export interface NamedPolicy extends Policy {
+  readonly name: string;
+}
+
+export type Choice = readonly [action: number, probability: number];
+
+/** A state given no choices, as one that is never acted in may be, counts as having no data. */
+export function decisionRule(stateCount: number, choicesIn: (state: number) => Iterable<Choice>): DecisionRule {
+  const stateStart = new Int32Array(stateCount + 1);
+  const actions: number[] = [];
+  const probabilities: number[] = [];
+  for (let state = 0; state < stateCount; state++) {
+    for (const [action, probability] of choicesIn(state)) {
+      if (probability === 0) continue;
+      actions.push(action);
+      probabilities.push(probability);
+    }
+    stateStart[state + 1] = actions.length;
+  }
+  return { stateStart, action: Int32Array.from(actions), probability: Float64Array.from(probabilities) };
+}
+
+/** The policy that takes action `a` in state `x` with probability `probabilities[x][a]` at every step. */
+export function stationaryPolicy(probabilities: readonly (readonly number[])[]): Policy {
+  return { rules: [decisionRule(probabilities.length, (state) => probabilities[state].entries())] };
+}
+
+export function currentPractice(stateCount: number): Policy {
+  return { rules: [decisionRule(stateCount, () => [[AS_LOGGED, 1]])] };
+}
+
+export function ruleAt({ rules }: Policy, step: number): DecisionRule {
+  return rules[Math.min(step, rules.length - 1)];
+}

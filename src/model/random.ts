@@ -1,0 +1,16 @@
+import { createHash } from 'node:crypto';
+import tychei from 'seedrandom/lib/tychei.js';
+
+export interface Random {
+  /** Uniform on [0, 1). */
+  double(): number;
+  int32(): number;
+}
+
+/** The logical identity of a random stream, such as `[seed, 'toy', 'bootstrap', 17]`. */
+export type SeedPath = readonly (string | number)[];
+
+/** The path is hashed because seedrandom's generators correlate on similar seeds. */
+export function randomStream(path: SeedPath): Random {
+  return tychei(createHash('sha256').update(JSON.stringify(path)).digest('hex'));
+}

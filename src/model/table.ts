@@ -1,0 +1,46 @@
+/**
+ * What a log identifies, stored sparsely: for each (state, action) pair with data, its propensity π̂(a|x) and the law
+ * P̂(i|x,a) of its outcomes. An outcome is a distinct (reward, next state or end).
+ */
+export interface OutcomeTable {
+  /** State `x` owns the pairs from `stateStart[x]` up to `stateStart[x + 1]`, in order of action. */
+  readonly stateStart: Int32Array;
+  readonly action: Int32Array;
+  readonly propensity: Float64Array;
+  /** The rows, or the weight, behind each pair. */
+  readonly count: Float64Array;
+  /** Pair `k` owns the outcomes from `pairStart[k]` up to `pairStart[k + 1]`. */
+  readonly pairStart: Int32Array;
+  readonly probability: Float64Array;
+  readonly reward: Float64Array;
+  /** A state, `END`, or `CENSORED` for a state with no data. */
+  readonly next: Int32Array;
+}
+
+export type Time = 'pooled' | 'per-step';
+
+export interface Model {
+  readonly stateCount: number;
+  readonly actionCount: number;
+  readonly start: Float64Array;
+  readonly time: Time;
+  /** One table when steps are pooled, otherwise one for each logged step. */
+  readonly tables: readonly OutcomeTable[];
+}
+
+export function tableAt(model: Model, step: number): OutcomeTable {
+  return model.tables[model.time === 'pooled' ? 0 : step];
+}
+
+/** The index of a pair, or −1 if it has no data. */
+export function findPair({ stateStart, action }: OutcomeTable, state: number, wanted: number): number {
+  let low = stateStart[state];
+  let high = stateStart[state + 1];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (action[middle] === wanted) return middle;
+    if (action[middle] < wanted) low = middle + 1;
+    else high = middle;
+  }
+  return -1;
+}
