@@ -1,0 +1,21 @@
+import type { Spec } from './theme.js';
+
+/** One entry of a Vega-Lite `layer`. */
+export type Layer = Extract<Spec, { layer: unknown }>['layer'][number];
+
+/** Ten significant digits are more than a figure shows, and keep its bytes the same across Node versions. */
+export function inlineData(rows: readonly object[]): { values: object[] } {
+  const rounded = (value: unknown): unknown => (typeof value === 'number' ? Number(value.toPrecision(10)) : value);
+  return { values: rows.map((row) => Object.fromEntries(Object.entries(row).map(([k, v]) => [k, rounded(v)]))) };
+}
+
+/** The range of the finite values with a margin, so that nothing sits on the frame. */
+export function paddedExtent(values: readonly number[], margin = 0.05): [number, number] {
+  const finite = values.filter(Number.isFinite);
+  if (finite.length === 0) return [0, 1];
+  const low = finite.reduce((a, b) => Math.min(a, b));
+  const high = finite.reduce((a, b) => Math.max(a, b));
+  const size = Math.max(-low, high);
+  const pad = margin * (high - low > 1e-9 * size ? high - low : size || 1);
+  return [Number((low - pad).toPrecision(10)), Number((high + pad).toPrecision(10))];
+}
