@@ -1,4 +1,4 @@
-import { inlineData, type Layer, paddedExtent } from './layer.js';
+import { inlineData, type Layer, literal, paddedExtent } from './layer.js';
 import { type Reference, referenceLayers } from './references.js';
 import { type Spec, themed } from './theme.js';
 
@@ -55,11 +55,12 @@ export interface CurveLayout {
 export function curveFigure(panels: readonly Panel[], layout: CurveLayout): Spec {
   const { columns = 2, width = 270, height = 200 } = layout;
   return themed({
-    // Even a quoted label is unsafe in an expression: Vega's parser misreads the strings "if" and "constructor".
     params: [{ name: 'labels', value: layout.series.map(({ label }) => label) }],
     columns,
     concat: panels.map((panel) => ({
-      ...(panel.title ? { title: { text: panel.title, subtitle: panel.subtitle, limit: width + 60 } } : {}),
+      ...(panel.title && {
+        title: { text: literal(panel.title), subtitle: panel.subtitle && literal(panel.subtitle), limit: width + 60 },
+      }),
       width,
       height,
       layer: panelLayers(panel, { ...layout, width, height }),
@@ -125,7 +126,8 @@ function panelLayers(panel: Panel, layout: CurveLayout & { width: number; height
 
 type XEncoding = NonNullable<NonNullable<Extract<Layer, { mark: unknown }>['encoding']>['x']>;
 
-export function xEncoding({ title, scale, ticks }: XAxis): XEncoding {
+export function xEncoding({ title: name, scale, ticks }: XAxis): XEncoding {
+  const title = literal(name);
   if (scale === 'point') {
     return {
       field: 'x',

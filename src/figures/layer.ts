@@ -19,3 +19,11 @@ export function paddedExtent(values: readonly number[], margin = 0.05): [number,
   const pad = margin * (high - low > 1e-9 * size ? high - low : size || 1);
   return [Number((low - pad).toPrecision(10)), Number((high + pad).toPrecision(10))];
 }
+
+/**
+ * Text fit for a title. Vega quotes a title into an expression, and its parser then takes "if" or "constructor" for
+ * syntax and stops at a line separator. A trailing space, which is not drawn, prevents the first.
+ */
+export function literal(text: string): string {
+  return text === 'if' || text in Object.prototype ? `${text} ` : text.replaceAll(/[\u2028\u2029]/g, ' ');
+}

@@ -34,10 +34,16 @@ test('an axis can hold infinity', async (t) => {
 
 test('labels and column names stay text', async (t) => {
   const labels = ['constructor', 'if', '__proto__', '"]+alert(1)+["', '<b>a\\</b>'];
-  const rows = across(across(curve, 'a.b[0]', labels), 'env', ['datum.x', '{signal}']);
+  const titles = ['datum.x', 'if', 'toString'];
+  const rows = across(across(curve, 'a.b[0]', labels), 'env', titles);
   const svg = await draw(rows, { colour: 'a.b[0]' });
-  for (const label of [...labels, 'datum.x', '{signal}']) t.true(textsOf(svg).includes(label), label);
-  t.is(countMarks(svg, 'line'), 2 * labels.length * 2);
+  t.deepEqual(
+    textsOf(svg)
+      .filter((text) => [...labels, ...titles].includes(text))
+      .sort(),
+    [...labels, ...titles].sort(),
+  );
+  t.is(countMarks(svg, 'line'), titles.length * labels.length * 2);
 });
 
 test('a sweep that has only just begun still draws', async (t) => {
