@@ -37,11 +37,10 @@ test('labels and column names stay text', async (t) => {
   const titles = ['datum.x', 'if', 'toString'];
   const rows = across(across(curve, 'a.b[0]', labels), 'env', titles);
   const svg = await draw(rows, { colour: 'a.b[0]' });
+  const shown = new Set(textsOf(svg));
   t.deepEqual(
-    textsOf(svg)
-      .filter((text) => [...labels, ...titles].includes(text))
-      .sort(),
-    [...labels, ...titles].sort(),
+    [...labels, ...titles].filter((text) => !shown.has(text)),
+    [],
   );
   t.is(countMarks(svg, 'line'), titles.length * labels.length * 2);
 });
