@@ -1,3 +1,5 @@
+import { lowerBound } from './search.js';
+
 /**
  * What a log identifies, stored sparsely: for each (state, action) pair with data, its propensity π̂(a|x) and the law
  * P̂(i|x,a) of its outcomes. An outcome is a distinct (reward, next state or end).
@@ -9,7 +11,7 @@ export interface OutcomeTable {
   readonly propensity: Float64Array;
   /** The rows, or the weight, behind each pair. */
   readonly count: Float64Array;
-  /** Pair `k` owns the outcomes from `pairStart[k]` up to `pairStart[k + 1]`. */
+  /** Pair `k` owns the outcomes from `pairStart[k]` up to `pairStart[k + 1]`, by next state and then reward. */
   readonly pairStart: Int32Array;
   readonly probability: Float64Array;
   readonly reward: Float64Array;
@@ -34,13 +36,6 @@ export function tableAt(model: Model, step: number): OutcomeTable {
 
 /** The index of a pair, or −1 if it has no data. */
 export function findPair({ stateStart, action }: OutcomeTable, state: number, wanted: number): number {
-  let low = stateStart[state];
-  let high = stateStart[state + 1];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (action[middle] === wanted) return middle;
-    if (action[middle] < wanted) low = middle + 1;
-    else high = middle;
-  }
-  return -1;
+  const pair = lowerBound(action, wanted, stateStart[state], stateStart[state + 1]);
+  return pair < stateStart[state + 1] && action[pair] === wanted ? pair : -1;
 }

@@ -1,0 +1,20 @@
+/** One Bellman step for a fixed list of rows. It is made once for a recursion, and may warm-start between steps. */
+export interface Backup {
+  /**
+   * Writes each row's worst-case Q, given the discounted value of each slot. Returns the most by which a state's
+   * weighted sum of them may lie below the exact worst case: 0 unless a search stopped early.
+   */
+  run(future: Float64Array, q: Float64Array): number;
+  /** The confounder behind the last `run`. */
+  tilts(): Tilts;
+}
+
+/** For each row, a level of a two-valued `u`: its prior probability, and its posterior given the state and action. */
+export interface Tilts {
+  readonly prior: Float64Array;
+  readonly posterior: Float64Array;
+}
+
+export function noTilts(rowCount: number): Tilts {
+  return { prior: new Float64Array(rowCount).fill(0.5), posterior: new Float64Array(rowCount).fill(0.5) };
+}

@@ -1,0 +1,26 @@
+import type { Sign } from '../problem.js';
+import { runsOf } from '../runs.js';
+import type { Rows } from '../selection.js';
+import type { Backup, Tilts } from './backup.js';
+import { PartitionFill } from './partition-fill.js';
+import { RunFill } from './run-fill.js';
+
+/** From this many outcomes to a run, searching the runs beats passing over the outcomes. */
+const LONG_RUN = 12;
+
+/** The worst case for given tilts: one knapsack a row. */
+export function tiltedBackup(rows: Rows, sign: Sign, tilts: Tilts, delta: number): Backup {
+  const hasLongRuns = rows.table.reward.length >= LONG_RUN * runsOf(rows.table).slot.length;
+  return new (hasLongRuns ? RunFill : PartitionFill)(rows, sign, tilts, delta);
+}
+
+/**
+ * The worst confounder of any size and distribution has two levels, with posterior 1/(1+Γ) on the one that makes the
+ * action least likely. At Δ = ∞ this is the paper's confounded FQE.
+ */
+export function anyConfounderBackup(rows: Rows, sign: Sign, gamma: number, delta: number): Backup {
+  const w = 1 / (1 + gamma);
+  const posterior = new Float64Array(rows.pair.length).fill(w);
+  const prior = posterior.map((_, row) => w + (1 - rows.table.propensity[rows.pair[row]]) * (1 - 2 * w));
+  return tiltedBackup(rows, sign, { prior, posterior }, delta);
+}

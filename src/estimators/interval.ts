@@ -1,0 +1,34 @@
+import type { Side } from './problem.js';
+
+/** A quantile by the (n + 1)q rule, which keeps a percentile interval's level with few replicates. */
+export function quantile(sorted: Float64Array, q: number): number {
+  const position = Math.min(sorted.length - 1, Math.max(0, (sorted.length + 1) * q - 1));
+  const below = Math.floor(position);
+  return position === below ? sorted[below] : sorted[below] + (position - below) * (sorted[below + 1] - sorted[below]);
+}
+
+/** One end of the interval at `level`, from a bound's estimate and its bootstrap replicates. */
+export function confidenceLimit(side: Side, estimate: number, replicates: ArrayLike<number>, level = 0.95): number {
+  const sign = side === 'lower' ? 1 : -1;
+  const sorted = Float64Array.from(replicates, (value) => sign * (value - estimate)).sort();
+  const tail = (1 - level) / 2;
+  return estimate + sign * Math.min(quantile(sorted, tail), -quantile(sorted, 1 - tail));
+}
+
+/** The interval that should hold both infinite-data bounds. A side that was not computed is left out. */
+export function confidenceInterval(
+  estimate: { readonly lower?: number; readonly upper?: number },
+  replicates: readonly { readonly lower?: number; readonly upper?: number }[],
+  level = 0.95,
+): { ciLower?: number; ciUpper?: number } {
+  const limit = (side: Side): number | undefined =>
+    estimate[side] === undefined || replicates.length === 0
+      ? undefined
+      : confidenceLimit(
+          side,
+          estimate[side],
+          replicates.map((replicate) => replicate[side]!),
+          level,
+        );
+  return { ciLower: limit('lower'), ciUpper: limit('upper') };
+}

@@ -1,0 +1,9 @@
+/** Limits on what is computed. Those on what is read are in `input`. */
+export const LIMITS = {
+  horizon: 100_000,
+  /** Policies times values of Γ times values of Δ, in one evaluation. */
+  gridCells: 10_000,
+  replicates: 100_000,
+  steadyStates: 2000,
+  simulatedRows: 100_000_000,
+} as const;
