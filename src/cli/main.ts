@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 
 import { InputError } from '../model/errors.js';
+import { addRun } from './run.js';
 
 const BAD_INPUT = 2;
 const manifest = createRequire(import.meta.url)('policy-bounds/package.json') as { version: string };
@@ -11,6 +12,8 @@ const program = new Command('policy-bounds')
   .description('How good or bad could a new policy be, if hidden factors influenced the logged decisions?')
   .version(manifest.version)
   .exitOverride();
+
+addRun(program);
 
 // A reader such as `head` may close the pipe early; that is not a failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

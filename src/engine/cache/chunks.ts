@@ -1,0 +1,73 @@
+import { type Column, type Results, selectValues, type Sheet, type Values } from '../sheet.js';
+import { modulesOf } from '../task.js';
+import type { Store } from './store.js';
+
+/** Some cells of a sheet, all computed by one module, so that editing another leaves them fresh. */
+export interface Chunk {
+  readonly columnKeys: readonly string[];
+  readonly row: Int32Array;
+  /** An index into `columnKeys`. */
+  readonly column: Int32Array;
+  readonly values: Values;
+}
+
+export function columnKey({ fn, params }: Column): string {
+  return `${fn.name} ${params}`;
+}
+
+export function chunkModules(sheet: Sheet, module: string): string[] {
+  return [module, ...modulesOf(sheet.source)];
+}
+
+/** For each module, where the sheet has each of its columns. */
+export function columnsByModule({ columns }: Sheet): Map<string, Map<string, number>> {
+  const byModule = new Map<string, Map<string, number>>();
+  columns.forEach((column, at) => {
+    const { module } = column.fn;
+    byModule.set(module, (byModule.get(module) ?? new Map<string, number>()).set(columnKey(column), at));
+  });
+  return byModule;
+}
+
+/** The sheet's cell for each of the chunk's, or −1 where it has none. */
+export function cellsOfChunk(sheet: Sheet, columnAt: ReadonlyMap<string, number>, chunk: Chunk): Int32Array {
+  const columns = chunk.columnKeys.map((key) => columnAt.get(key) ?? -1);
+  return chunk.row.map((row, i) => {
+    const column = columns[chunk.column[i]];
+    return column < 0 || row >= sheet.rowCount ? -1 : row * sheet.columns.length + column;
+  });
+}
+
+export function loadCells(store: Store, results: Results): void {
+  const { sheet } = results;
+  for (const [module, columnAt] of columnsByModule(sheet)) {
+    for (const { value } of store.read(sheet.source.id, chunkModules(sheet, module))) {
+      const chunk = value as Chunk;
+      results.record(cellsOfChunk(sheet, columnAt, chunk), chunk.values);
+    }
+  }
+}
+
+/** Stores these cells, except those that failed. */
+export function saveCells(store: Store, { sheet, values, errors }: Results, cells: Int32Array): void {
+  const { columns } = sheet;
+  const byModule = new Map(columns.map(({ fn }) => [fn.module, [] as number[]]));
+  const listOf = columns.map(({ fn }) => byModule.get(fn.module)!);
+  for (const cell of cells) if (!errors.has(cell)) listOf[cell % columns.length].push(cell);
+
+  for (const [module, own] of byModule) {
+    if (own.length === 0) continue;
+    const used = new Map<number, number>();
+    const column = new Int32Array(own).map((cell) => {
+      const at = cell % columns.length;
+      return used.get(at) ?? used.set(at, used.size).size - 1;
+    });
+    const chunk: Chunk = {
+      columnKeys: [...used.keys()].map((at) => columnKey(columns[at])),
+      row: new Int32Array(own).map((cell) => Math.floor(cell / columns.length)),
+      column,
+      values: selectValues(values, own),
+    };
+    store.write(sheet.source.id, chunkModules(sheet, module), chunk);
+  }
+}

@@ -1,0 +1,156 @@
+import { availableParallelism } from 'node:os';
+import { setMaxListeners } from 'node:events';
+import { finalize, Observable, ReplaySubject, share, Subject } from 'rxjs';
+
+import type { Cache } from './cache/cache.js';
+import type { EngineEvent, Report } from './events.js';
+import { LocalExecutor } from './executors/local.js';
+import { errorOf } from './failure.js';
+import { fillSheet } from './fill.js';
+import type { Executor, Job, Outcome } from './job.js';
+import { Scheduler } from './scheduler.js';
+import type { Results, Sheet } from './sheet.js';
+import { type Call, isPrivate, localKey } from './task.js';
+
+/** Computes tasks and sheets. Nothing starts before a subscription, and unsubscribing stops it. */
+export interface Engine {
+  readonly events: Subject<EngineEvent>;
+  /** The task's value. If it is cached, nothing upstream is loaded or run. */
+  get<T>(task: Call<T>): Observable<T>;
+  /** Emits the same object whenever more of its cells are known. A failed cell is an entry of `errors`. */
+  fill(sheet: Sheet): Observable<Results>;
+  /** Ends the threads, the connections and `events`. */
+  close(): Promise<void>;
+}
+
+export interface EngineOptions {
+  /** The folder that keeps results. Without one nothing is written. */
+  readonly cache?: string;
+  /** Threads for large jobs, by default one for each core. With 1, everything runs in the calling thread. */
+  readonly workers?: number;
+  /** Where to run jobs instead of this machine's threads. */
+  readonly executor?: (report: Report) => Executor;
+}
+
+export function createEngine(options: EngineOptions = {}): Engine {
+  return new ComputingEngine(options);
+}
+
+interface Parts {
+  readonly cache?: Cache;
+  readonly executor: Executor;
+  readonly scheduler: Scheduler;
+}
+
+class ComputingEngine implements Engine {
+  readonly events = new Subject<EngineEvent>();
+  private readonly parts: Promise<Parts>;
+  private readonly tasksInFlight = new Map<string, Observable<unknown>>();
+  private readonly sheetsInFlight = new Map<string, Promise<unknown>>();
+  private closed?: Promise<void>;
+
+  constructor(options: EngineOptions) {
+    this.parts = assemble(options, (event) => this.report(event));
+  }
+
+  get<T>(task: Call<T>): Observable<T> {
+    return new Observable<T>((subscriber) => {
+      const key = localKey(task);
+      const shared =
+        this.tasksInFlight.get(key) ??
+        abortable(async (signal, emit) => emit(await this.obtain(task, signal))).pipe(
+          finalize(() => this.tasksInFlight.delete(key)),
+          share({ connector: () => new ReplaySubject(1) }),
+        );
+      this.tasksInFlight.set(key, shared);
+      return (shared as Observable<T>).subscribe(subscriber);
+    });
+  }
+
+  fill(sheet: Sheet): Observable<Results> {
+    return abortable(async (signal, progress) => {
+      const { cache, scheduler } = await this.partsFor(sheet.source);
+      const fill = (): Promise<void> =>
+        fillSheet(sheet, {
+          scheduler,
+          signal,
+          progress,
+          report: this.report,
+          execute: (job) => this.execute(job, signal),
+          load: (results) => cache?.loadCells(results),
+          save: (results, cells) => cache?.saveCells(results, cells),
+        });
+      await (cache ? this.inTurn(sheet.source.id, fill) : fill());
+    });
+  }
+
+  async close(): Promise<void> {
+    await (this.closed ??= this.parts.then(({ executor }) => executor.close()));
+    this.events.complete();
+  }
+
+  private async obtain(task: Call, signal: AbortSignal): Promise<unknown> {
+    const { cache, scheduler } = await this.partsFor(task);
+    const { stage } = task;
+    const entry = cache?.load(task);
+    if (entry) {
+      this.report({ type: 'cached', stage, count: 1 });
+      return entry.value;
+    }
+    const { value, error } = await scheduler.continue(() => this.execute({ task }, signal), signal);
+    if (error) throw errorOf(error);
+    cache?.save(task, value);
+    this.report({ type: 'computed', stage, count: 1 });
+    return value;
+  }
+
+  private async execute(job: Job, signal: AbortSignal): Promise<Outcome> {
+    const outcome = await (await this.parts).executor.run(job, signal);
+    for (const stage of outcome.computed) this.report({ type: 'computed', stage, count: 1 });
+    return outcome;
+  }
+
+  /** Sheets with one source take turns, so that the later finds cached whatever cells they share. */
+  private async inTurn(id: string, work: () => Promise<void>): Promise<void> {
+    const turn = (this.sheetsInFlight.get(id) ?? Promise.resolve()).then(work, work);
+    this.sheetsInFlight.set(id, turn);
+    try {
+      await turn;
+    } finally {
+      if (this.sheetsInFlight.get(id) === turn) this.sheetsInFlight.delete(id);
+    }
+  }
+
+  private async partsFor(task: Call): Promise<Parts> {
+    const parts = await this.parts;
+    return isPrivate(task) ? { ...parts, cache: undefined } : parts;
+  }
+
+  private readonly report: Report = (event) => {
+    if (!('count' in event) || event.count > 0) this.events.next(event);
+  };
+}
+
+async function assemble(options: EngineOptions, report: Report): Promise<Parts> {
+  const { cache: folder, workers = availableParallelism() } = options;
+  const cache = folder === undefined ? undefined : new (await import('./cache/cache.js')).Cache(folder);
+  const executor = options.executor?.(report) ?? new LocalExecutor(workers, cache);
+  return { cache, executor, scheduler: new Scheduler(executor) };
+}
+
+/** Async work as a stream. Its signal aborts when the stream is left early or fails. */
+function abortable<T>(work: (signal: AbortSignal, emit: (value: T) => void) => Promise<void>): Observable<T> {
+  return new Observable((subscriber) => {
+    const controller = new AbortController();
+    setMaxListeners(0, controller.signal);
+    let finished = false;
+    work(controller.signal, (value) => subscriber.next(value)).then(
+      () => {
+        finished = true;
+        subscriber.complete();
+      },
+      (error: unknown) => subscriber.error(error),
+    );
+    return () => finished || controller.abort();
+  });
+}

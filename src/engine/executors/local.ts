@@ -1,0 +1,49 @@
+import type { Cache } from '../cache/cache.js';
+import { BATCH_MILLISECONDS, type Executor, type Job, type Outcome } from '../job.js';
+import { Runner } from './runner.js';
+
+/** Starting threads costs about this much, so less work than this is done sooner without them. */
+const INLINE_MILLISECONDS = BATCH_MILLISECONDS;
+
+/** Runs jobs in this thread until they prove worth a pool, and in the pool from then on. */
+export class LocalExecutor implements Executor {
+  private readonly runner: Runner;
+  private spent = 0;
+  private pool?: Promise<Executor>;
+
+  constructor(
+    private readonly workers: number,
+    private readonly cache?: Cache,
+  ) {
+    this.runner = new Runner(cache);
+  }
+
+  private get isPooled(): boolean {
+    return this.workers > 1 && this.spent >= INLINE_MILLISECONDS;
+  }
+
+  /** One job more than there are threads, so that none waits for this one to hand out the next. */
+  get concurrency(): number {
+    return this.isPooled ? this.workers + 1 : 1;
+  }
+
+  async run(job: Job, signal: AbortSignal): Promise<Outcome> {
+    if (this.isPooled) {
+      this.pool ??= this.startPool();
+      return (await this.pool).run(job, signal);
+    }
+    const start = performance.now();
+    const outcome = await this.runner.run(job);
+    this.spent += performance.now() - start;
+    return outcome;
+  }
+
+  private async startPool(): Promise<Executor> {
+    const [{ Pool }, code] = await Promise.all([import('./pool.js'), this.cache && import('../cache/code.js')]);
+    return new Pool(this.workers, this.cache?.store.folder, code?.codeHash);
+  }
+
+  async close(): Promise<void> {
+    await (await this.pool)?.close();
+  }
+}

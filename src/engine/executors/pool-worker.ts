@@ -1,0 +1,39 @@
+import { workerData } from 'piscina';
+
+import { messageOf } from '../failure.js';
+import type { Job, Outcome } from '../job.js';
+import { moduleId } from '../modules.js';
+import { Runner } from './runner.js';
+
+export interface PoolSettings {
+  readonly cache?: string;
+}
+
+export interface PoolRequest {
+  readonly job: Job;
+  /** The hash that each module must have. */
+  readonly code?: ReadonlyMap<string, string>;
+}
+
+export type PoolReply = Outcome | { readonly fatal: string };
+
+const { cache } = workerData as PoolSettings;
+const runner = new Runner(cache === undefined ? undefined : new (await import('../cache/cache.js')).Cache(cache));
+
+export default async function run({ job, code }: PoolRequest): Promise<PoolReply> {
+  try {
+    if (code) await requireUnchanged(code);
+    return await runner.run(job);
+  } catch (error) {
+    return { fatal: messageOf(error) };
+  }
+}
+
+/** A thread that starts after an edit would otherwise store the new code's results under the old code's key. */
+async function requireUnchanged(code: ReadonlyMap<string, string>): Promise<void> {
+  const { codeHash } = await import('../cache/code.js');
+  for (const [module, hash] of code) {
+    if (codeHash(module) !== hash)
+      throw new Error(`The code of ${moduleId(module)} changed during the run. Run again.`);
+  }
+}

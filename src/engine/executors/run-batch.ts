@@ -1,0 +1,68 @@
+import { inspect } from 'node:util';
+
+import { type Failure, failureOf } from '../failure.js';
+import { type Batch, BATCH_MILLISECONDS, type BatchResult } from '../job.js';
+import { loadFunction } from '../modules.js';
+import { type Column, type NamedNumbers, type RowSource, type Values, valuesNamed } from '../sheet.js';
+
+type CellFunction = (input: unknown, params: unknown) => unknown;
+
+export async function runBatch(source: RowSource, { columns, cells, milliseconds }: Batch): Promise<BatchResult> {
+  const functions = await loadColumns(columns);
+  const params: never[] = Array.from({ length: columns.length });
+  const values: Values = new Map();
+  const errors = new Map<number, Failure>();
+  const start = performance.now();
+  let preparedRow = -1;
+  let inputFor!: ReturnType<RowSource>;
+  let count = 0;
+  for (; count < cells.length; count++) {
+    const column = cells[count] % columns.length;
+    const row = (cells[count] - column) / columns.length;
+    // Stopping within a row means preparing it twice, so that takes longer.
+    const limit = row === preparedRow ? 2 * BATCH_MILLISECONDS : milliseconds;
+    if (count > 0 && performance.now() - start > limit) break;
+    try {
+      if (row !== preparedRow) inputFor = source(row);
+      preparedRow = row;
+      params[column] ??= Object.freeze(JSON.parse(columns[column].params)) as never;
+      const returned = functions[column](inputFor(params[column]), params[column]);
+      const numbers = namedNumbers(returned instanceof Promise ? await returned : returned);
+      for (const name in numbers) valuesNamed(values, name, cells.length)[count] = numbers[name] ?? NaN;
+    } catch (error) {
+      errors.set(count, failureOf(error));
+    }
+  }
+  for (const [name, named] of values) values.set(name, named.slice(0, count));
+  return { count, values, errors };
+}
+
+/** A module that cannot load fails only its own columns. */
+async function loadColumns(columns: readonly Column[]): Promise<CellFunction[]> {
+  const loaded = new Map<string, CellFunction>();
+  const functions: CellFunction[] = [];
+  for (const { fn } of columns) {
+    const key = `${fn.name} ${fn.module}`;
+    if (!loaded.has(key)) {
+      const failing = (error: unknown) => (): never => {
+        throw error;
+      };
+      loaded.set(key, await loadFunction(fn).catch(failing));
+    }
+    functions.push(loaded.get(key)!);
+  }
+  return functions;
+}
+
+function namedNumbers(returned: unknown): NamedNumbers {
+  if (typeof returned !== 'object' || returned?.constructor !== Object) {
+    throw new Error(`it returned ${inspect(returned, { depth: 0 })}; return named numbers, such as { lower: 0.5 }`);
+  }
+  for (const name in returned) {
+    const value = (returned as Record<string, unknown>)[name];
+    if (value !== undefined && (typeof value !== 'number' || Number.isNaN(value))) {
+      throw new Error(`it returned ${inspect(value, { depth: 0 })} as "${name}"; return only numbers`);
+    }
+  }
+  return returned as NamedNumbers;
+}

@@ -1,0 +1,55 @@
+import type { Cache } from '../cache/cache.js';
+import { FatalError, failureOf } from '../failure.js';
+import type { Job, Outcome } from '../job.js';
+import { loadFunction } from '../modules.js';
+import type { RowSource } from '../sheet.js';
+import { type Call, isGiven, isPrivate, localKey, type Task } from '../task.js';
+import { runBatch } from './run-batch.js';
+
+/** Enough for a data set and what it came from. A data set can be large, so no more. */
+const REMEMBERED = 6;
+
+/** Evaluates jobs in this thread, taking each input from memory, from the cache or else from its recipe. */
+export class Runner {
+  private readonly recent = new Map<string, Promise<unknown>>();
+
+  constructor(private readonly cache?: Cache) {}
+
+  async run({ task, batch }: Job): Promise<Outcome> {
+    const computed: string[] = [];
+    try {
+      const value = await this.call(task, computed);
+      return { value: batch ? await runBatch(value as RowSource, batch) : value, computed };
+    } catch (error) {
+      if (error instanceof FatalError) throw error;
+      return { error: failureOf(error), computed };
+    }
+  }
+
+  private async call({ fn, params, inputs }: Call, computed: string[]): Promise<unknown> {
+    const values: unknown[] = [];
+    for (const input of inputs) values.push(await this.input(input, computed));
+    return (await loadFunction(fn))(JSON.parse(params), ...values);
+  }
+
+  private input(task: Task, computed: string[]): unknown {
+    if (isGiven(task)) return task.value;
+    const key = localKey(task);
+    const value = this.recent.get(key) ?? this.loadOrCall(task, computed);
+    this.recent.delete(key);
+    this.recent.set(key, value);
+    if (this.recent.size > REMEMBERED) this.recent.delete(this.recent.keys().next().value!);
+    value.catch(() => this.recent.delete(key));
+    return value;
+  }
+
+  private async loadOrCall(task: Call, computed: string[]): Promise<unknown> {
+    const cache = isPrivate(task) ? undefined : this.cache;
+    const entry = cache?.load(task);
+    if (entry) return entry.value;
+    const value = await this.call(task, computed);
+    cache?.save(task, value);
+    computed.push(task.stage);
+    return value;
+  }
+}

@@ -1,0 +1,22 @@
+import { InputError } from '../model/errors.js';
+
+/** An error as plain data, since its class would not survive the trip from a worker. */
+export interface Failure {
+  readonly message: string;
+  readonly isBadInput?: boolean;
+}
+
+/** No work can go on, as when the disk is full. Any other error costs only the work that it struck. */
+export class FatalError extends Error {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function failureOf(error: unknown): Failure {
+  return { message: messageOf(error), isBadInput: error instanceof InputError };
+}
+
+export function errorOf({ message, isBadInput }: Failure): Error {
+  return isBadInput ? new InputError(message) : new Error(message);
+}

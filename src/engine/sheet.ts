@@ -1,0 +1,83 @@
+import type { Failure } from './failure.js';
+import type { FunctionRef } from './modules.js';
+import type { Call } from './task.js';
+
+export type NamedNumbers = Readonly<Record<string, number | undefined>>;
+
+/** Prepares a row once, and then gives the first argument for each column's function. */
+export type RowSource<Input = unknown, Params = never> = (row: number) => (params: Params) => Input;
+
+export interface Column {
+  /** Names the column in messages. */
+  readonly title: string;
+  /** Called as `fn(input, params)`. It returns named numbers, and may be async. */
+  readonly fn: FunctionRef;
+  /** Canonical JSON. */
+  readonly params: string;
+}
+
+/**
+ * Many small results that share an input. Each is cached on its own, so that another row or column costs only itself,
+ * yet they are computed and stored in batches. Cell `row * columns.length + column` is where a row meets a column.
+ */
+export interface Sheet {
+  /** Names the input in messages. */
+  readonly title: string;
+  readonly source: Call<RowSource>;
+  readonly rowCount: number;
+  /** No two are the same. */
+  readonly columns: readonly Column[];
+}
+
+/** An array for each name that some cell returned, holding NaN for the cells that did not. */
+export type Values = Map<string, Float64Array>;
+
+export function valuesNamed(values: Values, name: string, size: number): Float64Array {
+  let named = values.get(name);
+  if (!named) values.set(name, (named = new Float64Array(size).fill(NaN)));
+  return named;
+}
+
+export function selectValues(values: Values, positions: readonly number[]): Values {
+  const selected: Values = new Map();
+  for (const [name, all] of values) {
+    const some = new Float64Array(positions.length);
+    for (let i = 0; i < some.length; i++) some[i] = all[positions[i]];
+    if (!some.every(Number.isNaN)) selected.set(name, some);
+  }
+  return selected;
+}
+
+/** A sheet's cells, as far as they are known. */
+export class Results {
+  readonly size: number;
+  readonly values: Values = new Map();
+  readonly errors = new Map<number, Failure>();
+  /** 1 for each cell that has values or an error. */
+  readonly settled: Uint8Array;
+  done = 0;
+
+  constructor(readonly sheet: Sheet) {
+    this.size = sheet.rowCount * sheet.columns.length;
+    this.settled = new Uint8Array(this.size);
+  }
+
+  /** Gives `cells[i]` the values at position `i`. A negative cell is skipped. */
+  record(cells: Int32Array, values: Values): void {
+    for (const [name, from] of values) {
+      const to = valuesNamed(this.values, name, this.size);
+      for (let i = 0; i < cells.length; i++) if (cells[i] >= 0) to[cells[i]] = from[i];
+    }
+    for (const cell of cells) {
+      if (cell < 0 || this.settled[cell]) continue;
+      this.settled[cell] = 1;
+      this.done++;
+    }
+  }
+
+  missing(): Int32Array {
+    const cells = new Int32Array(this.size - this.done);
+    for (let cell = 0, i = 0; i < cells.length; cell++) if (!this.settled[cell]) cells[i++] = cell;
+    return cells;
+  }
+}

@@ -1,0 +1,68 @@
+import { randomUUID } from 'node:crypto';
+
+import { canonical, digest } from './canonical.js';
+import { type FunctionRef, moduleId } from './modules.js';
+
+/** A recipe for a value: small, plain data that any worker can evaluate. Making one computes nothing. */
+export type Task<T = unknown> = Call<T> | Given<T>;
+
+export interface Call<T = unknown> {
+  /** Hashes the stage, function name, parameters and inputs. With the hash of the code, it is the cache key. */
+  readonly id: string;
+  readonly stage: string;
+  readonly fn: FunctionRef;
+  readonly params: string;
+  readonly inputs: readonly Task[];
+  readonly stored: boolean;
+  /** Never set: it only carries the type of the result. */
+  readonly result?: T;
+}
+
+export interface Given<T = unknown> {
+  readonly id: string;
+  readonly value: T;
+}
+
+export interface TaskDefinition {
+  /** The name under which progress and `status` count this work. */
+  readonly stage: string;
+  /** Called as `fn(params, ...values of inputs)`. It must be deterministic, and may be async. */
+  readonly fn: FunctionRef;
+  readonly params?: unknown;
+  readonly inputs?: readonly Task[];
+  /** False for a value that is cheaper to make than to load, or that is not plain data. */
+  readonly stored?: boolean;
+}
+
+export function task<T>({ stage, fn, params = null, inputs = [], stored = true }: TaskDefinition): Call<T> {
+  const text = canonical(params);
+  const id = digest(stage, moduleId(fn.module), fn.name, text, ...inputs.map((input) => input.id));
+  return { id, stage, fn, params: text, inputs, stored };
+}
+
+/** A value already in memory, such as a user's log. Neither it nor any result made from it is stored or queued. */
+export function given<T>(value: T): Given<T> {
+  return { id: randomUUID(), value };
+}
+
+export function isGiven<T>(task: Task<T>): task is Given<T> {
+  return 'value' in task;
+}
+
+export function isPrivate(task: Task): boolean {
+  return isGiven(task) || task.inputs.some(isPrivate);
+}
+
+/** The task's call and every call upstream of it. */
+export function callsIn(task: Task): Call[] {
+  return isGiven(task) ? [] : [task, ...task.inputs.flatMap(callsIn)];
+}
+
+export function modulesOf(task: Task): string[] {
+  return [...new Set(callsIn(task).map(({ fn }) => fn.module))];
+}
+
+/** Tells tasks apart within one process, where two of the user's modules may share a file name. */
+export function localKey(task: Task): string {
+  return [task.id, ...modulesOf(task)].join(' ');
+}

@@ -1,0 +1,35 @@
+import { concatMap, map, type OperatorFunction, pipe, toArray } from 'rxjs';
+
+import { compute } from '../engine/context.js';
+import { exported } from '../engine/modules.js';
+import { type Call, task } from '../engine/task.js';
+import type { ConfoundedEnvironment } from '../environments/mdp.js';
+import type { Built } from './build-environment.js';
+import { finished, type Snapshot } from './snapshot.js';
+import type { Facts } from './work/facts.js';
+
+const WORK = exported(new URL('./work/confounded.js', import.meta.url));
+const FACTS = exported(new URL('./work/facts.js', import.meta.url));
+
+export interface Confounded {
+  readonly environment: Call<ConfoundedEnvironment>;
+  readonly facts: Facts;
+}
+
+/** Stage 2: applies each environment's transformation. Its facts come along, since later stages may depend on them. */
+export function confound(): OperatorFunction<Built, Confounded> {
+  return concatMap((built) => {
+    const environment = task<ConfoundedEnvironment>({ stage: 'confound', fn: WORK, inputs: [built.environment] });
+    const facts = task<Facts>({ stage: 'facts', fn: FACTS, inputs: [environment] });
+    return compute(facts).pipe(map((known) => ({ environment, facts: known })));
+  });
+}
+
+/** A row of facts for each environment. */
+export function factRows(): OperatorFunction<Confounded, Snapshot<Facts[]>> {
+  return pipe(
+    map(({ facts }) => facts),
+    toArray(),
+    map(finished),
+  );
+}

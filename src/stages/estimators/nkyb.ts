@@ -1,0 +1,16 @@
+import type { NamedNumbers } from '../../engine/sheet.js';
+import { nkybBound } from '../../estimators/nkyb.js';
+import type { Side } from '../../estimators/problem.js';
+import { InputError } from '../../model/errors.js';
+import type { EstimatorInput } from '../work/resamples.js';
+import { type Sided, wants } from './sides.js';
+
+export default function nkyb(
+  { episodes, counts, policy, objective }: EstimatorInput,
+  cell: Sided & { gamma: number },
+): NamedNumbers {
+  if (!episodes) throw new InputError('NKYB weights whole episodes, so it needs a finite log of them.');
+  const on = (side: Side): number | undefined =>
+    wants(cell, side) ? nkybBound(episodes, policy, objective, cell.gamma, side, counts) : undefined;
+  return { lower: on('lower'), upper: on('upper') };
+}

@@ -1,0 +1,30 @@
+export type Value = string | number | boolean | undefined;
+
+/** What tells one result from another: its environment, sample size, data set, estimator and parameters. */
+export type Labels = Readonly<Record<string, Value>>;
+
+/** A tidy row of labels and numbers. These are the usual columns; estimators and cells may add others. */
+export interface Row extends Labels {
+  readonly env?: string;
+  readonly episodes?: number;
+  /** Counts independent data sets from 1. */
+  readonly dataset?: number;
+  readonly estimator?: string;
+  readonly gamma?: number;
+  readonly delta?: number;
+  readonly p?: number;
+  readonly horizon?: number;
+  /** 0 for the data themselves, then each resample from 1. */
+  readonly replicate?: number;
+  readonly lower?: number;
+  readonly upper?: number;
+  readonly ciLower?: number;
+  readonly ciUpper?: number;
+  /** Why the row lacks numbers. */
+  readonly error?: string;
+}
+
+export function describe(labels: Labels): string {
+  const given = Object.entries(labels).filter(([, value]) => value !== undefined);
+  return given.map(([name, value]) => `${name}=${value === Infinity ? 'inf' : value}`).join(' ');
+}

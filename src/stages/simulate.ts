@@ -1,0 +1,64 @@
+import { mergeMap, type OperatorFunction } from 'rxjs';
+
+import { exported } from '../engine/modules.js';
+import { task } from '../engine/task.js';
+import { InputError } from '../model/errors.js';
+import type { Confounded } from './confound.js';
+import { grid } from './grid.js';
+import { DEFAULT_SEED, type SimulatedSample } from './sample.js';
+import type { Data } from './work/data.js';
+import type { Simulation } from './work/simulated.js';
+
+const WORK = exported(new URL('./work/simulated.js', import.meta.url));
+
+type OneOrMore<T> = T | readonly T[];
+
+/** A size of `Infinity` gives the model that infinite data would. */
+export type SampleSize =
+  | { readonly episodes: OneOrMore<number>; readonly steps?: undefined }
+  /** As many episodes as fit in this many steps, at each environment's horizon. */
+  | { readonly steps: OneOrMore<number>; readonly episodes?: undefined };
+
+export type SimulateOptions = SampleSize & {
+  /** Independent data sets of each finite size. By default 1. */
+  readonly datasets?: number;
+  /** The hidden factor lasts the episode. If this is given, rows have a `persistent` column. */
+  readonly persistent?: OneOrMore<boolean>;
+  readonly seed?: number | string;
+};
+
+/** Stage 3: logs drawn from each environment under its logged policy. */
+export function simulate(options: SimulateOptions): OperatorFunction<Confounded, SimulatedSample> {
+  const { datasets = 1, seed: root = DEFAULT_SEED } = options;
+  const sizes = [options.episodes ?? options.steps].flat();
+  if (!sizes.every((size) => size === Infinity || isCount(size)) || !isCount(datasets)) {
+    throw new InputError('Sample sizes and the number of data sets must be whole numbers from 1.');
+  }
+  return mergeMap(function* ({ environment, facts }) {
+    const { env, horizon } = facts;
+    const counts = new Set(sizes.map((size) => (options.steps ? episodesIn(size, horizon) : size)));
+    for (const { persistent, episodes } of grid({ persistent: options.persistent, episodes: [...counts] })) {
+      const hasEpisodes = episodes < Infinity;
+      for (let dataset = 1; dataset <= (hasEpisodes ? datasets : 1); dataset++) {
+        const seed = hasEpisodes ? [root, env, episodes, dataset] : [];
+        const params: Simulation = { episodes, persistent: persistent === true, seed };
+        yield {
+          labels: { env, ...(persistent !== undefined && { persistent: params.persistent }), episodes, dataset },
+          data: task<Data>({ stage: 'simulate', fn: WORK, params, inputs: [environment] }),
+          seed,
+          hasEpisodes,
+          replicates: 0,
+          facts,
+        };
+      }
+    }
+  });
+}
+
+export function episodesIn(steps: number, horizon: number): number {
+  return Math.max(1, Math.floor(steps / horizon));
+}
+
+function isCount(value: number): boolean {
+  return Number.isInteger(value) && value >= 1;
+}

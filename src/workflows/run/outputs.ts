@@ -1,0 +1,39 @@
+import Papa from 'papaparse';
+import { defer, from, merge, mergeMap, type Observable } from 'rxjs';
+
+import { exported } from '../../engine/modules.js';
+import { type Call, task } from '../../engine/task.js';
+import { FORMATS, type RenderedFigure } from '../../figures/render.js';
+import type { Output } from './artifacts.js';
+import type { Pipeline } from './pipeline.js';
+
+const DRAW = exported(new URL('./draw.js', import.meta.url));
+
+/** The files that a pipeline makes of its rows. Drawing is a task, so that an unchanged figure is not drawn again. */
+export function outputsOf(
+  { tables = {}, figures = {} }: Pipeline,
+  rows: unknown,
+  obtain: (drawing: Call<RenderedFigure>) => Observable<RenderedFigure>,
+): Observable<Output> {
+  const tableFiles = from(Object.entries(tables)).pipe(
+    mergeMap(async ([name, table]): Promise<Output> => ({
+      kind: 'tables',
+      name,
+      extension: 'csv',
+      content: Papa.unparse([...(await table(rows))], { escapeFormulae: true }),
+    })),
+  );
+  const figureFiles = Object.entries(figures).map(([name, { spec }]) =>
+    defer(async () => `${JSON.stringify(await spec(rows), null, 1)}\n`).pipe(
+      mergeMap((text) =>
+        obtain(task({ stage: 'draw', fn: DRAW, params: text })).pipe(
+          mergeMap((drawn): Output[] => [
+            { kind: 'figures', name, extension: 'vl.json', content: text },
+            ...FORMATS.map((extension) => ({ kind: 'figures' as const, name, extension, content: drawn[extension] })),
+          ]),
+        ),
+      ),
+    ),
+  );
+  return merge(tableFiles, ...figureFiles);
+}
