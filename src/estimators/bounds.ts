@@ -36,7 +36,7 @@ export function inspectBound(
   objective: Objective,
   confounding: Confounding,
   side: Side,
-  inspect: (step: Step, stepper: PolicyStepper) => void,
+  inspect: (step: Step, stepper: PolicyStepper, gap: number) => void,
 ): Bound {
   const stepper = new PolicyStepper(model, policy, objective, confounding, signOf(side));
   return recurse(model, objective, stepper.sign, {
@@ -44,7 +44,7 @@ export function inspectBound(
     scope: (step) => stepper.scope(step),
     backUp(step) {
       const gap = stepper.backUp(step);
-      inspect(step, stepper);
+      inspect(step, stepper, gap);
       return gap;
     },
   });

@@ -71,7 +71,7 @@ interface WeightedReturns {
 
 /** A grid of Γ shares its weighted returns. */
 const latest = perObject(
-  (_: object): { policy?: Policy; horizon?: number; discount?: number; returns?: WeightedReturns } => ({}),
+  (_sample: object): { policy?: Policy; horizon?: number; discount?: number; returns?: WeightedReturns } => ({}),
 );
 
 /** The (state, action) pairs of the first step, as layer 0, and of all later steps, as layer 1. */

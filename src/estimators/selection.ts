@@ -91,7 +91,9 @@ class RowList {
 export const allStates = perObject((model: Model) => new Int32Array(model.stateCount).map((_, state) => state));
 
 /** A grid of bounds shares its selections. Only the latest policy's are kept, which bounds the memory. */
-const latest = perObject((_: Model): { policy?: Policy; minCount?: number; byStep: Selection[] } => ({ byStep: [] }));
+const latest = perObject((_model: Model): { policy?: Policy; minCount?: number; byStep: Selection[] } => ({
+  byStep: [],
+}));
 
 /** Neighbouring steps that share a table and a rule get the very same object. */
 export function selectionAt(model: Model, policy: Policy, minCount: number, step: number): Selection {

@@ -14,3 +14,13 @@ export type SeedPath = readonly (string | number)[];
 export function randomStream(path: SeedPath): Random {
   return tychei(createHash('sha256').update(JSON.stringify(path)).digest('hex'));
 }
+
+/** A uniformly random order (Fisher and Yates). */
+export function shuffled<T>(items: Iterable<T>, random: Random): T[] {
+  const order = [...items];
+  for (let last = order.length - 1; last > 0; last--) {
+    const pick = Math.floor(random.double() * (last + 1));
+    [order[last], order[pick]] = [order[pick], order[last]];
+  }
+  return order;
+}

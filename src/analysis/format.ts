@@ -1,0 +1,19 @@
+// Numbers as they appear in sentences and in the terminal.
+
+/** Four significant digits, and never fewer than the whole number. */
+export function formatValue(value: number): string {
+  if (!Number.isFinite(value)) return value > 0 ? 'inf' : '-inf';
+  return String(Math.abs(value) >= 1e4 ? Math.round(value) : Number(value.toPrecision(4)));
+}
+
+/** Rounded down, so that a verdict never claims to survive more than it does. */
+export function formatFactor(factor: number): string {
+  if (factor === Infinity) return 'inf';
+  const digits = factor < 1.01 ? 3 : factor < 10 ? 2 : factor < 100 ? 1 : 0;
+  return `${(Math.floor(factor * 10 ** digits + 1e-4) / 10 ** digits).toFixed(digits)}×`;
+}
+
+export function formatShare(share: number): string {
+  if (share > 1e-12 && share < 0.001) return 'under 0.1%';
+  return `${Number((100 * share).toFixed(share < 0.1 || share > 0.99 ? 1 : 0))}%`;
+}
