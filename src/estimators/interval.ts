@@ -1,4 +1,5 @@
 import type { Side } from './problem.js';
+import { smallSampleFactor } from './student.js';
 
 /** A quantile by the (n + 1)q rule, which keeps a percentile interval's level with few replicates. */
 export function quantile(sorted: Float64Array, q: number): number {
@@ -8,11 +9,19 @@ export function quantile(sorted: Float64Array, q: number): number {
 }
 
 /** One end of the interval at `level`, from a bound's estimate and its bootstrap replicates. */
-export function confidenceLimit(side: Side, estimate: number, replicates: ArrayLike<number>, level = 0.95): number {
+export function confidenceLimit(
+  side: Side,
+  estimate: number,
+  replicates: ArrayLike<number>,
+  level = 0.95,
+  units = Infinity,
+): number {
   const sign = side === 'lower' ? 1 : -1;
   const sorted = Float64Array.from(replicates, (value) => sign * (value - estimate)).sort();
   const tail = (1 - level) / 2;
-  return estimate + sign * Math.min(quantile(sorted, tail), -quantile(sorted, 1 - tail));
+  return (
+    estimate + sign * smallSampleFactor(units, level) * Math.min(quantile(sorted, tail), -quantile(sorted, 1 - tail))
+  );
 }
 
 /** The interval that should hold both infinite-data bounds. A side that was not computed is left out. */
@@ -20,6 +29,7 @@ export function confidenceInterval(
   estimate: { readonly lower?: number; readonly upper?: number },
   replicates: readonly { readonly lower?: number; readonly upper?: number }[],
   level = 0.95,
+  units = Infinity,
 ): { ciLower?: number; ciUpper?: number } {
   const limit = (side: Side): number | undefined =>
     estimate[side] === undefined || replicates.length === 0
@@ -29,6 +39,7 @@ export function confidenceInterval(
           estimate[side],
           replicates.map((replicate) => replicate[side]!),
           level,
+          units,
         );
   return { ciLower: limit('lower'), ciUpper: limit('upper') };
 }

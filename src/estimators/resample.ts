@@ -3,10 +3,13 @@ import type { Random } from '../model/random.js';
 
 /** One bootstrap resample, as the number of times that each episode is drawn. Clusters are drawn whole. */
 export function resampleCounts(episodes: Episodes, random: Random): Int32Array {
-  const { cluster } = episodes;
-  if (!cluster) return drawCounts(episodeCount(episodes), random);
-  const counts = drawCounts(cluster.reduce((last, index) => Math.max(last, index), 0) + 1, random);
-  return cluster.map((index) => counts[index]);
+  const counts = drawCounts(unitCount(episodes), random);
+  return episodes.cluster?.map((index) => counts[index]) ?? counts;
+}
+
+/** How many independent units a log has: its clusters, or else its episodes. */
+export function unitCount(episodes: Episodes): number {
+  return episodes.cluster?.reduce((count, index) => Math.max(count, index + 1), 0) ?? episodeCount(episodes);
 }
 
 function drawCounts(units: number, random: Random): Int32Array {

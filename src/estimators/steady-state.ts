@@ -6,7 +6,7 @@ import type { Model } from '../model/table.js';
 import { chainOf } from './chain.js';
 import { type Constraint, linearSolver } from './linear-program.js';
 import { PolicyStepper } from './policy-stepper.js';
-import { type Confounding, type Side, signOf } from './problem.js';
+import { type Confounding, type Objective, type Side, signOf } from './problem.js';
 import { SLOT, worstOutcome } from './runs.js';
 import { stepWitness, trueLaw } from './witness.js';
 
@@ -26,11 +26,11 @@ export async function steadyStateBound(
   policy: Policy,
   confounding: Confounding,
   side: Side = 'lower',
-  { minCount }: { readonly minCount?: number } = {},
+  { minCount, resampled }: Pick<Objective, 'minCount' | 'resampled'> = {},
 ): Promise<number> {
   const sign = signOf(side);
   const stepper = new PolicyStepper(model, policy, { horizon: Infinity, discount: 1, minCount }, confounding, sign);
-  const slots = steadySlots(model, stepper);
+  const slots = steadySlots(model, stepper, resampled);
   const [table] = model.tables;
   const scale = table.reward.reduce((largest, reward) => Math.max(largest, Math.abs(reward)), 0) || 1;
   const minimise = await linearSolver();
@@ -63,13 +63,15 @@ export async function steadyStateBound(
 }
 
 /** The slots that the policy can reach, if they make up a chain with one long-run behaviour. */
-function steadySlots(model: Model, stepper: PolicyStepper): number[] {
+function steadySlots(model: Model, stepper: PolicyStepper, resampled = false): number[] {
   const refuse = (cause: string, remedy: string): InputError =>
     new InputError(`The steady-state bound has no meaning here: ${cause}. ${remedy}.`);
   const useHorizon = 'Use a --horizon, which may be inf with a --discount';
   if (model.time !== 'pooled') throw refuse('each step has its own table', 'Use --time pooled if all steps are alike');
   if (stepper.steadyFrom > 0) throw refuse('the policy or the confounding changes with the step', useHorizon);
   const { reachable, hasOneClass } = chainOf(model, stepper.scope(0));
+  // A resample may fall apart by chance. The program then takes its worst part, which only widens the interval.
+  if (resampled) return reachable;
   if (reachable.includes(END + SLOT)) throw refuse('episodes end, so no reward goes on for ever', useHorizon);
   if (!hasOneClass) throw refuse('the policy can get trapped in more than one separate set of states', useHorizon);
   if (reachable.length > LIMITS.steadyStates) {
@@ -99,6 +101,7 @@ function worstLaws(stepper: PolicyStepper, slots: readonly number[], bias: Float
     step.reward += mass * sign * table.reward[outcome];
     step.law.set(next, (step.law.get(next) ?? 0) + mass);
   };
+  steps.get(END + SLOT)?.law.set(END + SLOT, 1);
   const witnesses = stepWitness(stepper, bias);
   chosen.pair.forEach((pair, row) => {
     trueLaw(witnesses[row]).forEach((mass, i) => {

@@ -1,0 +1,79 @@
+import { bounds, type Range } from '../estimators/bounds.js';
+import { type Confounding, NO_CONFOUNDING, type Objective } from '../estimators/problem.js';
+import { effectiveHorizon } from '../estimators/recursion.js';
+import type { NamedPolicy } from '../model/policy.js';
+import type { Model } from '../model/table.js';
+import { widthByState } from './drivers.js';
+import type { BoundRow, PolicyDiagnostics } from './evaluation.js';
+import { occupancies, type Occupancy } from './occupancy.js';
+
+/** A pair with fewer rows than this has little data. */
+export const FEW_ROWS = 10;
+const DRIVERS_SHOWN = 5;
+/** An endless horizon is followed until the discount leaves this little, and for no more than `MOST_STEPS`. */
+const NEGLIGIBLE = 1e-3;
+const MOST_STEPS = 1000;
+
+export interface Diagnosed {
+  readonly model: Model;
+  readonly objective: Objective;
+  readonly stateLabels: readonly string[];
+  /** The policy's bounds at Γ = 1, and at the cell whose width is to be explained. */
+  readonly nominal: Range;
+  readonly focus: BoundRow;
+  /** The recursion's settings at `focus`; absent if another method gave the bounds. */
+  readonly confounding?: Confounding;
+}
+
+export function diagnose(policy: NamedPolicy, context: Diagnosed): PolicyDiagnostics {
+  const { model, objective, nominal, focus } = context;
+  const { horizon, discount, minCount = 0 } = objective;
+  const steps =
+    horizon < Infinity || model.time === 'per-step'
+      ? effectiveHorizon(model, objective)
+      : Math.min(MOST_STEPS, Math.ceil(Math.log(NEGLIGIBLE) / -Math.abs(Math.log(discount))));
+  const last = (least: number): Occupancy => [...occupancies(model, policy, steps, least)].at(-1)!;
+  const hasCounts = model.tables.every(({ count }) => count.every((rows) => Math.abs(rows - Math.round(rows)) < 1e-9));
+  const littleData = hasCounts ? last(Math.max(FEW_ROWS, minCount)).lost : undefined;
+  const { lost, running } = last(minCount);
+  const stillRunning = horizon < Infinity ? running : 0;
+  const missingData = nominal.upper - nominal.lower;
+  const width = focus.upper - focus.lower;
+  return {
+    policy: policy.name,
+    noData: lost,
+    littleData,
+    stillRunning,
+    beyondHorizon: stillRunning > 0 && context.confounding ? beyondHorizon(policy, context) : undefined,
+    width: {
+      gamma: focus.gamma,
+      delta: focus.delta,
+      confounding: Math.max(0, width - missingData),
+      missingData,
+      sampling: focus.ciUpper === undefined ? undefined : Math.max(0, focus.ciUpper - focus.ciLower! - width),
+    },
+    drivers: drivers(policy, context, steps),
+  };
+}
+
+function beyondHorizon(
+  policy: NamedPolicy,
+  { model, objective, nominal }: Diagnosed,
+): PolicyDiagnostics['beyondHorizon'] {
+  if (model.time !== 'pooled') return undefined;
+  const horizon = objective.discount < 1 ? Infinity : 2 * objective.horizon;
+  const longer = bounds(model, policy, { ...objective, horizon }, NO_CONFOUNDING);
+  const changes = [longer.lower - nominal.lower, longer.upper - nominal.upper];
+  return { horizon, lower: Math.min(...changes), upper: Math.max(...changes) };
+}
+
+function drivers(policy: NamedPolicy, context: Diagnosed, horizon: number): PolicyDiagnostics['drivers'] {
+  const { model, objective, confounding, stateLabels, focus } = context;
+  if (!confounding || focus.upper - focus.lower <= 1e-9 * Math.abs(focus.upper)) return [];
+  const width = widthByState(model, policy, { ...objective, horizon }, confounding);
+  const total = width.reduce((sum, part) => sum + part, 0);
+  return Array.from(width, (part, state) => ({ state: stateLabels[state], share: part / total }))
+    .filter(({ share }) => total > 0 && share > 1e-9)
+    .sort((a, b) => b.share - a.share)
+    .slice(0, DRIVERS_SHOWN);
+}

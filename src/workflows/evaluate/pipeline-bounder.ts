@@ -1,0 +1,68 @@
+import { lastValueFrom, of } from 'rxjs';
+
+import type { Answer, Bounder, Query } from '../../analysis/bounder.js';
+import { runOn } from '../../engine/context.js';
+import type { Engine } from '../../engine/engine.js';
+import { confidenceLimit } from '../../estimators/interval.js';
+import { unitCount } from '../../estimators/resample.js';
+import { currentPractice, type NamedPolicy } from '../../model/policy.js';
+import { bootstrap } from '../../stages/bootstrap.js';
+import type { Cell } from '../../stages/cell.js';
+import { estimate } from '../../stages/estimate.js';
+import { replicateRows } from '../../stages/replicate-rows.js';
+import { logSample, type Sample } from '../../stages/sample.js';
+import type { Evidence, Settings } from './settings.js';
+
+/** Answers queries through the same stages as a sweep, with the user's data as their source. */
+export function pipelineBounder(
+  { model, log }: Evidence,
+  policies: readonly NamedPolicy[],
+  settings: Settings,
+  engine: Engine,
+): Bounder {
+  const { method, steadyState, binary: p, confoundedSteps, objective, seed, replicates, level } = settings;
+  // Policies go by position, so that none of the user's names can clash with current practice, which comes first.
+  const numbered = [currentPractice(model.stateCount), ...policies].map(({ rules }, index) => ({
+    rules,
+    name: `${index}`,
+  }));
+  const resampled = logSample(log ?? model, numbered, objective, seed);
+  const tabulated = method === 'nkyb' ? resampled : logSample(model, numbered, objective, seed);
+
+  const cellOf = ({ policy, gamma, delta, side }: Query): Cell => ({
+    estimator: steadyState ? 'steady-state' : method,
+    policy: `${policy ? policies.indexOf(policy) + 1 : 0}`,
+    // Neither confounds anything at 1, so all such cells are the same one.
+    gamma: delta === 1 ? 1 : gamma,
+    delta: gamma === 1 || delta === 1 ? Infinity : delta,
+    side,
+    p,
+    confoundedSteps,
+  });
+
+  async function answer(sample: Sample, count: number, queries: readonly Query[]): Promise<Answer[]> {
+    const { rows } = await lastValueFrom(
+      of(sample).pipe(
+        bootstrap({ replicates: count }),
+        estimate(queries.map(cellOf)),
+        replicateRows({ strict: true }),
+        runOn(engine),
+      ),
+    );
+    return queries.map(({ side }, index) => {
+      const [own, ...others] = rows.slice(index * (count + 1), (index + 1) * (count + 1));
+      return {
+        value: own[side]!,
+        gap: Number(own.gap ?? 0),
+        replicates: Float64Array.from(others, (row) => row[side]!),
+      };
+    });
+  }
+
+  const units = log && replicates > 0 ? unitCount(log.episodes) : undefined;
+  return {
+    values: async (queries) => (await answer(tabulated, 0, queries)).map(({ value }) => value),
+    withReplicates: (queries) => (units ? answer(resampled, replicates, queries) : answer(tabulated, 0, queries)),
+    limit: units ? (side, value, draws) => confidenceLimit(side, value, draws, level, units) : undefined,
+  };
+}
