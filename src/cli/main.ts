@@ -3,7 +3,10 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 
 import { InputError } from '../model/errors.js';
+import { addPrune } from './prune.js';
 import { addRun } from './run.js';
+import { addStatus } from './status.js';
+import { addWorker } from './worker.js';
 
 const BAD_INPUT = 2;
 const manifest = createRequire(import.meta.url)('policy-bounds/package.json') as { version: string };
@@ -14,6 +17,9 @@ const program = new Command('policy-bounds')
   .exitOverride();
 
 addRun(program);
+addStatus(program);
+addPrune(program);
+addWorker(program);
 
 // A reader such as `head` may close the pipe early; that is not a failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

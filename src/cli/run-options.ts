@@ -7,8 +7,15 @@ const WORKER_LIMIT = 256;
 
 export const STUDY_HELP = '"paper", a sweep file, or a JavaScript module that exports `pipelines`';
 
+export interface Folders {
+  readonly artifacts: string;
+  readonly cache?: string;
+}
+
 export const artifactsOption = (): Option =>
   new Option('--artifacts <dir>', 'the folder for tables, figures and the cache').default('artifacts');
+
+export const cacheOption = (): Option => new Option('--cache <dir>', 'another folder for the cache');
 
 export const workersOption = (): Option =>
   new Option('--workers <n>', 'threads to compute in')
@@ -24,5 +31,10 @@ export function wholeNumber(least: number, most: number): (text: string) => numb
 
 export async function studyNamed(target: string): Promise<Study> {
   if (target === 'paper') return { name: target, pipelines: (await import('../../pipelines/index.js')).paper };
-  throw new Error('Only "paper" can be run so far.');
+  return (await import('../workflows/sweep/read.js')).readStudy(target);
+}
+
+/** A usage error may quote a mistyped option, and with it a queue's password. */
+export function hideCredentials(text: string): string {
+  return text.replace(/\/\/.*@/, '//***@');
 }

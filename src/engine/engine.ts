@@ -8,6 +8,7 @@ import { LocalExecutor } from './executors/local.js';
 import { errorOf } from './failure.js';
 import { fillSheet } from './fill.js';
 import type { Executor, Job, Outcome } from './job.js';
+import type { QueueOptions } from './queue/executor.js';
 import { Scheduler } from './scheduler.js';
 import type { Results, Sheet } from './sheet.js';
 import { type Call, isPrivate, localKey } from './task.js';
@@ -28,8 +29,8 @@ export interface EngineOptions {
   readonly cache?: string;
   /** Threads for large jobs, by default one for each core. With 1, everything runs in the calling thread. */
   readonly workers?: number;
-  /** Where to run jobs instead of this machine's threads. */
-  readonly executor?: (report: Report) => Executor;
+  /** A Redis server through which workers on any machines do the work instead. */
+  readonly queue?: QueueOptions;
 }
 
 export function createEngine(options: EngineOptions = {}): Engine {
@@ -51,6 +52,8 @@ class ComputingEngine implements Engine {
 
   constructor(options: EngineOptions) {
     this.parts = assemble(options, (event) => this.report(event));
+    // Whatever needs the parts gets their error.
+    this.parts.catch(() => {});
   }
 
   get<T>(task: Call<T>): Observable<T> {
@@ -85,7 +88,7 @@ class ComputingEngine implements Engine {
   }
 
   async close(): Promise<void> {
-    await (this.closed ??= this.parts.then(({ executor }) => executor.close()));
+    await (this.closed ??= this.parts.then(({ executor }) => executor.close(), () => {}));
     this.events.complete();
   }
 
@@ -132,9 +135,9 @@ class ComputingEngine implements Engine {
 }
 
 async function assemble(options: EngineOptions, report: Report): Promise<Parts> {
-  const { cache: folder, workers = availableParallelism() } = options;
+  const { cache: folder, queue, workers = availableParallelism() } = options;
   const cache = folder === undefined ? undefined : new (await import('./cache/cache.js')).Cache(folder);
-  const executor = options.executor?.(report) ?? new LocalExecutor(workers, cache);
+  const executor = queue ? await (await import('./queue/executor.js')).QueueExecutor.connect(queue, report) : new LocalExecutor(workers, cache);
   return { cache, executor, scheduler: new Scheduler(executor) };
 }
 

@@ -1,5 +1,6 @@
 import { map, type OperatorFunction } from 'rxjs';
 
+import { canonical } from '../engine/canonical.js';
 import { exported } from '../engine/modules.js';
 import type { Column, Sheet } from '../engine/sheet.js';
 import { task } from '../engine/task.js';
@@ -55,15 +56,17 @@ interface Layout extends Pick<Estimation, 'cells'> {
   readonly columns: readonly Column[];
 }
 
-/** Cells that ask for the same computation share a column. */
+/** Cells that ask for the same computation share a column, and a cell given twice counts once. */
 function layOut(wanted: readonly Cell[]): Layout {
   const columns: Column[] = [];
   const places = new Map<string, number>();
-  const cells = wanted.map((cell) => {
+  const cells = new Map<string, Layout['cells'][number]>();
+  for (const cell of wanted) {
     const column = cellColumn(cell);
     const key = `${column.fn.module} ${column.fn.name} ${column.params}`;
     if (!places.has(key)) places.set(key, columns.push(column) - 1);
-    return { labels: cellLabels(cell), column: places.get(key)! };
-  });
-  return { cells, columns };
+    const placed = { labels: cellLabels(cell), column: places.get(key)! };
+    cells.set(canonical(placed), placed);
+  }
+  return { cells: [...cells.values()], columns };
 }

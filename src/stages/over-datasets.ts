@@ -1,7 +1,7 @@
 import { op, table } from 'arquero';
 
 import { InputError } from '../model/errors.js';
-import type { Row, Value } from './row.js';
+import { describe, keyOf, type Row, type Value } from './row.js';
 
 /**
  * One row for each setting of `by`, with each number's mean over the data sets. Where there are several, `datasets`
@@ -23,13 +23,16 @@ export function overDatasets(rows: readonly Row[], labels: readonly string[], by
     other: rows.map((row) => keyOf(row, others)),
     at: rows.map((_, at) => at),
     failedAt: rows.map((row, at) => (row.error === undefined ? undefined : at)),
-    dataset: rows.map((row) => (measures.some((name) => name in row) ? (row.dataset ?? 1) : undefined)),
+    dataset: rows.map((row) => row.dataset ?? 1),
+    measured: rows.map((row) => Number(measures.some((name) => name in row))),
   };
   const rollup: Record<string, unknown> = {
     first: op.min('at'),
     failedAt: op.min('failedAt'),
     kinds: op.distinct('other'),
-    datasets: op.array_agg_distinct('dataset'),
+    size: op.count(),
+    datasets: op.distinct('dataset'),
+    measured: op.sum('measured'),
   };
   measures.forEach((name, at) => {
     columns[`m${at}`] = rows.map((row) => row[name]);
@@ -47,7 +50,10 @@ export function overDatasets(rows: readonly Row[], labels: readonly string[], by
     const row: Record<string, Value> = {};
     for (const name of labels)
       if (name in first && (name !== 'dataset' || keys.includes(name))) row[name] = first[name];
-    if (hasSpread) row.datasets = group.datasets.filter(Boolean).length;
+    if (group.size > group.datasets) {
+      throw new InputError(`Two different results are both labelled ${describe(row)}. Give one a label of its own.`);
+    }
+    if (hasSpread) row.datasets = group.measured;
     measures.forEach((name, at) => {
       if (isNumber(group[`mean${at}`])) row[name] = group[`mean${at}`];
       if (hasSpread && isNumber(group[`sd${at}`])) row[`${name}Sd`] = group[`sd${at}`];
@@ -61,7 +67,9 @@ interface Group {
   readonly first: number;
   readonly failedAt?: number;
   readonly kinds: number;
-  readonly datasets: readonly (number | undefined)[];
+  readonly size: number;
+  readonly datasets: number;
+  readonly measured: number;
   readonly [statistic: `${'mean' | 'sd'}${number}`]: number | undefined;
 }
 
@@ -69,10 +77,6 @@ function columnNames(rows: readonly Row[]): string[] {
   const names = new Set<string>();
   for (const row of rows) for (const name in row) names.add(name);
   return [...names];
-}
-
-function keyOf(row: Row, names: readonly string[]): string {
-  return names.map((name) => `${typeof row[name]} ${row[name]}`).join('\0');
 }
 
 function isNumber(value: unknown): value is number {

@@ -28,3 +28,8 @@ export function describe(labels: Labels): string {
   const given = Object.entries(labels).filter(([, value]) => value !== undefined);
   return given.map(([name, value]) => `${name}=${value === Infinity ? 'inf' : value}`).join(' ');
 }
+
+/** Equal for rows that agree in these columns. */
+export function keyOf(row: Row, names: readonly string[]): string {
+  return names.map((name) => `${typeof row[name]} ${row[name]}`).join('\0');
+}

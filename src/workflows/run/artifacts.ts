@@ -5,10 +5,10 @@ import { unlessMissing, writeAtomically } from '../../engine/files.js';
 import { InputError } from '../../model/errors.js';
 import { PAPER, type Study } from './pipeline.js';
 
-export const DEFAULT_ARTIFACTS = 'artifacts';
+const DEFAULT_ARTIFACTS = 'artifacts';
 /** Safe in a path on any system. A study's name has no dot, so its folders cannot clash with the paper's files. */
-export const STUDY_NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N} _-]{0,59}$/u;
-export const OUTPUT_NAME = /^(?!.*\.partial$)[\p{L}\p{N}][\p{L}\p{M}\p{N} ._-]{0,59}$/u;
+const STUDY_NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N} _-]{0,59}$/u;
+const OUTPUT_NAME = /^(?!.*\.partial$)[\p{L}\p{N}][\p{L}\p{M}\p{N} ._-]{0,59}$/u;
 
 export interface Output {
   readonly kind: 'tables' | 'figures';
@@ -68,7 +68,10 @@ export class Artifacts {
   }
 }
 
-function checkNames({ name, pipelines }: Study): void {
+/** Names become paths, so none may leave its folder or stand for two things. */
+export function checkNames({ name, pipelines }: Study): void {
+  const twice = pipelines.find((pipeline, at) => pipelines.findIndex((other) => other.name === pipeline.name) < at);
+  if (twice) throw new InputError(`Two pipelines are named "${twice.name}". Rename one.`);
   if (!STUDY_NAME.test(name)) {
     throw new InputError(`"${name}" cannot name a folder. Use up to 60 letters, digits, spaces, "_" and "-".`);
   }

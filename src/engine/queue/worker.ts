@@ -1,0 +1,73 @@
+import { availableParallelism, hostname } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Worker } from 'bullmq';
+
+import { codeHash } from '../cache/code.js';
+import { Pool } from '../executors/pool.js';
+import { messageOf } from '../failure.js';
+import { parseAddress } from './address.js';
+import { connect, ignore, QUEUE_NAME } from './connect.js';
+import { jobOf, type Reply, replyWith, type Request } from './message.js';
+
+export interface WorkerOptions {
+  readonly url: string;
+  /** Threads to compute in. By default one for each core. */
+  readonly workers?: number;
+  /** The `file:` URLs of the user's own modules that jobs may run. No job can name any other file outside the package. */
+  readonly modules?: readonly string[];
+  readonly onNotice?: (message: string) => void;
+}
+
+/** A dead worker's job passes to another about this long after. A live one keeps renewing its lock. */
+const LOCK_MILLISECONDS = 4000;
+/** Holding a refused job for a moment lets workers with the right code take the others. */
+const REFUSAL_PAUSE_MILLISECONDS = 300;
+
+/** Takes jobs from a queue until it is closed. It needs no disk, since it remakes each data set from its seed. */
+export async function startWorker(options: WorkerOptions): Promise<{ close(): Promise<void> }> {
+  const { workers = availableParallelism(), modules = [], onNotice = ignore } = options;
+  const address = parseAddress(options.url);
+  const connection = await connect(address);
+  // Computing in this thread, even with one worker, would keep it from renewing its locks.
+  const pool = new Pool(workers, undefined, codeHash);
+  const refusals = new Set<string>();
+
+  async function answer({ data }: { data: Request }): Promise<Reply> {
+    try {
+      return replyWith(await pool.run(jobOf(data, modules), new AbortController().signal));
+    } catch (error) {
+      const refusal = `on ${hostname()}, ${messageOf(error)}`;
+      if (!refusals.has(refusal)) onNotice(`Refusing tasks: ${refusal}.`);
+      refusals.add(refusal);
+      await sleep(REFUSAL_PAUSE_MILLISECONDS);
+      return { refusal };
+    }
+  }
+
+  const worker = new Worker<Request, Reply>(QUEUE_NAME, answer, {
+    connection,
+    name: `threads-${workers}`,
+    concurrency: workers,
+    lockDuration: LOCK_MILLISECONDS,
+    stalledInterval: LOCK_MILLISECONDS / 4,
+    maxStalledCount: 1000,
+    runRetryDelay: 500,
+  }).on('error', ignore);
+  await worker.waitUntilReady();
+  onNotice(`Taking tasks from ${address.name} with ${workers} ${workers === 1 ? 'thread' : 'threads'}.`);
+  let isConnected = true;
+  const announce = (connected: boolean, message: string) => (): void => {
+    if (connected !== isConnected) onNotice(message);
+    isConnected = connected;
+  };
+  connection.on('reconnecting', announce(false, `Lost ${address.name}; trying again until it is back.`));
+  connection.on('ready', announce(true, `Reconnected to ${address.name}.`));
+
+  return {
+    async close() {
+      await worker.close(true);
+      connection.disconnect();
+      await pool.close();
+    },
+  };
+}
