@@ -23,6 +23,8 @@ export function addPrune(program: Command): void {
       const megabytes = pruned.reduce((sum, { bytes }) => sum + bytes, 0) / 1e6;
       const lines = options.dryRun ? pruned.map(({ path, reason }) => `${path}: ${reason}\n`) : [];
       const files = `${count(pruned.length)} ${pruned.length === 1 ? 'file' : 'files'}`;
-      process.stdout.write(`${lines.join('')}${options.dryRun ? 'Would remove' : 'Removed'} ${files} (${megabytes.toFixed(1)} MB).\n`);
+      process.stdout.write(
+        `${lines.join('')}${options.dryRun ? 'Would remove' : 'Removed'} ${files} (${megabytes.toFixed(1)} MB).\n`,
+      );
     });
 }

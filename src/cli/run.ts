@@ -3,7 +3,16 @@ import { type Command, Option } from 'commander';
 import { InputError } from '../model/errors.js';
 import type { RunEvent } from '../workflows/run/run.js';
 import { Progress } from './progress.js';
-import { artifactsOption, cacheOption, type Folders, hideCredentials, STUDY_HELP, studyNamed, wholeNumber, workersOption } from './run-options.js';
+import {
+  artifactsOption,
+  cacheOption,
+  type Folders,
+  hideCredentials,
+  STUDY_HELP,
+  studyNamed,
+  wholeNumber,
+  workersOption,
+} from './run-options.js';
 
 interface Options extends Folders {
   readonly workers: number;
@@ -30,7 +39,9 @@ export function addRun(program: Command): void {
     .addOption(workersOption())
     .option('--events', 'write each event to stdout as a line of JSON')
     .option('--live', 'serve a page on this machine whose figures fill in')
-    .addOption(new Option('--port <n>', 'the port of that page').argParser(wholeNumber(1, 65_535)).implies({ live: true }))
+    .addOption(
+      new Option('--port <n>', 'the port of that page').argParser(wholeNumber(1, 65_535)).implies({ live: true }),
+    )
     .option('--queue <url>', 'send the work to "policy-bounds worker" processes through this Redis server')
     .option('--patience <seconds>', 'how long to wait for a lost queue or for workers', wholeNumber(0, 604_800), 30)
     .addHelpText('after', EXAMPLES)

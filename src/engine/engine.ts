@@ -88,7 +88,10 @@ class ComputingEngine implements Engine {
   }
 
   async close(): Promise<void> {
-    await (this.closed ??= this.parts.then(({ executor }) => executor.close(), () => {}));
+    await (this.closed ??= this.parts.then(
+      ({ executor }) => executor.close(),
+      () => {},
+    ));
     this.events.complete();
   }
 
@@ -137,7 +140,9 @@ class ComputingEngine implements Engine {
 async function assemble(options: EngineOptions, report: Report): Promise<Parts> {
   const { cache: folder, queue, workers = availableParallelism() } = options;
   const cache = folder === undefined ? undefined : new (await import('./cache/cache.js')).Cache(folder);
-  const executor = queue ? await (await import('./queue/executor.js')).QueueExecutor.connect(queue, report) : new LocalExecutor(workers, cache);
+  const executor = queue
+    ? await (await import('./queue/executor.js')).QueueExecutor.connect(queue, report)
+    : new LocalExecutor(workers, cache);
   return { cache, executor, scheduler: new Scheduler(executor) };
 }
 

@@ -12,7 +12,8 @@ import { livePage } from './page.js';
 const LOOPBACK = '127.0.0.1';
 /** Another site can point its own name at loopback, so other names are refused. Any port may be a tunnel's. */
 const OWN_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
-const POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src data:; connect-src 'self'";
+const POLICY =
+  "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src data:; connect-src 'self'";
 /** How long a page that has stopped reading may delay the end of the run. */
 const FAREWELL_MILLISECONDS = 2000;
 
@@ -51,7 +52,9 @@ export async function serveLive(study: Study, port = 0): Promise<LiveServer> {
     for (const [figure, { pipeline: owner, spec: specOf }] of figures.entries()) {
       if (owner !== pipeline || ready.length === 0) continue;
       // Partial rows may not make a figure yet. If the final ones do not, the run says so.
-      const spec = await Promise.resolve(rows).then(specOf).catch(() => undefined);
+      const spec = await Promise.resolve(rows)
+        .then(specOf)
+        .catch(() => undefined);
       const update: Update = { figure, spec, status, done, expected };
       for (const viewer of ready) viewer.write(`data: ${JSON.stringify(update)}\n\n`);
     }
@@ -60,7 +63,9 @@ export async function serveLive(study: Study, port = 0): Promise<LiveServer> {
   const server = createServer((request, response) => {
     if (!OWN_HOST.test(request.headers.host ?? '')) response.writeHead(403).end();
     else if (request.url === '/') {
-      response.writeHead(200, { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': POLICY }).end(page);
+      response
+        .writeHead(200, { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': POLICY })
+        .end(page);
     } else if (request.url === '/events') {
       response.writeHead(200, { 'content-type': 'text/event-stream', connection: 'close' }).flushHeaders();
       viewers.add(response.on('close', () => viewers.delete(response)));

@@ -10,15 +10,18 @@ export interface Address {
   readonly name: string;
   readonly options: RedisOptions;
   /** A server may quote a command back, password and all. */
-  redact(text: string): string;
+  readonly redact: (text: string) => string;
 }
 
 export function parseAddress(text: string): Address {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   // An unescaped "/", "?" or "#" in a password moves its start into the host, so such a URL is refused unread.
-  const isWellFormed = url && /^rediss?:$/.test(url.protocol) && url.hostname && /^\/?\d*$/.test(url.pathname + url.search + url.hash);
+  const isWellFormed =
+    url && /^rediss?:$/.test(url.protocol) && url.hostname && /^\/?\d*$/.test(url.pathname + url.search + url.hash);
   if (!isWellFormed || /%(?![0-9a-f]{2})/i.test(text)) {
-    throw new InputError('The queue must be redis://[USER:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS. Percent-encode the password.');
+    throw new InputError(
+      'The queue must be redis://[USER:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS. Percent-encode the password.',
+    );
   }
   const port = Number(url.port || 6379);
   const password = decodeURIComponent(url.password) || process.env[PASSWORD_VARIABLE];

@@ -17,7 +17,9 @@ export async function connect({ name, options, redact }: Address): Promise<Redis
     await Promise.race([refused, probe.ping()]);
   } catch (error) {
     const cause = redact(messageOf(error) || String((error as NodeJS.ErrnoException).code));
-    throw new FatalError(`Cannot use the queue at ${name} (${cause}). Check that the server runs, and the address and password.`);
+    throw new FatalError(
+      `Cannot use the queue at ${name} (${cause}). Check that the server runs, and the address and password.`,
+    );
   } finally {
     probe.disconnect();
   }

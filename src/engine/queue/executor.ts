@@ -136,7 +136,10 @@ export class QueueExecutor implements Executor {
   private async inspect(): Promise<string | undefined> {
     if (this.connection.status === 'reconnecting') throw new Error('not connected');
     const workers = await this.queue.getWorkers();
-    const threads = workers.reduce((sum, { rawname = '' }) => sum + Number(/threads-(\d+)$/.exec(rawname)?.[1] ?? 1), 0);
+    const threads = workers.reduce(
+      (sum, { rawname = '' }) => sum + Number(/threads-(\d+)$/.exec(rawname)?.[1] ?? 1),
+      0,
+    );
     // Twice the threads, so that none waits on the network for its next job.
     this.concurrency = Math.max(1, 2 * threads);
     const overdue = [...this.pending].filter(([, { sentAt }]) => performance.now() - sentAt > CHECK_MILLISECONDS);

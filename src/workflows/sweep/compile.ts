@@ -45,7 +45,12 @@ export async function compileSweep(input: unknown, source?: string): Promise<Stu
   const size = steps === undefined ? { episodes: listOf(episodes!) } : { steps: listOf(steps) };
   const environments = from(specsOf(sweep)).pipe(buildEnvironment(), confound());
   const estimations = environments.pipe(
-    simulate({ ...size, datasets, persistent: persistent === undefined ? undefined : [...new Set([persistent].flat())], seed }),
+    simulate({
+      ...size,
+      datasets,
+      persistent: persistent === undefined ? undefined : [...new Set([persistent].flat())],
+      seed,
+    }),
     bootstrap({ replicates }),
     estimate(cellsFor(sweep, folder)),
   );
@@ -71,7 +76,9 @@ export async function compileSweep(input: unknown, source?: string): Promise<Stu
 }
 
 export function nameOfFile(path: string): string {
-  return basename(path, extname(path)).replaceAll(/[^\p{L}\p{M}\p{N}_]+/gu, '-').replaceAll(/^[-_]+|-$/g, '');
+  return basename(path, extname(path))
+    .replaceAll(/[^\p{L}\p{M}\p{N}_]+/gu, '-')
+    .replaceAll(/^[-_]+|-$/g, '');
 }
 
 /** An environment's data sets all get the same list, so that `estimate` lays it out once. */
@@ -79,7 +86,11 @@ function cellsFor({ estimators }: Sweep, folder: string): (sample: SimulatedSamp
   const lists = new Map<string, Cell[]>();
   return ({ facts, hasEpisodes }) => {
     const key = `${hasEpisodes} ${facts.env}`;
-    if (!lists.has(key)) lists.set(key, estimators.flatMap((entry) => cellsOf(entry, folder, facts, hasEpisodes)));
+    if (!lists.has(key))
+      lists.set(
+        key,
+        estimators.flatMap((entry) => cellsOf(entry, folder, facts, hasEpisodes)),
+      );
     return lists.get(key)!;
   };
 }

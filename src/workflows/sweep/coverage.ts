@@ -10,7 +10,9 @@ const ROUNDING = 1e-9;
 export function withCoverage(rows: readonly Row[], columns: readonly string[]): readonly Row[] {
   const settings = columns.filter((column) => column !== 'episodes');
   const exact = new Map(
-    rows.filter(({ episodes, error }) => episodes === Infinity && error === undefined).map((row) => [keyOf(row, settings), row]),
+    rows
+      .filter(({ episodes, error }) => episodes === Infinity && error === undefined)
+      .map((row) => [keyOf(row, settings), row]),
   );
   if (exact.size === 0) return rows;
   return rows.map((row) => {

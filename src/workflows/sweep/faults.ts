@@ -15,7 +15,9 @@ export function faultAt(path: Path, message: string): InputError {
 export function explain(issues: readonly Issue[], sweep: unknown, parent: Path = []): InputError {
   // A misspelt key also leaves the right one missing, and another version may differ in any way.
   const issue =
-    issues.find(({ path }) => path[0] === 'version') ?? issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
+    issues.find(({ path }) => path[0] === 'version') ??
+    issues.find(({ code }) => code === 'unrecognized_keys') ??
+    issues[0];
   const path = [...parent, ...issue.path];
   const value = path.reduce<unknown>((inside, key) => (inside as Record<PropertyKey, unknown>)?.[key], sweep);
 
@@ -24,7 +26,9 @@ export function explain(issues: readonly Issue[], sweep: unknown, parent: Path =
   }
   const meant = issue.code === 'invalid_union' && issue.message === 'Invalid input' && intended(issue.errors, value);
   if (meant) return explain(meant, sweep, path);
-  const cause = issue.message.replace(/^Invalid (input|option|discriminator value)[:.] /, '').replace(/, received \w+$/, '');
+  const cause = issue.message
+    .replace(/^Invalid (input|option|discriminator value)[:.] /, '')
+    .replace(/, received \w+$/, '');
   const remedy = cause[0].toLowerCase() + cause.slice(1);
   if (value === undefined) return faultAt(path, `this is missing; ${remedy}`);
   return faultAt(path, issue.code === 'custom' ? remedy : `${brief(value)} is not valid; ${remedy}`);

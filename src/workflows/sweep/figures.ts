@@ -10,7 +10,11 @@ import type { FigureEntry, Sweep } from './schema.js';
 export const FIGURE_ROW_LIMIT = 5000;
 
 /** A sweep's figures, as functions of its summary rows. `blocks` is the shape that those will have. */
-export function figuresOf(sweep: Sweep, blocks: readonly Block[], columns: readonly string[]): Record<string, Figure<Row[]>> {
+export function figuresOf(
+  sweep: Sweep,
+  blocks: readonly Block[],
+  columns: readonly string[],
+): Record<string, Figure<Row[]>> {
   const entries = sweep.figures ?? [{ name: 'bounds' }];
   return Object.fromEntries(
     entries.map((entry, at) => {
@@ -25,7 +29,9 @@ export function figuresOf(sweep: Sweep, blocks: readonly Block[], columns: reado
         ('lower' in row || 'upper' in row) && tests.every(([column, values]) => passes(row[column], values));
       const spec: Figure<Row[]>['spec'] = (rows) => {
         const drawn = rows.filter(isDrawn);
-        const by = columns.filter((column) => column !== 'side' && !(column === 'episodes' && isOnePerEnvironment(blocks)));
+        const by = columns.filter(
+          (column) => column !== 'side' && !(column === 'episodes' && isOnePerEnvironment(blocks)),
+        );
         return sweepFigure(drawn, { show: sidesIn(drawn), ...options, by });
       };
       return [name, { caption, spec }];
@@ -62,15 +68,20 @@ function checkFigure(entry: FigureEntry, path: Path, blocks: readonly Block[], c
   const named = { x: [entry.x], colour: [entry.colour], facet: [entry.facet].flat(), where: Object.keys(conditions) };
   for (const [key, names] of Object.entries(named)) {
     const unknown = names.find((name) => name !== undefined && !columns.includes(name));
-    if (unknown !== undefined) throw faultAt([...path, key], `there is no column "${unknown}". Use one of ${columns.join(', ')}`);
+    if (unknown !== undefined)
+      throw faultAt([...path, key], `there is no column "${unknown}". Use one of ${columns.join(', ')}`);
   }
   for (const [column, values] of Object.entries(conditions)) {
     const absent = values.find((value) => value === 'true' || !blocks.some((block) => block[column]?.includes(value)));
-    if (absent !== undefined) throw faultAt([...path, 'where', column], `no row has the value ${absent}. Use one from the sweep`);
+    if (absent !== undefined)
+      throw faultAt([...path, 'where', column], `no row has the value ${absent}. Use one from the sweep`);
   }
   const kept = (block: Block): Block =>
     Object.fromEntries(
-      Object.entries(block).map(([column, values]) => [column, values.filter((value) => passes(value, conditions[column] ?? [value]))]),
+      Object.entries(block).map(([column, values]) => [
+        column,
+        values.filter((value) => passes(value, conditions[column] ?? [value])),
+      ]),
     );
   const rows = blocks.reduce((sum, block) => sum + sizeOf(kept(block)), 0);
   if (rows > FIGURE_ROW_LIMIT) {

@@ -12,16 +12,14 @@ import type { Value } from '../../stages/row.js';
 import { episodesIn } from '../../stages/simulate.js';
 import { axesOf, estimatorOf, listOf } from './cells.js';
 import { faultAt, type Path } from './faults.js';
-import type { EstimatorEntry, Sweep } from './schema.js';
+import { type EstimatorEntry, PARAMETERS, type Sweep } from './schema.js';
 
 export const SWEEP_LIMITS = { datasets: 200_000, tableRows: 1_000_000 } as const;
 
+const RESULT_COLUMNS =
+  'env persistent episodes dataset datasets estimator replicate error coverage lower upper ciLower ciUpper'.split(' ');
 /** Names that a row already uses, or that a sweep gives a meaning and a range of their own. */
-const TAKEN = new Set([
-  ...['env', 'persistent', 'episodes', 'dataset', 'datasets', 'estimator', 'replicate', 'error', 'coverage'],
-  ...['lower', 'upper', 'ciLower', 'ciUpper'],
-  ...['gamma', 'delta', 'p', 'confoundedSteps', 'horizon', 'discount', 'minCount', 'policy', 'side'],
-]);
+const TAKEN = new Set([...RESULT_COLUMNS, ...Object.keys(PARAMETERS)]);
 
 /** A block of the summary table: every combination of these columns' values. */
 export type Block = Readonly<Record<string, readonly Value[]>>;
@@ -57,14 +55,18 @@ function planSamples(sweep: Sweep): Samples[] {
   const names = new Set<string>();
   return specsOf(sweep).map((spec, at) => {
     const { name, horizon, discount } = makeEnvironment(spec);
-    if (names.has(name)) throw faultAt(['environments', at], `another is also called "${name}". Give this one a "label"`);
+    if (names.has(name))
+      throw faultAt(['environments', at], `another is also called "${name}". Give this one a "label"`);
     names.add(name);
     const sizes = listOf(listOf(episodes ?? steps!).map((size) => (steps ? episodesIn(size, horizon) : size)));
     if (sizes.some((size) => size < Infinity && size * horizon > LIMITS.simulatedRows)) {
       const limit = `the limit of ${LIMITS.simulatedRows} rows in a data set`;
       throw faultAt([steps ? 'steps' : 'episodes'], `in ${name} this passes ${limit}. Use fewer, or "inf"`);
     }
-    return { block: { env: [name], episodes: sizes, ...(persistent !== undefined && { persistent: listOf(persistent) }) }, discount };
+    return {
+      block: { env: [name], episodes: sizes, ...(persistent !== undefined && { persistent: listOf(persistent) }) },
+      discount,
+    };
   });
 }
 
@@ -96,10 +98,19 @@ function checkParameters(entry: EstimatorEntry, path: Path, samples: readonly Sa
     throw faultAt(path, 'NKYB needs episodes, and this sweep has only infinite data. Add a finite sample size');
   }
   const taken = Object.keys(entry.parameters ?? {}).find((name) => TAKEN.has(name));
-  if (taken) throw faultAt([...path, 'parameters', taken], 'this name has its own meaning. Rename it, or move it beside "module"');
+  if (taken)
+    throw faultAt(
+      [...path, 'parameters', taken],
+      'this name has its own meaning. Rename it, or move it beside "module"',
+    );
 }
 
-async function checkOwnEstimator(entry: EstimatorEntry, path: Path, all: readonly EstimatorEntry[], folder: string): Promise<void> {
+async function checkOwnEstimator(
+  entry: EstimatorEntry,
+  path: Path,
+  all: readonly EstimatorEntry[],
+  folder: string,
+): Promise<void> {
   const fn = estimatorOf(entry, folder);
   if (typeof fn === 'string') return;
   const isRival = (other: EstimatorEntry): boolean =>

@@ -14,8 +14,11 @@ export const SWEEP_BYTE_LIMIT = 100_000_000;
 export async function readStudy(path: string): Promise<Study> {
   try {
     const { size } = await stat(path);
-    if (size > SWEEP_BYTE_LIMIT) throw new InputError(`this passes the limit of ${SWEEP_BYTE_LIMIT} bytes for a sweep. Split it.`);
-    const study = /\.[cm]?js$/.test(path) ? await importStudy(path) : await compileSweep(parse(await readFile(path)), path);
+    if (size > SWEEP_BYTE_LIMIT)
+      throw new InputError(`this passes the limit of ${SWEEP_BYTE_LIMIT} bytes for a sweep. Split it.`);
+    const study = /\.[cm]?js$/.test(path)
+      ? await importStudy(path)
+      : await compileSweep(parse(await readFile(path)), path);
     checkNames(study);
     return study;
   } catch (error) {

@@ -18,8 +18,10 @@ const odds = axis(z.union([z.number().min(1), inf, z.literal('true')]), 'a numbe
 const size = axis(z.union([count, inf]), 'a whole number from 1 or "inf"');
 const anyValues = z.record(z.string(), axis(scalar, 'a number, a text or a boolean'));
 
-const PARAMETERS = {
-  gamma: odds.describe('Γ, the most that the hidden factor moves the odds of an action; "true" is the environment’s own'),
+export const PARAMETERS = {
+  gamma: odds.describe(
+    'Γ, the most that the hidden factor moves the odds of an action; "true" is the environment’s own',
+  ),
   delta: odds.optional().describe('Δ, the same for the odds of an outcome; by default "inf"'),
   p: axis(z.number().gt(0).lt(1), 'a number between 0 and 1')
     .optional()
@@ -30,9 +32,13 @@ const PARAMETERS = {
   horizon: axis(z.union([count.max(LIMITS.horizon), inf]), `a whole number from 1 to ${LIMITS.horizon} or "inf"`)
     .optional()
     .describe('By default the environment’s'),
-  discount: axis(z.number().gt(0).max(1), 'a number above 0 and at most 1').optional().describe('By default the environment’s'),
+  discount: axis(z.number().gt(0).max(1), 'a number above 0 and at most 1')
+    .optional()
+    .describe('By default the environment’s'),
   minCount: axis(count, 'a whole number from 1').optional().describe('A pair with fewer rows counts as unseen'),
-  policy: axis(z.enum(['evaluation', 'logged']), '"evaluation" or "logged"').optional().describe('By default "evaluation"'),
+  policy: axis(z.enum(['evaluation', 'logged']), '"evaluation" or "logged"')
+    .optional()
+    .describe('By default "evaluation"'),
   side: z.enum(['lower', 'upper', 'both']).optional().describe('Which bounds to compute; by default both'),
 };
 
