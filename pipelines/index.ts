@@ -1,4 +1,27 @@
 import type { Pipeline } from '../src/workflows/run/pipeline.js';
+import { anyConfounder } from './any-confounder.js';
+import { bounds } from './bounds.js';
+import { environments } from './environments.js';
+import { horizon } from './horizon.js';
+import { nkybSpread } from './nkyb-spread.js';
+import { nkybTables } from './nkyb-tables.js';
+import { persistence } from './persistence.js';
+import { priors } from './priors.js';
+import { rectangularity } from './rectangularity.js';
+import { tightness } from './tightness.js';
+import { toyTransitions } from './toy-transitions.js';
 
 /** Every figure and table of the paper. */
-export const paper: readonly Pipeline[] = [];
+export const paper: readonly Pipeline[] = [
+  toyTransitions,
+  bounds,
+  rectangularity,
+  ...priors,
+  nkybSpread,
+  horizon,
+  anyConfounder,
+  persistence,
+  environments,
+  tightness,
+  nkybTables,
+];

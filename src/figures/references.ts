@@ -1,4 +1,5 @@
 import { inlineData, type Layer } from './layer.js';
+import type { Size } from './panels.js';
 import { DASHED, DOTTED, FONT_SIZE, MUTED } from './theme.js';
 
 /** A value marked by a horizontal line, named in the right margin. */
@@ -28,7 +29,7 @@ export function spreadApart(wanted: readonly number[], gap: number): number[] {
 export function referenceLayers(
   references: readonly Reference[],
   [low, high]: readonly number[],
-  { width, height }: { width: number; height: number },
+  { width, height }: Size,
 ): Layer[] {
   const lines = references
     .map(({ label, value }, i) => ({ label, value, dash: DASHES[i % DASHES.length] }))

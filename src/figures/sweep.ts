@@ -1,4 +1,5 @@
-import { type Curve, curveFigure, type Panel, type XAxis } from './curves.js';
+import { type Curve, curveFigure, type CurvePanel } from './curves.js';
+import type { Axis } from './panels.js';
 import { distinct, groupBy } from './rows.js';
 import { numberText } from './text.js';
 import { DISTINCT, orderedColours, type Spec } from './theme.js';
@@ -48,7 +49,7 @@ export function sweepFigure(tidyRows: readonly object[], options: SweepFigureOpt
       .filter(Boolean)
       .join(', '),
   );
-  const panels = [...(groups.size > 0 ? groups : new Map([['', []]]))].map(([title, inPanel]): Panel => {
+  const panels = [...(groups.size > 0 ? groups : new Map([['', []]]))].map(([title, inPanel]): CurvePanel => {
     const [first, ...rest] = title.split(', ');
     const curves = [...groupBy(sortedBy(inPanel, x), seriesOf)].flatMap(([series, inSeries]) =>
       (show === 'both' ? (['lower', 'upper'] as const) : [show]).map((side): Curve => {
@@ -69,7 +70,7 @@ export function sweepFigure(tidyRows: readonly object[], options: SweepFigureOpt
   return curveFigure(panels, { series, columns, dots: axis.ticks.length <= 12, legendColumns: ordered ? 6 : 3 });
 }
 
-function xAxis(rows: readonly Row[], column: string): XAxis {
+function xAxis(rows: readonly Row[], column: string): Axis {
   const title = nameOf(column);
   const values = levels(sortedBy(rows, column), column).filter((value) => !isBlank(value));
   const ticks = values.map(numberOf);

@@ -63,6 +63,7 @@ const config: Config = {
     labelColor: INK,
     labelFontSize: FONT_SIZE,
     labelLimit: 300,
+    symbolOpacity: 1,
     symbolSize: 400,
     symbolStrokeWidth: 2,
     titleColor: INK,

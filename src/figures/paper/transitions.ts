@@ -1,19 +1,12 @@
+import type { ConfoundedEnvironment, Level } from '../../environments/mdp.js';
 import { inlineData, type Layer } from '../layer.js';
-import { groupBy } from '../rows.js';
 import { numberText } from '../text.js';
 import { DISTINCT, FONT_SIZE, INK, type Spec, themed } from '../theme.js';
 
-export interface Transition {
-  readonly u: number;
+interface Edge {
   readonly from: number;
   readonly to: number;
   readonly probability: number;
-}
-
-export interface DiagramState {
-  readonly name: string;
-  /** For entering it or staying in it. */
-  readonly reward: number;
 }
 
 type Spot = { x: number; y: number };
@@ -24,14 +17,18 @@ const RING = 98;
 const RADIUS = 32;
 const ARROW = 7;
 
-/** A small chain's states on a ring, with a panel for each `u`. An arrow's width grows with its probability. */
-export function transitionsFigure(transitions: readonly Transition[], states: readonly DiagramState[]): Spec {
+/** A diagram for each `u` of a small environment whose actions change nothing. Likelier arrows are wider. */
+export function transitionsFigure(
+  { levels, rewards, terminal }: ConfoundedEnvironment,
+  states: readonly string[],
+): Spec {
   const bearing = (state: number): number => 2 * Math.PI * ((state - 0.5) / states.length - 0.25);
   const spots = states.map((_, state) => toward(CENTRE, bearing(state), RING));
+  const [[pay]] = rewards;
   const nodes = inlineData(
-    states.map(({ name, reward }, state) => ({
+    states.map((name, state) => ({
       ...spots[state],
-      text: [name, `${reward > 0 ? '+' : ''}${numberText(reward)}`],
+      text: [name, `${pay[state] > 0 ? '+' : ''}${numberText(pay[state])}`],
     })),
   );
   const position = {
@@ -40,9 +37,14 @@ export function transitionsFigure(transitions: readonly Transition[], states: re
   } as const;
   const text = { field: 'text' };
 
-  const panel = (edges: readonly Transition[]): Layer[] => {
+  const panel = ({ transitions }: Level): Layer[] => {
+    const edges = transitions
+      .flatMap(([row], from) => row.map((probability, to): Edge => ({ from, to, probability })))
+      .filter(({ from, probability }) => probability > 0 && !terminal.includes(from));
+    const bow = (from: number, to: number): number =>
+      edges.some((back) => back.from === to && back.to === from) ? 0.3 : 0;
     const arrows = edges.map(({ from, to, probability }) => ({
-      ...(from === to ? loop(spots[from], bearing(from)) : arc(spots[from], spots[to])),
+      ...(from === to ? loop(spots[from], bearing(from)) : arc(spots[from], spots[to], bow(from, to))),
       probability,
     }));
     const paths = arrows.flatMap(({ path, probability }, arrow) =>
@@ -61,7 +63,7 @@ export function transitionsFigure(transitions: readonly Transition[], states: re
           ...position,
           detail: { field: 'arrow' },
           order: { field: 'order' },
-          strokeWidth: { field: 'width', type: 'quantitative', scale: null },
+          size: { field: 'width', type: 'quantitative', scale: null },
         },
       },
       {
@@ -78,8 +80,7 @@ export function transitionsFigure(transitions: readonly Transition[], states: re
       { data: nodes, mark: { type: 'text', fontSize: FONT_SIZE, dy: -6 }, encoding: { ...position, text } },
     ];
   };
-  const panels = [...groupBy(transitions, ({ u }) => u)];
-  return themed({ hconcat: panels.map(([u, edges]) => ({ title: `u = ${u}`, ...SIZE, layer: panel(edges) })) });
+  return themed({ hconcat: levels.map((level, u) => ({ title: `u = ${u}`, ...SIZE, layer: panel(level) })) });
 }
 
 const heading = (from: Spot, to: Spot): number => Math.atan2(to.y - from.y, to.x - from.x);
@@ -88,9 +89,9 @@ const toward = ({ x, y }: Spot, angle: number, distance: number): Spot => ({
   y: y + distance * Math.sin(angle),
 });
 
-/** Bows to its left, so that the arrow coming back does not cover it. */
-function arc(from: Spot, to: Spot): { path: Spot[]; label: Spot } {
-  const [out, back] = [heading(from, to) - 0.3, heading(to, from) + 0.3];
+/** Bows to its left by an angle, so that an arrow coming back does not cover it. */
+function arc(from: Spot, to: Spot, bow: number): { path: Spot[]; label: Spot } {
+  const [out, back] = [heading(from, to) - bow, heading(to, from) + bow];
   const path = bezier([from, out, 60], [to, back, 60]);
   return { path, label: toward(path[path.length >> 1], heading(from, to) - Math.PI / 2, 15) };
 }

@@ -1,0 +1,65 @@
+import type { Observable } from 'rxjs';
+
+import { benchmarks, makeEnvironment } from '../src/environments/make.js';
+import type { EnvironmentSpec } from '../src/environments/spec.js';
+import { aggregate, combine, estimate, factRows, type Row, simulate, type Snapshot } from '../src/stages/index.js';
+import { pipeline } from '../src/workflows/run/pipeline.js';
+import { nominal } from './parts/cells.js';
+import { rounded } from './parts/rounded.js';
+import { confounded } from './parts/sources.js';
+
+/** The appendix states these, but its table was made with the benchmarks' defaults. */
+const APPENDIX_SLIPPAGE: EnvironmentSpec[] = [
+  { name: 'ope-mc', slip: 0.25 },
+  { name: 'ope-gridworld', slip: 0.05 },
+];
+
+const nominalValues = (specs: readonly EnvironmentSpec[]): Observable<Snapshot<Row[]>> =>
+  confounded(specs).pipe(simulate({ episodes: Infinity }), estimate([nominal]), aggregate());
+
+export const environments = pipeline({
+  name: 'environments',
+  rows: combine({
+    facts: confounded().pipe(factRows()),
+    asRun: nominalValues(benchmarks),
+    asStated: nominalValues(APPENDIX_SLIPPAGE),
+  }),
+  tables: {
+    environments: ({ facts, asRun, asStated }) =>
+      rounded(
+        facts.map(
+          (
+            { env, states, actions, horizon, discount, behaviourValue, trueValue, trueGamma, trueDelta, nkybGamma },
+            i,
+          ) => ({
+            env,
+            states,
+            actions,
+            ...recipe(benchmarks[i]),
+            horizon,
+            discount,
+            behaviourValue,
+            nominal: asRun[i].lower,
+            nominalWithAppendixSlippage: asStated.find((row) => row.env === env)?.lower,
+            trueValue,
+            trueGamma,
+            trueDelta,
+            nkybGamma,
+          }),
+        ),
+      ),
+  },
+});
+
+function recipe(spec: EnvironmentSpec): object {
+  const { transformation, behaviour, evaluation } = makeEnvironment(spec);
+  const { by, strength, shift } =
+    transformation.by === 'levels' ? { by: 'none', strength: '', shift: '' } : transformation;
+  return {
+    transformation: by,
+    strength,
+    shift,
+    basePolicy: behaviour[0].join(' '),
+    evaluationPolicy: evaluation[0].join(' '),
+  };
+}

@@ -1,0 +1,54 @@
+import { byEnvironment, type Resampled } from '../src/figures/paper/common.js';
+import { percentileInterval } from '../src/figures/percentiles.js';
+import { bootstrap, estimate, simulate } from '../src/stages/index.js';
+import { pipeline } from '../src/workflows/run/pipeline.js';
+import { againstNkyb } from './parts/cells.js';
+import { distributions } from './parts/distributions.js';
+import { published, TABLE_1_GAMMAS } from './parts/published.js';
+import { rounded } from './parts/rounded.js';
+import { confounded } from './parts/sources.js';
+
+export const nkybTables = pipeline({
+  name: 'nkyb-tables',
+  rows: confounded().pipe(
+    simulate({ episodes: 200_000 }),
+    bootstrap({ replicates: 100 }),
+    estimate(({ facts }) => againstNkyb([facts.trueGamma, ...TABLE_1_GAMMAS], [facts.nkybGamma, ...TABLE_1_GAMMAS])),
+    distributions(),
+  ),
+  tables: {
+    'nkyb-true-gamma': (rows) =>
+      rounded(
+        byEnvironment(rows).map(([env, own]) => {
+          const [atTrue] = comparisons(own);
+          return { env, gamma: atTrue.gamma, ...atTrue.results, nkybGamma: atTrue.nkybGamma };
+        }),
+      ),
+    'nkyb-same-gamma': (rows) =>
+      rounded(
+        byEnvironment(rows).flatMap(([env, own]) =>
+          comparisons(own)
+            .slice(1)
+            .map(({ gamma, results }) => ({ env, gamma, ...results, ...published(env, gamma) })),
+        ),
+      ),
+  },
+});
+
+/** Pairs the two methods' rows for one environment: at their true Γ first, then at each of Table 1's. */
+function comparisons(rows: readonly Resampled[]): { gamma: number; nkybGamma: number; results: object }[] {
+  const [[nominal], nkyb, ours] = ['fqe', 'nkyb', 'robust-mdp'].map((name) =>
+    rows.filter(({ estimator }) => estimator === name),
+  );
+  return ours.map((row, i) => {
+    const results: Record<string, number | undefined> = {
+      nominal: nominal.lower,
+      nkyb: nkyb[i].lower,
+      ours: row.lower,
+    };
+    for (const [name, { replicates }] of Object.entries({ nominal, nkyb: nkyb[i], ours: row })) {
+      [results[`${name}CiLower`], results[`${name}CiUpper`]] = percentileInterval(replicates);
+    }
+    return { gamma: row.gamma!, nkybGamma: nkyb[i].gamma!, results };
+  });
+}

@@ -1,0 +1,19 @@
+import { type OperatorFunction, pipe } from 'rxjs';
+
+import type { Resampled } from '../../src/figures/paper/common.js';
+import { groupBy } from '../../src/figures/rows.js';
+import { type Estimation, mapRows, replicateRows, type Snapshot } from '../../src/stages/index.js';
+
+/** In place of `aggregate`, whose interval has only an outer limit: each lower bound with all its replicates. */
+export function distributions(): OperatorFunction<Estimation, Snapshot<Resampled[]>> {
+  return pipe(
+    replicateRows(),
+    mapRows((rows) => {
+      const cells = groupBy(rows, ({ env, estimator, gamma, delta }) => [env, estimator, gamma, delta].join());
+      return [...cells.values()].map(([estimate, ...resamples]) => ({
+        ...estimate,
+        replicates: Float64Array.from(resamples, ({ lower }) => lower!).sort(),
+      }));
+    }),
+  );
+}

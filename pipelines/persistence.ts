@@ -1,0 +1,26 @@
+import { persistenceFigure } from '../src/figures/paper/persistence.js';
+import { aggregate, combine, estimate, factRows, grid, simulate } from '../src/stages/index.js';
+import { pipeline } from '../src/workflows/run/pipeline.js';
+import { confounded, STEPS } from './parts/sources.js';
+
+export const persistence = pipeline({
+  name: 'persistence',
+  rows: combine({
+    bounds: confounded().pipe(
+      simulate({ steps: STEPS, persistent: [false, true] }),
+      estimate(({ facts: { trueGamma: gamma, trueDelta: delta } }) =>
+        grid({ estimator: ['confounded-fqe', 'robust-mdp', 'any-confounder'], gamma, delta }),
+      ),
+      aggregate(),
+    ),
+    facts: confounded().pipe(factRows()),
+  }),
+  figures: {
+    persistence: {
+      caption:
+        'Not in the paper. Each bar runs from a lower to an upper bound. The bounds assume that u is drawn afresh at ' +
+        'each step. When it lasts the episode they promise nothing, even at the true Γ and Δ.',
+      spec: persistenceFigure,
+    },
+  },
+});

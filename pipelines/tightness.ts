@@ -1,0 +1,30 @@
+import { aggregate, estimate, grid } from '../src/stages/index.js';
+import { pipeline } from '../src/workflows/run/pipeline.js';
+import { rounded } from './parts/rounded.js';
+import { logs } from './parts/sources.js';
+
+export const tightness = pipeline({
+  name: 'tightness',
+  rows: logs.pipe(
+    estimate(({ facts: { horizon } }) =>
+      [2, 10, 50].flatMap((gamma) =>
+        grid({ estimator: 'tightness', gamma, delta: gamma, horizon: [horizon, horizon + 20] }),
+      ),
+    ),
+    aggregate(),
+  ),
+  tables: {
+    tightness: (rows) =>
+      rounded(
+        rows.map(({ env, gamma, delta, horizon, bound, witnessValue, gap }) => ({
+          env,
+          gamma,
+          delta,
+          horizon,
+          bound,
+          witnessValue,
+          gap,
+        })),
+      ),
+  },
+});

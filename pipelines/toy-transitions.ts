@@ -1,0 +1,24 @@
+import { map, mergeMap } from 'rxjs';
+
+import { compute } from '../src/engine/context.js';
+import { TOY_STATES } from '../src/environments/benchmarks.js';
+import { transitionsFigure } from '../src/figures/paper/transitions.js';
+import { finished } from '../src/stages/index.js';
+import { pipeline } from '../src/workflows/run/pipeline.js';
+import { confounded } from './parts/sources.js';
+
+export const toyTransitions = pipeline({
+  name: 'toy-transitions',
+  rows: confounded([{ name: 'toy' }]).pipe(
+    mergeMap(({ environment }) => compute(environment)),
+    map(finished),
+  ),
+  figures: {
+    'toy-transitions': {
+      caption:
+        'Appendix Figures 1 and 2. The toy’s transitions under each value of the hidden u, whatever the action. ' +
+        'Each state shows the reward for entering it or staying in it, and Good ends the episode.',
+      spec: (environment) => transitionsFigure(environment, TOY_STATES),
+    },
+  },
+});

@@ -1,0 +1,95 @@
+import { type Layer, literal } from './layer.js';
+import { type Spec, themed } from './theme.js';
+
+/** An entry of the legend. */
+export interface Series {
+  readonly label: string;
+  readonly colour: string;
+  readonly dash?: number[];
+}
+
+export interface Size {
+  readonly width: number;
+  readonly height: number;
+}
+
+export interface Layout extends Partial<Size> {
+  readonly series: readonly Series[];
+  readonly legendTitle?: string;
+  readonly legendColumns?: number;
+  readonly columns?: number;
+}
+
+export interface Titled {
+  readonly title?: string;
+  readonly subtitle?: string;
+}
+
+/** A grid of panels under one legend. Labels travel as data under fixed field names, never as Vega syntax. */
+export function panelGrid<P extends Titled>(
+  panels: readonly P[],
+  { series, columns = 2, width = 270, height = 200 }: Layout,
+  layersOf: (panel: P, size: Size) => Layer[],
+): Spec {
+  return themed({
+    params: [{ name: 'labels', value: series.map(({ label }) => label) }],
+    columns,
+    concat: panels.map((panel) => ({
+      ...(panel.title && {
+        title: { text: literal(panel.title), subtitle: panel.subtitle && literal(panel.subtitle), limit: width + 60 },
+      }),
+      width,
+      height,
+      layer: layersOf(panel, { width, height }),
+    })),
+  });
+}
+
+type Encoding = NonNullable<Extract<Layer, { mark: unknown }>['encoding']>;
+
+/** Encodings of a row's `series`, which is its place in the legend. */
+export function seriesEncodings({ series, legendTitle, legendColumns = 5 }: Layout): {
+  line: Pick<Encoding, 'stroke' | 'strokeDash'>;
+  fill: Encoding['fill'];
+} {
+  const legend = { title: legendTitle ?? null, columns: legendColumns, labelExpr: 'labels[datum.value]' };
+  const common = { field: 'series', type: 'nominal', legend: series.length > 1 ? legend : null } as const;
+  const domain = [...series.keys()];
+  const stroke = { ...common, scale: { domain, range: series.map(({ colour }) => colour) } };
+  return {
+    line: { stroke, strokeDash: { ...common, scale: { domain, range: series.map(({ dash = [] }) => dash) } } },
+    // Vega-Lite merges the legends of one field, so the fill, which has none, reads a copy.
+    fill: { ...stroke, field: 'fill', legend: null },
+  };
+}
+
+/** The fields that `seriesEncodings` reads. */
+export function seriesFields({ series }: Layout, label: string): { series: number; fill: number } {
+  const place = series.findIndex((entry) => entry.label === label);
+  return { series: place, fill: place };
+}
+
+export interface Axis {
+  readonly title: string;
+  readonly scale: 'linear' | 'log' | 'point';
+  /** The axis runs from the first to the last. */
+  readonly ticks: readonly (number | string)[];
+}
+
+export function xEncoding({ title, scale, ticks }: Axis): Encoding['x'] {
+  const common = { field: 'x', title: literal(title) };
+  if (scale === 'point') {
+    return { ...common, type: 'ordinal', sort: null, scale: { type: 'point', domain: [...ticks], padding: 0.5 } };
+  }
+  const values = ticks.map(Number);
+  return {
+    ...common,
+    type: 'quantitative',
+    scale: { type: scale, domain: [values[0], values[values.length - 1]], nice: false },
+    axis: { values, format: ',~r', labelOverlap: 'greedy', labelSeparation: 4 },
+  };
+}
+
+export function yEncoding(title: string, domain: number[], field = 'y'): Encoding['y'] {
+  return { field, type: 'quantitative', title, scale: { domain }, axis: { tickCount: 5 } };
+}

@@ -1,0 +1,55 @@
+import { percentileInterval } from '../percentiles.js';
+import { curveFigure, type CurvePanel, type Point } from '../curves.js';
+import { distinct, groupBy } from '../rows.js';
+import { numberText } from '../text.js';
+import { DASHED, INK, orderedColours, type Spec } from '../theme.js';
+import {
+  byEnvironment,
+  ESTIMATOR_NAMES,
+  type Known,
+  nameOf,
+  type Resampled,
+  type Result,
+  splitNominal,
+} from './common.js';
+
+export interface BoundsRows {
+  /** Plain FQE, confounded FQE and the robust MDP. */
+  readonly bounds: readonly Result[];
+  readonly facts: readonly Known[];
+  readonly bands?: readonly Resampled[];
+}
+
+const seriesOf = (row: Result): string => (row.delta === undefined ? nameOf(row) : `Δ = ${numberText(row.delta)}`);
+
+/** Lower bounds against Γ: the robust MDP at each Δ, and confounded FQE. */
+export function boundsFigure({ bounds: rows, facts, bands = [] }: BoundsRows): Spec {
+  const point = (row: Result): Point => {
+    const band = bands.find((it) => it.env === row.env && it.gamma === row.gamma && seriesOf(it) === seriesOf(row));
+    const [low, high] = band ? percentileInterval(band.replicates) : [];
+    return { x: row.gamma!, y: row.lower!, low, high };
+  };
+  const panels = byEnvironment(rows).map(([env, own]): CurvePanel => {
+    const { nominal, bounds } = splitNominal(own);
+    const { behaviourValue, trueValue } = facts.find((known) => known.env === env)!;
+    return {
+      title: env,
+      x: {
+        title: 'Γ',
+        scale: 'log',
+        ticks: distinct([1, ...bounds.map(({ gamma }) => gamma!)]).filter((gamma) => gamma !== 1.1),
+      },
+      yTitle: 'Lower bound',
+      curves: [...groupBy(bounds, seriesOf)].map(([series, curve]) => ({ series, points: curve.map(point) })),
+      references: [...nominal, { label: 'behaviour', value: behaviourValue }, { label: 'true', value: trueValue }],
+    };
+  });
+  const deltas = distinct(rows.filter(({ delta }) => delta !== undefined).map(seriesOf));
+  const colours = orderedColours(deltas.length);
+  const series = [
+    ...deltas.map((label, i) => ({ label, colour: colours[i] })),
+    { label: ESTIMATOR_NAMES['confounded-fqe'], colour: INK, dash: DASHED },
+  ];
+  const legendTitle = `Robust MDP with p = ${rows.find(({ p }) => p !== undefined)?.p} at each Δ, and confounded FQE`;
+  return curveFigure(panels, { series, legendTitle, width: 250, height: 215 });
+}
