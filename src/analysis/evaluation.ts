@@ -91,8 +91,8 @@ export interface Diagnostics {
 export interface MarkovTest {
   readonly passed: boolean;
   readonly pValue: number;
-  /** What the previous step predicts most clearly, given the state. */
-  readonly strongest: 'action' | 'reward' | 'next state';
+  /** What the past predicts most clearly, given the state. */
+  readonly strongest: 'action' | 'reward' | 'next state' | 'luck';
 }
 
 export interface PolicyDiagnostics {

@@ -14,8 +14,8 @@ export function markovFinding({ passed, pValue, strongest }: MarkovTest): Findin
     topic: 'markov',
     warning: !passed,
     text: passed
-      ? `The log passes the Markov test (${p}): given the state, the previous step shows no sign of mattering.`
-      : `The log fails the Markov test (${p}): given the state, the previous step still predicts the ${strongest}. ` +
+      ? `The log passes the Markov test (${p}): given the state, the past shows no sign of mattering.`
+      : `The log fails the Markov test (${p}): given the state, an episode's past still predicts its ${strongest}. ` +
         'Something that lasts, such as ability or frailty, is missing from the state.',
     remedy: passed
       ? 'None needed, though a small log can pass despite a hidden factor that lasts.'

@@ -1,5 +1,7 @@
 import { END } from '../model/episodes.js';
 import type { IndexedLog } from '../model/tabulate.js';
+import { lowerBound } from '../model/search.js';
+import { streakTest } from './streaks.js';
 import { classCount, classesOf } from './classes.js';
 import type { MarkovTest } from './evaluation.js';
 import { independenceTest } from './independence.js';
@@ -7,22 +9,20 @@ import { indicesWhere, type Variable } from './strata.js';
 
 /** The chance of a false alarm that the test allows. */
 export const MARKOV_LEVEL = 0.01;
-/** More steps than this add time and memory but no useful power, so a longer log is thinned evenly. */
-const MOST_STEPS = 1_000_000;
+/** More rows than this add time and memory but no useful power, so only the episodes that hold them are tested. */
+const MOST_ROWS = 1_000_000;
 
 /**
  * A hidden factor drawn afresh each step leaves the log Markov: given the state, the previous step predicts nothing.
- * One that lasts shows in the previous action and reward, which then do predict. Three such links are tested.
+ * One that lasts shows in earlier actions and outcomes, which then do predict. Four such links are tested.
  */
 export function markovTest(log: IndexedLog): MarkovTest | undefined {
-  const { step, action, actionCount, next } = log.episodes;
+  const { episodeStart, step, action, actionCount, next } = log.episodes;
   const { cellOfRow } = log.cells;
   const { situation, pair, move } = classesOf(log);
-  let rows = indicesWhere(step.length, (row) => step[row] > 0 && step[row - 1] === step[row] - 1);
-  if (rows.length > MOST_STEPS) {
-    const stride = rows.length / MOST_STEPS;
-    rows = new Int32Array(MOST_STEPS).map((_, index) => rows[Math.floor(index * stride)]);
-  }
+  const episodeLimit = lowerBound(episodeStart, MOST_ROWS, 1, episodeStart.length - 1);
+  const rows = indicesWhere(episodeStart[episodeLimit], (row) => step[row] > 0 && step[row - 1] === step[row] - 1);
+  if (rows.length === 0) return undefined;
   const variable = (size: number, categoryOf: (row: number) => number): Variable => ({
     size,
     category: rows.map(categoryOf),
@@ -33,14 +33,18 @@ export function markovTest(log: IndexedLog): MarkovTest | undefined {
   const all = rows.map((_, index) => index);
   const pairs = classOf(pair, 0);
   const previousAction = variable(actionCount, (row) => action[row - 1]);
-  const previousLuck = variable(2 * actionCount, (row) => 2 * action[row - 1] + isLucky[cellOfRow[row - 1]]);
+  const previousLuck = variable(2, (row) => isLucky[cellOfRow[row - 1]]);
   const luck = variable(4, (row) => 2 * Number(next[row] === END) + isLucky[cellOfRow[row]]);
   const followed = all.filter((index) => next[rows[index]] >= 0);
 
   const tests = [
     { strongest: 'action', pValue: independenceTest(all, classOf(situation, 0), previousAction, pairs) },
     { strongest: 'reward', pValue: independenceTest(all, pairs, previousLuck, luck) },
-    { strongest: 'next state', pValue: independenceTest(followed, pairs, classOf(pair, 1), classOf(move, 0)) },
+    {
+      strongest: 'next state',
+      pValue: independenceTest(followed, classOf(situation, 0), classOf(pair, 1), classOf(move, 0)),
+    },
+    { strongest: 'luck', pValue: streakTest(log, episodeLimit) },
   ] as const;
   const run = tests.filter(({ pValue }) => pValue !== undefined).sort((a, b) => a.pValue! - b.pValue!);
   if (run.length === 0) return undefined;
