@@ -1,0 +1,69 @@
+// oxlint-disable-next-line no-control-regex -- fixed-width exports pad with NUL
+const PADDING = /[\s\0\u200b]/;
+const DECIMAL = /^(-?)(\d*)\.(\d*)$/;
+// A bare 12e5 is more often a code than a number.
+const SCIENTIFIC = /^-?\d(\.\d+e[+-]?|e[+-])\d{1,3}$/i;
+
+export function trimmed(raw: string): string {
+  let start = 0;
+  let end = raw.length;
+  while (start < end && PADDING.test(raw[start])) start++;
+  while (end > start && PADDING.test(raw[end - 1])) end--;
+  // After a separator and a space, a CSV parser takes quotes for part of the text.
+  const stillQuoted = start > 0 && end - start >= 2 && raw[start] === '"' && raw[end - 1] === '"';
+  return stillQuoted ? raw.slice(start + 1, end - 1).trim() : raw.slice(start, end);
+}
+
+/** The one spelling of a label: `3.0` is `3`, while `007` and long ids keep every digit. */
+export function canonicalLabel(raw: string): string {
+  const text = trimmed(raw).normalize('NFC');
+  if (SCIENTIFIC.test(text)) return String(Number(text));
+  const [, sign, whole, fraction] = DECIMAL.exec(text) ?? [];
+  if (!whole && !fraction) return text === '-0' ? '0' : text;
+  if (/^0*$/.test(fraction)) return /^0?$/.test(whole) ? '0' : sign + whole;
+  return /^0\d/.test(whole) || (whole.length + fraction.length > 17 && whole.length > 3) ? text : String(Number(text));
+}
+
+/** What is left of a text when letter case and character width are ignored. */
+export function folded(text: string): string {
+  return text.normalize('NFKC').toLowerCase();
+}
+
+/** The number that a label spells, unless that would lose something, as it would for `007`. */
+export function labelValue(label: string): string | number {
+  const number = Number(label);
+  const exact = Math.abs(number) <= Number.MAX_SAFE_INTEGER && String(number) === label;
+  return exact ? number : label;
+}
+
+/** The value of up to nine digits with no leading zero, or −1. Most ids and labels are these. */
+export function smallInteger(text: string): number {
+  const { length } = text;
+  if (length === 0 || length > 9 || (length > 1 && text.charCodeAt(0) === 48)) return -1;
+  let value = 0;
+  for (let i = 0; i < length; i++) {
+    const digit = text.charCodeAt(i) - 48;
+    if (digit < 0 || digit > 9) return -1;
+    value = value * 10 + digit;
+  }
+  return value;
+}
+
+/** A copy to keep. A slice would hold on to the whole chunk of the file that it was cut from. */
+export function detached(text: string): string {
+  return Buffer.from(text, 'utf16le').toString('utf16le');
+}
+
+/** Remembers the answers for the first few thousand texts, which in most columns is all of them. */
+export function remembering<T>(compute: (text: string) => T): (text: string) => T {
+  const answers = new Map<string, T>();
+  return (text) => {
+    const known = answers.get(text);
+    if (known !== undefined) return known;
+    if (answers.size >= 20_000) return compute(text);
+    const kept = detached(text);
+    const answer = compute(kept);
+    answers.set(kept, answer);
+    return answer;
+  };
+}

@@ -1,0 +1,64 @@
+import type { Labels } from '../model/labels.js';
+import type { Bin } from './expression/operands.js';
+
+/** One of the columns that make up a state or an action. */
+export interface LabelColumn {
+  readonly name: string;
+  readonly levels: readonly string[];
+  /** For a binned column, the logged values behind each level. */
+  readonly bins?: readonly Bin[];
+}
+
+/** A column together with its level in each state, or in each action. */
+export interface Component extends LabelColumn {
+  readonly levelOf: Int32Array;
+}
+
+/** Labels, with what is needed to match a policy to them. Plain data. */
+export interface LogLabels extends Labels {
+  readonly stateColumns: readonly Component[];
+  readonly actionColumns: readonly Component[];
+  /** The first and last step at which each state is acted in; −1 if it never is. */
+  readonly firstActed: Int32Array;
+  readonly lastActed: Int32Array;
+}
+
+/** Plain labels are one column each, in states that may be acted in at any step. */
+export function asLogLabels(labels: Labels | LogLabels): LogLabels {
+  if ('stateColumns' in labels) return labels;
+  const component = (name: string, levels: readonly string[]): Component[] => [
+    { name, levels, levelOf: Int32Array.from(levels.keys()) },
+  ];
+  return {
+    ...labels,
+    stateColumns: component('state', labels.states),
+    actionColumns: component('action', labels.actions),
+    firstActed: new Int32Array(labels.states.length),
+    lastActed: new Int32Array(labels.states.length),
+  };
+}
+
+/** The label of a state or action: its one value, or `age=16, school=10`. */
+export function compositeLabel(columns: readonly Component[], index: number): string {
+  const values = columns.map(({ levels, levelOf }) => levels[levelOf[index]]);
+  if (columns.length === 1) return values[0];
+  return values
+    .map((value, at) => `${columns[at].name}=${/, |"/.test(value) ? JSON.stringify(value) : value}`)
+    .join(', ');
+}
+
+/** Without `step`, every row counts as step 0. */
+export function actedSteps(
+  stateCount: number,
+  state: Int32Array,
+  step?: Int32Array,
+): Pick<LogLabels, 'firstActed' | 'lastActed'> {
+  const firstActed = new Int32Array(stateCount).fill(-1);
+  const lastActed = new Int32Array(stateCount).fill(-1);
+  for (let row = 0; row < state.length; row++) {
+    const now = step ? step[row] : 0;
+    if (firstActed[state[row]] < 0 || now < firstActed[state[row]]) firstActed[state[row]] = now;
+    if (now > lastActed[state[row]]) lastActed[state[row]] = now;
+  }
+  return { firstActed, lastActed };
+}

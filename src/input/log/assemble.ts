@@ -1,0 +1,102 @@
+import type { Covariate, Episodes } from '../../model/episodes.js';
+import type { Accounting } from '../accounting.js';
+import { actedSteps, type LogLabels } from '../labels.js';
+import { LIMITS } from '../limits.js';
+import type { LogOptions } from '../options.js';
+import { accountFor, accountForLeftOut } from '../shaping/account.js';
+import { MISSING } from '../shaping/levels.js';
+import { finishDecisions } from '../shaping/marking.js';
+import { LEFT_OUT } from '../shaping/row-marks.js';
+import { Space } from '../shaping/space.js';
+import type { LogCollector } from './collector.js';
+import { compact, episodeClusters } from './compact.js';
+import { lagged } from './lags.js';
+import { defaultEnding, dropEpisodesWithoutStart, linkRows } from './link.js';
+import { orderRows, rearrange } from './order.js';
+import { payAtEnd, refuseRepeatedOutcome } from './outcomes.js';
+import type { Panel } from './panel.js';
+import { placeInTime } from './positions.js';
+
+export interface AssembledLog {
+  readonly episodes: Episodes;
+  readonly labels: LogLabels;
+  readonly covariates: readonly Covariate[];
+  readonly accounting: Accounting;
+}
+
+/** From rows in file order to episodes. Each stage rewrites the collected columns in place, to spare memory. */
+export function assembleLog(log: LogCollector, options: LogOptions): AssembledLog {
+  const { decisions } = log;
+  const { header } = decisions;
+  const marks = decisions.marks.view();
+  const reward = decisions.rewards.view();
+  const parts = finishDecisions(decisions, options);
+  const lags = log.lags.map((variable) => variable.finish((row) => !(marks[row] & LEFT_OUT)));
+  for (const variable of [...decisions.states, ...decisions.actions, ...log.lags])
+    variable.refuseContinuous(marks.length);
+
+  const order = orderRows(log, parts.states);
+  const states = new Space(header, 'state', LIMITS.states, parts.states);
+  const actions = new Space(header, 'action', LIMITS.actions, parts.actions);
+  const clusterOfRow = log.cluster?.codes.view();
+  const carried = [
+    states.codes,
+    actions.codes,
+    reward,
+    ...log.benchmarks.flatMap((b) => [b.numbers.view(), b.texts.view()]),
+  ];
+  rearrange(
+    [...carried, marks, states.nextCodes, order.times, clusterOfRow, ...lags.map(({ codes }) => codes)],
+    order.rows,
+  );
+  const lineOf = (row: number): number => decisions.lines.lineOf(order.rows?.[row] ?? row);
+  const panel: Panel = {
+    start: order.start,
+    marks,
+    reward,
+    place: (row) => header.place(lineOf(row)),
+    error: (message, row) => header.error(message, row === undefined ? undefined : lineOf(row)),
+  };
+
+  const position = log.episode?.codes.view() ?? new Int32Array(marks.length);
+  placeInTime(panel, order.times, log.steps?.kind === 'number' && options.gaps !== 'ignore', position);
+  for (const part of lags) states.extend(lagged(panel, position, part, part.codes));
+  if (options.previousAction)
+    states.extend(lagged(panel, position, { name: 'action', levels: actions.labels }, actions.codes));
+
+  if (options.rewardTiming === 'end') payAtEnd(panel, decisions.reward, options);
+  else if (options.rewardTiming === undefined) refuseRepeatedOutcome(panel);
+  dropEpisodesWithoutStart(panel);
+  const leftOut = accountForLeftOut(header, marks);
+  const flagged = Boolean(decisions.terminal ?? decisions.truncated ?? options.terminalStates?.length);
+  const ending =
+    options.episodeEnd ?? defaultEnding(panel, flagged || decisions.hasNext || options.rewardTiming === 'end');
+  const next = states.nextCodes ?? new Int32Array(marks.length).fill(MISSING);
+  linkRows(panel, position, states.codes, next, ending === 'terminal');
+
+  const cluster = clusterOfRow && episodeClusters(panel, clusterOfRow, log.cluster!.ids.count);
+  const { episodeStart, rows, gaps } = compact(panel, position, next, carried);
+  const columns = {
+    state: states.codes.subarray(0, rows),
+    action: actions.codes.subarray(0, rows),
+    reward: reward.subarray(0, rows),
+    next: next.subarray(0, rows),
+    step: position.subarray(0, rows),
+  };
+  const stateLabels = states.settle([columns.state, columns.next]);
+  const actionLabels = actions.settle([columns.action]);
+  const sizes = { stateCount: stateLabels.labels.length, actionCount: actionLabels.labels.length };
+  const episodes: Episodes = { ...sizes, ...columns, episodeStart, ...(cluster && { cluster }) };
+  return {
+    episodes,
+    labels: {
+      states: stateLabels.labels,
+      actions: actionLabels.labels,
+      stateColumns: stateLabels.columns,
+      actionColumns: actionLabels.columns,
+      ...actedSteps(sizes.stateCount, columns.state, columns.step),
+    },
+    covariates: log.benchmarks.map((benchmark) => benchmark.finish(rows)),
+    accounting: { ...accountFor(episodes, leftOut, gaps), episodes: episodeStart.length - 1 },
+  };
+}

@@ -1,0 +1,114 @@
+import { sortByKey } from '../../model/cells.js';
+import type { Numbers } from '../growable.js';
+import { ARRIVED, LEFT_OUT, TERMINAL, TRUNCATED } from '../shaping/row-marks.js';
+import type { Part } from '../shaping/variable.js';
+import { quoted } from '../wording.js';
+import type { LogCollector } from './collector.js';
+
+/** The rows of each episode, in order. */
+export interface Order {
+  /** The file's row at each place; absent when the file is already in order. */
+  readonly rows: Int32Array | undefined;
+  /** Episode `e` has the places from `start[e]` up to `start[e + 1]`. */
+  readonly start: Int32Array;
+  /** The step column, in file order. */
+  readonly times: Float64Array | undefined;
+}
+
+export function orderRows(log: LogCollector, states: readonly Part[]): Order {
+  const { values: times, otherReading } = log.steps?.finish() ?? {};
+  const { rows, start } = log.episode
+    ? groupById(log.episode.codes.view(), log.episode.ids.count, times)
+    : { rows: undefined, start: splitFlatLog(log, states, times) };
+  if (!times) return { rows, start, times };
+  const sorted = sortEpisodes(rows, start, times);
+  if (
+    otherReading &&
+    sortEpisodes(sorted?.slice(), start, otherReading)?.some((row, at) => row !== (sorted?.[at] ?? at))
+  ) {
+    const { text, line } = log.steps!.ambiguous!;
+    throw log.decisions.header.error(
+      `${quoted(text)} could have its day or its month first, and the order of the rows depends on which. Give --date-order dmy or --date-order mdy.`,
+      line,
+    );
+  }
+  return { rows: sorted, start, times };
+}
+
+/** Moves each column's values to their places. */
+export function rearrange(columns: readonly (Numbers | undefined)[], rows: Int32Array | undefined): void {
+  if (!rows) return;
+  const moved = new Float64Array(rows.length);
+  for (const column of columns) {
+    if (!column) continue;
+    for (let place = 0; place < rows.length; place++) moved[place] = column[rows[place]];
+    column.set(moved);
+  }
+}
+
+function groupById(ids: Int32Array, count: number, times: Float64Array | undefined): Pick<Order, 'rows' | 'start'> {
+  let together = true;
+  for (let row = 0; row < ids.length; row++) {
+    // A filtered row with no id or step, such as a total, goes to a last group that is no episode.
+    if (ids[row] < 0 || (times && Number.isNaN(times[row]))) ids[row] = count;
+    if (row > 0 && ids[row] < ids[row - 1]) together = false;
+  }
+  if (!together) {
+    const { sorted, keyStart } = sortByKey(inFileOrder(ids.length), ids, count + 1);
+    return { rows: sorted, start: keyStart.subarray(0, count + 1) };
+  }
+  const start = new Int32Array(count + 2);
+  for (let row = 0; row < ids.length; row++) start[ids[row] + 1]++;
+  for (let id = 0; id < count; id++) start[id + 1] += start[id];
+  return { rows: undefined, start: start.subarray(0, count + 1) };
+}
+
+/** With no episode column, flags end episodes. Failing those, a break in the chain of next states does. */
+function splitFlatLog({ decisions, steps }: LogCollector, states: readonly Part[], times?: Float64Array): Int32Array {
+  const { header, lines, hasNext } = decisions;
+  const marks = decisions.marks.view();
+  const flagged = decisions.terminal !== undefined || decisions.truncated !== undefined;
+  const arrivals = marks.some((mark) => mark & ARRIVED);
+  const single = !flagged && !hasNext && !arrivals;
+  const breaksChain = (row: number): boolean =>
+    !((marks[row] | marks[row + 1]) & LEFT_OUT) &&
+    states.some(({ codes, nextCodes }) => nextCodes![row] !== codes[row + 1]);
+  const start = new Int32Array(marks.length + 1);
+  let count = 0;
+  for (let row = 0; row < marks.length; row++) {
+    const last = row + 1 === marks.length;
+    const stops = marks[row] & (TERMINAL | TRUNCATED | ARRIVED) && !(marks[row + 1] & ARRIVED);
+    const ends = last || single || stops || (!flagged && hasNext && breaksChain(row));
+    if (ends) start[++count] = row + 1;
+    // Steps that start again show an episode that nothing else marks. One-row episodes may all have the same step.
+    const restarts = times && !last && times[row + 1] < times[row];
+    if (restarts && (single ? times[row + 1] === times[0] : !ends)) {
+      throw header.error(
+        `${steps!.field.description} goes back here, as if a new episode began, but there is no episode column and no flag ends the last one. ` +
+          'Name the column of ids with --episode, or give --step "" to ignore the steps.',
+        lines.lineOf(row + 1),
+      );
+    }
+  }
+  return start.subarray(0, count + 1);
+}
+
+function sortEpisodes(given: Int32Array | undefined, start: Int32Array, times: Float64Array): Int32Array | undefined {
+  let rows = given;
+  for (let episode = 0; episode + 1 < start.length; episode++) {
+    const end = start[episode + 1];
+    let place = start[episode] + 1;
+    if (rows) while (place < end && times[rows[place - 1]] <= times[rows[place]]) place++;
+    else while (place < end && !(times[place - 1] > times[place])) place++;
+    if (place >= end) continue;
+    rows ??= inFileOrder(times.length);
+    rows.subarray(start[episode], end).sort((a, b) => times[a] - times[b] || a - b);
+  }
+  return rows;
+}
+
+function inFileOrder(length: number): Int32Array {
+  const rows = new Int32Array(length);
+  for (let row = 0; row < length; row++) rows[row] = row;
+  return rows;
+}

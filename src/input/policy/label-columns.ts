@@ -1,0 +1,93 @@
+import { canonicalLabel, folded, trimmed } from '../cells/text.js';
+import { RowError } from '../cells/value.js';
+import type { Cells } from '../formats/batch.js';
+import type { Header } from '../header.js';
+import type { Component } from '../labels.js';
+import { listed, nearest, quoted } from '../wording.js';
+import { ANY, Lookup } from './lookup.js';
+
+/** The columns of a policy or initial file that name a state or an action: one for its label, or its own. */
+export class LabelColumns {
+  private readonly lookups: Lookup[];
+  private readonly byPattern = new Map<string, Map<string, number[]>>();
+
+  private constructor(
+    private readonly header: Header,
+    readonly columns: readonly number[],
+    readonly components: readonly Component[],
+  ) {
+    this.lookups = components.map(({ levels }) => new Lookup(levels));
+  }
+
+  static find(
+    header: Header,
+    role: 'state' | 'action',
+    labels: readonly string[],
+    own: readonly Component[],
+  ): LabelColumns {
+    const reserved = role === 'state' ? ['action', 'probability'] : ['state', 'step', 'probability'];
+    const columns = own.map(({ name }) => (reserved.includes(folded(name)) ? -1 : header.find(name)));
+    const whole = header.findStandard(role);
+    if (!columns.includes(-1) && (whole < 0 || columns.includes(whole) || own.length > 1)) {
+      return new LabelColumns(header, columns, own);
+    }
+    if (whole >= 0) {
+      return new LabelColumns(
+        header,
+        [whole],
+        [{ name: role, levels: labels, levelOf: Int32Array.from(labels.keys()) }],
+      );
+    }
+    const names = own.map(({ name }) => name);
+    const alternative = names.join() === role ? '' : `, or the ${role}'s own ${listed(names)}`;
+    throw header.noSuchColumn(role, `Give it a column ${quoted(role)}${alternative}.`);
+  }
+
+  texts(cells: Cells): string[] {
+    return this.columns.map((column) => canonicalLabel(cells[column]));
+  }
+
+  /** A level, `ANY` or `UNSEEN` for each column. */
+  levels(cells: Cells): number[] {
+    return this.columns.map((column, at) => {
+      if (trimmed(cells[column]) !== '') return this.lookups[at].find(cells[column]);
+      throw new RowError(`column ${quoted(this.header.names[column])} is blank. Fill it in.`);
+    });
+  }
+
+  /** The states or actions that have these levels, where `ANY` matches all. */
+  matching(levels: readonly number[]): readonly number[] {
+    const given = [...levels.keys()].filter((at) => levels[at] !== ANY);
+    let groups = this.byPattern.get(given.join());
+    if (!groups) {
+      this.byPattern.set(given.join(), (groups = new Map()));
+      for (const index of this.components[0].levelOf.keys()) {
+        const key = given.map((at) => this.components[at].levelOf[index]).join();
+        if (!groups.get(key)?.push(index)) groups.set(key, [index]);
+      }
+    }
+    return groups.get(given.map((at) => levels[at]).join()) ?? [];
+  }
+
+  /** The candidate that a row which matches nothing is probably a slip for: `hihg`, or `7` for `007`. */
+  likelyMeant(cells: Cells, candidates: Iterable<number>): number | undefined {
+    const texts = this.texts(cells);
+    const levels = this.levels(cells);
+    for (const index of candidates) {
+      const close = this.components.every(({ levels: labels, levelOf }, at) =>
+        levels[at] >= ANY
+          ? levels[at] === ANY || levels[at] === levelOf[index]
+          : isSlip(texts[at], labels[levelOf[index]]),
+      );
+      if (close) return index;
+    }
+    return undefined;
+  }
+}
+
+/** Labels with different digits, such as s10 and s11, are different on purpose. */
+function isSlip(text: string, label: string): boolean {
+  if (Number(text) === Number(label)) return true;
+  const digits = (of: string): string => of.replace(/\D/g, '');
+  return /\p{L}{3}/u.test(label) && digits(text) === digits(label) && nearest(text, [label]) !== undefined;
+}

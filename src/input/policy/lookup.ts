@@ -1,0 +1,37 @@
+import { canonicalLabel, folded } from '../cells/text.js';
+
+/** In place of a level: `*`. */
+export const ANY = -1;
+/** In place of a level: a label that the log does not have. */
+export const UNSEEN = -2;
+
+/** The apostrophe that keeps a label from being a formula in a spreadsheet, or from being the wildcard. */
+const GUARDED = /^'+([=+\-@]|\*$)/;
+
+/** Finds the labels of a log as a policy spells them. */
+export class Lookup {
+  private readonly exact: Map<string, number>;
+  private caseless: Map<string, number> | undefined;
+
+  constructor(private readonly labels: readonly string[]) {
+    this.exact = new Map(labels.map((label, level) => [label, level]));
+  }
+
+  /** A level, `ANY` or `UNSEEN`. */
+  find(raw: string): number {
+    const text = canonicalLabel(raw);
+    if (text === '*') return ANY;
+    const spellings = GUARDED.test(text) ? [text.slice(1), text] : [text];
+    if (/^-?\d+,\d+$/.test(text)) spellings.push(canonicalLabel(text.replace(',', '.')));
+    for (const spelling of spellings) if (this.exact.has(spelling)) return this.exact.get(spelling)!;
+    this.caseless ??= new Map(this.labels.map((label, level) => [folded(canonicalLabel(label)), level]));
+    return (
+      spellings.map((spelling) => this.caseless!.get(folded(spelling))).find((level) => level !== undefined) ?? UNSEEN
+    );
+  }
+}
+
+/** The text that `Lookup` reads as this label and not as the wildcard. `toCsv` guards formulas itself. */
+export function literal(label: string): string {
+  return /^'*\*$/.test(label) ? `'${label}` : label;
+}

@@ -1,0 +1,72 @@
+import { readFlag } from '../cells/flags.js';
+import { RowError, type Value, within } from '../cells/value.js';
+import type { Cells } from '../formats/batch.js';
+import type { Header } from '../header.js';
+import { quoted } from '../wording.js';
+
+/** A column, or an expression over columns. */
+export class Field {
+  constructor(
+    /** What policies and `--bins` call it. */
+    readonly name: string,
+    private readonly header: Header,
+    /** −1 for an expression. */
+    readonly column: number,
+    /** The columns that it reads. */
+    readonly inputs: readonly number[] = [column],
+    private readonly evaluate?: (cells: Cells) => Value,
+  ) {}
+
+  static ofColumn(header: Header, column: number): Field {
+    return new Field(header.names[column], header, column);
+  }
+
+  get description(): string {
+    return `${this.evaluate ? 'expression' : 'column'} ${quoted(this.name)}`;
+  }
+
+  value(cells: Cells): Value {
+    if (this.evaluate === undefined) return cells[this.column];
+    try {
+      return this.evaluate(cells);
+    } catch (error) {
+      throw this.blame(error);
+    }
+  }
+
+  /** NaN if missing. */
+  number(cells: Cells): number {
+    const value = this.value(cells);
+    try {
+      const number = this.header.notation.number(value);
+      if (Math.abs(number) === Infinity) throw new RowError('the result is infinite. Guard it with test ? a : b.');
+      return number;
+    } catch (error) {
+      throw this.blame(error);
+    }
+  }
+
+  flag(cells: Cells): boolean {
+    const value = this.value(cells);
+    try {
+      return readFlag(value);
+    } catch (error) {
+      throw this.blame(error);
+    }
+  }
+
+  blame(error: unknown): unknown {
+    return within(this.description, error);
+  }
+
+  /** The same field of other columns, as the next state is of the state. */
+  movedTo(columns: readonly number[]): Field {
+    const { evaluate, inputs } = this;
+    if (!evaluate) return Field.ofColumn(this.header, columns[0]);
+    const moved: string[] = [];
+    return new Field(`next ${this.name}`, this.header, -1, columns, (cells) => {
+      for (let at = 0; at < inputs.length; at++) moved[inputs[at]] = cells[columns[at]];
+      return evaluate(moved);
+    });
+  }
+}
