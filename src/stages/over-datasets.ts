@@ -36,7 +36,11 @@ export function overDatasets(rows: readonly Row[], labels: readonly string[], by
   };
   measures.forEach((name, at) => {
     columns[`m${at}`] = rows.map((row) => row[name]);
-    Object.assign(rollup, { [`mean${at}`]: op.mean(`m${at}`), [`sd${at}`]: op.stdev(`m${at}`) });
+    Object.assign(rollup, {
+      [`sum${at}`]: op.sum(`m${at}`),
+      [`valid${at}`]: op.valid(`m${at}`),
+      [`sd${at}`]: op.stdev(`m${at}`),
+    });
   });
   const groups = table(columns)
     .groupby('key')
@@ -55,7 +59,9 @@ export function overDatasets(rows: readonly Row[], labels: readonly string[], by
     }
     if (hasSpread) row.datasets = group.measured;
     measures.forEach((name, at) => {
-      if (isNumber(group[`mean${at}`])) row[name] = group[`mean${at}`];
+      // A running mean would turn 49 of 50 into 0.9799999999999999.
+      const valid = group[`valid${at}`];
+      if (valid) row[name] = group[`sum${at}`]! / valid;
       if (hasSpread && isNumber(group[`sd${at}`])) row[`${name}Sd`] = group[`sd${at}`];
     });
     if (isNumber(group.failedAt)) row.error = rows[group.failedAt].error;
@@ -70,7 +76,7 @@ interface Group {
   readonly size: number;
   readonly datasets: number;
   readonly measured: number;
-  readonly [statistic: `${'mean' | 'sd'}${number}`]: number | undefined;
+  readonly [statistic: `${'sum' | 'valid' | 'sd'}${number}`]: number | undefined;
 }
 
 function columnNames(rows: readonly Row[]): string[] {

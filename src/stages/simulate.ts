@@ -1,4 +1,4 @@
-import { mergeMap, type OperatorFunction } from 'rxjs';
+import { connect, merge, mergeMap, type OperatorFunction, toArray } from 'rxjs';
 
 import { exported } from '../engine/modules.js';
 import { task } from '../engine/task.js';
@@ -27,32 +27,43 @@ export type SimulateOptions = SampleSize & {
   readonly seed?: number | string;
 };
 
-/** Stage 3: logs drawn from each environment under its logged policy. */
+/**
+ * Stage 3: logs drawn from each environment under its logged policy. Every setting gets its first data set before any
+ * gets a second, so that partial results soon cover the whole sweep and the pace so far predicts the time left.
+ */
 export function simulate(options: SimulateOptions): OperatorFunction<Confounded, SimulatedSample> {
   const { datasets = 1, seed: root = DEFAULT_SEED } = options;
   const sizes = [options.episodes ?? options.steps].flat();
   if (!sizes.every((size) => size === Infinity || isCount(size)) || !isCount(datasets)) {
     throw new InputError('Sample sizes and the number of data sets must be whole numbers from 1.');
   }
-  return mergeMap(function* ({ environment, facts }) {
+
+  function* samplesOf({ environment, facts }: Confounded, dataset: number): Generator<SimulatedSample> {
     const { env, horizon } = facts;
     const counts = new Set(sizes.map((size) => (options.steps ? episodesIn(size, horizon) : size)));
     for (const { persistent, episodes } of grid({ persistent: options.persistent, episodes: [...counts] })) {
       const hasEpisodes = episodes < Infinity;
-      for (let dataset = 1; dataset <= (hasEpisodes ? datasets : 1); dataset++) {
-        const seed = hasEpisodes ? [root, env, episodes, dataset] : [];
-        const params: Simulation = { episodes, persistent: persistent === true, seed };
-        yield {
-          labels: { env, ...(persistent !== undefined && { persistent: params.persistent }), episodes, dataset },
-          data: task<Data>({ stage: 'simulate', fn: WORK, params, inputs: [environment] }),
-          seed,
-          hasEpisodes,
-          replicates: 0,
-          facts,
-        };
-      }
+      if (!hasEpisodes && dataset > 1) continue;
+      const seed = hasEpisodes ? [root, env, episodes, dataset] : [];
+      const params: Simulation = { episodes, persistent: persistent === true, seed };
+      const labels = { env, ...(persistent !== undefined && { persistent: params.persistent }), episodes, dataset };
+      const data = task<Data>({ stage: 'simulate', fn: WORK, params, inputs: [environment] });
+      yield { labels, data, seed, hasEpisodes, replicates: 0, facts };
     }
-  });
+  }
+
+  function* laterSamples(environments: readonly Confounded[]): Generator<SimulatedSample> {
+    for (let dataset = 2; dataset <= datasets; dataset++) {
+      for (const environment of environments) yield* samplesOf(environment, dataset);
+    }
+  }
+
+  return connect((environments) =>
+    merge(
+      environments.pipe(mergeMap((environment) => samplesOf(environment, 1))),
+      environments.pipe(toArray(), mergeMap(laterSamples)),
+    ),
+  );
 }
 
 export function episodesIn(steps: number, horizon: number): number {
