@@ -15,7 +15,6 @@ export const count = (value: number): string => value.toLocaleString('en-US');
 export class Progress {
   private readonly cells = { planned: 0, cached: 0, computed: 0, failed: 0 };
   private readonly start: number;
-  private shownAt: number;
   private failures = 0;
   private files = { changed: 0, unchanged: 0 };
   private firstComputed?: { readonly at: number; readonly count: number };
@@ -24,7 +23,7 @@ export class Progress {
     private readonly stream: Stream,
     private readonly now = () => performance.now(),
   ) {
-    this.start = this.shownAt = now();
+    this.start = now();
   }
 
   get hasFailures(): boolean {
@@ -41,9 +40,16 @@ export class Progress {
       this.cells[event.type] += event.count;
       if (event.type === 'computed') this.firstComputed ??= { at: this.now(), count: event.count };
     }
+  }
+
+  /** How often to call `show`. */
+  get interval(): number {
+    return this.stream.isTTY ? REDRAW_MILLISECONDS : PLAIN_LINE_MILLISECONDS;
+  }
+
+  show(): void {
     const { isTTY, columns } = this.stream;
-    if (this.now() - this.shownAt < (isTTY ? REDRAW_MILLISECONDS : PLAIN_LINE_MILLISECONDS)) return;
-    this.shownAt = this.now();
+    if (this.cells.planned === 0) return;
     // A line that wraps cannot be redrawn in place.
     this.stream.write(
       isTTY ? CLEAR_LINE + `${this.bar()} ${this.line()}`.slice(0, (columns || 80) - 1) : `${this.line()}\n`,

@@ -59,6 +59,7 @@ async function run(target: string, options: Options): Promise<void> {
   const live = options.live ? await (await import('../live/server.js')).serveLive(study, options.port) : undefined;
   if (live) progress.say(`Watch the figures at ${live.url}`);
   const queue = options.queue === undefined ? undefined : { url: options.queue, patience };
+  const timer = setInterval(() => progress.show(), progress.interval).unref();
   try {
     await runStudy(study, { artifacts, cache, workers, queue }).forEach((event) => {
       progress.update(event);
@@ -66,6 +67,7 @@ async function run(target: string, options: Options): Promise<void> {
       if (options.events) writeEvent(event);
     });
   } finally {
+    clearInterval(timer);
     progress.clear();
     await live?.close();
   }

@@ -28,6 +28,9 @@ export interface Question {
   readonly minCount?: number;
 }
 
+/** Spreading an object costs more than all else that is done for a cell, so its fields are listed and checked. */
+type Whole<T> = Record<keyof T, unknown>;
+
 /** Row 0 is the data, and row `r` its resample `r`, which depends on nothing but the seed and `r`. */
 export default function resamples(seed: SeedPath, data: Data): RowSource<EstimatorInput, Question> {
   const { source, objective, policies, infinite } = data;
@@ -46,7 +49,12 @@ export default function resamples(seed: SeedPath, data: Data): RowSource<Estimat
         episodes,
         counts,
         policy,
-        objective: { ...objective, horizon, discount, minCount: infinite ? undefined : minCount, resampled },
+        objective: {
+          horizon,
+          discount,
+          minCount: infinite ? undefined : minCount,
+          resampled,
+        } satisfies Whole<Objective>,
       };
     };
   };

@@ -1,5 +1,5 @@
 import Papa from 'papaparse';
-import { defer, from, merge, mergeMap, type Observable } from 'rxjs';
+import { defer, mergeMap, type Observable } from 'rxjs';
 
 import { exported } from '../../engine/modules.js';
 import { type Call, task } from '../../engine/task.js';
@@ -9,14 +9,14 @@ import type { Pipeline } from './pipeline.js';
 
 const DRAW = exported(new URL('./draw.js', import.meta.url));
 
-/** The files that a pipeline makes of its rows. Drawing is a task, so that an unchanged figure is not drawn again. */
+/** The files of each table and figure. Drawing is a task, so that an unchanged figure is not drawn again. */
 export function outputsOf(
   { tables = {}, figures = {} }: Pipeline,
   rows: unknown,
   obtain: (drawing: Call<RenderedFigure>) => Observable<RenderedFigure>,
-): Observable<Output> {
-  const tableFiles = from(Object.entries(tables)).pipe(
-    mergeMap(async ([name, table]): Promise<Output> => ({
+): Observable<Output>[] {
+  const tableFiles = Object.entries(tables).map(([name, table]) =>
+    defer(async (): Promise<Output> => ({
       kind: 'tables',
       name,
       extension: 'csv',
@@ -35,5 +35,5 @@ export function outputsOf(
       ),
     ),
   );
-  return merge(tableFiles, ...figureFiles);
+  return [...tableFiles, ...figureFiles];
 }

@@ -2,12 +2,12 @@ import {
   catchError,
   concat,
   defer,
-  EMPTY,
   finalize,
   ignoreElements,
   map,
   merge,
   mergeMap,
+  type MonoTypeOperatorFunction,
   type Observable,
   of,
 } from 'rxjs';
@@ -51,17 +51,16 @@ export function runStudy(study: Study, options: RunOptions = {}): Observable<Run
     const runPipeline = (pipeline: Pipeline): Observable<RunEvent> =>
       pipeline.rows.pipe(
         mergeMap((snapshot) => {
-          const outputs = snapshot.final ? outputsOf(pipeline, snapshot.rows, compute) : EMPTY;
-          return concat(
-            of<RunEvent>({ type: 'rows', pipeline: pipeline.name, ...snapshot }),
-            outputs.pipe(map((output) => write(output, snapshot.failed > 0))),
+          const outputs = snapshot.final ? outputsOf(pipeline, snapshot.rows, compute) : [];
+          const written = outputs.map((files) =>
+            files.pipe(
+              map((file) => write(file, snapshot.failed > 0)),
+              reportFailure(pipeline),
+            ),
           );
+          return merge(of<RunEvent>({ type: 'rows', pipeline: pipeline.name, ...snapshot }), ...written);
         }),
-        catchError((error: unknown) => {
-          if (error instanceof FatalError) throw error;
-          const message = `${pipeline.name}: ${messageOf(error)}`;
-          return of<RunEvent>({ type: 'failed', stage: 'pipeline', count: 1, message });
-        }),
+        reportFailure(pipeline),
       );
 
     const work = concat(
@@ -73,6 +72,13 @@ export function runStudy(study: Study, options: RunOptions = {}): Observable<Run
       runOn(engine),
     );
     return merge(engine.events, work);
+  });
+}
+
+function reportFailure({ name }: Pipeline): MonoTypeOperatorFunction<RunEvent> {
+  return catchError((error: unknown) => {
+    if (error instanceof FatalError) throw error;
+    return of<RunEvent>({ type: 'failed', stage: 'pipeline', count: 1, message: `${name}: ${messageOf(error)}` });
   });
 }
 

@@ -1,4 +1,4 @@
-import { EMPTY, lastValueFrom, of, toArray } from 'rxjs';
+import { EMPTY, lastValueFrom, merge, of, toArray } from 'rxjs';
 
 import { type Pruned, pruneStore } from '../../engine/cache/prune.js';
 import { runOn } from '../../engine/context.js';
@@ -65,7 +65,9 @@ async function surveyPipeline(pipeline: Pipeline, artifacts: Artifacts, engine: 
       const entry = engine.peek(drawing);
       return entry ? of(entry.value as RenderedFigure) : EMPTY;
     });
-    const outdated = (await lastValueFrom(outputs.pipe(toArray()))).filter((output) => !artifacts.isCurrent(output));
+    const outdated = (await lastValueFrom(merge(...outputs).pipe(toArray()))).filter(
+      (output) => !artifacts.isCurrent(output),
+    );
     note('write', outdated.length, 'the file is missing or out of date');
   }
   const status = { pipeline: pipeline.name, fresh: stale.length === 0, cached: done, expected, stale };

@@ -19,7 +19,7 @@ import { overDatasets } from '../../stages/over-datasets.js';
 import { type Figure, type Pipeline, pipeline, type Study } from '../run/pipeline.js';
 import { cellsOf, listOf } from './cells.js';
 import { withCoverage } from './coverage.js';
-import { explain } from './faults.js';
+import { explain } from '../../stages/faults.js';
 import { figuresOf } from './figures.js';
 import { planSweep, specsOf } from './plan.js';
 import { type Sweep, sweepSchema } from './schema.js';

@@ -2,7 +2,7 @@ import { sweepFigure } from '../../figures/sweep.js';
 import type { Row, Value } from '../../stages/row.js';
 import type { Figure } from '../run/pipeline.js';
 import { listOf } from './cells.js';
-import { faultAt, type Path } from './faults.js';
+import { faultAt, type Path } from '../../stages/faults.js';
 import { type Block, sizeOf } from './plan.js';
 import type { FigureEntry, Sweep } from './schema.js';
 

@@ -11,7 +11,7 @@ import { GRID_LIMIT } from '../../stages/grid.js';
 import type { Value } from '../../stages/row.js';
 import { episodesIn } from '../../stages/simulate.js';
 import { axesOf, estimatorOf, listOf } from './cells.js';
-import { faultAt, type Path } from './faults.js';
+import { faultAt, type Path } from '../../stages/faults.js';
 import { type EstimatorEntry, PARAMETERS, type Sweep } from './schema.js';
 
 export const SWEEP_LIMITS = { datasets: 200_000, tableRows: 1_000_000 } as const;

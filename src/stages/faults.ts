@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 
-import { InputError } from '../../model/errors.js';
+import { InputError } from '../model/errors.js';
 
 type Issue = z.core.$ZodIssue;
 export type Path = readonly PropertyKey[];
@@ -11,21 +11,21 @@ export function faultAt(path: Path, message: string): InputError {
   return new InputError(`${place ? `${place.replace(/^\./, '')}: ` : ''}${message}.`);
 }
 
-/** The most telling of zod's issues with `sweep`, as a cause and a remedy. */
-export function explain(issues: readonly Issue[], sweep: unknown, parent: Path = []): InputError {
+/** The most telling of zod's issues with `input`, as a cause and a remedy. */
+export function explain(issues: readonly Issue[], input: unknown, parent: Path = []): InputError {
   // A misspelt key also leaves the right one missing, and another version may differ in any way.
   const issue =
     issues.find(({ path }) => path[0] === 'version') ??
     issues.find(({ code }) => code === 'unrecognized_keys') ??
     issues[0];
   const path = [...parent, ...issue.path];
-  const value = path.reduce<unknown>((inside, key) => (inside as Record<PropertyKey, unknown>)?.[key], sweep);
+  const value = path.reduce<unknown>((inside, key) => (inside as Record<PropertyKey, unknown>)?.[key], input);
 
   if (issue.code === 'unrecognized_keys') {
     return faultAt([...path, issue.keys[0]], 'this key has no meaning here. Check its spelling, or remove it');
   }
   const meant = issue.code === 'invalid_union' && issue.message === 'Invalid input' && intended(issue.errors, value);
-  if (meant) return explain(meant, sweep, path);
+  if (meant) return explain(meant, input, path);
   const cause = issue.message
     .replace(/^Invalid (input|option|discriminator value)[:.] /, '')
     .replace(/, received \w+$/, '');

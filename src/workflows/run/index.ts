@@ -1,0 +1,14 @@
+export { compute, runOn } from '../../engine/context.js';
+export { createEngine, type Engine, type EngineOptions } from '../../engine/engine.js';
+export { exported } from '../../engine/modules.js';
+export { task } from '../../engine/task.js';
+export { benchmarks } from '../../environments/make.js';
+export type { EnvironmentSpec } from '../../environments/spec.js';
+export { sweepFigure } from '../../figures/sweep.js';
+export * from '../../stages/index.js';
+export { compileSweep } from '../sweep/compile.js';
+export { readStudy } from '../sweep/read.js';
+export type { Sweep } from '../sweep/schema.js';
+export { type Pipeline, pipeline, type Study } from './pipeline.js';
+export { type RunEvent, type RunOptions, runStudy } from './run.js';
+export { prune, studyStatus } from './status.js';
