@@ -1,16 +1,18 @@
+import { benchmarks } from '../src/environments/make.js';
 import { byEnvironment, type Resampled } from '../src/figures/paper/common.js';
 import { percentileInterval } from '../src/figures/percentiles.js';
 import { bootstrap, estimate, simulate } from '../src/stages/index.js';
 import { pipeline } from '../src/workflows/run/pipeline.js';
 import { againstNkyb } from './parts/cells.js';
 import { distributions } from './parts/distributions.js';
+import { padded } from './parts/padded.js';
 import { published, TABLE_1_GAMMAS } from './parts/published.js';
 import { rounded } from './parts/rounded.js';
 import { confounded } from './parts/sources.js';
 
 export const nkybTables = pipeline({
   name: 'nkyb-tables',
-  rows: confounded().pipe(
+  rows: confounded(benchmarks.map(padded)).pipe(
     simulate({ episodes: 200_000 }),
     bootstrap({ replicates: 100 }),
     estimate(({ facts }) => againstNkyb([facts.trueGamma, ...TABLE_1_GAMMAS], [facts.nkybGamma, ...TABLE_1_GAMMAS])),

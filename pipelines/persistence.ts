@@ -19,7 +19,7 @@ export const persistence = pipeline({
     persistence: {
       caption:
         'Not in the paper. Each bar runs from a lower to an upper bound. The bounds assume that u is drawn afresh at ' +
-        'each step. When it lasts the episode they promise nothing, even at the true Γ and Δ.',
+        'each step. When it lasts the episode they promise nothing: on ope-mc they miss the true value.',
       spec: persistenceFigure,
     },
   },

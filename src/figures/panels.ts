@@ -91,5 +91,5 @@ export function xEncoding({ title, scale, ticks }: Axis): Encoding['x'] {
 }
 
 export function yEncoding(title: string, domain: number[], field = 'y'): Encoding['y'] {
-  return { field, type: 'quantitative', title, scale: { domain }, axis: { tickCount: 5 } };
+  return { field, type: 'quantitative', title, scale: { domain, nice: false, zero: false }, axis: { tickCount: 5 } };
 }

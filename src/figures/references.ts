@@ -43,12 +43,19 @@ export function referenceLayers(
     const shift = Math.round(10 * (placed[i] - pixel)) / 10;
     const y = { field: 'y', type: 'quantitative' } as const;
     const data = inlineData([{ y: value, label }]);
+    // Two patterns of dashes on one spot would look like a third.
+    const isRepeat = i > 0 && pixel - lines[i - 1].pixel < 0.1;
+    const rule: Layer = {
+      data,
+      mark: { type: 'rule', color: MUTED, strokeWidth: 0.8, strokeDash: dash },
+      encoding: { y },
+    };
     return [
-      { data, mark: { type: 'rule', color: MUTED, strokeDash: dash }, encoding: { y } },
+      ...(isRepeat ? [] : [rule]),
       {
         data,
-        mark: { type: 'rule', color: MUTED, strokeWidth: 0.6, x: width + 2, x2: width + 9, y2Offset: shift },
-        encoding: { y, y2: { field: 'y' } },
+        mark: { type: 'rule', color: MUTED, strokeWidth: 0.6, y2Offset: shift },
+        encoding: { y, y2: { field: 'y' }, x: { value: width + 1 }, x2: { value: width + 9 } },
       },
       {
         data,

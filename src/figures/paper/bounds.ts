@@ -1,17 +1,9 @@
-import { percentileInterval } from '../percentiles.js';
 import { curveFigure, type CurvePanel, type Point } from '../curves.js';
+import { percentileInterval } from '../percentiles.js';
 import { distinct, groupBy } from '../rows.js';
 import { numberText } from '../text.js';
 import { DASHED, INK, orderedColours, type Spec } from '../theme.js';
-import {
-  byEnvironment,
-  ESTIMATOR_NAMES,
-  type Known,
-  nameOf,
-  type Resampled,
-  type Result,
-  splitNominal,
-} from './common.js';
+import { byEnvironment, type Known, nameOf, type Resampled, type Result, splitNominal } from './common.js';
 
 export interface BoundsRows {
   /** Plain FQE, confounded FQE and the robust MDP. */
@@ -34,11 +26,7 @@ export function boundsFigure({ bounds: rows, facts, bands = [] }: BoundsRows): S
     const { behaviourValue, trueValue } = facts.find((known) => known.env === env)!;
     return {
       title: env,
-      x: {
-        title: 'Γ',
-        scale: 'log',
-        ticks: distinct([1, ...bounds.map(({ gamma }) => gamma!)]).filter((gamma) => gamma !== 1.1),
-      },
+      x: { title: 'Γ', scale: 'log', ticks: [1, 1.5, 2, 3, 4, 6, 8, 10] },
       yTitle: 'Lower bound',
       curves: [...groupBy(bounds, seriesOf)].map(([series, curve]) => ({ series, points: curve.map(point) })),
       references: [...nominal, { label: 'behaviour', value: behaviourValue }, { label: 'true', value: trueValue }],
@@ -48,8 +36,8 @@ export function boundsFigure({ bounds: rows, facts, bands = [] }: BoundsRows): S
   const colours = orderedColours(deltas.length);
   const series = [
     ...deltas.map((label, i) => ({ label, colour: colours[i] })),
-    { label: ESTIMATOR_NAMES['confounded-fqe'], colour: INK, dash: DASHED },
+    { label: nameOf({ estimator: 'confounded-fqe' }), colour: INK, dash: DASHED },
   ];
   const legendTitle = `Robust MDP with p = ${rows.find(({ p }) => p !== undefined)?.p} at each Δ, and confounded FQE`;
-  return curveFigure(panels, { series, legendTitle, width: 250, height: 215 });
+  return curveFigure(panels, { series, legendTitle, legendColumns: series.length, width: 235, height: 215 });
 }

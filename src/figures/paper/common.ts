@@ -1,5 +1,7 @@
+import type { Series } from '../panels.js';
 import type { Reference } from '../references.js';
-import { groupBy } from '../rows.js';
+import { distinct, groupBy } from '../rows.js';
+import { DISTINCT, DOTTED, MUTED } from '../theme.js';
 
 /** The columns of the stages' rows that the paper's figures read. */
 export interface Result {
@@ -27,15 +29,20 @@ export interface Known {
   readonly persistentTrueValue: number;
 }
 
-export const ESTIMATOR_NAMES: Readonly<Record<string, string>> = {
-  fqe: 'Nominal (FQE)',
-  'confounded-fqe': 'Confounded FQE',
-  'any-confounder': 'Any confounder',
-  'robust-mdp': 'Robust MDP',
-  nkyb: 'NKYB',
+/** An estimator has one look in every figure that does not colour by Δ. */
+const ESTIMATORS: Readonly<Record<string, Series>> = {
+  fqe: { label: 'Nominal (FQE)', colour: MUTED, dash: DOTTED },
+  'confounded-fqe': { label: 'Confounded FQE', colour: DISTINCT[0] },
+  'robust-mdp': { label: 'Robust MDP', colour: DISTINCT[1] },
+  'any-confounder': { label: 'Any confounder', colour: DISTINCT[2] },
+  nkyb: { label: 'NKYB', colour: DISTINCT[3] },
 };
 
-export const nameOf = ({ estimator }: Result): string => ESTIMATOR_NAMES[estimator!];
+export const nameOf = ({ estimator }: Result): string => ESTIMATORS[estimator!].label;
+
+export function estimatorSeries(rows: readonly Result[]): Series[] {
+  return distinct(rows.map(({ estimator }) => ESTIMATORS[estimator!]));
+}
 
 export function byEnvironment<R extends Result>(rows: readonly R[]): [env: string, rows: R[]][] {
   return [...groupBy(rows, ({ env }) => env!)];

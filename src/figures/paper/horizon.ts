@@ -1,8 +1,8 @@
 import { type Curve, curveFigure, type CurvePanel } from '../curves.js';
 import type { Axis } from '../panels.js';
 import { groupBy } from '../rows.js';
-import { DISTINCT, INK, MUTED, type Spec } from '../theme.js';
-import { byEnvironment, ESTIMATOR_NAMES, type Known, nameOf, type Result } from './common.js';
+import { INK, type Spec } from '../theme.js';
+import { byEnvironment, estimatorSeries, type Known, nameOf, type Result } from './common.js';
 
 export interface HorizonRows {
   readonly bounds: readonly Result[];
@@ -14,12 +14,6 @@ export interface HorizonRows {
 
 const AXIS: Axis = { title: 'Horizon T', scale: 'log', ticks: [1, 2, 5, 10, 20, 50, 100, 200] };
 const TRUE = 'True value';
-const SERIES = [
-  { label: ESTIMATOR_NAMES['confounded-fqe'], colour: DISTINCT[0] },
-  { label: ESTIMATOR_NAMES['robust-mdp'], colour: DISTINCT[1], dash: [7, 2] },
-  { label: ESTIMATOR_NAMES.fqe, colour: MUTED, dash: [2, 2] },
-  { label: TRUE, colour: INK },
-];
 
 /** Lower bounds against the horizon, and per step for a chain that never ends. */
 export function horizonFigure({ bounds, facts, endless }: HorizonRows): Spec {
@@ -31,9 +25,9 @@ export function horizonFigure({ bounds, facts, endless }: HorizonRows): Spec {
     return { title: env, x: AXIS, yTitle: 'Value, or its lower bound', curves };
   });
   return curveFigure([...panels, ...perStepPanels(endless, new Set(facts.map(({ horizon }) => horizon)))], {
-    series: SERIES,
-    width: 255,
-    height: 170,
+    series: [...estimatorSeries(bounds), { label: TRUE, colour: INK }],
+    width: 235,
+    height: 160,
   });
 }
 

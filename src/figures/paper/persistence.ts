@@ -1,7 +1,6 @@
 import { rangeFigure, type RangePanel } from '../ranges.js';
-import { distinct } from '../rows.js';
-import { DISTINCT, type Spec } from '../theme.js';
-import { byEnvironment, type Known, nameOf, type Result } from './common.js';
+import type { Spec } from '../theme.js';
+import { byEnvironment, estimatorSeries, type Known, nameOf, type Result } from './common.js';
 
 const FRESH = 'is fresh each step';
 const LASTING = 'lasts the episode';
@@ -30,6 +29,6 @@ export function persistenceFigure({ bounds, facts }: PersistenceRows): Spec {
       ],
     };
   });
-  const series = distinct(bounds.map(nameOf)).map((label, i) => ({ label, colour: DISTINCT[i] }));
+  const series = estimatorSeries(bounds);
   return rangeFigure(panels, { series, legendTitle: 'At the true Γ and Δ' });
 }

@@ -1,8 +1,7 @@
 import { percentileInterval } from '../percentiles.js';
 import { rangeFigure, type RangePanel } from '../ranges.js';
-import { distinct } from '../rows.js';
-import { DISTINCT, type Spec } from '../theme.js';
-import { byEnvironment, nameOf, type Resampled, splitNominal } from './common.js';
+import type { Spec } from '../theme.js';
+import { byEnvironment, estimatorSeries, nameOf, type Resampled, splitNominal } from './common.js';
 
 /** Box plots of each estimator's bootstrap replicates at each Γ. */
 export function spreadFigure(rows: readonly Resampled[]): Spec {
@@ -21,6 +20,6 @@ export function spreadFigure(rows: readonly Resampled[]): Spec {
     });
     return { title: env, xTitle: 'Γ', yTitle: 'Lower bound', ranges, references: nominal };
   });
-  const series = distinct(splitNominal(rows).bounds.map(nameOf)).map((label, i) => ({ label, colour: DISTINCT[i] }));
+  const series = estimatorSeries(splitNominal(rows).bounds);
   return rangeFigure(panels, { series, legendTitle: 'Only the first step confounded', width: 250 });
 }
