@@ -17,3 +17,13 @@ export function formatShare(share: number): string {
   if (share > 1e-12 && share < 0.001) return 'under 0.1%';
   return `${Number((100 * share).toFixed(share < 0.1 || share > 0.99 ? 1 : 0))}%`;
 }
+
+/** One number of decimals for a whole table, giving its largest value four or five significant digits. */
+export function valueFormat(values: readonly number[]): (value: number) => string {
+  const largest = values.reduce((size, value) => Math.max(size, Math.abs(value)), 0) || 1;
+  const decimals = Math.min(
+    100,
+    Math.max(0, largest < 1 ? 3 - Math.floor(Math.log10(largest)) : 4 - Math.floor(Math.log10(largest))),
+  );
+  return (value) => value.toFixed(decimals).replace(/^-(?=[0.]*$)/, '');
+}

@@ -3,8 +3,11 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 
 import { InputError } from '../model/errors.js';
+import { addEvaluate } from './evaluate.js';
+import { addImprove } from './improve.js';
 import { addPrune } from './prune.js';
 import { addRun } from './run.js';
+import { addSimulate } from './simulate.js';
 import { addStatus } from './status.js';
 import { addWorker } from './worker.js';
 
@@ -16,6 +19,9 @@ const program = new Command('policy-bounds')
   .version(manifest.version)
   .exitOverride();
 
+addEvaluate(program);
+addImprove(program);
+addSimulate(program);
 addRun(program);
 addStatus(program);
 addPrune(program);

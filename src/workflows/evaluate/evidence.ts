@@ -1,0 +1,74 @@
+import type { DataSummary } from '../../analysis/evaluation.js';
+import { defaultTime, requireStationary } from '../../analysis/time.js';
+import type { Objective } from '../../estimators/problem.js';
+import { effectiveHorizon } from '../../estimators/recursion.js';
+import { type Accounting, describeAccounting } from '../../input/accounting.js';
+import { logFromRows, readLog } from '../../input/log.js';
+import { logOptionsSchema, type LogOptions } from '../../input/options.js';
+import { readTable } from '../../input/table.js';
+import { loggedSteps } from '../../model/episodes.js';
+import { InputError } from '../../model/errors.js';
+import type { Time } from '../../model/table.js';
+import { indexLog, tabulate } from '../../model/tabulate.js';
+import type { Question } from './analysis.js';
+import { fingerprint } from './fingerprint.js';
+import type { Evidence } from './settings.js';
+
+export interface Reading {
+  readonly evidence: Evidence;
+  readonly objective: Objective;
+  readonly summary: DataSummary;
+}
+
+type Asked = Question & { readonly steadyState?: boolean; readonly nkyb?: boolean };
+
+/** Reads a log or a table, and settles how time is modelled. */
+export async function readEvidence(question: Asked): Promise<Reading> {
+  const reading = await (question.table === undefined ? fromLog(question) : fromTable(question, question.table));
+  if (!question.steadyState) effectiveHorizon(reading.evidence.model, reading.objective);
+  return reading;
+}
+
+export function logOptionsOf(question: Question): LogOptions {
+  return Object.fromEntries(Object.entries(question).filter(([name]) => Object.hasOwn(logOptionsSchema.shape, name)));
+}
+
+async function fromLog(question: Asked): Promise<Reading> {
+  const { log: source } = question;
+  const options = logOptionsOf(question);
+  const { episodes, labels, covariates, accounting, sha256 } =
+    typeof source === 'string' ? await readLog(source, options) : await logFromRows(source!, options);
+  const log = indexLog(episodes, question.time ?? defaultTime(episodes));
+  const model = tabulate(log);
+  const objective = objectiveOf(question, loggedSteps(episodes));
+  // NKYB never pools its outcomes.
+  if (question.time === undefined && log.time === 'pooled' && !question.nkyb) {
+    requireStationary(episodes, model, objective.horizon, objective.discount);
+  }
+  const files = typeof source === 'string' ? [await fingerprint(source, sha256)] : [];
+  return { evidence: { model, log, covariates, labels }, objective, summary: summary(accounting, log.time, files) };
+}
+
+async function fromTable(question: Asked, file: string): Promise<Reading> {
+  const { initial, horizon, steadyState } = question;
+  if (initial === undefined)
+    throw new InputError('--table needs --initial, a file of state and weight saying where episodes start.');
+  if (horizon === undefined && !steadyState)
+    throw new InputError('--table needs --horizon, since a table has no episodes to take it from.');
+  const { model, labels, accounting, sha256 } = await readTable(file, initial, logOptionsOf(question));
+  const files = await Promise.all([fingerprint(file, sha256), fingerprint(initial)]);
+  return {
+    evidence: { model, covariates: [], labels },
+    objective: objectiveOf(question, 1),
+    summary: summary(accounting, 'pooled', files),
+  };
+}
+
+function objectiveOf({ horizon, discount = 1, minCount, steadyState }: Asked, logged: number): Objective {
+  return { horizon: steadyState ? Infinity : (horizon ?? logged), discount, minCount };
+}
+
+function summary(accounting: Accounting, time: Time, files: DataSummary['files']): DataSummary {
+  const steps = time === 'pooled' ? 'Steps are pooled.' : 'Each step has its own table.';
+  return { description: `${describeAccounting(accounting)} ${steps}`, counts: accounting, files };
+}

@@ -1,0 +1,22 @@
+/** One description of each option, for the command's help and the analysis file's schema. It imports nothing. */
+export const ANALYSIS_HELP = {
+  log: 'a row per decision, or - for standard input',
+  table: 'counts of outcomes, in place of a log',
+  initial: "the table's start states",
+  policy: 'a policy file or rule; repeat it to compare several',
+  gamma: 'values of Γ, the most that a hidden factor shifts the odds of an action (default: 1,1.1,1.25,1.5,2,3,5,10)',
+  delta: 'values of Δ, the same for the odds of an outcome (default: inf)',
+  binary: "the paper's robust MDP, whose hidden factor has two values, one with this probability",
+  confoundedSteps: 'only the first N decisions are confounded (default: all)',
+  nkyb: 'the bound of Namkoong et al. (2020): a confounded first decision, then importance weights',
+  steadyState: 'bound the reward per step in the long run, for a process that never ends',
+  horizon: 'the number of steps, or inf with a discount (default: the longest episode)',
+  discount: 'the weight of each later step, above 0 and at most 1 (default: 1)',
+  time: 'one table for all steps, or one for each (default: per-step if the clock ends the episodes)',
+  minCount: 'treat an action with fewer rows than this in a state as unseen there',
+  bootstrap: 'resamples for the intervals; 0 for none (default: 200)',
+  level: 'the confidence level (default: 0.95)',
+  seed: 'fixes every random draw (default: 1)',
+  verify: 'solve a sample of the backups again with GLPK, and check their witnesses',
+  holdout: 'the share of episodes kept back to report on; 0 for none (default: 0.5)',
+} as const;
