@@ -23,7 +23,7 @@ export function* occupancies(model: Model, policy: Policy, steps: number, minCou
   present.set(model.start, SLOT);
   let lost = 0;
   for (let step = 0; step < steps; step++) {
-    const { chosen, logged, states, unseen } = selectionAt(model, policy, minCount, step);
+    const { chosen, logged, states, unseen } = selectionAt(model, policy, { minCount }, step);
     const { pairStart, slot, mass, meanReward } = runsOf(chosen.table);
     lost += present[CENSORED + SLOT];
     for (let index = 0; index < states.length; index++) lost += unseen[index] * present[states[index] + SLOT];

@@ -16,7 +16,7 @@ export function addEvaluate(program: Command): void {
     .command('evaluate')
     .description('bound the value of new policies, and say how much hidden bias would change the verdict')
     .argument('[log]', help.log)
-    .option('--policy <file>', help.policy, (source, earlier: string[] = []) => [...earlier, source])
+    .option('--policy <file>', help.policy, (source, earlier?: string[]) => [...(earlier ?? []), source])
     .option('--analysis <file>', 'take the options from a saved analysis; any given here replace them')
     .optionsGroup('Output:')
     .option('--json', 'print the whole result as JSON')

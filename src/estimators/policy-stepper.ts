@@ -3,7 +3,8 @@ import type { Model } from '../model/table.js';
 import type { Backup } from './backups/backup.js';
 import { chooseBackup, completed } from './backups/choose.js';
 import { PlainBackup } from './backups/plain.js';
-import type { Confounding, Objective, Sign } from './problem.js';
+import { withRareOutcomes } from './backups/rare-outcomes.js';
+import { type Confounding, NO_CONFOUNDING, type Objective, type Sign } from './problem.js';
 import type { Step, Stepper } from './recursion.js';
 import { SLOT } from './runs.js';
 import { type Rows, type Selection, selectionAt } from './selection.js';
@@ -38,7 +39,7 @@ export class PolicyStepper implements Stepper {
   }
 
   scope(step: number): Selection {
-    return selectionAt(this.model, this.policy, this.objective.minCount ?? 0, step);
+    return selectionAt(this.model, this.policy, this.objective, step);
   }
 
   backUp({ step, future, values, worst }: Step): number {
@@ -59,12 +60,12 @@ export class PolicyStepper implements Stepper {
     const selection = this.scope(step);
     const isConfounded = step < confounding.confoundedSteps;
     if (current?.selection === selection && current.isConfounded === isConfounded) return current;
+    const assumed = isConfounded ? confounding : completed(NO_CONFOUNDING);
+    const chosen = chooseBackup(selection.chosen, sign, assumed);
     return (this.current = {
       selection,
       isConfounded,
-      chosen: isConfounded
-        ? chooseBackup(selection.chosen, sign, confounding)
-        : new PlainBackup(selection.chosen, sign),
+      chosen: this.objective.resampled ? withRareOutcomes(chosen, selection.chosen, sign, assumed) : chosen,
       logged: new PlainBackup(selection.logged, sign),
       q: new Float64Array(selection.chosen.pair.length),
       loggedQ: new Float64Array(selection.logged.pair.length),

@@ -2,6 +2,7 @@ import { CENSORED } from '../model/episodes.js';
 import { perObject } from '../model/memo.js';
 import { AS_LOGGED, type DecisionRule, type Policy, ruleAt } from '../model/policy.js';
 import { findPair, type Model, type OutcomeTable, tableAt } from '../model/table.js';
+import type { Objective } from './problem.js';
 import { runsOf, SLOT } from './runs.js';
 
 /** Some of a table's pairs, in order of state, each with the probability that the policy takes it. */
@@ -90,20 +91,28 @@ class RowList {
 
 export const allStates = perObject((model: Model) => new Int32Array(model.stateCount).map((_, state) => state));
 
+type Options = Pick<Objective, 'minCount' | 'resampled'>;
+
 /** A grid of bounds shares its selections. Only the latest policy's are kept, which bounds the memory. */
-const latest = perObject((_model: Model): { policy?: Policy; minCount?: number; byStep: Selection[] } => ({
-  byStep: [],
-}));
+const latest = perObject((_model: Model): Options & { policy?: Policy; byStep: Selection[] } => ({ byStep: [] }));
 
 /** Neighbouring steps that share a table and a rule get the very same object. */
-export function selectionAt(model: Model, policy: Policy, minCount: number, step: number): Selection {
+export function selectionAt(
+  model: Model,
+  policy: Policy,
+  { minCount = 0, resampled }: Options,
+  step: number,
+): Selection {
   const cache = latest(model);
-  if (cache.policy !== policy || cache.minCount !== minCount) Object.assign(cache, { policy, minCount, byStep: [] });
+  if (cache.policy !== policy || cache.minCount !== minCount || cache.resampled !== resampled) {
+    Object.assign(cache, { policy, minCount, resampled, byStep: [] });
+  }
   const rule = ruleAt(policy, step);
   const index = model.time === 'pooled' ? 0 : step;
   if (cache.byStep[index]?.rule !== rule) {
+    // A replicate looks at what every action led to, and so needs every state's value.
     cache.byStep[index] =
-      model.time === 'pooled' && policy.rules.length === 1
+      model.time === 'pooled' && policy.rules.length === 1 && !resampled
         ? reachableSelection(model, rule, minCount)
         : select(tableAt(model, step), rule, minCount, allStates(model));
   }

@@ -34,6 +34,6 @@ export const OPTION_HELP = {
 
 export type OptionName = keyof typeof OPTION_HELP;
 
-export function flagOf(option: OptionName): string {
+export function flagOf(option: string): string {
   return `--${option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
 }

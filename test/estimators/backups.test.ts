@@ -110,7 +110,7 @@ for (const Kernel of [PartitionFill, RunFill]) {
         integer(random, 1, 9),
       ]);
       const model = modelOf([...rows, [states - 1, 1, 0, END]]);
-      const chosen = selectionAt(model, everywhere(model, [1, 0]), 0, 0).chosen;
+      const chosen = selectionAt(model, everywhere(model, [1, 0]), {}, 0).chosen;
       const { probability, reward, next, pairStart } = chosen.table;
       const [p, w, sign] = [random.double(), random.double(), seed % 2 ? 1 : -1];
       const delta = seed % 4 < 2 ? Infinity : 1 + 8 * random.double();

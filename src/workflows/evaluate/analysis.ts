@@ -1,5 +1,6 @@
 import { z } from 'zod';
 
+import { flagOf } from '../../input/option-help.js';
 import { logOptionsSchema } from '../../input/options.js';
 import { InputError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
@@ -141,5 +142,5 @@ function refuseTogether<T>(options: T, name: keyof T & string, others: readonly 
 }
 
 function flag(option: string): string {
-  return option === 'log' ? 'a log' : `--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+  return option === 'log' ? 'a log' : flagOf(option);
 }

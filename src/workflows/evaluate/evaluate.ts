@@ -1,10 +1,8 @@
 import type { Evaluation } from '../../analysis/evaluation.js';
-import { isPolicyRule, readPolicy } from '../../input/policy.js';
-import type { NamedPolicy } from '../../model/policy.js';
+import { type ReadPolicy, readPolicy } from '../../input/policy.js';
 import { type Analysis, type CheckedAnalysis, checkAnalysis } from './analysis.js';
 import { assess } from './assess.js';
-import { logOptionsOf, readEvidence } from './evidence.js';
-import { fingerprint } from './fingerprint.js';
+import { fingerprint, logOptionsOf, readEvidence } from './evidence.js';
 import { type Evidence, type RunOptions, settingsOf } from './settings.js';
 
 /** Bounds each policy's value, and compares it with current practice. Bad input rejects with an `InputError`. */
@@ -12,21 +10,27 @@ export async function evaluate(analysis: Analysis, options: RunOptions = {}): Pr
   const checked = checkAnalysis(analysis);
   const { evidence, objective, summary } = await readEvidence(checked);
   const policies = await readPolicies(checked, evidence);
-  const policyFiles = checked.policy.filter((source) => !isPolicyRule(source)).map((file) => fingerprint(file));
-  const files = [...summary.files, ...(await Promise.all(policyFiles))];
-  options.onRead?.(summary);
-  const assessment = await assess(evidence, policies, settingsOf(checked, objective, options));
-  return { ...assessment, data: { ...summary, files } };
+  const policyFiles = policies.flatMap(({ sha256 }, index) =>
+    sha256 ? [fingerprint(checked.policy[index], sha256)] : [],
+  );
+  const notes = policies.flatMap((policy) => policy.notes);
+  const data = {
+    ...summary,
+    description: [summary.description, ...notes].join(' '),
+    files: [...summary.files, ...policyFiles],
+  };
+  options.onRead?.(data);
+  return { ...(await assess(evidence, policies, settingsOf(checked, objective, options))), data };
 }
 
-async function readPolicies(analysis: CheckedAnalysis, { labels }: Evidence): Promise<NamedPolicy[]> {
-  const policies: NamedPolicy[] = [];
+async function readPolicies(analysis: CheckedAnalysis, { labels }: Evidence): Promise<ReadPolicy[]> {
+  const policies: ReadPolicy[] = [];
   for (const source of analysis.policy) {
     const policy = await readPolicy(source, labels, logOptionsOf(analysis));
     // Files in different folders may share a name, and results are told apart by it.
     let { name } = policy;
     for (let copy = 2; policies.some((other) => other.name === name); copy++) name = `${policy.name} (${copy})`;
-    policies.push({ rules: policy.rules, name });
+    policies.push({ ...policy, name });
   }
   return policies;
 }

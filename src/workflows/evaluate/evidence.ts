@@ -1,3 +1,5 @@
+import { basename } from 'node:path';
+
 import type { DataSummary } from '../../analysis/evaluation.js';
 import { defaultTime, requireStationary } from '../../analysis/time.js';
 import type { Objective } from '../../estimators/problem.js';
@@ -11,7 +13,6 @@ import { InputError } from '../../model/errors.js';
 import type { Time } from '../../model/table.js';
 import { indexLog, tabulate } from '../../model/tabulate.js';
 import type { Question } from './analysis.js';
-import { fingerprint } from './fingerprint.js';
 import type { Evidence } from './settings.js';
 
 export interface Reading {
@@ -45,7 +46,7 @@ async function fromLog(question: Asked): Promise<Reading> {
   if (question.time === undefined && log.time === 'pooled' && !question.nkyb) {
     requireStationary(episodes, model, objective.horizon, objective.discount);
   }
-  const files = typeof source === 'string' ? [await fingerprint(source, sha256)] : [];
+  const files = typeof source === 'string' ? [fingerprint(source, sha256)] : [];
   return { evidence: { model, log, covariates, labels }, objective, summary: summary(accounting, log.time, files) };
 }
 
@@ -55,8 +56,8 @@ async function fromTable(question: Asked, file: string): Promise<Reading> {
     throw new InputError('--table needs --initial, a file of state and weight saying where episodes start.');
   if (horizon === undefined && !steadyState)
     throw new InputError('--table needs --horizon, since a table has no episodes to take it from.');
-  const { model, labels, accounting, sha256 } = await readTable(file, initial, logOptionsOf(question));
-  const files = await Promise.all([fingerprint(file, sha256), fingerprint(initial)]);
+  const { model, labels, accounting, sha256, initialSha256 } = await readTable(file, initial, logOptionsOf(question));
+  const files = [fingerprint(file, sha256), fingerprint(initial, initialSha256)];
   return {
     evidence: { model, covariates: [], labels },
     objective: objectiveOf(question, 1),
@@ -71,4 +72,9 @@ function objectiveOf({ horizon, discount = 1, minCount, steadyState }: Asked, lo
 function summary(accounting: Accounting, time: Time, files: DataSummary['files']): DataSummary {
   const steps = time === 'pooled' ? 'Steps are pooled.' : 'Each step has its own table.';
   return { description: `${describeAccounting(accounting)} ${steps}`, counts: accounting, files };
+}
+
+/** Only the base name, since a report travels to people who need not learn the folders. */
+export function fingerprint(path: string, sha256: string): DataSummary['files'][number] {
+  return { name: path === '-' ? 'standard input' : basename(path), sha256 };
 }

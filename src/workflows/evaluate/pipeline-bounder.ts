@@ -10,6 +10,7 @@ import { bootstrap } from '../../stages/bootstrap.js';
 import type { Cell } from '../../stages/cell.js';
 import { estimate } from '../../stages/estimate.js';
 import { replicateRows } from '../../stages/replicate-rows.js';
+import type { Row } from '../../stages/row.js';
 import { logSample, type Sample } from '../../stages/sample.js';
 import type { Evidence, Settings } from './settings.js';
 
@@ -41,21 +42,22 @@ export function pipelineBounder(
   });
 
   async function answer(sample: Sample, count: number, queries: readonly Query[]): Promise<Answer[]> {
+    const cells = queries.map(cellOf);
     const { rows } = await lastValueFrom(
       of(sample).pipe(
         bootstrap({ replicates: count }),
-        estimate(queries.map(cellOf)),
+        estimate(cells),
         replicateRows({ strict: true }),
         runOn(engine),
       ),
     );
+    const keyOf = ({ policy, gamma, delta, side }: Cell | Row): string => [policy, gamma, delta, side].join();
+    const firstRow = new Map<string, number>();
+    for (let row = 0; row < rows.length; row += count + 1) firstRow.set(keyOf(rows[row]), row);
     return queries.map(({ side }, index) => {
-      const [own, ...others] = rows.slice(index * (count + 1), (index + 1) * (count + 1));
-      return {
-        value: own[side]!,
-        gap: Number(own.gap ?? 0),
-        replicates: Float64Array.from(others, (row) => row[side]!),
-      };
+      const first = firstRow.get(keyOf(cells[index]))!;
+      const replicates = Float64Array.from(rows.slice(first + 1, first + 1 + count), (row) => row[side]!);
+      return { value: rows[first][side]!, gap: Number(rows[first].gap ?? 0), replicates };
     });
   }
 
