@@ -1,7 +1,7 @@
 import { op, table } from 'arquero';
 
 import { InputError } from '../model/errors.js';
-import { describe, keyOf, type Row, type Value } from './row.js';
+import { columnsOf, describe, keyOf, type Row, type Value } from './row.js';
 
 /**
  * One row for each setting of `by`, with each number's mean over the data sets. Where there are several, `datasets`
@@ -15,7 +15,7 @@ export function overDatasets(rows: readonly Row[], labels: readonly string[], by
   const unknown = keys.find((name) => !labels.includes(name));
   if (unknown) throw new InputError(`Cannot aggregate by "${unknown}". The rows have ${labels.join(', ')}.`);
   const others = settings.filter((name) => !keys.includes(name));
-  const measures = columnNames(rows).filter((name) => name !== 'error' && !labels.includes(name));
+  const measures = columnsOf(rows).filter((name) => name !== 'error' && !labels.includes(name));
 
   // Arquero compiles column names into code, so it sees only names made here.
   const columns: Record<string, Value[]> = {
@@ -77,12 +77,6 @@ interface Group {
   readonly datasets: number;
   readonly measured: number;
   readonly [statistic: `${'sum' | 'valid' | 'sd'}${number}`]: number | undefined;
-}
-
-function columnNames(rows: readonly Row[]): string[] {
-  const names = new Set<string>();
-  for (const row of rows) for (const name in row) names.add(name);
-  return [...names];
 }
 
 function isNumber(value: unknown): value is number {

@@ -33,3 +33,18 @@ export function describe(labels: Labels): string {
 export function keyOf(row: Row, names: readonly string[]): string {
   return names.map((name) => `${typeof row[name]} ${row[name]}`).join('\0');
 }
+
+/** Every column of rows that need not all have the same. Each goes where the rows have it, and `error` last. */
+export function columnsOf(rows: readonly object[]): string[] {
+  const columns: string[] = [];
+  const seen = new Set(['error']);
+  for (const row of rows) {
+    let previous = '';
+    for (const name in row) {
+      if (!seen.has(name)) columns.splice(columns.indexOf(previous) + 1, 0, name);
+      seen.add(name);
+      if (name !== 'error') previous = name;
+    }
+  }
+  return rows.some((row) => 'error' in row) ? [...columns, 'error'] : columns;
+}

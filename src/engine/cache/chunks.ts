@@ -11,7 +11,7 @@ export interface Chunk {
   readonly values: Values;
 }
 
-export function columnKey({ fn, params }: Column): string {
+function columnKey({ fn, params }: Column): string {
   return `${fn.name} ${params}`;
 }
 
@@ -30,7 +30,7 @@ export function columnsByModule({ columns }: Sheet): Map<string, Map<string, num
 }
 
 /** The sheet's cell for each of the chunk's, or −1 where it has none. */
-export function cellsOfChunk(sheet: Sheet, columnAt: ReadonlyMap<string, number>, chunk: Chunk): Int32Array {
+function cellsOfChunk(sheet: Sheet, columnAt: ReadonlyMap<string, number>, chunk: Chunk): Int32Array {
   const columns = chunk.columnKeys.map((key) => columnAt.get(key) ?? -1);
   return chunk.row.map((row, i) => {
     const column = columns[chunk.column[i]];

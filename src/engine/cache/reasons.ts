@@ -1,7 +1,7 @@
 import { moduleId } from '../modules.js';
 import type { Results } from '../sheet.js';
 import { type Call, modulesOf } from '../task.js';
-import { cellsOfChunk, type Chunk, chunkModules, columnsByModule } from './chunks.js';
+import { type Chunk, chunkModules, columnsByModule } from './chunks.js';
 import { codeHash } from './code.js';
 import type { Entry, Store } from './store.js';
 
@@ -28,21 +28,21 @@ export function whyCellsAreStale(store: Store, results: Results): Map<string, nu
   results.settled.forEach((settled, cell) => settled && begun.add(cell % width));
 
   const ofColumn: string[] = [];
-  const ofCell = new Map<number, string>();
   for (const [module, columnAt] of columnsByModule(sheet)) {
     const modules = chunkModules(sheet, module);
-    const damaged = isDamaged(store, id, modules);
-    for (const column of columnAt.values()) {
-      ofColumn[column] = damaged ? DAMAGED : begun.has(column) ? NEW_ROW : hasRun ? NEW_COLUMN : NEVER_RUN;
-    }
-    if (damaged) continue;
+    const earlier = new Map<string, string>();
     for (const { entry, reason } of madeByOtherCode(store, id, modules)) {
-      for (const cell of cellsOfChunk(sheet, columnAt, entry.value as Chunk)) ofCell.set(cell, reason);
+      for (const key of (entry.value as Chunk).columnKeys) earlier.set(key, reason);
+    }
+    const damaged = isDamaged(store, id, modules);
+    for (const [key, column] of columnAt) {
+      const otherwise = earlier.get(key) ?? (hasRun ? NEW_COLUMN : NEVER_RUN);
+      ofColumn[column] = damaged ? DAMAGED : begun.has(column) ? NEW_ROW : otherwise;
     }
   }
   const counts = new Map<string, number>();
   for (const cell of results.missing()) {
-    const reason = ofCell.get(cell) ?? ofColumn[cell % width];
+    const reason = ofColumn[cell % width];
     counts.set(reason, (counts.get(reason) ?? 0) + 1);
   }
   return counts;

@@ -1,9 +1,10 @@
-import Papa from 'papaparse';
 import { defer, mergeMap, type Observable } from 'rxjs';
 
 import { exported } from '../../engine/modules.js';
 import { type Call, task } from '../../engine/task.js';
 import { FORMATS, type RenderedFigure } from '../../figures/render.js';
+import { toCsv } from '../../input/write-csv.js';
+import { columnsOf, type Row } from '../../stages/row.js';
 import type { Output } from './artifacts.js';
 import type { Pipeline } from './pipeline.js';
 
@@ -16,12 +17,10 @@ export function outputsOf(
   obtain: (drawing: Call<RenderedFigure>) => Observable<RenderedFigure>,
 ): Observable<Output>[] {
   const tableFiles = Object.entries(tables).map(([name, table]) =>
-    defer(async (): Promise<Output> => ({
-      kind: 'tables',
-      name,
-      extension: 'csv',
-      content: Papa.unparse([...(await table(rows))], { escapeFormulae: true }),
-    })),
+    defer(async (): Promise<Output> => {
+      const own = (await table(rows)) as readonly Row[];
+      return { kind: 'tables', name, extension: 'csv', content: toCsv(columnsOf(own), own) };
+    }),
   );
   const figureFiles = Object.entries(figures).map(([name, { spec }]) =>
     defer(async () => `${JSON.stringify(await spec(rows), null, 1)}\n`).pipe(
