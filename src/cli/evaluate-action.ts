@@ -41,5 +41,9 @@ export async function runEvaluate(log: string | undefined, flags: EvaluateFlags)
   );
   if (save !== undefined) await writeOutput(save, analysisJson(analysis, save));
   if (csv !== undefined) await writeOutput(csv, evaluationCsv(evaluation));
+  if (report !== undefined) {
+    const { reportPage } = await import('../figures/report.js');
+    await writeOutput(report, await reportPage(evaluation));
+  }
   if (evaluation.verification?.passed === false) throw new Error('GLPK disagrees with these bounds. Do not use them.');
 }

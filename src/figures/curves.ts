@@ -11,7 +11,7 @@ import {
   yEncoding,
 } from './panels.js';
 import { type Reference, referenceLayers } from './references.js';
-import type { Spec } from './theme.js';
+import { MUTED, type Spec } from './theme.js';
 
 export interface Point {
   /** Text on a `point` axis. */
@@ -33,6 +33,8 @@ export interface CurvePanel extends Titled {
   readonly yTitle: string;
   readonly curves: readonly Curve[];
   readonly references?: readonly Reference[];
+  /** A vertical line, named above the panel. */
+  readonly threshold?: Reference;
 }
 
 export interface CurveLayout extends Layout {
@@ -40,12 +42,22 @@ export interface CurveLayout extends Layout {
   readonly dots?: boolean;
 }
 
+/** One side of the bounds, shaded out to its confidence limit if there is one. */
+export function boundPoint(
+  x: Point['x'],
+  side: 'lower' | 'upper',
+  row: Partial<Record<'lower' | 'upper' | 'ciLower' | 'ciUpper', number>>,
+): Point {
+  const y = row[side] ?? NaN;
+  return side === 'lower' ? { x, y, low: row.ciLower, high: y } : { x, y, low: y, high: row.ciUpper };
+}
+
 export function curveFigure(panels: readonly CurvePanel[], layout: CurveLayout): Spec {
   return panelGrid(panels, layout, (panel, size) => curveLayers(panel, layout, size));
 }
 
 function curveLayers(
-  { x: axis, yTitle, curves, references = [] }: CurvePanel,
+  { x: axis, yTitle, curves, references = [], threshold }: CurvePanel,
   layout: CurveLayout,
   size: Size,
 ): Layer[] {
@@ -55,7 +67,7 @@ function curveLayers(
       .filter(({ y }) => Number.isFinite(y))
       .map(({ low = NaN, high = NaN, ...point }) => ({ ...fields, ...point, low, high }));
   });
-  const bands = rows.filter(({ low, high }) => Number.isFinite(low + high));
+  const bands = rows.filter(({ low, high }) => Number.isFinite(low) && Number.isFinite(high));
   const domain = paddedExtent([
     ...rows.flatMap(({ y, low, high }) => [y, low, high]),
     ...references.map(({ value }) => value),
@@ -73,5 +85,21 @@ function curveLayers(
     data: inlineData(rows.map(({ low: _low, high: _high, ...row }) => row)),
     layer: [{ mark: 'line', encoding: { x, y, ...line, detail } }, ...(layout.dots ? [dots] : [])],
   };
-  return [...(bands.length > 0 ? [band] : []), ...referenceLayers(references, domain, size), lines];
+  return [
+    ...(bands.length > 0 ? [band] : []),
+    ...referenceLayers(references, domain, size),
+    ...(threshold ? [thresholdLayer(threshold, axis)] : []),
+    lines,
+  ];
+}
+
+function thresholdLayer({ label, value }: Reference, axis: Axis): Layer {
+  return {
+    data: inlineData([{ x: value, label }]),
+    encoding: { x: xEncoding(axis) },
+    layer: [
+      { mark: { type: 'rule', color: MUTED, strokeWidth: 0.8 } },
+      { mark: { type: 'text', y: -8 }, encoding: { text: { field: 'label' } } },
+    ],
+  };
 }

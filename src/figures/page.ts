@@ -24,7 +24,7 @@ function sourceOf(content: Content): string {
 }
 
 /** A whole page in the project's style. Its policy lets it run no script and fetch nothing. */
-export function offlinePage(title: string, body: Content): string {
+export function offlinePage(title: string, body: Content, style = ''): string {
   return markup`<!doctype html>
 <html lang="en">
 <head>
@@ -33,7 +33,7 @@ export function offlinePage(title: string, body: Content): string {
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
 <link rel="icon" href="data:,">
 <title>${title}</title>
-<style>${new Markup(STYLE)}</style>
+<style>${new Markup(STYLE + style)}</style>
 </head>
 <body>
 <main>

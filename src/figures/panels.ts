@@ -1,4 +1,5 @@
 import { type Layer, literal } from './layer.js';
+import { numberText } from './text.js';
 import { type Spec, themed } from './theme.js';
 
 /** An entry of the legend. */
@@ -74,6 +75,19 @@ export interface Axis {
   readonly scale: 'linear' | 'log' | 'point';
   /** The axis runs from the first to the last. */
   readonly ticks: readonly (number | string)[];
+}
+
+/** An axis through ascending values. Infinity, or a lone value, has no place on a scale, so then they are spaced evenly. */
+export function axisThrough(
+  title: string,
+  values: readonly number[],
+): Axis & { place(value: number): number | string } {
+  if (values.length < 2 || !values.every(Number.isFinite)) {
+    const place = (value: number): string => numberText(value, 12);
+    return { title, scale: 'point', ticks: values.map(place), place };
+  }
+  const isWide = values[0] > 0 && values[values.length - 1] >= 5 * values[0];
+  return { title, scale: isWide ? 'log' : 'linear', ticks: values, place: (value) => value };
 }
 
 export function xEncoding({ title, scale, ticks }: Axis): Encoding['x'] {

@@ -25,43 +25,48 @@ export function spreadApart(wanted: readonly number[], gap: number): number[] {
   return blocks.flatMap(({ sum, size }) => Array<number>(size).fill(sum / size)).map((base, i) => base + i * gap);
 }
 
-/** Lines with labels that never overlap: each is moved just enough, and a leader joins it to its line. */
-export function referenceLayers(
+const Y = { field: 'y', type: 'quantitative' } as const;
+
+/** Horizontal lines, each with its own dashes and its name in the margin. */
+export function referenceLayers(references: readonly Reference[], domain: readonly number[], size: Size): Layer[] {
+  const pixel = (domain[1] - domain[0]) / size.height;
+  const rules = references.flatMap(({ value }, i): Layer[] => {
+    // Two patterns of dashes on one spot would look like a third.
+    if (references.slice(0, i).some((earlier) => Math.abs(earlier.value - value) < 0.1 * pixel)) return [];
+    const mark = { type: 'rule', color: MUTED, strokeWidth: 0.8, strokeDash: DASHES[i % DASHES.length] } as const;
+    return [{ data: inlineData([{ y: value }]), mark, encoding: { y: Y } }];
+  });
+  return [...rules, ...marginLabels(references, domain, size)];
+}
+
+/** Labels in the right margin that never overlap: each is moved just enough, and a leader joins it to its value. */
+export function marginLabels(
   references: readonly Reference[],
   [low, high]: readonly number[],
   { width, height }: Size,
 ): Layer[] {
-  const lines = references
-    .map(({ label, value }, i) => ({ label, value, dash: DASHES[i % DASHES.length] }))
-    .map((line) => ({ ...line, pixel: (height * (high - line.value)) / (high - low) }))
-    .toSorted((a, b) => a.pixel - b.pixel);
+  const shifts = labelShifts(references.map(({ value }) => (height * (high - value)) / (high - low)));
+  return references.map(({ label, value }, i) => ({
+    data: inlineData([{ y: value, label }]),
+    layer: [
+      {
+        mark: { type: 'rule', color: MUTED, strokeWidth: 0.6, y2Offset: shifts[i] },
+        encoding: { y: Y, y2: { field: 'y' }, x: { value: width + 1 }, x2: { value: width + 9 } },
+      },
+      {
+        mark: { type: 'text', align: 'left', color: MUTED, x: width + 11, dy: shifts[i] },
+        encoding: { y: Y, text: { field: 'label' } },
+      },
+    ],
+  }));
+}
+
+/** How far to move labels at these heights, in pixels and in any order, to give each a line of its own. */
+export function labelShifts(pixels: readonly number[]): number[] {
+  const order = [...pixels.keys()].sort((a, b) => pixels[a] - pixels[b]);
   const placed = spreadApart(
-    lines.map(({ pixel }) => pixel),
+    order.map((i) => pixels[i]),
     LINE_HEIGHT,
   );
-  return lines.flatMap(({ label, value, dash, pixel }, i): Layer[] => {
-    const shift = Math.round(10 * (placed[i] - pixel)) / 10;
-    const y = { field: 'y', type: 'quantitative' } as const;
-    const data = inlineData([{ y: value, label }]);
-    // Two patterns of dashes on one spot would look like a third.
-    const isRepeat = i > 0 && pixel - lines[i - 1].pixel < 0.1;
-    const rule: Layer = {
-      data,
-      mark: { type: 'rule', color: MUTED, strokeWidth: 0.8, strokeDash: dash },
-      encoding: { y },
-    };
-    return [
-      ...(isRepeat ? [] : [rule]),
-      {
-        data,
-        mark: { type: 'rule', color: MUTED, strokeWidth: 0.6, y2Offset: shift },
-        encoding: { y, y2: { field: 'y' }, x: { value: width + 1 }, x2: { value: width + 9 } },
-      },
-      {
-        data,
-        mark: { type: 'text', align: 'left', color: MUTED, x: width + 11, dy: shift },
-        encoding: { y, text: { field: 'label' } },
-      },
-    ];
-  });
+  return pixels.map((pixel, i) => Math.round(10 * (placed[order.indexOf(i)] - pixel)) / 10 + 0);
 }

@@ -1,5 +1,5 @@
-import { type Curve, curveFigure, type CurvePanel } from './curves.js';
-import type { Axis } from './panels.js';
+import { boundPoint, type Curve, curveFigure, type CurvePanel } from './curves.js';
+import { type Axis, axisThrough } from './panels.js';
 import { distinct, groupBy } from './rows.js';
 import { numberText } from './text.js';
 import { DISTINCT, orderedColours, type Spec } from './theme.js';
@@ -43,23 +43,16 @@ export function sweepFigure(tidyRows: readonly object[], options: SweepFigureOpt
   const axis = xAxis(rows, x);
   const xOf = (row: Row): number | string => (axis.scale === 'point' ? cellText(row[x]) : numberOf(row[x]));
 
-  const groups = groupBy(rows, (row) =>
-    panelColumns
-      .map((column) => settingText(row, column))
-      .filter(Boolean)
-      .join(', '),
-  );
-  const panels = [...(groups.size > 0 ? groups : new Map([['', []]]))].map(([title, inPanel]): CurvePanel => {
-    const [first, ...rest] = title.split(', ');
+  const titlesOf = (row: Row): string[] => panelColumns.map((column) => settingText(row, column)).filter(Boolean);
+  const groups = rows.length > 0 ? [...groupBy(rows, (row) => JSON.stringify(titlesOf(row))).values()] : [[]];
+  const panels = groups.map((inPanel): CurvePanel => {
+    const [first, ...rest] = titlesOf(inPanel[0] ?? {});
     const curves = [...groupBy(sortedBy(inPanel, x), seriesOf)].flatMap(([series, inSeries]) =>
       (show === 'both' ? (['lower', 'upper'] as const) : [show]).map((side): Curve => {
-        const points = inSeries.flatMap((row) => {
-          const y = numberOf(row[side]);
-          const band =
-            side === 'lower' ? { low: numberOf(row.ciLower), high: y } : { low: y, high: numberOf(row.ciUpper) };
-          // A row without this setting, such as plain FQE against Γ, holds along the whole axis.
-          return (isBlank(row[x]) ? axis.ticks : [xOf(row)]).map((at) => ({ x: at, y, ...band }));
-        });
+        // A row without this setting, such as plain FQE against Γ, holds along the whole axis.
+        const points = inSeries.flatMap((row) =>
+          (isBlank(row[x]) ? axis.ticks : [xOf(row)]).map((at) => boundPoint(at, side, row)),
+        );
         return { series, points };
       }),
     );
@@ -67,17 +60,14 @@ export function sweepFigure(tidyRows: readonly object[], options: SweepFigureOpt
   });
   const series = labels.map((label, i) => ({ label, colour: colours[i] }));
   const columns = panels.length <= 4 ? 2 : 3;
-  return curveFigure(panels, { series, columns, dots: axis.ticks.length <= 12, legendColumns: ordered ? 6 : 3 });
+  return curveFigure(panels, { series, columns, dots: axis.ticks.length <= 12, legendColumns: ordered ? 6 : 4 });
 }
 
 function xAxis(rows: readonly Row[], column: string): Axis {
   const title = nameOf(column);
   const values = levels(sortedBy(rows, column), column).filter((value) => !isBlank(value));
-  const ticks = values.map(numberOf);
-  if (ticks.length < 2 || !ticks.every(Number.isFinite)) {
-    return { title, scale: 'point', ticks: values.length > 0 ? distinct(values.map(cellText)) : [''] };
-  }
-  return { title, scale: ticks[0] > 0 && ticks[ticks.length - 1] >= 10 * ticks[0] ? 'log' : 'linear', ticks };
+  if (values.length > 0 && isNumeric(rows, column)) return axisThrough(title, distinct(values.map(numberOf)));
+  return { title, scale: 'point', ticks: values.length > 0 ? distinct(values.map(cellText)) : [''] };
 }
 
 const nameOf = (column: string): string => SYMBOLS.get(column) ?? column;

@@ -35,7 +35,7 @@ const ESTIMATORS: Readonly<Record<string, Series>> = {
   'confounded-fqe': { label: 'Confounded FQE', colour: DISTINCT[0] },
   'robust-mdp': { label: 'Robust MDP', colour: DISTINCT[1] },
   'any-confounder': { label: 'Any confounder', colour: DISTINCT[2] },
-  nkyb: { label: 'NKYB', colour: DISTINCT[3] },
+  nkyb: { label: 'NKYB', colour: DISTINCT[5] },
 };
 
 export const nameOf = ({ estimator }: Result): string => ESTIMATORS[estimator!].label;

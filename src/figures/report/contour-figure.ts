@@ -1,0 +1,109 @@
+import type { Benchmark, Evaluation, Verdict } from '../../analysis/evaluation.js';
+import { inlineData, type Layer } from '../layer.js';
+import { labelShifts, marginLabels } from '../references.js';
+import { numberText } from '../text.js';
+import { DISTINCT, INK, type Spec, themed } from '../theme.js';
+import { GAMMA_TITLE, PANEL } from './bounds-figure.js';
+import { alongContour, contour, type FallingSurface, roundLevels, type Spot } from './contours.js';
+
+type Surface = NonNullable<Verdict['surface']>;
+
+const GAMMA_TICKS = [1, 1.5, 2, 3, 5, 10, 20, 50, 100];
+const DELTA_TICKS = [1, 1.5, 2, 3, 5, 10, 30, Infinity];
+
+/** Both axes run from 0 to 1. Γ's is logarithmic, and Δ's is squeezed so that it ends at infinity. */
+const gammaPlace = (gamma: number, { gamma: axis }: Surface): number => Math.log(gamma) / Math.log(axis.at(-1)!);
+const deltaPlace = (delta: number): number => 1 - 1 / Math.sqrt(delta);
+
+const POSITION = { x: { field: 'x', type: 'quantitative' }, y: { field: 'y', type: 'quantitative' } } as const;
+
+/** The bound that decides the verdict over (Γ, Δ), with the region that overturns it and the benchmarks. */
+export function contourFigure({ logged, benchmarks }: Evaluation, verdict: Verdict, surface: Surface): Spec {
+  // An upper bound rises, so it is negated to fall like a lower one.
+  const [sign, rival] = verdict.verdict === 'worse' ? [-1, logged.lower] : [1, logged.upper];
+  const falling: FallingSurface = {
+    xs: surface.gamma.map((gamma) => gammaPlace(gamma, surface)),
+    ys: surface.delta.map(deltaPlace),
+    values: surface.values.map((column) => column.map((value) => sign * value)),
+  };
+  const levels = roundLevels(falling.values.at(-1)!.at(-1)!, falling.values[0][0])
+    .map((level) => ({ label: numberText(sign * level, 12), path: contour(falling, level) }))
+    .filter(({ path }) => path.length > 1);
+  const frontier =
+    verdict.verdict === 'undecided' ? [] : frontierPath(verdict, surface, contour(falling, sign * rival));
+  const labelled = frontier.length > 1 ? [...levels, { label: 'current practice', path: frontier }] : levels;
+
+  const line = (path: readonly Spot[], color: string, strokeWidth: number): Layer => ({
+    data: inlineData(path.map((spot, order) => ({ ...spot, order }))),
+    mark: { type: 'line', color, strokeWidth },
+    encoding: { ...POSITION, order: { field: 'order' } },
+  });
+  const overturned: Layer = {
+    data: inlineData(frontier),
+    mark: { type: 'area', color: DISTINCT[1], opacity: 0.14, orient: 'vertical' },
+    encoding: { ...POSITION, y2: { datum: 1 } },
+  };
+  return themed({
+    ...PANEL,
+    layer: [
+      frame(surface),
+      ...(frontier.length > 1 ? [overturned, line(frontier, DISTINCT[1], 2.2)] : []),
+      ...levels.map(({ path }) => line(path, '#8f8f8f', 0.8)),
+      ...marginLabels(
+        labelled.map(({ label, path }) => ({ label, value: path.at(-1)!.y })),
+        [0, 1],
+        PANEL,
+      ),
+      ...benchmarkLayers(benchmarks, surface),
+    ],
+  });
+}
+
+/** The tipping points found by root finding, joined by whichever interpolated ones agree with them. */
+export function frontierPath(
+  { frontier }: Pick<Verdict, 'frontier'>,
+  surface: Surface,
+  interpolated: readonly Spot[],
+): Spot[] {
+  const exact = frontier.map(({ gamma, delta }) => ({ x: gammaPlace(gamma, surface), y: deltaPlace(delta) }));
+  const agrees = (spot: Spot): boolean => exact.every(({ x, y }) => y !== spot.y && (spot.x - x) * (spot.y - y) <= 0);
+  return [...exact.filter(({ x }) => x <= 1), ...interpolated.filter(agrees)].sort(alongContour);
+}
+
+function frame(surface: Surface): Layer {
+  const axis = (title: string, ticks: readonly number[], place: (tick: number) => number): object => {
+    const values = ticks.map(place);
+    const labelExpr = `${JSON.stringify(ticks.map((tick) => numberText(tick)))}[indexof(${JSON.stringify(values)}, datum.value)]`;
+    return { title, scale: { domain: [0, 1], nice: false }, axis: { values, labelExpr, grid: false } };
+  };
+  const gammas = GAMMA_TICKS.filter((tick) => gammaPlace(tick, surface) <= 1);
+  return {
+    data: { values: [{ x: 0, y: 0 }] },
+    mark: { type: 'point', opacity: 0 },
+    encoding: {
+      x: { ...POSITION.x, ...axis(GAMMA_TITLE, gammas, (tick) => gammaPlace(tick, surface)) },
+      y: { ...POSITION.y, ...axis('Δ: shift in the odds of an outcome', DELTA_TICKS, deltaPlace) },
+    },
+  };
+}
+
+function benchmarkLayers(benchmarks: readonly Benchmark[], surface: Surface): Layer[] {
+  const spots = benchmarks.map(({ column, gamma, delta }) => {
+    const x = gammaPlace(gamma.q90, surface);
+    return { x: Math.min(x, 1), y: deltaPlace(delta.q90), label: x > 1 ? `(off the scale) ${column}` : column };
+  });
+  const shifts = labelShifts(spots.map(({ y }) => PANEL.height * (1 - y)));
+  return spots.map((spot, i) => {
+    const side = spot.x > 0.6 ? ({ align: 'right', dx: -8 } as const) : ({ align: 'left', dx: 8 } as const);
+    // A label at the foot of the panel is lifted clear of the axis.
+    const dy = shifts[i] + Math.min(0, ...spots.map(({ y }, j) => PANEL.height * y - shifts[j] - 7));
+    return {
+      data: inlineData([spot]),
+      encoding: POSITION,
+      layer: [
+        { mark: { type: 'point', shape: 'diamond', filled: true, size: 90, opacity: 1, color: INK } },
+        { mark: { type: 'text', ...side, dy, fontWeight: 'bold', limit: 140 }, encoding: { text: { field: 'label' } } },
+      ],
+    };
+  });
+}

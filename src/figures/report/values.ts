@@ -1,0 +1,15 @@
+import type { Evaluation } from '../../analysis/evaluation.js';
+import { valueFormat } from '../../analysis/format.js';
+
+/** Writes values, and ranges of them, to one number of decimals throughout a report. */
+export function valueWriter({ logged, bounds }: Evaluation): (from: number, to?: number) => string {
+  const format = valueFormat([logged, ...bounds].flatMap(({ lower, upper }) => [lower, upper]));
+  return (from, to = from) => [...new Set([format(from), format(to)])].join(' to ').replaceAll('-', '−');
+}
+
+/** What a value measures, to follow "A value is". */
+export function valueMeaning({ steadyState, horizon, discount }: Evaluation): string {
+  if (steadyState) return 'the reward per step in the long run';
+  const span = horizon === Infinity ? 'with no end' : horizon === 1 ? 'of one decision' : `over ${horizon} steps`;
+  return `the expected total reward ${span}${discount < 1 ? `, with each step worth ${discount} of the one before` : ''}`;
+}
