@@ -86,8 +86,13 @@ export function axisThrough(
     const place = (value: number): string => numberText(value, 12);
     return { title, scale: 'point', ticks: values.map(place), place };
   }
-  const isWide = values[0] > 0 && values[values.length - 1] >= 5 * values[0];
-  return { title, scale: isWide ? 'log' : 'linear', ticks: values, place: (value) => value };
+  const [first, last] = [values[0], values[values.length - 1]];
+  const isWide = first > 0 && last >= 5 * first;
+  const along = isWide ? Math.log : Number;
+  const areApart = (from: number, to: number): boolean => along(to) - along(from) > (along(last) - along(first)) / 9;
+  const ticks = [first];
+  for (const value of values) if (areApart(ticks[ticks.length - 1], value) && areApart(value, last)) ticks.push(value);
+  return { title, scale: isWide ? 'log' : 'linear', ticks: [...ticks, last], place: (value) => value };
 }
 
 export function xEncoding({ title, scale, ticks }: Axis): Encoding['x'] {
@@ -100,7 +105,7 @@ export function xEncoding({ title, scale, ticks }: Axis): Encoding['x'] {
     ...common,
     type: 'quantitative',
     scale: { type: scale, domain: [values[0], values[values.length - 1]], nice: false },
-    axis: { values, format: ',~r', labelOverlap: 'greedy', labelSeparation: 4 },
+    axis: { values, tickCount: values.length, format: ',~r', labelOverlap: 'greedy', labelSeparation: 4 },
   };
 }
 

@@ -16,7 +16,7 @@ export async function reportPage(evaluation: Evaluation): Promise<string> {
   const { verdicts } = evaluation;
   const title =
     verdicts.length === 1
-      ? `${verdicts[0].policy} against current practice`
+      ? `“${verdicts[0].policy}” against current practice`
       : `${verdicts.length} policies against current practice`;
   const sections = [
     markup`<h1>${title}</h1>`,

@@ -60,7 +60,7 @@ export function sweepFigure(tidyRows: readonly object[], options: SweepFigureOpt
   });
   const series = labels.map((label, i) => ({ label, colour: colours[i] }));
   const columns = panels.length <= 4 ? 2 : 3;
-  return curveFigure(panels, { series, columns, dots: axis.ticks.length <= 12, legendColumns: ordered ? 6 : 4 });
+  return curveFigure(panels, { series, columns, dots: levels(rows, x).length <= 12, legendColumns: ordered ? 6 : 4 });
 }
 
 function xAxis(rows: readonly Row[], column: string): Axis {

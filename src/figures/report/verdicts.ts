@@ -1,4 +1,4 @@
-import type { Evaluation } from '../../analysis/evaluation.js';
+import type { Evaluation, Verdict } from '../../analysis/evaluation.js';
 import { formatShare } from '../../analysis/format.js';
 import { type Markup, markup } from '../page.js';
 import { section } from './parts.js';
@@ -16,7 +16,7 @@ export function verdictSection(evaluation: Evaluation): Markup {
     verdicts.length > 1 ? 'Verdicts' : 'Verdict',
     isUnverified &&
       markup`<p class="verdict doubtful">An independent solver disagrees with these bounds. Do not use them.</p>`,
-    verdicts.map(({ sentence }) => markup`<p class="verdict${isDoubtful && ' doubtful'}">${sentence}</p>`),
+    verdicts.map((verdict) => markup`<p class="verdict${isDoubtful && ' doubtful'}">${withNameInBold(verdict)}</p>`),
     warnings > 0 &&
       markup`<p class="warning"><strong>${warnings === 1 ? 'One warning' : `${warnings} warnings`}</strong> under <a href="#diagnostics">Diagnostics</a> could change this.</p>`,
     markup`<p>A value is ${valueMeaning(evaluation)}. Current practice is worth ${write(logged.lower, logged.upper)}${interval}.</p>
@@ -24,4 +24,10 @@ export function verdictSection(evaluation: Evaluation): Markup {
 worse than it is. <strong>Γ</strong> is the most that such a hidden factor shifts the odds of an action: at 1 it does
 nothing, and at 2 it can double or halve them.${method !== 'nkyb' && markup` <strong>Δ</strong> is the same for the odds of what happens next.`}</p>`,
   );
+}
+
+/** A name such as "go left" is hard to pick out of its sentence. */
+function withNameInBold({ policy, sentence }: Verdict): Markup {
+  const [before, ...after] = sentence.split(policy);
+  return markup`${before}<strong>${policy}</strong>${after.join(policy)}`;
 }
