@@ -1,7 +1,7 @@
 import type { Benchmark, Evaluation, Strength } from '../../analysis/evaluation.js';
 import { formatFactor } from '../../analysis/format.js';
 import { type Content, markup } from '../page.js';
-import { section, table } from './parts.js';
+import { section, sideBySide, table } from './parts.js';
 import { valueWriter } from './values.js';
 
 export function benchmarksSection(evaluation: Evaluation): Content {
@@ -27,27 +27,29 @@ function benchmarkTables(evaluation: Evaluation, { column, gamma, delta, atQ90 }
     evaluation.verdicts.some(({ policy, verdict }) => policy === name && verdict === 'undecided');
   return [
     markup`<h3>${column}</h3>`,
-    table<readonly [string, Strength]>(
-      'How far it shifts the odds',
-      [
-        ['of an action (Γ)', gamma],
-        ['of an outcome (Δ)', delta],
-      ],
-      [
-        ['Odds', ([name]) => name],
-        ['Half of rows', shift('median')],
-        ['90%', shift('q90')],
-        ['99%', shift('q99')],
-        ['All', shift('max')],
-      ],
+    sideBySide(
+      table<readonly [string, Strength]>(
+        'How far it shifts the odds',
+        [
+          ['of an action (Γ)', gamma],
+          ['of an outcome (Δ)', delta],
+        ],
+        [
+          ['Odds', ([name]) => name],
+          ['Half of rows', shift('median')],
+          ['90%', shift('q90')],
+          ['99%', shift('q99')],
+          ['All', shift('max')],
+        ],
+      ),
+      table('Under a hidden factor at its 90% strength', atQ90, [
+        ['Policy', ({ policy }) => policy],
+        ['Value', ({ lower, upper }) => write(lower, upper)],
+        [
+          'Verdict',
+          ({ policy, verdictHolds }) => (isUndecided(policy) ? 'undecided' : verdictHolds ? 'holds' : 'may not hold'),
+        ],
+      ]),
     ),
-    table('Under a hidden factor that strong', atQ90, [
-      ['Policy', ({ policy }) => policy],
-      ['Value', ({ lower, upper }) => write(lower, upper)],
-      [
-        'Verdict',
-        ({ policy, verdictHolds }) => (isUndecided(policy) ? 'undecided' : verdictHolds ? 'holds' : 'may not hold'),
-      ],
-    ]),
   ];
 }

@@ -17,8 +17,16 @@ const deltaPlace = (delta: number): number => 1 - 1 / Math.sqrt(delta);
 
 const POSITION = { x: { field: 'x', type: 'quantitative' }, y: { field: 'y', type: 'quantitative' } } as const;
 
-/** The bound that decides the verdict over (Γ, Δ), with the region that overturns it and the benchmarks. */
-export function contourFigure({ logged, benchmarks }: Evaluation, verdict: Verdict, surface: Surface): Spec {
+/**
+ * The bound that decides the verdict over (Γ, Δ), with the benchmarks and, if it `tips` in view, the region that
+ * overturns it. There is no figure if no hidden factor moves the bound.
+ */
+export function contourFigure(
+  { logged, benchmarks }: Evaluation,
+  verdict: Verdict,
+): { spec: Spec; tips: boolean } | undefined {
+  const { surface } = verdict;
+  if (!surface) return undefined;
   // An upper bound rises, so it is negated to fall like a lower one.
   const [sign, rival] = verdict.verdict === 'worse' ? [-1, logged.lower] : [1, logged.upper];
   const falling: FallingSurface = {
@@ -29,9 +37,11 @@ export function contourFigure({ logged, benchmarks }: Evaluation, verdict: Verdi
   const levels = roundLevels(falling.values.at(-1)!.at(-1)!, falling.values[0][0])
     .map((level) => ({ label: numberText(sign * level, 12), path: contour(falling, level) }))
     .filter(({ path }) => path.length > 1);
+  if (levels.length === 0) return undefined;
   const frontier =
     verdict.verdict === 'undecided' ? [] : frontierPath(verdict, surface, contour(falling, sign * rival));
-  const labelled = frontier.length > 1 ? [...levels, { label: 'current practice', path: frontier }] : levels;
+  const tips = frontier.length > 1;
+  const labelled = tips ? [...levels, { label: 'current practice', path: frontier }] : levels;
 
   const line = (path: readonly Spot[], color: string, strokeWidth: number): Layer => ({
     data: inlineData(path.map((spot, order) => ({ ...spot, order }))),
@@ -43,11 +53,14 @@ export function contourFigure({ logged, benchmarks }: Evaluation, verdict: Verdi
     mark: { type: 'area', color: DISTINCT[1], opacity: 0.14, orient: 'vertical' },
     encoding: { ...POSITION, y2: { datum: 1 } },
   };
-  return themed({
+  const spec = themed({
     ...PANEL,
+    // Margins like those of the figure beside it, so that the two shrink alike on paper.
+    autosize: 'none',
+    padding: { left: 50, right: 105, top: 19, bottom: 42 },
     layer: [
       frame(surface),
-      ...(frontier.length > 1 ? [overturned, line(frontier, DISTINCT[1], 2.2)] : []),
+      ...(tips ? [overturned, line(frontier, DISTINCT[1], 2.2)] : []),
       ...levels.map(({ path }) => line(path, '#8f8f8f', 0.8)),
       ...marginLabels(
         labelled.map(({ label, path }) => ({ label, value: path.at(-1)!.y })),
@@ -57,6 +70,7 @@ export function contourFigure({ logged, benchmarks }: Evaluation, verdict: Verdi
       ...benchmarkLayers(benchmarks, surface),
     ],
   });
+  return { spec, tips };
 }
 
 /** The tipping points found by root finding, joined by whichever interpolated ones agree with them. */
@@ -74,7 +88,11 @@ function frame(surface: Surface): Layer {
   const axis = (title: string, ticks: readonly number[], place: (tick: number) => number): object => {
     const values = ticks.map(place);
     const labelExpr = `${JSON.stringify(ticks.map((tick) => numberText(tick)))}[indexof(${JSON.stringify(values)}, datum.value)]`;
-    return { title, scale: { domain: [0, 1], nice: false }, axis: { values, labelExpr, grid: false } };
+    return {
+      title,
+      scale: { domain: [0, 1], nice: false },
+      axis: { values, tickCount: values.length, labelExpr, grid: false },
+    };
   };
   const gammas = GAMMA_TICKS.filter((tick) => gammaPlace(tick, surface) <= 1);
   return {
@@ -90,7 +108,7 @@ function frame(surface: Surface): Layer {
 function benchmarkLayers(benchmarks: readonly Benchmark[], surface: Surface): Layer[] {
   const spots = benchmarks.map(({ column, gamma, delta }) => {
     const x = gammaPlace(gamma.q90, surface);
-    return { x: Math.min(x, 1), y: deltaPlace(delta.q90), label: x > 1 ? `(off the scale) ${column}` : column };
+    return { x: Math.min(x, 1), y: deltaPlace(delta.q90), label: x > 1 ? `${column} (Γ is larger)` : column };
   });
   const shifts = labelShifts(spots.map(({ y }) => PANEL.height * (1 - y)));
   return spots.map((spot, i) => {

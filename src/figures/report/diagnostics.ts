@@ -12,7 +12,7 @@ export function diagnosticsSection({ diagnostics, verification }: Evaluation): M
 }
 
 function findingItem({ warning, text, remedy }: Finding): Markup {
-  const advice = remedy !== 'None needed.' && markup` <span class="remedy">Remedy: ${remedy}</span>`;
+  const advice = remedy !== 'None needed.' && markup` <span class="remedy">${remedy}</span>`;
   return warning
     ? markup`\n<li class="warning"><strong>Warning.</strong> ${text}${advice}</li>`
     : markup`\n<li>${text}${advice}</li>`;

@@ -21,6 +21,11 @@ export function table<Row>(caption: string, rows: readonly Row[], columns: reado
   return markup`\n<div class="scroll"><table><caption>${caption}</caption><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
 }
 
+/** Tables in a row, as far as the page is wide enough. */
+export function sideBySide(...tables: Content[]): Markup {
+  return markup`<div class="tables">${tables}</div>`;
+}
+
 /** A value of Γ or Δ that the user chose. */
 export function limitText(limit: number): string {
   return limit === Infinity ? 'no limit' : `${numberText(limit)}×`;

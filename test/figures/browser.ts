@@ -1,0 +1,26 @@
+import { execFileSync } from 'node:child_process';
+import { pathToFileURL } from 'node:url';
+import test from 'ava';
+import { chromium } from 'playwright-core';
+
+const executablePath = execFileSync('sh', ['-c', 'command -v chromium || true'], { encoding: 'utf8' }).trim();
+
+export function inChromium(title, body) {
+  if (executablePath) test(`in Chromium, ${title}`, body);
+  else test.skip(`in Chromium, ${title} (chromium is not on PATH)`, body);
+}
+
+/** Opens a file on a phone's screen. `complaints` gathers console messages, errors and other requests. */
+export async function open(t, file) {
+  const browser = await chromium.launch({ executablePath, args: ['--disable-background-networking'] });
+  t.teardown(() => browser.close());
+  const page = await browser.newPage({ viewport: { width: 360, height: 740 } });
+  page.setDefaultTimeout(0);
+  const url = pathToFileURL(file).href;
+  const complaints = [];
+  page.on('pageerror', (error) => complaints.push(error.message));
+  page.on('console', (message) => complaints.push(message.text()));
+  page.on('request', (request) => request.url() === url || complaints.push(request.url()));
+  await page.goto(url);
+  return { page, complaints };
+}
