@@ -7,8 +7,13 @@ test('the y axis hugs the data, and close reference lines get labels a line apar
   const references = [-16, -17.99, -18].map((value, i) => ({ label: `line ${i}`, value }));
   const points = [1, 2].map((x) => ({ x, y: -17 }));
   const panel = { x: axisThrough('x', [1, 2]), yTitle: 'y', curves: [{ series: 'a', points }], references };
-  const { svg } = await renderFigure(curveFigure([panel], { series: [{ label: 'a', colour: 'red' }], height: 220 }), []);
-  const [top, near, bottom] = [...svg.matchAll(/translate\([\d.]+,([\d.]+)\)"[^>]*>line \d/g)].map(([, y]) => Number(y));
+  const { svg } = await renderFigure(
+    curveFigure([panel], { series: [{ label: 'a', colour: 'red' }], height: 220 }),
+    [],
+  );
+  const [top, near, bottom] = [...svg.matchAll(/translate\([\d.]+,([\d.]+)\)"[^>]*>line \d/g)].map(([, y]) =>
+    Number(y),
+  );
   t.is(Math.round(bottom - near), 12);
   t.is(Math.round((near + bottom) / 2 - top - 0.5), 199);
 });

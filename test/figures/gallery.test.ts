@@ -17,7 +17,10 @@ inChromium('the gallery shows each figure under its caption, offline', async (t)
   const { page, complaints } = await open(t, join(folder, 'index.html'));
 
   t.deepEqual(await page.locator('img').evaluateAll((images) => images.map((image) => image.naturalWidth)), [700, 300]);
-  t.deepEqual(await page.locator('figcaption').allTextContents(), figures.map(({ caption }) => caption));
+  t.deepEqual(
+    await page.locator('figcaption').allTextContents(),
+    figures.map(({ caption }) => caption),
+  );
   await page.locator('nav a').last().click();
   t.is(await page.locator(':target').textContent(), figures[1].name);
   t.is(await page.evaluate(() => document.documentElement.scrollWidth), 360);

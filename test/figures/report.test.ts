@@ -16,7 +16,8 @@ import { countMarks, textsOf } from './svg-text.js';
 const folder = mkdtempSync(join(tmpdir(), 'report-'));
 const at = (name) => join(folder, name);
 const MAIN = resolve('dist/src/cli/main.js');
-const command = async (...words) => (await promisify(execFile)(process.execPath, [MAIN, ...words], { cwd: folder })).stdout;
+const command = async (...words) =>
+  (await promisify(execFile)(process.execPath, [MAIN, ...words], { cwd: folder })).stdout;
 
 const COLUMN = '<img src=x>';
 const POLICY = '<b>$& &amp; "more"';
@@ -30,9 +31,13 @@ async function reportOn(analysis) {
 }
 
 test.before(async () => {
-  const simulated = async (...options) => Papa.parse(await command('simulate', ...options), { header: true, skipEmptyLines: true }).data;
+  const simulated = async (...options) =>
+    Papa.parse(await command('simulate', ...options), { header: true, skipEmptyLines: true }).data;
   const rows = await simulated('ope-graph', '--episodes', '600', '--reveal');
-  writeFileSync(at('log.csv'), Papa.unparse(rows.map(({ u, ...row }) => ({ ...row, state: row.state === '0' ? STATE : row.state, [COLUMN]: u }))));
+  writeFileSync(
+    at('log.csv'),
+    Papa.unparse(rows.map(({ u, ...row }) => ({ ...row, state: row.state === '0' ? STATE : row.state, [COLUMN]: u }))),
+  );
   writeFileSync(at('lasting.csv'), Papa.unparse(await simulated('toy', '--episodes', '600', '--persistent')));
   writeFileSync(at(`${POLICY}.csv`), 'state,action\n*,1\n');
 });
@@ -46,8 +51,16 @@ inChromium('the command’s report is whole, fits a phone, fetches nothing and k
   t.is(await page.locator('.verdict').textContent(), result.verdicts[0].sentence);
   t.is(await page.title(), `“${POLICY}” against current practice`);
   const text = await page.locator('main').textContent();
-  const hash = createHash('sha256').update(readFileSync(at('log.csv'))).digest('hex');
-  for (const part of [STATE, hash, 'Seed7', result.data.command, ...result.diagnostics.findings.map((finding) => finding.text)]) {
+  const hash = createHash('sha256')
+    .update(readFileSync(at('log.csv')))
+    .digest('hex');
+  for (const part of [
+    STATE,
+    hash,
+    'Seed7',
+    result.data.command,
+    ...result.diagnostics.findings.map((finding) => finding.text),
+  ]) {
     t.true(text.includes(part), part);
   }
   t.true((await page.locator('svg text').allTextContents()).includes(COLUMN));
@@ -58,8 +71,14 @@ inChromium('the command’s report is whole, fits a phone, fetches nothing and k
 });
 
 test('each policy has its bounds at each Δ, with bands, and the same evaluation gives the same page', async (t) => {
-  const { evaluation, html, figures } = await reportOn({ policy: ['right: always 1', 'left: always 0'], delta: [2, Infinity] });
-  t.deepEqual(evaluation.verdicts.map(({ verdict }) => verdict), ['better', 'worse']);
+  const { evaluation, html, figures } = await reportOn({
+    policy: ['right: always 1', 'left: always 0'],
+    delta: [2, Infinity],
+  });
+  t.deepEqual(
+    evaluation.verdicts.map(({ verdict }) => verdict),
+    ['better', 'worse'],
+  );
   evaluation.verdicts.forEach(({ tippingGamma }, i) => {
     const [bounds, contours] = figures.slice(2 * i);
     t.deepEqual([countMarks(bounds, 'line'), countMarks(bounds, 'area')], [4, 4]);
@@ -86,7 +105,11 @@ const VARIANTS = {
   'no bootstrap': [{ bootstrap: 0 }, /Nothing here allows for sampling error/, 2],
   'one Γ': [{ gamma: [2] }, /<td>2×<\/td>/, 2],
   'an infinite Γ': [{ gamma: [1, Infinity] }, /<tr><td>no limit<\/td><td>−/, 2],
-  'a binary confounder on the first step': [{ binary: 0.3, confoundedSteps: 1 }, /probability 0\.3.*only the first decision/s, 2],
+  'a binary confounder on the first step': [
+    { binary: 0.3, confoundedSteps: 1 },
+    /probability 0\.3.*only the first decision/s,
+    2,
+  ],
   NKYB: [{ nkyb: true }, /under two values of the factor/, 1],
   'a policy that changes nothing': [{ policy: ['same: as logged'] }, /cannot be told apart/, 1],
   'pairs treated as unseen': [{ minCount: 120 }, /fewer than 120 rows/, 2],
