@@ -8,7 +8,11 @@ export function quantile(sorted: Float64Array, q: number): number {
   return position === below ? sorted[below] : sorted[below] + (position - below) * (sorted[below + 1] - sorted[below]);
 }
 
-/** One end of the interval at `level`, from a bound's estimate and its bootstrap replicates. */
+/**
+ * One end of the interval at `level`, from a bound's estimate and its bootstrap replicates of `units` episodes or
+ * clusters. It is the further out of the percentile limit and its reflection: a worst case is biased inward, its
+ * replicates doubly so, and only the reflection corrects that.
+ */
 export function confidenceLimit(
   side: Side,
   estimate: number,

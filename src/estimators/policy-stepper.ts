@@ -62,10 +62,11 @@ export class PolicyStepper implements Stepper {
     if (current?.selection === selection && current.isConfounded === isConfounded) return current;
     const assumed = isConfounded ? confounding : completed(NO_CONFOUNDING);
     const chosen = chooseBackup(selection.chosen, sign, assumed);
+    const imagined = this.objective.resampled?.imaginedRows[this.model.time === 'pooled' ? 0 : step];
     return (this.current = {
       selection,
       isConfounded,
-      chosen: this.objective.resampled ? withRareOutcomes(chosen, selection.chosen, sign, assumed) : chosen,
+      chosen: imagined ? withRareOutcomes(chosen, selection.chosen, imagined, sign, assumed) : chosen,
       logged: new PlainBackup(selection.logged, sign),
       q: new Float64Array(selection.chosen.pair.length),
       loggedQ: new Float64Array(selection.logged.pair.length),

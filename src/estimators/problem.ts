@@ -29,10 +29,10 @@ export interface Objective {
   /** A chosen action with fewer rows than this in a state counts as unseen there. */
   readonly minCount?: number;
   /**
-   * Set for a bootstrap replicate. A small log can miss endings altogether, and resampling it never supplies one. So
-   * in a pooled replicate with no ending, a pair with no data may also end the episode.
+   * Set for a bootstrap replicate, which also allows for what resampling cannot supply: rare outcomes that the log
+   * missed and, if a pooled log has no ending at all, that a pair with no data ends the episode.
    */
-  readonly resampled?: boolean;
+  readonly resampled?: { readonly imaginedRows: readonly Uint8Array[] };
 }
 
 export type Side = 'lower' | 'upper';

@@ -80,7 +80,7 @@ class Recursion {
     this.values = new Float64Array(model.stateCount + SLOT);
     this.later = new Float64Array(model.stateCount + SLOT);
     this.future = new Float64Array(model.stateCount + SLOT);
-    this.mayEnd = objective.resampled === true && model.time === 'pooled' && !runsOf(model.tables[0]).hasEnding;
+    this.mayEnd = objective.resampled !== undefined && model.time === 'pooled' && !runsOf(model.tables[0]).hasEnding;
   }
 
   /** Moves one step earlier, and says whether any value changed. */

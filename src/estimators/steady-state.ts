@@ -30,7 +30,7 @@ export async function steadyStateBound(
 ): Promise<number> {
   const sign = signOf(side);
   const stepper = new PolicyStepper(model, policy, { horizon: Infinity, discount: 1, minCount }, confounding, sign);
-  const slots = steadySlots(model, stepper, resampled);
+  const slots = steadySlots(model, stepper, resampled !== undefined);
   const [table] = model.tables;
   const scale = table.reward.reduce((largest, reward) => Math.max(largest, Math.abs(reward)), 0) || 1;
   const minimise = await linearSolver();
@@ -63,7 +63,7 @@ export async function steadyStateBound(
 }
 
 /** The slots that the policy can reach, if they make up a chain with one long-run behaviour. */
-function steadySlots(model: Model, stepper: PolicyStepper, resampled = false): number[] {
+function steadySlots(model: Model, stepper: PolicyStepper, resampled: boolean): number[] {
   const refuse = (cause: string, remedy: string): InputError =>
     new InputError(`The steady-state bound has no meaning here: ${cause}. ${remedy}.`);
   const useHorizon = 'Use a --horizon, which may be inf with a --discount';

@@ -8,7 +8,8 @@ const known = new Map<string, number>();
  * their variance by (n − 1)/n, and takes no account of the error in that variance.
  */
 export function smallSampleFactor(units: number, level: number): number {
-  if (units >= MANY) return 1;
+  // A single unit has no spread to widen.
+  if (units < 2 || units >= MANY) return 1;
   const key = `${units} ${level}`;
   if (!known.has(key)) {
     known.set(key, (Math.sqrt(units / (units - 1)) * studentQuantile(level, units - 1)) / studentQuantile(level, MANY));

@@ -21,17 +21,29 @@ export function intervalRows({ labels, cells, sheet }: Estimation, results: Resu
       if (error) return [{ ...shared, ...estimate, error: `in a replicate: ${error.message}` }];
       if (results.settled[cell]) replicates.push(cell);
     }
-    return [{ ...shared, ...estimate, ...intervals(estimate, replicates, results, level) }];
+    return [
+      {
+        ...shared,
+        ...estimate,
+        ...intervals(estimate, replicates, results, level, Number(labels.episodes ?? Infinity)),
+      },
+    ];
   });
 }
 
 /** One interval around `lower` and `upper`, or where an estimator returns neither, one around each of its numbers. */
-function intervals(estimate: Record<string, number>, cells: number[], { values }: Results, level?: number): Row {
+function intervals(
+  estimate: Record<string, number>,
+  cells: number[],
+  { values }: Results,
+  level: number | undefined,
+  units: number,
+): Row {
   const around = (lowerName: string, upperName: string): Row => {
     const [lower, upper] = [lowerName, upperName].map((name) => (name in estimate ? values.get(name) : undefined));
     const replicates = cells.map((cell) => ({ lower: lower?.[cell], upper: upper?.[cell] }));
     if (replicates.some((replicate) => Number.isNaN(replicate.lower) || Number.isNaN(replicate.upper))) return {};
-    return confidenceInterval({ lower: estimate[lowerName], upper: estimate[upperName] }, replicates, level);
+    return confidenceInterval({ lower: estimate[lowerName], upper: estimate[upperName] }, replicates, level, units);
   };
   if (cells.length === 0) return {};
   const limits =

@@ -245,6 +245,6 @@ test('in a resample with no ending, a pair with no data may end the episode', (t
   ]);
   const at = (resampled) =>
     range(bounds(model, everywhere(model, [0, 1]), { horizon: 5, discount: 1, resampled }, { gamma: 1 }));
-  t.deepEqual(at(false), [-5, -5]);
-  t.deepEqual(at(true), [-5, -1]);
+  t.deepEqual(at(undefined), [-5, -5]);
+  t.deepEqual(at({ imaginedRows: [new Uint8Array(2)] }), [-5, -1]);
 });

@@ -9,7 +9,7 @@ export class PlainBackup implements Backup {
   private readonly pair: Int32Array;
 
   constructor(
-    rows: Rows,
+    rows: Pick<Rows, 'table' | 'pair'>,
     private readonly sign: Sign,
   ) {
     this.runs = runsOf(rows.table);

@@ -1,4 +1,5 @@
 import type { RowSource } from '../../engine/sheet.js';
+import { imaginedRows } from '../../estimators/backups/rare-outcomes.js';
 import type { Objective } from '../../estimators/problem.js';
 import { resampleCounts } from '../../estimators/resample.js';
 import type { Episodes } from '../../model/episodes.js';
@@ -37,9 +38,10 @@ export default function resamples(seed: SeedPath, data: Data): RowSource<Estimat
   const episodes = 'episodes' in source ? source.episodes : undefined;
   const named = new Map(policies.map((policy) => [policy.name, policy]));
   return (replicate) => {
-    const resampled = replicate > 0;
-    const counts = resampled ? resampleCounts(episodes!, randomStream([...seed, 'bootstrap', replicate])) : undefined;
+    const path = [...seed, 'bootstrap', replicate];
+    const counts = replicate > 0 ? resampleCounts(episodes!, randomStream(path)) : undefined;
     const model = 'episodes' in source ? tabulate(source, counts) : source;
+    const resampled = counts && { imaginedRows: imaginedRows(model, path) };
     return (question) => {
       const policy = question.policy === undefined ? policies[0] : named.get(question.policy);
       if (!policy) throw new Error(`no policy is named "${question.policy}"; use ${[...named.keys()].join(' or ')}`);
