@@ -95,7 +95,7 @@ async function collect<T extends Collector>(source: Source, request: Request, re
   }
   if (!open) throw new InputError(`${request.name}: empty, with no header or rows. Check the export that made it.`);
   if (count === 0) throw open.header.error('there is a header but no rows. Check the export that made it.');
-  const doubt = open.header.notation.doubt();
+  const doubt = open.header.notation.decimalMark.doubt();
   if (doubt) {
     throw open.header.error(
       `the mark in ${quoted(doubt.text)} could be a decimal mark or separate thousands. Name the decimal mark with --decimal point or --decimal comma.`,

@@ -51,6 +51,7 @@ export async function readTable(file: string, initialFile: string, options: LogO
   });
   const { decisions } = collected;
   const { header } = decisions;
+  if (decisions.marks.length === 0) throw header.error('every weight is 0. Give counts or probabilities.');
   const parts = finishDecisions(decisions, options);
   const states = new Space(header, 'state', LIMITS.states, parts.states);
   const actions = new Space(header, 'action', LIMITS.actions, parts.actions);

@@ -1,5 +1,5 @@
 import { quoted } from '../wording.js';
-import { canonicalLabel, folded, remembering } from './text.js';
+import { canonicalLabel, folded, remembering, trimmed, withDecimalPoint } from './text.js';
 import { RowError, type Value } from './value.js';
 
 const TRUE_WORDS = ['1', 'true', 't', 'yes', 'y', 'wahr', 'vrai', 'verdadero'];
@@ -7,13 +7,14 @@ const FALSE_WORDS = ['0', 'false', 'f', 'no', 'n', 'falsch', 'faux', 'falso', ''
 
 /** `null` for a text that is neither true nor false. */
 export const flagOfText = remembering((raw): boolean | null => {
-  const word = folded(canonicalLabel(raw.replace(',', '.')));
+  const word = folded(canonicalLabel(withDecimalPoint(trimmed(raw))));
   return TRUE_WORDS.includes(word) ? true : FALSE_WORDS.includes(word) ? false : null;
 });
 
 /** A blank is false, since people often mark only the rows where a flag holds. */
 export function readFlag(value: Value): boolean {
-  if (value === '0' || value === false || value === null) return false;
+  if (value === '0' || value === 'false' || value === 'False' || value === 'FALSE' || value === false || value === null)
+    return false;
   if (value === '1' || value === true) return true;
   const flag = flagOfText(String(value));
   if (flag !== null) return flag;

@@ -1,6 +1,8 @@
 // oxlint-disable-next-line no-control-regex -- fixed-width exports pad with NUL
 const PADDING = /[\s\0\u200b]/;
 const DECIMAL = /^(-?)(\d*)\.(\d*)$/;
+/** Most text ids: no space, accent or point, and too long or too wordy to be a number such as 1e+05. */
+const PLAINLY_TEXT = /^(?:[\w:-]{8,}|[a-z][\w:-]*)$/i;
 // A bare 12e5 is more often a code than a number.
 const SCIENTIFIC = /^-?\d(\.\d+e[+-]?|e[+-])\d{1,3}$/i;
 
@@ -16,12 +18,22 @@ export function trimmed(raw: string): string {
 
 /** The one spelling of a label: `3.0` is `3`, while `007` and long ids keep every digit. */
 export function canonicalLabel(raw: string): string {
-  const text = trimmed(raw).normalize('NFC');
+  if (PLAINLY_TEXT.test(raw)) return raw;
+  const text = trimmed(raw)
+    .normalize('NFC')
+    .replace(/\r+\n?/g, '\n');
   if (SCIENTIFIC.test(text)) return String(Number(text));
   const [, sign, whole, fraction] = DECIMAL.exec(text) ?? [];
   if (!whole && !fraction) return text === '-0' ? '0' : text;
   if (/^0*$/.test(fraction)) return /^0?$/.test(whole) ? '0' : sign + whole;
-  return /^0\d/.test(whole) || (whole.length + fraction.length > 17 && whole.length > 3) ? text : String(Number(text));
+  // Through a number, 0.1000000000000000056 becomes 0.1. A code such as 007.1, or a long id, would lose digits.
+  const isCode = /^0\d/.test(whole) || (whole.length > 3 && whole.length + fraction.length > 17);
+  return isCode ? text : String(Number(text));
+}
+
+/** `1,5` as `1.5`; any other text as it is. */
+export function withDecimalPoint(text: string): string {
+  return /^-?\d+,\d+(e[+-]\d+)?$/i.test(text) ? text.replace(',', '.') : text;
 }
 
 /** What is left of a text when letter case and character width are ignored. */

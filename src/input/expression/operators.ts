@@ -20,7 +20,6 @@ export const ORDERINGS: Record<string, (a: number, b: number) => boolean> = {
   '>=': (a, b) => a >= b,
 };
 
-const labelOf = remembering(canonicalLabel);
 const looksLikeDate = remembering((text) => /\d[-/.]\d+[-/.]\d|^\d{4}-\d\d$/.test(text));
 
 export function arithmetic(operator: string, notation: Notation): (a: Present, b: Present) => number {
@@ -43,6 +42,10 @@ export function ordering(operator: string, notation: Notation): (a: Present, b: 
 
 /** Quoted text is compared as a label, so that "007" is not 7. */
 export function equality(textual: boolean, notation: Notation): (a: Present, b: Present) => boolean {
-  if (textual) return (a, b) => a === b || sameText(labelOf(asText(a)), labelOf(asText(b)));
+  if (textual) {
+    // The cell has been through `value`, which makes a number of "(1)", so the quoted text must be too.
+    const label = remembering((text) => canonicalLabel(String(notation.value(text) ?? text)));
+    return (a, b) => a === b || sameText(typeof a === 'string' ? label(a) : a, typeof b === 'string' ? label(b) : b);
+  }
   return (a, b) => (typeof a === 'number' && typeof b === 'number' ? a === b : sameValue(a, b, notation));
 }

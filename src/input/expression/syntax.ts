@@ -39,6 +39,7 @@ export function parseExpression(source: string): Node {
     throw new ExpressionError(`it is longer than the limit of ${grouped(LIMITS.expressionLength)} characters.`);
   }
   const code = source.replace(STRING_OR_WORD, (token) => WORD_OPERATORS.get(token) ?? token);
+  if (closesUnopened(code.replace(STRING_OR_WORD, ''))) throw new ExpressionError(explain(''));
   // Declaring each word a parameter lets `age` stand for `d.age`.
   const argument = /^\s*\(?\s*(\w+)\s*\)?\s*=>/.exec(code)?.[1];
   const words = (code.match(/[\p{L}_][\p{L}\p{N}_]*/gu) ?? []).filter(
@@ -51,6 +52,12 @@ export function parseExpression(source: string): Node {
   } catch (error) {
     throw new ExpressionError(explain(error instanceof Error ? error.message : ''));
   }
+}
+
+/** Arquero wraps the text in brackets, and silently ignores whatever follows if the text closes them. */
+function closesUnopened(code: string): boolean {
+  let depth = 0;
+  return (code.match(/[()]/g) ?? []).some((bracket) => (depth += bracket === '(' ? 1 : -1) < 0);
 }
 
 function refuseToRun(): never {

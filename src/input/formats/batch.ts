@@ -1,3 +1,4 @@
+import { EITHER_MARK } from '../cells/decimal-mark.js';
 import { trimmed } from '../cells/text.js';
 import { looseName } from '../header.js';
 import type { LogOptions } from '../options.js';
@@ -46,7 +47,7 @@ export function findHeader(rows: readonly Cells[], wanted: ReadonlySet<string>):
 /** A typed value as the text that a CSV would hold, so that every format is understood alike. */
 export function cellText(value: unknown): string {
   if (typeof value === 'string') return value;
-  if (typeof value === 'number') return Number.isNaN(value) ? '' : String(value);
+  if (typeof value === 'number') return numberText(value);
   if (typeof value === 'bigint' || typeof value === 'boolean') return String(value);
   if (typeof value !== 'object' || value === null) return '';
   if (value instanceof Date) return Number.isNaN(+value) ? '' : value.toISOString().replace('T00:00:00.000Z', '');
@@ -55,4 +56,10 @@ export function cellText(value: unknown): string {
     return items.length === 1 ? items[0] : `[${items.join(', ')}]`;
   }
   return JSON.stringify(value, (_, item: unknown) => (typeof item === 'bigint' ? String(item) : item));
+}
+
+/** A typed 1.125 gets a further zero, so that it cannot be taken for 1125. */
+function numberText(value: number): string {
+  if (Number.isInteger(value)) return String(value);
+  return Number.isNaN(value) ? '' : EITHER_MARK.test(String(Math.abs(value))) ? `${value}0` : String(value);
 }

@@ -34,8 +34,10 @@ export async function* readLines(
     try {
       return decoder.decode(chunk, { stream: chunk !== undefined });
     } catch {
-      const readable = new TextDecoder(encoding).decode(chunk).replace(/^\ufffd+/, '');
-      throw undecodable(nextLine() + countOf('\n', unixLines(pending + readable.split('\ufffd')[0])));
+      const readable = new TextDecoder(encoding).decode(chunk);
+      // A later chunk may begin in the middle of a valid character.
+      const valid = (started ? readable.replace(/^\ufffd{1,3}/, '') : readable).split('\ufffd')[0];
+      throw undecodable(nextLine() + countOf('\n', unixLines(pending + valid)));
     }
   };
   for await (const chunk of bytes) {

@@ -6,7 +6,7 @@ import type { LogOptions } from '../options.js';
 import { accountFor, accountForLeftOut } from '../shaping/account.js';
 import { MISSING } from '../shaping/levels.js';
 import { finishDecisions } from '../shaping/marking.js';
-import { LEFT_OUT } from '../shaping/row-marks.js';
+import { countInUse, LEFT_OUT } from '../shaping/row-marks.js';
 import { Space } from '../shaping/space.js';
 import type { LogCollector } from './collector.js';
 import { compact, episodeClusters } from './compact.js';
@@ -32,8 +32,8 @@ export function assembleLog(log: LogCollector, options: LogOptions): AssembledLo
   const reward = decisions.rewards.view();
   const parts = finishDecisions(decisions, options);
   const lags = log.lags.map((variable) => variable.finish((row) => !(marks[row] & LEFT_OUT)));
-  for (const variable of [...decisions.states, ...decisions.actions, ...log.lags])
-    variable.refuseContinuous(marks.length);
+  const inUse = countInUse(marks);
+  for (const variable of [...decisions.states, ...decisions.actions, ...log.lags]) variable.refuseContinuous(inUse);
 
   const order = orderRows(log, parts.states);
   const states = new Space(header, 'state', LIMITS.states, parts.states);
@@ -50,19 +50,20 @@ export function assembleLog(log: LogCollector, options: LogOptions): AssembledLo
     order.rows,
   );
   const lineOf = (row: number): number => decisions.lines.lineOf(order.rows?.[row] ?? row);
+  // The ids have done their work, so their array is free.
+  const position = log.episode?.codes.view() ?? new Int32Array(marks.length);
   const panel: Panel = {
     start: order.start,
+    position,
     marks,
     reward,
     place: (row) => header.place(lineOf(row)),
     error: (message, row) => header.error(message, row === undefined ? undefined : lineOf(row)),
   };
 
-  const position = log.episode?.codes.view() ?? new Int32Array(marks.length);
-  placeInTime(panel, order.times, log.steps?.kind === 'number' && options.gaps !== 'ignore', position);
-  for (const part of lags) states.extend(lagged(panel, position, part, part.codes));
-  if (options.previousAction)
-    states.extend(lagged(panel, position, { name: 'action', levels: actions.labels }, actions.codes));
+  placeInTime(panel, order.times, log.steps?.areCounts === true && options.gaps !== 'ignore');
+  for (const part of lags) states.extend(lagged(panel, part, part.codes));
+  if (options.previousAction) states.extend(lagged(panel, { name: 'action', levels: actions.labels }, actions.codes));
 
   if (options.rewardTiming === 'end') payAtEnd(panel, decisions.reward, options);
   else if (options.rewardTiming === undefined) refuseRepeatedOutcome(panel);
@@ -72,10 +73,10 @@ export function assembleLog(log: LogCollector, options: LogOptions): AssembledLo
   const ending =
     options.episodeEnd ?? defaultEnding(panel, flagged || decisions.hasNext || options.rewardTiming === 'end');
   const next = states.nextCodes ?? new Int32Array(marks.length).fill(MISSING);
-  linkRows(panel, position, states.codes, next, ending === 'terminal');
+  linkRows(panel, states.codes, next, ending === 'terminal');
 
   const cluster = clusterOfRow && episodeClusters(panel, clusterOfRow, log.cluster!.ids.count);
-  const { episodeStart, rows, gaps } = compact(panel, position, next, carried);
+  const { episodeStart, rows, gaps } = compact(panel, next, carried);
   const columns = {
     state: states.codes.subarray(0, rows),
     action: actions.codes.subarray(0, rows),

@@ -28,8 +28,7 @@ export function episodeClusters(panel: Panel, clusterOfRow: Int32Array, clusterC
 
 /** Moves the rows in use to the front of each column, and counts `position` from each episode's first such row. */
 export function compact(
-  { start, marks }: Panel,
-  position: Int32Array,
+  { start, marks, position }: Panel,
   next: Int32Array,
   others: readonly Numbers[],
 ): { episodeStart: Int32Array; rows: number; gaps: number } {

@@ -48,7 +48,8 @@ export class Ids {
   }
 
   private label(field: Field, text: string): string | null {
-    const [, fraction = '', exponent] = (text.includes('+') && ROUNDED.exec(trimmed(text))) || [];
+    if (!text.includes('+')) return this.notation.label(text);
+    const [, fraction = '', exponent] = ROUNDED.exec(trimmed(text)) ?? [];
     if (Number(exponent) > 15 || (Number(exponent) >= 11 && fraction.length < Number(exponent))) {
       throw new RowError(
         `${field.description}: the id ${quoted(text)} has lost digits, as long numbers do in a spreadsheet. Export the column as text.`,
@@ -85,7 +86,10 @@ export class Ids {
         return entries.data[at + 3];
     }
     slots[slot] = entries.length + 1;
-    for (const word of [a, b, c, this.count]) entries.push(word);
+    entries.push(a);
+    entries.push(b);
+    entries.push(c);
+    entries.push(this.count);
     if (entries.length / 4 > 0.7 * slots.length) this.rehash();
     return this.count++;
   }

@@ -7,7 +7,7 @@ const BEFORE_FIRST = '(none)';
 const UNKNOWN = '(unknown)';
 
 /** A column's value on the step before, as a part of the state. */
-export function lagged({ start, marks }: Panel, position: Int32Array, source: LabelColumn, values: Int32Array): Part {
+export function lagged({ start, marks, position }: Panel, source: LabelColumn, values: Int32Array): Part {
   const [none, unknown] = [source.levels.length, source.levels.length + 1];
   const known = values.map((value) => (value < 0 ? unknown : value));
   const codes = new Int32Array(values.length);

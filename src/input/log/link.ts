@@ -29,12 +29,12 @@ export function defaultEnding({ start, error }: Panel, hasEndings: boolean): Non
 /** Completes `next`, which holds the next states that a column gave and −1 elsewhere. */
 export function linkRows(
   panel: Panel,
-  position: Int32Array,
+
   state: Int32Array,
   next: Int32Array,
   lastRowsEnd: boolean,
 ): void {
-  const { start, marks } = panel;
+  const { start, marks, position } = panel;
   for (let episode = 0; episode + 1 < start.length; episode++) {
     const end = start[episode + 1];
     let previous = -1;

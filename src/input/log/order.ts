@@ -73,6 +73,15 @@ function splitFlatLog({ decisions, steps }: LogCollector, states: readonly Part[
   const breaksChain = (row: number): boolean =>
     !((marks[row] | marks[row + 1]) & LEFT_OUT) &&
     states.some(({ codes, nextCodes }) => nextCodes![row] !== codes[row + 1]);
+  const unmarkedEpisodes = (sign: string, row: number): Error =>
+    header.error(
+      `${steps!.field.description} ${sign} here, as if for another episode, but there is no episode column and no flag ends the last one. ` +
+        'Name the column of ids with --episode, or give --step "" to ignore the steps.',
+      lines.lineOf(row),
+    );
+  // One-row episodes may share one step or each have their own. Anything between is a panel that lacks its ids.
+  const repeat = single && times ? times.indexOf(times[0], 1) : -1;
+  if (repeat > 0 && times!.some((time) => Math.abs(time - times![0]) > 0)) throw unmarkedEpisodes('repeats', repeat);
   const start = new Int32Array(marks.length + 1);
   let count = 0;
   for (let row = 0; row < marks.length; row++) {
@@ -80,15 +89,7 @@ function splitFlatLog({ decisions, steps }: LogCollector, states: readonly Part[
     const stops = marks[row] & (TERMINAL | TRUNCATED | ARRIVED) && !(marks[row + 1] & ARRIVED);
     const ends = last || single || stops || (!flagged && hasNext && breaksChain(row));
     if (ends) start[++count] = row + 1;
-    // Steps that start again show an episode that nothing else marks. One-row episodes may all have the same step.
-    const restarts = times && !last && times[row + 1] < times[row];
-    if (restarts && (single ? times[row + 1] === times[0] : !ends)) {
-      throw header.error(
-        `${steps!.field.description} goes back here, as if a new episode began, but there is no episode column and no flag ends the last one. ` +
-          'Name the column of ids with --episode, or give --step "" to ignore the steps.',
-        lines.lineOf(row + 1),
-      );
-    }
+    if (times && !ends && times[row + 1] < times[row]) throw unmarkedEpisodes('goes back', row + 1);
   }
   return start.subarray(0, count + 1);
 }

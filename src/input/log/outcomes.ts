@@ -27,13 +27,18 @@ export function refuseRepeatedOutcome({ start, marks, reward, error }: Panel): v
 
 /** Pays each episode's outcome on its last decision, which becomes terminal. */
 export function payAtEnd(panel: Panel, field: Field, { dropMissing }: LogOptions): void {
-  const { start, marks, reward } = panel;
+  const { start, marks, reward, position } = panel;
   for (let episode = 0; episode + 1 < start.length; episode++) {
     const first = start[episode];
     let last = start[episode + 1] - 1;
     if (last < first) continue;
+    while (last > first && marks[last] & FILTERED && position[last - 1] === position[last]) last--;
     let outcome = reward[last];
-    for (; last > first && marks[last] & ARRIVED; last--) outcome ||= reward[last - 1] || outcome;
+    // The outcome may be on the row that records the terminal state, or on the decision before it.
+    while (last > first && marks[last] & ARRIVED) {
+      last--;
+      if (!outcome && !Number.isNaN(reward[last])) outcome = reward[last];
+    }
     if (Number.isNaN(outcome) && !(marks[last] & LEFT_OUT)) {
       if (!dropMissing) throw panel.error(missingValue(field, 'reward'), last);
       marks[last] |= SKIPPED;

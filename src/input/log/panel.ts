@@ -6,6 +6,8 @@ export interface Panel {
   readonly start: Int32Array;
   readonly marks: Uint8Array;
   readonly reward: Float64Array;
+  /** Decisions since the episode's first row, counting skipped visits. */
+  readonly position: Int32Array;
   /** Such as "line 12". */
   readonly place: (row: number) => string;
   readonly error: (message: string, row?: number) => InputError;

@@ -7,16 +7,11 @@ import type { Panel } from './panel.js';
 const ENOUGH_TO_JUDGE = 20;
 
 /**
- * Writes each row's place in time into `position`: 0 for an episode's first row, one more for each decision after it,
+ * Fills in each row's position: 0 for an episode's first row, one more for each decision after it,
  * and more than that after a skipped visit. A filtered row that repeats a step shares that step's position.
  */
-export function placeInTime(
-  panel: Panel,
-  times: Float64Array | undefined,
-  findGaps: boolean,
-  position: Int32Array,
-): void {
-  const { start, marks } = panel;
+export function placeInTime(panel: Panel, times: Float64Array | undefined, findGaps: boolean): void {
+  const { start, marks, position } = panel;
   const usual = times && findGaps ? usualIncrement(panel, times) : Infinity;
   for (let episode = 0; episode + 1 < start.length; episode++) {
     let now = 0;

@@ -14,7 +14,7 @@ const dateOf = remembering((text) => readDate(trimmed(text)) ?? null);
 export class Steps {
   /** The first date that could have its day or its month first. */
   ambiguous: { text: string; line: number } | undefined;
-  kind: 'number' | 'date' | undefined;
+  private kind: 'number' | 'date' | undefined;
   private readonly dayFirst = new Growable(Float64Array);
   /** Kept only from the first date whose two readings differ. */
   private monthFirst: Growable<Float64Array> | undefined;
@@ -26,6 +26,13 @@ export class Steps {
     { dateOrder }: LogOptions,
   ) {
     this.order = dateOrder;
+  }
+
+  /** Whether the steps count visits. A column called "date" that holds large numbers has a spreadsheet's day numbers. */
+  get areCounts(): boolean {
+    const serial =
+      /(^|[^a-z])date|Date|DATE/.test(this.field.name) && this.dayFirst.view().some((value) => value > 10_000);
+    return this.kind === 'number' && !serial;
   }
 
   /** Without cells, the row gets NaN. */

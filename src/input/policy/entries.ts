@@ -5,7 +5,7 @@ import type { Cells } from '../formats/batch.js';
 import type { Header } from '../header.js';
 import type { LogLabels } from '../labels.js';
 import { LIMITS } from '../limits.js';
-import { didYouMean, grouped, listed, quoted } from '../wording.js';
+import { didYouMean, grouped, listed, nearest, quoted } from '../wording.js';
 import { LabelColumns } from './label-columns.js';
 import { ANY, UNSEEN } from './lookup.js';
 
@@ -25,10 +25,10 @@ export interface Entry {
 const LEAST_SLACK = 1e-6;
 const MOST_SLACK = 0.03;
 /** Ignoring one of these would change the policy without any error. */
-const MISNAMED = /^(p|probs?|probabilities|propensity|weight|share|t|time|time_?step|steps)$/;
+const MISNAMED = /^(p|probs?|probabilities|propensity|weight|share|t|time|time_?step)$/;
 
 /** The column that counts decisions. The state may have taken the usual name for a column of its own. */
-export function timeColumnName({ stateColumns = [] }: Partial<LogLabels>): string {
+export function timeColumnName({ stateColumns }: LogLabels): string {
   return stateColumns.some(({ name }) => folded(name) === 'step') ? 'decision' : 'step';
 }
 
@@ -47,19 +47,22 @@ export class Entries {
     readonly header: Header,
     private readonly labels: LogLabels,
   ) {
-    this.states = LabelColumns.find(header, 'state', labels.states, labels.stateColumns);
+    this.states = LabelColumns.find(header, 'state', labels.states, labels.stateColumns, true);
     this.actions = LabelColumns.find(header, 'action', labels.actions, labels.actionColumns);
     this.stepColumn = header.findStandard(timeColumnName(labels));
     this.probabilityColumn = header.findStandard('probability');
-    const own = labels.stateColumns.map(({ name }) => folded(name));
-    const inUse = [...this.states.columns, ...this.actions.columns];
+    const own = labels.stateColumns.length > 1 ? labels.stateColumns.map(({ name }) => folded(name)) : [];
+    const inUse = [...this.states.columns, ...this.actions.columns, this.stepColumn, this.probabilityColumn];
+    // Where some of the state's columns are absent, any unknown column may be one of them misspelt.
+    const partial = labels.stateColumns.includes(this.states.components[0]) && this.states.columns.length < own.length;
+    const matters = (name: string): boolean =>
+      partial || MISNAMED.test(name) || own.includes(name) || nearest(name, ['step', 'probability']) !== undefined;
     const ignored = header.names.find(
-      (name, column) =>
-        !inUse.includes(column) && (MISNAMED.test(folded(name)) || (own.length > 1 && own.includes(folded(name)))),
+      (name, column) => name !== '' && !inUse.includes(column) && matters(folded(name)),
     );
     if (ignored !== undefined) {
       throw header.error(
-        `the column ${quoted(ignored)} would be ignored. A policy has "state" or all of the state's own columns, "action", and optionally "probability" and "step". Rename or remove it.`,
+        `the column ${quoted(ignored)} would be ignored. A policy has "state" or the state's own columns (${listed(labels.stateColumns.map(({ name }) => name))}), "action", and optionally "probability" and "step". Rename or remove it.`,
       );
     }
   }

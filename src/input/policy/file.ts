@@ -44,7 +44,7 @@ class PolicyFile {
   }
 
   rules(): DecisionRule[] {
-    this.refuseCountingFromOne();
+    this.refuseOtherCounting();
     const { steps } = this;
     const general = this.candidates(ANY);
     // Without rows for any other step, the last one listed serves all later steps.
@@ -123,14 +123,16 @@ class PolicyFile {
     );
   }
 
-  private refuseCountingFromOne(): void {
+  private refuseOtherCounting(): void {
     const { steps, labels } = this;
-    if (steps[0] !== 1) return;
+    if (!(steps[0] > 0)) return;
     const logged = labels.lastActed.reduce((a, b) => Math.max(a, b)) + 1;
-    if (this.byStep.has(ANY) && !(logged > 1 && steps.length === logged && steps.at(-1) === logged)) return;
+    const shifted =
+      logged > 1 && (steps[0] >= logged || (steps.length === logged && steps.at(-1) === steps[0] + logged - 1));
+    if (this.byStep.has(ANY) && !shifted) return;
     throw this.file.header.error(
-      "the steps seem to count from 1. A policy counts an episode's decisions from 0, whatever the log's own step column holds: subtract 1.",
-      this.byStep.get(1)![0].line,
+      `the steps seem to count from ${steps[0]}. A policy counts an episode's decisions from 0, whatever the log's own step column holds: renumber them, or add the rows for step 0.`,
+      this.byStep.get(steps[0])![0].line,
     );
   }
 }

@@ -6,6 +6,12 @@ import type { Component } from '../labels.js';
 import { listed, nearest, quoted } from '../wording.js';
 import { ANY, Lookup } from './lookup.js';
 
+/** What a policy file calls one of the state's or action's own columns, whose name may be taken for something else. */
+export function ownColumnName(role: 'state' | 'action', name: string): string {
+  const taken = role === 'state' ? ['action', 'probability'] : ['state', 'step', 'probability'];
+  return taken.includes(folded(name)) ? `${role}_${name}` : name;
+}
+
 /** The columns of a policy or initial file that name a state or an action: one for its label, or its own. */
 export class LabelColumns {
   private readonly lookups: Lookup[];
@@ -19,28 +25,37 @@ export class LabelColumns {
     this.lookups = components.map(({ levels }) => new Lookup(levels));
   }
 
+  /** With `some`, a file may leave out some of the own columns, and so covers all their values. */
   static find(
     header: Header,
     role: 'state' | 'action',
     labels: readonly string[],
     own: readonly Component[],
+    some = false,
   ): LabelColumns {
-    const reserved = role === 'state' ? ['action', 'probability'] : ['state', 'step', 'probability'];
-    const columns = own.map(({ name }) => (reserved.includes(folded(name)) ? -1 : header.find(name)));
+    const names = own.map(({ name }) => ownColumnName(role, name));
+    // An expression that begins with a minus sign is written with an apostrophe before it.
+    const columns = names.map((name) => Math.max(header.find(name), header.find(`'${name}`)));
     const whole = header.findStandard(role);
-    if (!columns.includes(-1) && (whole < 0 || columns.includes(whole) || own.length > 1)) {
-      return new LabelColumns(header, columns, own);
-    }
-    if (whole >= 0) {
+    const given = [...own.keys()].filter((at) => columns[at] >= 0);
+    const complete = given.length === own.length;
+    if (whole >= 0 && !columns.includes(whole) && !(complete && own.length > 1)) {
       return new LabelColumns(
         header,
         [whole],
         [{ name: role, levels: labels, levelOf: Int32Array.from(labels.keys()) }],
       );
     }
-    const names = own.map(({ name }) => name);
-    const alternative = names.join() === role ? '' : `, or the ${role}'s own ${listed(names)}`;
-    throw header.noSuchColumn(role, `Give it a column ${quoted(role)}${alternative}.`);
+    if (complete || (some && given.length > 0)) {
+      return new LabelColumns(
+        header,
+        given.map((at) => columns[at]),
+        given.map((at) => own[at]),
+      );
+    }
+    const alternative = names.includes(role) ? '' : `a column ${quoted(role)}, or `;
+    const absent = given.length > 0 ? names[columns.indexOf(-1)] : role;
+    throw header.noSuchColumn(absent, `Give it ${alternative}the ${role}'s own ${listed(names)}.`);
   }
 
   texts(cells: Cells): string[] {

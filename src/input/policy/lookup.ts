@@ -1,4 +1,4 @@
-import { canonicalLabel, folded } from '../cells/text.js';
+import { canonicalLabel, folded, withDecimalPoint } from '../cells/text.js';
 
 /** In place of a level: `*`. */
 export const ANY = -1;
@@ -11,7 +11,7 @@ const GUARDED = /^'+([=+\-@]|\*$)/;
 /** Finds the labels of a log as a policy spells them. */
 export class Lookup {
   private readonly exact: Map<string, number>;
-  private caseless: Map<string, number> | undefined;
+  private loose: Map<string, number> | undefined;
 
   constructor(private readonly labels: readonly string[]) {
     this.exact = new Map(labels.map((label, level) => [label, level]));
@@ -22,13 +22,15 @@ export class Lookup {
     const text = canonicalLabel(raw);
     if (text === '*') return ANY;
     const spellings = GUARDED.test(text) ? [text.slice(1), text] : [text];
-    if (/^-?\d+,\d+$/.test(text)) spellings.push(canonicalLabel(text.replace(',', '.')));
     for (const spelling of spellings) if (this.exact.has(spelling)) return this.exact.get(spelling)!;
-    this.caseless ??= new Map(this.labels.map((label, level) => [folded(canonicalLabel(label)), level]));
-    return (
-      spellings.map((spelling) => this.caseless!.get(folded(spelling))).find((level) => level !== undefined) ?? UNSEEN
-    );
+    this.loose ??= new Map(this.labels.map((label, level) => [looseLabel(label), level]));
+    for (const spelling of spellings.map(looseLabel)) if (this.loose.has(spelling)) return this.loose.get(spelling)!;
+    return UNSEEN;
   }
+}
+
+function looseLabel(label: string): string {
+  return folded(canonicalLabel(withDecimalPoint(label)));
 }
 
 /** The text that `Lookup` reads as this label and not as the wildcard. `toCsv` guards formulas itself. */

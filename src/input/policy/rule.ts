@@ -74,19 +74,21 @@ function findAction(text: string, { actions }: LogLabels): number {
 }
 
 function reader(name: string, labels: LogLabels): Evaluate<Situation> {
-  const { stateColumns, states } = labels;
+  const { stateColumns } = labels;
   const wanted = folded(name);
   if (wanted === timeColumnName(labels)) return ({ step }) => step;
-  const alone = wanted === 'state' && stateColumns.length === 1 ? stateColumns[0] : undefined;
-  const column = stateColumns.find((candidate) => folded(candidate.name) === wanted) ?? alone;
+  // For a binned column, `state >= 2` could mean the value or the bin's number, so it goes by its own name only.
+  const alone = stateColumns.length === 1 && !stateColumns[0].bins ? stateColumns[0] : undefined;
+  const column =
+    stateColumns.find((candidate) => folded(candidate.name) === wanted) ?? (wanted === 'state' ? alone : undefined);
   if (column) {
     const values = column.levels.map((label, level): Operand => column.bins?.[level] ?? labelValue(label));
     return ({ state }) => values[column.levelOf[state]];
   }
   const names = [...stateColumns.map((candidate) => candidate.name), timeColumnName(labels)];
-  if (stateColumns.length === 1 && !names.includes('state')) names.unshift('state');
+  if (alone && !names.includes('state')) names.unshift('state');
   throw new ExpressionError(
-    `${quoted(name)} is not part of the state.${didYouMean(name, names)} A rule can use ${listed(names)}. Put a label in quotes, as in "${states[0]}".`,
+    `${quoted(name)} is not part of the state.${didYouMean(name, names)} A rule can use ${listed(names)}. Put a label in quotes, as in ${quoted(stateColumns[0].levels[0])}.`,
   );
 }
 

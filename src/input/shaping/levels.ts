@@ -17,8 +17,7 @@ export class Levels {
   private readonly byInteger = new Int32Array(DIRECT_INTEGERS);
 
   constructor(
-    /** Changes when a table's initial file is read into the same levels. */
-    public notation: Notation,
+    private readonly notation: Notation,
     private readonly limit: number,
   ) {}
 

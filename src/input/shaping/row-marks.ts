@@ -12,6 +12,12 @@ export const ARRIVED = 16;
 export const WITHOUT_START = 32;
 export const LEFT_OUT = FILTERED | SKIPPED | ARRIVED | WITHOUT_START;
 
+export function countInUse(marks: Uint8Array): number {
+  let count = 0;
+  for (let row = 0; row < marks.length; row++) if (!(marks[row] & LEFT_OUT)) count++;
+  return count;
+}
+
 export function missingValue(field: Field, role: string): string {
   const fill = role === 'reward' || role === 'filter' ? ', say what a blank means (as in d.x ?? 0)' : '';
   const label = fill ? '' : ' If a text such as NA is a real label, give --missing-values "".';

@@ -1,4 +1,4 @@
-import { folded, labelValue } from '../cells/text.js';
+import { canonicalLabel, folded, labelValue, withDecimalPoint } from '../cells/text.js';
 import type { Cells } from '../formats/batch.js';
 import { Growable } from '../growable.js';
 import type { Header } from '../header.js';
@@ -16,7 +16,7 @@ export interface Part extends LabelColumn {
 
 /** Collects a field as labels or, if it is to be binned, as numbers. */
 export class Variable {
-  readonly levels: Levels;
+  private readonly levels: Levels;
   private readonly binned: boolean;
   private readonly current: Growable<Int32Array | Float64Array>;
   private readonly following: Growable<Int32Array | Float64Array>;
@@ -68,7 +68,9 @@ export class Variable {
   /** Measurements hardly repeat, so as labels they would give states that are each seen about once. */
   refuseContinuous(rows: number): void {
     if (this.binning) return;
-    const numbers = this.levels.labels.map(labelValue).filter((value) => typeof value === 'number');
+    const numbers = this.levels.labels
+      .map((label) => labelValue(canonicalLabel(withDecimalPoint(label))))
+      .filter((value) => typeof value === 'number');
     const fractions = numbers.filter((value) => !Number.isInteger(value)).length;
     const range =
       numbers.reduce((a, b) => Math.max(a, b), -Infinity) - numbers.reduce((a, b) => Math.min(a, b), Infinity);

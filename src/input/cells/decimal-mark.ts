@@ -1,0 +1,68 @@
+export type Mark = 'point' | 'comma';
+
+interface Guess {
+  readonly text: string;
+  readonly line: number;
+}
+
+const PLAIN = /^(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+/** 1,234 and 1.234 are each a number under both marks. */
+export const EITHER_MARK = /^[1-9]\d{0,2}[.,]\d{3}$/;
+const GROUPED: Record<Mark, RegExp> = {
+  point: /^[1-9]\d{0,2}([, '’]\d{2,3})*[, '’]\d{3}(\.\d*)?$/,
+  comma: /^[1-9]\d{0,2}([. '’]\d{3})+(,\d*)?$/,
+};
+
+/** Reads ambiguous numbers on a guess, and checks the guess against the file's unambiguous ones. */
+export class DecimalMark {
+  sawPoint = false;
+  private sawComma = false;
+  private readonly guesses: Partial<Record<Mark, Guess>> = {};
+  /** A guess that goes against the habit of files with this separator, so that it needs evidence. */
+  private unusual: Guess | undefined;
+
+  constructor(
+    private readonly stated: Mark | undefined,
+    private readonly separator: string | undefined,
+  ) {}
+
+  /** Whether 1.234 can be read as it stands, with nothing new to note. */
+  get takesPoint(): boolean {
+    return this.stated ? this.stated === 'point' : !this.sawComma && this.guesses.point !== undefined;
+  }
+
+  /** The value of a number with no sign; NaN if it is not one. */
+  magnitude(text: string, line: number): number {
+    const asPoint = withMark(text, 'point');
+    const asComma = withMark(text, 'comma');
+    if (EITHER_MARK.test(text)) return (this.stated ?? this.guess({ text, line })) === 'point' ? asPoint : asComma;
+    if (Number.isNaN(asComma) && !Number.isNaN(asPoint)) this.sawPoint = true;
+    if (Number.isNaN(asPoint) && !Number.isNaN(asComma)) this.sawComma = true;
+    return Number.isNaN(asPoint) ? asComma : asPoint;
+  }
+
+  /** A number whose reading the whole file does not bear out. */
+  doubt(): Guess | undefined {
+    const { point, comma } = this.guesses;
+    if (point && (comma || this.sawComma)) return point;
+    if (comma && this.sawPoint) return comma;
+    return this.sawPoint || this.sawComma ? undefined : this.unusual;
+  }
+
+  private guess(guess: Guess): Mark {
+    const hasComma = guess.text.includes(',');
+    const semicolons = this.separator === ';';
+    const habit = hasComma && semicolons ? 'comma' : 'point';
+    const mark = this.sawComma === this.sawPoint ? habit : this.sawComma ? 'comma' : 'point';
+    this.guesses[mark] ??= guess;
+    if (hasComma !== semicolons) this.unusual ??= guess;
+    return mark;
+  }
+}
+
+function withMark(text: string, mark: Mark): number {
+  const bare = GROUPED[mark].test(text) ? text.replace(mark === 'point' ? /[, '’]/g : /[. '’]/g, '') : text;
+  if (bare.includes(mark === 'point' ? ',' : '.')) return NaN;
+  const plain = bare.replace(',', '.');
+  return PLAIN.test(plain) ? Number(plain) : NaN;
+}

@@ -1,0 +1,94 @@
+import test from 'ava';
+
+import { logOf, refuses, storyOf } from './support.js';
+
+const ROW = `state,action,x,blank,month,flag,word,id,day,two words
+  s,a,7,,01,FALSE,Low,123456789012345679,2024-03-31T23:30:00Z,2`;
+
+async function valueOf(reward) {
+  return (await logOf(ROW, { reward })).episodes.reward[0];
+}
+
+for (const [expression, expected] of [
+  ['min(floor(d.x / 2), 10) + max(1, 2, 3)', 6],
+  ['d => op.abs(-d.X) + Math.min(1, 2)', 8],
+  ['x ** 2 % 10', 9],
+  ['d["two words"] * -1.5', -3],
+  ['d.month + 1', 2],
+  ['d.month == 1', 1],
+  ['d.month == "1"', 0],
+  ['d.flag ? 1 : 2', 2],
+  ['d.flag == false and x > 1', 1],
+  ['d.word == "low"', 1],
+  ['d.word + "-" + d.x == `Low-${x}`', 1],
+  ['d.id == 123456789012345678', 0],
+  ['d.id == 123456789012345679', 1],
+  ['d.blank ?? 5', 5],
+  ['d.blank || 4', 4],
+  ['d.blank == null', 1],
+  ['d.x > 1 ? 3 : d.blank', 3],
+  ['d.blank > 1 && d.x > 100', 0],
+  ['includes([1, 7], d.x) + includes(["high"], d.word)', 1],
+  ['recode(d.word, { low: 10, high: 20 }, 0)', 10],
+  ['bin(d.x, 0, 100, 5)', 5],
+  ['month(d.day)', 2],
+  ['d.day >= "2024-03-04"', 1],
+]) {
+  test(`${expression} is ${expected}`, async (t) => t.is(await valueOf(expression), expected));
+}
+
+for (const expression of [
+  'd.blank / 2',
+  'floor(d.blank)',
+  'd.blank > 0 ? 1 : 0',
+  '!d.blank',
+  'd.blank > 1 || d.x > 100',
+]) {
+  test(`${expression} is missing, not zero`, (t) =>
+    refuses(t, valueOf(expression), /line 2: the reward .* is missing/));
+}
+
+for (const [expression, message] of [
+  ['d.word * 2', /line 2: .*"Low" is not a finite number/],
+  ['d.word ? 1 : 0', /"Low" is neither true nor false/],
+  ['d.x / 0', /infinite/],
+  ['log(-d.x)', /log has no value/],
+  ['d.wrod + 1', /no column "wrod"\. Did you mean "word"/],
+  ['1 < d.x < 5', /cannot be chained/],
+  ['d.x ^ 2', /Did you mean \*\*/],
+  ['d.x = 7', /Compare with ==/],
+  ['mean(d.x)', /"mean" is not available/],
+  ['lag(d.x)', /--lag/],
+  ['floor(d.x', /not a valid expression/],
+  [`${'1+'.repeat(1001)}1`, /longer than the limit/],
+]) {
+  test(`${expression.slice(0, 20)} is refused`, (t) => refuses(t, valueOf(expression), message));
+}
+
+test('an expression cannot reach or run code', async (t) => {
+  const payload = JSON.stringify('globalThis.expressionRan = true');
+  const viaCallback = `replace("a", "a", "".constructor.constructor)`;
+  for (const expression of [
+    `"".constructor.constructor(${payload})()`,
+    `d.x.constructor.constructor\`${payload}\``,
+    `d[${viaCallback}]`,
+    `d[to_json({ toJSON: "".constructor.constructor })]`,
+    viaCallback,
+    `d => { globalThis.expressionRan = true }`,
+    `1); globalThis.expressionRan = (true`,
+    `import("node:fs")`,
+    `this.process`,
+    `recode(d.x, { get a() { globalThis.expressionRan = true } })`,
+    `repeat("x", 1e9)`,
+    `match(d.word, /(a+)+$/)`,
+    `random()`,
+  ]) {
+    await refuses(t, valueOf(expression), /expression|no column/);
+  }
+  t.false('expressionRan' in globalThis);
+});
+
+test('a list of columns may hold named expressions', async (t) => {
+  const options = { state: 'word,wear=min(x, 5),x * 0.1 * 3', action: 'x > 5', reward: '0', terminal: 'word == "low"' };
+  t.deepEqual(await storyOf(ROW, options), ['word=Low, wear=5, x * 0.1 * 3=2.1 true 0 END']);
+});

@@ -1,0 +1,207 @@
+import { createHash } from 'node:crypto';
+import { gzipSync } from 'node:zlib';
+import test from 'ava';
+import { parquetWriteBuffer } from 'hyparquet-writer';
+import writeWorkbook from 'write-excel-file/node';
+
+import { readLog } from '../../src/input/log.js';
+import { csv, logOf, refuses, saved, story, storyOf } from './support.js';
+
+const CLEAN = csv(`episode,step,state,action,reward,terminal
+  1,0,café,wait,1234.5,0
+  1,1,2.5,treat,-0.25,1
+  2,0,2.5,wait,2,1`);
+const EXPECTED = ['café wait 1234.5 2.5 | 2.5 treat -0.25 END', '2.5 wait 2 END'];
+const [HEADER, ...LINES] = CLEAN.trim().split('\n');
+const GRID = CLEAN.trim()
+  .split('\n')
+  .map((line) => line.split(',').map((cell) => (Number.isNaN(Number(cell)) ? cell : Number(cell))));
+const RECORDS = GRID.slice(1).map((row) => Object.fromEntries(row.map((cell, at) => [GRID[0][at], cell])));
+const GERMAN = CLEAN.replaceAll(',', ';').replaceAll('.', ',');
+
+async function read(content, name, options) {
+  return story(await readLog(saved(content, name), options));
+}
+
+for (const [way, content] of Object.entries({
+  'semicolons and decimal commas': GERMAN,
+  'semicolons and thousands points': GERMAN.replace('1234,5', '1.234,5'),
+  'semicolons and decimal points': CLEAN.replaceAll(',', ';'),
+  tabs: CLEAN.replaceAll(',', '\t'),
+  'a byte-order mark': `\ufeff${CLEAN}`,
+  'Windows line ends': CLEAN.replaceAll('\n', '\r\n'),
+  'old Mac line ends': CLEAN.replaceAll('\n', '\r'),
+  'mixed line ends and none at the end': `${HEADER}\r\n${LINES[0]}\n${LINES[1]}\r${LINES[2]}`,
+  'a title and export details': `Ward "B"; state of play, 2024\nState,Ohio\n\n${CLEAN}`,
+  'a separator hint': `sep=;\n${GERMAN}`,
+  'blank rows': `\n${HEADER}\n\n${LINES.join('\n  \n')}\n,,,,,\n`,
+  'a repeated header': `${HEADER}\n${LINES[0]}\n${LINES[1]}\n${HEADER}\n${LINES[2]}\n`,
+  'padded cells': CLEAN.replaceAll(',', ' ,\u00a0'),
+  'quotes around everything': CLEAN.replace(/[^,\n]+/g, '"$&"'),
+  'quotes after a space': CLEAN.replace(/,([^,\n]+)/g, ', "$1"'),
+  'a trailing separator': CLEAN.replaceAll('\n', ',\n'),
+  'a header in capitals': CLEAN.replace(HEADER, HEADER.toUpperCase()),
+  'words for flags': CLEAN.replace(',0\n', ',No\n').replace(',1\n', ',TRUE\n').replace(',1\n', ',yes\n'),
+  'an accountant’s numbers': CLEAN.replace('1234.5', '"$1,234.50"').replace('-0.25', '(0.25)'),
+  'numpy’s numbers': CLEAN.replace(/(?<=^|,)-?[\d.]+/gm, (text) => Number(text).toExponential(18)),
+  gzip: gzipSync(CLEAN),
+})) {
+  test(`a log saved with ${way} reads as the clean one`, async (t) => t.deepEqual(await read(content), EXPECTED));
+}
+
+test('a number that could have either mark follows the rest of the file, or is asked about', async (t) => {
+  const rewards = async (separator, cells, options) => {
+    const lines = [['state', 'action', 'reward'], ...cells.map((cell) => ['x', 'a', `"${cell}"`])];
+    return [...(await logOf(lines.map((line) => line.join(separator)).join('\n'), options)).episodes.reward];
+  };
+  t.deepEqual(await rewards(',', ['1.234', '7']), [1.234, 7]);
+  t.deepEqual(await rewards(',', ['1,234', '0.5']), [1234, 0.5]);
+  t.deepEqual(await rewards(';', ['1,234', '7']), [1.234, 7]);
+  t.deepEqual(await rewards(';', ['0,5', '1.234']), [0.5, 1234]);
+  t.deepEqual(await rewards(';', ['1.234', '0.5']), [1.234, 0.5]);
+  for (const [separator, cells] of [
+    [',', ['1,234', '7']],
+    [';', ['1.234', '7']],
+    [';', ['1.234', '0,5']],
+    [';', ['1,234', '0.5']],
+  ]) {
+    await refuses(t, rewards(separator, cells), /line 2: the mark in "1.234" .*--decimal/);
+  }
+  t.deepEqual(await rewards(',', ['1,234', '7'], { decimal: 'point' }), [1234, 7]);
+  t.deepEqual(await rewards(';', ['1.234', '7'], { decimal: 'comma' }), [1234, 7]);
+});
+
+test('a ragged row names its line, counting line breaks inside cells', async (t) => {
+  const start = 'state,action,reward,note\nx,a,1,"two\nlines"\n';
+  await refuses(t, logOf(`${start}x,a,1`), /line 4: 3 cells where the header has 4/);
+  await refuses(t, logOf(`${start}x,a,1,5,`), /line 4: 5 cells where the header has 4/);
+});
+
+test('an unclosed quote is refused, even when a later one closes it', async (t) => {
+  await refuses(t, logOf('state,action,reward\nx,a,1\n"x,a,1\nx,a,1'), /line 3: a quote is not closed/);
+  await refuses(t, logOf('state,action,reward\n"x,a,1\n"y",a,1'), /line 2: a quote is not closed/);
+  await refuses(t, logOf('state,action,reward\n"x,a,1\ny",a,1'), /line 2: a quote is not closed/);
+  await refuses(t, logOf(`state,action,reward\n"x${',a,1\nx'.repeat(200_000)}`), /line 2: a quote is not closed/);
+});
+
+test('characters, quoted cells and line ends survive the boundaries between chunks', async (t) => {
+  const lines = 'state,action,reward\r\n' + '"高\r\n低",é,1\r\n'.repeat(40_000);
+  const { labels, accounting } = await readLog(saved(lines));
+  t.like(labels, { states: ['高\n低'], actions: ['é'] });
+  t.is(accounting.rows, 40_000);
+  await refuses(t, readLog(saved(`${lines}x,a,oops`)), /line 80002: /);
+});
+
+test('empty and absent files say so', async (t) => {
+  await refuses(t, read(''), /log\.csv: empty/);
+  await refuses(t, read('\n \n'), /log\.csv: empty/);
+  await refuses(t, read('', 'log.jsonl'), /log\.jsonl: empty/);
+  await refuses(t, read(HEADER), /a header but no rows/);
+  await refuses(t, readLog('absent.csv'), /absent\.csv: no such file/);
+  await refuses(t, readLog('.'), /this is a folder/);
+});
+
+test('a line past the limit is refused', async (t) => {
+  await refuses(t, read(`${HEADER}\n${'x'.repeat(1_200_000)}`), /line 2: the line is longer than the limit/);
+});
+
+test('damaged or unsupported files are bad input, not crashes', async (t) => {
+  await refuses(t, read(gzipSync(CLEAN).subarray(0, 40), 'log.csv.gz'), /gzip data stops short/);
+  await refuses(t, read(CLEAN, 'log.parquet'), /cannot be read as Parquet/);
+  await refuses(t, read(CLEAN, 'log.xlsx'), /cannot be read as xlsx/);
+  await refuses(t, read(CLEAN, 'log.dta'), /not supported/);
+});
+
+test('other encodings are read when named, and otherwise get a pointer to the option', async (t) => {
+  const latin = Buffer.from(CLEAN, 'latin1');
+  await refuses(t, read(latin), /line 2: this is not utf-8 text.*--encoding/);
+  t.deepEqual(await read(latin, 'log.csv', { encoding: 'windows-1252' }), EXPECTED);
+  const wide = Buffer.from(`\ufeff${CLEAN}`, 'utf16le');
+  await refuses(t, read(wide), /line 1: .*--encoding/);
+  await refuses(t, read(Buffer.from(HEADER, 'utf16le')), /line 1: .*--encoding/);
+  t.deepEqual(await read(wide, 'log.csv', { encoding: 'utf-16le' }), EXPECTED);
+  await refuses(t, read(CLEAN, 'log.csv', { encoding: 'ansi' }), /--encoding "ansi" is not known/);
+});
+
+test('the hash is that of the stored bytes', async (t) => {
+  const zipped = gzipSync(CLEAN);
+  t.is((await readLog(saved(zipped))).sha256, createHash('sha256').update(zipped).digest('hex'));
+});
+
+test('JSON Lines reads as CSV does, by extension or by option', async (t) => {
+  const lines = RECORDS.map((record) => JSON.stringify(record)).join('\n');
+  t.deepEqual(await read(gzipSync(lines), 'log.JSONL.gz'), EXPECTED);
+  t.deepEqual(await read(lines, 'log.txt', { format: 'jsonl' }), EXPECTED);
+  await refuses(t, read(`${lines}\n{"episode":`, 'log.jsonl'), /line 4: this is not a complete JSON object/);
+});
+
+test('JSON Lines keeps long ids, nested keys and lists, and takes NaN as missing', async (t) => {
+  const lines = csv(`
+    {"episode": 9007199254740992, "obs": [1, 2.0], "info": {"dose": 3}, "reward": 0.12345678901234568}
+    {"episode": 9007199254740993, "obs": [4], "info": {"dose": 3}, "reward": 1, "note": "a: 12345678901234567"}
+    {"episode": 1, "obs": [4], "info": {"dose": 3}, "reward": NaN}`);
+  t.deepEqual(await read(lines, 'log.jsonl', { state: 'obs', action: 'info.dose', dropMissing: true }), [
+    '[1, 2] 3 0.12345678901234568 END',
+    '4 3 1 END',
+  ]);
+});
+
+test('a flag whose key appears late or in another spelling is not lost', async (t) => {
+  const row = '{"state": 1, "action": 1, "reward": 1';
+  await refuses(
+    t,
+    read(`${`${row}}\n`.repeat(10_000)}${row}, "terminal": 1}`, 'a.jsonl'),
+    /line 10001: "terminal" first appears/,
+  );
+  await refuses(
+    t,
+    read(`${row}, "terminal": 1}\n${row}, "Terminal": 1}`, 'a.jsonl'),
+    /line 2: "Terminal" is "terminal" elsewhere/,
+  );
+});
+
+test('Parquet reads across row groups, with 64-bit ids and 32-bit floats', async (t) => {
+  const columnData = [
+    { name: 'episode', type: 'INT64', data: [2n ** 53n, 2n ** 53n + 1n, 2n ** 53n] },
+    { name: 'unused', type: 'STRING', data: ['p', 'q', 'r'] },
+    { name: 'state', type: 'FLOAT', data: [0.1, 2, 3] },
+    { name: 'action', type: 'STRING', data: ['a', 'b', 'a'] },
+    { name: 'reward', type: 'DOUBLE', data: [1.125, -2, 3] },
+    { name: 'terminal', type: 'BOOLEAN', data: [false, true, true] },
+  ];
+  const file = (columns) => Buffer.from(parquetWriteBuffer({ columnData: columns, rowGroupSize: 2 }));
+  t.deepEqual(await read(file(columnData), 'log.parquet'), ['0.1 a 1.125 3 | 3 a 3 END', '2 b -2 END']);
+  const holed = columnData.with(4, { ...columnData[4], data: [1, 2, null] });
+  await refuses(t, read(file(holed), 'log.parquet'), /row 3: the reward .* is missing/);
+});
+
+test('a workbook is read from the one sheet that has the columns, or the one named', async (t) => {
+  const workbook = (sheets) =>
+    writeWorkbook(Object.entries(sheets).map(([sheet, data]) => ({ sheet, data }))).toBuffer();
+  t.deepEqual(await read(await workbook({ Notes: [['Read me']], Log: [['Title'], [], ...GRID] }), 'a.xlsx'), EXPECTED);
+  const two = await workbook({ Old: GRID.slice(0, 2), New: GRID });
+  await refuses(t, read(two, 'a.xlsx'), /"Old", "New" could each hold the data.*--sheet/);
+  t.deepEqual(await read(two, 'a.xlsx', { sheet: 'new' }), EXPECTED);
+  t.deepEqual(await read(two, 'a.xlsx', { sheet: '2' }), EXPECTED);
+  await refuses(
+    t,
+    read(await workbook({ Log: [[], ['Title'], ...GRID, [3, 0, 'x', 'a', 'oops', 1]] }), 'a.xlsx'),
+    /row 7: /,
+  );
+});
+
+test('in a workbook, a typed 1.125 is never a thousand, and a text 1.500 follows the other texts', async (t) => {
+  const rewards = async (cells, options) => {
+    const content = await writeWorkbook([
+      ['state', 'action', 'reward'],
+      ...cells.map((cell) => ['x', 'a', cell]),
+    ]).toBuffer();
+    return [...(await readLog(saved(content, 'a.xlsx'), options)).episodes.reward];
+  };
+  t.deepEqual(await rewards([1.125, '1.500'], { decimal: 'comma' }), [1.125, 1500]);
+  t.deepEqual(await rewards(['0,5', '1.500']), [0.5, 1500]);
+});
+
+test('a comma in a label is not a decimal mark in a tab-separated file', async (t) => {
+  t.deepEqual(await storyOf('state\taction\treward\n1,0\t1,10\t0,5\n1\t1,1\t1'), ['1,0 1,10 0.5 END', '1 1,1 1 END']);
+});
