@@ -20,7 +20,7 @@ function read(table = TABLE, initial = INITIAL, options = {}) {
 
 /** Each outcome as `next reward probability`. */
 function outcomes({ tables: [{ next, reward, probability }] }) {
-  return Array.from(next, (to, at) => `${to === END ? 'END' : to} ${reward[at]} ${probability[at]}`).toSorted();
+  return Array.from(next, (to, at) => [to === END ? 'END' : to, reward[at], probability[at]].join(' ')).toSorted();
 }
 
 test('weights become propensities and outcome probabilities', async (t) => {
