@@ -1,15 +1,15 @@
-import { curveFigure, type CurvePanel, type Point } from '../curves.js';
-import { percentileInterval } from '../percentiles.js';
+import { boundPoint, curveFigure, type CurvePanel, type Point } from '../curves.js';
 import { distinct, groupBy } from '../rows.js';
 import { numberText } from '../text.js';
 import { DASHED, INK, orderedColours, type Spec } from '../theme.js';
-import { byEnvironment, type Known, nameOf, type Resampled, type Result, splitNominal } from './common.js';
+import { byEnvironment, type Known, nameOf, type Result, splitNominal } from './common.js';
 
 export interface BoundsRows {
   /** Plain FQE, confounded FQE and the robust MDP. */
   readonly bounds: readonly Result[];
   readonly facts: readonly Known[];
-  readonly bands?: readonly Resampled[];
+  /** Some of the same, with their confidence limits. */
+  readonly bands?: readonly Result[];
 }
 
 const seriesOf = (row: Result): string => (row.delta === undefined ? nameOf(row) : `Δ = ${numberText(row.delta)}`);
@@ -18,8 +18,7 @@ const seriesOf = (row: Result): string => (row.delta === undefined ? nameOf(row)
 export function boundsFigure({ bounds: rows, facts, bands = [] }: BoundsRows): Spec {
   const point = (row: Result): Point => {
     const band = bands.find((it) => it.env === row.env && it.gamma === row.gamma && seriesOf(it) === seriesOf(row));
-    const [low, high] = band ? percentileInterval(band.replicates) : [];
-    return { x: row.gamma!, y: row.lower!, low, high };
+    return boundPoint(row.gamma!, 'lower', band ?? row);
   };
   const panels = byEnvironment(rows).map(([env, own]): CurvePanel => {
     const { nominal, bounds } = splitNominal(own);

@@ -13,6 +13,7 @@ export interface Result {
   readonly horizon?: number;
   readonly lower?: number;
   readonly upper?: number;
+  readonly ciLower?: number;
 }
 
 /** A lower bound with its bootstrap replicates, in ascending order. */
