@@ -1,5 +1,8 @@
 // Numbers as they appear in sentences and in the terminal.
 
+/** A root found at 2.999997 is 3. */
+const ROOT_ERROR = 2e-6;
+
 /** Four significant digits, and never fewer than the whole number. */
 export function formatValue(value: number): string {
   if (!Number.isFinite(value)) return value > 0 ? 'inf' : '-inf';
@@ -10,7 +13,7 @@ export function formatValue(value: number): string {
 export function formatFactor(factor: number): string {
   if (factor === Infinity) return 'inf';
   const digits = factor < 1.01 ? 3 : factor < 10 ? 2 : factor < 100 ? 1 : 0;
-  return `${(Math.floor(factor * 10 ** digits + 1e-4) / 10 ** digits).toFixed(digits)}×`;
+  return `${(Math.floor(factor * (1 + ROOT_ERROR) * 10 ** digits) / 10 ** digits).toFixed(digits)}×`;
 }
 
 export function formatShare(share: number): string {

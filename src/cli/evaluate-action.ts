@@ -3,7 +3,7 @@ import { isPolicyRule } from '../input/policy.js';
 import type { Analysis } from '../workflows/evaluate/analysis.js';
 import { analysisJson, readAnalysis } from '../workflows/evaluate/analysis-file.js';
 import { evaluate } from '../workflows/evaluate/evaluate.js';
-import { evaluationCsv, toJson } from '../workflows/evaluate/export.js';
+import { evaluationCsv, evaluationJson } from '../workflows/evaluate/export.js';
 import { checkOutputs, writeOutput } from './output-files.js';
 import { summary } from './summary.js';
 import { commandLine, printable } from './text.js';
@@ -37,7 +37,7 @@ export async function runEvaluate(log: string | undefined, flags: EvaluateFlags)
   });
   const evaluation: Evaluation = { ...result, data: { ...result.data, command: commandLine(process.argv.slice(2)) } };
   process.stdout.write(
-    json ? toJson(evaluation) : summary(evaluation, { diagnostics, columns: process.stdout.columns }),
+    json ? evaluationJson(evaluation) : summary(evaluation, { diagnostics, columns: process.stdout.columns }),
   );
   if (save !== undefined) await writeOutput(save, analysisJson(analysis, save));
   if (csv !== undefined) await writeOutput(csv, evaluationCsv(evaluation));

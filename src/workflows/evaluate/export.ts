@@ -22,6 +22,8 @@ export function toJson(value: unknown): string {
   return `${JSON.stringify(value, (_, part: unknown) => (part === Infinity ? 'inf' : part), 2)}\n`;
 }
 
+export const evaluationJson: (evaluation: Evaluation) => string = toJson;
+
 /** A tidy table with a row for each policy, Γ and Δ. */
 export function evaluationCsv({ bounds, logged, verdicts, diagnostics }: Evaluation): string {
   const shared = { loggedLower: logged.lower, loggedUpper: logged.upper, markovPassed: diagnostics.markov?.passed };

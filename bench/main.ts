@@ -1,0 +1,53 @@
+// `make bench` runs everything. `node dist/bench/main.js PART [PATTERN]` runs one part, and only the matching features.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { availableParallelism, cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+import { BENCHMARK_NAMES } from '../src/environments/make.js';
+import { dataTargets } from './data.js';
+import { overheadPerCell, queueOverheadPerTask, twoWorkersAgainstOne, warmAgainstCold } from './engine.js';
+import { FEATURE_COLUMNS, featureTimes } from './features.js';
+import { kernelTargets, stepTimes } from './kernels.js';
+import { duration, printTable, times } from './measure.js';
+
+const TARGET_COLUMNS = ['Work', 'Time', 'Baseline', 'Ratio', 'Target', 'Result'];
+
+async function* engineFigures(): AsyncGenerator<string[]> {
+  const runs = [await twoWorkersAgainstOne(), await twoWorkersAgainstOne(), await twoWorkersAgainstOne()];
+  const { one, two, speedUp } = runs.sort((a, b) => a.speedUp - b.speedUp)[1];
+  yield [
+    'Two workers on a long sweep',
+    `${duration(1000 * two)} against ${duration(1000 * one)}: ${times(speedUp)}`,
+    'at least 1.8×',
+  ];
+  const { cold, warm, share } = await warmAgainstCold();
+  yield ['Cold `run paper`', duration(1000 * cold), 'about 30 s'];
+  yield [
+    'Warm `run paper`',
+    `${duration(1000 * warm)}, ${(100 * share).toFixed(1)}% of cold`,
+    'under a tenth, or about 1 s',
+  ];
+  const cell = await overheadPerCell();
+  yield ['Overhead for each cell', `${duration(cell.cold / 1000)} cold, ${duration(cell.warm / 1000)} warm`, ''];
+  const queue = await queueOverheadPerTask().then(
+    ({ roundTrip, pipelined }) => `${duration(roundTrip)} alone, ${duration(pipelined)} among many`,
+    (error: Error) => `skipped: ${error.message}`,
+  );
+  yield ['Overhead for each queued task', queue, ''];
+}
+
+const [only, pattern = ''] = process.argv.slice(2);
+const folder = mkdtempSync(join(tmpdir(), 'policy-bounds-bench-'));
+const parts = {
+  kernels: () => printTable('Backups', TARGET_COLUMNS, kernelTargets()),
+  steps: () => printTable('One Bellman step (published in brackets)', ['Method', ...BENCHMARK_NAMES], stepTimes()),
+  data: () => printTable('Data', TARGET_COLUMNS, dataTargets(folder)),
+  engine: () => printTable('Sweeps', ['Work', 'Measured', 'Target'], engineFigures()),
+  features: () => printTable('Features', FEATURE_COLUMNS, featureTimes(folder, new RegExp(pattern))),
+};
+console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.versions.node}`);
+try {
+  for (const [name, measure] of Object.entries(parts)) if (!only || only === name) await measure();
+} finally {
+  rmSync(folder, { recursive: true, force: true });
+}
