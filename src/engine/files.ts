@@ -10,7 +10,7 @@ export const TEMPORARY_NAME = /^\.policy-bounds-[0-9a-f]{16}\.tmp$/;
 export function writeAtomically(path: string, content: string | Uint8Array): void {
   const temporary = join(dirname(path), `.policy-bounds-${randomBytes(8).toString('hex')}.tmp`);
   try {
-    mkdirSync(dirname(path), { recursive: true });
+    makeFolder(dirname(path));
     writeFileSync(temporary, content);
     renameSync(temporary, path);
   } catch (error) {
@@ -19,6 +19,17 @@ export function writeAtomically(path: string, content: string | Uint8Array): voi
     throw new FatalError(
       `Cannot write ${path} (${cause}). Free some space or choose a writable folder, then run again: finished work is kept.`,
     );
+  }
+}
+
+/** Node's own recursive `mkdir` reports a read-only disk as a missing file. */
+function makeFolder(folder: string): void {
+  if (existsSync(folder)) return;
+  if (dirname(folder) !== folder) makeFolder(dirname(folder));
+  try {
+    mkdirSync(folder);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
   }
 }
 

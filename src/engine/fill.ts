@@ -2,10 +2,11 @@ import type { Report } from './events.js';
 import type { Failure } from './failure.js';
 import { BATCH_MILLISECONDS, type BatchResult, type Job, type Outcome } from './job.js';
 import type { Scheduler } from './scheduler.js';
-import { Results, type Sheet } from './sheet.js';
+import { gather, Results, type Sheet } from './sheet.js';
 
-/** Bounds the size of a message. */
+/** These bound the size of a message. A cell takes a few bytes, and a column a few hundred. */
 const BATCH_CELLS = 32_768;
+const BATCH_COLUMNS = 2048;
 /** While workers stand idle a batch ends early, so that the rest can be split among them. */
 const HURRIED_MILLISECONDS = 20;
 /** Enough to halve a few batches down to the cells that kill their thread, but not to try every cell of a doomed sheet. */
@@ -26,13 +27,14 @@ export interface FillContext {
 export async function fillSheet(sheet: Sheet, context: FillContext): Promise<void> {
   const { scheduler, signal, report } = context;
   const { stage } = sheet.source;
+  const batchSize = sheet.columns.length > BATCH_COLUMNS ? BATCH_COLUMNS : BATCH_CELLS;
   let results: Results;
   let crashes = 0;
 
   /** Runs one batch from the front of `cells`, and returns the work that remains. */
   async function advance(cells: Int32Array): Promise<Int32Array[]> {
     const milliseconds = scheduler.idle > 0 ? HURRIED_MILLISECONDS : BATCH_MILLISECONDS;
-    const batch = { columns: sheet.columns, cells: cells.slice(0, BATCH_CELLS), milliseconds };
+    const batch = { ...gather(sheet, cells.subarray(0, batchSize)), milliseconds };
     const { value, error, crashed } = await context.execute({ task: sheet.source, batch });
     if (crashed && cells.length > 1 && ++crashes <= CRASH_LIMIT) return split(cells, 2, sheet.columns.length);
     const result = error === undefined ? (value as BatchResult) : allFailed(cells.length, error);

@@ -1,14 +1,12 @@
 import type { Failure } from './failure.js';
-import type { Column, RowSource, Values } from './sheet.js';
+import type { Cells, RowSource, Values } from './sheet.js';
 import { type Call, modulesOf } from './task.js';
 
 /** What an executor is handed: a task whose value is wanted, or some cells of the sheet that has it as its source. */
 export type Job =
   { readonly task: Call; readonly batch?: undefined } | { readonly task: Call<RowSource>; readonly batch: Batch };
 
-export interface Batch {
-  readonly columns: readonly Column[];
-  readonly cells: Int32Array;
+export interface Batch extends Cells {
   /** Cells cost microseconds or minutes, so a batch is cut by time: it ends with the row during which this passes. */
   readonly milliseconds: number;
 }

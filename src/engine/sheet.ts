@@ -29,6 +29,26 @@ export interface Sheet {
   readonly columns: readonly Column[];
 }
 
+/** Some of a sheet's cells, with only the columns that they use. */
+export interface Cells {
+  readonly columns: readonly Column[];
+  readonly row: Int32Array;
+  /** An index into `columns`. */
+  readonly column: Int32Array;
+}
+
+export function gather({ columns }: Sheet, cells: ArrayLike<number>): Cells {
+  const used = new Map<number, number>();
+  const row = new Int32Array(cells.length);
+  const column = new Int32Array(cells.length);
+  for (let i = 0; i < cells.length; i++) {
+    const at = cells[i] % columns.length;
+    row[i] = (cells[i] - at) / columns.length;
+    column[i] = used.get(at) ?? used.set(at, used.size).size - 1;
+  }
+  return { columns: [...used.keys()].map((at) => columns[at]), row, column };
+}
+
 /** An array for each name that some cell returned, holding NaN for the cells that did not. */
 export type Values = Map<string, Float64Array>;
 

@@ -44,7 +44,7 @@ export function simulate(options: SimulateOptions): OperatorFunction<Confounded,
     for (const { persistent, episodes } of grid({ persistent: options.persistent, episodes: [...counts] })) {
       const hasEpisodes = episodes < Infinity;
       if (!hasEpisodes && dataset > 1) continue;
-      const seed = hasEpisodes ? [root, env, episodes, dataset] : [];
+      const seed = hasEpisodes ? [root, env.normalize(), episodes, dataset] : [];
       const params: Simulation = { episodes, persistent: persistent === true, seed };
       const labels = { env, ...(persistent !== undefined && { persistent: params.persistent }), episodes, dataset };
       const data = task<Data>({ stage: 'simulate', fn: WORK, params, inputs: [environment] });

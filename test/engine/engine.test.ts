@@ -103,6 +103,17 @@ test.serial('more rows and columns cost only themselves, and each row is prepare
   t.deepEqual(countsOf(events), { 'cached rows': 2, 'computed rows': 4 });
 });
 
+test.serial('a sheet wider than a batch puts each value in its own cell, cold and warm', async (t) => {
+  const { open, sheet } = setUp(t);
+  const wide = sheet(2, ks(...Array.from({ length: 3000 }, (_, k) => 10 * k)));
+  const expected = Array.from({ length: 6000 }, (_, cell) => 100 + Math.floor(cell / 3000) + 10 * (cell % 3000));
+  for (const type of ['computed', 'cached']) {
+    const { fill, events } = open();
+    t.deepEqual([...(await fill(wide)).values.get('sum')], expected);
+    t.is(countsOf(events)[`${type} rows`], 6000);
+  }
+});
+
 test.serial('a first job runs in the calling thread, and a long sheet spreads over the pool', async (t) => {
   const { call, open, sheet } = setUp(t, { workers: 2 });
   const { get, fill } = open();

@@ -59,6 +59,17 @@ test('a data set depends on its seed and identity, not on what else the sweep ho
   t.notDeepEqual(await lowers(['toy'], { episodes: 300, datasets: 2, seed: 2 }), two);
 });
 
+test('a label gives the same data however its accents are encoded', async (t) => {
+  const [composed, decomposed] = await rowsOf(
+    confounded(...['\u00E4', 'a\u0308'].map((label) => ({ name: 'toy', label }))).pipe(
+      simulate({ episodes: 50 }),
+      estimate(FQE),
+      datasetRows(),
+    ),
+  );
+  t.is(composed.lower, decomposed.lower);
+});
+
 test('a large sample nears its own infinite-data value, whether or not the hidden factor lasts', async (t) => {
   const samples = confounded('toy').pipe(simulate({ episodes: [100_000, Infinity], persistent: [false, true] }));
   const [fresh, freshLimit, lasting, lastingLimit] = await rowsOf(samples.pipe(estimate(FQE), datasetRows()));

@@ -1,13 +1,10 @@
-import { type Column, type Results, selectValues, type Sheet, type Values } from '../sheet.js';
+import { type Cells, type Column, gather, type Results, selectValues, type Sheet, type Values } from '../sheet.js';
 import { modulesOf } from '../task.js';
 import type { Store } from './store.js';
 
 /** Some cells of a sheet, all computed by one module, so that editing another leaves them fresh. */
-export interface Chunk {
+export interface Chunk extends Omit<Cells, 'columns'> {
   readonly columnKeys: readonly string[];
-  readonly row: Int32Array;
-  /** An index into `columnKeys`. */
-  readonly column: Int32Array;
   readonly values: Values;
 }
 
@@ -50,24 +47,16 @@ export function loadCells(store: Store, results: Results): void {
 
 /** Stores these cells, except those that failed. */
 export function saveCells(store: Store, { sheet, values, errors }: Results, cells: Int32Array): void {
-  const { columns } = sheet;
-  const byModule = new Map(columns.map(({ fn }) => [fn.module, [] as number[]]));
-  const listOf = columns.map(({ fn }) => byModule.get(fn.module)!);
-  for (const cell of cells) if (!errors.has(cell)) listOf[cell % columns.length].push(cell);
-
+  const byModule = new Map<string, number[]>();
+  for (const cell of cells) {
+    if (errors.has(cell)) continue;
+    const { module } = sheet.columns[cell % sheet.columns.length].fn;
+    if (!byModule.has(module)) byModule.set(module, []);
+    byModule.get(module)!.push(cell);
+  }
   for (const [module, own] of byModule) {
-    if (own.length === 0) continue;
-    const used = new Map<number, number>();
-    const column = new Int32Array(own).map((cell) => {
-      const at = cell % columns.length;
-      return used.get(at) ?? used.set(at, used.size).size - 1;
-    });
-    const chunk: Chunk = {
-      columnKeys: [...used.keys()].map((at) => columnKey(columns[at])),
-      row: new Int32Array(own).map((cell) => Math.floor(cell / columns.length)),
-      column,
-      values: selectValues(values, own),
-    };
+    const { columns, row, column } = gather(sheet, own);
+    const chunk: Chunk = { columnKeys: columns.map(columnKey), row, column, values: selectValues(values, own) };
     store.write(sheet.source.id, chunkModules(sheet, module), chunk);
   }
 }

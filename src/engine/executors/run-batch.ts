@@ -7,7 +7,9 @@ import { type Column, type NamedNumbers, type RowSource, type Values, valuesName
 
 type CellFunction = (input: unknown, params: unknown) => unknown;
 
-export async function runBatch(source: RowSource, { columns, cells, milliseconds }: Batch): Promise<BatchResult> {
+export async function runBatch(source: RowSource, batch: Batch): Promise<BatchResult> {
+  const { columns, milliseconds } = batch;
+  const size = batch.row.length;
   const functions = await loadColumns(columns);
   const params: never[] = Array.from({ length: columns.length });
   const values: Values = new Map();
@@ -16,9 +18,9 @@ export async function runBatch(source: RowSource, { columns, cells, milliseconds
   let preparedRow = -1;
   let inputFor!: ReturnType<RowSource>;
   let count = 0;
-  for (; count < cells.length; count++) {
-    const column = cells[count] % columns.length;
-    const row = (cells[count] - column) / columns.length;
+  for (; count < size; count++) {
+    const row = batch.row[count];
+    const column = batch.column[count];
     // Stopping within a row means preparing it twice, so that takes longer.
     const limit = row === preparedRow ? 2 * BATCH_MILLISECONDS : milliseconds;
     if (count > 0 && performance.now() - start > limit) break;
@@ -28,7 +30,7 @@ export async function runBatch(source: RowSource, { columns, cells, milliseconds
       params[column] ??= Object.freeze(JSON.parse(columns[column].params)) as never;
       const returned = functions[column](inputFor(params[column]), params[column]);
       const numbers = namedNumbers(returned instanceof Promise ? await returned : returned);
-      for (const name in numbers) valuesNamed(values, name, cells.length)[count] = numbers[name] ?? NaN;
+      for (const name in numbers) valuesNamed(values, name, size)[count] = numbers[name] ?? NaN;
     } catch (error) {
       errors.set(count, failureOf(error));
     }

@@ -1,4 +1,6 @@
 import { sweepFigure } from '../../figures/sweep.js';
+import type { Spec } from '../../figures/theme.js';
+import { grid } from '../../stages/grid.js';
 import type { Row, Value } from '../../stages/row.js';
 import type { Figure } from '../run/pipeline.js';
 import { listOf } from './cells.js';
@@ -6,8 +8,8 @@ import { faultAt, type Path } from '../../stages/faults.js';
 import { type Block, sizeOf } from './plan.js';
 import type { FigureEntry, Sweep } from './schema.js';
 
-/** More than a reader can take in, and about where drawing starts to take many seconds. */
-export const FIGURE_ROW_LIMIT = 5000;
+/** More than a reader can take in, and about where drawing takes many seconds or a legend drops entries. */
+const FIGURE_LIMITS = { rows: 5000, panels: 36, colours: 30 };
 
 /** A sweep's figures, as functions of its summary rows. `blocks` is the shape that those will have. */
 export function figuresOf(
@@ -22,18 +24,19 @@ export function figuresOf(
       if (entries.findIndex(({ name }) => name === entry.name) < at) {
         throw faultAt([...path, 'name'], `another figure is also called "${entry.name}". Rename this one`);
       }
-      checkFigure(entry, path, blocks, columns);
+      checkColumns(entry, path, blocks, columns);
       const { name, caption = captionOf(sweep), where: _where, ...options } = entry;
       const tests = Object.entries(conditionsOf(entry));
       const isDrawn = (row: Row): boolean =>
         ('lower' in row || 'upper' in row) && tests.every(([column, values]) => passes(row[column], values));
-      const spec: Figure<Row[]>['spec'] = (rows) => {
+      const spec = (rows: Row[]): Spec => {
         const drawn = rows.filter(isDrawn);
         const by = columns.filter(
           (column) => column !== 'side' && !(column === 'episodes' && isOnePerEnvironment(blocks)),
         );
         return sweepFigure(drawn, { show: sidesIn(drawn), ...options, by });
       };
+      checkSize(spec, conditionsOf(entry), path, blocks);
       return [name, { caption, spec }];
     }),
   );
@@ -63,7 +66,7 @@ function captionOf({ datasets = 1, replicates = 0, level = 0.95 }: Sweep): strin
   return `Bounds on the policy's value${bands}${datasets > 1 ? `, averaged over ${datasets} data sets` : ''}.`;
 }
 
-function checkFigure(entry: FigureEntry, path: Path, blocks: readonly Block[], columns: readonly string[]): void {
+function checkColumns(entry: FigureEntry, path: Path, blocks: readonly Block[], columns: readonly string[]): void {
   const conditions = conditionsOf(entry);
   const named = { x: [entry.x], colour: [entry.colour], facet: [entry.facet].flat(), where: Object.keys(conditions) };
   for (const [key, names] of Object.entries(named)) {
@@ -76,16 +79,30 @@ function checkFigure(entry: FigureEntry, path: Path, blocks: readonly Block[], c
     if (absent !== undefined)
       throw faultAt([...path, 'where', column], `no row has the value ${absent}. Use one from the sweep`);
   }
-  const kept = (block: Block): Block =>
-    Object.fromEntries(
-      Object.entries(block).map(([column, values]) => [
-        column,
-        values.filter((value) => passes(value, conditions[column] ?? [value])),
-      ]),
-    );
-  const rows = blocks.reduce((sum, block) => sum + sizeOf(kept(block)), 0);
-  if (rows > FIGURE_ROW_LIMIT) {
+}
+
+/** Lays the figure out with stand-in numbers, since which columns make panels depends on which of them vary. */
+function checkSize(spec: (rows: Row[]) => Spec, conditions: Block, path: Path, blocks: readonly Block[]): void {
+  const limit = (what: keyof typeof FIGURE_LIMITS, size: number): void => {
+    if (size <= FIGURE_LIMITS[what]) return;
     const remedy = 'Narrow it with "where", or give "figures": [] for tables alone';
-    throw faultAt(path, `a figure of ${rows} rows passes the limit of ${FIGURE_ROW_LIMIT}. ${remedy}`);
-  }
+    throw faultAt(path, `a figure of ${size} ${what} passes the limit of ${FIGURE_LIMITS[what]}. ${remedy}`);
+  };
+  const kept = blocks.map((block): Block => {
+    const allowed = Object.entries(block).map(([column, values]) => [
+      column,
+      values.filter((value) => passes(value, conditions[column] ?? [value])),
+    ]);
+    return Object.fromEntries(allowed) as Block;
+  });
+  limit(
+    'rows',
+    kept.reduce((sum, block) => sum + sizeOf(block), 0),
+  );
+  const rows = kept.flatMap((block) => grid({ ...block, lower: 0 })) as Row[];
+  const standIn = (value: Value): Value => (value === 'true' ? Math.PI : value);
+  const numeric = rows.map((row) => ({ ...row, gamma: standIn(row.gamma), delta: standIn(row.delta) }) as Row);
+  const { concat: panels, params } = spec(numeric) as { concat: unknown[]; params: [{ value: string[] }] };
+  limit('panels', panels.length);
+  limit('colours', params[0].value.length);
 }

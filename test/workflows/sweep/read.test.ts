@@ -63,6 +63,14 @@ const FAULTS: [object, RegExp][] = [
   [{ figures: [{ name: 'f' }, { name: 'f' }] }, /figures\[1\]\.name: another figure/],
   [{ figures: [{ name: '../f' }] }, /"\.\.\/f" cannot name a file/],
   [{ figures: undefined, ...estimator({ name: 'nkyb', gamma: many(6000) }) }, /a figure of 6000 rows passes the limit/],
+  [
+    { figures: undefined, ...estimator({ name: 'nkyb', gamma: [2, 'true'], horizon: many(40) }) },
+    /a figure of 40 panels/,
+  ],
+  [
+    { figures: undefined, ...estimator({ name: 'any-confounder', gamma: [2, 3], delta: many(31) }) },
+    /a figure of 31 colours/,
+  ],
   [{ name: '/tmp/x' }, /"\/tmp\/x" cannot name a folder/],
 ];
 
