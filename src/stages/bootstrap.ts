@@ -16,5 +16,5 @@ export function bootstrap<S extends Sample>({
   if (!Number.isInteger(replicates) || replicates < 0 || replicates > LIMITS.replicates) {
     throw new InputError(`The number of replicates must be a whole number from 0 to ${LIMITS.replicates}.`);
   }
-  return map((sample) => (sample.hasEpisodes ? { ...sample, replicates } : sample));
+  return map((sample) => (sample.units < Infinity ? { ...sample, replicates } : sample));
 }

@@ -15,8 +15,7 @@ const RESAMPLES = exported(new URL('./work/resamples.js', import.meta.url));
 export const RESULTS_PER_DATASET_LIMIT = 20_000_000;
 
 /** Every cell on every resample of one data set. `aggregate` or `replicateRows` sets it going. */
-export interface Estimation {
-  readonly labels: Labels;
+export interface Estimation extends Pick<Sample, 'labels' | 'units'> {
   readonly cells: readonly { readonly labels: Labels; readonly column: number }[];
   readonly sheet: Sheet;
 }
@@ -30,7 +29,7 @@ export function estimate<S extends Sample>(
     const wanted = typeof cells === 'function' ? cells(sample) : cells;
     if (!layouts.has(wanted)) layouts.set(wanted, layOut(wanted));
     const { columns, cells: placed } = layouts.get(wanted)!;
-    const { labels, data, seed, replicates } = sample;
+    const { labels, data, seed, units, replicates } = sample;
     if (columns.length * (replicates + 1) > RESULTS_PER_DATASET_LIMIT) {
       throw new InputError(
         `${columns.length} cells with ${replicates} replicates pass the limit of ${RESULTS_PER_DATASET_LIMIT} results ` +
@@ -46,6 +45,7 @@ export function estimate<S extends Sample>(
     });
     return {
       labels,
+      units,
       cells: placed,
       sheet: { title: describe(labels) || 'the log', source, rowCount: replicates + 1, columns },
     };

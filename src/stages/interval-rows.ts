@@ -5,7 +5,7 @@ import type { Estimation } from './estimate.js';
 import type { Row } from './row.js';
 
 /** A row for each cell of one data set whose estimate is known, with the interval from its replicates so far. */
-export function intervalRows({ labels, cells, sheet }: Estimation, results: Results, level?: number): Row[] {
+export function intervalRows({ labels, units, cells, sheet }: Estimation, results: Results, level?: number): Row[] {
   const width = sheet.columns.length;
   return cells.flatMap(({ labels: own, column }): Row[] => {
     if (!results.settled[column]) return [];
@@ -21,13 +21,7 @@ export function intervalRows({ labels, cells, sheet }: Estimation, results: Resu
       if (error) return [{ ...shared, ...estimate, error: `in a replicate: ${error.message}` }];
       if (results.settled[cell]) replicates.push(cell);
     }
-    return [
-      {
-        ...shared,
-        ...estimate,
-        ...intervals(estimate, replicates, results, level, Number(labels.episodes ?? Infinity)),
-      },
-    ];
+    return [{ ...shared, ...estimate, ...intervals(estimate, replicates, results, level, units) }];
   });
 }
 

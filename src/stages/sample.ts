@@ -1,4 +1,5 @@
 import { given, type Task } from '../engine/task.js';
+import { unitCount } from '../estimators/resample.js';
 import type { SeedPath } from '../model/random.js';
 import type { Labels } from './row.js';
 import type { Data } from './work/data.js';
@@ -9,8 +10,8 @@ export interface Sample {
   readonly labels: Labels;
   readonly data: Task<Data>;
   readonly seed: SeedPath;
-  /** Without episodes there is nothing to resample. */
-  readonly hasEpisodes: boolean;
+  /** The episodes, or clusters of them, that a resample draws. `Infinity` where there are none to draw. */
+  readonly units: number;
   readonly replicates: number;
 }
 
@@ -31,5 +32,6 @@ export function logSample(
   seed: number | string = DEFAULT_SEED,
 ): Sample {
   const data = given({ source, policies, objective });
-  return { labels: {}, data, seed: [seed], hasEpisodes: 'episodes' in source, replicates: 0 };
+  const units = 'episodes' in source ? unitCount(source.episodes) : Infinity;
+  return { labels: {}, data, seed: [seed], units, replicates: 0 };
 }

@@ -48,7 +48,7 @@ export function simulate(options: SimulateOptions): OperatorFunction<Confounded,
       const params: Simulation = { episodes, persistent: persistent === true, seed };
       const labels = { env, ...(persistent !== undefined && { persistent: params.persistent }), episodes, dataset };
       const data = task<Data>({ stage: 'simulate', fn: WORK, params, inputs: [environment] });
-      yield { labels, data, seed, hasEpisodes, replicates: 0, facts };
+      yield { labels, data, seed, units: episodes, replicates: 0, facts };
     }
   }
 

@@ -31,7 +31,12 @@ test('a row holds the estimate and the interval of its own replicates, at the le
   for (const row of rows) {
     const [point, ...replicates] = raw.filter(({ gamma }) => gamma === row.gamma);
     t.is(new Set(replicates.map(({ lower }) => lower)).size, 40);
-    t.like(row, { env: 'toy', lower: point.lower, upper: point.upper, ...confidenceInterval(point, replicates, 0.8) });
+    t.like(row, {
+      env: 'toy',
+      lower: point.lower,
+      upper: point.upper,
+      ...confidenceInterval(point, replicates, 0.8, 200),
+    });
   }
 });
 

@@ -68,7 +68,7 @@ test("the user's estimator may be async, gets its parameters and the resample, a
   const estimator = estimatorFrom(`export default async ({ episodes, counts, objective, ...rest }, { k }) => {
     const keys = [...Object.keys(rest), ...Object.keys(episodes)].sort().join(' ');
     if (keys !== 'action actionCount episodeStart model next policy reward state stateCount step') throw new Error(keys);
-    return { twice: 2 * k, drawn: counts?.reduce((a, b) => a + b), resampled: Number(objective.resampled) };
+    return { twice: 2 * k, drawn: counts?.reduce((a, b) => a + b), resampled: objective.resampled ? 1 : 0 };
   }`);
   const samples = confounded('toy').pipe(simulate({ episodes: 30 }), bootstrap({ replicates: 1 }));
   const shared = { env: 'toy', episodes: 30, dataset: 1, estimator: 'own', k: 4, twice: 8 };

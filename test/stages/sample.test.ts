@@ -6,13 +6,15 @@ import { withSharedMemory } from '../../src/engine/executors/shared-memory.js';
 import { makeEnvironment } from '../../src/environments/make.js';
 import { simulateEpisodes } from '../../src/environments/simulate.js';
 import { confoundEnvironment } from '../../src/environments/transformations.js';
+import { imaginedRows } from '../../src/estimators/backups/rare-outcomes.js';
 import { bounds } from '../../src/estimators/bounds.js';
+import { confidenceInterval } from '../../src/estimators/interval.js';
 import { resampleCounts } from '../../src/estimators/resample.js';
 import { InputError } from '../../src/model/errors.js';
 import { currentPractice, stationaryPolicy } from '../../src/model/policy.js';
 import { randomStream } from '../../src/model/random.js';
 import { indexLog, tabulate } from '../../src/model/tabulate.js';
-import { bootstrap, estimate, grid, logSample, replicateRows } from '../../src/stages/index.js';
+import { aggregate, bootstrap, estimate, grid, logSample, replicateRows } from '../../src/stages/index.js';
 import { filesUnder, folderWith, launch, ROOT, urlOf } from '../engine/support.js';
 import { estimatorFrom, rowsOf } from './support.js';
 
@@ -39,13 +41,19 @@ test('a log gives the bounds of each policy on each seeded resample, and nothing
   t.is(rows.length, 16);
   for (const { policy, gamma, replicate, lower, upper, gap } of rows) {
     const counts = replicate ? resampleCounts(log.episodes, randomStream([7, 'bootstrap', replicate])) : undefined;
+    const resampled = counts && { imaginedRows: imaginedRows(tabulate(log, counts), [7, 'bootstrap', replicate]) };
     const chosen = policies.find(({ name }) => name === policy);
-    t.deepEqual(
-      { lower, upper, gap },
-      bounds(tabulate(log, counts), chosen, { ...objective, resampled: replicate > 0 }, { gamma }),
-    );
+    t.deepEqual({ lower, upper, gap }, bounds(tabulate(log, counts), chosen, { ...objective, resampled }, { gamma }));
   }
   t.deepEqual(filesUnder(cache), []);
+});
+
+test("a log's interval allows for how few episodes it has", async (t) => {
+  const [point, ...replicates] = await ask([{ gamma: 2 }]);
+  const samples = of(logSample(log, policies, objective, 7)).pipe(bootstrap({ replicates: 3 }));
+  const [row] = await rowsOf(samples.pipe(estimate([{ gamma: 2 }]), aggregate()));
+  t.like(row, confidenceInterval(point, replicates, 0.95, 100));
+  t.true(row.ciLower < confidenceInterval(point, replicates).ciLower);
 });
 
 test('a model alone is estimated once, with no resamples', async (t) => {

@@ -84,7 +84,8 @@ export function nameOfFile(path: string): string {
 /** An environment's data sets all get the same list, so that `estimate` lays it out once. */
 function cellsFor({ estimators }: Sweep, folder: string): (sample: SimulatedSample) => Cell[] {
   const lists = new Map<string, Cell[]>();
-  return ({ facts, hasEpisodes }) => {
+  return ({ facts, units }) => {
+    const hasEpisodes = units < Infinity;
     const key = `${hasEpisodes} ${facts.env}`;
     if (!lists.has(key))
       lists.set(

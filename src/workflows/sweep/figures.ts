@@ -102,7 +102,7 @@ function checkSize(spec: (rows: Row[]) => Spec, conditions: Block, path: Path, b
   const rows = kept.flatMap((block) => grid({ ...block, lower: 0 })) as Row[];
   const standIn = (value: Value): Value => (value === 'true' ? Math.PI : value);
   const numeric = rows.map((row) => ({ ...row, gamma: standIn(row.gamma), delta: standIn(row.delta) }) as Row);
-  const { concat: panels, params } = spec(numeric) as { concat: unknown[]; params: [{ value: string[] }] };
+  const { concat: panels, params } = spec(numeric) as object as { concat: unknown[]; params: [{ value: string[] }] };
   limit('panels', panels.length);
   limit('colours', params[0].value.length);
 }
