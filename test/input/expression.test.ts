@@ -13,6 +13,8 @@ for (const [expression, expected] of [
   ['min(floor(d.x / 2), 10) + max(1, 2, 3)', 6],
   ['d => op.abs(-d.X) + Math.min(1, 2)', 8],
   ['x ** 2 % 10', 9],
+  ['min(max(d.x, 9), 16)', 9],
+  ['"a and b" == "a && b"', 0],
   ['d["two words"] * -1.5', -3],
   ['d.month + 1', 2],
   ['d.month == 1', 1],
@@ -59,6 +61,8 @@ for (const [expression, message] of [
   ['d.x = 7', /Compare with ==/],
   ['mean(d.x)', /"mean" is not available/],
   ['lag(d.x)', /--lag/],
+  ['d.word.substring(0, 2) == ""', /no methods/],
+  ['d.x // 2', /not a valid expression/],
   ['floor(d.x', /not a valid expression/],
   [`${'1+'.repeat(1001)}1`, /longer than the limit/],
 ]) {

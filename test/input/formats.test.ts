@@ -175,6 +175,19 @@ test('Parquet reads across row groups, with 64-bit ids and 32-bit floats', async
   await refuses(t, read(file(holed), 'log.parquet'), /row 3: the reward .* is missing/);
 });
 
+test('a large Parquet row group is read in order', async (t) => {
+  const column = (name, value) => ({
+    name,
+    type: 'INT32',
+    data: Array.from({ length: 120_000 }, (_, row) => value(row)),
+  });
+  const columnData = [column('state', () => 0), column('action', () => 0), column('reward', (row) => row)];
+  const content = Buffer.from(parquetWriteBuffer({ columnData, rowGroupSize: 120_000, pageSize: 30_000 }));
+  const { reward } = (await readLog(saved(content, 'log.parquet'))).episodes;
+  t.is(reward.length, 120_000);
+  t.true(reward.every((value, row) => value === row));
+});
+
 test('a workbook is read from the one sheet that has the columns, or the one named', async (t) => {
   const workbook = (sheets) =>
     writeWorkbook(Object.entries(sheets).map(([sheet, data]) => ({ sheet, data }))).toBuffer();

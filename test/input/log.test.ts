@@ -63,6 +63,15 @@ test('a column that looks like a flag is used or dismissed, never overlooked', a
   t.deepEqual(await storyOf(log, { terminal: '' }), ['x a 1 y']);
 });
 
+test('a terminal column beside done may mean a time-out, so it is not assumed to be the ending', async (t) => {
+  const log = 'state,action,reward,done,terminal\nx,a,1,1,0\ny,a,2,1,1';
+  await refuses(t, logOf(log), /"done" .*--terminal terminal to ignore/);
+  t.deepEqual(await storyOf(log, { terminal: 'd.done && !d.terminal', truncated: 'terminal' }), [
+    'x a 1 END',
+    'y a 2 ?',
+  ]);
+});
+
 test('ids beyond 2^53 and ids with leading zeros stay distinct, while 3.0 is 3', async (t) => {
   const log = `episode,state,action,reward
     9007199254740992,007,1,1

@@ -179,7 +179,7 @@ for (const [rule, message] of [
   ['1 if stat >= 10 else 0', /Did you mean "state"/],
   ['1 if state >= 100 else 0', /decides no state of the log/],
   ['1 if step % 2 == 0 else 0', /step can only be compared with a number/],
-  ['1 if state.constructor.constructor("process.exit(9)")() else 0', /unknown function|not a valid/],
+  ['1 if state.constructor.constructor("process.exit(9)")() else 0', /no methods/],
 ]) {
   test(`the rule ${rule} is refused`, (t) => refuses(t, fromRule(rule), message));
 }

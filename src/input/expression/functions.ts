@@ -47,7 +47,7 @@ export const FUNCTIONS: ReadonlyMap<string, Callable> = new Map([
   ...family('abs cbrt ceil exp expm1 floor log log10 log1p log2 round sign sqrt trunc', [asNumber], 1),
   ...family('sin cos tan tanh', [asNumber], 1),
   ...family('pow', [asNumber], 2),
-  ...family('least greatest min=least max=greatest', [asNumber], 2, Infinity),
+  ...family('least greatest', [asNumber], 2, Infinity),
   ...family('bin', [asNumber], 4, 5),
   ...family('parse_float parse_int', [asText], 1),
   ...family('length', [asText], 1),

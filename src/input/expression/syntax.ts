@@ -24,11 +24,8 @@ export type Node =
 export class ExpressionError extends InputError {}
 
 const NOT_COLUMNS = new Set(['d', 'op', 'aq', 'Math', 'undefined', 'Infinity', 'NaN', 'PI']);
-const STRING_OR_WORD = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[\p{L}_][\p{L}\p{N}_.]*/gu;
-const WORD_OPERATORS = new Map([
-  ['and', '&&'],
-  ['or', '||'],
-]);
+const STRING = /("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')/;
+const METHOD_CALL = /(?<!\b(op|Math))\.\s*[a-z_]\w*\s*\(/i;
 
 /**
  * Arquero only parses. Its compiler passes `"".constructor.constructor` and the like on to `Function`, and even its
@@ -38,8 +35,12 @@ export function parseExpression(source: string): Node {
   if (source.length > LIMITS.expressionLength) {
     throw new ExpressionError(`it is longer than the limit of ${grouped(LIMITS.expressionLength)} characters.`);
   }
-  const code = source.replace(STRING_OR_WORD, (token) => WORD_OPERATORS.get(token) ?? token);
-  if (closesUnopened(code.replace(STRING_OR_WORD, ''))) throw new ExpressionError(explain(''));
+  const pieces = source.split(STRING);
+  const unquoted = pieces.filter((_, at) => at % 2 === 0).join('');
+  if (closesUnopened(unquoted)) throw new ExpressionError(explain(''));
+  // Arquero would call the function and drop what comes before the dot.
+  if (METHOD_CALL.test(unquoted)) throw new ExpressionError('there are no methods. Write d.x.f(y) as f(d.x, y).');
+  const code = pieces.map((piece, at) => (at % 2 === 0 ? inArqueroWords(piece) : piece)).join('');
   // Declaring each word a parameter lets `age` stand for `d.age`.
   const argument = /^\s*\(?\s*(\w+)\s*\)?\s*=>/.exec(code)?.[1];
   const words = (code.match(/[\p{L}_][\p{L}\p{N}_]*/gu) ?? []).filter(
@@ -52,6 +53,15 @@ export function parseExpression(source: string): Node {
   } catch (error) {
     throw new ExpressionError(explain(error instanceof Error ? error.message : ''));
   }
+}
+
+/** In Arquero, `min` and `max` run down a column. */
+function inArqueroWords(code: string): string {
+  return code
+    .replace(/(?<=[\s)]|^)and(?=[\s(]|$)/gi, '&&')
+    .replace(/(?<=[\s)]|^)or(?=[\s(]|$)/gi, '||')
+    .replace(/\bmin(?=\s*\()/g, 'least')
+    .replace(/\bmax(?=\s*\()/g, 'greatest');
 }
 
 /** Arquero wraps the text in brackets, and silently ignores whatever follows if the text closes them. */

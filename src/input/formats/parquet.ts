@@ -1,4 +1,4 @@
-import { parquetMetadata, parquetRead, parquetSchema } from 'hyparquet';
+import { type FileMetaData, parquetMetadata, parquetRead, parquetSchema } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 
 import { InputError } from '../../model/errors.js';
@@ -7,6 +7,8 @@ import { type Batch, cellText, type Request } from './batch.js';
 import { wholeFile } from './bytes.js';
 
 const BATCH_ROWS = 2000;
+/** A row group may hold millions of rows, which decoded together would take gigabytes. */
+const STRETCH_ROWS = 100_000;
 
 export async function* parquetBatches(bytes: AsyncIterable<Buffer>, request: Request): AsyncGenerator<Batch> {
   const content = await wholeFile(bytes, request.name, LIMITS.parquetBytes);
@@ -21,9 +23,9 @@ export async function* parquetBatches(bytes: AsyncIterable<Buffer>, request: Req
 
     const used = [...request.used];
     const texts = fields.map(({ type }) => (type === 'FLOAT' ? singlePrecisionText : cellText));
-    let rowStart = 0;
-    for (const group of metadata.row_groups) {
-      const rowEnd = rowStart + Number(group.num_rows);
+    // A nested column can only be decoded a whole row group at a time.
+    const flat = used.every((column) => !fields[column].num_children);
+    for (const [rowStart, rowEnd] of stretches(metadata, flat ? STRETCH_ROWS : Infinity)) {
       const pieces = new Map(used.map((column) => [names[column], [] as Piece[]]));
       const onChunk = (piece: Piece & { columnName: string }): void => void pieces.get(piece.columnName)?.push(piece);
       await parquetRead({ file, metadata, compressors, columns: [...pieces.keys()], rowStart, rowEnd, onChunk });
@@ -39,10 +41,18 @@ export async function* parquetBatches(bytes: AsyncIterable<Buffer>, request: Req
         }
         yield { rows, lineOf: (index) => from + index + 1 };
       }
-      rowStart = rowEnd;
     }
   } catch (error) {
     throw unreadable(error);
+  }
+}
+
+function* stretches({ row_groups: groups }: FileMetaData, most: number): Generator<[from: number, to: number]> {
+  let end = 0;
+  for (const group of groups) {
+    const start = end;
+    end += Number(group.num_rows);
+    for (let from = start; from < end; from += most) yield [from, Math.min(from + most, end)];
   }
 }
 

@@ -89,11 +89,11 @@ export class LogCollector {
   /** Ignoring a column such as `done` or `episode_id` would give a different answer without any error. */
   private refuseOverlookedColumns(options: LogOptions): void {
     const { header, terminal, truncated, hasNext } = this.decisions;
-    const refuse = (flag: string, pattern: RegExp): void => {
+    const refuse = (flag: string, pattern: RegExp, dismissal = `${flag} ""`): void => {
       const name = header.names.find((text, column) => pattern.test(looseName(text)) && !header.used.has(column));
       if (name === undefined) return;
       throw header.error(
-        `the column ${quoted(name)} looks as if it is meant for ${flag}. Give ${flag} ${quoted(name)} to use it, or ${flag} "" to ignore it.`,
+        `the column ${quoted(name)} looks as if it is meant for ${flag}. Give ${flag} ${quoted(name)} to use it, or ${dismissal} to ignore it.`,
       );
     };
     const endingsStated =
@@ -101,6 +101,9 @@ export class LogCollector {
     if (!this.episode && options.episode === undefined)
       refuse('--episode', /^(episodes?|eps?|traj|trajectory)(id|index)?$/);
     if (endingsStated === undefined) refuse('--terminal', /^(is)?(dones?|terminals?|terminateds?|terminations?)$/);
+    // In SCOPE-RL's exports `done` is the ending, and `terminal` is a time-out.
+    if (!truncated && options.terminal === undefined && terminal)
+      refuse('--terminal', /^dones?$/, `--terminal ${terminal.name}`);
     if (this.episode) return;
     if (!truncated && options.truncated === undefined) refuse('--truncated', /^(timeouts?|truncateds|truncations?)$/);
     if (!hasNext && !terminal && options.nextState === undefined)

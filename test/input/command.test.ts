@@ -1,0 +1,150 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { gzipSync } from 'node:zlib';
+import test from 'ava';
+
+import { saved } from './support.js';
+
+const MAIN = fileURLToPath(new URL('../../src/cli/main.js', import.meta.url));
+const DATA = fileURLToPath(new URL('../../../../shared/data', import.meta.url));
+const RECIPES = readFileSync(new URL('../../../docs/recipes.md', import.meta.url), 'utf8');
+const QUICK = ['--bootstrap', '0', '--json'];
+
+function evaluate(args, input) {
+  const cwd = dirname(saved(''));
+  return spawnSync(process.execPath, [MAIN, 'evaluate', ...args], { cwd, input, encoding: 'utf8' });
+}
+
+function resultOf(t, args, input) {
+  const { status, stdout, stderr } = evaluate([...args, ...QUICK], input);
+  t.is(status, 0, stderr);
+  return JSON.parse(stdout);
+}
+
+/** The options of the documented command for a file, so that the page cannot drift from what is tested. */
+function recipe(file) {
+  const command = RECIPES.replaceAll('\\\n', '').split(`policy-bounds evaluate ${file} `)[1].split('\n')[0];
+  return command.match(/'[^']*'|\S+/g).map((word) => word.replace(/^'(.*)'$/, '$1'));
+}
+
+function near(t, actual, expected, tolerance) {
+  t.true(Math.abs(actual - expected) <= tolerance, `${actual} is not ${expected}`);
+}
+
+function withData(title, body) {
+  if (existsSync(DATA)) test(title, body);
+  else test.skip(`${title} (../shared/data is absent)`, body);
+}
+
+test('a gzipped log on standard input is evaluated under a rule', (t) => {
+  const log = gzipSync('state;action;reward\r\n1;a;1,5\r\n1;b;0\r\n12;a;0\r\n12;b;3,5\r\n');
+  const { logged, bounds } = resultOf(t, ['-', '--policy', 'b if state >= 10 else a', '--gamma', '1'], log);
+  t.like(logged, { lower: 1.25, upper: 1.25 });
+  t.like(bounds[0], { lower: 2.5, upper: 2.5 });
+});
+
+test('bad input exits 2 with one line that names the file and the line', (t) => {
+  const { status, stdout, stderr } = evaluate([
+    saved('state,action,reward\nx,a,1\nx,a,oops\n'),
+    '--policy',
+    'always a',
+  ]);
+  t.is(status, 2);
+  t.is(stdout, '');
+  t.regex(stderr, /^error: .*log\.csv, line 3: column "reward": "oops" is not a finite number\.[^\n]*\n$/);
+});
+
+test('in fixed-length episodes that all end, "as logged" is worth the mean return', (t) => {
+  const rows = [0, 1, 2, 3].flatMap((id) =>
+    [0, 1, 2].map((step) => `${id},${step},x,${id % 2},${id * step},${step === 2}`),
+  );
+  const log = saved(['episode,step,state,action,reward,terminal', ...rows].join('\n'));
+  const { bounds } = resultOf(t, [log, '--policy', 'as logged', '--gamma', '3']);
+  near(t, bounds[0].lower, (0 + 3 + 6 + 9) / 4, 1e-12);
+  near(t, bounds[0].upper, (0 + 3 + 6 + 9) / 4, 1e-12);
+});
+
+// In each export, action 1 earns 1 in state 0 and leads to state 1, where it earns 2 and the episode ends.
+// The second episode is cut off by a time limit after its first step, which must not count as an ending.
+for (const [file, content] of Object.entries({
+  'd3rlpy.csv':
+    'episode,obs0,obs1,action,reward,terminal\n0,0.0,5.0,1,1.0,False\n0,1.0,5.0,1,2.0,True\n1,0.0,5.0,1,1.0,False',
+  'rllib.csv': `eps_id,obs,actions,rewards,new_obs,terminateds,truncateds
+a,0,1,1.0,1,False,False\na,1,1,2.0,0,True,False\nb,0,1,1.0,1,False,True`,
+  'scope-rl.csv':
+    'episode,obs0,obs1,action,reward,done,terminal\n0,0,5,1,1,0.0,0.0\n0,1,5,1,2,1.0,0.0\n1,0,5,1,1,1.0,1.0',
+})) {
+  test(`the recipe for ${file} tells endings from time limits`, (t) => {
+    const options = recipe(file.replace('rllib.csv', 'rllib.parquet')).map((word) =>
+      word === 'policy.csv' ? 'always 1' : word,
+    );
+    const { logged } = resultOf(t, [saved(content, file), ...options, '--time', 'pooled', '--gamma', '1']);
+    t.like(logged, { lower: 3, upper: 3 });
+  });
+}
+
+withData('the bus recipe gives the reference figures', (t) => {
+  const { logged, bounds } = resultOf(t, [join(DATA, 'bus-engines/buses.csv'), ...recipe('buses.csv')]);
+  const at = (gamma) => bounds.find((bound) => bound.gamma === gamma);
+  near(t, logged.lower, -12.05137, 5e-6);
+  near(t, logged.upper, -12.05137, 5e-6);
+  near(t, at(1).lower, -11.107, 5e-4);
+  near(t, at(2).lower, -11.177, 5e-4);
+  near(t, at(2).upper, -11.07, 5e-4);
+});
+
+withData('the careers recipe has the lower bounds of a direct calculation', (t) => {
+  const file = join(DATA, 'careers/careers.csv');
+  const { logged, bounds, verdicts } = resultOf(t, [file, ...recipe('careers.csv')]);
+  const { practice, policy } = careerValues(file);
+  // With earnings of at least 0, the worst that can follow a pair with no data is nothing.
+  near(t, logged.lower, practice, 1e-6);
+  near(t, bounds.find(({ gamma }) => gamma === 1).lower, policy, 1e-6);
+  t.is(verdicts[0].verdict, 'undecided');
+});
+
+withData('the careers log is refused until its missing wages are given a meaning', (t) => {
+  const file = join(DATA, 'careers/careers.csv');
+  const options = [file, ...recipe('careers.csv'), '--reward', 'd.Choice <= 2 ? 0 : d.Wage'];
+  t.regex(evaluate(options).stderr, /careers\.csv, line \d+: the reward .* is missing.*--drop-missing/);
+  t.regex(evaluate([...options, '--drop-missing', '--bootstrap', '0']).stderr, /924 rows skipped/);
+});
+
+/** Ten years of earnings by backward induction over the raw rows, sharing no code with the product. */
+function careerValues(file) {
+  const people = readFileSync(file, 'utf8')
+    .trim()
+    .split(/\r?\n/)
+    .slice(1)
+    .map((line) => line.split(','));
+  const stateOf = ([, age, grade]) => `${age},${Math.min(Number(grade), 16)}`;
+  const rows = people.map((cells, at) => ({
+    state: stateOf(cells),
+    choice: Number(cells[3]),
+    wage: Number(cells[3]) <= 2 ? 0 : Number(cells[4] || 15000),
+    next: people[at + 1]?.[0] === cells[0] ? stateOf(people[at + 1]) : undefined,
+  }));
+  const mean = (values) => (values.length > 0 ? values.reduce((a, b) => a + b) / values.length : 0);
+  const valueOf = (inSchool) => {
+    const known = new Map();
+    const value = (state, years) => {
+      if (years === 0 || state === undefined) return 0;
+      if (known.has(state)) return known.get(state);
+      const here = rows.filter((row) => row.state === state);
+      const worth = [1, 2, 3, 4, 5].map((choice) => {
+        const taken = here.filter((row) => row.choice === choice);
+        const followed = taken.filter((row) => row.next !== undefined);
+        return mean((followed.length > 0 ? followed : taken).map((row) => row.wage + value(row.next, years - 1)));
+      });
+      known.set(
+        state,
+        inSchool(Number(state.split(',')[1])) ? worth[0] : mean(here.map((row) => worth[row.choice - 1])),
+      );
+      return known.get(state);
+    };
+    return mean(rows.filter((row) => row.state.startsWith('15,')).map((row) => value(row.state, 10)));
+  };
+  return { practice: valueOf(() => false), policy: valueOf((grade) => grade < 12) };
+}
