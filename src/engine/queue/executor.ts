@@ -154,7 +154,7 @@ export class QueueExecutor implements Executor {
     if (workers.length === 0) return `The queue at ${name} has no workers; start one with "policy-bounds worker"`;
     const refusals = [...this.pending.values()].map(({ refusal }) => refusal);
     const allRefused = refusals.every((refusal) => refusal && performance.now() - refusal.at < REFUSAL_MILLISECONDS);
-    return allRefused ? `No worker accepts the tasks: ${refusals[0]?.reason}` : undefined;
+    return allRefused && refusals[0] ? `No worker accepts the tasks: ${refusals[0].reason}` : undefined;
   }
 
   private notice(message: string): void {
