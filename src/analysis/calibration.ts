@@ -37,9 +37,11 @@ function strength(rows: Int32Array, given: Variable, level: Variable, effect: Va
       within.of(atLevel);
       if (within.seen.length < overall.seen.length) max = Infinity;
       for (const category of within.seen) {
-        const ratio = oddsRatio(within.count[category] / atLevel.length, overall.count[category] / alike.length);
-        cells.push({ ratio, rows: within.count[category] });
-        max = Math.max(max, ratio);
+        const [count, usual] = [within.count[category], overall.count[category] / alike.length];
+        max = Math.max(max, oddsRatio(count / atLevel.length, usual));
+        // Where the alternative is rare, even a large group may never show it. Half a row of it keeps the odds finite.
+        const padding = count === atLevel.length && usual < 1 ? 0.5 / Math.min(usual, 1 - usual) : 0;
+        cells.push({ ratio: oddsRatio((count + padding * usual) / (atLevel.length + padding), usual), rows: count });
       }
     }
   }

@@ -18,7 +18,7 @@ export function markovFinding({ passed, pValue, strongest }: MarkovTest): Findin
       : `The log fails the Markov test (${p}): given the state, an episode's past still predicts its ${strongest}. ` +
         'Something that lasts, such as ability or frailty, is missing from the state.',
     remedy: passed
-      ? 'None needed, though a small log can pass despite a hidden factor that lasts.'
+      ? 'Passing is not proof: a lasting factor can slip through, most easily in a small log.'
       : 'Add what is missing to --state, such as the previous action or a lagged column, until the test passes.',
   };
 }

@@ -75,7 +75,7 @@ function valued({ steadyState, horizon, discount }: Evaluation): string {
 
 function benchmarkText({ column, gamma, delta, atQ90 }: Benchmark, verdicts: readonly Verdict[]): string {
   const spread = ({ q90, median, max }: Benchmark['gamma']): string =>
-    `${formatFactor(q90)} (median ${formatFactor(median)}, most ${formatFactor(max)})`;
+    `${formatFactor(q90)} (median ${formatFactor(median)}, largest ${formatFactor(max)})`;
   const outcomes = atQ90
     .filter((_, index) => verdicts[index].verdict !== 'undecided')
     .map(

@@ -1,5 +1,5 @@
 import type { Side } from './problem.js';
-import { smallSampleFactor } from './student.js';
+import { smallSampleFactor, studentQuantile } from './student.js';
 
 /** A quantile by the (n + 1)q rule, which keeps a percentile interval's level with few replicates. */
 export function quantile(sorted: Float64Array, q: number): number {
@@ -23,9 +23,15 @@ export function confidenceLimit(
   const sign = side === 'lower' ? 1 : -1;
   const sorted = Float64Array.from(replicates, (value) => sign * (value - estimate)).sort();
   const tail = (1 - level) / 2;
-  return (
-    estimate + sign * smallSampleFactor(units, level) * Math.min(quantile(sorted, tail), -quantile(sorted, 1 - tail))
-  );
+  let reach = Math.min(quantile(sorted, tail), -quantile(sorted, 1 - tail));
+  if ((sorted.length + 1) * tail < 1) reach = Math.min(reach, -normalReach(sorted, level));
+  return estimate + sign * smallSampleFactor(units, level) * reach;
+}
+
+/** Too few replicates to hold the quantile would quietly lower the level, so their spread stands in for it. */
+function normalReach(deviations: Float64Array, level: number): number {
+  const meanSquare = deviations.reduce((sum, deviation) => sum + deviation ** 2, 0) / deviations.length;
+  return studentQuantile(level, deviations.length) * Math.sqrt(meanSquare);
 }
 
 /** The interval that should hold both infinite-data bounds. A side that was not computed is left out. */

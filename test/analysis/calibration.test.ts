@@ -44,3 +44,11 @@ test('a thin cell makes the maximum infinite but leaves the quantiles', (t) => {
   near(t, gamma.q99, 3);
   t.is(gamma.max, Infinity);
 });
+
+test('a rare action that a level never shows does not make the quantiles infinite', (t) => {
+  const log = episodesOf(tabulated(200, (row) => [[0, Number(row < 2), 0, END]]));
+  const { gamma } = implied(log, (row) => Number(row >= 100));
+  // One such row was expected in the second hundred: (0 + 0.5) in 150 against 1 in 100.
+  near(t, gamma.q90, 299 / 99);
+  t.is(gamma.max, Infinity);
+});

@@ -40,3 +40,14 @@ for (const name of ['ope-gridworld', 'ope-mc']) {
     t.true(covered >= 19);
   });
 }
+
+test('five replicates still give the level asked for', (t) => {
+  const random = randomStream(['few']);
+  const normal = () => Math.sqrt(-2 * Math.log(1 - random.double())) * Math.cos(2 * Math.PI * random.double());
+  let misses = 0;
+  for (let trial = 0; trial < 4000; trial++) {
+    const estimate = normal();
+    misses += Number(confidenceLimit('lower', estimate, Array.from({ length: 5 }, () => estimate + normal())) > 0);
+  }
+  near(t, misses / 4000, 0.025, 0.008);
+});

@@ -129,9 +129,6 @@ function check<T extends Question>(schema: z.ZodType<T>, options: unknown): T {
     ...(data.time === 'per-step' ? ['time' as const] : []),
   ]);
   refuseTogether(data, 'log', ['initial']);
-  const { bootstrap = 0, level = 0.95 } = data;
-  if (bootstrap === 1)
-    throw new InputError(`One resample cannot give a ${level} interval. Use --bootstrap 200, or 0 for none.`);
   return data;
 }
 
