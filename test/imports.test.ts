@@ -4,10 +4,21 @@ import test from 'ava';
 
 import { filesUnder, ROOT } from './engine/support.js';
 
-const LAYERS = [['cli'], ['index.ts', 'pipelines', 'live'], ['workflows'], ['stages', 'figures'], ['engine', 'analysis', 'input'], ['estimators', 'environments'], ['model']];
+const LAYERS = [
+  ['cli'],
+  ['index.ts', 'pipelines', 'live'],
+  ['workflows'],
+  ['stages', 'figures'],
+  ['engine', 'analysis', 'input'],
+  ['estimators', 'environments'],
+  ['model'],
+];
 const MATHEMATICS = ['model', 'environments', 'estimators', 'analysis'];
 
-const partOf = (path) => relative(ROOT, path).replace(/^src\//, '').split('/')[0];
+const partOf = (path) =>
+  relative(ROOT, path)
+    .replace(/^src\//, '')
+    .split('/')[0];
 const depthOf = (part) => LAYERS.findIndex((layer) => layer.includes(part));
 
 const imports = ['src', 'pipelines']
@@ -23,13 +34,22 @@ const imports = ['src', 'pipelines']
 
 test('imports only run down the layers', (t) => {
   t.true(imports.length > 500 && imports.every(({ from }) => depthOf(from) >= 0));
-  t.deepEqual(imports.filter(({ from, to }) => to && to !== from && depthOf(to) <= depthOf(from)), []);
+  t.deepEqual(
+    imports.filter(({ from, to }) => to && to !== from && depthOf(to) <= depthOf(from)),
+    [],
+  );
 });
 
 test('the mathematics imports neither RxJS nor the file system', (t) => {
-  t.deepEqual(imports.filter(({ from, name }) => MATHEMATICS.includes(from) && /^(rxjs|node:fs)/.test(name)), []);
+  t.deepEqual(
+    imports.filter(({ from, name }) => MATHEMATICS.includes(from) && /^(rxjs|node:fs)/.test(name)),
+    [],
+  );
 });
 
 test('the engine knows nothing of MDPs', (t) => {
-  t.deepEqual(imports.filter(({ from, to, name }) => from === 'engine' && to && to !== from && !name.endsWith('/errors.js')), []);
+  t.deepEqual(
+    imports.filter(({ from, to, name }) => from === 'engine' && to && to !== from && !name.endsWith('/errors.js')),
+    [],
+  );
 });

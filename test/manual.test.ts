@@ -9,7 +9,10 @@ const PAGES = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `do
 
 /** A folder that looks like a clone, with the command on its PATH. */
 function workplace(files = {}) {
-  const folder = folderWith({ ...files, 'bin/policy-bounds': `#!/bin/sh\nexec "${process.execPath}" "${mainOf()}" "$@"\n` });
+  const folder = folderWith({
+    ...files,
+    'bin/policy-bounds': `#!/bin/sh\nexec "${process.execPath}" "${mainOf()}" "$@"\n`,
+  });
   chmodSync(join(folder, 'bin/policy-bounds'), 0o755);
   symlinkSync(join(ROOT, 'examples'), join(folder, 'examples'));
   const env = { ...process.env, PATH: `${join(folder, 'bin')}:${process.env.PATH}` };
@@ -34,7 +37,9 @@ for (const page of ['README.md', 'docs/tutorial.md']) {
 test("the reference's analysis file runs", async (t) => {
   const [, analysis] = /```json\n(.*?)```/s.exec(read('docs/reference.md'));
   const run = workplace({ 'saved.json': analysis, 'new.csv': 'state,action\n*,1\n' });
-  const { stdout } = await run('policy-bounds simulate toy --episodes 300 > log.csv; policy-bounds evaluate --analysis saved.json --json');
+  const { stdout } = await run(
+    'policy-bounds simulate toy --episodes 300 > log.csv; policy-bounds evaluate --analysis saved.json --json',
+  );
   t.like(JSON.parse(stdout), { minCount: 5, bounds: { length: 6 } });
 });
 

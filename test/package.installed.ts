@@ -31,13 +31,23 @@ for (const [name, sourceIn] of Object.entries(SOURCES)) {
       'tsconfig.json': { compilerOptions },
       'use.ts': `${SNIPPET}\n// @ts-expect-error: a misspelt option must not compile\n() => evaluate({ policy: 'p.csv', gama: 2 });\nexport { bootstrap } from 'policy-bounds/pipelines';\n`,
     });
-    await succeed(t, folder, 'npm', 'install', await sourceIn(t, folder), `@types/node@${devDependencies['@types/node']}`);
+    await succeed(
+      t,
+      folder,
+      'npm',
+      'install',
+      await sourceIn(t, folder),
+      `@types/node@${devDependencies['@types/node']}`,
+    );
     const command = (...args) => succeed(t, folder, join(folder, 'node_modules/.bin/policy-bounds'), ...args);
     t.is(await command('--version'), `${version}\n`);
 
     await succeed(t, folder, join(ROOT, 'node_modules/.bin/tsc'));
     t.is(await succeed(t, folder, process.execPath, 'use.js'), 'better\n');
-    t.regex(await command('evaluate', 'graph.csv', '--policy', 'always 1', '--report', 'report.html', '--verify'), /beats current practice/);
+    t.regex(
+      await command('evaluate', 'graph.csv', '--policy', 'always 1', '--report', 'report.html', '--verify'),
+      /beats current practice/,
+    );
     t.regex(readFileSync(join(folder, 'report.html'), 'utf8'), /<svg/);
 
     await command('run', 'paper');

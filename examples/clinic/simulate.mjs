@@ -18,6 +18,8 @@ for (let patient = 1; patient <= 6000; patient++) {
     const outlook = 0.5 - 0.4 * severity - 0.4 * fever - 0.4 * unwell + treated * (severity > 0 ? 1 : -0.3);
     if (happens(1)) severity += happens(outlook) ? -1 : 1;
     const status = severity < 0 ? 'recovered' : severity > 2 ? 'died' : 'ongoing';
-    console.log([patient, `S${patient % 40}`, day, today, fever ? 'yes' : 'no', treated ? 'treat' : 'wait', status].join());
+    console.log(
+      [patient, `S${patient % 40}`, day, today, fever ? 'yes' : 'no', treated ? 'treat' : 'wait', status].join(),
+    );
   }
 }

@@ -47,7 +47,13 @@ test('five replicates still give the level asked for', (t) => {
   let misses = 0;
   for (let trial = 0; trial < 4000; trial++) {
     const estimate = normal();
-    misses += Number(confidenceLimit('lower', estimate, Array.from({ length: 5 }, () => estimate + normal())) > 0);
+    misses += Number(
+      confidenceLimit(
+        'lower',
+        estimate,
+        Array.from({ length: 5 }, () => estimate + normal()),
+      ) > 0,
+    );
   }
   near(t, misses / 4000, 0.025, 0.008);
 });
