@@ -14,6 +14,8 @@ import { LIMITS } from './limits.js';
 import type { LogOptions } from './options.js';
 import { grouped, quoted } from './wording.js';
 
+const PREVIEW_ROWS = 1000;
+
 export interface Collector {
   add(cells: Cells, line: number): void;
 }
@@ -87,6 +89,9 @@ async function collect<T extends Collector>(source: Source, request: Request, re
       const grid = source.layout === 'grid' ? new Grid(names) : undefined;
       open = { header, grid, collector: await reading.start(header) };
       from = index + 1;
+      notation.decimalMark.preview(
+        batch.rows.slice(from, from + PREVIEW_ROWS).flatMap((cells) => cells.filter((_, at) => request.used.has(at))),
+      );
     }
     count += feed(batch, from, open.header, open.grid, open.collector);
     if (count > LIMITS.rows) {

@@ -92,6 +92,11 @@ test('an expression cannot reach or run code', async (t) => {
   t.false('expressionRan' in globalThis);
 });
 
+test('the numbers in an expression do not make a row of data look like the header', async (t) => {
+  const options = { state: 'min(a, 1)', action: 'max(a, 2)', reward: 'a > 3 ? 4 : 5' };
+  t.deepEqual(await storyOf('a,b,c,e\n1,2,3,4', options), ['1 2 5 END']);
+});
+
 test('a list of columns may hold named expressions', async (t) => {
   const options = { state: 'word,wear=min(x, 5),x * 0.1 * 3', action: 'x > 5', reward: '0', terminal: 'word == "low"' };
   t.deepEqual(await storyOf(ROW, options), ['word=Low, wear=5, x * 0.1 * 3=2.1 true 0 END']);

@@ -58,11 +58,12 @@ test('a number that could have either mark follows the rest of the file, or is a
   t.deepEqual(await rewards(',', ['1,234', '0.5']), [1234, 0.5]);
   t.deepEqual(await rewards(';', ['1,234', '7']), [1.234, 7]);
   t.deepEqual(await rewards(';', ['0,5', '1.234']), [0.5, 1234]);
+  t.deepEqual(await rewards(';', ['1.234', '0,5']), [1234, 0.5]);
   t.deepEqual(await rewards(';', ['1.234', '0.5']), [1.234, 0.5]);
   for (const [separator, cells] of [
     [',', ['1,234', '7']],
     [';', ['1.234', '7']],
-    [';', ['1.234', '0,5']],
+    [';', ['1.234', ...Array(1000).fill('7'), '0,5']],
     [';', ['1,234', '0.5']],
   ]) {
     await refuses(t, rewards(separator, cells), /line 2: the mark in "1.234" .*--decimal/);

@@ -59,6 +59,11 @@ test('a start that the table lacks has no data, unless it looks like a slip', as
   await refuses(t, read(TABLE, 'state,weight\n0,1'), /no state of the table has a positive weight/);
 });
 
+test('a row of totals is not a start', async (t) => {
+  await refuses(t, read(TABLE, 'state,weight\nill,3\nTotal,3'), /line 3: "Total" .*looks like a total/);
+  await refuses(t, read(TABLE, 'state,weight\nill,3\nwell,2\nGesamt,5'), /line 4: "Gesamt" .*looks like a total/);
+});
+
 test('the states of a table may have several columns', async (t) => {
   const table = 'x,y,action,next_x,next_y,reward,terminal,n\n0,0,a,0,1,0,0,1\n0,1,a,,,1,1,1';
   const options = { state: 'x,y', weight: 'n' };

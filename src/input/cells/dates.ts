@@ -32,6 +32,13 @@ export function isCompactDate(value: number): boolean {
   return year >= 1900 && year < 2200 && yearAndMonth % 100 >= 1 && yearAndMonth % 100 <= 12 && day >= 1 && day <= 31;
 }
 
+/** MM.YYYY, which passes for a fraction, as YYYYMM; NaN for any other number. */
+export function monthDotYear(value: number): number {
+  const digits = Math.round(value * 10_000);
+  const compact = (digits % 10_000) * 100 + Math.floor(value);
+  return digits / 10_000 === value && value < 13 && isCompactDate(compact) ? compact : NaN;
+}
+
 function midnights(text: string): [dmy: number, mdy?: number] {
   let parts: RegExpExecArray | null;
   if ((parts = YEAR_FIRST.exec(text))) return [midnight(parts[1], +parts[2], +(parts[3] ?? 1))];

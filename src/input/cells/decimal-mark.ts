@@ -17,6 +17,7 @@ const GROUPED: Record<Mark, RegExp> = {
 export class DecimalMark {
   sawPoint = false;
   private sawComma = false;
+  private expectsComma = false;
   private readonly guesses: Partial<Record<Mark, Guess>> = {};
   /** A guess that goes against the habit of files with this separator, so that it needs evidence. */
   private unusual: Guess | undefined;
@@ -29,6 +30,11 @@ export class DecimalMark {
   /** Whether 1.234 can be read as it stands, with nothing new to note. */
   get takesPoint(): boolean {
     return this.stated ? this.stated === 'point' : !this.sawComma && this.guesses.point !== undefined;
+  }
+
+  /** Looks ahead for decimal commas, so that 1.200 above 0,5 is guessed right. It is not evidence: they may be labels. */
+  preview(cells: readonly string[]): void {
+    this.expectsComma = this.separator === ';' && cells.some((cell) => /^-?[\d.]+,\d+$/.test(cell));
   }
 
   /** The value of a number with no sign; NaN if it is not one. */
@@ -52,7 +58,7 @@ export class DecimalMark {
   private guess(guess: Guess): Mark {
     const hasComma = guess.text.includes(',');
     const semicolons = this.separator === ';';
-    const habit = hasComma && semicolons ? 'comma' : 'point';
+    const habit = (hasComma && semicolons) || this.expectsComma ? 'comma' : 'point';
     const mark = this.sawComma === this.sawPoint ? habit : this.sawComma ? 'comma' : 'point';
     this.guesses[mark] ??= guess;
     if (hasComma !== semicolons) this.unusual ??= guess;

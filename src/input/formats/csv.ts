@@ -9,6 +9,7 @@ const SEPARATORS = [',', ';', '\t', '|'];
 
 export async function* csvBatches(bytes: AsyncIterable<Buffer>, request: Request): AsyncGenerator<Batch> {
   let separator: string | undefined;
+  let parser: Papa.Parser | undefined;
   let line = 1;
   let unfinished = '';
   const badQuote = (at: number): InputError =>
@@ -19,7 +20,7 @@ export async function* csvBatches(bytes: AsyncIterable<Buffer>, request: Request
     const text = unfinished + block;
     separator ??= chooseSeparator(text, request);
     // Splitting, the fast mode, is in fact slower than scanning.
-    const parser = new Papa.Parser({ delimiter: separator, newline: '\n', fastMode: false });
+    parser ??= new Papa.Parser({ delimiter: separator, newline: '\n', fastMode: false });
     const { data: rows, errors, meta } = parser.parse(text, 0, true) as Papa.ParseResult<string[]>;
     unfinished = text.slice(meta.cursor);
 

@@ -1,4 +1,4 @@
-import { readDate } from '../cells/dates.js';
+import { monthDotYear, readDate } from '../cells/dates.js';
 import type { Notation } from '../cells/notation.js';
 import { remembering, smallInteger, trimmed } from '../cells/text.js';
 import { RowError } from '../cells/value.js';
@@ -52,6 +52,8 @@ export class Steps {
   /** The values, and their other reading if nothing in the file says whether days or months come first. */
   finish(): { values: Float64Array; otherReading?: Float64Array } {
     const values = this.dayFirst.view();
+    if (values.every((value) => Number.isNaN(value) || monthDotYear(value) > 0))
+      return { values: values.map(monthDotYear) };
     if (!this.monthFirst || this.order === 'dmy') return { values };
     return this.order === 'mdy' ? { values: this.monthFirst.view() } : { values, otherReading: this.monthFirst.view() };
   }

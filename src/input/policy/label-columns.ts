@@ -53,9 +53,9 @@ export class LabelColumns {
         given.map((at) => own[at]),
       );
     }
-    const alternative = names.includes(role) ? '' : `a column ${quoted(role)}, or `;
+    const forms = [...(names.includes(role) ? [] : [quoted(role)]), listed(names)];
     const absent = given.length > 0 ? names[columns.indexOf(-1)] : role;
-    throw header.noSuchColumn(absent, `Give it ${alternative}the ${role}'s own ${listed(names)}.`);
+    throw header.noSuchColumn(absent, `The ${role} goes under ${forms.join(', or under ')}.`);
   }
 
   texts(cells: Cells): string[] {

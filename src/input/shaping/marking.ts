@@ -32,7 +32,7 @@ export function finishDecisions(decisions: Decisions, options: LogOptions): { st
       if (Number.isNaN(rewards[row])) skip(row, decisions.reward, 'reward');
   }
   if (first && !options.dropMissing) throw decisions.header.error(first.message, decisions.lines.lineOf(first.row));
-  if (options.rewardTiming !== 'end') refuseArrivalRewards(decisions);
+  if (options.terminalStates && options.rewardTiming !== 'end') refuseArrivalRewards(decisions);
   return { states, actions };
 }
 

@@ -35,7 +35,12 @@ export function expectedNames(options: LogOptions): string[] {
   const specs = [...COLUMN_OPTIONS.map((role) => options[role] ?? standardName(role)), lag, where, benchmark, cluster];
   return specs
     .flat()
-    .flatMap((spec) => [spec, ...splitList(spec), ...spec.split(/["']/), ...(spec.match(/[\p{L}\p{N}_]+/gu) ?? [])]);
+    .flatMap((spec) => [
+      spec,
+      ...splitList(spec),
+      ...spec.split(/["']/),
+      ...(spec.match(/[\p{L}_][\p{L}\p{N}_]*/gu) ?? []),
+    ]);
 }
 
 /** Splits at the commas that are outside brackets and quotes. */

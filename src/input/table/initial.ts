@@ -32,14 +32,22 @@ export async function readInitial(
       const field = Field.ofColumn(header, column);
       const known = new Float64Array(states.labels.length);
       const added = new Map<string, { texts: string[]; weight: number }>();
+      let [rows, sum] = [0, 0];
       const add = (cells: Cells): void => {
         const weight = readWeight(field, cells);
+        const sumsEarlierRows = rows++ > 1 && Math.abs(weight - sum) <= 0.01 * sum;
+        sum += weight;
         const levels = names.levels(cells);
         const texts = names.texts(cells);
         if (levels.includes(ANY)) throw new RowError('* has no meaning here. List each state in which episodes start.');
         const [state] = levels.includes(UNSEEN) ? [] : names.matching(levels);
         if (state !== undefined) return void (known[state] += weight);
         if (weight === 0) return;
+        if (/^(grand )?(total|sum)\b/i.test(texts[0]) || (sumsEarlierRows && /^\D+$/.test(texts[0]))) {
+          throw new RowError(
+            `${quoted(texts[0])} is not in the table, and looks like a total. Remove the row or, if it is a state, rename it or move it to the top.`,
+          );
+        }
         const twin = names.likelyMeant(cells, states.labels.keys());
         if (twin !== undefined || texts.length < states.columns.length) {
           const guess = twin === undefined ? '' : ` Did you mean ${quoted(states.labels[twin])}?`;
