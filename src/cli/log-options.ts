@@ -59,9 +59,3 @@ export function addLogOptions(command: Command): Command {
   }
   return command;
 }
-
-/** The log options among all of a command's parsed values. */
-export function pickLogOptions<Values extends object>(values: Values): Pick<Values, keyof Values & OptionName> {
-  const entries = Object.entries(values).filter(([name]) => Object.hasOwn(DECLARATIONS, name));
-  return Object.fromEntries(entries) as Pick<Values, keyof Values & OptionName>;
-}

@@ -1,6 +1,6 @@
 import { type AssembledLog, assembleLog } from './log/assemble.js';
 import { LogCollector } from './log/collector.js';
-import type { LogOptions } from './options.js';
+import { type LogOptions, parseLogOptions } from './options.js';
 import { type Reading, readRecords, readRows } from './rows.js';
 import { expectedNames } from './shaping/resolve.js';
 
@@ -21,6 +21,7 @@ export async function logFromRows(rows: Iterable<Record<string, unknown>>, optio
   return { ...assembleLog(collected, options), sha256 };
 }
 
-function logReading(options: LogOptions): Reading<LogCollector> {
+function logReading(given: LogOptions): Reading<LogCollector> {
+  const options = parseLogOptions(given);
   return { options, expected: expectedNames(options), start: (header) => LogCollector.start(header, options) };
 }

@@ -7,7 +7,7 @@ import type { Header } from './header.js';
 import { actedSteps, type LogLabels } from './labels.js';
 import { LIMITS } from './limits.js';
 import { flagOf } from './option-help.js';
-import type { LogOptions } from './options.js';
+import { type LogOptions, parseLogOptions } from './options.js';
 import { readRows } from './rows.js';
 import { accountFor, accountForLeftOut } from './shaping/account.js';
 import { finishDecisions } from './shaping/marking.js';
@@ -41,7 +41,8 @@ const FOR_LOGS_ONLY = [
 ] as const;
 
 /** Reads weighted transitions, and the weights of the states in which episodes start. */
-export async function readTable(file: string, initialFile: string, options: LogOptions = {}): Promise<Table> {
+export async function readTable(file: string, initialFile: string, given: LogOptions = {}): Promise<Table> {
+  const options = parseLogOptions(given);
   const misplaced = FOR_LOGS_ONLY.find((name) => [options[name]].flat().some(Boolean));
   if (misplaced) throw new InputError(`${flagOf(misplaced)} needs the rows of a log. Leave it out with --table.`);
   const { collected, sha256 } = await readRows(file, {

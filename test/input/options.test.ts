@@ -3,6 +3,7 @@ import { Command } from 'commander';
 
 import { addLogOptions } from '../../src/cli/log-options.js';
 import { logOptionsSchema } from '../../src/input/options.js';
+import { logOf, refuses } from './support.js';
 
 test('every option has a flag of the same name', (t) => {
   const flags = addLogOptions(new Command()).options.map((option) => option.attributeName());
@@ -21,6 +22,6 @@ test('parsed flags fit the schema, and repeated ones accumulate', (t) => {
   });
 });
 
-test('a misspelt option is refused', (t) => {
-  t.false(logOptionsSchema.safeParse({ dropmissing: true }).success);
+test('a misspelt option is refused, not ignored', async (t) => {
+  await refuses(t, logOf('state,action,reward\nx,a,1', { previousaction: true }), /Unrecognized key: "previousaction"/);
 });
