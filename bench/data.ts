@@ -49,10 +49,9 @@ export async function* dataTargets(folder: string): AsyncGenerator<string[]> {
   );
 }
 
-function weightedPass({ episodes, cells }: IndexedLog, counts: Int32Array): Float64Array {
+function weightedPass({ episodes, cells, cellOfRow }: IndexedLog, counts: Int32Array): Float64Array {
   const { episodeStart } = episodes;
-  const { cellOfRow } = cells;
-  const weight = new Float64Array(cells.state.length);
+  const weight = new Float64Array(cells.next.length);
   for (let episode = 0, total = episodeCount(episodes); episode < total; episode++) {
     for (let row = episodeStart[episode], end = episodeStart[episode + 1]; row < end; row++)
       weight[cellOfRow[row]] += counts[episode];

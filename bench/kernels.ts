@@ -90,7 +90,13 @@ async function* sepsisTargets(): AsyncGenerator<string[]> {
 
   const search = { method: 'robust-mdp', gamma: 2, delta: 2, tolerance: 1e-3 } as const;
   const certified = lower(problem, search)();
-  const close = bound(model, problem.policy, problem.objective, { ...search, tolerance: 1e-7 }, 'lower');
+  const close = bound(
+    model,
+    problem.policy,
+    problem.objective,
+    { ...search, tolerance: 1e-6, maxSplits: 5000 },
+    'lower',
+  );
   const slack = (100 * (close.value + close.gap - certified)) / (nominal - certified);
   const work = `s-rectangular bound on ICU-Sepsis, within ${slack.toPrecision(2)}% of the loss, against any-confounder`;
   yield targetRow(work, await sideBySide(lower(problem, search), lower(problem, finite), 3), slack <= 0.1 ? 50 : 0);

@@ -1,5 +1,6 @@
 import { CENSORED, type Covariate } from '../model/episodes.js';
 import { oddsRatio } from '../model/odds.js';
+import { gathered } from '../model/sort.js';
 import type { IndexedLog } from '../model/tabulate.js';
 import { classCount, classesOf } from './classes.js';
 import type { Strength } from './evaluation.js';
@@ -9,12 +10,15 @@ import { indicesWhere, strata, Tally, type Variable } from './strata.js';
 export function impliedConfounding(log: IndexedLog, covariate: Covariate): { gamma: Strength; delta: Strength } {
   const { situation, pair, outcome } = classesOf(log);
   const byRow = (classes: Int32Array): Variable => ({
-    category: log.cells.cellOfRow.map((cell) => classes[cell]),
+    category: gathered(classes, log.cellOfRow),
     size: classCount(classes),
   });
   const level = { category: covariate.level, size: covariate.levelCount };
   const rows = indicesWhere(covariate.level.length, (row) => covariate.level[row] >= 0);
-  const followed = rows.filter((row) => log.episodes.next[row] !== CENSORED);
+  const followed = indicesWhere(
+    covariate.level.length,
+    (row) => covariate.level[row] >= 0 && log.episodes.next[row] !== CENSORED,
+  );
   const pairs = byRow(pair);
   return {
     gamma: strength(rows, byRow(situation), level, pairs),

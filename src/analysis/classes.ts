@@ -18,21 +18,22 @@ export interface Classes {
   readonly rows: Int32Array;
 }
 
-export const classesOf = perObject(({ cells }: IndexedLog): Classes => {
-  const { state, action, next, layerStart, cellOfRow } = cells;
-  const [outcome, move, pair, situation, rows] = Array.from({ length: 5 }, () => new Int32Array(state.length));
-  for (let row = 0; row < cellOfRow.length; row++) rows[cellOfRow[row]]++;
+export const classesOf = perObject(({ cells, visitStart }: IndexedLog): Classes => {
+  const { pairState, pairStart, next, layerStart } = cells;
+  const [outcome, move, pair, situation, rows] = Array.from({ length: 5 }, () => new Int32Array(next.length));
   const layerStarts = new Set(layerStart);
-  for (let cell = 1; cell < state.length; cell++) {
-    const isNewSituation = state[cell] !== state[cell - 1] || layerStarts.has(cell);
-    const isNewPair = isNewSituation || action[cell] !== action[cell - 1];
-    situation[cell] = situation[cell - 1] + Number(isNewSituation);
-    pair[cell] = pair[cell - 1] + Number(isNewPair);
-    move[cell] = move[cell - 1] + Number(isNewPair || next[cell] !== next[cell - 1]);
+  for (let own = 0, situations = -1, moves = -1; own < pairState.length; own++) {
+    if (layerStarts.has(own) || pairState[own] !== pairState[own - 1]) situations++;
+    for (let cell = pairStart[own]; cell < pairStart[own + 1]; cell++) {
+      situation[cell] = situations;
+      pair[cell] = own;
+      move[cell] = moves += Number(cell === pairStart[own] || next[cell] !== next[cell - 1]);
+      rows[cell] = visitStart[cell + 1] - visitStart[cell];
+    }
   }
-  for (let from = 0, to = 0, outcomes = -1; from < state.length; from = to) {
-    let total = 0;
-    for (; to < state.length && move[to] === move[from]; to++) total += rows[to];
+  for (let from = 0, to = 0, outcomes = -1; from < next.length; from = to) {
+    while (to < next.length && move[to] === move[from]) to++;
+    const total = visitStart[to] - visitStart[from];
     for (let cell = from, before = 0, lastGroup = -1; cell < to; before += rows[cell++]) {
       const group = to - from > DISCRETE_REWARDS ? Math.floor((QUARTILES * (before + rows[cell] / 2)) / total) : cell;
       outcome[cell] = outcomes += Number(group !== lastGroup);

@@ -59,7 +59,7 @@ export function safestPolicy(
   const scope = (step: number): ReturnType<PolicyStepper['scope']> => practice.scope(step);
   const { value } = recurse(model, objective, 1, { steadyFrom, scope, backUp });
 
-  // Steps that the recursion skipped at a fixed point repeat the next one.
+  // Steady steps that the recursion skipped repeat the next one.
   for (let step = rules.length - 2; step >= 0; step--) rules[step] ??= rules[step + 1];
   while (rules.length > 1 && rules.at(-1) === rules.at(-2)) rules.pop();
   return { policy: { rules }, lower: value };

@@ -2,6 +2,7 @@ import { unitCount } from '../estimators/resample.js';
 import { type Episodes, episodeCount } from '../model/episodes.js';
 import { InputError } from '../model/errors.js';
 import { type Random, shuffled } from '../model/random.js';
+import { subset } from '../model/subset.js';
 import { indicesWhere } from './strata.js';
 
 /** Splits a log at random, with about `share` of it in the second part. Clusters stay whole. */
@@ -21,29 +22,4 @@ export function splitEpisodes(episodes: Episodes, share: number, random: Random)
       indicesWhere(episodeCount(episodes), (episode) => isSecond[episodes.cluster?.[episode] ?? episode] === side),
     );
   return [part(0), part(1)];
-}
-
-function subset(episodes: Episodes, kept: Int32Array): Episodes {
-  const from = episodes.episodeStart;
-  const episodeStart = new Int32Array(kept.length + 1);
-  kept.forEach((episode, index) => (episodeStart[index + 1] = episodeStart[index] + from[episode + 1] - from[episode]));
-  const rows = new Int32Array(episodeStart[kept.length]);
-  kept.forEach((episode, index) => {
-    for (let row = episodeStart[index]; row < episodeStart[index + 1]; row++)
-      rows[row] = from[episode] + row - episodeStart[index];
-  });
-  const picked = (column: Int32Array): Int32Array => rows.map((row) => column[row]);
-  const renumbered = new Map<number, number>();
-  const clusterOf = (old: number): number => renumbered.get(old) ?? renumbered.set(old, renumbered.size).size - 1;
-  return {
-    stateCount: episodes.stateCount,
-    actionCount: episodes.actionCount,
-    episodeStart,
-    state: picked(episodes.state),
-    action: picked(episodes.action),
-    next: picked(episodes.next),
-    step: picked(episodes.step),
-    reward: new Float64Array(rows.length).map((_, index) => episodes.reward[rows[index]]),
-    cluster: episodes.cluster && kept.map((episode) => clusterOf(episodes.cluster![episode])),
-  };
 }

@@ -1,4 +1,4 @@
-import { sortByKey } from '../model/cells.js';
+import { sortByKey } from '../model/sort.js';
 
 /** Categories from 0 for each of some observations, and how many categories there can be. */
 export interface Variable {

@@ -16,22 +16,22 @@ const LOOK_AHEAD = 50;
 /**
  * Whether luck comes in streaks: whether an episode that has so far done better than its states led one to expect goes
  * on doing so. It asks one pointed question of the whole past, so it finds a lasting factor long before a general test
- * does. Only the first `episodeLimit` episodes are tested. Gives the one-sided p-value, if anything can be tested.
+ * does. Gives the one-sided p-value, if anything can be tested.
  */
-export function streakTest(log: IndexedLog, episodeLimit: number): number | undefined {
+export function streakTest(log: IndexedLog): number | undefined {
   const { episodeStart, next, step } = log.episodes;
   if (episodeCount(log.episodes) < 2) return undefined;
   const { situation } = classesOf(log);
-  const rowCount = episodeStart[episodeLimit];
+  const rowCount = step.length;
   // Each half of the episodes is valued from the other, so each is also compared only within itself.
   const group = new Int32Array(rowCount);
   const luck = new Float64Array(rowCount);
   for (const half of [0, 1]) {
     const valuesAfter = stateValues(log, 1 - half);
-    for (let episode = half; episode < episodeLimit; episode += 2) {
+    for (let episode = half; episode < episodeCount(log.episodes); episode += 2) {
       for (let row = episodeStart[episode]; row < episodeStart[episode + 1]; row++) {
         if (next[row] === CENSORED) continue;
-        group[row] = 2 * situation[log.cells.cellOfRow[row]] + half;
+        group[row] = 2 * situation[log.cellOfRow[row]] + half;
         luck[row] = log.episodes.reward[row] + valuesAfter(step[row])[next[row] + SLOT];
       }
     }

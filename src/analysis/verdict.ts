@@ -41,14 +41,16 @@ export class Comparison {
     return this.verdict !== 'undecided' && this.margin(range[this.side]) > 0;
   }
 
-  tippingGamma(delta: number, tolerance = POINT_TOLERANCE): Promise<number> {
+  /** With `allowances`, the margin must also exceed an amount that is interpolated between them. */
+  tippingGamma(delta: number, tolerance = POINT_TOLERANCE, allowances: readonly Probe[] = []): Promise<number> {
     const { bounder, policy, side } = this;
     const marginAt = async (gamma: number): Promise<number> =>
-      this.margin((await bounder.values([{ policy, gamma, delta, side }]))[0]);
+      this.margin((await bounder.values([{ policy, gamma, delta, side }]))[0]) - interpolated(allowances, gamma);
+    const known = this.probes(delta, ({ value }) => this.margin(value));
     return tippingPoint(
       marginAt,
       tolerance,
-      this.probes(delta, ({ value }) => this.margin(value)),
+      known.map(({ gamma, margin }) => ({ gamma, margin: margin - interpolated(allowances, gamma) })),
     );
   }
 
@@ -64,9 +66,26 @@ export class Comparison {
         this.margin(value),
         replicates.map((replicate, index) => this.margin(replicate, rival[index])),
       );
-    const marginAt = async (gamma: number): Promise<number> =>
-      sure((await bounder.withReplicates([{ policy, gamma, delta, side }]))[0]);
-    return Math.min(tippingGamma, await tippingPoint(marginAt, ROUGH_TOLERANCE, this.probes(delta, sure)));
+    const sureAt = async (...gammas: number[]): Promise<Probe[]> => {
+      const answers = await bounder.withReplicates(gammas.map((gamma) => ({ policy, gamma, delta, side })));
+      return answers.map((answer, index) => ({ gamma: gammas[index], margin: sure(answer) }));
+    };
+    const known = this.probes(delta, sure);
+    // A pass over the resamples is dear. A good guess lets a single one, at two values of Γ, close the bracket.
+    const guess = await this.tippingGamma(
+      delta,
+      ROUGH_TOLERANCE / 10,
+      this.probes(delta, (answer) => this.margin(answer.value) - sure(answer)),
+    );
+    if (guess > 1 && guess < Infinity) {
+      known.push(
+        ...(await sureAt(Math.max(1, guess * (1 - 0.45 * ROUGH_TOLERANCE)), guess * (1 + 0.45 * ROUGH_TOLERANCE))),
+      );
+    }
+    return Math.min(
+      tippingGamma,
+      await tippingPoint(async (gamma) => (await sureAt(gamma))[0].margin, ROUGH_TOLERANCE, known),
+    );
   }
 
   /** `exact` is the tipping point already known at one Δ. */
@@ -99,4 +118,15 @@ export class Comparison {
       .filter((cell) => cell.delta === delta || cell.gamma === 1)
       .map(({ gamma, answers }) => ({ gamma, margin: marginOf(answers[this.side]) }));
   }
+}
+
+/** Linear in 1/Γ between probes in order of Γ from 1, and constant past the last. */
+function interpolated(probes: readonly Probe[], gamma: number): number {
+  const before = probes.findLast((probe) => probe.gamma <= gamma);
+  const after = probes.find((probe) => probe.gamma > gamma);
+  if (!before || !after) return before?.margin ?? 0;
+  return (
+    before.margin +
+    ((after.margin - before.margin) * (1 / before.gamma - 1 / gamma)) / (1 / before.gamma - 1 / after.gamma)
+  );
 }

@@ -39,60 +39,61 @@ export function simulateInFull(
   const starts = new AliasTables([priors.flatMap((prior) => environment.start.map((chance) => prior * chance))]);
   const moves = new AliasTables(laws.map((law) => law.map(({ chance }) => chance)));
   const happenings = laws.flat();
-  const lawAfter = Int32Array.from(happenings, ({ next, level }) =>
-    next === END || !persistent ? next : level * stateCount + next,
-  );
-
-  const episodeStart = new Int32Array(count + 1);
-  const drawn = new Int32Array(count * horizon);
-  drawPaths(starts, moves, lawAfter, horizon, random, episodeStart, drawn);
+  const effects = {
+    state: Int32Array.from(happenings, ({ state }) => state),
+    action: Int32Array.from(happenings, ({ action }) => action),
+    next: Int32Array.from(happenings, ({ next }) => next),
+    reward: Float64Array.from(happenings, ({ reward }) => reward),
+    law: Int32Array.from(happenings, ({ next, level }) =>
+      next === END || !persistent ? next : level * stateCount + next,
+    ),
+  };
+  const { drawn, ...columns } = drawRows(starts, moves, effects, count, horizon, random);
   return {
-    episodes: { stateCount, actionCount: environment.rewards[0].length, ...columns(happenings, episodeStart, drawn) },
+    episodes: { stateCount, actionCount: environment.rewards[0].length, ...columns },
     happeningAt: (row) => happenings[drawn[row]],
   };
 }
 
-function drawPaths(
+/** What each happening writes in its row, and the law to draw from after it. */
+interface Effects extends Pick<Episodes, 'state' | 'action' | 'next' | 'reward'> {
+  readonly law: Int32Array;
+}
+
+function drawRows(
   starts: AliasTables,
   moves: AliasTables,
-  lawAfter: Int32Array,
+  effects: Effects,
+  count: number,
   horizon: number,
   random: Random,
-  episodeStart: Int32Array,
-  drawn: Int32Array,
-): void {
+): Omit<Episodes, 'stateCount' | 'actionCount'> & { drawn: Int32Array } {
+  const { state: stateOf, action: actionOf, next: nextOf, reward: rewardOf, law: lawAfter } = effects;
+  const episodeStart = new Int32Array(count + 1);
+  const [drawn, state, action, next, step] = Array.from({ length: 5 }, () => new Int32Array(count * horizon));
+  const reward = new Float64Array(count * horizon);
   let row = 0;
-  for (let episode = 1; episode < episodeStart.length; episode++) {
+  for (let episode = 1; episode <= count; episode++) {
     let law = starts.sample(0, random.double());
-    for (const end = row + horizon; row < end && law !== END; row++) {
+    for (let time = 0; time < horizon && law !== END; time++, row++) {
       const happening = moves.sample(law, random.double());
-      drawn[row] = happening;
       law = lawAfter[happening];
+      drawn[row] = happening;
+      state[row] = stateOf[happening];
+      action[row] = actionOf[happening];
+      next[row] = nextOf[happening];
+      reward[row] = rewardOf[happening];
+      step[row] = time;
     }
     episodeStart[episode] = row;
   }
-}
-
-function columns(
-  happenings: readonly Happening[],
-  episodeStart: Int32Array,
-  drawn: Int32Array,
-): Omit<Episodes, 'stateCount' | 'actionCount'> {
-  const rows = episodeStart[episodeStart.length - 1];
-  const state = new Int32Array(rows);
-  const action = new Int32Array(rows);
-  const next = new Int32Array(rows);
-  const step = new Int32Array(rows);
-  const reward = new Float64Array(rows);
-  for (let episode = 0; episode + 1 < episodeStart.length; episode++) {
-    for (let row = episodeStart[episode]; row < episodeStart[episode + 1]; row++) {
-      const happening = happenings[drawn[row]];
-      state[row] = happening.state;
-      action[row] = happening.action;
-      next[row] = happening.next;
-      reward[row] = happening.reward;
-      step[row] = row - episodeStart[episode];
-    }
-  }
-  return { episodeStart, state, action, next, step, reward };
+  return {
+    episodeStart,
+    drawn,
+    state: state.subarray(0, row),
+    action: action.subarray(0, row),
+    next: next.subarray(0, row),
+    step: step.subarray(0, row),
+    reward: reward.subarray(0, row),
+  };
 }

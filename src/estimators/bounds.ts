@@ -1,5 +1,6 @@
 import type { Policy } from '../model/policy.js';
 import type { Model } from '../model/table.js';
+import { withScratch } from './backups/scratch.js';
 import { PolicyStepper } from './policy-stepper.js';
 import { type Confounding, type Objective, type Side, signOf } from './problem.js';
 import { type Bound, recurse, type Step } from './recursion.js';
@@ -17,7 +18,9 @@ export interface Bounds extends Range {
 /** The least or the greatest value that a policy can have, given what the log shows and the confounding allowed. */
 export function bound(model: Model, policy: Policy, objective: Objective, confounding: Confounding, side: Side): Bound {
   const sign = signOf(side);
-  return recurse(model, objective, sign, new PolicyStepper(model, policy, objective, confounding, sign));
+  return withScratch(() =>
+    recurse(model, objective, sign, new PolicyStepper(model, policy, objective, confounding, sign)),
+  );
 }
 
 export function bounds(model: Model, policy: Policy, objective: Objective, confounding: Confounding): Bounds {

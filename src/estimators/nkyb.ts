@@ -1,5 +1,5 @@
 import { type Cells, groupRows } from '../model/cells.js';
-import { discountedReturns, END, type Episodes, episodeCount } from '../model/episodes.js';
+import { copiesOf, discountedReturns, END, type Episodes } from '../model/episodes.js';
 import { InputError } from '../model/errors.js';
 import { perObject } from '../model/memo.js';
 import { AS_LOGGED, type DecisionRule, type Policy, ruleAt } from '../model/policy.js';
@@ -74,8 +74,8 @@ const latest = perObject(
   (_sample: object): { policy?: Policy; horizon?: number; discount?: number; returns?: WeightedReturns } => ({}),
 );
 
-/** The (state, action) pairs of the first step, as layer 0, and of all later steps, as layer 1. */
-const pairsOf = perObject((episodes: Episodes): Cells => {
+/** The (state, action) pairs of the first step, as layer 0, and of all later steps, as layer 1. Each has one cell. */
+const pairsOf = perObject((episodes: Episodes): ReturnType<typeof groupRows> => {
   const rows = episodes.state.length;
   const layer = episodes.step.map((step) => Math.min(step, 1));
   return groupRows({ ...episodes, next: new Int32Array(rows), reward: new Float64Array(rows) }, layer, 2);
@@ -86,12 +86,11 @@ function weightedReturns(
   policy: Policy,
   horizon: number,
   discount: number,
-  counts: Int32Array = new Int32Array(episodeCount(episodes)).fill(1),
+  counts: Int32Array = copiesOf(episodes),
 ): WeightedReturns {
   const { episodeStart } = episodes;
-  const pairs = pairsOf(episodes);
-  const { cellOfRow } = pairs;
-  const pairCount = new Float64Array(pairs.state.length);
+  const { cells: pairs, cellOfRow } = pairsOf(episodes);
+  const pairCount = new Float64Array(pairs.pairState.length);
   for (let episode = 0; episode < counts.length; episode++) {
     requireWhole(episodes, episode, horizon);
     const end = Math.min(episodeStart[episode + 1], episodeStart[episode] + horizon);
@@ -144,7 +143,7 @@ function requireWhole({ episodeStart, step, next }: Episodes, episode: number, h
 
 /** For each pair: what the rule does in its state, beside what the log did. */
 function pairChances(
-  { state, action, layerStart }: Cells,
+  { pairState: state, pairAction: action, layerStart }: Cells,
   pairCount: Float64Array,
   rule: DecisionRule,
 ): Record<'propensity' | 'chosen' | 'logged' | 'unseen' | 'ratio', Float64Array> {

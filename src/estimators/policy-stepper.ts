@@ -3,11 +3,12 @@ import type { Model } from '../model/table.js';
 import type { Backup } from './backups/backup.js';
 import { chooseBackup, completed } from './backups/choose.js';
 import { PlainBackup } from './backups/plain.js';
-import { withRareOutcomes } from './backups/rare-outcomes.js';
+import { WithRareOutcomes } from './backups/rare-outcomes.js';
 import { type Confounding, NO_CONFOUNDING, type Objective, type Sign } from './problem.js';
 import type { Step, Stepper } from './recursion.js';
 import { SLOT } from './runs.js';
 import { type Rows, type Selection, selectionAt } from './selection.js';
+import { floats } from './backups/scratch.js';
 
 /** The backups of the step in hand. They carry over, warm, while the table and the rule stay the same. */
 export interface StepBackups {
@@ -66,10 +67,10 @@ export class PolicyStepper implements Stepper {
     return (this.current = {
       selection,
       isConfounded,
-      chosen: imagined ? withRareOutcomes(chosen, selection.chosen, imagined, sign, assumed) : chosen,
+      chosen: imagined ? new WithRareOutcomes(chosen, selection.chosen, imagined, sign, assumed) : chosen,
       logged: new PlainBackup(selection.logged, sign),
-      q: new Float64Array(selection.chosen.pair.length),
-      loggedQ: new Float64Array(selection.logged.pair.length),
+      q: floats(selection.chosen.pair.length),
+      loggedQ: floats(selection.logged.pair.length),
     });
   }
 }

@@ -1,11 +1,14 @@
 import { CENSORED, END } from '../model/episodes.js';
 import { InputError } from '../model/errors.js';
 import { type Model, tableAt } from '../model/table.js';
+import { floats } from './backups/scratch.js';
 import type { Objective, Sign } from './problem.js';
 import { runsOf, SLOT, worstOutcome } from './runs.js';
 
-/** An endless horizon is iterated until the values are known to this share of the largest of them. */
-export const ENDLESS_TOLERANCE = 1e-11;
+/** A long horizon is stepped through until the values at its start are known to this share of the largest. */
+const TOLERANCE = 1e-12;
+/** Fewer steps than this are not worth skipping. */
+const FEW_STEPS = 16;
 
 export interface Step {
   readonly step: number;
@@ -53,12 +56,11 @@ export function recurse(model: Model, objective: Objective, sign: Sign, stepper:
   const recursion = new Recursion(model, objective, sign, stepper);
   const steadyFrom = model.time === 'pooled' ? stepper.steadyFrom : Infinity;
   let step = effectiveHorizon(model, objective);
-  if (step === Infinity) recursion.converge((step = steadyFrom));
-  while (step-- > 0) {
-    const changed = recursion.backUp(step);
-    // At a fixed point the remaining steady steps would only repeat this one.
-    if (!changed && recursion.gap === 0) step = Math.min(step, steadyFrom);
+  if (step - steadyFrom > FEW_STEPS) {
+    recursion.backUpSteady(steadyFrom, step - steadyFrom);
+    step = steadyFrom;
   }
+  while (step-- > 0) recursion.backUp(step);
   let value = 0;
   for (let state = 0; state < model.stateCount; state++) value += model.start[state] * recursion.values[state + SLOT];
   return { value: sign * value + 0, gap: recursion.gap };
@@ -70,6 +72,7 @@ class Recursion {
   private later: Float64Array;
   private readonly future: Float64Array;
   private readonly mayEnd: boolean;
+  private readonly alwaysHasData: boolean;
 
   constructor(
     private readonly model: Model,
@@ -77,58 +80,60 @@ class Recursion {
     private readonly sign: Sign,
     private readonly stepper: Stepper,
   ) {
-    this.values = new Float64Array(model.stateCount + SLOT);
-    this.later = new Float64Array(model.stateCount + SLOT);
-    this.future = new Float64Array(model.stateCount + SLOT);
+    this.values = floats(model.stateCount + SLOT);
+    this.later = floats(model.stateCount + SLOT);
+    this.future = floats(model.stateCount + SLOT);
     this.mayEnd = objective.resampled !== undefined && model.time === 'pooled' && !runsOf(model.tables[0]).hasEnding;
+    this.alwaysHasData = model.time === 'pooled' && stepper.steadyFrom === 0 && !stepper.scope(0).meetsNoData;
   }
 
-  /** Moves one step earlier, and says whether any value changed. */
-  backUp(step: number): boolean {
+  backUp(step: number): void {
     const { future, later: values, values: later } = this;
     const { discount } = this.objective;
     for (let slot = 0; slot < future.length; slot++) {
       future[slot] = discount * later[slot];
       values[slot] = 0;
     }
-    const worst = this.worst(step);
+    const worst = this.alwaysHasData ? 0 : this.worst(step);
     values[CENSORED + SLOT] = worst;
     this.gap = discount * this.gap + this.stepper.backUp({ step, future, values, worst });
     this.values = values;
     this.later = later;
-    for (let slot = 0; slot < values.length; slot++) if (values[slot] !== later[slot]) return true;
-    return false;
   }
 
   /**
-   * Iterates a steady step to its fixed point. The least and greatest change in one iteration bracket that point
-   * (MacQueen, 1966), which closes much sooner than the discount alone would on a chain that mixes.
+   * Backs up `count` steady steps, down to `first`. The least and greatest change in one step bracket the change in every
+   * later one (MacQueen, 1966), so once the chain has mixed the rest can be added up at once, on the safe side.
    */
-  converge(step: number): void {
+  backUpSteady(first: number, count: number): void {
     const { discount } = this.objective;
-    const { states, meetsNoData } = this.stepper.scope(step);
+    const { states, meetsNoData } = this.stepper.scope(first);
     const slots = Array.from(states, (state) => state + SLOT);
     if (meetsNoData) slots.push(CENSORED + SLOT);
-    const canEnd = this.mayEnd || runsOf(this.model.tables[0]).hasEnding;
-    const tail = discount / (1 - discount);
-    const iterationLimit = Math.log(ENDLESS_TOLERANCE * (1 - discount)) / Math.log(discount);
-    for (let iteration = 0; ; iteration++) {
-      this.gap = 0;
-      this.backUp(step);
+    const canEnd = (this.mayEnd && meetsNoData) || runsOf(this.model.tables[0]).hasEnding;
+    const isEndless = count === Infinity;
+    const stepLimit = isEndless ? Math.log(TOLERANCE * (1 - discount)) / Math.log(discount) : count;
+    for (let done = 1; ; done++) {
+      const earlierGap = this.gap;
+      this.backUp(isEndless ? first : first + count - done);
+      if (done === count) return;
+      const { values, later } = this;
       let least = canEnd ? 0 : Infinity;
       let greatest = -least;
       let size = 0;
       for (const slot of slots) {
-        least = Math.min(least, this.values[slot] - this.later[slot]);
-        greatest = Math.max(greatest, this.values[slot] - this.later[slot]);
-        size = Math.max(size, Math.abs(this.values[slot]));
+        least = Math.min(least, values[slot] - later[slot]);
+        greatest = Math.max(greatest, values[slot] - later[slot]);
+        size = Math.max(size, Math.abs(values[slot]));
       }
+      const tail =
+        discount === 1 ? count - done : (-discount * Math.expm1((count - done) * Math.log(discount))) / (1 - discount);
       const width = tail * (greatest - least);
-      const searchGap = this.gap / (1 - discount);
-      const scale = size + tail * Math.abs(least);
-      if (width > ENDLESS_TOLERANCE * scale + 2 * searchGap && iteration < iterationLimit) continue;
-      for (const slot of slots) this.values[slot] += tail * least;
-      this.gap = width + searchGap;
+      // A search that stops early leaves noise that no number of steps would remove.
+      const noise = tail * Math.max(0, this.gap - discount * earlierGap);
+      if (width > TOLERANCE * (size + tail * Math.abs(least)) + 2 * noise && done < stepLimit) continue;
+      for (const slot of slots) values[slot] += tail * least;
+      this.gap += width + noise;
       return;
     }
   }

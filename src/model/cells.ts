@@ -1,45 +1,73 @@
 import { CENSORED, type Transitions } from './episodes.js';
 import { lowerBound } from './search.js';
+import { gathered, sortByKey } from './sort.js';
 
 /** The distinct (layer, state, action, next, reward) among some rows, sorted in that order. */
-export interface Cells extends Transitions {
-  /** Layer `l`, a step or all of them pooled, owns the cells from `layerStart[l]` up to `layerStart[l + 1]`. */
+export interface Cells {
+  readonly stateCount: number;
+  readonly actionCount: number;
+  /** Layer `l`, a step or all of them pooled, owns the pairs from `layerStart[l]` up to `layerStart[l + 1]`. */
   readonly layerStart: Int32Array;
-  readonly cellOfRow: Int32Array;
+  readonly pairState: Int32Array;
+  readonly pairAction: Int32Array;
+  /** Pair `k` owns the cells from `pairStart[k]` up to `pairStart[k + 1]`. */
+  readonly pairStart: Int32Array;
+  readonly next: Int32Array;
+  readonly reward: Float64Array;
 }
 
 /** Groups rows once, so that any reweighting of them afterwards is a single pass. Without `layer` there is one. */
-export function groupRows(rows: Transitions, layer?: Int32Array, layerCount = 1): Cells {
-  const { stateCount, actionCount } = rows;
-  const cellOfRow = new Int32Array(rows.state.length);
-  let firstRows = internRows(rows, layer, cellOfRow);
-  firstRows = sortByKey(firstRows, rows.next, stateCount - CENSORED, CENSORED).sorted;
-  firstRows = sortByKey(firstRows, rows.action, actionCount).sorted;
-  firstRows = sortByKey(firstRows, rows.state, stateCount).sorted;
-  const { sorted, keyStart: layerStart } = layer
-    ? sortByKey(firstRows, layer, layerCount)
-    : { sorted: firstRows, keyStart: Int32Array.of(0, firstRows.length) };
+export function groupRows(
+  rows: Transitions,
+  layer?: Int32Array,
+  layerCount = 1,
+): { cells: Cells; cellOfRow: Int32Array } {
+  const { stateCount, actionCount, state, action } = rows;
+  const cellOfRow = new Int32Array(state.length);
+  let sorted = internRows(rows, layer, cellOfRow);
+  sorted = sortByKey(sorted, rows.next, stateCount - CENSORED, CENSORED).sorted;
+  sorted = sortByKey(sorted, action, actionCount).sorted;
+  sorted = sortByKey(sorted, state, stateCount).sorted;
+  if (layer) sorted = sortByKey(sorted, layer, layerCount).sorted;
 
-  const state = sorted.map((row) => rows.state[row]);
-  const action = sorted.map((row) => rows.action[row]);
-  const next = sorted.map((row) => rows.next[row]);
-  const reward = new Float64Array(sorted.length);
-  const rank = new Int32Array(sorted.length);
-  const differOnlyInReward = (a: number, b: number): boolean =>
-    next[a] === next[b] &&
-    action[a] === action[b] &&
-    state[a] === state[b] &&
-    layer?.[sorted[a]] === layer?.[sorted[b]];
-  for (let from = 0, to = 0; from < sorted.length; from = to) {
-    for (; to < sorted.length && differOnlyInReward(from, to); to++) reward[to] = rows.reward[sorted[to]] + 0;
+  const starts = [0];
+  for (let cell = 1; cell < sorted.length; cell++) {
+    const row = sorted[cell];
+    const before = sorted[cell - 1];
+    if (state[row] !== state[before] || action[row] !== action[before] || layer?.[row] !== layer?.[before])
+      starts.push(cell);
+  }
+  const pairRows = gathered(sorted, Int32Array.from(starts));
+  const pairLayer = layer ? gathered(layer, pairRows) : new Int32Array(pairRows.length);
+  const cells = {
+    stateCount,
+    actionCount,
+    layerStart: new Int32Array(layerCount + 1).map((_, index) => lowerBound(pairLayer, index, 0, pairLayer.length)),
+    pairState: gathered(state, pairRows),
+    pairAction: gathered(action, pairRows),
+    pairStart: Int32Array.from([...starts, sorted.length]),
+    next: gathered(rows.next, sorted),
+    reward: new Float64Array(sorted.length),
+  };
+  const rank = sortRewards(cells, rows.reward, sorted, cellOfRow);
+  for (let row = 0; row < cellOfRow.length; row++) cellOfRow[row] = rank[cellOfRow[row]];
+  return { cells, cellOfRow };
+}
+
+/** Fills in the cells' rewards, ascending within each next state, and gives the final place of each interned cell. */
+function sortRewards(cells: Cells, rowReward: Float64Array, firstRows: Int32Array, cellOfRow: Int32Array): Int32Array {
+  const { pairStart, next, reward } = cells;
+  const rank = new Int32Array(firstRows.length);
+  for (let pair = 0, from = 0, to = 0; from < next.length; from = to) {
+    if (from === pairStart[pair + 1]) pair++;
+    for (; to < pairStart[pair + 1] && next[to] === next[from]; to++) reward[to] = rowReward[firstRows[to]] + 0;
     // Sorting bare numbers and looking each one up is several times faster than sorting with a comparator.
     if (to - from > 1) reward.subarray(from, to).sort();
     for (let cell = from; cell < to; cell++) {
-      rank[cellOfRow[sorted[cell]]] = lowerBound(reward, rows.reward[sorted[cell]], from, to);
+      rank[cellOfRow[firstRows[cell]]] = lowerBound(reward, rowReward[firstRows[cell]], from, to);
     }
   }
-  for (let row = 0; row < cellOfRow.length; row++) cellOfRow[row] = rank[cellOfRow[row]];
-  return { stateCount, actionCount, state, action, next, reward, layerStart, cellOfRow };
+  return rank;
 }
 
 /** Numbers equal rows alike and returns the first row of each. A `Map` cannot hold ten million keys cheaply. */
@@ -74,23 +102,7 @@ function internRows(rows: Transitions, layer: Int32Array | undefined, cellOfRow:
   return firstRows.subarray(0, cellCount);
 }
 
-function mix(hash: number, word: number): number {
+export function mix(hash: number, word: number): number {
   const product = Math.imul(hash ^ word ^ (word >>> 16), 0x9e3779b1);
   return product ^ (product >>> 15);
-}
-
-/** A stable counting sort of `items` by `key[item]`, which takes `keyCount` values from `firstKey` up. */
-export function sortByKey(
-  items: Int32Array,
-  key: Int32Array,
-  keyCount: number,
-  firstKey = 0,
-): { sorted: Int32Array; keyStart: Int32Array } {
-  const keyStart = new Int32Array(keyCount + 1);
-  for (let i = 0; i < items.length; i++) keyStart[key[items[i]] - firstKey + 1]++;
-  for (let k = 0; k < keyCount; k++) keyStart[k + 1] += keyStart[k];
-  const place = keyStart.slice();
-  const sorted = new Int32Array(items.length);
-  for (let i = 0; i < items.length; i++) sorted[place[key[items[i]] - firstKey]++] = items[i];
-  return { sorted, keyStart };
 }

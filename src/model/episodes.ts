@@ -22,6 +22,8 @@ export interface Episodes extends Transitions {
   readonly step: Int32Array;
   /** Each episode's cluster, from 0. When given, the bootstrap resamples whole clusters. */
   readonly cluster?: Int32Array;
+  /** Where identical episodes have been merged, how many each stands for. */
+  readonly copies?: Int32Array;
 }
 
 /** An observed column that is not part of the state, as a level for each row of the episodes. */
@@ -34,6 +36,10 @@ export interface Covariate {
 
 export function episodeCount(episodes: Episodes): number {
   return episodes.episodeStart.length - 1;
+}
+
+export function copiesOf(episodes: Episodes): Int32Array {
+  return episodes.copies ?? new Int32Array(episodeCount(episodes)).fill(1);
 }
 
 /** The number of steps in the longest episode. */

@@ -2,7 +2,7 @@ import test from 'ava';
 
 import { trueValue } from '../../src/environments/exact.js';
 import { trueConfounding } from '../../src/environments/truth.js';
-import { bounds } from '../../src/estimators/bounds.js';
+import { bounds, inspectBound } from '../../src/estimators/bounds.js';
 import { CENSORED, END } from '../../src/model/episodes.js';
 import { AS_LOGGED, currentPractice, decisionRule } from '../../src/model/policy.js';
 import { indexLog, tabulate } from '../../src/model/tabulate.js';
@@ -247,4 +247,26 @@ test('in a resample with no ending, a pair with no data may end the episode', (t
     range(bounds(model, everywhere(model, [0, 1]), { horizon: 5, discount: 1, resampled }, { gamma: 1 }));
   t.deepEqual(at(undefined), [-5, -5]);
   t.deepEqual(at({ imaginedRows: [new Uint8Array(2)] }), [-5, -1]);
+});
+
+test('skipping the steps after a chain has mixed agrees with taking every one', (t) => {
+  const sparse = modelOf([
+    [0, 0, 1, 1],
+    [0, 0, -1, 0],
+    [1, 1, 2, CENSORED],
+  ]);
+  const problems = [
+    benchmark('ope-gridworld', { goalEnds: false }),
+    benchmark('toy'),
+    { model: sparse, policy: everywhere(sparse, [0.5, 0.5]) },
+  ];
+  for (const { model, policy } of problems) {
+    for (const discount of [1, 0.999, 0.9]) {
+      for (const confounding of [{ gamma: 3 }, { gamma: 3, delta: 2, confoundedSteps: 40 }]) {
+        const objective = { horizon: 2000, discount };
+        const stepped = inspectBound(model, policy, objective, confounding, 'lower', () => {}).value;
+        near(t, bounds(model, policy, objective, confounding).lower, stepped, 1e-11 * (1 + Math.abs(stepped)));
+      }
+    }
+  }
 });

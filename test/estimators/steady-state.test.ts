@@ -1,6 +1,6 @@
 import test from 'ava';
 
-import { bound } from '../../src/estimators/bounds.js';
+import { inspectBound } from '../../src/estimators/bounds.js';
 import { linearSolver } from '../../src/estimators/linear-program.js';
 import { steadyStateBound } from '../../src/estimators/steady-state.js';
 import { END } from '../../src/model/episodes.js';
@@ -27,7 +27,8 @@ test('it equals the long-horizon limit of confounded FQE', async (t) => {
   for (const { model, policy } of [endless, ...random, ...others]) {
     for (const confounding of [{ gamma: 1 }, { gamma: 2 }, { gamma: 10 }, { gamma: 4, delta: 3 }]) {
       for (const side of ['lower', 'upper']) {
-        const total = (horizon) => bound(model, policy, { horizon, discount: 1 }, confounding, side).value;
+        const total = (horizon) =>
+          inspectBound(model, policy, { horizon, discount: 1 }, confounding, side, () => {}).value;
         near(t, await steadyStateBound(model, policy, confounding, side), total(3001) - total(3000), 1e-7);
       }
     }

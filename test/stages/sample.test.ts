@@ -113,5 +113,5 @@ test('a small job loads no package for hashing code, tables, threads or validati
   });
   const { stdout, stderr } = await launch(process.execPath, [join(folder, 'main.mjs')]).ended;
   t.is(stdout, '5\n');
-  t.deepEqual([...new Set(stderr.trim().split('\n'))].sort(), ['rxjs', 'seedrandom/lib/tychei.js']);
+  t.deepEqual([...new Set(stderr.trim().split('\n'))].sort(), ['d3-random', 'rxjs', 'seedrandom/lib/tychei.js']);
 });

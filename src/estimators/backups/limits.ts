@@ -1,40 +1,55 @@
 import { roomAbove, roomBelow } from '../../model/odds.js';
 import { rarerPosterior, reach } from './knapsack.js';
 
-/** The range of an outcome's true probability under one tilt. */
+/** The range of each outcome's true probability, under one tilt at a time. */
 export class OutcomeLimits {
-  low = 0;
-  high = 0;
-  private readonly shift: number;
-  private readonly overW: number;
-  private readonly overRest: number;
+  /**
+   * At Δ = ∞ the limits can be taken as α and β times the logged probability, which is confounded FQE. A huge β would
+   * only magnify rounding, so that is left to the general form.
+   */
+  isProportional = false;
+  alpha = NaN;
+  beta = NaN;
+  private shift = NaN;
+  private overW = NaN;
+  private overRest = NaN;
 
-  constructor(
-    prior: number,
-    posterior: number,
-    private readonly delta: number,
-  ) {
+  constructor(private readonly delta: number) {}
+
+  tilt(prior: number, posterior: number): this {
     const w = rarerPosterior(prior, posterior);
     this.shift = Math.abs(prior - posterior);
     this.overW = 1 / w;
     this.overRest = 1 / (1 - w);
+    this.alpha = 1 - this.shift * this.overRest;
+    this.beta = 1 + this.shift * this.overW;
+    this.isProportional = this.delta === Infinity && w >= 1e-4;
+    return this;
   }
 
-  /**
-   * At Δ = ∞ the limits can be taken as α and β times the logged probability, which is confounded FQE. A huge β would
-   * only magnify rounding, so it is left to the general form.
-   */
-  factors(): { alpha: number; beta: number } | undefined {
-    if (this.delta < Infinity || this.overW > 1e4) return undefined;
-    return { alpha: 1 - this.shift * this.overRest, beta: 1 + this.shift * this.overW };
-  }
-
-  /** Sets `low` and `high` for an outcome with this logged probability. */
-  of(probability: number): void {
-    const { delta, shift, overRest, overW } = this;
-    const down = roomBelow(probability, delta);
-    const up = roomAbove(probability, delta);
-    this.low = probability - shift * reach(down, up, overRest, overW);
-    this.high = probability + shift * reach(up, down, overRest, overW);
+  /** Writes the limits for `probability[i + offset]` at each `i` in [from, to), and returns the sum of the lower ones. */
+  write(
+    probability: Float64Array,
+    offset: number,
+    from: number,
+    to: number,
+    low: Float64Array,
+    high: Float64Array,
+  ): number {
+    const { delta, shift, overRest, overW, alpha, beta, isProportional } = this;
+    let total = 0;
+    for (let i = from; i < to; i++) {
+      const logged = probability[i + offset];
+      if (isProportional) {
+        total += low[i] = alpha * logged;
+        high[i] = beta * logged;
+        continue;
+      }
+      const down = roomBelow(logged, delta);
+      const up = roomAbove(logged, delta);
+      total += low[i] = logged - shift * reach(down, up, overRest, overW);
+      high[i] = logged + shift * reach(up, down, overRest, overW);
+    }
+    return total;
   }
 }

@@ -3,6 +3,7 @@ import { SLOT } from '../runs.js';
 import type { Rows } from '../selection.js';
 import type { Backup, Tilts } from './backup.js';
 import { OutcomeLimits } from './limits.js';
+import { floats, integers } from './scratch.js';
 
 const UNSET = -1;
 /** The pivot walks this many places, a scan each, before a full selection is cheaper. */
@@ -31,7 +32,7 @@ export class PartitionFill implements Backup {
     private readonly fixedTilts: Tilts,
     delta: number,
   ) {
-    const rowStart = (this.rowStart = new Int32Array(pair.length + 1));
+    const rowStart = (this.rowStart = integers(pair.length + 1));
     let longest = 0;
     for (let row = 0; row < pair.length; row++) {
       const length = table.pairStart[pair[row] + 1] - table.pairStart[pair[row]];
@@ -39,24 +40,25 @@ export class PartitionFill implements Backup {
       longest = Math.max(longest, length);
     }
     const size = rowStart[pair.length];
-    this.pivot = new Int32Array(pair.length).fill(UNSET);
-    this.spare = new Float64Array(pair.length);
-    this.values = new Float64Array(longest);
-    const slot = (this.slot = new Int32Array(size));
-    const reward = (this.reward = new Float64Array(size));
-    const low = (this.low = new Float64Array(size));
-    const high = (this.high = new Float64Array(size));
+    this.pivot = integers(pair.length).fill(UNSET);
+    this.spare = floats(pair.length);
+    this.values = floats(longest);
+    const slot = (this.slot = integers(size));
+    const reward = (this.reward = floats(size));
+    const low = (this.low = floats(size));
+    const high = (this.high = floats(size));
+    const { probability, next, reward: paid } = table;
+    const limits = new OutcomeLimits(delta);
     for (let row = 0; row < pair.length; row++) {
-      const limits = new OutcomeLimits(fixedTilts.prior[row], fixedTilts.posterior[row], delta);
-      let spare = 1;
-      for (let i = rowStart[row], source = table.pairStart[pair[row]]; i < rowStart[row + 1]; i++, source++) {
-        limits.of(table.probability[source]);
-        slot[i] = table.next[source] + SLOT;
-        reward[i] = sign * table.reward[source];
-        spare -= low[i] = limits.low;
-        high[i] = limits.high;
+      const from = rowStart[row];
+      const to = rowStart[row + 1];
+      const offset = table.pairStart[pair[row]] - from;
+      for (let i = from; i < to; i++) {
+        slot[i] = next[i + offset] + SLOT;
+        reward[i] = sign * paid[i + offset];
       }
-      this.spare[row] = spare;
+      limits.tilt(fixedTilts.prior[row], fixedTilts.posterior[row]);
+      this.spare[row] = 1 - limits.write(probability, offset, from, to, low, high);
     }
   }
 

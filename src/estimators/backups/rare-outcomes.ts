@@ -4,8 +4,9 @@ import type { Model, OutcomeTable } from '../../model/table.js';
 import type { Confounding, Sign } from '../problem.js';
 import { runsOf, SLOT } from '../runs.js';
 import type { Rows } from '../selection.js';
-import type { Backup } from './backup.js';
+import type { Backup, Tilts } from './backup.js';
 import { PlainBackup } from './plain.js';
+import { floats, integers } from './scratch.js';
 
 // These three were set by the coverage study in docs/intervals.md.
 /** How many imagined rows a pair gets in a replicate, on average. */
@@ -34,53 +35,80 @@ export function imaginedRows({ tables }: Model, seed: SeedPath): Uint8Array[] {
  * outcome of probability 1/n, and no resample can put it back. So a pair's imagined rows have the worst outcome that
  * any action had in the same state, and weigh more as the confounder could inflate them.
  */
-export function withRareOutcomes(
-  backup: Backup,
-  rows: Rows,
-  imagined: Uint8Array,
-  sign: Sign,
-  { gamma, delta }: Required<Confounding>,
-): Backup {
-  const { table, pair, state } = rows;
-  const { stateStart, slot, least, greatest } = stateOutcomes(table);
-  const reward = sign > 0 ? least : greatest;
-  // The most that any confounder can add to a rare outcome's probability, per unit of 1 − π.
-  const inflation = gamma === 1 || delta === 1 ? 0 : (1 - 1 / gamma) * Math.min(delta - 1, gamma * (1 - 1 / delta));
-  const unlucky = pair.map((_, row) => row).filter((row) => imagined[pair[row]] > 0);
-  // Imagined rows first displace the part of the law that every outcome keeps, α of it, and only then the worst case's
-  // own. That keeps the backup monotone, so that an endless horizon still converges.
-  const ofMean = new Float64Array(unlucky.length);
-  const kept = new Float64Array(unlucky.length);
-  unlucky.forEach((row, index) => {
-    const others = 1 - table.propensity[pair[row]];
-    const weight = PLAIN_WEIGHT + (others > 0 ? CONFOUNDED_WEIGHT * others * inflation : 0);
-    const share = Math.min(1, (imagined[pair[row]] * weight) / table.count[pair[row]]);
-    const alpha = 1 - others * (1 - 1 / gamma);
-    ofMean[index] = Math.min(share, alpha);
-    kept[index] = share > alpha ? (1 - share) / (1 - alpha) : 1;
-  });
-  const plain = new PlainBackup({ table, pair: unlucky.map((row) => pair[row]) }, sign);
-  const mean = new Float64Array(unlucky.length);
-  return {
-    run(future, q) {
-      const gap = backup.run(future, q);
-      plain.run(future, mean);
-      for (let index = 0, current = -1, worst = 0; index < unlucky.length; index++) {
-        const row = unlucky[index];
-        if (state[row] !== current) {
-          current = state[row];
-          worst = Infinity;
-          for (let i = stateStart[current], end = stateStart[current + 1]; i < end; i++) {
-            const value = sign * reward[i] + future[slot[i]];
-            if (value < worst) worst = value;
-          }
-        }
-        q[row] = worst + kept[index] * (q[row] - worst - ofMean[index] * (mean[index] - worst));
+export class WithRareOutcomes implements Backup {
+  /** The rows that have imagined rows. Every array below is indexed like this one. */
+  private readonly unlucky: Int32Array;
+  private readonly state: Int32Array;
+  private readonly plain: Backup;
+  private readonly mean: Float64Array;
+  private readonly ofMean: Float64Array;
+  private readonly kept: Float64Array;
+  /** Where the worst outcome was last step. Starting there makes the search's comparisons predictable. */
+  private readonly worstAt: Int32Array;
+  private readonly outcomes: ReturnType<typeof stateOutcomes>;
+
+  constructor(
+    private readonly backup: Backup,
+    { table, pair, state }: Rows,
+    imagined: Uint8Array,
+    private readonly sign: Sign,
+    { gamma, delta }: Required<Confounding>,
+  ) {
+    const rows = integers(pair.length);
+    let count = 0;
+    for (let row = 0; row < pair.length; row++) if (imagined[pair[row]] > 0) rows[count++] = row;
+    this.unlucky = rows.subarray(0, count);
+    const pairs = integers(count);
+    this.state = integers(count);
+    this.worstAt = integers(count);
+    this.mean = floats(count);
+    this.ofMean = floats(count);
+    this.kept = floats(count);
+    this.outcomes = stateOutcomes(table);
+    this.plain = new PlainBackup({ table, pair: pairs }, sign);
+
+    // The most that any confounder can add to a rare outcome's probability, per unit of 1 − π.
+    const inflation = gamma === 1 || delta === 1 ? 0 : (1 - 1 / gamma) * Math.min(delta - 1, gamma * (1 - 1 / delta));
+    for (let index = 0; index < count; index++) {
+      const own = (pairs[index] = pair[rows[index]]);
+      this.worstAt[index] = this.outcomes.stateStart[(this.state[index] = state[rows[index]])];
+      const others = 1 - table.propensity[own];
+      const weight = PLAIN_WEIGHT + (others > 0 ? CONFOUNDED_WEIGHT * others * inflation : 0);
+      const share = Math.min(1, (imagined[own] * weight) / table.count[own]);
+      // Imagined rows first displace the part of the law that every outcome keeps, α of it, and only then the worst
+      // case's own. That keeps the backup monotone, so that an endless horizon still converges.
+      const alpha = 1 - others * (1 - 1 / gamma);
+      this.ofMean[index] = Math.min(share, alpha);
+      this.kept[index] = share > alpha ? (1 - share) / (1 - alpha) : 1;
+    }
+  }
+
+  run(future: Float64Array, q: Float64Array): number {
+    const { unlucky, state, mean, ofMean, kept, worstAt, sign } = this;
+    const { stateStart, slot, least, greatest } = this.outcomes;
+    const reward = sign > 0 ? least : greatest;
+    const gap = this.backup.run(future, q);
+    this.plain.run(future, mean);
+    for (let index = 0; index < unlucky.length; index++) {
+      const isKnown = index > 0 && state[index - 1] === state[index];
+      let at = worstAt[isKnown ? index - 1 : index];
+      let worst = sign * reward[at] + future[slot[at]];
+      for (let i = stateStart[state[index]], end = isKnown ? i : stateStart[state[index] + 1]; i < end; i++) {
+        const value = sign * reward[i] + future[slot[i]];
+        if (value >= worst) continue;
+        worst = value;
+        at = i;
       }
-      return gap;
-    },
-    tilts: () => backup.tilts(),
-  };
+      worstAt[index] = at;
+      const row = unlucky[index];
+      q[row] = worst + kept[index] * (q[row] - worst - ofMean[index] * (mean[index] - worst));
+    }
+    return gap;
+  }
+
+  tilts(): Tilts {
+    return this.backup.tilts();
+  }
 }
 
 /** For each state, the distinct slots that its actions led to, with the least and greatest reward on the way. */

@@ -5,6 +5,7 @@ import { type Runs, runsOf } from '../runs.js';
 import type { Rows } from '../selection.js';
 import type { Backup, Tilts } from './backup.js';
 import { OutcomeLimits } from './limits.js';
+import { floats, integers } from './scratch.js';
 
 const UNSET = -1;
 
@@ -14,16 +15,10 @@ interface RunningSums {
   readonly paid: Float64Array;
 }
 
-function emptySums({ reward, action }: OutcomeTable): RunningSums {
-  return {
-    mass: new Float64Array(reward.length + action.length),
-    paid: new Float64Array(reward.length + action.length),
-  };
-}
-
 const loggedSums = perObject((table: OutcomeTable): RunningSums => {
   const { pairStart, probability, reward } = table;
-  const { mass, paid } = emptySums(table);
+  const mass = new Float64Array(reward.length + table.action.length);
+  const paid = new Float64Array(mass.length);
   for (let pair = 0; pair < table.action.length; pair++) {
     for (let i = pairStart[pair]; i < pairStart[pair + 1]; i++) {
       mass[i + pair + 1] = mass[i + pair] + probability[i];
@@ -66,24 +61,24 @@ export class RunFill implements Backup {
     this.reward = table.reward;
     this.pair = pair;
     const runCount = this.runs.slot.length;
-    this.floorMass = new Float64Array(runCount);
-    this.cut = new Int32Array(runCount);
-    this.from = new Int32Array(runCount);
-    this.to = new Int32Array(runCount);
-    this.scale = new Float64Array(pair.length).fill(1);
-    this.floorReward = new Float64Array(pair.length);
-    this.spare = new Float64Array(pair.length);
-    this.pivotRun = new Int32Array(pair.length).fill(UNSET);
+    this.floorMass = floats(runCount);
+    this.cut = integers(runCount);
+    this.from = integers(runCount);
+    this.to = integers(runCount);
+    this.scale = floats(pair.length).fill(1);
+    this.floorReward = floats(pair.length);
+    this.spare = floats(pair.length);
+    this.pivotRun = integers(pair.length).fill(UNSET);
 
-    const limits = Array.from(
-      pair,
-      (_, row) => new OutcomeLimits(fixedTilts.prior[row], fixedTilts.posterior[row], delta),
-    );
-    const factors = limits.map((rowLimits) => rowLimits.factors());
-    const isProportional = factors.every((rowFactors) => rowFactors !== undefined);
-    this.sums = isProportional ? loggedSums(table) : emptySums(table);
-    if (isProportional) factors.forEach(({ alpha, beta }, row) => this.scaleRow(row, alpha, beta));
-    else limits.forEach((rowLimits, row) => this.sumRow(row, rowLimits, table.probability));
+    const limits = new OutcomeLimits(delta);
+    const limitsOf = (row: number): OutcomeLimits => limits.tilt(fixedTilts.prior[row], fixedTilts.posterior[row]);
+    const isProportional = pair.every((_, row) => limitsOf(row).isProportional);
+    const size = table.reward.length + table.action.length;
+    this.sums = isProportional ? loggedSums(table) : { mass: floats(size), paid: floats(size) };
+    for (let row = 0; row < pair.length; row++) {
+      if (isProportional) this.scaleRow(row, limitsOf(row));
+      else this.sumRow(row, limitsOf(row), table.probability);
+    }
   }
 
   run(future: Float64Array, q: Float64Array): number {
@@ -105,7 +100,7 @@ export class RunFill implements Backup {
     return this.fixedTilts;
   }
 
-  private scaleRow(row: number, alpha: number, beta: number): void {
+  private scaleRow(row: number, { alpha, beta }: OutcomeLimits): void {
     const { pairStart, mass, meanReward } = this.runs;
     const pair = this.pair[row];
     for (let run = pairStart[pair]; run < pairStart[pair + 1]; run++) this.floorMass[run] = alpha * mass[run];
@@ -116,20 +111,21 @@ export class RunFill implements Backup {
 
   private sumRow(row: number, limits: OutcomeLimits, probability: Float64Array): void {
     const { pairStart, runStart } = this.runs;
-    const { reward, sums } = this;
+    const { reward } = this;
+    const { mass, paid } = this.sums;
     const pair = this.pair[row];
     let floorReward = 0;
     let spare = 1;
     for (let run = pairStart[pair]; run < pairStart[pair + 1]; run++) {
-      let floorMass = 0;
-      for (let i = runStart[run]; i < runStart[run + 1]; i++) {
-        limits.of(probability[i]);
-        floorMass += limits.low;
-        floorReward += limits.low * reward[i];
-        sums.mass[i + pair + 1] = sums.mass[i + pair] + (limits.high - limits.low);
-        sums.paid[i + pair + 1] = sums.paid[i + pair] + (limits.high - limits.low) * reward[i];
+      // Each outcome's limits are written where its running sums will go.
+      const [from, to] = [runStart[run] + pair + 1, runStart[run + 1] + pair + 1];
+      spare -= this.floorMass[run] = limits.write(probability, -pair - 1, from, to, mass, paid);
+      for (let i = from; i < to; i++) {
+        const capacity = paid[i] - mass[i];
+        floorReward += mass[i] * reward[i - pair - 1];
+        mass[i] = mass[i - 1] + capacity;
+        paid[i] = paid[i - 1] + capacity * reward[i - pair - 1];
       }
-      spare -= this.floorMass[run] = floorMass;
     }
     this.floorReward[row] = this.sign * floorReward;
     this.spare[row] = spare;

@@ -4,6 +4,7 @@ import type { Rows } from '../selection.js';
 import type { Backup, Tilts } from './backup.js';
 import { PartitionFill } from './partition-fill.js';
 import { RunFill } from './run-fill.js';
+import { floats } from './scratch.js';
 
 /** From this many outcomes to a run, searching the runs beats passing over the outcomes. */
 const LONG_RUN = 12;
@@ -20,7 +21,9 @@ export function tiltedBackup(rows: Rows, sign: Sign, tilts: Tilts, delta: number
  */
 export function anyConfounderBackup(rows: Rows, sign: Sign, gamma: number, delta: number): Backup {
   const w = 1 / (1 + gamma);
-  const posterior = new Float64Array(rows.pair.length).fill(w);
-  const prior = posterior.map((_, row) => w + (1 - rows.table.propensity[rows.pair[row]]) * (1 - 2 * w));
+  const { pair, table } = rows;
+  const posterior = floats(pair.length).fill(w);
+  const prior = floats(pair.length);
+  for (let row = 0; row < pair.length; row++) prior[row] = w + (1 - table.propensity[pair[row]]) * (1 - 2 * w);
   return tiltedBackup(rows, sign, { prior, posterior }, delta);
 }

@@ -1,4 +1,4 @@
-import { sortByKey } from '../../model/cells.js';
+import { sortByKey } from '../../model/sort.js';
 import type { Numbers } from '../growable.js';
 import { ARRIVED, LEFT_OUT, TERMINAL, TRUNCATED } from '../shaping/row-marks.js';
 import type { Part } from '../shaping/variable.js';

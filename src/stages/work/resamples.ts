@@ -15,7 +15,7 @@ export interface EstimatorInput {
   readonly model: Model;
   /** Absent for infinite data and for a table of counts. */
   readonly episodes?: Episodes;
-  /** How often each episode occurs in this resample. Absent for the data themselves, where each occurs once. */
+  /** How often each episode occurs; identical ones may have been merged. Absent where each occurs once. */
   readonly counts?: Int32Array;
   readonly policy: Policy;
   readonly objective: Objective;
@@ -39,9 +39,9 @@ export default function resamples(seed: SeedPath, data: Data): RowSource<Estimat
   const named = new Map(policies.map((policy) => [policy.name, policy]));
   return (replicate) => {
     const path = [...seed, 'bootstrap', replicate];
-    const counts = replicate > 0 ? resampleCounts(episodes!, randomStream(path)) : undefined;
+    const counts = replicate > 0 ? resampleCounts(episodes!, randomStream(path)) : episodes?.copies;
     const model = 'episodes' in source ? tabulate(source, counts) : source;
-    const resampled = counts && { imaginedRows: imaginedRows(model, path) };
+    const resampled = replicate > 0 ? { imaginedRows: imaginedRows(model, path) } : undefined;
     return (question) => {
       const policy = question.policy === undefined ? policies[0] : named.get(question.policy);
       if (!policy) throw new Error(`no policy is named "${question.policy}"; use ${[...named.keys()].join(' or ')}`);

@@ -1,6 +1,7 @@
 import type { ConfoundedEnvironment } from '../../environments/mdp.js';
 import { populationModel } from '../../environments/population.js';
 import { simulateEpisodes } from '../../environments/simulate.js';
+import { mergeIdentical } from '../../model/merge.js';
 import { currentPractice, stationaryPolicy } from '../../model/policy.js';
 import { randomStream, type SeedPath } from '../../model/random.js';
 import { indexLog } from '../../model/tabulate.js';
@@ -21,7 +22,9 @@ export default function simulated(
   return {
     source: infinite
       ? populationModel(environment, { persistent })
-      : indexLog(simulateEpisodes(environment, { episodes, persistent, random: randomStream(seed) }), 'pooled'),
+      : mergeIdentical(
+          indexLog(simulateEpisodes(environment, { episodes, persistent, random: randomStream(seed) }), 'pooled'),
+        ),
     policies: [
       { name: 'evaluation', ...stationaryPolicy(evaluation) },
       { name: 'logged', ...currentPractice(evaluation.length) },

@@ -111,7 +111,13 @@ function estimateOf({ limit }: Bounder, { lower, upper }: Answers): Estimate {
 
 function boundRow(bounder: Bounder, policy: string, { gamma, delta, answers }: GridCell): BoundRow {
   const gap = Math.max(answers.lower.gap, answers.upper.gap);
-  return { policy, gamma, delta, ...estimateOf(bounder, answers), gap: gap > 0 ? gap : undefined };
+  return {
+    policy,
+    gamma,
+    delta,
+    ...estimateOf(bounder, answers),
+    gap: gap > ROUNDING * Math.abs(answers.lower.value) ? gap : undefined,
+  };
 }
 
 async function calibrate(

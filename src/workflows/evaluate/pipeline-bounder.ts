@@ -5,7 +5,9 @@ import { runOn } from '../../engine/context.js';
 import type { Engine } from '../../engine/engine.js';
 import { confidenceLimit } from '../../estimators/interval.js';
 import { unitCount } from '../../estimators/resample.js';
+import { mergeIdentical } from '../../model/merge.js';
 import { currentPractice, type NamedPolicy } from '../../model/policy.js';
+import type { IndexedLog } from '../../model/tabulate.js';
 import { bootstrap } from '../../stages/bootstrap.js';
 import type { Cell } from '../../stages/cell.js';
 import { estimate } from '../../stages/estimate.js';
@@ -27,7 +29,9 @@ export function pipelineBounder(
     rules,
     name: `${index}`,
   }));
-  const resampled = logSample(log ?? model, numbered, objective, seed);
+  const merged = log && (replicates > 0 || method === 'nkyb') ? mergeIdentical(log) : undefined;
+  const source = merged && (method === 'nkyb' ? merged : withoutRows(merged));
+  const resampled = logSample(source ?? model, numbered, objective, seed);
   const tabulated = method === 'nkyb' ? resampled : logSample(model, numbered, objective, seed);
 
   const cellOf = ({ policy, gamma, delta, side }: Query): Cell => ({
@@ -67,4 +71,11 @@ export function pipelineBounder(
     withReplicates: (queries) => (units ? answer(resampled, replicates, queries) : answer(tabulated, 0, queries)),
     limit: units ? (side, value, draws) => confidenceLimit(side, value, draws, level, units) : undefined,
   };
+}
+
+/** Tabulating reads only the index. Leaving the rows behind spares a copy of them for the threads. */
+function withoutRows(log: IndexedLog): IndexedLog {
+  const none = new Int32Array(0);
+  const rows = { state: none, action: none, next: none, step: none, reward: new Float64Array(0) };
+  return { ...log, cellOfRow: none, episodes: { ...log.episodes, ...rows } };
 }

@@ -1,0 +1,42 @@
+import { mix } from './cells.js';
+import { episodeCount } from './episodes.js';
+import { subset } from './subset.js';
+import { type IndexedLog, indexLog } from './tabulate.js';
+
+/** Drawing a count for each kind of episode costs about as much as drawing this many episodes one by one. */
+const LEAST_SAVING = 40;
+
+/**
+ * The same log with identical episodes kept once, with their `copies`, if that leaves far fewer. Logs of single
+ * decisions or short episodes then resample in a time that does not depend on their length.
+ */
+export function mergeIdentical(log: IndexedLog): IndexedLog {
+  const { episodes, cellOfRow } = log;
+  const { episodeStart, step, cluster } = episodes;
+  if (cluster) return log;
+  const isSame = (a: number, b: number): boolean => {
+    const offset = episodeStart[b] - episodeStart[a];
+    if (episodeStart[b + 1] - episodeStart[a + 1] !== offset) return false;
+    for (let row = episodeStart[a]; row < episodeStart[a + 1]; row++) {
+      if (cellOfRow[row] !== cellOfRow[row + offset] || step[row] !== step[row + offset]) return false;
+    }
+    return true;
+  };
+  const kindByHash = new Map<number, number>();
+  const firsts: number[] = [];
+  const copies: number[] = [];
+  for (let episode = 0, total = episodeCount(episodes); episode < total; episode++) {
+    let hash = 0;
+    for (let row = episodeStart[episode]; row < episodeStart[episode + 1]; row++) hash = mix(hash, cellOfRow[row] + 1);
+    const kind = kindByHash.get(hash);
+    if (kind !== undefined && isSame(firsts[kind], episode)) {
+      copies[kind]++;
+      continue;
+    }
+    // After a collision an episode may be kept twice, which changes nothing.
+    kindByHash.set(hash, firsts.length);
+    copies.push(1);
+    if (firsts.push(episode) * LEAST_SAVING > total) return log;
+  }
+  return indexLog({ ...subset(episodes, Int32Array.from(firsts)), copies: Int32Array.from(copies) }, log.time);
+}
