@@ -4,17 +4,23 @@ BUILT := dist/.built
 # Folders are listed too, so that deleting a file also rebuilds.
 SOURCES := $(shell find src pipelines bench/.) tsconfig.json
 
-.PHONY: build figures test bench lint typecheck format clean
+.PHONY: build figures test test-package compile-tests bench lint typecheck format clean
 
 build: $(BUILT)
 
 figures: $(BUILT)
 	node dist/src/cli/main.js run paper
 
-test: $(BUILT)
+test: compile-tests
+	$(BIN)/ava
+
+# Installs the package outside the checkout, so it needs the npm registry.
+test-package: compile-tests
+	$(BIN)/ava dist/test/package/installed.js
+
+compile-tests: $(BUILT)
 	rm -rf dist/test
 	$(BIN)/tsc -p test
-	$(BIN)/ava
 
 bench: $(BUILT)
 	node dist/bench/main.js

@@ -8,6 +8,7 @@ import { dataTargets } from './data.js';
 import { overheadPerCell, queueOverheadPerTask, twoWorkersAgainstOne, warmAgainstCold } from './engine.js';
 import { FEATURE_COLUMNS, featureTimes } from './features.js';
 import { kernelTargets, stepTimes } from './kernels.js';
+import { MARKOV_COLUMNS, markovRates } from './markov.js';
 import { duration, printTable, times } from './measure.js';
 
 const TARGET_COLUMNS = ['Work', 'Time', 'Baseline', 'Ratio', 'Target', 'Result'];
@@ -43,6 +44,7 @@ const parts = {
   steps: () => printTable('One Bellman step (published in brackets)', ['Method', ...BENCHMARK_NAMES], stepTimes()),
   data: () => printTable('Data', TARGET_COLUMNS, dataTargets(folder)),
   engine: () => printTable('Sweeps', ['Work', 'Measured', 'Target'], engineFigures()),
+  markov: () => printTable('Share of logs that fail the Markov test', MARKOV_COLUMNS, markovRates()),
   features: () => printTable('Features', FEATURE_COLUMNS, featureTimes(folder, new RegExp(pattern))),
 };
 console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.versions.node}`);

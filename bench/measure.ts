@@ -58,7 +58,7 @@ export function times(ratio: number): string {
 export async function printTable(
   title: string,
   header: readonly string[],
-  rows: AsyncIterable<readonly string[]>,
+  rows: AsyncIterable<readonly string[]> | Iterable<readonly string[]>,
 ): Promise<void> {
   const print = (cells: readonly string[]): void => console.log(`| ${cells.join(' | ')} |`);
   console.log(`\n## ${title}\n`);

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import test from 'ava';
 
-import { filesUnder, ROOT } from './engine/support.js';
+import { filesUnder, ROOT } from './support/commands.js';
 
 const LAYERS = [
   ['cli'],

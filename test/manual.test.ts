@@ -2,7 +2,7 @@ import { chmodSync, readdirSync, readFileSync, existsSync, symlinkSync } from 'n
 import { dirname, join } from 'node:path';
 import test from 'ava';
 
-import { cli, folderWith, launch, mainOf, ROOT } from './engine/support.js';
+import { cli, folderWith, launch, mainOf, ROOT } from './support/commands.js';
 
 const read = (page) => readFileSync(join(ROOT, page), 'utf8');
 const PAGES = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];

@@ -10,9 +10,11 @@ import { occupancies, type Occupancy } from './occupancy.js';
 /** A pair with fewer rows than this has little data. */
 export const FEW_ROWS = 10;
 const DRIVERS_SHOWN = 5;
-/** An endless horizon is followed until the discount leaves this little, and for no more than `MOST_STEPS`. */
+/** An endless horizon is followed until the discount leaves this little. */
 const NEGLIGIBLE = 1e-3;
+/** Neither it nor the search for drivers goes past this many steps. */
 const MOST_STEPS = 1000;
+const ALL_ENDED = 1e-12;
 
 export interface Diagnosed {
   readonly model: Model;
@@ -32,11 +34,15 @@ export function diagnose(policy: NamedPolicy, context: Diagnosed): PolicyDiagnos
     horizon < Infinity || model.time === 'per-step'
       ? effectiveHorizon(model, objective)
       : Math.min(MOST_STEPS, Math.ceil(Math.log(NEGLIGIBLE) / -Math.abs(Math.log(discount))));
-  const last = (least: number): Occupancy => [...occupancies(model, policy, steps, least)].at(-1)!;
+  const last = (least: number): Occupancy => {
+    let latest!: Occupancy;
+    for (latest of occupancies(model, policy, steps, least)) if (latest.running < ALL_ENDED) break;
+    return latest;
+  };
   const hasCounts = model.tables.every(({ count }) => count.every((rows) => Math.abs(rows - Math.round(rows)) < 1e-9));
   const littleData = hasCounts ? last(Math.max(FEW_ROWS, minCount)).lost : undefined;
   const { lost, running } = last(minCount);
-  const stillRunning = horizon < Infinity ? running : 0;
+  const stillRunning = horizon < Infinity && running >= ALL_ENDED ? running : 0;
   const missingData = nominal.upper - nominal.lower;
   const width = focus.upper - focus.lower;
   return {
@@ -52,7 +58,7 @@ export function diagnose(policy: NamedPolicy, context: Diagnosed): PolicyDiagnos
       missingData,
       sampling: focus.ciUpper === undefined ? undefined : Math.max(0, focus.ciUpper - focus.ciLower! - width),
     },
-    drivers: drivers(policy, context, steps),
+    drivers: drivers(policy, context, Math.min(steps, MOST_STEPS)),
   };
 }
 

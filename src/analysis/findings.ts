@@ -62,7 +62,7 @@ function dataFinding({ noData, littleData }: PolicyDiagnostics): Finding {
 }
 
 function horizonFinding({ stillRunning, beyondHorizon }: PolicyDiagnostics, nominal: Range): Finding {
-  if (stillRunning < 1e-12) {
+  if (stillRunning === 0) {
     return { topic: 'horizon', warning: false, text: 'No value lies beyond the horizon.', remedy: 'None needed.' };
   }
   const running = `${formatShare(stillRunning)} of its episodes are still running at the horizon.`;

@@ -1,7 +1,7 @@
 import { discountedReturns, END, type Episodes, episodeCount, loggedSteps } from '../model/episodes.js';
 import { InputError } from '../model/errors.js';
 import { currentPractice } from '../model/policy.js';
-import type { Model, Time } from '../model/table.js';
+import { type Model, rewardRange, type Time } from '../model/table.js';
 import { formatValue } from './format.js';
 import { occupancies } from './occupancy.js';
 
@@ -26,7 +26,7 @@ export function requireStationary(episodes: Episodes, pooled: Model, horizon: nu
   const count = episodeCount(episodes);
   if (count < 2) return;
   const observed = observedShares(episodes);
-  const [least, greatest] = rewardRange(pooled.tables[0].reward);
+  const [least, greatest] = rewardRange(pooled);
   let [low, high] = [0, 0];
   for (const { step, reward, lost } of occupancies(pooled, currentPractice(pooled.stateCount), observed.length)) {
     // The log's returns stop where its episodes are censored, so the model's must too.
@@ -61,13 +61,4 @@ function observedShares(episodes: Episodes): Float64Array {
     if (seen > 0) going *= 1 - endings[step] / seen;
     return share;
   });
-}
-
-export function rewardRange(rewards: Float64Array): [least: number, greatest: number] {
-  let [least, greatest] = [Infinity, -Infinity];
-  for (let i = 0; i < rewards.length; i++) {
-    if (rewards[i] < least) least = rewards[i];
-    if (rewards[i] > greatest) greatest = rewards[i];
-  }
-  return [least, greatest];
 }

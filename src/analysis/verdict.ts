@@ -3,6 +3,7 @@ import type { Side } from '../estimators/problem.js';
 import type { NamedPolicy } from '../model/policy.js';
 import type { Answer, Answers, Bounder } from './bounder.js';
 import type { Verdict } from './evaluation.js';
+import type { GridCell } from './grid.js';
 import { type Probe, tippingPoint } from './tipping.js';
 
 const POINT_TOLERANCE = 1e-6;
@@ -11,12 +12,6 @@ const ROUGH_TOLERANCE = 2e-3;
 const FRONTIER_DELTAS = [1.25, 1.5, 2, 3, 5, 10, 30, Infinity];
 const SURFACE_STEPS = 10;
 const SURFACE_DELTAS = [1, 1.25, 1.5, 2, 3, 5, 10, 30, 100, Infinity];
-
-export interface GridCell {
-  readonly gamma: number;
-  readonly delta: number;
-  readonly answers: Answers;
-}
 
 /** A policy set against current practice. */
 export class Comparison {

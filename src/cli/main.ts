@@ -27,10 +27,9 @@ addStatus(program);
 addPrune(program);
 addWorker(program);
 
-// A reader such as `head` may close the pipe early; that is not a failure.
+// A reader such as `head` may close the pipe early; that is no reason to fail, or to leave files unwritten.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
-  process.exit(0);
 });
 
 try {

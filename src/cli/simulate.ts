@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { pipeline } from 'node:stream/promises';
 import { Argument, type Command } from 'commander';
 
 import { BENCHMARK_NAMES } from '../environments/make.js';
@@ -20,8 +20,9 @@ export function addSimulate(program: Command): void {
     .addHelpText('after', '\nExample:\n  policy-bounds simulate ope-graph --episodes 5000 > log.csv')
     .action(async (name: string, { horizon, ...options }: SimulateLogOptions & { horizon?: number }) => {
       const { simulateLog } = await import('../workflows/simulate.js');
-      for (const chunk of simulateLog({ name, horizon } as EnvironmentSpec, options)) {
-        if (!process.stdout.write(chunk)) await once(process.stdout, 'drain');
-      }
+      const chunks = simulateLog({ name, horizon } as EnvironmentSpec, options);
+      await pipeline(chunks, process.stdout, { end: false }).catch((error: NodeJS.ErrnoException) => {
+        if (error.code !== 'EPIPE') throw error;
+      });
     });
 }

@@ -21,7 +21,7 @@ export function makeEnvironment(spec: EnvironmentSpec): Environment {
   };
 }
 
-export function isOneRow(policy: PolicySpec): policy is readonly number[] {
+function isOneRow(policy: PolicySpec): policy is readonly number[] {
   return typeof policy[0] === 'number';
 }
 

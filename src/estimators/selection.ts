@@ -27,7 +27,7 @@ export interface Selection {
   readonly meetsNoData: boolean;
 }
 
-export function select(table: OutcomeTable, rule: DecisionRule, minCount: number, states: Int32Array): Selection {
+function select(table: OutcomeTable, rule: DecisionRule, minCount: number, states: Int32Array): Selection {
   const chosen = new RowList(table, Math.min(rule.action.length, table.action.length));
   const logged = new RowList(table, rule.action.includes(AS_LOGGED) ? table.action.length : 0);
   const unseen = new Float64Array(states.length);
@@ -89,7 +89,7 @@ class RowList {
   }
 }
 
-export const allStates = perObject((model: Model) => new Int32Array(model.stateCount).map((_, state) => state));
+const allStates = perObject((model: Model) => new Int32Array(model.stateCount).map((_, state) => state));
 
 type Options = Pick<Objective, 'minCount' | 'resampled'>;
 

@@ -8,7 +8,7 @@ export class Markup {
 
 export type Content = Markup | string | number | false | undefined | readonly Content[];
 
-export function escapeHtml(text: string): string {
+function escapeHtml(text: string): string {
   return text.replaceAll(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 

@@ -1,5 +1,6 @@
 import { mix } from './cells.js';
-import { episodeCount } from './episodes.js';
+import { type Episodes, episodeCount } from './episodes.js';
+import { perObject } from './memo.js';
 import { subset } from './subset.js';
 import { type IndexedLog, indexLog } from './tabulate.js';
 
@@ -39,4 +40,19 @@ export function mergeIdentical(log: IndexedLog): IndexedLog {
     if (firsts.push(episode) * LEAST_SAVING > total) return log;
   }
   return indexLog({ ...subset(episodes, Int32Array.from(firsts)), copies: Int32Array.from(copies) }, log.time);
+}
+
+/** A merged log with every copy written out again, the copies of one episode together. */
+export const unmerged = perObject((episodes: Episodes): Episodes => {
+  const { copies } = episodes;
+  if (!copies) return episodes;
+  return subset(episodes, Int32Array.from([...copies].flatMap((count, kind) => Array<number>(count).fill(kind))));
+});
+
+/** Counts of merged episodes as counts for the `unmerged` log. Any one copy can stand for all those drawn. */
+export function unmergedCounts({ copies }: Episodes, counts: Int32Array): Int32Array {
+  if (!copies) return counts;
+  const spread = new Int32Array(copies.reduce((sum, count) => sum + count));
+  for (let kind = 0, first = 0; kind < copies.length; first += copies[kind++]) spread[first] = counts[kind];
+  return spread;
 }

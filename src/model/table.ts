@@ -39,3 +39,14 @@ export function findPair({ stateStart, action }: OutcomeTable, state: number, wa
   const pair = lowerBound(action, wanted, stateStart[state], stateStart[state + 1]);
   return pair < stateStart[state + 1] && action[pair] === wanted ? pair : -1;
 }
+
+export function rewardRange({ tables }: Model): [least: number, greatest: number] {
+  let [least, greatest] = [Infinity, -Infinity];
+  for (const { reward } of tables) {
+    for (let i = 0; i < reward.length; i++) {
+      if (reward[i] < least) least = reward[i];
+      if (reward[i] > greatest) greatest = reward[i];
+    }
+  }
+  return [least, greatest];
+}

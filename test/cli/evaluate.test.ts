@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import test from 'ava';
 
 import { simulateLog } from '../../src/index.js';
-import { cli, folderWith, ROOT } from '../engine/support.js';
+import { cli, folderWith, ROOT, start } from '../support/commands.js';
 import { near } from '../support/models.js';
 
 const FILES = {
@@ -207,3 +207,16 @@ const SEPSIS = join(ROOT, '../shared/data/icu-sepsis');
     t.true(verification.passed && verification.backups > 100);
   },
 );
+
+test('a reader that stops early is no failure, and costs no file', async (t) => {
+  const folder = folderWith(FILES);
+  for (const args of [
+    [...BASE, '--report', 'report.html'],
+    ['simulate', 'ope-mc', '--episodes', '50000'],
+  ]) {
+    const { child, ended } = start(folder, args);
+    child.stdout.destroy();
+    t.is((await ended).code, 0);
+  }
+  t.regex(readFileSync(join(folder, 'report.html'), 'utf8'), /<\/html>/);
+});

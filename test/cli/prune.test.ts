@@ -11,7 +11,7 @@ import {
   STEERED,
   steered,
   writeFiles,
-} from '../engine/support.js';
+} from '../support/commands.js';
 
 test("prune keeps every sweep's fresh results, unless told which sweeps to keep", async (t) => {
   const folder = folderWith({

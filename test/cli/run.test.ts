@@ -20,7 +20,7 @@ import {
   steered,
   until,
   writeFiles,
-} from '../engine/support.js';
+} from '../support/commands.js';
 
 const projectWith = (changes) => folderWith({ 'sweep.json': { ...SMALL_SWEEP, ...changes }, 'steered.mjs': STEERED });
 const outputs = (folder, artifacts = 'artifacts') => outputsIn(join(folder, artifacts));

@@ -12,7 +12,7 @@ import {
   STEERED,
   steered,
   writeFiles,
-} from '../engine/support.js';
+} from '../support/commands.js';
 
 const SWEEP = { ...SMALL_SWEEP, estimators: [{ name: 'any-confounder', gamma: [1, 2] }, steered({})] };
 const estimatesIn = async (folder) => JSON.parse((await cli(folder, ['status', 'sweep.json', '--json'])).stdout)[1];

@@ -10,7 +10,7 @@ import { createEngine } from '../../src/engine/engine.js';
 import { FatalError } from '../../src/engine/failure.js';
 import { exported } from '../../src/engine/modules.js';
 import { given, task } from '../../src/engine/task.js';
-import { countsOf, filesUnder, folderWith, urlOf, writeFiles } from './support.js';
+import { countsOf, filesUnder, folderWith, urlOf, writeFiles } from '../support/commands.js';
 
 const WORK = `
 import { appendFileSync, readFileSync } from 'node:fs';

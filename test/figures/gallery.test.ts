@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 import { galleryPage } from '../../src/figures/gallery.js';
-import { inChromium, open } from './browser.js';
+import { inChromium, open } from '../support/browser.js';
 
 inChromium('the gallery shows each figure under its caption, offline', async (t) => {
   const folder = mkdtempSync(join(tmpdir(), 'gallery-'));

@@ -10,7 +10,7 @@ import Papa from 'papaparse';
 import { formatFactor } from '../../src/analysis/format.js';
 import { reportPage } from '../../src/figures/report.js';
 import { evaluate } from '../../src/workflows/evaluate/evaluate.js';
-import { inChromium, open } from './browser.js';
+import { inChromium, open } from '../support/browser.js';
 import { countMarks, textsOf } from './svg-text.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'report-'));

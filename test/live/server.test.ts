@@ -1,20 +1,16 @@
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import test from 'ava';
-import { chromium } from 'playwright-core';
 import { EMPTY } from 'rxjs';
 
 import { serveLive } from '../../src/live/server.js';
 import { InputError } from '../../src/model/errors.js';
-import { folderWith, SMALL_SWEEP, start, STEERED, steered } from '../engine/support.js';
+import { inChromium, open } from '../support/browser.js';
+import { folderWith, SMALL_SWEEP, start, STEERED, steered } from '../support/commands.js';
 
-const executablePath = execFileSync('sh', ['-c', 'command -v chromium || true'], { encoding: 'utf8' }).trim();
-const inBrowser = executablePath ? test : test.skip;
-
-inBrowser('in Chromium, a figure fills in, its bands settle, and it stays when the run ends', async (t) => {
+inChromium('a figure fills in, its bands settle, and it stays when the run ends', async (t) => {
   const hostile = '<img src=x onerror="document.title=1"></script>';
   const folder = folderWith({
     // Cells are slow until the page has shown a partial figure.
@@ -30,15 +26,7 @@ inBrowser('in Chromium, a figure fills in, its bands settle, and it stays when t
   });
   const run = start(folder, ['run', 'sweep.json', '--live', '--workers', '1']);
   const [url] = await run.printed(/http:\S+(?=\n)/);
-  const browser = await chromium.launch({ executablePath, args: ['--disable-background-networking'] });
-  t.teardown(() => browser.close());
-  const page = await browser.newPage();
-  page.setDefaultTimeout(0);
-  const complaints = [];
-  page.on('pageerror', (error) => complaints.push(error.message));
-  page.on('console', (message) => complaints.push(message.text()));
-  page.on('request', (request) => request.url().startsWith(url) || complaints.push(request.url()));
-  await page.goto(url);
+  const { page, complaints } = await open(t, url, { width: 1280, height: 720 });
 
   const band = page.locator('.chart .mark-area path[d*="L"]').first();
   const early = await band.getAttribute('d');

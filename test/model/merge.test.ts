@@ -3,7 +3,7 @@ import test from 'ava';
 import { nkyb } from '../../src/estimators/nkyb.js';
 import { resampleCounts, unitCount } from '../../src/estimators/resample.js';
 import { episodeCount } from '../../src/model/episodes.js';
-import { mergeIdentical } from '../../src/model/merge.js';
+import { mergeIdentical, unmerged, unmergedCounts } from '../../src/model/merge.js';
 import { randomStream } from '../../src/model/random.js';
 import { indexLog, tabulate } from '../../src/model/tabulate.js';
 import { benchmark, near, simulated } from '../support/models.js';
@@ -34,4 +34,12 @@ test('a log of clusters, or of mostly different episodes, is left alone', (t) =>
   const clustered = indexLog({ ...log.episodes, cluster: new Int32Array(10_000) }, 'pooled');
   const varied = indexLog(simulated('ope-mc', 500), 'pooled');
   for (const whole of [clustered, varied]) t.is(mergeIdentical(whole), whole);
+});
+
+test("unmerging gives a log of the original size, and counts that give the resample's model", (t) => {
+  const whole = indexLog(unmerged(merged.episodes), 'per-step');
+  const counts = resampleCounts(merged.episodes, randomStream(['unmerged']));
+  t.is(episodeCount(whole.episodes), 10_000);
+  t.deepEqual(tabulate(whole), tabulate(log));
+  t.deepEqual(tabulate(whole, unmergedCounts(merged.episodes, counts)), tabulate(merged, counts));
 });

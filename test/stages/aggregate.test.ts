@@ -17,7 +17,7 @@ import {
   replicateRows,
   simulate,
 } from '../../src/stages/index.js';
-import { folderWith, urlOf } from '../engine/support.js';
+import { folderWith, urlOf } from '../support/commands.js';
 import { confounded, estimatorFrom, isClose, rowsOf } from './support.js';
 
 const toy = (cells, { datasets = 1, replicates = 0 } = {}) =>

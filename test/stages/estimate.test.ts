@@ -4,7 +4,7 @@ import test from 'ava';
 
 import { InputError } from '../../src/model/errors.js';
 import { bootstrap, datasetRows, estimate, grid, replicateRows, simulate } from '../../src/stages/index.js';
-import { ROOT } from '../engine/support.js';
+import { ROOT } from '../support/commands.js';
 import { confounded, estimatorFrom, isClose, rowsOf } from './support.js';
 
 const exactly = (env, cells) =>
@@ -67,7 +67,7 @@ test('NKYB nears its large-sample value, and says why infinite data will not do'
 test("the user's estimator may be async, gets its parameters and the resample, and never the hidden factor", async (t) => {
   const estimator = estimatorFrom(`export default async ({ episodes, counts, objective, ...rest }, { k }) => {
     const keys = [...Object.keys(rest), ...Object.keys(episodes)].sort().join(' ');
-    if (keys !== 'action actionCount episodeStart model next policy reward state stateCount step') throw new Error(keys);
+    if (keys !== 'action actionCount episodeStart merged model next policy reward state stateCount step') throw new Error(keys);
     return { twice: 2 * k, drawn: counts?.reduce((a, b) => a + b), resampled: objective.resampled ? 1 : 0 };
   }`);
   const samples = confounded('toy').pipe(simulate({ episodes: 30 }), bootstrap({ replicates: 1 }));

@@ -2,7 +2,7 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 
-import { cli, folderWith, launch, outputsIn, ROOT } from '../engine/support.js';
+import { cli, folderWith, launch, outputsIn, ROOT } from '../support/commands.js';
 
 function blocksIn(page, language) {
   const text = readFileSync(join(ROOT, 'docs', page), 'utf8');

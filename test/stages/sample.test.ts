@@ -15,7 +15,7 @@ import { currentPractice, stationaryPolicy } from '../../src/model/policy.js';
 import { randomStream } from '../../src/model/random.js';
 import { indexLog, tabulate } from '../../src/model/tabulate.js';
 import { aggregate, bootstrap, estimate, grid, logSample, replicateRows } from '../../src/stages/index.js';
-import { filesUnder, folderWith, launch, ROOT, urlOf } from '../engine/support.js';
+import { filesUnder, folderWith, launch, ROOT, urlOf } from '../support/commands.js';
 import { estimatorFrom, rowsOf } from './support.js';
 
 const environment = confoundEnvironment(makeEnvironment({ name: 'ope-graph' }));

@@ -3,7 +3,7 @@ import { from, lastValueFrom } from 'rxjs';
 import { runOn } from '../../src/engine/context.js';
 import { createEngine } from '../../src/engine/engine.js';
 import { buildEnvironment, confound, ownEstimator } from '../../src/stages/index.js';
-import { folderWith, urlOf } from '../engine/support.js';
+import { folderWith, urlOf } from '../support/commands.js';
 
 export const confounded = (...names) =>
   from(names.map((name) => (typeof name === 'string' ? { name } : name))).pipe(buildEnvironment(), confound());

@@ -3,7 +3,7 @@ import type { RedisOptions } from 'ioredis';
 import { InputError } from '../../model/errors.js';
 
 /** Keeps the password out of the command line, which other users of a machine can read. */
-export const PASSWORD_VARIABLE = 'POLICY_BOUNDS_QUEUE_PASSWORD';
+const PASSWORD_VARIABLE = 'POLICY_BOUNDS_QUEUE_PASSWORD';
 
 export interface Address {
   /** The host and port: all that is ever shown. */

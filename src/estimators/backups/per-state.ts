@@ -2,8 +2,9 @@ import type { Sign } from '../problem.js';
 import type { Rows } from '../selection.js';
 import type { Backup } from './backup.js';
 import { type BinaryConfounding, tiltsOfTransfers, transferLimit, worseEnd } from './binary.js';
+import { Roofs, type StateProblem } from './roofs.js';
 import { SortedRows } from './sorted-rows.js';
-import { type StateProblem, TransferSearch } from './transfer-search.js';
+import { TransferSearch } from './transfer-search.js';
 
 export interface SearchLimits {
   readonly tolerance: number;
@@ -112,15 +113,16 @@ function searchBackup(
   { tolerance, maxSplits }: SearchLimits,
 ): Backup {
   const sorted = new SortedRows(rows, sign, delta);
-  const search = new TransferSearch(sorted, p, tolerance, maxSplits);
+  const search = new TransferSearch(tolerance, maxSplits);
+  const states = problems.map((problem) => new Roofs(problem, sorted, p));
   const transfers = new Float64Array(rows.pair.length);
   return {
     run(future, q) {
       let largestGap = 0;
-      for (const problem of problems) {
-        const { firstRow, actions } = problem;
+      for (const roofs of states) {
+        const { firstRow, actions } = roofs.problem;
         for (let action = 0; action < actions.length; action++) sorted.sort(firstRow + action, future);
-        search.solve(problem);
+        search.solve(roofs);
         // Every action carries a share of the gap, so that the state's value is on the certified side.
         const gap = search.bound - search.attained;
         for (let action = 0, row = firstRow; action < actions.length; action++, row++) {

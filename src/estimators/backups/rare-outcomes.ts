@@ -12,7 +12,7 @@ import { floats, integers } from './scratch.js';
 /** How many imagined rows a pair gets in a replicate, on average. */
 const IMAGINED_ROWS = 0.35;
 /** What one of them weighs without confounding, and for each unit that the confounder could add to its weight. */
-const PLAIN_WEIGHT = 0.5;
+const PLAIN_WEIGHT = 0.8;
 const CONFOUNDED_WEIGHT = 1.5;
 
 /**

@@ -5,7 +5,7 @@ import { quoted } from '../wording.js';
 import { type Batch, cellText, type Request } from './batch.js';
 
 /** The columns are the keys of this many records. */
-export const SAMPLED_RECORDS = 10_000;
+const SAMPLED_RECORDS = 10_000;
 
 /** Turns objects into rows. A nested object's keys become columns such as `info.age`. */
 export class RecordRows {

@@ -44,7 +44,7 @@ export function expectedNames(options: LogOptions): string[] {
 }
 
 /** Splits at the commas that are outside brackets and quotes. */
-export function splitList(list: string): string[] {
+function splitList(list: string): string[] {
   const items = [''];
   let depth = 0;
   for (const [token] of list.matchAll(/"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|./gs)) {

@@ -2,11 +2,11 @@ import type { NamedNumbers } from '../../engine/sheet.js';
 import { nkybBound } from '../../estimators/nkyb.js';
 import type { Side } from '../../estimators/problem.js';
 import { InputError } from '../../model/errors.js';
-import type { EstimatorInput } from '../work/resamples.js';
+import type { Input } from '../work/resamples.js';
 import { type Sided, wants } from './sides.js';
 
 export default function nkyb(
-  { episodes, counts, policy, objective }: EstimatorInput,
+  { merged: { episodes, counts }, policy, objective }: Input,
   cell: Sided & { gamma: number },
 ): NamedNumbers {
   if (!episodes) throw new InputError('NKYB weights whole episodes, so it needs a finite log of them.');

@@ -3,6 +3,7 @@ import { imaginedRows } from '../../estimators/backups/rare-outcomes.js';
 import type { Objective } from '../../estimators/problem.js';
 import { resampleCounts } from '../../estimators/resample.js';
 import type { Episodes } from '../../model/episodes.js';
+import { unmerged, unmergedCounts } from '../../model/merge.js';
 import type { Policy } from '../../model/policy.js';
 import { randomStream, type SeedPath } from '../../model/random.js';
 import type { Model } from '../../model/table.js';
@@ -15,10 +16,28 @@ export interface EstimatorInput {
   readonly model: Model;
   /** Absent for infinite data and for a table of counts. */
   readonly episodes?: Episodes;
-  /** How often each episode occurs; identical ones may have been merged. Absent where each occurs once. */
+  /** How often each episode occurs in this resample. Absent for the data themselves, where each occurs once. */
   readonly counts?: Int32Array;
   readonly policy: Policy;
   readonly objective: Objective;
+}
+
+/** Identical episodes may have been merged. Only an estimator that asks for them one by one pays to have them so. */
+export class Input implements EstimatorInput {
+  constructor(
+    readonly model: Model,
+    readonly policy: Policy,
+    readonly objective: Objective,
+    readonly merged: { readonly episodes?: Episodes; readonly counts?: Int32Array },
+  ) {}
+
+  get episodes(): Episodes | undefined {
+    return this.merged.episodes && unmerged(this.merged.episodes);
+  }
+
+  get counts(): Int32Array | undefined {
+    return this.merged.counts && unmergedCounts(this.merged.episodes!, this.merged.counts);
+  }
 }
 
 /** The parameters that choose an estimator's input. */
@@ -39,25 +58,21 @@ export default function resamples(seed: SeedPath, data: Data): RowSource<Estimat
   const named = new Map(policies.map((policy) => [policy.name, policy]));
   return (replicate) => {
     const path = [...seed, 'bootstrap', replicate];
-    const counts = replicate > 0 ? resampleCounts(episodes!, randomStream(path)) : episodes?.copies;
+    const counts = replicate > 0 ? resampleCounts(episodes!, randomStream(path)) : undefined;
     const model = 'episodes' in source ? tabulate(source, counts) : source;
-    const resampled = replicate > 0 ? { imaginedRows: imaginedRows(model, path) } : undefined;
+    const resampled = counts && { imaginedRows: imaginedRows(model, path) };
+    const merged = { episodes, counts };
     return (question) => {
       const policy = question.policy === undefined ? policies[0] : named.get(question.policy);
       if (!policy) throw new Error(`no policy is named "${question.policy}"; use ${[...named.keys()].join(' or ')}`);
       const { horizon = objective.horizon, discount = objective.discount, minCount = objective.minCount } = question;
-      return {
-        model,
-        episodes,
-        counts,
-        policy,
-        objective: {
-          horizon,
-          discount,
-          minCount: infinite ? undefined : minCount,
-          resampled,
-        } satisfies Whole<Objective>,
-      };
+      const asked = {
+        horizon,
+        discount,
+        minCount: infinite ? undefined : minCount,
+        resampled,
+      } satisfies Whole<Objective>;
+      return new Input(model, policy, asked, merged);
     };
   };
 }

@@ -108,6 +108,7 @@ export function checkAnalysis(analysis: unknown): CheckedAnalysis {
 export function checkImprovement(options: unknown): z.output<typeof improvementSchema> {
   const checked = check(improvementSchema, options);
   refuseTogether(checked, 'table', ['holdout']);
+  if (checked.benchmark) throw new InputError('--benchmark is an option of evaluate. Use it there to choose --gamma.');
   return checked;
 }
 

@@ -22,7 +22,9 @@ export function toJson(value: unknown): string {
   return `${JSON.stringify(value, (_, part: unknown) => (part === Infinity ? 'inf' : part), 2)}\n`;
 }
 
-export const evaluationJson: (evaluation: Evaluation) => string = toJson;
+export function evaluationJson(evaluation: Evaluation): string {
+  return toJson(evaluation);
+}
 
 /** A tidy table with a row for each policy, Γ and Δ. */
 export function evaluationCsv({ bounds, logged, verdicts, diagnostics }: Evaluation): string {

@@ -14,7 +14,7 @@ import { axesOf, estimatorOf, listOf } from './cells.js';
 import { faultAt, type Path } from '../../stages/faults.js';
 import { type EstimatorEntry, PARAMETERS, type Sweep } from './schema.js';
 
-export const SWEEP_LIMITS = { datasets: 200_000, tableRows: 1_000_000 } as const;
+const SWEEP_LIMITS = { datasets: 200_000, tableRows: 1_000_000 } as const;
 
 const RESULT_COLUMNS =
   'env persistent episodes dataset datasets estimator replicate error coverage lower upper ciLower ciUpper'.split(' ');

@@ -8,7 +8,7 @@ import { checkNames } from '../run/artifacts.js';
 import type { Pipeline, Study } from '../run/pipeline.js';
 import { compileSweep, nameOfFile } from './compile.js';
 
-export const SWEEP_BYTE_LIMIT = 100_000_000;
+const SWEEP_BYTE_LIMIT = 100_000_000;
 
 /** Reads a sweep file, or a JavaScript module that exports `pipelines`. All bad input is reported here, before any work. */
 export async function readStudy(path: string): Promise<Study> {

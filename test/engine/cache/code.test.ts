@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import test from 'ava';
 
 import { codeHash } from '../../../src/engine/cache/code.js';
-import { folderWith, urlOf } from '../support.js';
+import { folderWith, urlOf } from '../../support/commands.js';
 
 const BASE = {
   'main.mjs': "import { a } from './a.mjs'; import 'node:fs'; import 'lib'; export default () => import('./lazy.cjs');",

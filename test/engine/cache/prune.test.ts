@@ -4,7 +4,7 @@ import test from 'ava';
 
 import { pruneStore } from '../../../src/engine/cache/prune.js';
 import { Store } from '../../../src/engine/cache/store.js';
-import { filesUnder, folderWith, urlOf, writeFiles } from '../support.js';
+import { filesUnder, folderWith, urlOf, writeFiles } from '../../support/commands.js';
 
 const [A, B, C] = ['a', 'b', 'c'].map((digit) => digit.repeat(32));
 const TEMPORARY = `.policy-bounds-${'0'.repeat(16)}.tmp`;

@@ -22,7 +22,7 @@ import {
   steered,
   until,
   writeFiles,
-} from '../support.js';
+} from '../../support/commands.js';
 
 const hasRedis = spawnSync('redis-server', ['--version']).status === 0;
 const withRedis = hasRedis

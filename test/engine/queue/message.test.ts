@@ -3,7 +3,7 @@ import test from 'ava';
 import { exported } from '../../../src/engine/modules.js';
 import { jobOf, requestFor } from '../../../src/engine/queue/message.js';
 import { task } from '../../../src/engine/task.js';
-import { folderWith, ROOT, urlOf } from '../support.js';
+import { folderWith, ROOT, urlOf } from '../../support/commands.js';
 
 const requestTo = (module, name) =>
   requestFor({ task: task({ stage: 's', fn: exported(module, name), params: Infinity }) });

@@ -6,7 +6,7 @@ import { lastValueFrom, of, throwError, toArray } from 'rxjs';
 import { InputError } from '../../../src/model/errors.js';
 import { finished } from '../../../src/stages/index.js';
 import { runStudy } from '../../../src/workflows/run/run.js';
-import { filesUnder, folderWith, outputsIn } from '../../engine/support.js';
+import { filesUnder, folderWith, outputsIn } from '../../support/commands.js';
 
 const run = (study, artifacts) => lastValueFrom(runStudy(study, { artifacts, workers: 1 }).pipe(toArray()));
 const table = (name, rows = [{ x: 1 }]) => ({ name, rows: of(finished(rows)), tables: { [name]: (all) => all } });

@@ -3,7 +3,7 @@ import test from 'ava';
 
 import { compileSweep } from '../../../src/workflows/sweep/compile.js';
 import { readStudy } from '../../../src/workflows/sweep/read.js';
-import { ROOT, SMALL_SWEEP } from '../../engine/support.js';
+import { ROOT, SMALL_SWEEP } from '../../support/commands.js';
 import { isClose, rowsOf } from '../../stages/support.js';
 
 const results = ({ pipelines }) => Promise.all(pipelines.map(({ rows }) => rowsOf(rows)));

@@ -5,7 +5,7 @@ import test from 'ava';
 import { InputError } from '../../../src/model/errors.js';
 import { readStudy } from '../../../src/workflows/sweep/read.js';
 import { sweepJsonSchema } from '../../../src/workflows/sweep/schema.js';
-import { filesUnder, folderWith, ROOT, SMALL_SWEEP, STEERED, steered } from '../../engine/support.js';
+import { filesUnder, folderWith, ROOT, SMALL_SWEEP, STEERED, steered } from '../../support/commands.js';
 
 const read = (content, name = 'sweep.json') =>
   readStudy(join(folderWith({ [name]: content, 'steered.mjs': STEERED, 'broken.mjs': 'export default (' }), name));

@@ -10,17 +10,17 @@ export function inChromium(title, body) {
   else test.skip(`in Chromium, ${title} (chromium is not on PATH)`, body);
 }
 
-/** Opens a file on a phone's screen. `complaints` gathers console messages, errors and other requests. */
-export async function open(t, file) {
+/** Opens a file or a local server's page, by default on a phone's screen. `complaints` gathers console messages, errors and other requests. */
+export async function open(t, place, viewport = { width: 360, height: 740 }) {
   const browser = await chromium.launch({ executablePath, args: ['--disable-background-networking'] });
   t.teardown(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 360, height: 740 } });
+  const page = await browser.newPage({ viewport });
   page.setDefaultTimeout(0);
-  const url = pathToFileURL(file).href;
+  const url = place.startsWith('http:') ? place : pathToFileURL(place).href;
   const complaints = [];
   page.on('pageerror', (error) => complaints.push(error.message));
   page.on('console', (message) => complaints.push(message.text()));
-  page.on('request', (request) => request.url() === url || complaints.push(request.url()));
+  page.on('request', (request) => request.url().startsWith(url) || complaints.push(request.url()));
   await page.goto(url);
   return { page, complaints };
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import test from 'ava';
 
-import { folderWith, launch, outputsIn, ROOT } from './engine/support.js';
+import { folderWith, launch, outputsIn, ROOT } from '../support/commands.js';
 
 const [, SNIPPET] = /```ts\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/reference.md'), 'utf8'));
 const { version, devDependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
