@@ -17,6 +17,16 @@ import { sideBySide, targetRow } from './measure.js';
 const EPISODES = 125_000;
 
 export async function* dataTargets(folder: string): AsyncGenerator<string[]> {
+  const file = join(folder, 'gridworld.csv');
+  await writeFile(file, simulateLog({ name: 'ope-gridworld' }, { episodes: EPISODES }));
+  const parse = (): Promise<unknown> =>
+    new Promise((complete) => Papa.parse(createReadStream(file, 'utf8'), { chunk: () => {}, complete }));
+  yield targetRow(
+    'Reading a million rows of CSV, against a bare papaparse pass',
+    await sideBySide(() => readLog(file), parse, 5),
+    1.3,
+  );
+
   const gridworld = confoundedBenchmarks()[3];
   const random = randomStream(['bench']);
   const simulate = (): ReturnType<typeof simulateEpisodes> =>
@@ -36,16 +46,6 @@ export async function* dataTargets(folder: string): AsyncGenerator<string[]> {
     'A bootstrap table of them, against one weighted pass',
     await sideBySide(table, () => weightedPass(log, counts)),
     3,
-  );
-
-  const file = join(folder, 'gridworld.csv');
-  await writeFile(file, simulateLog({ name: 'ope-gridworld' }, { episodes: EPISODES }));
-  const parse = (): Promise<unknown> =>
-    new Promise((complete) => Papa.parse(createReadStream(file, 'utf8'), { chunk: () => {}, complete }));
-  yield targetRow(
-    'Reading them from CSV, against a bare papaparse pass',
-    await sideBySide(() => readLog(file), parse, 5),
-    1.3,
   );
 }
 

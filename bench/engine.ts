@@ -18,7 +18,7 @@ const LONG_SWEEP: Sweep = {
   version: 1,
   environments: ['toy', 'ope-graph', 'ope-mc', 'ope-gridworld'],
   episodes: 1000,
-  datasets: 40,
+  datasets: 200,
   replicates: 200,
   estimators: [{ name: 'any-confounder', gamma: [1.5, 2, 4, 8], delta: [2, 'inf'] }],
   figures: [],

@@ -1,4 +1,5 @@
 // `make bench` runs everything. `node dist/bench/main.js PART [PATTERN]` runs one part, and only the matching features.
+import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -47,9 +48,14 @@ const parts = {
   markov: () => printTable('Share of logs that fail the Markov test', MARKOV_COLUMNS, markovRates()),
   features: () => printTable('Features', FEATURE_COLUMNS, featureTimes(folder, new RegExp(pattern))),
 };
-console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.versions.node}`);
 try {
-  for (const [name, measure] of Object.entries(parts)) if (!only || only === name) await measure();
+  if (only) await parts[only as keyof typeof parts]();
+  else {
+    console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.versions.node}`);
+    // Each part gets its own process, so that none inherits another's heap or compiled code.
+    for (const name of Object.keys(parts))
+      execFileSync(process.execPath, [process.argv[1], name], { stdio: 'inherit' });
+  }
 } finally {
   rmSync(folder, { recursive: true, force: true });
 }
