@@ -52,12 +52,20 @@ test('every option of every command is in the manual', async (t) => {
   }
 });
 
+const anchorsOf = (page) =>
+  [...read(page).matchAll(/^#+ (.*)$/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\p{L}\d -]/gu, '')
+      .replaceAll(' ', '-'),
+  );
+
 test('every link in the manual leads somewhere', (t) => {
   for (const page of PAGES) {
     for (const [, path, anchor] of read(page).matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)) {
       const target = path ? join(dirname(page), path) : page;
       t.true(existsSync(join(ROOT, target)), `${page}: ${path}`);
-      if (anchor) t.regex(read(target), new RegExp(`^#+ ${anchor.replaceAll('-', '.+')}$`, 'im'));
+      if (anchor) t.true(anchorsOf(target).includes(anchor), `${page}: #${anchor}`);
     }
   }
 });
