@@ -30,13 +30,11 @@ function claim({ policy, verdict, tippingGamma, tippingGammaCi }: Outcome): stri
     return `${policy} looks ${verdict} than current practice, but sampling error alone could explain that.${otherwise}`;
   }
   const relation = `${policy} ${verdict === 'better' ? 'beats' : 'is worse than'} current practice`;
-  const isSure = tippingGammaCi === undefined || tippingGammaCi === Infinity;
-  const sampling = isSure
-    ? ''
-    : ` (${tippingGamma < Infinity ? '' : 'up to '}${formatFactor(tippingGammaCi)} allowing for sampling error)`;
-  return tippingGamma < Infinity
-    ? `${relation} unless ${shifts}${sampling}.`
-    : `${relation} however much a hidden factor shifts the odds of an action${sampling}.`;
+  const sure = tippingGammaCi === undefined || tippingGammaCi === Infinity ? undefined : formatFactor(tippingGammaCi);
+  if (tippingGamma < Infinity)
+    return `${relation} unless ${shifts}${sure ? ` (${sure} allowing for sampling error)` : ''}.`;
+  const sampling = sure ? ` Allowing for sampling error, that is sure only up to ${sure}.` : '';
+  return `${relation} however much a hidden factor shifts the odds of an action.${sampling}`;
 }
 
 function narrowings({ method, delta, binary, confoundedSteps }: Assumed): string[] {

@@ -75,9 +75,11 @@ function curveLayers(
 
   const [x, y, detail] = [xEncoding(axis), yEncoding(yTitle, domain), { field: 'curve' }];
   const { line, fill } = seriesEncodings(layout);
+  // An area over a single x has no width.
+  const isNarrow = bands.every((point) => point.x === bands[0].x);
   const band: Layer = {
     data: inlineData(bands),
-    mark: { type: 'area', opacity: 0.2 },
+    mark: isNarrow ? { type: 'bar', size: 14, opacity: 0.2 } : { type: 'area', opacity: 0.2 },
     encoding: { x, y: yEncoding(yTitle, domain, 'low'), y2: { field: 'high' }, fill, detail },
   };
   const dots: Layer = { mark: { type: 'circle', size: 16, opacity: 1 }, encoding: { x, y, fill } };

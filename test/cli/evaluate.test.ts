@@ -123,7 +123,7 @@ test('an output never replaces an input, under any name', async (t) => {
 });
 
 for (const [args, message] of [
-  [[...BASE, '--gamma', '0.99'], /--gamma must be 1 or more.*--discount/],
+  [[...BASE, '--gamma', '0.99'], /--gamma must be a number, 1 or more.*--discount/],
   [[...BASE, '--horizon', 'inf'], /needs a discount below 1/],
   [[...BASE, '--horizon', '1e9'], /--horizon must be a whole number from 1 to 100000/],
   [[...BASE, '--level', '95'], /--level must lie between 0 and 1, such as 0.95/],

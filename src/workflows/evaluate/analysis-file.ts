@@ -24,7 +24,7 @@ export async function readAnalysis(file: string): Promise<Analysis> {
     const remedy =
       typeof version === 'number' && version > VERSION
         ? 'Upgrade policy-bounds to open it'
-        : `Add "version": ${VERSION}`;
+        : `It needs "version": ${VERSION}, as a number`;
     throw new InputError(`${file}: this is not a version ${VERSION} analysis. ${remedy}.`);
   }
   return withPaths(analysis, (path) => (isAbsolute(path) ? path : relative('.', resolve(dirname(file), path))));

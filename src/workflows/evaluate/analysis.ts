@@ -29,9 +29,9 @@ function share(example: string): z.ZodNumber {
 
 const gamma = numberOrInf(
   z.number().min(1),
-  'must be 1 or more: it is the strength of hidden bias. To discount later rewards, use --discount',
+  'must be a number, 1 or more: it is the strength of hidden bias. To discount later rewards, use --discount',
 );
-const delta = numberOrInf(z.number().min(1), 'must be 1 or more, or inf');
+const delta = numberOrInf(z.number().min(1), 'must be a number, 1 or more, or inf');
 const discountError = 'must be above 0 and at most 1';
 
 /** What `evaluate` and `improve` share. */
