@@ -26,33 +26,56 @@ export function impliedConfounding(log: IndexedLog, covariate: Covariate): { gam
   };
 }
 
+/** The chance that a column with no effect is credited with one. */
+const FALSE_SHIFT = 0.05;
+
 /**
  * How far knowing `level` moves the odds of `effect` among rows alike in `given`. The quantiles weigh each row's own
- * effect; the maximum also covers effects that a level never showed.
+ * effect; the other figures also cover effects that a level never showed.
  */
 function strength(rows: Int32Array, given: Variable, level: Variable, effect: Variable): Strength {
   const overall = new Tally(effect);
   const within = new Tally(effect);
-  const cells: { ratio: number; rows: number }[] = [];
+  const shifts: Shift[] = [];
+  let comparisons = 0;
   let max = 1;
   for (const alike of strata(rows, given)) {
     overall.of(alike);
     for (const atLevel of strata(alike, level)) {
       within.of(atLevel);
-      if (within.seen.length < overall.seen.length) max = Infinity;
-      for (const category of within.seen) {
+      for (const category of overall.seen) {
         const [count, usual] = [within.count[category], overall.count[category] / alike.length];
         max = Math.max(max, oddsRatio(count / atLevel.length, usual));
-        // Where the alternative is rare, even a large group may never show it. Half a row of it keeps the odds finite.
-        const padding = count === atLevel.length && usual < 1 ? 0.5 / Math.min(usual, 1 - usual) : 0;
-        cells.push({ ratio: oddsRatio((count + padding * usual) / (atLevel.length + padding), usual), rows: count });
+        comparisons++;
+        if (count > 0 || usual * atLevel.length > 1) shifts.push(shiftOf(count, atLevel.length, usual));
       }
     }
   }
-  cells.sort((a, b) => (a.ratio === b.ratio ? 0 : a.ratio - b.ratio));
+  shifts.sort((a, b) => a.ratio - b.ratio);
   const quantile = (q: number): number => {
     let covered = 0;
-    return cells.find((cell) => (covered += cell.rows) >= q * rows.length)?.ratio ?? 1;
+    return shifts.find((shift) => (covered += shift.rows) >= q * rows.length)?.ratio ?? 1;
   };
-  return { median: quantile(0.5), q90: quantile(0.9), q99: quantile(0.99), max };
+  // A quantile alone would overlook a strong effect in a small group, which is just what Γ must cover.
+  const beyondChance = shifts.findLast(({ evidence }) => evidence > Math.log(comparisons / FALSE_SHIFT))?.ratio ?? 1;
+  const q90 = quantile(0.9);
+  return { yardstick: Math.max(q90, beyondChance), median: quantile(0.5), q90, q99: quantile(0.99), max };
+}
+
+interface Shift {
+  readonly ratio: number;
+  readonly rows: number;
+  /** Chance alone gives so large a shift with probability at most e to minus this (Chernoff's bound). */
+  readonly evidence: number;
+}
+
+function shiftOf(count: number, size: number, usual: number): Shift {
+  // Where one side is rare, even a large group may never show it. Half a row of it keeps the odds finite.
+  const padding = (count === 0 || count === size) && usual < 1 ? 0.5 / Math.min(usual, 1 - usual) : 0;
+  const surprise = (seen: number, chance: number): number => (seen > 0 ? seen * Math.log(seen / (size * chance)) : 0);
+  return {
+    ratio: oddsRatio((count + padding * usual) / (size + padding), usual),
+    rows: count,
+    evidence: surprise(count, usual) + surprise(size - count, 1 - usual),
+  };
 }

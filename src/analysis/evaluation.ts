@@ -65,6 +65,8 @@ export interface Verdict {
 
 /** Odds ratios over the log's rows. Thin cells easily make `max` infinite. */
 export interface Strength {
+  /** What verdicts are held against: the largest that chance cannot explain, and at least `q90`. */
+  readonly yardstick: number;
   readonly median: number;
   readonly q90: number;
   readonly q99: number;
@@ -76,8 +78,8 @@ export interface Benchmark {
   readonly column: string;
   readonly gamma: Strength;
   readonly delta: Strength;
-  /** Each policy's bounds under a hidden factor as strong as `q90`, and whether its verdict survives them. */
-  readonly atQ90: readonly (Range & { readonly policy: string; readonly verdictHolds: boolean })[];
+  /** Each policy's bounds under a hidden factor as strong as the `yardstick`, and whether its verdict survives them. */
+  readonly atYardstick: readonly (Range & { readonly policy: string; readonly verdictHolds: boolean })[];
 }
 
 export interface Diagnostics {
@@ -91,8 +93,8 @@ export interface Diagnostics {
 export interface MarkovTest {
   readonly passed: boolean;
   readonly pValue: number;
-  /** What the past predicts most clearly, given the state. */
-  readonly strongest: 'action' | 'reward' | 'next state' | 'luck';
+  /** What the past predicts most clearly, given the state; or `step` if the step's number predicts most. */
+  readonly strongest: 'action' | 'reward' | 'next state' | 'luck' | 'step';
 }
 
 export interface PolicyDiagnostics {

@@ -10,16 +10,26 @@ const FEW_UNITS = 30;
 
 export function markovFinding({ passed, pValue, strongest }: MarkovTest): Finding {
   const p = pValue < 0.001 ? 'p < 0.001' : `p = ${pValue.toPrecision(2)}`;
+  if (passed) {
+    const text = `The log passes the Markov test (${p}): given the state, the past shows no sign of mattering.`;
+    const remedy = 'Passing is not proof: a lasting factor can slip through, most easily in a small log.';
+    return { topic: 'markov', warning: false, text, remedy };
+  }
+  const [cause, remedy] =
+    strongest === 'step'
+      ? [
+          'early and late steps still differ, so pooling them may mislead.',
+          'Use --time per-step, and see whether the test then passes.',
+        ]
+      : [
+          `an episode's past still predicts its ${strongest}. Something that lasts, such as ability or frailty, is missing from the state.`,
+          'Add what is missing to --state, such as the previous action or a lagged column, until the test passes.',
+        ];
   return {
     topic: 'markov',
-    warning: !passed,
-    text: passed
-      ? `The log passes the Markov test (${p}): given the state, the past shows no sign of mattering.`
-      : `The log fails the Markov test (${p}): given the state, an episode's past still predicts its ${strongest}. ` +
-        'Something that lasts, such as ability or frailty, is missing from the state.',
-    remedy: passed
-      ? 'Passing is not proof: a lasting factor can slip through, most easily in a small log.'
-      : 'Add what is missing to --state, such as the previous action or a lagged column, until the test passes.',
+    warning: true,
+    text: `The log fails the Markov test (${p}): given the state, ${cause}`,
+    remedy,
   };
 }
 
@@ -56,7 +66,7 @@ function dataFinding({ noData, littleData }: PolicyDiagnostics): Finding {
   return {
     topic: 'data',
     warning: noData >= NOTABLE || isThin,
-    text: `${formatShare(noData)} of its episodes meet a state and action with no data${thin}.`,
+    text: `${formatShare(noData)} of the policy's episodes meet a state and action with no data${thin}.`,
     remedy: remedies.join(' ') || 'None needed.',
   };
 }
@@ -65,7 +75,7 @@ function horizonFinding({ stillRunning, beyondHorizon }: PolicyDiagnostics, nomi
   if (stillRunning === 0) {
     return { topic: 'horizon', warning: false, text: 'No value lies beyond the horizon.', remedy: 'None needed.' };
   }
-  const running = `${formatShare(stillRunning)} of its episodes are still running at the horizon.`;
+  const running = `${formatShare(stillRunning)} of the policy's episodes are still running at the horizon.`;
   if (!beyondHorizon) {
     const remedy =
       'Read the values as totals up to the horizon. Anything later needs a longer horizon, or a longer log.';
@@ -104,7 +114,7 @@ function widthFinding({ width }: PolicyDiagnostics): Finding | undefined {
   return {
     topic: 'width',
     warning: false,
-    text: `At Γ = ${formatValue(width.gamma)} its range is ${formatValue(total)} wide: ${shares.join(', ')}.`,
+    text: `At Γ = ${formatValue(width.gamma)} the policy's range is ${formatValue(total)} wide: ${shares.join(', ')}.`,
     remedy: parts.reduce((largest, part) => (part.size > largest.size ? part : largest)).remedy,
   };
 }
@@ -114,7 +124,7 @@ function driversFinding({ drivers }: PolicyDiagnostics): Finding | undefined {
   return {
     topic: 'drivers',
     warning: false,
-    text: `The states that widen its bounds most are ${drivers.map(({ state, share }) => `${state} (${formatShare(share)})`).join(', ')}.`,
+    text: `The states that widen the bounds most are ${drivers.map(({ state, share }) => `${state} (${formatShare(share)})`).join(', ')}.`,
     remedy: 'Look for what drove the decisions in those states, or let the policy act as logged there.',
   };
 }

@@ -16,6 +16,10 @@ export function formatFactor(factor: number): string {
   return `${(Math.floor(factor * (1 + ROOT_ERROR) * 10 ** digits) / 10 ** digits).toFixed(digits)}×`;
 }
 
+export function formatLevel(level: number): string {
+  return `${Number((100 * level).toPrecision(12))}%`;
+}
+
 export function formatShare(share: number): string {
   if (share > 1e-12 && share < 0.001) return 'under 0.1%';
   return `${Number((100 * share).toFixed(share < 0.1 || share > 0.99 ? 1 : 0))}%`;
@@ -24,9 +28,7 @@ export function formatShare(share: number): string {
 /** One number of decimals for a whole table, giving its largest value four or five significant digits. */
 export function valueFormat(values: readonly number[]): (value: number) => string {
   const largest = values.reduce((size, value) => Math.max(size, Math.abs(value)), 0) || 1;
-  const decimals = Math.min(
-    100,
-    Math.max(0, largest < 1 ? 3 - Math.floor(Math.log10(largest)) : 4 - Math.floor(Math.log10(largest))),
-  );
+  if (largest < 1e-6 || largest >= 1e15) return (value) => value.toExponential(4);
+  const decimals = Math.max(0, (largest < 1 ? 3 : 4) - Math.floor(Math.log10(largest)));
   return (value) => value.toFixed(decimals).replace(/^-(?=[0.]*$)/, '');
 }

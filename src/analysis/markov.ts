@@ -15,47 +15,53 @@ const MOST_ROWS = 1_000_000;
 
 /**
  * A hidden factor drawn afresh each step leaves the log Markov: given the state, the previous step predicts nothing.
- * One that lasts shows in earlier actions and outcomes, which then do predict. Four such links are tested.
+ * One that lasts shows in earlier actions and outcomes, which then do predict. Where steps are pooled, the step's
+ * number must predict nothing either.
  */
 export function markovTest(whole: IndexedLog): MarkovTest | undefined {
   if (whole.cellOfRow.length === episodeCount(whole.episodes)) return undefined;
   const log = thinned(whole);
   const { step, action, actionCount, next } = log.episodes;
   const { situation, pair, move } = classesOf(log);
-  const rows = indicesWhere(step.length, (row) => step[row] > 0 && step[row - 1] === step[row] - 1);
-  const before = indicesWhere(step.length - 1, (row) => step[row + 1] > 0 && step[row] === step[row + 1] - 1);
-  const [cellNow, cellBefore] = [gathered(log.cellOfRow, rows), gathered(log.cellOfRow, before)];
-  const classOf = (classes: Int32Array, cells: Int32Array): Variable => ({
-    size: classCount(classes),
-    category: gathered(classes, cells),
+  const byRow = (ofCell: Int32Array, size = classCount(ofCell)): Variable => ({
+    size,
+    category: gathered(ofCell, log.cellOfRow),
   });
+  const [situations, pairs, moves] = [byRow(situation), byRow(pair), byRow(move)];
   const isLucky = luckyCells(log);
-  const all = indices(rows.length);
-  const [situations, pairs] = [classOf(situation, cellNow), classOf(pair, cellNow)];
-  const previousAction = { size: actionCount, category: gathered(action, before) };
-  const previousLuck = { size: 2, category: gathered(isLucky, cellBefore) };
-  const luck = {
-    size: 4,
-    category: gathered(
-      isLucky.map((lucky, cell) => lucky + 2 * Number(log.cells.next[cell] === END)),
-      cellNow,
-    ),
-  };
-  const followed = indicesWhere(rows.length, (index) => next[rows[index]] >= 0);
+  const luckOrEnding = isLucky.map((lucky, cell) => lucky + 2 * Number(log.cells.next[cell] === END));
+  const luck = byRow(luckOrEnding, 4);
+  const actionAndLuck = byRow(
+    pair.map((own, cell) => 4 * own + luckOrEnding[cell]),
+    4 * pairs.size,
+  );
+  // Steps 0, 1, 2 to 3, 4 to 7 and so on.
+  const period = { size: 32, category: step.map((number) => 32 - Math.clz32(number)) };
 
+  const all = indices(step.length);
+  const wentOn = indicesWhere(step.length, (row) => next[row] >= 0);
+  const hasPast = (row: number): boolean => step[row] > 0 && step[row - 1] === step[row] - 1;
+  const later = indicesWhere(step.length, hasPast);
+  const laterWentOn = indicesWhere(step.length, (row) => hasPast(row) && next[row] >= 0);
   const tests = [
-    { strongest: 'action', pValue: independenceTest(all, situations, previousAction, pairs) },
-    { strongest: 'reward', pValue: independenceTest(all, pairs, previousLuck, luck) },
     {
-      strongest: 'next state',
-      pValue: independenceTest(followed, situations, classOf(pair, cellBefore), classOf(move, cellNow)),
+      strongest: 'action',
+      pValue: independenceTest(later, situations, previous({ size: actionCount, category: action }), pairs),
     },
+    { strongest: 'reward', pValue: independenceTest(later, pairs, previous(byRow(isLucky, 2)), luck) },
+    { strongest: 'next state', pValue: independenceTest(laterWentOn, situations, previous(pairs), moves) },
     { strongest: 'luck', pValue: streakTest(log) },
+    { strongest: 'step', pValue: independenceTest(all, situations, period, actionAndLuck) },
+    { strongest: 'step', pValue: independenceTest(wentOn, situations, period, moves) },
   ] as const;
   const run = tests.filter(({ pValue }) => pValue !== undefined).sort((a, b) => a.pValue! - b.pValue!);
   if (run.length === 0) return undefined;
   const pValue = Math.min(1, run.length * run[0].pValue!);
   return { passed: pValue >= MARKOV_LEVEL, pValue, strongest: run[0].strongest };
+}
+
+function previous({ size, category }: Variable): Variable {
+  return { size, category: category.slice().copyWithin(1, 0) };
 }
 
 function thinned(log: IndexedLog): IndexedLog {

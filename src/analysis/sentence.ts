@@ -12,9 +12,10 @@ type Outcome = Pick<Verdict, 'policy' | 'verdict' | 'tippingGamma' | 'tippingGam
 export function verdictSentence(outcome: Outcome, assumed: Assumed): string {
   const caveats = outcome.verdict === 'undecided' ? [] : narrowings(assumed);
   if (assumed.markov?.passed === false) {
+    const lasting = assumed.method === 'nkyb' ? 'swayed later decisions too' : 'lasted from step to step';
+    const cause = assumed.markov.strongest === 'step' ? 'the process changed over time' : `a hidden factor ${lasting}`;
     caveats.push(
-      'Do not rely on this yet: the log fails the Markov test, as it would if a hidden factor lasted from step to ' +
-        'step, and these bounds do not cover that.',
+      `Do not rely on this yet: the log fails the Markov test, as it would if ${cause}, and these bounds do not cover that.`,
     );
   }
   return [claim(outcome), ...caveats].join(' ');

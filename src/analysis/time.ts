@@ -1,5 +1,6 @@
 import { discountedReturns, END, type Episodes, episodeCount, loggedSteps } from '../model/episodes.js';
 import { InputError } from '../model/errors.js';
+import { LIMITS } from '../model/limits.js';
 import { currentPractice } from '../model/policy.js';
 import { type Model, rewardRange, type Time } from '../model/table.js';
 import { formatValue } from './format.js';
@@ -25,7 +26,7 @@ export function defaultTime(episodes: Episodes): Time {
 export function requireStationary(episodes: Episodes, pooled: Model, horizon: number, discount: number): void {
   const count = episodeCount(episodes);
   if (count < 2) return;
-  const observed = observedShares(episodes);
+  const observed = observedShares(episodes).subarray(0, LIMITS.horizon);
   const [least, greatest] = rewardRange(pooled);
   let [low, high] = [0, 0];
   for (const { step, reward, lost } of occupancies(pooled, currentPractice(pooled.stateCount), observed.length)) {

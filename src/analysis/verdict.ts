@@ -9,6 +9,7 @@ import { type Probe, tippingPoint } from './tipping.js';
 const POINT_TOLERANCE = 1e-6;
 /** Each probe of these two costs a whole bootstrap or is one of many, and their noise is far larger than this. */
 const ROUGH_TOLERANCE = 2e-3;
+const HUGE_GAMMA = 1e6;
 const FRONTIER_DELTAS = [1.25, 1.5, 2, 3, 5, 10, 30, Infinity];
 const SURFACE_STEPS = 10;
 const SURFACE_DELTAS = [1, 1.25, 1.5, 2, 3, 5, 10, 30, 100, Infinity];
@@ -37,16 +38,18 @@ export class Comparison {
   }
 
   /** With `allowances`, the margin must also exceed an amount that is interpolated between them. */
-  tippingGamma(delta: number, tolerance = POINT_TOLERANCE, allowances: readonly Probe[] = []): Promise<number> {
+  async tippingGamma(delta: number, tolerance = POINT_TOLERANCE, allowances: readonly Probe[] = []): Promise<number> {
     const { bounder, policy, side } = this;
     const marginAt = async (gamma: number): Promise<number> =>
       this.margin((await bounder.values([{ policy, gamma, delta, side }]))[0]) - interpolated(allowances, gamma);
     const known = this.probes(delta, ({ value }) => this.margin(value));
-    return tippingPoint(
+    const root = await tippingPoint(
       marginAt,
       tolerance,
       known.map(({ gamma, margin }) => ({ gamma, margin: margin - interpolated(allowances, gamma) })),
     );
+    // A bound that meets current practice only in the limit comes within rounding of it at some huge Γ.
+    return root > HUGE_GAMMA && (await marginAt(Infinity)) > -2 * this.tie ? Infinity : root;
   }
 
   /** Where the paired interval for the difference reaches 0, which is never past `tippingGamma`. */

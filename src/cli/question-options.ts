@@ -1,13 +1,14 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 
 import { ANALYSIS_HELP as help } from '../workflows/evaluate/option-help.js';
 import { addLogOptions } from './log-options.js';
 import { workersOption } from './run-options.js';
 
-/** Anything that is not a number becomes NaN, which the analysis refuses with the option's own message. */
 export function parseNumber(text: string): number {
   if (/^(inf|infinity|∞)$/i.test(text.trim())) return Infinity;
-  return text.trim() === '' ? NaN : Number(text);
+  if (text.trim() === '' || Number.isNaN(Number(text)))
+    throw new InvalidArgumentError(`"${text}" is not a single number.`);
+  return Number(text);
 }
 
 export function parseNumbers(text: string, earlier: number[] = []): number[] {

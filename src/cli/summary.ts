@@ -7,7 +7,7 @@ import type {
   Verdict,
   Verification,
 } from '../analysis/evaluation.js';
-import { formatFactor, formatShare, formatValue, valueFormat } from '../analysis/format.js';
+import { formatFactor, formatLevel, formatValue, valueFormat } from '../analysis/format.js';
 import { aligned, printable, wrapped } from './text.js';
 
 export interface SummaryOptions {
@@ -27,7 +27,7 @@ export function summary(evaluation: Evaluation, { diagnostics, columns }: Summar
   const format = valueFormat([logged, ...bounds].flatMap(({ lower, upper }) => [lower, upper]));
   const span = (from: number, to: number): string => [...new Set([format(from), format(to)])].join(' to ');
   const interval = ({ ciLower, ciUpper }: Estimate): string => span(ciLower!, ciUpper!);
-  const intervalName = bootstrap && `${formatShare(bootstrap.level)} interval`;
+  const intervalName = bootstrap && `${formatLevel(bootstrap.level)} interval`;
   const showsDelta = bounds.some(({ delta }) => delta < Infinity);
 
   const table = ({ policy }: Verdict): string => {
@@ -53,7 +53,7 @@ export function summary(evaluation: Evaluation, { diagnostics, columns }: Summar
     ...verdicts.map(table),
     Number(format(largestGap)) > 0 &&
       paragraph(
-        `The search stopped early, so the bounds may be up to ${formatValue(largestGap)} wider than they need be.`,
+        `The computation stopped early, so the bounds may be up to ${formatValue(largestGap)} wider than they need be.`,
       ),
     ...benchmarks.map((benchmark) => paragraph(benchmarkText(benchmark, verdicts))),
     ...(diagnostics ? verdicts.filter(({ frontier }) => frontier.length > 0).map(frontierTable) : []),
@@ -73,16 +73,16 @@ function valued({ steadyState, horizon, discount }: Evaluation): string {
   return `Values are expected total reward over ${steps}${discount < 1 ? `, discounted by ${discount} a step` : ''}.`;
 }
 
-function benchmarkText({ column, gamma, delta, atQ90 }: Benchmark, verdicts: readonly Verdict[]): string {
-  const spread = ({ q90, median, max }: Benchmark['gamma']): string =>
-    `${formatFactor(q90)} (median ${formatFactor(median)}, largest ${formatFactor(max)})`;
-  const outcomes = atQ90
+function benchmarkText({ column, gamma, delta, atYardstick }: Benchmark, verdicts: readonly Verdict[]): string {
+  const spread = ({ yardstick, median }: Benchmark['gamma']): string =>
+    `${formatFactor(yardstick)} (median ${formatFactor(median)})`;
+  const outcomes = atYardstick
     .filter((_, index) => verdicts[index].verdict !== 'undecided')
     .map(
       ({ policy, verdictHolds }) =>
         ` The verdict on ${policy} would ${verdictHolds ? '' : 'not '}survive a hidden factor that strong.`,
     );
-  return `For comparison, in 90% of rows ${column} shifts the odds of the action by at most ${spread(gamma)}, and of the outcome by at most ${spread(delta)}.${outcomes.join('')}`;
+  return `For comparison, ${column} shifts the odds of an action by up to ${spread(gamma)}, and of an outcome by up to ${spread(delta)}.${outcomes.join('')}`;
 }
 
 function frontierTable({ policy, frontier }: Verdict): string {

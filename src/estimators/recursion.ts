@@ -1,5 +1,6 @@
 import { CENSORED, END } from '../model/episodes.js';
 import { InputError } from '../model/errors.js';
+import { LIMITS } from '../model/limits.js';
 import { type Model, tableAt } from '../model/table.js';
 import { floats } from './backups/scratch.js';
 import type { Objective, Sign } from './problem.js';
@@ -112,7 +113,9 @@ class Recursion {
     if (meetsNoData) slots.push(CENSORED + SLOT);
     const canEnd = (this.mayEnd && meetsNoData) || runsOf(this.model.tables[0]).hasEnding;
     const isEndless = count === Infinity;
-    const stepLimit = isEndless ? Math.log(TOLERANCE * (1 - discount)) / Math.log(discount) : count;
+    const stepLimit = isEndless
+      ? Math.min(LIMITS.horizon, Math.log(TOLERANCE * (1 - discount)) / Math.log(discount))
+      : count;
     for (let done = 1; ; done++) {
       const earlierGap = this.gap;
       this.backUp(isEndless ? first : first + count - done);

@@ -39,6 +39,7 @@ export function describeAccounting(accounting: Accounting): string {
   )
     .filter(([count]) => count > 0)
     .map(([count, reason]) => `${counted(count, 'row')} ${reason}`);
-  const endings = `${grouped(ended)} ended, ${grouped(censored)} censored${atGaps}`;
+  const cutOff = episodes === undefined ? '' : ` and ${grouped(episodes - ended)} cut off`;
+  const endings = `${grouped(ended)} ended${cutOff}; ${counted(censored, 'row')} censored${atGaps}`;
   return `${size}: ${endings}.${leftOut.length > 0 ? ` Not used: ${leftOut.join(', ')}.` : ''}`;
 }

@@ -21,6 +21,8 @@ export interface LogLabels extends Labels {
   /** The first and last step at which each state is acted in; −1 if it never is. */
   readonly firstActed: Int32Array;
   readonly lastActed: Int32Array;
+  /** Whether the log's own steps are the count of decisions from 0. They clash if they are not, yet are named "step". */
+  readonly ownSteps?: 'same' | 'different' | 'clashing';
 }
 
 /** Plain labels are one column each, in states that may be acted in at any step. */

@@ -4,6 +4,8 @@ export const LIMITS = {
   /** Policies times values of Γ times values of Δ, in one evaluation. */
   gridCells: 10_000,
   replicates: 100_000,
+  /** Far enough below overflow that sums and squares are safe. */
+  reward: 1e100,
   steadyStates: 2000,
   simulatedRows: 100_000_000,
 } as const;

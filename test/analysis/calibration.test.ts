@@ -52,3 +52,13 @@ test('a rare action that a level never shows does not make the quantiles infinit
   near(t, gamma.q90, 299 / 99);
   t.is(gamma.max, Infinity);
 });
+
+test('a strong effect in a small group sets the yardstick, and a lone row does not', (t) => {
+  // One row in twenty is frail, and is treated with odds 4 where everyone together has odds of 1.
+  const [isFrail, isTreated] = [(row) => row < 500, (row) => (row < 500 ? row < 400 : row < 5100)];
+  const log = episodesOf(tabulated(10_000, (row) => [[0, Number(isTreated(row)), 0, END]]));
+  const { gamma } = implied(log, (row) => Number(isFrail(row)));
+  t.true(gamma.q90 < 1.1);
+  near(t, gamma.yardstick, 4);
+  t.true(implied(log, (row) => Number(row === 0)).gamma.yardstick < 1.001);
+});

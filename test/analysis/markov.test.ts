@@ -58,3 +58,14 @@ test('chi-squared tails match the tables', (t) => {
     near(t, chiSquaredTail(statistic, freedom), tail, 1e-4);
   }
 });
+
+test('an action whose effect reverses over time is blamed on the step, until each step has its own table', (t) => {
+  const random = randomStream(['reversal']);
+  const row = (step) => {
+    const action = Number(random.double() < 0.5);
+    return [0, action, Number(random.double() < (action === Number(step === 0) ? 0.7 : 0.3)), 0];
+  };
+  const log = episodesOf(tabulated(1000, () => tabulated(4, row)));
+  t.like(markovTest(indexLog(log, 'pooled')), { passed: false, strongest: 'step' });
+  t.true(markovTest(indexLog(log, 'per-step')).passed);
+});

@@ -220,3 +220,65 @@ test('a reader that stops early is no failure, and costs no file', async (t) => 
   }
   t.regex(readFileSync(join(folder, 'report.html'), 'utf8'), /<\/html>/);
 });
+
+/** Three steps numbered from `first`, where only the first pays for the action a. */
+const threeSteps = (first) =>
+  `episode,step,state,action,reward,terminal\n${['a', 'b']
+    .flatMap((action) =>
+      [0, 1, 2].map((t) => `${action},${first + t},x,${action},${action === 'a' ? [4, -8, -8][t] : 0},${t === 2}\n`),
+    )
+    .join('')}`;
+
+test("a policy's step is never silently matched to a log that counts from 1", async (t) => {
+  const folder = folderWith({
+    'log.csv': threeSteps(1),
+    'one.csv': 'step,state,action\n1,*,a\n*,*,b',
+    'zero.csv': 'step,state,action\n0,*,a\n*,*,b',
+  });
+  for (const policy of ['a if step == 1 else b', 'one.csv']) {
+    const { code, stderr } = await cli(folder, ['evaluate', 'log.csv', '--policy', policy]);
+    t.is(code, 2);
+    t.regex(stderr, /decisions from 0/);
+  }
+  for (const policy of ['a if decision == 0 else b', 'zero.csv']) {
+    t.is((await json(t, folder, 'evaluate', 'log.csv', '--policy', policy, '--gamma', '1')).bounds[0].lower, 4);
+  }
+});
+
+test('a policy may change after the logged steps', async (t) => {
+  const folder = folderWith({ ...FILES, 'late.csv': 'step,state,action\n*,*,*\n6,*,1\n' });
+  const policies = ['--policy', 'late.csv', '--policy', '1 if step == 6 else as logged'];
+  const { bounds, logged } = await json(
+    t,
+    folder,
+    'evaluate',
+    'log.csv',
+    ...policies,
+    '--horizon',
+    '10',
+    '--gamma',
+    '1',
+  );
+  t.is(bounds[0].lower, bounds[1].lower);
+  t.true(bounds[0].lower > logged.upper);
+});
+
+test('a mistyped step, an endless episode and an overflowing reward are refused by name', async (t) => {
+  const endless = `episode,state,action,reward\n${'1,x,a,0\n1,x,a,1\n'.repeat(60_000)}`;
+  for (const [log, message] of [
+    [threeSteps(0).replace('a,2,', 'a,900000,'), /line 4: this step comes after 899,998 skipped visits/],
+    [endless, /120000 steps.*--horizon/],
+    [threeSteps(0).replace(',4,', ',1e308,'), /reward.*1e\+100/],
+  ]) {
+    const { code, stderr } = await cli(folderWith({ 'log.csv': log }), [
+      'evaluate',
+      'log.csv',
+      '--policy',
+      'always a',
+      '--episode-end',
+      'censored',
+    ]);
+    t.is(code, 2);
+    t.regex(stderr, message);
+  }
+});

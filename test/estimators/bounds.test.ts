@@ -270,3 +270,14 @@ test('skipping the steps after a chain has mixed agrees with taking every one', 
     }
   }
 });
+
+test('a chain that never mixes stops at the step limit with a valid bound and its gap', (t) => {
+  const model = modelOf([
+    [0, 0, 1, 1],
+    [1, 0, 0, 0],
+  ]);
+  const discount = 0.999999999;
+  const { lower, upper, gap } = bounds(model, everywhere(model, [1]), { horizon: Infinity, discount }, { gamma: 1 });
+  const exact = 1 / (1 - discount ** 2);
+  t.true(lower < exact && exact < upper && exact - lower <= gap);
+});

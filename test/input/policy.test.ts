@@ -118,9 +118,13 @@ test('without * the last step serves all later ones, and a state is needed only 
 });
 
 test('steps that count from 1, or are ages, are refused', async (t) => {
+  const { labels: byAge } = await logOf('episode,age,state,action,reward\n1,16,low,wait,0\n1,17,high,treat,1', {
+    step: 'age',
+    episodeEnd: 'terminal',
+  });
   await refuses(t, fromFile('step,state,action\n1,*,wait\n2,*,treat'), /line 2: the steps seem to count from 1/);
   await refuses(t, fromFile('step,state,action\n1,*,wait\n2,*,wait\n3,*,treat\n*,*,*'), /count from 1/);
-  await refuses(t, fromFile('step,state,action\n16,*,wait\n*,*,*'), /count from 16/);
+  await refuses(t, fromFile('step,state,action\n16,*,wait\n*,*,*', byAge), /count from 16/);
 });
 
 test("a UTF-8 policy is not read in the log's encoding or format", async (t) => {

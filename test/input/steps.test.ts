@@ -72,5 +72,5 @@ test('steps that cannot be ordered are refused', async (t) => {
   await refuses(t, logOf(visits([1, '2024-01-01'])), /line 3: .*is a date, but earlier steps are numbers/);
   await refuses(t, logOf(visits(['2023-02-30'])), /line 2: .*not a number or a date/);
   await refuses(t, logOf(visits([1, '']), { dropMissing: true }), /line 3: .*the step is missing/);
-  await refuses(t, logOf(visits([0, 1, 2, 999999999]), ENDED), /line 5: .*past the limit/);
+  await refuses(t, logOf(visits([0, 1, 2, 999999999]), ENDED), /line 5: .*999,999,996 skipped visits/);
 });

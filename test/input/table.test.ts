@@ -30,7 +30,10 @@ test('weights become propensities and outcome probabilities', async (t) => {
   const [table] = model.tables;
   t.deepEqual([...table.propensity], [0.4, 0.6, 1]);
   t.deepEqual(outcomes(model), ['0 0 1', '1 -0.5 0.75', 'END -2 0.25', 'END 1 1']);
-  t.is(describeAccounting(accounting), 'Read 4 rows of a table, with 2 states and 2 actions: 2 ended, 0 censored.');
+  t.is(
+    describeAccounting(accounting),
+    'Read 4 rows of a table, with 2 states and 2 actions: 2 ended; 0 rows censored.',
+  );
 });
 
 test('a table and initial file from a European spreadsheet give the same model', async (t) => {

@@ -10,14 +10,14 @@ export function benchmarksSection(evaluation: Evaluation): Content {
     section(
       'How strong might a hidden factor be?',
       markup`<p>These columns were recorded but left out of the state. Their strength is a yardstick for a factor that was
-not recorded at all. Chance in small groups of rows inflates the largest shift, so the comparison uses the one that 90%
-of rows stay within.</p>`,
+not recorded at all. Chance in small groups of rows inflates the largest shift. So the yardstick is the largest
+that chance cannot explain, and at least the one that 90% of rows stay within.</p>`,
       evaluation.benchmarks.map((benchmark) => benchmarkTables(evaluation, benchmark)),
     )
   );
 }
 
-function benchmarkTables(evaluation: Evaluation, { column, gamma, delta, atQ90 }: Benchmark): Content {
+function benchmarkTables(evaluation: Evaluation, { column, gamma, delta, atYardstick }: Benchmark): Content {
   const write = valueWriter(evaluation);
   const shift =
     (part: keyof Strength) =>
@@ -36,13 +36,14 @@ function benchmarkTables(evaluation: Evaluation, { column, gamma, delta, atQ90 }
         ],
         [
           ['Odds', ([name]) => name],
+          ['Yardstick', shift('yardstick')],
           ['Half of rows', shift('median')],
           ['90%', shift('q90')],
           ['99%', shift('q99')],
           ['All', shift('max')],
         ],
       ),
-      table('Under a hidden factor at its 90% strength', atQ90, [
+      table('Under a hidden factor as strong as the yardstick', atYardstick, [
         ['Policy', ({ policy }) => policy],
         ['Value', ({ lower, upper }) => write(lower, upper)],
         [

@@ -107,8 +107,8 @@ function frame(surface: Surface): Layer {
 
 function benchmarkLayers(benchmarks: readonly Benchmark[], surface: Surface): Layer[] {
   const spots = benchmarks.map(({ column, gamma, delta }) => {
-    const x = gammaPlace(gamma.q90, surface);
-    return { x: Math.min(x, 1), y: deltaPlace(delta.q90), label: x > 1 ? `${column} (Γ is larger)` : column };
+    const x = gammaPlace(gamma.yardstick, surface);
+    return { x: Math.min(x, 1), y: deltaPlace(delta.yardstick), label: x > 1 ? `${column} (Γ is larger)` : column };
   });
   const shifts = labelShifts(spots.map(({ y }) => PANEL.height * (1 - y)));
   return spots.map((spot, i) => {

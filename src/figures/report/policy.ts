@@ -1,5 +1,5 @@
 import type { BoundRow, Evaluation, Verdict } from '../../analysis/evaluation.js';
-import { formatFactor, formatShare, formatValue } from '../../analysis/format.js';
+import { formatFactor, formatLevel, formatValue } from '../../analysis/format.js';
 import { type Content, type Markup, markup } from '../page.js';
 import { groupBy } from '../rows.js';
 import { boundsFigure } from './bounds-figure.js';
@@ -46,7 +46,7 @@ function boundsTables(evaluation: Evaluation, rows: readonly BoundRow[]): Markup
         ['Worst case', ({ lower }) => write(lower)],
         ['Best case', ({ upper }) => write(upper)],
         bootstrap !== undefined && [
-          `${formatShare(bootstrap.level)} interval`,
+          `${formatLevel(bootstrap.level)} interval`,
           (row) => write(row.ciLower!, row.ciUpper),
         ],
       ],
@@ -65,7 +65,7 @@ function frontierTable({ frontier }: Verdict): Content {
 }
 
 function boundsCaption({ bootstrap }: Evaluation): string {
-  const bands = bootstrap ? ` Shading adds sampling error, out to the ${formatShare(bootstrap.level)} interval.` : '';
+  const bands = bootstrap ? ` Shading adds sampling error, out to the ${formatLevel(bootstrap.level)} interval.` : '';
   return `The policy’s value lies between the best and the worst case, which are computed at the dots.${bands}`;
 }
 

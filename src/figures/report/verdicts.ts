@@ -1,5 +1,5 @@
 import type { Evaluation, Verdict } from '../../analysis/evaluation.js';
-import { formatShare } from '../../analysis/format.js';
+import { formatLevel } from '../../analysis/format.js';
 import { type Markup, markup } from '../page.js';
 import { section } from './parts.js';
 import { valueMeaning, valueWriter } from './values.js';
@@ -11,7 +11,7 @@ export function verdictSection(evaluation: Evaluation): Markup {
   const isUnverified = verification?.passed === false;
   const isDoubtful = isUnverified || diagnostics.markov?.passed === false;
   const warnings = diagnostics.findings.filter(({ warning }) => warning).length;
-  const interval = bootstrap && ` (${formatShare(bootstrap.level)} interval ${write(logged.ciLower!, logged.ciUpper)})`;
+  const interval = bootstrap && ` (${formatLevel(bootstrap.level)} interval ${write(logged.ciLower!, logged.ciUpper)})`;
   return section(
     verdicts.length > 1 ? 'Verdicts' : 'Verdict',
     isUnverified &&

@@ -15,7 +15,7 @@ import { defaultEnding, dropEpisodesWithoutStart, linkRows } from './link.js';
 import { orderRows, rearrange } from './order.js';
 import { payAtEnd, refuseRepeatedOutcome } from './outcomes.js';
 import type { Panel } from './panel.js';
-import { placeInTime } from './positions.js';
+import { compareSteps, placeInTime } from './positions.js';
 
 export interface AssembledLog {
   readonly episodes: Episodes;
@@ -76,7 +76,7 @@ export function assembleLog(log: LogCollector, options: LogOptions): AssembledLo
   linkRows(panel, states.codes, next, ending === 'terminal');
 
   const cluster = clusterOfRow && episodeClusters(panel, clusterOfRow, log.cluster!.ids.count);
-  const { episodeStart, rows, gaps } = compact(panel, next, carried);
+  const { episodeStart, rows, gaps } = compact(panel, next, order.times ? [...carried, order.times] : carried);
   const columns = {
     state: states.codes.subarray(0, rows),
     action: actions.codes.subarray(0, rows),
@@ -96,6 +96,7 @@ export function assembleLog(log: LogCollector, options: LogOptions): AssembledLo
       stateColumns: stateLabels.columns,
       actionColumns: actionLabels.columns,
       ...actedSteps(sizes.stateCount, columns.state, columns.step),
+      ownSteps: compareSteps(columns.step, order.times, log.steps?.field.name),
     },
     covariates: log.benchmarks.map((benchmark) => benchmark.finish(rows)),
     accounting: { ...accountFor(episodes, leftOut, gaps), episodes: episodeStart.length - 1 },

@@ -1,10 +1,13 @@
 import { isCompactDate } from '../cells/dates.js';
+import { folded } from '../cells/text.js';
+import type { LogLabels } from '../labels.js';
 import { LIMITS } from '../limits.js';
 import { FILTERED, LEFT_OUT } from '../shaping/row-marks.js';
 import { grouped } from '../wording.js';
 import type { Panel } from './panel.js';
 
 const ENOUGH_TO_JUDGE = 20;
+const BELIEVABLE_GAP = 500;
 
 /**
  * Fills in each row's position: 0 for an episode's first row, one more for each decision after it,
@@ -13,13 +16,24 @@ const ENOUGH_TO_JUDGE = 20;
 export function placeInTime(panel: Panel, times: Float64Array | undefined, findGaps: boolean): void {
   const { start, marks, position } = panel;
   const usual = times && findGaps ? usualIncrement(panel, times) : Infinity;
+  // A mistyped step would otherwise set the horizon.
+  let longestGap = BELIEVABLE_GAP;
+  for (let episode = 1; episode < start.length; episode++)
+    longestGap = Math.max(longestGap, 10 * (start[episode] - start[episode - 1]));
   for (let episode = 0; episode + 1 < start.length; episode++) {
     let now = 0;
     let holder = -1;
     for (let row = start[episode]; row < start[episode + 1]; row++) {
       const elapsed = row === start[episode] ? 0 : times ? times[row] - times[row - 1] : 1;
       if (elapsed !== 0) {
-        now += elapsed > usual ? Math.max(2, Math.round(elapsed / usual)) : 1;
+        const advance = elapsed > usual ? Math.max(2, Math.round(elapsed / usual)) : 1;
+        if (advance > longestGap) {
+          throw panel.error(
+            `this step comes after ${grouped(advance - 1)} skipped visits, far more than any episode has rows. Correct it, or give --gaps ignore to take each row as the next decision.`,
+            row,
+          );
+        }
+        now += advance;
         holder = -1;
       }
       if (now > LIMITS.rows) {
@@ -39,6 +53,13 @@ export function placeInTime(panel: Panel, times: Float64Array | undefined, findG
       holder = row;
     }
   }
+}
+
+export function compareSteps(step: Int32Array, times?: Float64Array, name = ''): LogLabels['ownSteps'] {
+  for (let row = 0; times && row < step.length; row++) {
+    if (times[row] !== step[row]) return folded(name) === 'step' ? 'clashing' : 'different';
+  }
+  return 'same';
 }
 
 /** The commonest increment of whole-number steps, the least on a tie. Infinite where steps cannot show a gap. */

@@ -127,11 +127,11 @@ class PolicyFile {
     const { steps, labels } = this;
     if (!(steps[0] > 0)) return;
     const logged = labels.lastActed.reduce((a, b) => Math.max(a, b)) + 1;
-    const shifted =
-      logged > 1 && (steps[0] >= logged || (steps.length === logged && steps.at(-1) === steps[0] + logged - 1));
-    if (this.byStep.has(ANY) && !shifted) return;
+    const couldBeOwn = labels.ownSteps !== 'same' && steps[0] >= logged;
+    const shifted = logged > 1 && (couldBeOwn || (steps.length === logged && steps.at(-1) === steps[0] + logged - 1));
+    if (this.byStep.has(ANY) && !shifted && labels.ownSteps !== 'clashing') return;
     throw this.file.header.error(
-      `the steps seem to count from ${steps[0]}. A policy counts an episode's decisions from 0, whatever the log's own step column holds: renumber them, or add the rows for step 0.`,
+      `the steps seem to count from ${steps[0]}. A policy counts an episode's decisions from 0, whatever the log's own step column holds: renumber them if need be, and add a row for step 0 to show that they do.`,
       this.byStep.get(steps[0])![0].line,
     );
   }

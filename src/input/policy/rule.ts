@@ -32,7 +32,7 @@ export function policyFromRule(source: string, labels: LogLabels): NamedPolicy {
       applied.add(clause);
       return [[actions[clause], 1]];
     };
-    const changes = trees.flatMap((tree) => stepChanges(tree, timeColumnName(labels)));
+    const changes = trees.flatMap((tree) => stepChanges(tree, counterName(labels)));
     const rules = stepwiseRules(changes, (step) =>
       decisionRule(labels.states.length, (state) => choose({ state, step })),
     );
@@ -73,10 +73,14 @@ function findAction(text: string, { actions }: LogLabels): number {
   return action === ANY ? AS_LOGGED : action;
 }
 
+function counterName(labels: LogLabels): string {
+  return labels.ownSteps === 'clashing' ? 'decision' : timeColumnName(labels);
+}
+
 function reader(name: string, labels: LogLabels): Evaluate<Situation> {
   const { stateColumns } = labels;
   const wanted = folded(name);
-  if (wanted === timeColumnName(labels)) return ({ step }) => step;
+  if (wanted === counterName(labels)) return ({ step }) => step;
   // For a binned column, `state >= 2` could mean the value or the bin's number, so it goes by its own name only.
   const alone = stateColumns.length === 1 && !stateColumns[0].bins ? stateColumns[0] : undefined;
   const column =
@@ -85,7 +89,12 @@ function reader(name: string, labels: LogLabels): Evaluate<Situation> {
     const values = column.levels.map((label, level): Operand => column.bins?.[level] ?? labelValue(label));
     return ({ state }) => values[column.levelOf[state]];
   }
-  const names = [...stateColumns.map((candidate) => candidate.name), timeColumnName(labels)];
+  if (wanted === 'step') {
+    throw new ExpressionError(
+      `"step" is ambiguous, since the log's column of that name does not count decisions from 0. Use "decision", which does: decision == 0 is an episode's first.`,
+    );
+  }
+  const names = [...stateColumns.map((candidate) => candidate.name), counterName(labels)];
   if (alone && !names.includes('state')) names.unshift('state');
   throw new ExpressionError(
     `${quoted(name)} is not part of the state.${didYouMean(name, names)} A rule can use ${listed(names)}. Put a label in quotes, as in ${quoted(stateColumns[0].levels[0])}.`,

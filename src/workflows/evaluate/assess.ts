@@ -69,15 +69,15 @@ async function calibrate(
   return Promise.all(
     covariates.map(async (covariate) => {
       const { gamma, delta } = impliedConfounding(log!, covariate);
-      const atQ90 = comparisons.map(async (comparison) => {
-        const cell = { policy: comparison.policy, gamma: gamma.q90, delta: delta.q90 };
+      const atYardstick = comparisons.map(async (comparison) => {
+        const cell = { policy: comparison.policy, gamma: gamma.yardstick, delta: delta.yardstick };
         const [lower, upper] = await bounder.values([
           { ...cell, side: 'lower' },
           { ...cell, side: 'upper' },
         ]);
         return { policy: cell.policy.name, lower, upper, verdictHolds: comparison.holdsWithin({ lower, upper }) };
       });
-      return { column: covariate.name, gamma, delta, atQ90: await Promise.all(atQ90) };
+      return { column: covariate.name, gamma, delta, atYardstick: await Promise.all(atYardstick) };
     }),
   );
 }
@@ -93,7 +93,9 @@ async function decide(
   const tippingGammaCi = await comparison.tippingGammaCi(delta, tippingGamma);
   const outcome = { policy: comparison.policy.name, verdict: comparison.verdict, tippingGamma, tippingGammaCi };
   const hasDelta = settings.method !== 'nkyb';
-  const landmarks = [2 * tippingGamma, ...benchmarks.map(({ gamma }) => 1.25 * gamma.q90)].filter(Number.isFinite);
+  const landmarks = [2 * tippingGamma, ...benchmarks.map(({ gamma }) => 1.25 * gamma.yardstick)].filter(
+    Number.isFinite,
+  );
   return {
     ...outcome,
     sentence: verdictSentence(outcome, { ...settings, delta, markov }),

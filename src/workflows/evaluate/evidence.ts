@@ -10,7 +10,8 @@ import { logOptionsSchema, type LogOptions } from '../../input/options.js';
 import { readTable } from '../../input/table.js';
 import { loggedSteps } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
-import type { Time } from '../../model/table.js';
+import { LIMITS } from '../../model/limits.js';
+import { rewardRange, type Time } from '../../model/table.js';
 import { indexLog, tabulate } from '../../model/tabulate.js';
 import type { Question } from './analysis.js';
 import type { Evidence } from './settings.js';
@@ -26,6 +27,11 @@ type Asked = Question & { readonly steadyState?: boolean; readonly nkyb?: boolea
 /** Reads a log or a table, and settles how time is modelled. */
 export async function readEvidence(question: Asked): Promise<Reading> {
   const reading = await (question.table === undefined ? fromLog(question) : fromTable(question, question.table));
+  if (rewardRange(reading.evidence.model).some((reward) => Math.abs(reward) > LIMITS.reward)) {
+    throw new InputError(
+      `A reward is larger in size than the limit of ${LIMITS.reward}. Correct it, or list it in --missing-values if it is a code.`,
+    );
+  }
   if (!question.steadyState) effectiveHorizon(reading.evidence.model, reading.objective);
   return reading;
 }
@@ -39,9 +45,15 @@ async function fromLog(question: Asked): Promise<Reading> {
   const options = logOptionsOf(question);
   const { episodes, labels, covariates, accounting, sha256 } =
     typeof source === 'string' ? await readLog(source, options) : await logFromRows(source!, options);
-  const log = indexLog(episodes, question.time ?? defaultTime(episodes));
-  const model = tabulate(log);
+  const time = question.time ?? defaultTime(episodes);
   const objective = objectiveOf(question, loggedSteps(episodes));
+  if (loggedSteps(episodes) > LIMITS.horizon && (time === 'per-step' || objective.horizon === loggedSteps(episodes))) {
+    throw new InputError(
+      `The longest episode has ${loggedSteps(episodes)} steps, past the limit of ${LIMITS.horizon} for a horizon. Give a shorter --horizon with --time pooled, or check --episode.`,
+    );
+  }
+  const log = indexLog(episodes, time);
+  const model = tabulate(log);
   // NKYB never pools its outcomes.
   if (question.time === undefined && log.time === 'pooled' && !question.nkyb) {
     requireStationary(episodes, model, objective.horizon, objective.discount);

@@ -128,7 +128,7 @@ test("benchmarking the toy's own u overturns its false verdict", async (t) => {
   });
   t.is(verdicts[0].verdict, 'better');
   near(t, benchmarks[0].gamma.median, 3, 0.4);
-  t.false(benchmarks[0].atQ90[0].verdictHolds);
+  t.false(benchmarks[0].atYardstick[0].verdictHolds);
 });
 
 test('fixed-length episodes that are all flagged terminal are worth their mean return', async (t) => {
@@ -194,4 +194,10 @@ test('a misspelt option is refused, not ignored', async (t) => {
     name: 'InputError',
     message: /no option "gama"/,
   });
+});
+
+test('a bound that meets current practice only in the limit never tips', async (t) => {
+  // The worst that a could do to the other rows is 0, which is what they got.
+  const log = tabulated(30, (row) => ({ state: 'x', action: row < 20 ? 'a' : 'b', reward: Number(row < 10) }));
+  t.is((await evaluate({ log, policy: 'always a', bootstrap: 0 })).verdicts[0].tippingGamma, Infinity);
 });
