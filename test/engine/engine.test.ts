@@ -7,6 +7,7 @@ import { filter, firstValueFrom, lastValueFrom } from 'rxjs';
 
 import { canonical } from '../../src/engine/canonical.js';
 import { createEngine } from '../../src/engine/engine.js';
+import { INLINE_MILLISECONDS } from '../../src/engine/executors/local.js';
 import { FatalError } from '../../src/engine/failure.js';
 import { exported } from '../../src/engine/modules.js';
 import { given, task } from '../../src/engine/task.js';
@@ -26,9 +27,9 @@ export const slow = (milliseconds) => (wait(milliseconds), threadId);
 export const rows = (_, n) => (row) => (note('row ' + row), () => ({ row, n }));
 export const sum = ({ row, n }, { k, pause }) => (pause && wait(pause), { sum: n + row + k, thread: threadId });
 export const together = (input, params) => {
-  if (input.row >= 30) note('thread ' + threadId);
+  if (input.row >= 50) note('thread ' + threadId);
   const threads = () => new Set(readFileSync(new URL('calls', import.meta.url), 'utf8').match(/thread \\d+/g)).size;
-  while (input.row >= 30 && threads() < 2) wait(5);
+  while (input.row >= 50 && threads() < 2) wait(5);
   return sum(input, params);
 };
 export const fragile = ({ row }, { how }) => {
@@ -55,7 +56,7 @@ function setUp(t, options = {}) {
       get: (wanted) => firstValueFrom(engine.get(wanted)),
       fill: (sheet) => lastValueFrom(engine.fill(sheet)),
       /** Gives the engine enough work that it moves to its pool. */
-      warmUp: () => firstValueFrom(engine.get({ ...call('slow', 210), stored: false })),
+      warmUp: () => firstValueFrom(engine.get({ ...call('slow', INLINE_MILLISECONDS + 10), stored: false })),
     };
   };
   const sheet = (rowCount, params, { name = 'sum', input = call('base', 100) } = {}) => ({
@@ -119,10 +120,10 @@ test.serial('a first job runs in the calling thread, and a long sheet spreads ov
   const { get, fill } = open();
   t.is(await get(call('slow', 0)), 0);
   // The later rows wait until two threads are at work on them.
-  const { values } = await fill(sheet(60, [{ k: 0, pause: 20 }], { name: 'together' }));
+  const { values } = await fill(sheet(80, [{ k: 0, pause: 20 }], { name: 'together' }));
   t.deepEqual(
     [...values.get('sum')],
-    Array.from({ length: 60 }, (_, row) => 100 + row),
+    Array.from({ length: 80 }, (_, row) => 100 + row),
   );
   t.is(new Set(values.get('thread').filter(Boolean)).size, 2);
 });

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import test from 'ava';
 import { of } from 'rxjs';
 
+import { INLINE_MILLISECONDS } from '../../src/engine/executors/local.js';
 import { withSharedMemory } from '../../src/engine/executors/shared-memory.js';
 import { makeEnvironment } from '../../src/environments/make.js';
 import { simulateEpisodes } from '../../src/environments/simulate.js';
@@ -74,7 +75,7 @@ test('all cells and policies of a resample get the same model', async (t) => {
 test('threads read one shared copy of the log, and give the same results', async (t) => {
   const estimator = estimatorFrom(`import { isMainThread } from 'node:worker_threads';
     export default ({ episodes }) => {
-      if (isMainThread) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 210);
+      if (isMainThread) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ${INLINE_MILLISECONDS + 10});
       return { shared: Number(episodes.reward.buffer instanceof SharedArrayBuffer) };
     };`);
   const rows = await ask([{ gamma: 2 }, { estimator }], { workers: 2 });

@@ -1,9 +1,9 @@
 import type { Cache } from '../cache/cache.js';
-import { BATCH_MILLISECONDS, type Executor, type Job, type Outcome } from '../job.js';
+import type { Executor, Job, Outcome } from '../job.js';
 import { Runner } from './runner.js';
 
-/** Starting threads costs about this much, so less work than this is done sooner without them. */
-const INLINE_MILLISECONDS = BATCH_MILLISECONDS;
+/** Threads must start and then compile the same code afresh, so less work than this is done sooner without them. */
+export const INLINE_MILLISECONDS = 500;
 
 /** Runs jobs in this thread until they prove worth a pool, and in the pool from then on. */
 export class LocalExecutor implements Executor {
