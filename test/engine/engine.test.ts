@@ -9,6 +9,7 @@ import { canonical } from '../../src/engine/canonical.js';
 import { createEngine } from '../../src/engine/engine.js';
 import { INLINE_MILLISECONDS } from '../../src/engine/executors/local.js';
 import { FatalError } from '../../src/engine/failure.js';
+import { BATCH_MILLISECONDS } from '../../src/engine/job.js';
 import { exported } from '../../src/engine/modules.js';
 import { given, task } from '../../src/engine/task.js';
 import { countsOf, filesUnder, folderWith, urlOf, writeFiles } from '../support/commands.js';
@@ -25,6 +26,7 @@ export const double = (_, n) => (note('double'), 2 * n);
 export const broken = () => { throw new Error('no input'); };
 export const slow = (milliseconds) => (wait(milliseconds), threadId);
 export const rows = (_, n) => (row) => (note('row ' + row), () => ({ row, n }));
+export const slowRows = (milliseconds, n) => (row) => (wait(milliseconds), rows(null, n)(row));
 export const sum = ({ row, n }, { k, pause }) => (pause && wait(pause), { sum: n + row + k, thread: threadId });
 export const together = (input, params) => {
   if (input.row >= 50) note('thread ' + threadId);
@@ -102,6 +104,14 @@ test.serial('more rows and columns cost only themselves, and each row is prepare
   const { values } = await fill(sheet(3, ks(30, 10)));
   t.deepEqual([...values.get('sum')], [130, 110, 131, 111, 132, 112]);
   t.deepEqual(countsOf(events), { 'cached rows': 2, 'computed rows': 4 });
+});
+
+test.serial('a row that takes longer than a batch to prepare is still prepared once', async (t) => {
+  const { call, open, sheet, calls } = setUp(t);
+  const source = { ...call('slowRows', 2 * BATCH_MILLISECONDS + 50, call('base', 100)), stored: false };
+  const { values } = await open().fill({ ...sheet(2, ks(10, 20, 30)), source });
+  t.deepEqual([...values.get('sum')], [110, 120, 130, 111, 121, 131]);
+  t.deepEqual(calls(), ['base', 'row 0', 'row 1']);
 });
 
 test.serial('a sheet wider than a batch puts each value in its own cell, cold and warm', async (t) => {

@@ -7,6 +7,9 @@ import { type Column, type NamedNumbers, type RowSource, type Values, valuesName
 
 type CellFunction = (input: unknown, params: unknown) => unknown;
 
+/** A batch that stops within a row leaves it to be prepared again, so it first works this many times as long on it. */
+const WORK_PER_PREPARATION = 10;
+
 export async function runBatch(source: RowSource, batch: Batch): Promise<BatchResult> {
   const { columns, milliseconds } = batch;
   const size = batch.row.length;
@@ -16,17 +19,20 @@ export async function runBatch(source: RowSource, batch: Batch): Promise<BatchRe
   const errors = new Map<number, Failure>();
   const start = performance.now();
   let preparedRow = -1;
+  let limitWithinRow = 0;
   let inputFor!: ReturnType<RowSource>;
   let count = 0;
   for (; count < size; count++) {
     const row = batch.row[count];
     const column = batch.column[count];
-    // Stopping within a row means preparing it twice, so that takes longer.
-    const limit = row === preparedRow ? 2 * BATCH_MILLISECONDS : milliseconds;
-    if (count > 0 && performance.now() - start > limit) break;
+    const now = performance.now();
+    if (count > 0 && now - start > (row === preparedRow ? limitWithinRow : milliseconds)) break;
     try {
-      if (row !== preparedRow) inputFor = source(row);
-      preparedRow = row;
+      if (row !== preparedRow) {
+        inputFor = source(row);
+        preparedRow = row;
+        limitWithinRow = 2 * BATCH_MILLISECONDS + WORK_PER_PREPARATION * (performance.now() - now);
+      }
       params[column] ??= Object.freeze(JSON.parse(columns[column].params)) as never;
       const returned = functions[column](inputFor(params[column]), params[column]);
       const numbers = namedNumbers(returned instanceof Promise ? await returned : returned);
