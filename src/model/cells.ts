@@ -1,5 +1,6 @@
 import { CENSORED, type Transitions } from './episodes.js';
 import { lowerBound } from './search.js';
+import { shareable } from './shareable.js';
 import { gathered, sortByKey } from './sort.js';
 
 /** The distinct (layer, state, action, next, reward) among some rows, sorted in that order. */
@@ -46,8 +47,8 @@ export function groupRows(
     pairState: gathered(state, pairRows),
     pairAction: gathered(action, pairRows),
     pairStart: Int32Array.from([...starts, sorted.length]),
-    next: gathered(rows.next, sorted),
-    reward: new Float64Array(sorted.length),
+    next: gathered(rows.next, sorted, shareable(Int32Array, sorted.length)),
+    reward: shareable(Float64Array, sorted.length),
   };
   const rank = sortRewards(cells, rows.reward, sorted, cellOfRow);
   for (let row = 0; row < cellOfRow.length; row++) cellOfRow[row] = rank[cellOfRow[row]];

@@ -22,8 +22,11 @@ export function indices(length: number): Int32Array {
 }
 
 /** `values[index]` for each of `at`. */
-export function gathered(values: Int32Array, at: Int32Array): Int32Array {
-  const picked = new Int32Array(at.length);
+export function gathered(
+  values: Int32Array,
+  at: Int32Array,
+  picked: Int32Array = new Int32Array(at.length),
+): Int32Array {
   for (let index = 0; index < at.length; index++) picked[index] = values[at[index]];
   return picked;
 }

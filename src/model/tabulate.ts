@@ -1,6 +1,7 @@
 import { type Cells, groupRows } from './cells.js';
 import { copiesOf, type Episodes, episodeCount, loggedSteps, type Transitions } from './episodes.js';
 import { modelOfCells } from './model-of-cells.js';
+import { shareable } from './shareable.js';
 import { gathered } from './sort.js';
 import type { Model, Time } from './table.js';
 
@@ -21,10 +22,10 @@ export function indexLog(episodes: Episodes, time: Time): IndexedLog {
   const { cells, cellOfRow } =
     time === 'pooled' ? groupRows(episodes) : groupRows(episodes, step, loggedSteps(episodes));
   // Filled from the back, so that each cell's end becomes its start.
-  const visitStart = new Int32Array(cells.next.length + 1);
+  const visitStart = shareable(Int32Array, cells.next.length + 1);
   for (let row = 0; row < cellOfRow.length; row++) visitStart[cellOfRow[row]]++;
   for (let cell = 1; cell < visitStart.length; cell++) visitStart[cell] += visitStart[cell - 1];
-  const visitor = new Int32Array(cellOfRow.length);
+  const visitor = shareable(Int32Array, cellOfRow.length);
   for (let episode = episodeCount(episodes) - 1, row = cellOfRow.length - 1; episode >= 0; episode--) {
     for (const first = episodeStart[episode]; row >= first; row--) visitor[--visitStart[cellOfRow[row]]] = episode;
   }

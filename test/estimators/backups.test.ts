@@ -8,6 +8,7 @@ import { linearSolver } from '../../src/estimators/linear-program.js';
 import { SLOT } from '../../src/estimators/runs.js';
 import { selectionAt } from '../../src/estimators/selection.js';
 import { END } from '../../src/model/episodes.js';
+import { tabulateWeighted } from '../../src/model/tabulate.js';
 import {
   distribution,
   eachSeed,
@@ -126,6 +127,31 @@ for (const Kernel of [PartitionFill, RunFill]) {
     });
   });
 }
+
+test('the two kernels agree on a table so large that most running sums are not kept', (t) => {
+  eachSeed('blocks', 1, (random) => {
+    const size = 1_200_000;
+    const column = (least, greatest) => new Int32Array(size).map(() => integer(random, least, greatest));
+    const numbers = () => new Float64Array(size).map(() => random.double());
+    const rows = { stateCount: 3, actionCount: 2, state: column(0, 2), action: column(0, 1), next: column(END, 2) };
+    const model = tabulateWeighted({ ...rows, reward: numbers() }, numbers(), Float64Array.of(1, 1, 1));
+    const { chosen } = selectionAt(model, everywhere(model, [0.5, 0.5]), {}, 0);
+    const tilts = { prior: numbers().subarray(0, 6), posterior: numbers().subarray(0, 6) };
+    for (const [sign, delta] of [1, -1].flatMap((side) => [
+      [side, Infinity],
+      [side, 3],
+    ])) {
+      const kernels = [PartitionFill, RunFill].map((Kernel) => new Kernel(chosen, sign, tilts, delta));
+      const [expected, actual] = kernels.map(() => new Float64Array(6));
+      for (const shift of [0, 1e-4, 0.4]) {
+        const future = Float64Array.of(0, 0, shift, -shift, 0.1);
+        kernels[0].run(future, expected);
+        kernels[1].run(future, actual);
+        actual.forEach((q, row) => near(t, q, expected[row], 1e-10));
+      }
+    }
+  });
+});
 
 test('the s-rectangular bound is at or below every point of a grid of policies, and close to the best', (t) => {
   eachSeed('grid', 3, (random) => {

@@ -14,6 +14,7 @@ import { resampleCounts } from '../../src/estimators/resample.js';
 import { InputError } from '../../src/model/errors.js';
 import { currentPractice, stationaryPolicy } from '../../src/model/policy.js';
 import { randomStream } from '../../src/model/random.js';
+import { indices } from '../../src/model/sort.js';
 import { indexLog, tabulate } from '../../src/model/tabulate.js';
 import { aggregate, bootstrap, estimate, grid, logSample, replicateRows } from '../../src/stages/index.js';
 import { filesUnder, folderWith, launch, ROOT, urlOf } from '../support/commands.js';
@@ -83,6 +84,16 @@ test('threads read one shared copy of the log, and give the same results', async
   t.is(rows.at(-1).shared, 1);
   const { data } = logSample(log, policies, objective);
   t.is(withSharedMemory(data).value.source.episodes.reward, withSharedMemory(data).value.source.episodes.reward);
+});
+
+test("a large log's index reaches the threads without a copy", (t) => {
+  const size = 2 ** 20;
+  const zeros = new Int32Array(size);
+  const rows = { state: zeros, action: zeros, next: zeros, step: zeros, reward: Float64Array.from(indices(size)) };
+  const large = indexLog({ stateCount: 1, actionCount: 1, episodeStart: indices(size + 1), ...rows }, 'pooled');
+  const { source } = withSharedMemory(logSample(large, policies, objective).data).value;
+  t.true(source.visitor === large.visitor && source.cells.reward === large.cells.reward);
+  t.true(source.visitor.buffer instanceof SharedArrayBuffer);
 });
 
 test("when strict, an estimator's complaint about the input is the stream's error", async (t) => {

@@ -18,6 +18,7 @@ function share(value: unknown): unknown {
 
 function sharedCopy(value: object): unknown {
   if (ArrayBuffer.isView(value)) {
+    if (value.buffer instanceof SharedArrayBuffer) return value;
     const buffer = new SharedArrayBuffer(value.byteLength);
     new Uint8Array(buffer).set(new Uint8Array(value.buffer, value.byteOffset, value.byteLength));
     return new (value.constructor as TypedArrayClass)(buffer);

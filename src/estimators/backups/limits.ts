@@ -27,29 +27,16 @@ export class OutcomeLimits {
     return this;
   }
 
-  /** Writes the limits for `probability[i + offset]` at each `i` in [from, to), and returns the sum of the lower ones. */
-  write(
-    probability: Float64Array,
-    offset: number,
-    from: number,
-    to: number,
-    low: Float64Array,
-    high: Float64Array,
-  ): number {
-    const { delta, shift, overRest, overW, alpha, beta, isProportional } = this;
-    let total = 0;
-    for (let i = from; i < to; i++) {
-      const logged = probability[i + offset];
-      if (isProportional) {
-        total += low[i] = alpha * logged;
-        high[i] = beta * logged;
-        continue;
-      }
-      const down = roomBelow(logged, delta);
-      const up = roomAbove(logged, delta);
-      total += low[i] = logged - shift * reach(down, up, overRest, overW);
-      high[i] = logged + shift * reach(up, down, overRest, overW);
-    }
-    return total;
+  /** The least true probability of an outcome with this logged one. */
+  low(logged: number): number {
+    if (this.isProportional) return this.alpha * logged;
+    const { delta, shift, overRest, overW } = this;
+    return logged - shift * reach(roomBelow(logged, delta), roomAbove(logged, delta), overRest, overW);
+  }
+
+  high(logged: number): number {
+    if (this.isProportional) return this.beta * logged;
+    const { delta, shift, overRest, overW } = this;
+    return logged + shift * reach(roomAbove(logged, delta), roomBelow(logged, delta), overRest, overW);
   }
 }

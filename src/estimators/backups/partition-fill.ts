@@ -53,12 +53,16 @@ export class PartitionFill implements Backup {
       const from = rowStart[row];
       const to = rowStart[row + 1];
       const offset = table.pairStart[pair[row]] - from;
+      limits.tilt(fixedTilts.prior[row], fixedTilts.posterior[row]);
+      let floorMass = 0;
       for (let i = from; i < to; i++) {
+        const least = limits.low(probability[i + offset]);
+        high[i] = limits.high(probability[i + offset]);
+        floorMass += low[i] = least;
         slot[i] = next[i + offset] + SLOT;
         reward[i] = sign * paid[i + offset];
       }
-      limits.tilt(fixedTilts.prior[row], fixedTilts.posterior[row]);
-      this.spare[row] = 1 - limits.write(probability, offset, from, to, low, high);
+      this.spare[row] = 1 - floorMass;
     }
   }
 

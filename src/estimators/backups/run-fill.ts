@@ -1,32 +1,12 @@
-import { perObject } from '../../model/memo.js';
-import type { OutcomeTable } from '../../model/table.js';
 import type { Sign } from '../problem.js';
 import { type Runs, runsOf } from '../runs.js';
 import type { Rows } from '../selection.js';
 import type { Backup, Tilts } from './backup.js';
 import { OutcomeLimits } from './limits.js';
+import { loggedSums, RunningSums } from './running-sums.js';
 import { floats, integers } from './scratch.js';
 
 const UNSET = -1;
-
-/** Running sums within each pair of some mass, and of mass times reward. Entry `i + pair` precedes outcome `i`. */
-interface RunningSums {
-  readonly mass: Float64Array;
-  readonly paid: Float64Array;
-}
-
-const loggedSums = perObject((table: OutcomeTable): RunningSums => {
-  const { pairStart, probability, reward } = table;
-  const mass = new Float64Array(reward.length + table.action.length);
-  const paid = new Float64Array(mass.length);
-  for (let pair = 0; pair < table.action.length; pair++) {
-    for (let i = pairStart[pair]; i < pairStart[pair + 1]; i++) {
-      mass[i + pair + 1] = mass[i + pair] + probability[i];
-      paid[i + pair + 1] = paid[i + pair] + probability[i] * reward[i];
-    }
-  }
-  return { mass, paid };
-});
 
 /**
  * The knapsack for rows with many rewards to each next state, as continuous rewards give. Outcomes that share a next
@@ -40,6 +20,10 @@ export class RunFill implements Backup {
   /** Capacities are `scale[row]` times the masses in `sums`. */
   private readonly sums: RunningSums;
   private readonly scale: Float64Array;
+  private readonly limits: OutcomeLimits;
+  /** The sums at the end of each run that is filled first. */
+  private readonly originMass: Float64Array;
+  private readonly originPaid: Float64Array;
   /** With every outcome at its lower limit: each run's mass, each row's expected reward, and the mass left over. */
   private readonly floorMass: Float64Array;
   private readonly floorReward: Float64Array;
@@ -62,6 +46,8 @@ export class RunFill implements Backup {
     this.pair = pair;
     const runCount = this.runs.slot.length;
     this.floorMass = floats(runCount);
+    this.originMass = floats(runCount);
+    this.originPaid = floats(runCount);
     this.cut = integers(runCount);
     this.from = integers(runCount);
     this.to = integers(runCount);
@@ -70,14 +56,17 @@ export class RunFill implements Backup {
     this.spare = floats(pair.length);
     this.pivotRun = integers(pair.length).fill(UNSET);
 
-    const limits = new OutcomeLimits(delta);
-    const limitsOf = (row: number): OutcomeLimits => limits.tilt(fixedTilts.prior[row], fixedTilts.posterior[row]);
-    const isProportional = pair.every((_, row) => limitsOf(row).isProportional);
-    const size = table.reward.length + table.action.length;
-    this.sums = isProportional ? loggedSums(table) : { mass: floats(size), paid: floats(size) };
+    this.limits = new OutcomeLimits(delta);
+    const isProportional = pair.every((_, row) => this.tilt(row).isProportional);
+    this.sums = isProportional ? loggedSums(table) : new RunningSums(table, floats, this.limits);
+    const { pairStart } = this.runs;
     for (let row = 0; row < pair.length; row++) {
-      if (isProportional) this.scaleRow(row, limitsOf(row));
-      else this.sumRow(row, limitsOf(row), table.probability);
+      if (isProportional) this.scaleRow(row, this.tilt(row));
+      else this.sumRow(row, this.tilt(row), table.probability);
+      for (let run = pairStart[pair[row]]; run < pairStart[pair[row] + 1]; run++) {
+        this.originMass[run] = this.sums.seek(pair[row], this.origin(run)).mass;
+        this.originPaid[run] = this.sums.paid;
+      }
     }
   }
 
@@ -86,6 +75,7 @@ export class RunFill implements Backup {
     for (let row = 0; row < this.pair.length; row++) {
       const pair = this.pair[row];
       const length = runStart[pairStart[pair + 1]] - runStart[pairStart[pair]];
+      this.tilt(row);
       // Look near the last step's cuts first, then ever further off.
       let distance = this.pivotRun[row] === UNSET ? length : 0;
       for (; ; distance = Math.min(length, 8 * distance + 2)) {
@@ -100,6 +90,10 @@ export class RunFill implements Backup {
     return this.fixedTilts;
   }
 
+  private tilt(row: number): OutcomeLimits {
+    return this.limits.tilt(this.fixedTilts.prior[row], this.fixedTilts.posterior[row]);
+  }
+
   private scaleRow(row: number, { alpha, beta }: OutcomeLimits): void {
     const { pairStart, mass, meanReward } = this.runs;
     const pair = this.pair[row];
@@ -111,21 +105,21 @@ export class RunFill implements Backup {
 
   private sumRow(row: number, limits: OutcomeLimits, probability: Float64Array): void {
     const { pairStart, runStart } = this.runs;
-    const { reward } = this;
-    const { mass, paid } = this.sums;
+    const { reward, sums } = this;
     const pair = this.pair[row];
     let floorReward = 0;
     let spare = 1;
+    sums.begin(pair);
     for (let run = pairStart[pair]; run < pairStart[pair + 1]; run++) {
-      // Each outcome's limits are written where its running sums will go.
-      const [from, to] = [runStart[run] + pair + 1, runStart[run + 1] + pair + 1];
-      spare -= this.floorMass[run] = limits.write(probability, -pair - 1, from, to, mass, paid);
-      for (let i = from; i < to; i++) {
-        const capacity = paid[i] - mass[i];
-        floorReward += mass[i] * reward[i - pair - 1];
-        mass[i] = mass[i - 1] + capacity;
-        paid[i] = paid[i - 1] + capacity * reward[i - pair - 1];
+      let floorMass = 0;
+      for (let i = runStart[run], end = runStart[run + 1]; i < end; i++) {
+        const logged = probability[i];
+        const low = limits.low(logged);
+        sums.add(limits.high(logged) - low, reward[i]);
+        floorMass += low;
+        floorReward += low * reward[i];
       }
+      spare -= this.floorMass[run] = floorMass;
     }
     this.floorReward[row] = this.sign * floorReward;
     this.spare[row] = spare;
@@ -134,7 +128,7 @@ export class RunFill implements Backup {
   /** Writes the row's Q for the present cuts, and says whether they are the worst case. */
   private settle(row: number, future: Float64Array, q: Float64Array): boolean {
     const { pairStart, runStart, slot } = this.runs;
-    const { cut, sums, sign } = this;
+    const { cut, sums } = this;
     const pair = this.pair[row];
     const pivotRun = this.pivotRun[row];
     const level = this.valueAt(pivotRun, cut[pivotRun], future);
@@ -146,10 +140,9 @@ export class RunFill implements Backup {
       const count = cut[run];
       if (count > 0 && this.valueAt(run, count - 1, future) > level) isOrdered = false;
       if (count < runStart[run + 1] - runStart[run] && this.valueAt(run, count, future) < level) isOrdered = false;
-      const origin = this.origin(run) + pair;
       const mass = this.massOf(run, pair, count);
       filled += mass;
-      filledValue += sums.paid[origin + sign * count] - sums.paid[origin] + mass * future[slot[run]];
+      filledValue += sums.paid - this.originPaid[run] + mass * future[slot[run]];
       value += this.floorMass[run] * future[slot[run]];
     }
     const scale = this.scale[row];
@@ -211,8 +204,8 @@ export class RunFill implements Backup {
     return this.sign * this.reward[outcome] + future[this.runs.slot[run]];
   }
 
+  /** The mass of the run's first `count` outcomes. It leaves `sums` at the last of them. */
   private massOf(run: number, pair: number, count: number): number {
-    const origin = this.origin(run) + pair;
-    return this.sign * (this.sums.mass[origin + this.sign * count] - this.sums.mass[origin]);
+    return this.sign * (this.sums.seek(pair, this.origin(run) + this.sign * count).mass - this.originMass[run]);
   }
 }
