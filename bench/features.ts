@@ -30,6 +30,7 @@ const FEATURES: readonly Feature[] = [
   { name: 'Verdict', shape: { ...PLAIN, rows: 10_000_000 } },
   { name: 'Single decisions', shape: { ...PLAIN, length: 1 } },
   { name: 'Continuous rewards', shape: { ...PLAIN, continuous: true } },
+  { name: 'Continuous rewards', shape: { ...PLAIN, rows: 10_000_000, continuous: true } },
   {
     name: 'Continuous rewards, no bootstrap',
     shape: { ...PLAIN, rows: 10_000_000, continuous: true },
