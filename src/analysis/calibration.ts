@@ -1,28 +1,23 @@
 import { CENSORED, type Covariate } from '../model/episodes.js';
 import { oddsRatio } from '../model/odds.js';
-import { gathered } from '../model/sort.js';
 import type { IndexedLog } from '../model/tabulate.js';
-import { classCount, classesOf } from './classes.js';
+import { byRow, classesOf } from './classes.js';
 import type { Strength } from './evaluation.js';
 import { indicesWhere, strata, Tally, type Variable } from './strata.js';
 
 /** The Γ and Δ that an observed covariate would imply if it were hidden. Rows where it is missing are left out. */
 export function impliedConfounding(log: IndexedLog, covariate: Covariate): { gamma: Strength; delta: Strength } {
   const { situation, pair, outcome } = classesOf(log);
-  const byRow = (classes: Int32Array): Variable => ({
-    category: gathered(classes, log.cellOfRow),
-    size: classCount(classes),
-  });
   const level = { category: covariate.level, size: covariate.levelCount };
   const rows = indicesWhere(covariate.level.length, (row) => covariate.level[row] >= 0);
   const followed = indicesWhere(
     covariate.level.length,
     (row) => covariate.level[row] >= 0 && log.episodes.next[row] !== CENSORED,
   );
-  const pairs = byRow(pair);
+  const pairs = byRow(log, pair);
   return {
-    gamma: strength(rows, byRow(situation), level, pairs),
-    delta: strength(followed, pairs, level, byRow(outcome)),
+    gamma: strength(rows, byRow(log, situation), level, pairs),
+    delta: strength(followed, pairs, level, byRow(log, outcome)),
   };
 }
 

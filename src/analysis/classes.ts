@@ -1,5 +1,7 @@
 import { perObject } from '../model/memo.js';
+import { gathered } from '../model/sort.js';
 import type { IndexedLog } from '../model/tabulate.js';
+import type { Variable } from './strata.js';
 
 /** More distinct rewards than this, for one next state, are treated as continuous and cut into quartiles. */
 const DISCRETE_REWARDS = 8;
@@ -45,4 +47,9 @@ export const classesOf = perObject(({ cells, visitStart }: IndexedLog): Classes 
 
 export function classCount(classes: Int32Array): number {
   return classes[classes.length - 1] + 1;
+}
+
+/** A class for each cell, as a variable over the log's rows. */
+export function byRow(log: IndexedLog, ofCell: Int32Array, size = classCount(ofCell)): Variable {
+  return { size, category: gathered(ofCell, log.cellOfRow) };
 }

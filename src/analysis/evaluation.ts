@@ -119,6 +119,9 @@ export interface PolicyDiagnostics {
   readonly drivers: readonly { readonly state: string; readonly share: number }[];
 }
 
+/** The remedy of a finding that needs none. Pages and the terminal leave it out. */
+export const NO_REMEDY = 'None needed.';
+
 export interface Finding {
   readonly topic: 'markov' | 'data' | 'horizon' | 'width' | 'drivers';
   readonly policy?: string;

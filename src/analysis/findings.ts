@@ -1,6 +1,6 @@
 import type { Range } from '../estimators/bounds.js';
 import { FEW_ROWS } from './diagnostics.js';
-import type { Finding, MarkovTest, PolicyDiagnostics } from './evaluation.js';
+import { type Finding, type MarkovTest, NO_REMEDY, type PolicyDiagnostics } from './evaluation.js';
 import { formatShare, formatValue } from './format.js';
 
 /** A share of episodes, or of the value, that is large enough to warn about. */
@@ -67,13 +67,13 @@ function dataFinding({ noData, littleData }: PolicyDiagnostics): Finding {
     topic: 'data',
     warning: noData >= NOTABLE || isThin,
     text: `${formatShare(noData)} of the policy's episodes meet a state and action with no data${thin}.`,
-    remedy: remedies.join(' ') || 'None needed.',
+    remedy: remedies.join(' ') || NO_REMEDY,
   };
 }
 
 function horizonFinding({ stillRunning, beyondHorizon }: PolicyDiagnostics, nominal: Range): Finding {
   if (stillRunning === 0) {
-    return { topic: 'horizon', warning: false, text: 'No value lies beyond the horizon.', remedy: 'None needed.' };
+    return { topic: 'horizon', warning: false, text: 'No value lies beyond the horizon.', remedy: NO_REMEDY };
   }
   const running = `${formatShare(stillRunning)} of the policy's episodes are still running at the horizon.`;
   if (!beyondHorizon) {

@@ -1,4 +1,5 @@
 // Numbers as they appear in sentences and in the terminal.
+import type { Evaluation } from './evaluation.js';
 
 /** A root found at 2.999997 is 3. */
 const ROOT_ERROR = 2e-6;
@@ -25,8 +26,14 @@ export function formatShare(share: number): string {
   return `${Number((100 * share).toFixed(share < 0.1 || share > 0.99 ? 1 : 0))}%`;
 }
 
+/** Writes a value, or a range of them, to one number of decimals throughout an evaluation. */
+export function rangeFormat({ logged, bounds }: Evaluation): (from: number, to?: number) => string {
+  const format = valueFormat([logged, ...bounds].flatMap(({ lower, upper }) => [lower, upper]));
+  return (from, to = from) => [...new Set([format(from), format(to)])].join(' to ');
+}
+
 /** One number of decimals for a whole table, giving its largest value four or five significant digits. */
-export function valueFormat(values: readonly number[]): (value: number) => string {
+function valueFormat(values: readonly number[]): (value: number) => string {
   const largest = values.reduce((size, value) => Math.max(size, Math.abs(value)), 0) || 1;
   if (largest < 1e-6 || largest >= 1e15) return (value) => value.toExponential(4);
   const decimals = Math.max(0, (largest < 1 ? 3 : 4) - Math.floor(Math.log10(largest)));

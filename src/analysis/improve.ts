@@ -7,10 +7,9 @@ import { recurse, type Step } from '../estimators/recursion.js';
 import { SLOT } from '../estimators/runs.js';
 import type { Rows } from '../estimators/selection.js';
 import { AS_LOGGED, currentPractice, type DecisionRule, type Policy } from '../model/policy.js';
+import { indices } from '../model/sort.js';
 import { type Model, tableAt } from '../model/table.js';
-
-/** A gain smaller than this share of the values is rounding, and no reason to leave current practice. */
-const ROUNDING = 1e-10;
+import { ROUNDING } from './grid.js';
 
 /**
  * The policy with the greatest any-confounder lower bound. "As logged" is one of its choices and is not confounded, so
@@ -25,7 +24,7 @@ export function safestPolicy(
   const { confoundedSteps } = confounding;
   // Current practice takes every pair with data, so it reaches every state that any choice can.
   const practice = new PolicyStepper(model, currentPractice(model.stateCount), objective, NO_CONFOUNDING, 1);
-  const stateStart = Int32Array.from({ length: model.stateCount + 1 }, (_, state) => state);
+  const stateStart = indices(model.stateCount + 1);
   const probability = new Float64Array(model.stateCount).fill(1);
   const rules: DecisionRule[] = [];
   let latest: DecisionRule | undefined;

@@ -1,8 +1,8 @@
 import { END, episodeCount } from '../model/episodes.js';
-import { gathered, indices } from '../model/sort.js';
+import { indices } from '../model/sort.js';
 import { subset } from '../model/subset.js';
 import { type IndexedLog, indexLog } from '../model/tabulate.js';
-import { classCount, classesOf } from './classes.js';
+import { byRow, classesOf } from './classes.js';
 import type { MarkovTest } from './evaluation.js';
 import { independenceTest } from './independence.js';
 import { indicesWhere, type Variable } from './strata.js';
@@ -23,15 +23,12 @@ export function markovTest(whole: IndexedLog): MarkovTest | undefined {
   const log = thinned(whole);
   const { step, action, actionCount, next } = log.episodes;
   const { situation, pair, move } = classesOf(log);
-  const byRow = (ofCell: Int32Array, size = classCount(ofCell)): Variable => ({
-    size,
-    category: gathered(ofCell, log.cellOfRow),
-  });
-  const [situations, pairs, moves] = [byRow(situation), byRow(pair), byRow(move)];
+  const [situations, pairs, moves] = [byRow(log, situation), byRow(log, pair), byRow(log, move)];
   const isLucky = luckyCells(log);
   const luckOrEnding = isLucky.map((lucky, cell) => lucky + 2 * Number(log.cells.next[cell] === END));
-  const luck = byRow(luckOrEnding, 4);
+  const luck = byRow(log, luckOrEnding, 4);
   const actionAndLuck = byRow(
+    log,
     pair.map((own, cell) => 4 * own + luckOrEnding[cell]),
     4 * pairs.size,
   );
@@ -48,7 +45,7 @@ export function markovTest(whole: IndexedLog): MarkovTest | undefined {
       strongest: 'action',
       pValue: independenceTest(later, situations, previous({ size: actionCount, category: action }), pairs),
     },
-    { strongest: 'reward', pValue: independenceTest(later, pairs, previous(byRow(isLucky, 2)), luck) },
+    { strongest: 'reward', pValue: independenceTest(later, pairs, previous(byRow(log, isLucky, 2)), luck) },
     { strongest: 'next state', pValue: independenceTest(laterWentOn, situations, previous(pairs), moves) },
     { strongest: 'luck', pValue: streakTest(log) },
     { strongest: 'step', pValue: independenceTest(all, situations, period, actionAndLuck) },

@@ -1,12 +1,13 @@
 import type { Evaluation } from '../analysis/evaluation.js';
 import { isPolicyRule } from '../input/policy.js';
+import { printable } from '../input/wording.js';
 import type { Analysis } from '../workflows/evaluate/analysis.js';
 import { analysisJson, readAnalysis } from '../workflows/evaluate/analysis-file.js';
 import { evaluate } from '../workflows/evaluate/evaluate.js';
 import { evaluationCsv, evaluationJson } from '../workflows/evaluate/export.js';
 import { checkOutputs, writeOutput } from './output-files.js';
 import { summary } from './summary.js';
-import { commandLine, printable } from './text.js';
+import { commandLine } from './text.js';
 
 export interface EvaluateFlags extends Partial<Analysis> {
   readonly analysis?: string;

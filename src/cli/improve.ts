@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 
+import { printable } from '../input/wording.js';
 import type { ImproveOptions } from '../workflows/evaluate/analysis.js';
 import type { Improvement } from '../workflows/evaluate/improve.js';
 import { ANALYSIS_HELP as help } from '../workflows/evaluate/option-help.js';
 import { addQuestionOptions, parseNumber } from './question-options.js';
 import { summary } from './summary.js';
-import { printable } from './text.js';
 
 export function addImprove(program: Command): void {
   const command = program

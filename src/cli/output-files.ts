@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 
-import { messageOf } from '../engine/failure.js';
+import { fileFaultOf } from '../engine/failure.js';
 import { InputError } from '../model/errors.js';
 
 /** Refuses, before any work, an output that would replace an input or another output, under whatever name. */
@@ -33,9 +33,7 @@ export async function writeOutput(path: string, content: string): Promise<void> 
     await mkdir(dirname(path), { recursive: true });
     await writeFile(path, content);
   } catch (error) {
-    throw new InputError(
-      `Cannot write ${path} (${messageOf(error).split(',')[0]}). Choose a place that can be written.`,
-    );
+    throw new InputError(`Cannot write ${path} (${fileFaultOf(error)}). Choose a place that can be written.`);
   }
   process.stderr.write(`Wrote ${path}\n`);
 }

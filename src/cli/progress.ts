@@ -1,3 +1,4 @@
+import { grouped } from '../input/wording.js';
 import type { RunEvent } from '../workflows/run/run.js';
 
 const REDRAW_MILLISECONDS = 100;
@@ -8,8 +9,6 @@ const BAR_WIDTH = 16;
 const CLEAR_LINE = '\r\u001B[K';
 
 type Stream = Pick<NodeJS.WriteStream, 'write'> & Partial<Pick<NodeJS.WriteStream, 'isTTY' | 'columns'>>;
-
-export const count = (value: number): string => value.toLocaleString('en-US');
 
 /** Tells a person how a run is going: one line redrawn in a terminal, and occasional plain lines elsewhere. */
 export class Progress {
@@ -34,7 +33,7 @@ export class Progress {
     if (event.type === 'notice') this.say(event.message);
     if (event.type === 'output') this.files[event.changed ? 'changed' : 'unchanged']++;
     if (event.type === 'failed' && ++this.failures <= FAILURES_SHOWN) {
-      this.say(`failed: ${event.message}${event.count > 1 ? ` (and ${count(event.count - 1)} more like it)` : ''}`);
+      this.say(`failed: ${event.message}${event.count > 1 ? ` (and ${grouped(event.count - 1)} more like it)` : ''}`);
     }
     if ('stage' in event && event.stage === 'estimate' && event.type !== 'stale') {
       this.cells[event.type] += event.count;
@@ -70,8 +69,8 @@ export class Progress {
     const { planned, cached, computed, failed } = this.cells;
     const { changed, unchanged } = this.files;
     this.say(
-      `${count(planned)} cells in ${duration(this.now() - this.start)}: ${count(computed)} computed, ` +
-        `${count(cached)} cached${failed > 0 ? `, ${count(failed)} failed` : ''}. ` +
+      `${grouped(planned)} cells in ${duration(this.now() - this.start)}: ${grouped(computed)} computed, ` +
+        `${grouped(cached)} cached${failed > 0 ? `, ${grouped(failed)} failed` : ''}. ` +
         `Files in ${folder}: ${changed} written, ${unchanged} unchanged.`,
     );
     if (failed > 0)
@@ -89,8 +88,8 @@ export class Progress {
 
   private line(): string {
     const { planned, cached, computed, failed } = this.cells;
-    const parts = [`${count(this.done)}/${count(planned)} cells`, `${count(cached)} cached`];
-    if (failed > 0) parts.push(`${count(failed)} failed`);
+    const parts = [`${grouped(this.done)}/${grouped(planned)} cells`, `${grouped(cached)} cached`];
+    if (failed > 0) parts.push(`${grouped(failed)} failed`);
     const first = this.firstComputed;
     if (this.done === planned) parts.push('writing tables and figures');
     else if (first && computed > first.count) {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 
-import { count } from './progress.js';
+import { counted } from '../input/wording.js';
 import { artifactsOption, cacheOption, type Folders, studyNamed } from './run-options.js';
 
 interface Options extends Folders {
@@ -22,7 +22,7 @@ export function addPrune(program: Command): void {
       const pruned = await prune({ ...options, keepOnly: keepOnly && (await Promise.all(keepOnly.map(studyNamed))) });
       const megabytes = pruned.reduce((sum, { bytes }) => sum + bytes, 0) / 1e6;
       const lines = options.dryRun ? pruned.map(({ path, reason }) => `${path}: ${reason}\n`) : [];
-      const files = `${count(pruned.length)} ${pruned.length === 1 ? 'file' : 'files'}`;
+      const files = counted(pruned.length, 'file');
       process.stdout.write(
         `${lines.join('')}${options.dryRun ? 'Would remove' : 'Removed'} ${files} (${megabytes.toFixed(1)} MB).\n`,
       );

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 
+import { grouped } from '../input/wording.js';
 import type { PipelineStatus } from '../workflows/run/status.js';
-import { count } from './progress.js';
 import { artifactsOption, cacheOption, type Folders, STUDY_HELP, studyNamed } from './run-options.js';
 
 export function addStatus(program: Command): void {
@@ -21,9 +21,9 @@ export function addStatus(program: Command): void {
 }
 
 function linesOf({ pipeline, fresh, cached, expected, stale }: PipelineStatus): string[] {
-  const cells = expected > 0 ? `, ${count(cached)} of ${count(expected)} cells cached` : '';
+  const cells = expected > 0 ? `, ${grouped(cached)} of ${grouped(expected)} cells cached` : '';
   return [
     `${pipeline}: ${fresh ? 'fresh' : 'would run'}${cells}`,
-    ...stale.map((item) => `  ${item.stage.padEnd(11)} ${count(item.count).padStart(10)}  ${item.reason}`),
+    ...stale.map((item) => `  ${item.stage.padEnd(11)} ${grouped(item.count).padStart(10)}  ${item.reason}`),
   ];
 }

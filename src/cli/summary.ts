@@ -1,14 +1,16 @@
-import type {
-  Benchmark,
-  BoundRow,
-  Estimate,
-  Evaluation,
-  Finding,
-  Verdict,
-  Verification,
+import {
+  type Benchmark,
+  type BoundRow,
+  type Estimate,
+  type Evaluation,
+  type Finding,
+  NO_REMEDY,
+  type Verdict,
+  type Verification,
 } from '../analysis/evaluation.js';
-import { formatFactor, formatLevel, formatValue, valueFormat } from '../analysis/format.js';
-import { aligned, printable, wrapped } from './text.js';
+import { formatFactor, formatLevel, formatValue, rangeFormat } from '../analysis/format.js';
+import { printable } from '../input/wording.js';
+import { aligned, wrapped } from './text.js';
 
 export interface SummaryOptions {
   /** Show every diagnostic, not only the warnings. */
@@ -24,9 +26,8 @@ export function summary(evaluation: Evaluation, { diagnostics, columns }: Summar
   const { verdicts, bounds, logged, benchmarks, verification, bootstrap } = evaluation;
   const paragraph = (text: string, indent?: string): string =>
     wrapped(text, columns ? Math.min(columns, WIDEST) : Infinity, indent);
-  const format = valueFormat([logged, ...bounds].flatMap(({ lower, upper }) => [lower, upper]));
-  const span = (from: number, to: number): string => [...new Set([format(from), format(to)])].join(' to ');
-  const interval = ({ ciLower, ciUpper }: Estimate): string => span(ciLower!, ciUpper!);
+  const format = rangeFormat(evaluation);
+  const interval = ({ ciLower, ciUpper }: Estimate): string => format(ciLower!, ciUpper!);
   const intervalName = bootstrap && `${formatLevel(bootstrap.level)} interval`;
   const showsDelta = bounds.some(({ delta }) => delta < Infinity);
 
@@ -48,7 +49,7 @@ export function summary(evaluation: Evaluation, { diagnostics, columns }: Summar
   const sections = [
     ...verdicts.map(({ sentence }) => paragraph(sentence)),
     paragraph(
-      `${valued(evaluation)} Current practice: ${span(logged.lower, logged.upper)}${intervalName ? ` (${intervalName} ${interval(logged)})` : ''}.`,
+      `${valued(evaluation)} Current practice: ${format(logged.lower, logged.upper)}${intervalName ? ` (${intervalName} ${interval(logged)})` : ''}.`,
     ),
     ...verdicts.map(table),
     Number(format(largestGap)) > 0 &&
@@ -94,7 +95,7 @@ function frontierTable({ policy, frontier }: Verdict): string {
 
 function findingText({ warning, policy, text, remedy }: Finding, namesPolicy: boolean): string {
   const subject = policy !== undefined && namesPolicy ? ` (${policy})` : '';
-  return `${warning ? 'Warning' : 'Note'}${subject}: ${text}${remedy === 'None needed.' ? '' : ` ${remedy}`}`;
+  return `${warning ? 'Warning' : 'Note'}${subject}: ${text}${remedy === NO_REMEDY ? '' : ` ${remedy}`}`;
 }
 
 function verificationText({ backups, largestDifference, largestViolation }: Verification): string {

@@ -1,7 +1,4 @@
-/** Users' labels must not be able to move the cursor or recolour the terminal. */
-export function printable(text: string): string {
-  return text.replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
-}
+import { printable } from '../input/wording.js';
 
 /** The command as it can be pasted into a POSIX shell. */
 export function commandLine(words: readonly string[]): string {

@@ -13,6 +13,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** A file system error's code and meaning, without the call and path that Node adds. */
+export function fileFaultOf(error: unknown): string {
+  return messageOf(error).split(',')[0];
+}
+
 export function failureOf(error: unknown): Failure {
   return { message: messageOf(error), isBadInput: error instanceof InputError };
 }

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
-import { FatalError, messageOf } from './failure.js';
+import { FatalError, fileFaultOf } from './failure.js';
 
 export const TEMPORARY_NAME = /^\.policy-bounds-[0-9a-f]{16}\.tmp$/;
 
@@ -15,7 +15,7 @@ export function writeAtomically(path: string, content: string | Uint8Array): voi
     renameSync(temporary, path);
   } catch (error) {
     if (existsSync(temporary)) rmSync(temporary);
-    const cause = messageOf(error).split(',')[0];
+    const cause = fileFaultOf(error);
     throw new FatalError(
       `Cannot write ${path} (${cause}). Free some space or choose a writable folder, then run again: finished work is kept.`,
     );

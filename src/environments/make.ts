@@ -1,5 +1,5 @@
 import { opeGraph, opeGridworld, opeMc, toy } from './benchmarks.js';
-import { type ActionTable, type Environment, tabulated } from './mdp.js';
+import { type ActionTable, type Environment, tabulated, uniformPolicy } from './mdp.js';
 import type { EnvironmentSpec, PolicySpec } from './spec.js';
 
 export const BENCHMARK_NAMES = ['toy', 'ope-graph', 'ope-mc', 'ope-gridworld'] as const;
@@ -28,7 +28,7 @@ function isOneRow(policy: PolicySpec): policy is readonly number[] {
 function baseEnvironment(spec: EnvironmentSpec): Environment {
   if ('mdp' in spec) {
     const { name, mdp, transformation, horizon } = spec;
-    const uniform = mdp.transitions.map((rows) => rows.map(() => 1 / rows.length));
+    const uniform = uniformPolicy(mdp);
     const terminal = mdp.terminal ?? [];
     return { ...mdp, terminal, name, transformation, behaviour: uniform, evaluation: uniform, horizon, discount: 1 };
   }

@@ -45,6 +45,10 @@ export interface ConfoundedEnvironment extends Task, Omit<Mdp, 'transitions'> {
   readonly levels: readonly Level[];
 }
 
+export function uniformPolicy({ transitions }: Pick<Mdp, 'transitions'>): ActionTable {
+  return transitions.map((rows) => rows.map(() => 1 / rows.length));
+}
+
 export function tabulated<T>(length: number, entry: (index: number) => T): T[] {
   return Array.from({ length }, (_, index) => entry(index));
 }

@@ -7,6 +7,7 @@ import {
   type Level,
   type Mdp,
   normalised,
+  uniformPolicy,
 } from './mdp.js';
 
 // Bruns-Smith (2021), appendix B.2. Each gives two equally likely levels: a lucky one, then an unlucky one.
@@ -79,7 +80,7 @@ export function confoundByValue(
 }
 
 function uniformPolicyValues(mdp: Mdp): number[] {
-  const behaviour = mdp.transitions.map((rows) => rows.map(() => 1 / rows.length));
+  const behaviour = uniformPolicy(mdp);
   return stateValues(mdp, [{ prior: 1, behaviour, transitions: mdp.transitions }], 100, 0.98);
 }
 

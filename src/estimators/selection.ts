@@ -1,6 +1,7 @@
 import { CENSORED } from '../model/episodes.js';
 import { perObject } from '../model/memo.js';
 import { AS_LOGGED, type DecisionRule, type Policy, ruleAt } from '../model/policy.js';
+import { indices } from '../model/sort.js';
 import { findPair, type Model, type OutcomeTable, tableAt } from '../model/table.js';
 import type { Objective } from './problem.js';
 import { runsOf, SLOT } from './runs.js';
@@ -89,7 +90,7 @@ class RowList {
   }
 }
 
-const allStates = perObject((model: Model) => new Int32Array(model.stateCount).map((_, state) => state));
+const allStates = perObject((model: Model) => indices(model.stateCount));
 
 type Options = Pick<Objective, 'minCount' | 'resampled'>;
 

@@ -1,7 +1,12 @@
+/** Users' labels must not be able to move the cursor or recolour the terminal. */
+export function printable(text: string): string {
+  return text.replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
+}
+
 /** A user's text inside a message: short, on one line, and unable to drive the terminal. */
 export function quoted(text: string): string {
   const short = text.length > 100 ? `${text.slice(0, 97)}...` : text;
-  return `"${short.replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`)}"`;
+  return `"${printable(short)}"`;
 }
 
 export function listed(texts: readonly string[], most = 12): string {

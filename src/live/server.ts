@@ -3,6 +3,7 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 
 import { messageOf } from '../engine/failure.js';
+import { grouped } from '../input/wording.js';
 import { InputError } from '../model/errors.js';
 import type { Snapshot } from '../stages/snapshot.js';
 import type { Study } from '../workflows/run/pipeline.js';
@@ -47,7 +48,7 @@ export async function serveLive(study: Study, port = 0): Promise<LiveServer> {
     const { rows, done, expected, failed, final } = latest.get(pipeline)!;
     // A page that is behind skips partial results rather than have them pile up here.
     const ready = [...to].filter((viewer) => final || !viewer.writableNeedDrain);
-    const counts = `${done.toLocaleString('en-US')} of ${expected.toLocaleString('en-US')} cells`;
+    const counts = `${grouped(done)} of ${grouped(expected)} cells`;
     const status = `${final ? 'Finished' : 'Partial'}: ${counts}${failed > 0 ? `, ${failed} failed` : ''}`;
     for (const [figure, { pipeline: owner, spec: specOf }] of figures.entries()) {
       if (owner !== pipeline || ready.length === 0) continue;

@@ -75,6 +75,7 @@ export class RunFill implements Backup {
     for (let row = 0; row < this.pair.length; row++) {
       const pair = this.pair[row];
       const length = runStart[pairStart[pair + 1]] - runStart[pairStart[pair]];
+      // `sums` reads the limits to fill in between the sums that it keeps.
       this.tilt(row);
       // Look near the last step's cuts first, then ever further off.
       let distance = this.pivotRun[row] === UNSET ? length : 0;
@@ -148,7 +149,7 @@ export class RunFill implements Backup {
     const scale = this.scale[row];
     const spare = this.spare[row] - scale * filled;
     q[row] = value + scale * filledValue + spare * level;
-    const pivotMass = this.massOf(pivotRun, pair, cut[pivotRun] + 1) - this.massOf(pivotRun, pair, cut[pivotRun]);
+    const pivotMass = this.nextMass(pivotRun, pair);
     return isOrdered && spare >= 0 && spare <= scale * pivotMass;
   }
 
@@ -174,7 +175,7 @@ export class RunFill implements Backup {
         filled += this.massOf(run, pair, cut[run]);
       }
       const spare = this.spare[row] - this.scale[row] * filled;
-      const pivotMass = this.massOf(pivotRun, pair, middle + 1) - this.massOf(pivotRun, pair, middle);
+      const pivotMass = this.nextMass(pivotRun, pair);
       if (spare >= 0 && spare <= this.scale[row] * pivotMass) return;
       const narrowed = spare < 0 ? to : from;
       for (let run = first; run < end; run++) narrowed[run] = cut[run];
@@ -202,6 +203,11 @@ export class RunFill implements Backup {
   private valueAt(run: number, rank: number, future: Float64Array): number {
     const outcome = this.sign > 0 ? this.origin(run) + rank : this.origin(run) - 1 - rank;
     return this.sign * this.reward[outcome] + future[this.runs.slot[run]];
+  }
+
+  /** The mass of the outcome just past the run's cut. */
+  private nextMass(run: number, pair: number): number {
+    return this.massOf(run, pair, this.cut[run] + 1) - this.massOf(run, pair, this.cut[run]);
   }
 
   /** The mass of the run's first `count` outcomes. It leaves `sums` at the last of them. */

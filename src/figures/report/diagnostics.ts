@@ -1,4 +1,4 @@
-import type { Evaluation, Finding, Verification } from '../../analysis/evaluation.js';
+import { type Evaluation, type Finding, NO_REMEDY, type Verification } from '../../analysis/evaluation.js';
 import { type Markup, markup } from '../page.js';
 import { groupBy } from '../rows.js';
 
@@ -12,7 +12,7 @@ export function diagnosticsSection({ diagnostics, verification }: Evaluation): M
 }
 
 function findingItem({ warning, text, remedy }: Finding): Markup {
-  const advice = remedy !== 'None needed.' && markup` <span class="remedy">${remedy}</span>`;
+  const advice = remedy !== NO_REMEDY && markup` <span class="remedy">${remedy}</span>`;
   return warning
     ? markup`\n<li class="warning"><strong>Warning.</strong> ${text}${advice}</li>`
     : markup`\n<li>${text}${advice}</li>`;

@@ -1,10 +1,10 @@
 import type { Evaluation } from '../../analysis/evaluation.js';
-import { valueFormat } from '../../analysis/format.js';
+import { rangeFormat } from '../../analysis/format.js';
 
-/** Writes values, and ranges of them, to one number of decimals throughout a report. */
-export function valueWriter({ logged, bounds }: Evaluation): (from: number, to?: number) => string {
-  const format = valueFormat([logged, ...bounds].flatMap(({ lower, upper }) => [lower, upper]));
-  return (from, to = from) => [...new Set([format(from), format(to)])].join(' to ').replaceAll('-', '−');
+/** Writes values, and ranges of them, with a true minus sign. */
+export function valueWriter(evaluation: Evaluation): (from: number, to?: number) => string {
+  const format = rangeFormat(evaluation);
+  return (from, to) => format(from, to).replaceAll('-', '−');
 }
 
 /** What a value measures, to follow "A value is". */

@@ -1,4 +1,4 @@
-import { sortByKey } from '../../model/sort.js';
+import { indices, sortByKey } from '../../model/sort.js';
 import type { Numbers } from '../growable.js';
 import { ARRIVED, LEFT_OUT, TERMINAL, TRUNCATED } from '../shaping/row-marks.js';
 import type { Part } from '../shaping/variable.js';
@@ -54,7 +54,7 @@ function groupById(ids: Int32Array, count: number, times: Float64Array | undefin
     if (row > 0 && ids[row] < ids[row - 1]) together = false;
   }
   if (!together) {
-    const { sorted, keyStart } = sortByKey(inFileOrder(ids.length), ids, count + 1);
+    const { sorted, keyStart } = sortByKey(indices(ids.length), ids, count + 1);
     return { rows: sorted, start: keyStart.subarray(0, count + 1) };
   }
   const start = new Int32Array(count + 2);
@@ -102,14 +102,8 @@ function sortEpisodes(given: Int32Array | undefined, start: Int32Array, times: F
     if (rows) while (place < end && times[rows[place - 1]] <= times[rows[place]]) place++;
     else while (place < end && !(times[place - 1] > times[place])) place++;
     if (place >= end) continue;
-    rows ??= inFileOrder(times.length);
+    rows ??= indices(times.length);
     rows.subarray(start[episode], end).sort((a, b) => times[a] - times[b] || a - b);
   }
-  return rows;
-}
-
-function inFileOrder(length: number): Int32Array {
-  const rows = new Int32Array(length);
-  for (let row = 0; row < length; row++) rows[row] = row;
   return rows;
 }

@@ -17,8 +17,8 @@ export interface Output {
   readonly content: string | Uint8Array;
 }
 
-export function cacheFolder(artifacts = DEFAULT_ARTIFACTS): string {
-  return join(artifacts, 'cache');
+export function cacheFolder({ artifacts = DEFAULT_ARTIFACTS, cache }: { artifacts?: string; cache?: string }): string {
+  return cache ?? join(artifacts, 'cache');
 }
 
 /** Where one study's outputs go. */

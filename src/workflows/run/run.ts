@@ -40,7 +40,7 @@ export function runStudy(study: Study, options: RunOptions = {}): Observable<Run
   return defer(() => {
     const artifacts = new Artifacts(study, options.artifacts);
     artifacts.claim();
-    const engine = createEngine({ ...options, cache: options.cache ?? cacheFolder(options.artifacts) });
+    const engine = createEngine({ ...options, cache: cacheFolder(options) });
     const svgs = new Map<string, string>();
 
     const write = (output: Output, partial: boolean): RunEvent => {

@@ -36,7 +36,7 @@ export interface PruneOptions extends Folders {
 export async function prune({ dryRun, keepOnly, ...folders }: PruneOptions = {}): Promise<Pruned[]> {
   const surveys = keepOnly && (await Promise.all(keepOnly.map((study) => survey(study, folders))));
   const used = surveys && new Set(surveys.flat().flatMap((pipeline) => [...pipeline.used]));
-  return pruneStore(folders.cache ?? cacheFolder(folders.artifacts), { dryRun, keepOnly: used });
+  return pruneStore(cacheFolder(folders), { dryRun, keepOnly: used });
 }
 
 interface Survey {
@@ -46,7 +46,7 @@ interface Survey {
 
 function survey(study: Study, folders: Folders): Promise<Survey[]> {
   const artifacts = new Artifacts(study, folders.artifacts);
-  const cache = folders.cache ?? cacheFolder(folders.artifacts);
+  const cache = cacheFolder(folders);
   return Promise.all(study.pipelines.map((pipeline) => surveyPipeline(pipeline, artifacts, new DryEngine(cache))));
 }
 

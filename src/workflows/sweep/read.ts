@@ -2,7 +2,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
-import { messageOf } from '../../engine/failure.js';
+import { fileFaultOf, messageOf } from '../../engine/failure.js';
 import { InputError } from '../../model/errors.js';
 import { checkNames } from '../run/artifacts.js';
 import type { Pipeline, Study } from '../run/pipeline.js';
@@ -24,7 +24,7 @@ export async function readStudy(path: string): Promise<Study> {
   } catch (error) {
     if (error instanceof InputError) throw new InputError(`${path}: ${error.message}`);
     if (!(error instanceof Error && 'syscall' in error)) throw error;
-    throw new InputError(`${path}: cannot be read (${error.message.split(',')[0]}). Give a sweep file, or "paper".`);
+    throw new InputError(`${path}: cannot be read (${fileFaultOf(error)}). Give a sweep file, or "paper".`);
   }
 }
 
