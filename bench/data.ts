@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import Papa from 'papaparse';
 
 import { simulateEpisodes } from '../src/environments/simulate.js';
-import { resampleCounts } from '../src/estimators/resample.js';
+import { resampleCounts } from '../src/inference/resample.js';
 import { readLog } from '../src/input/log.js';
 import { episodeCount } from '../src/model/episodes.js';
 import { randomStream } from '../src/model/random.js';
 import { type IndexedLog, indexLog, tabulate } from '../src/model/tabulate.js';
-import { simulateLog } from '../src/workflows/simulate.js';
+import { simulateLog } from '../src/commands/simulate/simulate.js';
 import { confoundedBenchmarks } from './kernels.js';
 import { sideBySide, targetRow } from './measure.js';
 
@@ -49,12 +49,12 @@ export async function* dataTargets(folder: string): AsyncGenerator<string[]> {
   );
 }
 
-function weightedPass({ episodes, cells, cellOfRow }: IndexedLog, counts: Int32Array): Float64Array {
+function weightedPass({ episodes, patterns, patternOfRow }: IndexedLog, counts: Int32Array): Float64Array {
   const { episodeStart } = episodes;
-  const weight = new Float64Array(cells.next.length);
+  const weight = new Float64Array(patterns.next.length);
   for (let episode = 0, total = episodeCount(episodes); episode < total; episode++) {
     for (let row = episodeStart[episode], end = episodeStart[episode + 1]; row < end; row++)
-      weight[cellOfRow[row]] += counts[episode];
+      weight[patternOfRow[row]] += counts[episode];
   }
   return weight;
 }

@@ -10,7 +10,7 @@ import { firstValueFrom } from 'rxjs';
 import { createEngine } from '../src/engine/engine.js';
 import { exported } from '../src/engine/modules.js';
 import { task } from '../src/engine/task.js';
-import type { Sweep } from '../src/workflows/sweep/schema.js';
+import type { Sweep } from '../src/commands/run/sweep/schema.js';
 
 const MAIN = fileURLToPath(new URL('../src/cli/main.js', import.meta.url));
 

@@ -1,17 +1,18 @@
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
-import { pairProgram } from '../src/analysis/definitions.js';
+import { pairProgram } from '../src/methods/tables/pair-programs.js';
 import { benchmarks, makeEnvironment } from '../src/environments/make.js';
 import type { ConfoundedEnvironment } from '../src/environments/mdp.js';
 import { populationModel } from '../src/environments/population.js';
 import { confoundEnvironment } from '../src/environments/transformations.js';
-import { completed } from '../src/estimators/backups/choose.js';
-import { bound } from '../src/estimators/bounds.js';
-import { linearSolver } from '../src/estimators/linear-program.js';
-import { type Confounding, NO_CONFOUNDING, type Objective } from '../src/estimators/problem.js';
-import { runsOf, SLOT } from '../src/estimators/runs.js';
-import { witness } from '../src/estimators/witness.js';
+import { completed } from '../src/methods/tables/backups/choose.js';
+import { bound } from '../src/methods/tables/bounds.js';
+import { linearSolver } from '../src/methods/linear-program.js';
+import type { Objective } from '../src/model/objective.js';
+import { type Confounding, NO_CONFOUNDING } from '../src/methods/tables/problem.js';
+import { branchesOf, STATE_OFFSET } from '../src/methods/tables/branches.js';
+import { witness } from '../src/methods/tables/witness.js';
 import { readTable } from '../src/input/table.js';
 import { decisionRule, type Policy, stationaryPolicy } from '../src/model/policy.js';
 import type { Model } from '../src/model/table.js';
@@ -97,7 +98,7 @@ async function* sepsisTargets(): AsyncGenerator<string[]> {
     { ...search, tolerance: 1e-6, maxSplits: 5000 },
     'lower',
   );
-  const slack = (100 * (close.value + close.gap - certified)) / (nominal - certified);
+  const slack = (100 * (close.value + close.gap! - certified)) / (nominal - certified);
   const work = `s-rectangular bound on ICU-Sepsis, within ${slack.toPrecision(2)}% of the loss, against any-confounder`;
   yield targetRow(work, await sideBySide(lower(problem, search), lower(problem, finite), 3), slack <= 0.1 ? 50 : 0);
 }
@@ -106,7 +107,7 @@ async function* sepsisTargets(): AsyncGenerator<string[]> {
 function tunedFqe({ model, objective }: Problem): () => number {
   const [table] = model.tables;
   const { stateStart } = table;
-  const { pairStart, slot, mass, meanReward } = runsOf(table);
+  const { pairStart, slot, mass, meanReward } = branchesOf(table);
   const step = (future: Float64Array, values: Float64Array): void => {
     for (let state = 0; state < model.stateCount; state++) {
       let [a, b, c, d] = [0, 0, 0, 0];
@@ -120,16 +121,19 @@ function tunedFqe({ model, objective }: Problem): () => number {
         d += mass[i + 3] * future[slot[i + 3]];
       }
       for (; i < end; i++) a += mass[i] * future[slot[i]];
-      values[state + SLOT] = (a + b + c + d) / (stateStart[state + 1] - stateStart[state]);
+      values[state + STATE_OFFSET] = (a + b + c + d) / (stateStart[state + 1] - stateStart[state]);
     }
   };
   return () => {
-    let [future, values] = [new Float64Array(model.stateCount + SLOT), new Float64Array(model.stateCount + SLOT)];
+    let [future, values] = [
+      new Float64Array(model.stateCount + STATE_OFFSET),
+      new Float64Array(model.stateCount + STATE_OFFSET),
+    ];
     for (let left = objective.horizon; left > 0; left--) {
       step(future, values);
       [future, values] = [values, future];
     }
-    return model.start.reduce((sum, chance, state) => sum + chance * future[state + SLOT], 0);
+    return model.start.reduce((sum, chance, state) => sum + chance * future[state + STATE_OFFSET], 0);
   };
 }
 

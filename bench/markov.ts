@@ -1,4 +1,4 @@
-import { markovTest } from '../src/analysis/markov.js';
+import { markovTest } from '../src/inference/markov/markov.js';
 import { simulateEpisodes } from '../src/environments/simulate.js';
 import { randomStream } from '../src/model/random.js';
 import { indexLog } from '../src/model/tabulate.js';

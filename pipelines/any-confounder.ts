@@ -1,6 +1,6 @@
-import { priorsFigure } from '../src/figures/paper/priors.js';
+import { priorsFigure } from '../src/report/figures/paper/priors.js';
 import { aggregate, estimate, grid } from '../src/stages/index.js';
-import { pipeline } from '../src/workflows/run/pipeline.js';
+import { pipeline } from '../src/stages/pipeline.js';
 import { logs } from './parts/sources.js';
 
 const PRIORS = Array.from({ length: 50 }, (_, i) => (i + 1) / 100);

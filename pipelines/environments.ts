@@ -3,7 +3,7 @@ import type { Observable } from 'rxjs';
 import { benchmarks, makeEnvironment } from '../src/environments/make.js';
 import type { EnvironmentSpec } from '../src/environments/spec.js';
 import { aggregate, combine, estimate, factRows, type Row, simulate, type Snapshot } from '../src/stages/index.js';
-import { pipeline } from '../src/workflows/run/pipeline.js';
+import { pipeline } from '../src/stages/pipeline.js';
 import { nominal } from './parts/cells.js';
 import { rounded } from './parts/rounded.js';
 import { confounded } from './parts/sources.js';

@@ -1,7 +1,7 @@
 import { benchmarks } from '../src/environments/make.js';
-import { horizonFigure } from '../src/figures/paper/horizon.js';
+import { horizonFigure } from '../src/report/figures/paper/horizon.js';
 import { aggregate, combine, estimate, factRows, grid, simulate } from '../src/stages/index.js';
-import { pipeline } from '../src/workflows/run/pipeline.js';
+import { pipeline } from '../src/stages/pipeline.js';
 import { confounded, logs, STEPS } from './parts/sources.js';
 
 const HORIZONS = [1, 2, 3, 4, 5, 7, 10, 14, 20, 30, 50, 70, 100, 140, 200];

@@ -1,4 +1,4 @@
-import type { Pipeline } from '../src/workflows/run/pipeline.js';
+import type { Pipeline } from '../src/stages/pipeline.js';
 import { anyConfounder } from './any-confounder.js';
 import { bounds } from './bounds.js';
 import { environments } from './environments.js';

@@ -1,6 +1,6 @@
-import { spreadFigure } from '../src/figures/paper/spread.js';
+import { spreadFigure } from '../src/report/figures/paper/spread.js';
 import { bootstrap, estimate } from '../src/stages/index.js';
-import { pipeline } from '../src/workflows/run/pipeline.js';
+import { pipeline } from '../src/stages/pipeline.js';
 import { againstNkyb } from './parts/cells.js';
 import { distributions } from './parts/distributions.js';
 import { logs, REPLICATES } from './parts/sources.js';

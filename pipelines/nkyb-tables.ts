@@ -1,8 +1,8 @@
 import { benchmarks } from '../src/environments/make.js';
-import { byEnvironment, type Resampled } from '../src/figures/paper/common.js';
-import { percentileInterval } from '../src/figures/percentiles.js';
+import { byEnvironment, type Resampled } from '../src/report/figures/paper/common.js';
+import { percentileInterval } from '../src/report/figures/percentiles.js';
 import { bootstrap, estimate, simulate } from '../src/stages/index.js';
-import { pipeline } from '../src/workflows/run/pipeline.js';
+import { pipeline } from '../src/stages/pipeline.js';
 import { againstNkyb } from './parts/cells.js';
 import { distributions } from './parts/distributions.js';
 import { padded } from './parts/padded.js';

@@ -1,6 +1,6 @@
-import { persistenceFigure } from '../src/figures/paper/persistence.js';
+import { persistenceFigure } from '../src/report/figures/paper/persistence.js';
 import { aggregate, combine, estimate, factRows, grid, simulate } from '../src/stages/index.js';
-import { pipeline } from '../src/workflows/run/pipeline.js';
+import { pipeline } from '../src/stages/pipeline.js';
 import { confounded, STEPS } from './parts/sources.js';
 
 export const persistence = pipeline({

@@ -1,6 +1,6 @@
-import { boundsFigure } from '../src/figures/paper/bounds.js';
+import { boundsFigure } from '../src/report/figures/paper/bounds.js';
 import { aggregate, combine, estimate, factRows } from '../src/stages/index.js';
-import { pipeline } from '../src/workflows/run/pipeline.js';
+import { pipeline } from '../src/stages/pipeline.js';
 import { lowerBounds, nominal } from './parts/cells.js';
 import { confounded, GRID, logs } from './parts/sources.js';
 

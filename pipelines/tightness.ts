@@ -1,5 +1,5 @@
 import { aggregate, estimate, grid } from '../src/stages/index.js';
-import { pipeline } from '../src/workflows/run/pipeline.js';
+import { pipeline } from '../src/stages/pipeline.js';
 import { rounded } from './parts/rounded.js';
 import { logs } from './parts/sources.js';
 

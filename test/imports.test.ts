@@ -5,15 +5,17 @@ import test from 'ava';
 import { filesUnder, ROOT } from './support/commands.js';
 
 const LAYERS = [
-  ['cli'],
-  ['index.ts', 'pipelines', 'live'],
-  ['workflows'],
-  ['stages', 'figures'],
-  ['engine', 'analysis', 'input'],
-  ['estimators', 'environments'],
+  ['cli', 'index.ts', 'pipelines.ts'],
+  ['commands'],
+  ['pipelines'],
+  ['stages'],
+  ['report'],
+  ['engine', 'inference', 'input'],
+  ['methods', 'environments'],
+  ['learners'],
   ['model'],
 ];
-const MATHEMATICS = ['model', 'environments', 'estimators', 'analysis'];
+const MATHEMATICS = ['model', 'learners', 'environments', 'methods', 'inference'];
 
 const partOf = (path) =>
   relative(ROOT, path)

@@ -1,7 +1,7 @@
 import { type OperatorFunction, pipe } from 'rxjs';
 
-import type { Resampled } from '../../src/figures/paper/common.js';
-import { groupBy } from '../../src/figures/rows.js';
+import type { Resampled } from '../../src/report/figures/paper/common.js';
+import { groupBy } from '../../src/report/figures/rows.js';
 import { type Estimation, mapRows, replicateRows, type Snapshot } from '../../src/stages/index.js';
 
 /** In place of `aggregate`, whose interval has only an outer limit: each lower bound with all its replicates. */

@@ -3,13 +3,13 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 
 import { InputError } from '../model/errors.js';
-import { addEvaluate } from './evaluate.js';
-import { addImprove } from './improve.js';
-import { addPrune } from './prune.js';
-import { addRun } from './run.js';
-import { addSimulate } from './simulate.js';
-import { addStatus } from './status.js';
-import { addWorker } from './worker.js';
+import { addEvaluate } from '../commands/evaluate/command.js';
+import { addImprove } from '../commands/improve/command.js';
+import { addPrune } from '../commands/prune/command.js';
+import { addRun } from '../commands/run/command.js';
+import { addSimulate } from '../commands/simulate/command.js';
+import { addStatus } from '../commands/status/command.js';
+import { addWorker } from '../commands/worker/command.js';
 
 const BAD_INPUT = 2;
 const manifest = createRequire(import.meta.url)('policy-bounds/package.json') as { version: string };

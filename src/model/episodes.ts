@@ -24,14 +24,39 @@ export interface Episodes extends Transitions {
   readonly cluster?: Int32Array;
   /** Where identical episodes have been merged, how many each stands for. */
   readonly copies?: Int32Array;
+  /** Each episode's sampling weight, above 0 and scaled to a mean of 1. */
+  readonly weight?: Float64Array;
+  /** For each row, the logged probability of the action that was taken. */
+  readonly propensity?: Float64Array;
+  /** 1 for each censored row whose whole outcome is unknown: its reward, stored as 0, and whether it was an ending. */
+  readonly lost?: Uint8Array;
+  /** What was recorded at each decision besides the state, with a value for each row. */
+  readonly covariates?: readonly Covariate[];
+  /** The columns that make up the state, with a value for each state. Without them a state is one category. */
+  readonly stateParts?: readonly Feature[];
 }
 
-/** An observed column that is not part of the state, as a level for each row of the episodes. */
-export interface Covariate {
+/** A recorded column, as numbers. NaN is a blank, and a date counts days from 1970. */
+export interface Feature {
+  readonly name: string;
+  readonly values: Float64Array;
+  /** For categories: each value is an index into these. */
+  readonly levels?: readonly string[];
+}
+
+export interface Covariate extends Feature {
+  /** Named as a covariate; a continuous state column with no bins; or the exact values behind a binned one. */
+  readonly origin: 'covariate' | 'continuous' | 'binned';
+}
+
+/** Recorded columns to compare hidden factors with, as a level for each row of the episodes. */
+export interface BenchmarkColumn {
   readonly name: string;
   readonly levelCount: number;
   /** From 0, or −1 where the value is missing. */
   readonly level: Int32Array;
+  /** If it names one or more of the log's covariates, their names. The levels then say nothing. */
+  readonly covariates?: readonly string[];
 }
 
 export function episodeCount(episodes: Episodes): number {

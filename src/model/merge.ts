@@ -1,4 +1,4 @@
-import { mix } from './cells.js';
+import { mix } from './patterns.js';
 import { type Episodes, episodeCount } from './episodes.js';
 import { perObject } from './memo.js';
 import { subset } from './subset.js';
@@ -12,14 +12,14 @@ const LEAST_SAVING = 40;
  * decisions or short episodes then resample in a time that does not depend on their length.
  */
 export function mergeIdentical(log: IndexedLog): IndexedLog {
-  const { episodes, cellOfRow } = log;
+  const { episodes, patternOfRow } = log;
   const { episodeStart, step, cluster } = episodes;
   if (cluster) return log;
   const isSame = (a: number, b: number): boolean => {
     const offset = episodeStart[b] - episodeStart[a];
     if (episodeStart[b + 1] - episodeStart[a + 1] !== offset) return false;
     for (let row = episodeStart[a]; row < episodeStart[a + 1]; row++) {
-      if (cellOfRow[row] !== cellOfRow[row + offset] || step[row] !== step[row + offset]) return false;
+      if (patternOfRow[row] !== patternOfRow[row + offset] || step[row] !== step[row + offset]) return false;
     }
     return true;
   };
@@ -28,7 +28,8 @@ export function mergeIdentical(log: IndexedLog): IndexedLog {
   const copies: number[] = [];
   for (let episode = 0, total = episodeCount(episodes); episode < total; episode++) {
     let hash = 0;
-    for (let row = episodeStart[episode]; row < episodeStart[episode + 1]; row++) hash = mix(hash, cellOfRow[row] + 1);
+    for (let row = episodeStart[episode]; row < episodeStart[episode + 1]; row++)
+      hash = mix(hash, patternOfRow[row] + 1);
     const kind = kindByHash.get(hash);
     if (kind !== undefined && isSame(firsts[kind], episode)) {
       copies[kind]++;

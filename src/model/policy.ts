@@ -12,6 +12,8 @@ export interface DecisionRule {
 /** A rule for each step from 0. The last rule also serves every later step. */
 export interface Policy {
   readonly rules: readonly DecisionRule[];
+  /** For a policy that reads more than the state: the index of each row of its log in the rules, in place of a state. */
+  readonly keyOfRow?: Int32Array;
 }
 
 export interface NamedPolicy extends Policy {

@@ -1,5 +1,5 @@
 import type { Results } from '../engine/sheet.js';
-import { confidenceInterval } from '../estimators/interval.js';
+import { confidenceInterval } from '../inference/interval.js';
 import { numbersAt } from './collect.js';
 import type { Estimation } from './estimate.js';
 import type { Row } from './row.js';

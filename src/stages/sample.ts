@@ -1,5 +1,5 @@
 import { given, type Task } from '../engine/task.js';
-import { unitCount } from '../estimators/resample.js';
+import { unitCount } from '../inference/resample.js';
 import type { SeedPath } from '../model/random.js';
 import type { Labels } from './row.js';
 import type { Data } from './work/data.js';

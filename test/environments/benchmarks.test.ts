@@ -3,7 +3,7 @@ import test from 'ava';
 import { trueValue } from '../../src/environments/exact.js';
 import { environmentSpecSchema } from '../../src/environments/spec.js';
 import { truth } from '../../src/environments/truth.js';
-import { bounds } from '../../src/estimators/bounds.js';
+import { bounds } from '../../src/methods/tables/bounds.js';
 import { currentPractice } from '../../src/model/policy.js';
 import { benchmark, NAMES, near } from '../support/models.js';
 

@@ -1,7 +1,7 @@
 import test from 'ava';
 import { Command } from 'commander';
 
-import { addLogOptions } from '../../src/cli/log-options.js';
+import { addLogOptions } from '../../src/commands/evaluate/log-options.js';
 import { logOptionsSchema } from '../../src/input/options.js';
 import { logOf, refuses } from './support.js';
 

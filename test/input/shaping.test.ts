@@ -113,13 +113,13 @@ test('a benchmark follows its rows through sorting and dropping', async (t) => {
     2,1,x,a,3,f`;
   const log = await logOf(text, { ...ENDED, dropMissing: true, benchmark: ['sex'] });
   t.deepEqual(story(log), ['x a 0 x | x a 1 END', 'x a 2 x | x a 3 END']);
-  t.deepEqual(log.covariates, [{ name: 'sex', levelCount: 2, level: Int32Array.of(0, 1, -1, 0) }]);
+  t.deepEqual(log.benchmarkColumns, [{ name: 'sex', levelCount: 2, level: Int32Array.of(0, 1, -1, 0) }]);
 });
 
 test('a continuous benchmark is put in quartiles unless bins are given', async (t) => {
   const rows = measurements(Array.from({ length: 12 }, (_, at) => at * 1.5));
   const levels = async (options) => [
-    ...(await logFromRows(rows, { benchmark: ['x'], ...options })).covariates[0].level,
+    ...(await logFromRows(rows, { benchmark: ['x'], ...options })).benchmarkColumns[0].level,
   ];
   t.deepEqual(await levels({}), [0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3]);
   t.deepEqual(await levels({ bins: ['x=3'] }), [0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]);

@@ -1,7 +1,7 @@
 import test from 'ava';
 
-import { nkyb } from '../../src/estimators/nkyb.js';
-import { resampleCounts, unitCount } from '../../src/estimators/resample.js';
+import { nkyb } from '../../src/methods/nkyb/nkyb.js';
+import { resampleCounts, unitCount } from '../../src/inference/resample.js';
 import { episodeCount } from '../../src/model/episodes.js';
 import { mergeIdentical, unmerged, unmergedCounts } from '../../src/model/merge.js';
 import { randomStream } from '../../src/model/random.js';

@@ -6,8 +6,8 @@ import Papa from 'papaparse';
 import { lastValueFrom, toArray } from 'rxjs';
 
 import { paper } from '../../pipelines/index.js';
-import { runStudy } from '../../src/workflows/run/run.js';
-import { textsOf } from '../figures/svg-text.js';
+import { runStudy } from '../../src/commands/run/run.js';
+import { textsOf } from '../report/figures/svg-text.js';
 import { ENVIRONMENTS, fixed, tableRow, tableUnder } from './page.js';
 
 const FIGURES = [

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import test from 'ava';
 import { lastValueFrom, tap, toArray } from 'rxjs';
 
-import { confidenceInterval } from '../../src/estimators/interval.js';
+import { confidenceInterval } from '../../src/inference/interval.js';
 import { InputError } from '../../src/model/errors.js';
 import {
   aggregate,

@@ -1,4 +1,4 @@
-import type { Covariate, Episodes } from '../../model/episodes.js';
+import type { BenchmarkColumn, Episodes } from '../../model/episodes.js';
 import type { Accounting } from '../accounting.js';
 import { actedSteps, type LogLabels } from '../labels.js';
 import { LIMITS } from '../limits.js';
@@ -20,7 +20,7 @@ import { compareSteps, placeInTime } from './positions.js';
 export interface AssembledLog {
   readonly episodes: Episodes;
   readonly labels: LogLabels;
-  readonly covariates: readonly Covariate[];
+  readonly benchmarkColumns: readonly BenchmarkColumn[];
   readonly accounting: Accounting;
 }
 
@@ -98,7 +98,7 @@ export function assembleLog(log: LogCollector, options: LogOptions): AssembledLo
       ...actedSteps(sizes.stateCount, columns.state, columns.step),
       ownSteps: compareSteps(columns.step, order.times, log.steps?.field.name),
     },
-    covariates: log.benchmarks.map((benchmark) => benchmark.finish(rows)),
+    benchmarkColumns: log.benchmarks.map((benchmark) => benchmark.finish(rows)),
     accounting: { ...accountFor(episodes, leftOut, gaps), episodes: episodeStart.length - 1 },
   };
 }

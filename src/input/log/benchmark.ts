@@ -1,4 +1,4 @@
-import type { Covariate } from '../../model/episodes.js';
+import type { BenchmarkColumn } from '../../model/episodes.js';
 import type { Cells } from '../formats/batch.js';
 import { Growable } from '../growable.js';
 import type { Header } from '../header.js';
@@ -36,7 +36,7 @@ export class Benchmark {
   }
 
   /** The first `rows` entries of its columns are by now those of the episodes. */
-  finish(rows: number): Covariate {
+  finish(rows: number): BenchmarkColumn {
     const numbers = this.numbers.data.subarray(0, rows);
     const { codes, bins } = applyCuts([numbers], this.cuts(numbers));
     const [level] = codes;

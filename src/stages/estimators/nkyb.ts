@@ -1,6 +1,6 @@
 import type { NamedNumbers } from '../../engine/sheet.js';
-import { nkybBound } from '../../estimators/nkyb.js';
-import type { Side } from '../../estimators/problem.js';
+import { nkybBound } from '../../methods/nkyb/nkyb.js';
+import type { Side } from '../../model/objective.js';
 import { InputError } from '../../model/errors.js';
 import type { Input } from '../work/resamples.js';
 import { type Sided, wants } from './sides.js';

@@ -1,6 +1,6 @@
 import type { NamedNumbers } from '../../engine/sheet.js';
-import { bound } from '../../estimators/bounds.js';
-import type { Confounding } from '../../estimators/problem.js';
+import { bound } from '../../methods/tables/bounds.js';
+import type { Confounding } from '../../methods/tables/problem.js';
 import type { EstimatorInput } from '../work/resamples.js';
 import { type Sided, wants } from './sides.js';
 

@@ -1,4 +1,4 @@
-import type { Side } from '../../estimators/problem.js';
+import type { Side } from '../../model/objective.js';
 
 export interface Sided {
   /** By default both. */

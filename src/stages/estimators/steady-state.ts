@@ -1,6 +1,7 @@
 import type { NamedNumbers } from '../../engine/sheet.js';
-import type { Confounding, Side } from '../../estimators/problem.js';
-import { steadyStateBound } from '../../estimators/steady-state.js';
+import type { Side } from '../../model/objective.js';
+import type { Confounding } from '../../methods/tables/problem.js';
+import { steadyStateBound } from '../../methods/steady-state/steady-state.js';
 import type { EstimatorInput } from '../work/resamples.js';
 import { type Sided, wants } from './sides.js';
 

@@ -1,6 +1,6 @@
 import type { NamedNumbers } from '../../engine/sheet.js';
-import type { Confounding } from '../../estimators/problem.js';
-import { tightness } from '../../estimators/witness.js';
+import type { Confounding } from '../../methods/tables/problem.js';
+import { tightness } from '../../methods/tables/witness.js';
 import type { EstimatorInput } from '../work/resamples.js';
 
 export default function tightnessOf({ model, policy, objective }: EstimatorInput, cell: Confounding): NamedNumbers {

@@ -1,4 +1,4 @@
-import type { Objective } from '../../estimators/problem.js';
+import type { Objective } from '../../model/objective.js';
 import type { NamedPolicy } from '../../model/policy.js';
 import type { Model } from '../../model/table.js';
 import type { IndexedLog } from '../../model/tabulate.js';

@@ -1,7 +1,7 @@
 import type { RowSource } from '../../engine/sheet.js';
-import { imaginedRows } from '../../estimators/backups/rare-outcomes.js';
-import type { Objective } from '../../estimators/problem.js';
-import { resampleCounts } from '../../estimators/resample.js';
+import { imaginedRows } from '../../methods/tables/backups/rare-outcomes.js';
+import type { Objective } from '../../model/objective.js';
+import { resampleCounts } from '../../inference/resample.js';
 import type { Episodes } from '../../model/episodes.js';
 import { unmerged, unmergedCounts } from '../../model/merge.js';
 import type { Policy } from '../../model/policy.js';

@@ -144,7 +144,7 @@ withRedis('a worker on different code refuses the tasks, which wait for one that
   const { folder, startServer, startWorker, startRun } = await cluster(t);
   await startServer();
   const root = installCopy(folderWith());
-  appendFileSync(join(root, 'dist/src/estimators/recursion.js'), 'export const edited = true;');
+  appendFileSync(join(root, 'dist/src/methods/tables/recursion.js'), 'export const edited = true;');
   await startWorker({ root });
   const { code, stdout, stderr } = await startRun(0).ended;
   t.is(code, 1);

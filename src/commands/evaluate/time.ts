@@ -1,0 +1,65 @@
+import { discountedReturns, END, type Episodes, episodeCount, loggedSteps } from '../../model/episodes.js';
+import { InputError } from '../../model/errors.js';
+import { LIMITS } from '../../model/limits.js';
+import { currentPractice } from '../../model/policy.js';
+import { type Model, rewardRange, type Time } from '../../model/table.js';
+import { formatValue } from '../../report/words/format.js';
+import { occupancies } from '../../methods/tables/occupancy.js';
+
+const ENOUGH_TO_BLAME_THE_CLOCK = 10;
+
+/** If the clock ends the episodes, pooling would turn "ends at the last step" into "may end at any step". */
+export function defaultTime(episodes: Episodes): Time {
+  const { episodeStart, step, next } = episodes;
+  const lastStep = loggedSteps(episodes) - 1;
+  let finishers = 0;
+  for (let episode = 1; episode < episodeStart.length; episode++) {
+    const row = episodeStart[episode] - 1;
+    if (step[row] < lastStep) continue;
+    if (next[row] !== END) return 'pooled';
+    finishers++;
+  }
+  return finishers >= Math.min(ENOUGH_TO_BLAME_THE_CLOCK, episodeCount(episodes)) ? 'per-step' : 'pooled';
+}
+
+/** Refuses a pooled model that cannot reproduce the log's own mean return, in full or up to the horizon. */
+export function requireStationary(episodes: Episodes, pooled: Model, horizon: number, discount: number): void {
+  const count = episodeCount(episodes);
+  if (count < 2) return;
+  const observed = observedShares(episodes).subarray(0, LIMITS.horizon);
+  const [least, greatest] = rewardRange(pooled);
+  let [low, high] = [0, 0];
+  for (const { step, reward, lost } of occupancies(pooled, currentPractice(pooled.stateCount), observed.length)) {
+    // The log's returns stop where its episodes are censored, so the model's must too.
+    low += observed[step] * discount ** step * (reward + lost * Math.min(0, least));
+    high += observed[step] * discount ** step * (reward + lost * Math.max(0, greatest));
+    if (step + 1 !== horizon && step + 1 !== observed.length) continue;
+
+    const returns = discountedReturns(episodes, discount, step + 1);
+    const mean = returns.reduce((sum, value) => sum + value, 0) / count;
+    const spread = Math.sqrt(returns.reduce((sum, value) => sum + (value - mean) ** 2, 0) / (count - 1));
+    const rounding = 1e-9 * (step + 1) * Math.max(-least, greatest);
+    if (Math.max(low - mean, mean - high) <= Math.max((4 * spread) / Math.sqrt(count), spread / 20, rounding)) continue;
+    throw new InputError(
+      `The log is not stationary: its episodes return ${formatValue(mean)} on average over ${step + 1} steps, but with ` +
+        `all steps pooled the model gives ${formatValue(mean < low ? low : high)}. ` +
+        'Use --time per-step for a table at each step, or --time pooled to pool them anyway.',
+    );
+  }
+}
+
+/** The share of the episodes still going at each step that the log shows there (Kaplan and Meier, 1958). */
+function observedShares(episodes: Episodes): Float64Array {
+  const rows = new Float64Array(loggedSteps(episodes));
+  const endings = new Float64Array(rows.length);
+  for (let row = 0; row < episodes.step.length; row++) {
+    rows[episodes.step[row]]++;
+    if (episodes.next[row] === END) endings[episodes.step[row]]++;
+  }
+  let going = episodeCount(episodes);
+  return rows.map((seen, step) => {
+    const share = going > 0 ? seen / going : 0;
+    if (seen > 0) going *= 1 - endings[step] / seen;
+    return share;
+  });
+}

@@ -1,0 +1,64 @@
+import type { Labels } from '../../model/labels.js';
+import { AS_LOGGED, type Choice, type DecisionRule, type Policy } from '../../model/policy.js';
+import { asLogLabels } from '../../input/labels.js';
+import { timeColumnName } from '../../input/policy/entries.js';
+import { ownColumnName } from '../../input/policy/label-columns.js';
+import { ANY, literal } from '../../input/policy/lookup.js';
+import { toCsv } from '../../report/csv.js';
+
+/** A step, a state and a choice, of which the first two may be `ANY`. */
+type Line = readonly [step: number, state: number, ...Choice];
+
+const FOLLOW_LOG: Choice[] = [[AS_LOGGED, 1]];
+
+/**
+ * A policy file that `readPolicy` reads back. The last rule is listed for any step, where it departs from the log, and
+ * each earlier step where it departs from that. A state with no choices is written as following the log.
+ */
+export function policyCsv({ rules }: Policy, labels: Labels): string {
+  const last = rules.at(-1)!;
+  const states = [...labels.states.keys()];
+  const usual = states.map((state) => choicesIn(last, state));
+  const departures = (step: number, rule: DecisionRule, from: (state: number) => Choice[]): Line[] =>
+    states.flatMap((state) => {
+      const choices = choicesIn(rule, state);
+      return sameChoices(choices, from(state)) ? [] : choices.map((choice): Line => [step, state, ...choice]);
+    });
+  const timed = rules.flatMap((rule, step) => (rule === last ? [] : departures(step, rule, (state) => usual[state])));
+  // A file with no step 0 could be taken to count from 1.
+  const anchor = timed[0]?.[0] > 0 ? usual[0].map((choice): Line => [0, 0, ...choice]) : [];
+  return format([...anchor, ...timed, ...departures(ANY, last, () => FOLLOW_LOG), [ANY, ANY, AS_LOGGED, 1]], labels);
+}
+
+function format(lines: readonly Line[], labels: Labels): string {
+  const full = asLogLabels(labels);
+  const stepName = timeColumnName(full);
+  const { stateColumns } = full;
+  const stateNames =
+    stateColumns.length === 1 ? ['state'] : stateColumns.map(({ name }) => ownColumnName('state', name));
+  const rows = lines.map(([step, state, action, probability]) =>
+    Object.fromEntries<unknown>([
+      [stepName, step === ANY ? '*' : step],
+      ...stateColumns.map(
+        ({ levels, levelOf }, at) => [stateNames[at], state === ANY ? '*' : literal(levels[levelOf[state]])] as const,
+      ),
+      ['action', action === AS_LOGGED ? '*' : literal(labels.actions[action])],
+      ['probability', probability],
+    ]),
+  );
+  const timed = lines.some(([step]) => step !== ANY);
+  const random = lines.some(([, , , probability]) => probability !== 1);
+  return toCsv([...(timed ? [stepName] : []), ...stateNames, 'action', ...(random ? ['probability'] : [])], rows);
+}
+
+function choicesIn({ stateStart, action, probability }: DecisionRule, state: number): Choice[] {
+  const choices: Choice[] = [];
+  for (let at = stateStart[state]; at < stateStart[state + 1]; at++) choices.push([action[at], probability[at]]);
+  return choices.length > 0 ? choices : FOLLOW_LOG;
+}
+
+function sameChoices(a: readonly Choice[], b: readonly Choice[]): boolean {
+  return (
+    a.length === b.length && a.every(([action, probability], at) => action === b[at][0] && probability === b[at][1])
+  );
+}

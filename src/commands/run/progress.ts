@@ -1,0 +1,107 @@
+import { grouped } from '../../input/wording.js';
+import type { RunEvent } from './run.js';
+
+const REDRAW_MILLISECONDS = 100;
+const PLAIN_LINE_MILLISECONDS = 5000;
+/** A cause that strikes every data set would otherwise scroll everything else away. */
+const FAILURES_SHOWN = 10;
+const BAR_WIDTH = 16;
+const CLEAR_LINE = '\r\u001B[K';
+
+type Stream = Pick<NodeJS.WriteStream, 'write'> & Partial<Pick<NodeJS.WriteStream, 'isTTY' | 'columns'>>;
+
+/** Tells a person how a run is going: one line redrawn in a terminal, and occasional plain lines elsewhere. */
+export class Progress {
+  private readonly cells = { planned: 0, cached: 0, computed: 0, failed: 0 };
+  private readonly start: number;
+  private failures = 0;
+  private files = { changed: 0, unchanged: 0 };
+  private firstComputed?: { readonly at: number; readonly count: number };
+
+  constructor(
+    private readonly stream: Stream,
+    private readonly now = () => performance.now(),
+  ) {
+    this.start = now();
+  }
+
+  get hasFailures(): boolean {
+    return this.failures > 0;
+  }
+
+  update(event: RunEvent): void {
+    if (event.type === 'notice') this.say(event.message);
+    if (event.type === 'output') this.files[event.changed ? 'changed' : 'unchanged']++;
+    if (event.type === 'failed' && ++this.failures <= FAILURES_SHOWN) {
+      this.say(`failed: ${event.message}${event.count > 1 ? ` (and ${grouped(event.count - 1)} more like it)` : ''}`);
+    }
+    if ('stage' in event && event.stage === 'estimate' && event.type !== 'stale') {
+      this.cells[event.type] += event.count;
+      if (event.type === 'computed') this.firstComputed ??= { at: this.now(), count: event.count };
+    }
+  }
+
+  /** How often to call `show`. */
+  get interval(): number {
+    return this.stream.isTTY ? REDRAW_MILLISECONDS : PLAIN_LINE_MILLISECONDS;
+  }
+
+  show(): void {
+    const { isTTY, columns } = this.stream;
+    if (this.cells.planned === 0) return;
+    // A line that wraps cannot be redrawn in place.
+    this.stream.write(
+      isTTY ? CLEAR_LINE + `${this.bar()} ${this.line()}`.slice(0, (columns || 80) - 1) : `${this.line()}\n`,
+    );
+  }
+
+  /** Prints a line above the progress. Text from users' files cannot steer the terminal. */
+  say(message: string): void {
+    this.clear();
+    this.stream.write(`${message.replaceAll(/\p{Cc}/gu, ' ')}\n`);
+  }
+
+  clear(): void {
+    if (this.stream.isTTY) this.stream.write(CLEAR_LINE);
+  }
+
+  finish(folder: string): void {
+    const { planned, cached, computed, failed } = this.cells;
+    const { changed, unchanged } = this.files;
+    this.say(
+      `${grouped(planned)} cells in ${duration(this.now() - this.start)}: ${grouped(computed)} computed, ` +
+        `${grouped(cached)} cached${failed > 0 ? `, ${grouped(failed)} failed` : ''}. ` +
+        `Files in ${folder}: ${changed} written, ${unchanged} unchanged.`,
+    );
+    if (failed > 0)
+      this.say('Outputs that lack the failed cells are named *.partial.*. Running again retries only those cells.');
+  }
+
+  private get done(): number {
+    return this.cells.cached + this.cells.computed + this.cells.failed;
+  }
+
+  private bar(): string {
+    const filled = Math.floor((BAR_WIDTH * this.done) / Math.max(1, this.cells.planned));
+    return '█'.repeat(filled) + '░'.repeat(BAR_WIDTH - filled);
+  }
+
+  private line(): string {
+    const { planned, cached, computed, failed } = this.cells;
+    const parts = [`${grouped(this.done)}/${grouped(planned)} cells`, `${grouped(cached)} cached`];
+    if (failed > 0) parts.push(`${grouped(failed)} failed`);
+    const first = this.firstComputed;
+    if (this.done === planned) parts.push('writing tables and figures');
+    else if (first && computed > first.count) {
+      const each = (this.now() - first.at) / (computed - first.count);
+      parts.push(`about ${duration(each * (planned - this.done))} left`);
+    }
+    return parts.join(', ');
+  }
+}
+
+function duration(milliseconds: number): string {
+  const seconds = milliseconds / 1000;
+  if (seconds < 90) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}

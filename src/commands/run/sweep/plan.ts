@@ -1,0 +1,127 @@
+import { existsSync } from 'node:fs';
+
+import { messageOf } from '../../../engine/failure.js';
+import { loadFunction } from '../../../engine/modules.js';
+import { makeEnvironment } from '../../../environments/make.js';
+import type { EnvironmentSpec } from '../../../environments/spec.js';
+import { LIMITS } from '../../../model/limits.js';
+import { BUILT_IN } from '../../../stages/built-in.js';
+import { RESULTS_PER_DATASET_LIMIT } from '../../../stages/estimate.js';
+import { GRID_LIMIT } from '../../../stages/grid.js';
+import type { Value } from '../../../stages/row.js';
+import { episodesIn } from '../../../stages/simulate.js';
+import { axesOf, estimatorOf, listOf } from './cells.js';
+import { faultAt, type Path } from '../../../stages/faults.js';
+import { type EstimatorEntry, PARAMETERS, type Sweep } from './schema.js';
+
+const SWEEP_LIMITS = { datasets: 200_000, tableRows: 1_000_000 } as const;
+
+const RESULT_COLUMNS =
+  'env persistent episodes dataset datasets estimator replicate error coverage lower upper ciLower ciUpper'.split(' ');
+/** Names that a row already uses, or that a sweep gives a meaning and a range of their own. */
+const TAKEN = new Set([...RESULT_COLUMNS, ...Object.keys(PARAMETERS)]);
+
+/** A block of the summary table: every combination of these columns' values. */
+export type Block = Readonly<Record<string, readonly Value[]>>;
+
+export function specsOf({ environments }: Sweep): EnvironmentSpec[] {
+  return environments.map((entry) => (typeof entry === 'string' ? ({ name: entry } as EnvironmentSpec) : entry));
+}
+
+export function sizeOf(block: Block): number {
+  return Object.values(block).reduce((product, values) => product * values.length, 1);
+}
+
+/** Checks all that the schema cannot, without expanding a grid, and returns the shape of the summary table. */
+export async function planSweep(sweep: Sweep, folder: string): Promise<Block[]> {
+  const samples = planSamples(sweep);
+  const entries = sweep.estimators.map((entry) => ({ estimator: [entry.name], ...axesOf(entry) }));
+  checkSize(sweep, samples, entries);
+  for (const [at, entry] of sweep.estimators.entries()) {
+    checkParameters(entry, ['estimators', at], samples);
+    await checkOwnEstimator(entry, ['estimators', at], sweep.estimators, folder);
+  }
+  return samples.flatMap(({ block }) => entries.map((entry) => ({ ...block, ...entry })));
+}
+
+interface Samples {
+  readonly block: Block;
+  readonly discount: number;
+}
+
+function planSamples(sweep: Sweep): Samples[] {
+  const { episodes, steps, persistent } = sweep;
+  if ((episodes === undefined) === (steps === undefined)) throw faultAt([], 'Give either "episodes" or "steps"');
+  const names = new Set<string>();
+  return specsOf(sweep).map((spec, at) => {
+    const { name, horizon, discount } = makeEnvironment(spec);
+    if (names.has(name))
+      throw faultAt(['environments', at], `another is also called "${name}". Give this one a "label"`);
+    names.add(name);
+    const sizes = listOf(listOf(episodes ?? steps!).map((size) => (steps ? episodesIn(size, horizon) : size)));
+    if (sizes.some((size) => size < Infinity && size * horizon > LIMITS.simulatedRows)) {
+      const limit = `the limit of ${LIMITS.simulatedRows} rows in a data set`;
+      throw faultAt([steps ? 'steps' : 'episodes'], `in ${name} this passes ${limit}. Use fewer, or "inf"`);
+    }
+    return {
+      block: { env: [name], episodes: sizes, ...(persistent !== undefined && { persistent: listOf(persistent) }) },
+      discount,
+    };
+  });
+}
+
+function checkSize(sweep: Sweep, samples: readonly Samples[], entries: readonly Block[]): void {
+  const { datasets: each = 1, replicates = 0, writeReplicates } = sweep;
+  const cells = entries.reduce((sum, entry) => sum + sizeOf(entry), 0);
+  const datasets = samples.reduce((sum, { block }) => {
+    const sets = block.episodes.reduce<number>((total, size) => total + (size === Infinity ? 1 : each), 0);
+    return sum + sets * (block.persistent?.length ?? 1);
+  }, 0);
+  const limits = [
+    ['estimators', cells, GRID_LIMIT, 'combinations of parameters'],
+    ['datasets', datasets, SWEEP_LIMITS.datasets, 'data sets'],
+    ['replicates', cells * (replicates + 1), RESULTS_PER_DATASET_LIMIT, 'results for one data set'],
+    ['datasets', datasets * cells, SWEEP_LIMITS.tableRows, 'rows in datasets.csv'],
+    ['writeReplicates', writeReplicates ? datasets * cells * (replicates + 1) : 0, SWEEP_LIMITS.tableRows, 'rows'],
+  ] as const;
+  for (const [key, size, limit, what] of limits) {
+    if (size > limit) throw faultAt([key], `${size} ${what} pass the limit of ${limit}. Use fewer, or split the sweep`);
+  }
+}
+
+function checkParameters(entry: EstimatorEntry, path: Path, samples: readonly Samples[]): void {
+  const { horizon = [], discount = samples.map((sample) => sample.discount) } = axesOf(entry);
+  if (horizon.includes(Infinity) && discount.includes(1)) {
+    throw faultAt([...path, 'horizon'], '"inf" needs a discount below 1. Give a "discount"');
+  }
+  if (entry.name === 'nkyb' && samples[0].block.episodes.every((size) => size === Infinity)) {
+    throw faultAt(path, 'NKYB needs episodes, and this sweep has only infinite data. Add a finite sample size');
+  }
+  const taken = Object.keys(entry.parameters ?? {}).find((name) => TAKEN.has(name));
+  if (taken)
+    throw faultAt(
+      [...path, 'parameters', taken],
+      'this name has its own meaning. Rename it, or move it beside "module"',
+    );
+}
+
+async function checkOwnEstimator(
+  entry: EstimatorEntry,
+  path: Path,
+  all: readonly EstimatorEntry[],
+  folder: string,
+): Promise<void> {
+  const fn = estimatorOf(entry, folder);
+  if (typeof fn === 'string') return;
+  const isRival = (other: EstimatorEntry): boolean =>
+    other.name === entry.name && (other.module !== entry.module || other.export !== entry.export);
+  if (Object.hasOwn(BUILT_IN, entry.name) || all.some(isRival)) {
+    throw faultAt([...path, 'name'], `another estimator is also called "${entry.name}". Rename this one`);
+  }
+  if (!existsSync(new URL(fn.module))) {
+    throw faultAt([...path, 'module'], `there is no file ${entry.module}. Give its path from the sweep's folder`);
+  }
+  await loadFunction(fn).catch((error: unknown) => {
+    throw faultAt([...path, 'module'], `${messageOf(error)}. Correct the module, or "export"`);
+  });
+}

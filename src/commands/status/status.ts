@@ -1,0 +1,75 @@
+import { EMPTY, lastValueFrom, merge, of, toArray } from 'rxjs';
+
+import { type Pruned, pruneStore } from '../../engine/cache/prune.js';
+import { runOn } from '../../engine/context.js';
+import { DryEngine } from '../../engine/dry-engine.js';
+import type { RenderedFigure } from '../../report/figures/render.js';
+import { Artifacts, cacheFolder } from '../run/artifacts.js';
+import { outputsOf } from '../run/outputs.js';
+import type { Pipeline, Study } from '../../stages/pipeline.js';
+import type { RunOptions } from '../run/run.js';
+
+type Folders = Pick<RunOptions, 'artifacts' | 'cache'>;
+
+export interface PipelineStatus {
+  readonly pipeline: string;
+  /** True if a run would compute and write nothing. */
+  readonly fresh: boolean;
+  readonly cached: number;
+  readonly expected: number;
+  /** What a run would do, and why. */
+  readonly stale: readonly { readonly stage: string; readonly count: number; readonly reason: string }[];
+}
+
+/** What a run of the study would find fresh and what it would redo. Nothing is simulated, estimated or written. */
+export async function studyStatus(study: Study, folders: Folders = {}): Promise<PipelineStatus[]> {
+  return (await survey(study, folders)).map(({ status }) => status);
+}
+
+export interface PruneOptions extends Folders {
+  readonly dryRun?: boolean;
+  /** If given, whatever none of these studies uses is removed too. */
+  readonly keepOnly?: readonly Study[];
+}
+
+/** Removes damaged entries, those made by code that has since changed, and files left by interrupted writes. */
+export async function prune({ dryRun, keepOnly, ...folders }: PruneOptions = {}): Promise<Pruned[]> {
+  const surveys = keepOnly && (await Promise.all(keepOnly.map((study) => survey(study, folders))));
+  const used = surveys && new Set(surveys.flat().flatMap((pipeline) => [...pipeline.used]));
+  return pruneStore(cacheFolder(folders), { dryRun, keepOnly: used });
+}
+
+interface Survey {
+  readonly status: PipelineStatus;
+  readonly used: ReadonlySet<string>;
+}
+
+function survey(study: Study, folders: Folders): Promise<Survey[]> {
+  const artifacts = new Artifacts(study, folders.artifacts);
+  const cache = cacheFolder(folders);
+  return Promise.all(study.pipelines.map((pipeline) => surveyPipeline(pipeline, artifacts, new DryEngine(cache))));
+}
+
+async function surveyPipeline(pipeline: Pipeline, artifacts: Artifacts, engine: DryEngine): Promise<Survey> {
+  const stale: { stage: string; count: number; reason: string }[] = [];
+  const note = (stage: string, count: number, reason: string): void => {
+    const same = stale.find((item) => item.stage === stage && item.reason === reason);
+    if (same) same.count += count;
+    else if (count > 0) stale.push({ stage, count, reason });
+  };
+  engine.events.subscribe((event) => event.type === 'stale' && note(event.stage, event.count, event.reason));
+
+  const { rows, done, expected } = await lastValueFrom(pipeline.rows.pipe(runOn(engine)));
+  if (done === expected) {
+    const outputs = outputsOf(pipeline, rows, (drawing) => {
+      const entry = engine.peek(drawing);
+      return entry ? of(entry.value as RenderedFigure) : EMPTY;
+    });
+    const outdated = (await lastValueFrom(merge(...outputs).pipe(toArray()))).filter(
+      (output) => !artifacts.isCurrent(output),
+    );
+    note('write', outdated.length, 'the file is missing or out of date');
+  }
+  const status = { pipeline: pipeline.name, fresh: stale.length === 0, cached: done, expected, stale };
+  return { status, used: engine.used };
+}

@@ -1,0 +1,15 @@
+import type { Method } from './method.js';
+import { nkyb } from './nkyb/method.js';
+import { steadyState } from './steady-state/method.js';
+import { anyConfounder, confoundedFqe, fqe, robustMdp, robustMdpPerAction } from './tables/methods.js';
+
+/** Every built-in method. By default `evaluate` takes the first with the family and the hidden factor that it needs. */
+export const METHODS: readonly Method[] = [
+  anyConfounder,
+  fqe,
+  confoundedFqe,
+  robustMdp,
+  robustMdpPerAction,
+  nkyb,
+  steadyState,
+];

@@ -1,0 +1,22 @@
+import type { Method, Sample } from '../method.js';
+import { parametersNamed } from '../parameters.js';
+import { nkybBound } from './nkyb.js';
+
+export const nkyb: Method<Sample> = {
+  name: 'nkyb',
+  module: import.meta.url,
+  parameters: parametersNamed('gamma', 'horizon', 'discount'),
+  needs: { episodes: true },
+  hidden: 'lasting',
+  family: 'tables',
+  option: {
+    name: 'nkyb',
+    help: 'the bound of Namkoong et al. (2020): a confounded first decision, then importance weights',
+  },
+  trueGamma: 'nkybGamma',
+  assumptions: () => ['affects only the first decision'],
+  fit: (sample) => sample,
+  bound: ({ episodes, counts }, { policy, objective, gamma, side }) => ({
+    value: nkybBound(episodes!, policy, objective, gamma, side, counts),
+  }),
+};

@@ -1,0 +1,51 @@
+import type { Policy } from '../../model/policy.js';
+import type { Model } from '../../model/table.js';
+import { withScratch } from './backups/scratch.js';
+import { PolicyStepper } from './policy-stepper.js';
+import { type Objective, type Range, type Side, signOf } from '../../model/objective.js';
+import type { Confounding } from './problem.js';
+import type { Bound } from '../method.js';
+import { recurse, type Step } from './recursion.js';
+
+export interface Bounds extends Range {
+  /** The exact bounds lie inside these by at most this much. */
+  readonly gap: number;
+}
+
+/** The least or the greatest value that a policy can have, given what the log shows and the confounding allowed. */
+export function bound(model: Model, policy: Policy, objective: Objective, confounding: Confounding, side: Side): Bound {
+  const sign = signOf(side);
+  return withScratch(() =>
+    recurse(model, objective, sign, new PolicyStepper(model, policy, objective, confounding, sign)),
+  );
+}
+
+export function bounds(model: Model, policy: Policy, objective: Objective, confounding: Confounding): Bounds {
+  const lower = bound(model, policy, objective, confounding, 'lower');
+  const upper = bound(model, policy, objective, confounding, 'upper');
+  return { lower: lower.value, upper: upper.value, gap: Math.max(lower.gap ?? 0, upper.gap ?? 0) };
+}
+
+/**
+ * `bound`, showing each step to `inspect` just after it is backed up, with the rewards negated for an upper bound. No
+ * step of a finite horizon is skipped. An endless one shows its steady step many times over.
+ */
+export function inspectBound(
+  model: Model,
+  policy: Policy,
+  objective: Objective,
+  confounding: Confounding,
+  side: Side,
+  inspect: (step: Step, stepper: PolicyStepper, gap: number) => void,
+): Bound {
+  const stepper = new PolicyStepper(model, policy, objective, confounding, signOf(side));
+  return recurse(model, objective, stepper.sign, {
+    steadyFrom: objective.horizon < Infinity ? Infinity : stepper.steadyFrom,
+    scope: (step) => stepper.scope(step),
+    backUp(step) {
+      const gap = stepper.backUp(step);
+      inspect(step, stepper, gap);
+      return gap;
+    },
+  });
+}

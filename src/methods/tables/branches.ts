@@ -1,0 +1,71 @@
+import { CENSORED, END } from '../../model/episodes.js';
+import { perObject } from '../../model/memo.js';
+import type { OutcomeTable } from '../../model/table.js';
+import type { Sign } from '../../model/objective.js';
+
+/** Value vectors hold `CENSORED`, `END` and then the states, so a next state indexes them at `next + STATE_OFFSET`. */
+export const STATE_OFFSET = -CENSORED;
+
+/** A table with each pair's outcomes gathered into branches that share a next state and differ in reward. */
+export interface Branches {
+  /** Pair `k` owns the branches from `pairStart[k]` up to `pairStart[k + 1]`. */
+  readonly pairStart: Int32Array;
+  /** Branch `g` owns the table's outcomes from `branchStart[g]` up to `branchStart[g + 1]`. */
+  readonly branchStart: Int32Array;
+  readonly slot: Int32Array;
+  readonly mass: Float64Array;
+  readonly meanReward: Float64Array;
+  readonly hasEnding: boolean;
+}
+
+export const branchesOf = perObject((table: OutcomeTable): Branches => {
+  const { next, probability, reward } = table;
+  const pairs = table.action.length;
+  const branchLimit = Math.min(next.length, pairs * (table.stateStart.length + STATE_OFFSET));
+  const pairStart = new Int32Array(pairs + 1);
+  const branchStart = new Int32Array(branchLimit + 1);
+  const slot = new Int32Array(branchLimit);
+  const mass = new Float64Array(branchLimit);
+  const meanReward = new Float64Array(pairs);
+  let branches = 0;
+  for (let pair = 0, i = 0; pair < pairs; pair++) {
+    let mean = 0;
+    for (const end = table.pairStart[pair + 1]; i < end; branchStart[++branches] = i) {
+      const shared = next[i];
+      let total = 0;
+      for (; i < end && next[i] === shared; i++) {
+        total += probability[i];
+        mean += probability[i] * reward[i];
+      }
+      slot[branches] = shared + STATE_OFFSET;
+      mass[branches] = total;
+    }
+    meanReward[pair] = mean;
+    pairStart[pair + 1] = branches;
+  }
+  return { pairStart, branchStart, slot: slot.subarray(0, branches), mass, meanReward, hasEnding: next.includes(END) };
+});
+
+/** The least and greatest reward seen on entering each slot; infinite where nothing enters. */
+const rewardRanges = perObject((table: OutcomeTable) => {
+  const { branchStart, slot } = branchesOf(table);
+  const least = new Float64Array(table.stateStart.length - 1 + STATE_OFFSET).fill(Infinity);
+  const greatest = least.map(() => -Infinity);
+  for (let branch = 0; branch < slot.length; branch++) {
+    least[slot[branch]] = Math.min(least[slot[branch]], table.reward[branchStart[branch]]);
+    greatest[slot[branch]] = Math.max(greatest[slot[branch]], table.reward[branchStart[branch + 1] - 1]);
+  }
+  return { least, greatest };
+});
+
+/** What stands in for no data: the worst outcome seen anywhere in the table or, if `mayEnd`, its reward alone. */
+export function worstOutcome(table: OutcomeTable, sign: Sign, future: Float64Array, mayEnd: boolean): number {
+  const { least, greatest } = rewardRanges(table);
+  const reward = sign > 0 ? least : greatest;
+  let worst = Infinity;
+  for (let slot = 0; slot < reward.length; slot++) {
+    const value = sign * reward[slot] + (mayEnd && future[slot] > 0 ? 0 : future[slot]);
+    if (value < worst) worst = value;
+  }
+  return worst;
+}

@@ -1,0 +1,50 @@
+import { PlainBackup } from './backups/plain.js';
+import { inspectBound } from './bounds.js';
+import type { Objective } from '../../model/objective.js';
+import type { Confounding } from './problem.js';
+import { STATE_OFFSET } from './branches.js';
+import { CENSORED } from '../../model/episodes.js';
+import type { Policy } from '../../model/policy.js';
+import type { Model } from '../../model/table.js';
+import { occupancies } from './occupancy.js';
+
+/** At most this many occupancies are kept; a longer horizon is taken in blocks of steps. */
+const MOST_ENTRIES = 5_000_000;
+
+/**
+ * Each state's part of the width between the bounds, over a finite horizon. The width telescopes into what each backup
+ * adds to the plain one, weighted by how often the policy is there under the logged laws.
+ */
+export function widthByState(
+  model: Model,
+  policy: Policy,
+  objective: Objective,
+  confounding: Confounding,
+): Float64Array {
+  const { horizon, discount, minCount } = objective;
+  const stride = Math.ceil((horizon * model.stateCount) / MOST_ENTRIES);
+  const visits: Float64Array[] = [];
+  for (const { step, present } of occupancies(model, policy, horizon, minCount)) {
+    const block = (visits[Math.floor(step / stride)] ??= new Float64Array(present.length));
+    const factor = discount ** step;
+    for (let slot = STATE_OFFSET; slot < present.length; slot++) block[slot] += factor * present[slot];
+  }
+
+  const width = new Float64Array(model.stateCount);
+  for (const side of ['lower', 'upper'] as const) {
+    inspectBound(model, policy, objective, confounding, side, ({ step, future, values }, { current, sign }) => {
+      if (step % stride !== 0) return;
+      const block = visits[step / stride];
+      const { chosen, logged, states } = current!.selection;
+      for (const state of states) width[state] -= block[state + STATE_OFFSET] * values[state + STATE_OFFSET];
+      // What follows a censored row is charged to the state that it was censored in.
+      const known = future.with(CENSORED + STATE_OFFSET, 0);
+      for (const rows of [chosen, logged]) {
+        const q = new Float64Array(rows.pair.length);
+        new PlainBackup(rows, sign).run(known, q);
+        rows.state.forEach((state, row) => (width[state] += block[state + STATE_OFFSET] * rows.weight[row] * q[row]));
+      }
+    });
+  }
+  return width;
+}

@@ -1,0 +1,75 @@
+// The paper's estimators, and the any-confounder bound: one recursion on count tables, with a different backup each.
+import { z } from 'zod';
+
+import type { Method, Question, Sample } from '../method.js';
+import { PARAMETERS, parametersNamed, share, whole } from '../parameters.js';
+import { bound, bounds } from './bounds.js';
+import { impliedConfounding } from './calibration.js';
+import { diagnose } from './diagnostics.js';
+import { type BackupName, type Confounding, NO_CONFOUNDING } from './problem.js';
+import { safestPolicy } from './safest-policy.js';
+
+/** Counting is all the fitting there is, and a sample does that itself. */
+export const fitTables = (sample: Sample): Sample => sample;
+
+type Binary = Pick<Confounding, 'p' | 'tolerance' | 'maxSplits'>;
+
+function onTables(name: BackupName, parameters: Method['parameters']): Method<Sample, Binary> {
+  const confounding = (question: Question & Binary): Confounding => ({ ...question, method: name });
+  return {
+    name,
+    module: import.meta.url,
+    parameters,
+    hidden: 'fresh',
+    family: 'tables',
+    fit: fitTables,
+    bound: ({ model }, query) => bound(model, query.policy, query.objective, confounding(query), query.side),
+    diagnose({ model }, question) {
+      const { policy, objective } = question;
+      const [nominal, focus] = [NO_CONFOUNDING, confounding(question)].map((at) =>
+        bounds(model, policy, objective, at),
+      );
+      return diagnose(policy, { model, objective, nominal, focus, confounding: confounding(question) });
+    },
+    benchmark: ({ log }, column) => impliedConfounding(log!, column),
+    async verify({ model }, questions, random) {
+      const runs = questions.map((question) => ({ policy: question.policy, confounding: confounding(question) }));
+      return (await import('./verify.js')).verify(model, questions[0].objective, runs, random);
+    },
+    improve: ({ model }, query) => safestPolicy(model, query.objective, query).policy,
+  };
+}
+
+const BINARY = {
+  ...PARAMETERS,
+  p: share(0.5).describe('the probability of one of the hidden factor’s two values (default: 0.5)'),
+};
+const twoValues = ({ p = 0.5 }: Binary): string[] => [`has two values, one with probability ${p}`];
+
+export const fqe = onTables('fqe', parametersNamed('horizon', 'discount', 'minCount'));
+
+export const confoundedFqe = onTables('confounded-fqe', {
+  ...fqe.parameters,
+  ...parametersNamed('gamma', 'confoundedSteps'),
+});
+
+export const anyConfounder = onTables('any-confounder', PARAMETERS);
+
+export const robustMdp: Method<Sample, Binary> = {
+  ...onTables('robust-mdp', {
+    ...BINARY,
+    tolerance: z.number().min(0).describe('the search in a state stops within this share of its loss (default: 1e-9)'),
+    maxSplits: whole(0, 1e9).describe('it also stops after this many splits (default: 200)'),
+  }),
+  option: {
+    name: 'binary',
+    help: "the paper's robust MDP, whose hidden factor has two values, one with this probability",
+    parameter: 'p',
+  },
+  assumptions: twoValues,
+};
+
+export const robustMdpPerAction: Method<Sample, Binary> = {
+  ...onTables('robust-mdp-per-action', BINARY),
+  assumptions: twoValues,
+};

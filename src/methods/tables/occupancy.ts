@@ -1,0 +1,47 @@
+import { branchesOf, STATE_OFFSET } from './branches.js';
+import { selectionAt } from './selection.js';
+import { CENSORED } from '../../model/episodes.js';
+import type { Policy } from '../../model/policy.js';
+import type { Model } from '../../model/table.js';
+
+export interface Occupancy {
+  readonly step: number;
+  /** The chance of being in each state at this step, at `state + STATE_OFFSET`. It is overwritten by later steps. */
+  readonly present: Float64Array;
+  /** The step's expected reward, over the paths that still have data. */
+  readonly reward: number;
+  /** The chance of having met no data by this step's decision. Such paths are followed no further. */
+  readonly lost: number;
+  /** The chance of going on after this step. */
+  readonly running: number;
+}
+
+/** Follows a policy forward through the logged laws, taken at face value. */
+export function* occupancies(model: Model, policy: Policy, steps: number, minCount = 0): Generator<Occupancy> {
+  let present = new Float64Array(model.stateCount + STATE_OFFSET);
+  let following = new Float64Array(present.length);
+  present.set(model.start, STATE_OFFSET);
+  let lost = 0;
+  for (let step = 0; step < steps; step++) {
+    const { chosen, logged, states, unseen } = selectionAt(model, policy, { minCount }, step);
+    const { pairStart, slot, mass, meanReward } = branchesOf(chosen.table);
+    lost += present[CENSORED + STATE_OFFSET];
+    for (let index = 0; index < states.length; index++) lost += unseen[index] * present[states[index] + STATE_OFFSET];
+    following.fill(0);
+    let reward = 0;
+    for (const { pair, state, weight } of [chosen, logged]) {
+      for (let row = 0; row < pair.length; row++) {
+        const flow = weight[row] * present[state[row] + STATE_OFFSET];
+        if (flow === 0) continue;
+        reward += flow * meanReward[pair[row]];
+        for (let branch = pairStart[pair[row]], end = pairStart[pair[row] + 1]; branch < end; branch++) {
+          following[slot[branch]] += flow * mass[branch];
+        }
+      }
+    }
+    let running = following[CENSORED + STATE_OFFSET];
+    for (let index = STATE_OFFSET; index < following.length; index++) running += following[index];
+    yield { step, present, reward, lost, running };
+    [present, following] = [following, present];
+  }
+}

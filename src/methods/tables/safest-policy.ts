@@ -1,0 +1,72 @@
+import type { Backup } from './backups/backup.js';
+import { chooseBackup, completed } from './backups/choose.js';
+import { PlainBackup } from './backups/plain.js';
+import { PolicyStepper } from './policy-stepper.js';
+import type { Objective } from '../../model/objective.js';
+import { type Confounding, NO_CONFOUNDING } from './problem.js';
+import { recurse, type Step } from './recursion.js';
+import { STATE_OFFSET } from './branches.js';
+import type { Rows } from './selection.js';
+import { AS_LOGGED, currentPractice, type DecisionRule, type Policy } from '../../model/policy.js';
+import { indices } from '../../model/sort.js';
+import { type Model, tableAt } from '../../model/table.js';
+import { ROUNDING } from '../../model/objective.js';
+
+/**
+ * The policy with the greatest any-confounder lower bound. "As logged" is one of its choices and is not confounded, so
+ * the policy leaves current practice only where the gain survives the worst case.
+ */
+export function safestPolicy(
+  model: Model,
+  objective: Objective,
+  limits: Pick<Confounding, 'gamma' | 'delta' | 'confoundedSteps'>,
+): { policy: Policy; lower: number } {
+  const confounding = completed({ ...limits, method: 'any-confounder' });
+  const { confoundedSteps } = confounding;
+  // Current practice takes every pair with data, so it reaches every state that any choice can.
+  const practice = new PolicyStepper(model, currentPractice(model.stateCount), objective, NO_CONFOUNDING, 1);
+  const stateStart = indices(model.stateCount + 1);
+  const probability = new Float64Array(model.stateCount).fill(1);
+  const rules: DecisionRule[] = [];
+  let latest: DecisionRule | undefined;
+  let options: { rows: Rows; isConfounded: boolean; backup: Backup; q: Float64Array } | undefined;
+
+  const backUp = (at: Step): number => {
+    const { step, future, values } = at;
+    const table = tableAt(model, step);
+    const isConfounded = step < confoundedSteps;
+    if (options?.rows.table !== table || options.isConfounded !== isConfounded) {
+      const rows = pairsWithData(practice.scope(step).logged, objective.minCount ?? 0);
+      const backup = isConfounded ? chooseBackup(rows, 1, confounding) : new PlainBackup(rows, 1);
+      options = { rows, isConfounded, backup, q: new Float64Array(rows.pair.length) };
+    }
+    const { rows, backup, q } = options;
+    practice.backUp(at);
+    backup.run(future, q);
+    const tie = ROUNDING * q.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0);
+    const action = new Int32Array(model.stateCount).fill(AS_LOGGED);
+    for (let row = 0; row < q.length; row++) {
+      const state = rows.state[row];
+      if (q[row] <= values[state + STATE_OFFSET] + tie) continue;
+      values[state + STATE_OFFSET] = q[row];
+      action[state] = table.action[rows.pair[row]];
+    }
+    if (!latest?.action.every((same, state) => same === action[state])) latest = { stateStart, action, probability };
+    rules[step] = latest;
+    return 0;
+  };
+  const steadyFrom = confoundedSteps < objective.horizon ? confoundedSteps : 0;
+  const scope = (step: number): ReturnType<PolicyStepper['scope']> => practice.scope(step);
+  const { value } = recurse(model, objective, 1, { steadyFrom, scope, backUp });
+
+  // Steady steps that the recursion skipped repeat the next one.
+  for (let step = rules.length - 2; step >= 0; step--) rules[step] ??= rules[step + 1];
+  while (rules.length > 1 && rules.at(-1) === rules.at(-2)) rules.pop();
+  return { policy: { rules }, lower: value };
+}
+
+function pairsWithData({ table, pair, state }: Rows, minCount: number): Rows {
+  const isKept = (_: number, row: number): boolean => table.count[pair[row]] >= minCount;
+  const kept = pair.filter(isKept);
+  return { table, pair: kept, state: state.filter(isKept), weight: new Float64Array(kept.length).fill(1) };
+}

@@ -1,0 +1,102 @@
+import { inspectBound } from './bounds.js';
+import { linearSolver } from '../linear-program.js';
+import type { Objective, Side } from '../../model/objective.js';
+import type { Confounding } from './problem.js';
+import { STATE_OFFSET } from './branches.js';
+import type { Rows } from './selection.js';
+import { type PairWitness, stepWitness, trueLaw } from './witness.js';
+import type { Policy } from '../../model/policy.js';
+import { type Random, shuffled } from '../../model/random.js';
+import type { Model } from '../../model/table.js';
+import type { Verification } from '../diagnosis.js';
+import { pairProgram, policyImbalance, witnessViolation } from './pair-programs.js';
+
+const SAMPLED_RUNS = 12;
+const PAIRS_PER_STEP = 10;
+/** GLPK's time grows with the square of a pair's outcomes. */
+const MOST_OUTCOMES = 5000;
+/** GLPK's own tolerances are 1e-7. A difference counts relative to the largest value in its backup. */
+const TOLERANCE = 1e-6;
+
+export interface Run {
+  readonly policy: Policy;
+  readonly confounding: Confounding;
+}
+
+/** One step of a recursion, as it stood just after its backup. */
+interface Snapshot {
+  readonly rows: Rows;
+  readonly confounding: Required<Confounding>;
+  readonly q: Float64Array;
+  readonly gap: number;
+  readonly witnesses: readonly PairWitness[];
+  valueOf(outcome: number): number;
+}
+
+/** Solves a sample of the runs' backups again with GLPK, and checks their witnesses against the definitions. */
+export async function verify(
+  model: Model,
+  objective: Objective,
+  runs: readonly Run[],
+  random: Random,
+): Promise<Verification> {
+  const minimise = await linearSolver();
+  const result = { backups: 0, largestDifference: 0, largestViolation: 0, passed: true };
+  const snapshots = shuffled(runs, random)
+    .slice(0, SAMPLED_RUNS)
+    .flatMap((run) => [[run, 'lower'] as const, [run, 'upper'] as const]);
+  for (const [run, side] of snapshots) {
+    const { rows, confounding, q, gap, witnesses, ...step } = randomStep(model, objective, run, side, random);
+    const solvable = [...rows.pair.keys()].filter(
+      (row) => witnesses[row].levels[0].probability.length <= MOST_OUTCOMES,
+    );
+    for (const row of shuffled(solvable, random).slice(0, PAIRS_PER_STEP)) {
+      const law = trueLaw(witnesses[row]);
+      const values = Array.from(law, (_, i) => step.valueOf(rows.table.pairStart[rows.pair[row]] + i));
+      const size = values.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0) || 1;
+      const scaled = values.map((value) => value / size);
+      const { program, constant } = pairProgram(rows.table, witnesses[row], scaled, confounding);
+      const solved = minimise(program).value + constant;
+      // A search that stopped early puts Q below its witness on purpose, by no more than its gap.
+      const difference = Math.max(0, q[row] - size * solved, size * solved - q[row] - gap / rows.weight[row]);
+      const siblings = witnesses.filter(({ state }) => state === rows.state[row]);
+      const violation = Math.max(
+        Math.abs(law.reduce((sum, mass, i) => sum + mass * scaled[i], 0) - solved),
+        witnessViolation(rows.table, witnesses[row], confounding),
+        confounding.method === 'robust-mdp' ? policyImbalance(siblings) : 0,
+      );
+      result.backups++;
+      result.largestDifference = Math.max(result.largestDifference, difference);
+      result.largestViolation = Math.max(result.largestViolation, violation);
+      result.passed &&= difference <= TOLERANCE * size && violation <= TOLERANCE;
+    }
+  }
+  return result;
+}
+
+function randomStep(
+  model: Model,
+  objective: Objective,
+  { policy, confounding }: Run,
+  side: Side,
+  random: Random,
+): Snapshot {
+  let steps = 0;
+  let snapshot!: Snapshot;
+  inspectBound(model, policy, objective, confounding, side, ({ future }, stepper, gap) => {
+    const { isConfounded, selection, q } = stepper.current!;
+    // Reservoir sampling: each confounded step is equally likely, however many there turn out to be.
+    if (!isConfounded || random.double() * ++steps >= 1) return;
+    const { reward, next } = selection.chosen.table;
+    const later = future.slice();
+    snapshot = {
+      rows: selection.chosen,
+      confounding: stepper.confounding,
+      q: q.slice(),
+      gap,
+      witnesses: stepWitness(stepper, future),
+      valueOf: (outcome) => stepper.sign * reward[outcome] + later[next[outcome] + STATE_OFFSET],
+    };
+  });
+  return snapshot;
+}

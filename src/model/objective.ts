@@ -1,0 +1,34 @@
+/** What a policy's value adds up. */
+export interface Objective {
+  /** `Infinity` needs a discount below 1. */
+  readonly horizon: number;
+  readonly discount: number;
+  /** A chosen action with fewer rows than this in a state counts as unseen there. */
+  readonly minCount?: number;
+  /**
+   * Set for a bootstrap replicate, which also allows for what resampling cannot supply: rare outcomes that the log
+   * missed and, if a pooled log has no ending at all, that a pair with no data ends the episode.
+   */
+  readonly resampled?: { readonly imaginedRows: readonly Uint8Array[] };
+}
+
+export interface Range {
+  readonly lower: number;
+  readonly upper: number;
+}
+
+export type Side = 'lower' | 'upper';
+
+export function opposite(side: Side): Side {
+  return side === 'lower' ? 'upper' : 'lower';
+}
+
+/** An upper bound is minus the lower bound of the negated rewards, so a method only ever minimises. */
+export type Sign = 1 | -1;
+
+export function signOf(side: Side): Sign {
+  return side === 'lower' ? 1 : -1;
+}
+
+/** A difference below this share of the values is rounding. */
+export const ROUNDING = 1e-10;

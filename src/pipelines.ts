@@ -1,0 +1,17 @@
+export { compute, runOn } from './engine/context.js';
+export { createEngine, type Engine, type EngineOptions } from './engine/engine.js';
+export { exported } from './engine/modules.js';
+export { task } from './engine/task.js';
+export { benchmarks } from './environments/make.js';
+export type { EnvironmentSpec } from './environments/spec.js';
+export { confoundByReward, confoundByValue } from './environments/transformations.js';
+export { bounds } from './methods/tables/bounds.js';
+export { witness } from './methods/tables/witness.js';
+export { sweepFigure } from './report/figures/sweep.js';
+export * from './stages/index.js';
+export { compileSweep } from './commands/run/sweep/compile.js';
+export { readStudy } from './commands/run/sweep/read.js';
+export type { Sweep } from './commands/run/sweep/schema.js';
+export { type Pipeline, pipeline, type Study } from './stages/pipeline.js';
+export { type RunEvent, type RunOptions, runStudy } from './commands/run/run.js';
+export { prune, studyStatus } from './commands/status/status.js';

@@ -1,0 +1,59 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import test from 'ava';
+import { lastValueFrom, of, throwError, toArray } from 'rxjs';
+
+import { InputError } from '../../../src/model/errors.js';
+import { finished } from '../../../src/stages/index.js';
+import { runStudy } from '../../../src/commands/run/run.js';
+import { filesUnder, folderWith, outputsIn } from '../../support/commands.js';
+
+const run = (study, artifacts) => lastValueFrom(runStudy(study, { artifacts, workers: 1 }).pipe(toArray()));
+const table = (name, rows = [{ x: 1 }]) => ({ name, rows: of(finished(rows)), tables: { [name]: (all) => all } });
+
+test('tables hold every column, infinity as inf, and formulas as text', async (t) => {
+  const folder = folderWith();
+  await run({ name: 'paper', pipelines: [table('t', [{ env: '=1+1' }, { env: 'a,b', delta: Infinity }])] }, folder);
+  t.deepEqual(outputsIn(folder), { 'tables/t.csv': `env,delta\n"'=1+1",\n"a,b",inf\n` });
+});
+
+test('only the final snapshot is written', async (t) => {
+  const folder = folderWith();
+  const rows = of({ ...finished([{ x: 1 }]), final: false });
+  await run({ name: 'mine', pipelines: [{ ...table('t'), rows }] }, folder);
+  t.deepEqual(outputsIn(folder), {});
+});
+
+test('a pipeline or a figure that throws costs only itself', async (t) => {
+  const folder = folderWith();
+  const spec = () => {
+    throw new Error('no figure');
+  };
+  const pipelines = [
+    { name: 'broken', rows: throwError(() => new Error('no rows')) },
+    { ...table('t'), figures: { f: { caption: '', spec } } },
+  ];
+  const events = await run({ name: 'mine', pipelines }, folder);
+  t.deepEqual(
+    events.filter(({ type }) => type === 'failed').map(({ message }) => message),
+    ['broken: no rows', 't: no figure'],
+  );
+  t.deepEqual(Object.keys(outputsIn(folder)), ['tables/mine/t.csv']);
+});
+
+test('names that could leave the folder or collide are refused before any work', async (t) => {
+  const parent = folderWith();
+  const artifacts = join(parent, 'artifacts');
+  for (const study of [
+    { name: '..', pipelines: [table('t')] },
+    { name: 'a/b', pipelines: [table('t')] },
+    { name: 'mine', pipelines: [table('../../t')] },
+    { name: 'mine', pipelines: [table('t.partial')] },
+    { name: 'mine', pipelines: [table('t'), table('T')] },
+    { name: 'paper', pipelines: [table('t')], source: 'paper.json' },
+  ]) {
+    await t.throwsAsync(run(study, artifacts), { instanceOf: InputError });
+  }
+  t.deepEqual(filesUnder(parent), []);
+  t.false(existsSync(artifacts));
+});

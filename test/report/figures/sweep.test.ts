@@ -1,0 +1,56 @@
+import test from 'ava';
+import { renderFigure } from '../../../src/report/figures/render.js';
+import { sweepFigure } from '../../../src/report/figures/sweep.js';
+import { countMarks, textsOf } from './svg-text.js';
+
+const draw = async (rows, options) => (await renderFigure(sweepFigure(rows, options), [])).svg;
+const across = (rows, column, values) => rows.flatMap((row) => values.map((value) => ({ ...row, [column]: value })));
+const curve = [1, 2, 4].map((gamma) => ({ gamma, lower: -gamma, upper: gamma }));
+
+test('by default Γ is the axis, Δ the colour in ascending order, and other settings are panels', async (t) => {
+  const rows = across(across(across(curve, 'delta', ['inf', 10, 2]), 'env', ['toy', 'maze']), 'episodes', [100, 1000]);
+  const svg = await draw(rows);
+  const texts = textsOf(svg);
+  t.deepEqual(
+    texts.filter((text) => text.startsWith('Δ')),
+    ['Δ = 2', 'Δ = 10', 'Δ = ∞'],
+  );
+  t.is(texts.filter((text) => text === 'Γ').length, 4);
+  t.is(texts.filter((text) => text === 'episodes = 1,000').length, 2);
+  t.is(countMarks(svg, 'line'), 4 * 3 * 2);
+  t.is(countMarks(svg, 'area'), 0);
+});
+
+test('intervals become bands, on the side asked for', async (t) => {
+  const rows = curve.map((row) => ({ ...row, ciLower: row.lower - 1, ciUpper: row.upper + 1 }));
+  t.is(countMarks(await draw(rows), 'area'), 2);
+  t.is(countMarks(await draw(rows, { show: 'lower' }), 'area'), 1);
+});
+
+test('an axis can hold infinity', async (t) => {
+  const svg = await draw(across([curve[1]], 'delta', [Infinity, 2]));
+  t.deepEqual(textsOf(svg).slice(0, 3), ['2', '∞', 'Δ']);
+});
+
+test('labels and column names stay text', async (t) => {
+  const labels = ['constructor', 'if', '__proto__', '"]+alert(1)+["', '<b>a\\</b>'];
+  const titles = ['datum.x', 'if', 'toString'];
+  const rows = across(across(curve, 'a.b[0]', labels), 'env', titles);
+  const svg = await draw(rows, { colour: 'a.b[0]' });
+  const shown = new Set(textsOf(svg));
+  t.deepEqual(
+    [...labels, ...titles].filter((text) => !shown.has(text)),
+    [],
+  );
+  t.is(countMarks(svg, 'line'), titles.length * labels.length * 2);
+});
+
+test('a sweep that has only just begun still draws', async (t) => {
+  t.is(countMarks(await draw([]), 'line'), 0);
+  t.is(countMarks(await draw([curve[0], { gamma: 2, lower: NaN, upper: null }]), 'line'), 2);
+});
+
+test('a control character in a label does not spoil the SVG', async (t) => {
+  const { svg } = await renderFigure(sweepFigure(across(curve, 'env', ['a\u0001b', 'c'])), ['png']);
+  t.true(textsOf(svg).includes('a b'));
+});
