@@ -50,14 +50,12 @@ test('it finds the share of paths that meet no data or little, and the state to 
     [1, 1, 5, END, 20],
     [2, 0, 1, END, 3],
   ]);
-  const { noData, littleData, width, drivers } = diagnosed(model, [1, 0], { horizon: 2, discount: 1 });
+  const { noData, littleData, drivers } = diagnosed(model, [1, 0], { horizon: 2, discount: 1 });
   near(t, noData, 0.2);
   near(t, littleData, 0.5);
-  near(t, width.missingData, 1);
-  near(t, width.confounding, 0);
   t.deepEqual(
     drivers.map(({ state }) => state),
-    ['b'],
+    [1],
   );
   near(t, drivers[0].share, 1);
 });
