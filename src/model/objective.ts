@@ -5,11 +5,8 @@ export interface Objective {
   readonly discount: number;
   /** A chosen action with fewer rows than this in a state counts as unseen there. */
   readonly minCount?: number;
-  /**
-   * Set for a bootstrap replicate, which also allows for what resampling cannot supply: rare outcomes that the log
-   * missed and, if a pooled log has no ending at all, that a pair with no data ends the episode.
-   */
-  readonly resampled?: { readonly imaginedRows: readonly Uint8Array[] };
+  /** Set for a bootstrap replicate, which must not be refused for what it lacks by chance. */
+  readonly resampled?: boolean;
 }
 
 export interface Range {

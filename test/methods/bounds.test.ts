@@ -238,17 +238,6 @@ test('an endless horizon is the limit of long ones, on the safe side', (t) => {
   });
 });
 
-test('in a resample with no ending, a pair with no data may end the episode', (t) => {
-  const model = modelOf([
-    [0, 0, -1, 0],
-    [1, 1, -1, 0],
-  ]);
-  const at = (resampled) =>
-    range(bounds(model, everywhere(model, [0, 1]), { horizon: 5, discount: 1, resampled }, { gamma: 1 }));
-  t.deepEqual(at(undefined), [-5, -5]);
-  t.deepEqual(at({ imaginedRows: [new Uint8Array(2)] }), [-5, -1]);
-});
-
 test('skipping the steps after a chain has mixed agrees with taking every one', (t) => {
   const sparse = modelOf([
     [0, 0, 1, 1],

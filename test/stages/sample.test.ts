@@ -7,7 +7,6 @@ import { withSharedMemory } from '../../src/engine/executors/shared-memory.js';
 import { makeEnvironment } from '../../src/environments/make.js';
 import { simulateEpisodes } from '../../src/environments/simulate.js';
 import { confoundEnvironment } from '../../src/environments/transformations.js';
-import { imaginedRows } from '../../src/methods/tables/backups/rare-outcomes.js';
 import { bounds } from '../../src/methods/tables/bounds.js';
 import { confidenceInterval } from '../../src/inference/interval.js';
 import { resampleCounts } from '../../src/inference/resample.js';
@@ -43,9 +42,8 @@ test('a log gives the bounds of each policy on each seeded resample, and nothing
   t.is(rows.length, 16);
   for (const { policy, gamma, replicate, lower, upper, gap } of rows) {
     const counts = replicate ? resampleCounts(log.episodes, randomStream([7, 'bootstrap', replicate])) : undefined;
-    const resampled = counts && { imaginedRows: imaginedRows(tabulate(log, counts), [7, 'bootstrap', replicate]) };
     const chosen = policies.find(({ name }) => name === policy);
-    t.deepEqual({ lower, upper, gap }, bounds(tabulate(log, counts), chosen, { ...objective, resampled }, { gamma }));
+    t.deepEqual({ lower, upper, gap }, bounds(tabulate(log, counts), chosen, objective, { gamma }));
   }
   t.deepEqual(filesUnder(cache), []);
 });

@@ -27,11 +27,11 @@ export async function steadyStateBound(
   policy: Policy,
   confounding: Confounding,
   side: Side = 'lower',
-  { minCount, resampled }: Pick<Objective, 'minCount' | 'resampled'> = {},
+  { minCount, resampled = false }: Pick<Objective, 'minCount' | 'resampled'> = {},
 ): Promise<number> {
   const sign = signOf(side);
   const stepper = new PolicyStepper(model, policy, { horizon: Infinity, discount: 1, minCount }, confounding, sign);
-  const slots = steadySlots(model, stepper, resampled !== undefined);
+  const slots = steadySlots(model, stepper, resampled);
   const [table] = model.tables;
   const scale = table.reward.reduce((largest, reward) => Math.max(largest, Math.abs(reward)), 0) || 1;
   const minimise = await linearSolver();
@@ -115,7 +115,7 @@ function worstLaws(stepper: PolicyStepper, slots: readonly number[], bias: Float
     }
   });
   if (meetsNoData) {
-    const value = worstOutcome(table, sign, bias, false);
+    const value = worstOutcome(table, sign, bias);
     const worst = table.reward.findIndex((reward, i) => sign * reward + bias[table.next[i] + STATE_OFFSET] === value);
     add(CENSORED + STATE_OFFSET, worst, 1);
     states.forEach((state, index) => add(state + STATE_OFFSET, worst, unseen[index]));

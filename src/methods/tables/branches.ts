@@ -59,7 +59,7 @@ const rewardRanges = perObject((table: OutcomeTable) => {
 });
 
 /** What stands in for no data: the worst outcome seen anywhere in the table or, if `mayEnd`, its reward alone. */
-export function worstOutcome(table: OutcomeTable, sign: Sign, future: Float64Array, mayEnd: boolean): number {
+export function worstOutcome(table: OutcomeTable, sign: Sign, future: Float64Array, mayEnd = false): number {
   const { least, greatest } = rewardRanges(table);
   const reward = sign > 0 ? least : greatest;
   let worst = Infinity;

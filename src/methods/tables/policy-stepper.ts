@@ -3,7 +3,6 @@ import type { Model } from '../../model/table.js';
 import type { Backup } from './backups/backup.js';
 import { chooseBackup, completed } from './backups/choose.js';
 import { PlainBackup } from './backups/plain.js';
-import { WithRareOutcomes } from './backups/rare-outcomes.js';
 import type { Objective, Sign } from '../../model/objective.js';
 import { type Confounding, NO_CONFOUNDING } from './problem.js';
 import type { Step, Stepper } from './recursion.js';
@@ -63,12 +62,10 @@ export class PolicyStepper implements Stepper {
     const isConfounded = step < confounding.confoundedSteps;
     if (current?.selection === selection && current.isConfounded === isConfounded) return current;
     const assumed = isConfounded ? confounding : completed(NO_CONFOUNDING);
-    const chosen = chooseBackup(selection.chosen, sign, assumed);
-    const imagined = this.objective.resampled?.imaginedRows[this.model.time === 'pooled' ? 0 : step];
     return (this.current = {
       selection,
       isConfounded,
-      chosen: imagined ? new WithRareOutcomes(chosen, selection.chosen, imagined, sign, assumed) : chosen,
+      chosen: chooseBackup(selection.chosen, sign, assumed),
       logged: new PlainBackup(selection.logged, sign),
       q: floats(selection.chosen.pair.length),
       loggedQ: floats(selection.logged.pair.length),

@@ -68,7 +68,6 @@ class Recursion {
   gap = 0;
   private later: Float64Array;
   private readonly future: Float64Array;
-  private readonly mayEnd: boolean;
   private readonly alwaysHasData: boolean;
 
   constructor(
@@ -80,8 +79,6 @@ class Recursion {
     this.values = floats(model.stateCount + STATE_OFFSET);
     this.later = floats(model.stateCount + STATE_OFFSET);
     this.future = floats(model.stateCount + STATE_OFFSET);
-    this.mayEnd =
-      objective.resampled !== undefined && model.time === 'pooled' && !branchesOf(model.tables[0]).hasEnding;
     this.alwaysHasData = model.time === 'pooled' && stepper.steadyFrom === 0 && !stepper.scope(0).meetsNoData;
   }
 
@@ -108,7 +105,7 @@ class Recursion {
     const { states, meetsNoData } = this.stepper.scope(first);
     const slots = Array.from(states, (state) => state + STATE_OFFSET);
     if (meetsNoData) slots.push(CENSORED + STATE_OFFSET);
-    const canEnd = (this.mayEnd && meetsNoData) || branchesOf(this.model.tables[0]).hasEnding;
+    const canEnd = branchesOf(this.model.tables[0]).hasEnding;
     const isEndless = count === Infinity;
     const stepLimit = isEndless
       ? Math.min(LIMITS.horizon, Math.log(TOLERANCE * (1 - discount)) / Math.log(discount))
@@ -141,6 +138,6 @@ class Recursion {
   private worst(step: number): number {
     // A resample can leave a late step with no rows at all; the nearest step with some speaks for it.
     while (tableAt(this.model, step).action.length === 0) step--;
-    return worstOutcome(tableAt(this.model, step), this.sign, this.future, this.mayEnd);
+    return worstOutcome(tableAt(this.model, step), this.sign, this.future);
   }
 }

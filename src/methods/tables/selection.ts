@@ -92,28 +92,22 @@ class RowList {
 
 const allStates = perObject((model: Model) => indices(model.stateCount));
 
-type Options = Pick<Objective, 'minCount' | 'resampled'>;
+type Options = Pick<Objective, 'minCount'>;
 
 /** A grid of bounds shares its selections. Only the latest policy's are kept, which bounds the memory. */
 const latest = perObject((_model: Model): Options & { policy?: Policy; byStep: Selection[] } => ({ byStep: [] }));
 
 /** Neighbouring steps that share a table and a rule get the very same object. */
-export function selectionAt(
-  model: Model,
-  policy: Policy,
-  { minCount = 0, resampled }: Options,
-  step: number,
-): Selection {
+export function selectionAt(model: Model, policy: Policy, { minCount = 0 }: Options, step: number): Selection {
   const cache = latest(model);
-  if (cache.policy !== policy || cache.minCount !== minCount || cache.resampled !== resampled) {
-    Object.assign(cache, { policy, minCount, resampled, byStep: [] });
+  if (cache.policy !== policy || cache.minCount !== minCount) {
+    Object.assign(cache, { policy, minCount, byStep: [] });
   }
   const rule = ruleAt(policy, step);
   const index = model.time === 'pooled' ? 0 : step;
   if (cache.byStep[index]?.rule !== rule) {
-    // A replicate looks at what every action led to, and so needs every state's value.
     cache.byStep[index] =
-      model.time === 'pooled' && policy.rules.length === 1 && !resampled
+      model.time === 'pooled' && policy.rules.length === 1
         ? reachableSelection(model, rule, minCount)
         : select(tableAt(model, step), rule, minCount, allStates(model));
   }

@@ -1,5 +1,4 @@
 import type { RowSource } from '../../engine/sheet.js';
-import { imaginedRows } from '../../methods/tables/backups/rare-outcomes.js';
 import type { Objective } from '../../model/objective.js';
 import { resampleCounts } from '../../inference/resample.js';
 import type { Episodes } from '../../model/episodes.js';
@@ -60,7 +59,7 @@ export default function resamples(seed: SeedPath, data: Data): RowSource<Estimat
     const path = [...seed, 'bootstrap', replicate];
     const counts = replicate > 0 ? resampleCounts(episodes!, randomStream(path)) : undefined;
     const model = 'episodes' in source ? tabulate(source, counts) : source;
-    const resampled = counts && { imaginedRows: imaginedRows(model, path) };
+    const resampled = counts && true;
     const merged = { episodes, counts };
     return (question) => {
       const policy = question.policy === undefined ? policies[0] : named.get(question.policy);
