@@ -24,8 +24,12 @@ export function ownModule(id: string): string | undefined {
   return module?.startsWith(OWN_ROOT) ? module : undefined;
 }
 
-export async function loadFunction({ module, name }: FunctionRef): Promise<(...args: unknown[]) => unknown> {
-  const loaded = ((await import(module)) as Record<string, unknown>)[name];
-  if (typeof loaded !== 'function') throw new Error(`${moduleId(module)} exports no function named "${name}"`);
-  return loaded as (...args: unknown[]) => unknown;
+/** In place of an export's name: the whole module, which cannot be called. */
+export const EVERY_EXPORT = '*';
+
+export async function loadExport({ module, name }: FunctionRef): Promise<object> {
+  const exports = (await import(module)) as Record<string, unknown>;
+  const loaded = name === EVERY_EXPORT ? exports : exports[name];
+  if (Object(loaded) !== loaded) throw new Error(`${moduleId(module)} exports no function named "${name}"`);
+  return loaded as object;
 }

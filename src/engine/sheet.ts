@@ -4,13 +4,15 @@ import type { Call } from './task.js';
 
 export type NamedNumbers = Readonly<Record<string, number | undefined>>;
 
-/** Prepares a row once, and then gives the first argument for each column's function. */
-export type RowSource<Input = unknown, Params = never> = (row: number) => (params: Params) => Input;
+/** Prepares a row once, and then computes each of its cells from the column's export and parameters. */
+export type RowSource<Export = never, Params = never> = (
+  row: number,
+) => (loaded: Export, params: Params) => NamedNumbers | Promise<NamedNumbers>;
 
 export interface Column {
   /** Names the column in messages. */
   readonly title: string;
-  /** Called as `fn(input, params)`. It returns named numbers, and may be async. */
+  /** What the sheet's source is handed to compute this column. Its code is part of each cell's key. */
   readonly fn: FunctionRef;
   /** Canonical JSON. */
   readonly params: string;
@@ -24,6 +26,8 @@ export interface Sheet {
   /** Names the input in messages. */
   readonly title: string;
   readonly source: Call<RowSource>;
+  /** The source's number for the first row. */
+  readonly firstRow: number;
   readonly rowCount: number;
   /** No two are the same. */
   readonly columns: readonly Column[];
@@ -37,13 +41,13 @@ export interface Cells {
   readonly column: Int32Array;
 }
 
-export function gather({ columns }: Sheet, cells: ArrayLike<number>): Cells {
+export function gather({ columns, firstRow }: Sheet, cells: ArrayLike<number>): Cells {
   const used = new Map<number, number>();
   const row = new Int32Array(cells.length);
   const column = new Int32Array(cells.length);
   for (let i = 0; i < cells.length; i++) {
     const at = cells[i] % columns.length;
-    row[i] = (cells[i] - at) / columns.length;
+    row[i] = firstRow + (cells[i] - at) / columns.length;
     column[i] = used.get(at) ?? used.set(at, used.size).size - 1;
   }
   return { columns: [...used.keys()].map((at) => columns[at]), row, column };

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 
 import { canonical, digest } from './canonical.js';
-import { type FunctionRef, moduleId } from './modules.js';
+import { exported, type FunctionRef, moduleId } from './modules.js';
 
 /** A recipe for a value: small, plain data that any worker can evaluate. Making one computes nothing. */
 export type Task<T = unknown> = Call<T> | Given<T>;
@@ -38,6 +38,22 @@ export function task<T>({ stage, fn, params = null, inputs = [], stored = true }
   const text = canonical(params);
   const id = digest(stage, moduleId(fn.module), fn.name, text, ...inputs.map((input) => input.id));
   return { id, stage, fn, params: text, inputs, stored };
+}
+
+type Tasks<Values> = { readonly [Index in keyof Values]: Task<Values[Index]> };
+
+/**
+ * Makes tasks of a module's default export, typed by that module without loading it:
+ * `workIn<typeof import('./work.js')>(new URL('./work.js', import.meta.url), { stage })`.
+ */
+export function workIn<Module extends { default: (...args: never[]) => unknown }>(
+  module: URL,
+  options: Pick<TaskDefinition, 'stage' | 'stored'>,
+): Module['default'] extends (params: infer Params, ...inputs: infer Inputs) => infer Result
+  ? (params: Params, ...inputs: Tasks<Inputs>) => Call<Awaited<Result>>
+  : never {
+  const fn = exported(module);
+  return ((params: unknown, ...inputs: Task[]) => task({ ...options, fn, params, inputs })) as never;
 }
 
 /** A value already in memory, such as a user's log. Neither it nor any result made from it is stored or queued. */

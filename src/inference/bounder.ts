@@ -1,27 +1,25 @@
 import type { Side } from '../model/objective.js';
 import type { NamedPolicy } from '../model/policy.js';
+import type { Compared } from './evaluation.js';
 
-/** One side of one bound. Without a policy it asks about current practice. */
-export interface Query {
-  readonly policy?: NamedPolicy;
+/** A policy under a hidden factor of some strength. */
+export interface Point {
+  readonly policy: NamedPolicy;
   readonly gamma: number;
   readonly delta: number;
-  readonly side: Side;
+  /** By default both. The other side's figures are then absent. */
+  readonly side?: Side;
+  /** By default the analysis's own. */
+  readonly horizon?: number;
 }
 
-export interface Answer {
-  readonly value: number;
+export interface Answer extends Compared {
   readonly gap: number;
-  /** The same on each bootstrap resample. Every query gets the same resamples, so differences are paired. */
-  readonly replicates: Float64Array;
 }
 
-/** Computes bounds on one data set by one method. The analyses ask it for what they need, and run nothing themselves. */
+/** One method on one data set, against one baseline. Verdicts ask it for what they need, and run nothing themselves. */
 export interface Bounder {
-  values(queries: readonly Query[]): Promise<number[]>;
-  withReplicates(queries: readonly Query[]): Promise<Answer[]>;
-  /** One end of the interval for a value with these replicates. Absent when there is no bootstrap. */
-  readonly limit?: (side: Side, value: number, replicates: Float64Array) => number;
+  bounds(points: readonly Point[]): Promise<Answer[]>;
+  /** The same with intervals, if sampling error is allowed for. */
+  withIntervals(points: readonly Point[]): Promise<Answer[]>;
 }
-
-export type Answers = Readonly<Record<Side, Answer>>;

@@ -1,12 +1,19 @@
-import type { Strength, Verification } from '../methods/diagnosis.js';
+import type { Diagnosis, ImpliedConfounding, Verification } from '../methods/diagnosis.js';
 import type { Range } from '../model/objective.js';
 import type { Time } from '../model/table.js';
 
-/** The result of `evaluate`, and a stored format: in JSON, Infinity is the string "inf". */
+/** The result of `evaluate`, and a stored format: in JSON, Infinity is the string "inf". Values keep the user's sign. */
 export interface Evaluation {
-  readonly version: 1;
-  /** `steady-state` bounds are per step, and `nkyb` has its own Γ and no Δ. */
-  readonly method: 'any-confounder' | 'robust-mdp' | 'nkyb';
+  readonly version: 2;
+  /** The hidden factor behind the top-level figures. */
+  readonly hidden: 'lasting' | 'fresh';
+  readonly fit: 'tables' | 'regression';
+  /** Why that fit was used. */
+  readonly fitReason: FitReason;
+  readonly method: string;
+  /** What the method assumes, as phrases that follow "the hidden factor". A limit on Δ or on steps is not among them. */
+  readonly assumptions: readonly string[];
+  /** Values are per step in the long run. */
   readonly steadyState: boolean;
   /** The prior of the robust MDP's two-valued hidden factor. */
   readonly binary?: number;
@@ -15,8 +22,13 @@ export interface Evaluation {
   readonly discount: number;
   readonly time: Time;
   readonly minCount?: number;
-  /** Absent when there is no bootstrap, and then so is every interval. */
+  readonly outcome: Outcome;
+  /** The policy that the others are compared with. Absent for current practice. */
+  readonly baseline?: string;
+  /** Absent when sampling error is not allowed for, and then so is every interval. */
   readonly bootstrap?: { readonly replicates: number; readonly level: number; readonly clusters?: number };
+  /** Why it is not: a table, `--bootstrap 0`, or a single episode or cluster. */
+  readonly noIntervals?: 'table' | 'switched off' | 'one unit';
   readonly seed: number;
   /** Current practice. Confounding does not bias it, so only missing data gives it a width. */
   readonly logged: Estimate;
@@ -28,77 +40,134 @@ export interface Evaluation {
   readonly data: DataSummary;
 }
 
+export type FitReason =
+  /** By `--fit`, a table, or an option that only tables have. */
+  | 'asked'
+  /** Tables passed every check, or there was nothing to check. */
+  | 'enough'
+  | 'covariates'
+  | 'continuous state'
+  | 'propensities'
+  | 'policy column'
+  | 'not markov'
+  | 'coarse bins'
+  | 'fine state';
+
+export interface Outcome {
+  /** As the user named it, if they did. */
+  readonly name?: string;
+  /** The column or expression that gives the reward. */
+  readonly reward: string;
+  readonly better: 'higher' | 'lower';
+  /** Every logged episode's total is 0 or 1 and nothing is discounted, so values are chances. */
+  readonly isChance: boolean;
+}
+
 export interface Estimate extends Range {
   readonly ciLower?: number;
   readonly ciUpper?: number;
 }
 
-export interface BoundRow extends Estimate {
+export interface Compared extends Estimate {
+  /** The policy's value less the baseline's. */
+  readonly gain: Estimate;
+}
+
+export interface BoundRow extends Compared {
   readonly policy: string;
   readonly gamma: number;
   readonly delta: number;
+  /** The baseline's own bounds, unless it is current practice. */
+  readonly baseline?: Estimate;
+  /** The same under a factor that is new at each step, where `hidden` is `lasting`. */
+  readonly fresh?: Compared;
   /** Present when a search or iteration stopped short: the exact bounds are at most this much tighter. */
   readonly gap?: number;
 }
 
-export interface Verdict {
-  readonly policy: string;
-  /** Against current practice, at Γ = 1 and before sampling error. */
-  readonly verdict: 'better' | 'worse' | 'undecided';
+export interface Tipping {
   /** The Γ at which the verdict stops holding, at the largest Δ asked for: 1 if undecided, Infinity if it never does. */
   readonly tippingGamma: number;
-  /** The same allowing for sampling error: 1 if that alone could explain the difference. */
+  /** The same allowing for sampling error. */
   readonly tippingGammaCi?: number;
-  /** The verdict in words, with the warning if the Markov test failed. */
+}
+
+export interface Verdict extends Tipping {
+  readonly policy: string;
+  /** Against the baseline at Γ = 1, allowing for sampling error wherever that can be measured. */
+  readonly verdict: 'better' | 'worse' | 'undecided';
+  /** Why it is undecided. */
+  readonly cause?: 'missing data' | 'sampling error' | 'no difference';
+  readonly fresh?: Tipping;
+  /** The verdict in words, with every caveat that could change it. */
   readonly sentence: string;
-  /** The tipping Γ at each Δ, in order of Δ. Empty when undecided, and for NKYB. */
+  /** The policy's and the baseline's values at Γ = 1, whether or not that is in `bounds`. */
+  readonly nominal: Compared & { readonly baseline: Estimate };
+  readonly changes?: Changes;
+  /** The tipping Γ at each Δ, before sampling error. Empty when undecided, for a method with no Δ, or if not wanted. */
   readonly frontier: readonly { readonly delta: number; readonly gamma: number }[];
   /**
-   * On request, for a contour plot: the bound that decides the verdict (the upper if `worse`, else the lower) at
-   * `values[i][j]` for `gamma[i]` and `delta[j]`. Both axes ascend from 1, and the last Δ is Infinity.
+   * For the report's contour plot: the side of the gain that decides the verdict (the one nearer 0 or, if undecided,
+   * the worst case) at `values[i][j]` for `gamma[i]` and `delta[j]`. Both axes ascend from 1, and the last Δ is Infinity.
    */
   readonly surface?: {
     readonly gamma: readonly number[];
     readonly delta: readonly number[];
     readonly values: readonly (readonly number[])[];
   };
+  /** For the report: the gain up to each of some horizons, with no hidden factor and with one of strength `gamma`. */
+  readonly overHorizon?: {
+    readonly gamma: number;
+    readonly gains: readonly { readonly horizon: number; readonly nominal: Estimate; readonly confounded: Range }[];
+  };
 }
 
-/** The confounding that an observed covariate would be if it were hidden. */
-export interface Benchmark {
+/** What a policy would have done differently from the baseline, at the logged decisions. */
+export interface Changes {
+  /** The share of the decisions, and of the episodes with at least one. A table has no episodes. */
+  readonly decisions: number;
+  readonly episodes?: number;
+  /** The commonest changes, with their shares of all decisions. `state` is absent where more than it decides. */
+  readonly commonest: readonly { readonly state?: string; readonly action: string; readonly share: number }[];
+}
+
+/** The confounding that a recorded column would be if it were hidden. */
+export interface Benchmark extends ImpliedConfounding {
   readonly column: string;
-  readonly gamma: Strength;
-  readonly delta: Strength;
-  /** Each policy's bounds under a hidden factor as strong as the `yardstick`, and whether its verdict survives them. */
-  readonly atYardstick: readonly (Range & { readonly policy: string; readonly verdictHolds: boolean })[];
+  /** Each policy's bounds at the yardsticks of both Γ and Δ, and whether its verdict survives them and sampling error. */
+  readonly atYardstick: readonly (Compared & {
+    readonly policy: string;
+    readonly verdictHolds: boolean;
+    /** The same at the yardstick of Γ with no limit on Δ. */
+    readonly holdsAtAnyDelta: boolean;
+  })[];
 }
 
 export interface Diagnostics {
-  /** Absent for a table, and for a log with too few consecutive rows to test. */
+  /** Absent for a table, for single decisions, and where tables were never in question. */
   readonly markov?: MarkovTest;
+  /** The independent episodes or clusters. Absent for a table. */
+  readonly units?: number;
+  /** The clock ends every episode that is followed to the end, so a longer horizon has no meaning. */
+  readonly fixedFollowUp: boolean;
   readonly policies: readonly PolicyDiagnostics[];
   /** Everything above in words, each with its remedy. */
   readonly findings: readonly Finding[];
 }
 
 export interface MarkovTest {
+  /** `untested` if the log is too small for a test that finds nothing to mean anything. */
+  readonly status: 'passed' | 'failed' | 'untested';
+  /** True only if the status is `passed`. */
   readonly passed: boolean;
   readonly pValue: number;
   /** What the past predicts most clearly, given the state; or `step` if the step's number predicts most. */
-  readonly strongest: 'action' | 'reward' | 'next state' | 'luck' | 'step';
+  readonly strongest?: 'action' | 'reward' | 'next state' | 'luck' | 'step';
 }
 
-export interface PolicyDiagnostics {
+export interface PolicyDiagnostics extends Partial<Omit<Diagnosis, 'drivers'>> {
   readonly policy: string;
-  /** The chance that an episode under the policy meets a pair with no data. */
-  readonly noData: number;
-  /** The same for a pair with few rows or none. Absent for a table whose weights are not counts. */
-  readonly littleData?: number;
-  /** The chance that an episode is still running at the horizon. */
-  readonly stillRunning: number;
-  /** What a longer horizon adds at Γ = 1: an endless one, or twice as long if there is no discount. */
-  readonly beyondHorizon?: Range & { readonly horizon: number };
-  /** The parts of the interval's width at one cell of the grid. */
+  /** The parts of the interval's width at one point of the grid. */
   readonly width: {
     readonly gamma: number;
     readonly delta: number;
@@ -106,7 +175,7 @@ export interface PolicyDiagnostics {
     readonly missingData: number;
     readonly sampling?: number;
   };
-  /** The states with the largest shares of the bounds' width at that cell. */
+  /** The states with the largest shares of the bounds' width at that point. */
   readonly drivers: readonly { readonly state: string; readonly share: number }[];
 }
 
@@ -114,7 +183,7 @@ export interface PolicyDiagnostics {
 export const NO_REMEDY = 'None needed.';
 
 export interface Finding {
-  readonly topic: 'markov' | 'data' | 'horizon' | 'width' | 'drivers';
+  readonly topic: 'markov' | 'data' | 'horizon' | 'width' | 'drivers' | 'overlap' | 'balance' | 'models' | 'estimators';
   readonly policy?: string;
   /** Whether it could change what the reader concludes. */
   readonly warning: boolean;
@@ -123,12 +192,38 @@ export interface Finding {
 }
 
 export interface DataSummary {
-  /** How the data were understood, in words. */
+  /** How the data were understood and which fit was used, in words. */
   readonly description: string;
   /** The same as numbers. */
   readonly counts: object;
   /** The data's files and each policy's, by base name. */
   readonly files: readonly { readonly name: string; readonly sha256: string }[];
-  /** The command that gives this result, quoted for a POSIX shell; absent for a library call. */
+  /** The analysis file that gives this result from a folder holding those files. */
+  readonly analysis?: Readonly<Record<string, unknown>>;
+  /** The release of policy-bounds that made it. */
+  readonly release?: string;
+  /** The command that gives this result from that folder, quoted for a POSIX shell; absent for a library call. */
   readonly command?: string;
+}
+
+/** An evaluation before it is put into words. */
+export type Assessment = Omit<Evaluation, 'verdicts' | 'diagnostics'> & {
+  readonly verdicts: readonly Omit<Verdict, 'sentence'>[];
+  readonly diagnostics: Omit<Diagnostics, 'findings'>;
+};
+
+/** The result of `improve`. */
+export interface Improvement {
+  /** A policy file that `evaluate` accepts: the candidate if it is certified, and otherwise current practice. */
+  readonly policy: string;
+  /** In how many states that policy ever departs from current practice. */
+  readonly changedStates: number;
+  /** The same for the candidate, the policy with the best worst case on the episodes that it was learned on. */
+  readonly candidateStates: number;
+  /** Whether the candidate's gain survives Γ, Δ and sampling error on the held-out episodes. */
+  readonly certified: boolean;
+  /** Absent for a table. With no episode held out, the bounds come from those that it was learned on. */
+  readonly episodes?: { readonly learnedOn: number; readonly heldOut: number };
+  /** Of the candidate, at Γ = 1 and at the Γ asked for. */
+  readonly evaluation: Evaluation;
 }

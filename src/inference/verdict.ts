@@ -1,89 +1,59 @@
-import type { Range } from '../model/objective.js';
 import type { Side } from '../model/objective.js';
 import type { NamedPolicy } from '../model/policy.js';
-import type { Answer, Answers, Bounder } from './bounder.js';
-import type { Verdict } from './evaluation.js';
-import type { GridCell } from './grid.js';
-import { type Probe, tippingPoint } from './tipping.js';
+import type { Answer, Bounder, Point } from './bounder.js';
+import type { Estimate, Outcome, Tipping, Verdict } from './evaluation.js';
+import { tippingPoint } from './tipping.js';
 
 const POINT_TOLERANCE = 1e-6;
-/** Each probe of these two costs a whole bootstrap or is one of many, and their noise is far larger than this. */
+/** Sampling error is far larger than this, and the frontier takes many searches. */
 const ROUGH_TOLERANCE = 2e-3;
 const HUGE_GAMMA = 1e6;
+
 const FRONTIER_DELTAS = [1.25, 1.5, 2, 3, 5, 10, 30, Infinity];
 const SURFACE_STEPS = 10;
 const SURFACE_DELTAS = [1, 1.25, 1.5, 2, 3, 5, 10, 30, 100, Infinity];
+const HORIZONS_SHOWN = 6;
 
-/** A policy set against current practice. */
+/** Bounds with their intervals at some points, the first of them at Γ = 1. */
+export type Grid = readonly (Point & Answer)[];
+
+/** A policy set against the baseline. */
 export class Comparison {
   readonly verdict: Verdict['verdict'];
-  /** The bound that would overturn the verdict. */
+  readonly cause: Verdict['cause'];
+  /** The side of the gain that would overturn the verdict. */
   private readonly side: Side;
 
-  /** `grid` includes Γ = 1. Differences within `tie` are rounding. */
+  /** Differences within `tie` are rounding. */
   constructor(
     private readonly bounder: Bounder,
-    readonly policy: NamedPolicy,
-    private readonly logged: Answers,
-    private readonly grid: readonly GridCell[],
+    readonly grid: Grid,
+    better: Outcome['better'],
     private readonly tie: number,
   ) {
-    const { lower, upper } = grid.find(({ gamma }) => gamma === 1)!.answers;
-    this.side = logged.lower.value - upper.value > tie ? 'upper' : 'lower';
-    this.verdict = this.side === 'upper' ? 'worse' : this.margin(lower.value) > 0 ? 'better' : 'undecided';
+    const { gain } = grid[0];
+    const isApart = gain.lower > tie || gain.upper < -tie;
+    const worstCase = better === 'higher' ? 'lower' : 'upper';
+    this.side = !isApart ? worstCase : gain.lower > tie ? 'lower' : 'upper';
+    if (!isApart) this.cause = gain.upper - gain.lower > tie ? 'missing data' : 'no difference';
+    else if (this.sureMargin(gain) <= 0) this.cause = 'sampling error';
+    this.verdict = this.cause ? 'undecided' : this.side === worstCase ? 'better' : 'worse';
+    if (this.cause) this.side = worstCase;
   }
 
-  holdsWithin(range: Range): boolean {
-    return this.verdict !== 'undecided' && this.margin(range[this.side]) > 0;
+  get policy(): NamedPolicy {
+    return this.grid[0].policy;
   }
 
-  /** With `allowances`, the margin must also exceed an amount that is interpolated between them. */
-  async tippingGamma(delta: number, tolerance = POINT_TOLERANCE, allowances: readonly Probe[] = []): Promise<number> {
-    const { bounder, policy, side } = this;
-    const marginAt = async (gamma: number): Promise<number> =>
-      this.margin((await bounder.values([{ policy, gamma, delta, side }]))[0]) - interpolated(allowances, gamma);
-    const known = this.probes(delta, ({ value }) => this.margin(value));
-    const root = await tippingPoint(
-      marginAt,
-      tolerance,
-      known.map(({ gamma, margin }) => ({ gamma, margin: margin - interpolated(allowances, gamma) })),
-    );
-    // A bound that meets current practice only in the limit comes within rounding of it at some huge Γ.
-    return root > HUGE_GAMMA && (await marginAt(Infinity)) > -2 * this.tie ? Infinity : root;
+  /** Whether the verdict survives a gain within these bounds and their interval. */
+  survives(gain: Estimate): boolean {
+    return this.verdict !== 'undecided' && this.sureMargin(gain) > 0;
   }
 
-  /** Where the paired interval for the difference reaches 0, which is never past `tippingGamma`. */
-  async tippingGammaCi(delta: number, tippingGamma: number): Promise<number | undefined> {
-    const { bounder, policy, side } = this;
-    const { limit } = bounder;
-    if (!limit) return undefined;
-    const rival = this.logged[side === 'lower' ? 'upper' : 'lower'].replicates;
-    const sure = ({ value, replicates }: Answer): number =>
-      limit(
-        'lower',
-        this.margin(value),
-        replicates.map((replicate, index) => this.margin(replicate, rival[index])),
-      );
-    const sureAt = async (...gammas: number[]): Promise<Probe[]> => {
-      const answers = await bounder.withReplicates(gammas.map((gamma) => ({ policy, gamma, delta, side })));
-      return answers.map((answer, index) => ({ gamma: gammas[index], margin: sure(answer) }));
-    };
-    const known = this.probes(delta, sure);
-    // A pass over the resamples is dear. A good guess lets a single one, at two values of Γ, close the bracket.
-    const guess = await this.tippingGamma(
-      delta,
-      ROUGH_TOLERANCE / 10,
-      this.probes(delta, (answer) => this.margin(answer.value) - sure(answer)),
-    );
-    if (guess > 1 && guess < Infinity) {
-      known.push(
-        ...(await sureAt(Math.max(1, guess * (1 - 0.45 * ROUGH_TOLERANCE)), guess * (1 + 0.45 * ROUGH_TOLERANCE))),
-      );
-    }
-    return Math.min(
-      tippingGamma,
-      await tippingPoint(async (gamma) => (await sureAt(gamma))[0].margin, ROUGH_TOLERANCE, known),
-    );
+  async tipping(delta: number): Promise<Tipping> {
+    const tippingGamma = await this.root(delta, POINT_TOLERANCE, false);
+    if (this.grid[0].gain.ciLower === undefined) return { tippingGamma };
+    return { tippingGamma, tippingGammaCi: Math.min(tippingGamma, await this.root(delta, ROUGH_TOLERANCE, true)) };
   }
 
   /** `exact` is the tipping point already known at one Δ. */
@@ -92,7 +62,7 @@ export class Comparison {
     const deltas = [...new Set([...FRONTIER_DELTAS, exact.delta])].sort((a, b) => a - b);
     return Promise.all(
       deltas.map(async (delta) =>
-        delta === exact.delta ? exact : { delta, gamma: await this.tippingGamma(delta, ROUGH_TOLERANCE) },
+        delta === exact.delta ? exact : { delta, gamma: await this.root(delta, ROUGH_TOLERANCE, false) },
       ),
     );
   }
@@ -100,31 +70,51 @@ export class Comparison {
   async surface(largestGamma: number): Promise<Verdict['surface']> {
     const { policy, side } = this;
     const gammas = Array.from({ length: SURFACE_STEPS + 1 }, (_, step) => largestGamma ** (step / SURFACE_STEPS));
-    const values = await this.bounder.values(
+    const answers = await this.bounder.bounds(
       gammas.flatMap((gamma) => SURFACE_DELTAS.map((delta) => ({ policy, gamma, delta, side }))),
     );
+    const values = answers.map(({ gain }) => gain[side]);
     return { gamma: gammas, delta: SURFACE_DELTAS, values: gammas.map(() => values.splice(0, SURFACE_DELTAS.length)) };
   }
 
-  private margin(bound: number, rival = this.logged[this.side === 'lower' ? 'upper' : 'lower'].value): number {
-    return (this.side === 'lower' ? bound - rival : rival - bound) - this.tie;
+  async overHorizon(last: number, gamma: number, delta: number): Promise<Verdict['overHorizon']> {
+    const { policy, bounder } = this;
+    const evenly = Array.from(
+      { length: HORIZONS_SHOWN },
+      (_, at) => 1 + Math.round((at * (last - 1)) / (HORIZONS_SHOWN - 1)),
+    );
+    const gains = [];
+    for (const horizon of new Set(evenly)) {
+      const [nominal] = await bounder.withIntervals([{ policy, horizon, gamma: 1, delta }]);
+      const [{ gain }] = await bounder.bounds([{ policy, horizon, gamma, delta }]);
+      gains.push({ horizon, nominal: nominal.gain, confounded: { lower: gain.lower, upper: gain.upper } });
+    }
+    return { gamma, gains };
   }
 
-  /** What the grid already says at this Δ. At Γ = 1, Δ makes no difference. */
-  private probes(delta: number, marginOf: (answer: Answer) => number): Probe[] {
-    return this.grid
-      .filter((cell) => cell.delta === delta || cell.gamma === 1)
-      .map(({ gamma, answers }) => ({ gamma, margin: marginOf(answers[this.side]) }));
+  /** The Γ at which the gain, or with `isSure` its interval, reaches 0. */
+  private async root(delta: number, tolerance: number, isSure: boolean): Promise<number> {
+    if (this.verdict === 'undecided') return 1;
+    const { bounder, policy, side } = this;
+    const marginOf = ({ gain }: Answer): number => (isSure ? this.sureMargin(gain) : this.margin(gain[side]));
+    const marginAt = async (gamma: number): Promise<number> =>
+      marginOf((await bounder[isSure ? 'withIntervals' : 'bounds']([{ policy, gamma, delta, side }]))[0]);
+    // At Γ = 1, Δ makes no difference.
+    const known = this.grid.filter((point) => point.delta === delta || point.gamma === 1);
+    const root = await tippingPoint(
+      marginAt,
+      tolerance,
+      known.map((point) => ({ gamma: point.gamma, margin: marginOf(point) })),
+    );
+    // A bound that meets the baseline only in the limit comes within rounding of it at some huge Γ.
+    return root > HUGE_GAMMA && (await marginAt(Infinity)) > -2 * this.tie ? Infinity : root;
   }
-}
 
-/** Linear in 1/Γ between probes in order of Γ from 1, and constant past the last. */
-function interpolated(probes: readonly Probe[], gamma: number): number {
-  const before = probes.findLast((probe) => probe.gamma <= gamma);
-  const after = probes.find((probe) => probe.gamma > gamma);
-  if (!before || !after) return before?.margin ?? 0;
-  return (
-    before.margin +
-    ((after.margin - before.margin) * (1 / before.gamma - 1 / gamma)) / (1 / before.gamma - 1 / after.gamma)
-  );
+  private margin(gain: number): number {
+    return (this.side === 'lower' ? gain : -gain) - this.tie;
+  }
+
+  private sureMargin(gain: Estimate): number {
+    return this.margin((this.side === 'lower' ? gain.ciLower : gain.ciUpper) ?? gain[this.side]);
+  }
 }

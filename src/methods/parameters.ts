@@ -22,6 +22,7 @@ export function share(example: number): z.ZodNumber {
 const GAMMA =
   'must be a number, 1 or more: it is the strength of hidden bias. To discount later rewards, use --discount';
 const DELTA = 'must be a number, 1 or more, or inf';
+const STEPS = 'must be a whole number of decisions';
 const DISCOUNT = 'must be above 0 and at most 1';
 
 /** The parameters that methods share. Flags, library calls, analysis files and sweep files are all checked by these. */
@@ -32,7 +33,9 @@ export const PARAMETERS = {
   delta: orInfinite(z.number().min(1, DELTA), DELTA).describe(
     'Δ, the most that it shifts the odds of what follows (default: inf)',
   ),
-  confoundedSteps: whole(0, LIMITS.horizon).describe('only the first N decisions are confounded (default: all)'),
+  confoundedSteps: orInfinite(z.int().min(0, STEPS), STEPS).describe(
+    'only the first N decisions are confounded (default: all)',
+  ),
   horizon: orInfinite(whole(1, LIMITS.horizon), `must be a whole number from 1 to ${LIMITS.horizon}, or inf`).describe(
     'the number of steps, or inf with a discount (default: the longest episode)',
   ),
@@ -41,7 +44,10 @@ export const PARAMETERS = {
     .gt(0, DISCOUNT)
     .max(1, DISCOUNT)
     .describe('the weight of each later step, above 0 and at most 1'),
-  minCount: whole(0, 1e9).describe('treat an action with fewer rows than this in a state as unseen there'),
+  minCount: z
+    .int('must be a whole number of rows')
+    .min(0, 'must not be negative')
+    .describe('treat an action with fewer rows than this in a state as unseen there'),
 };
 
 export function parametersNamed<Name extends keyof typeof PARAMETERS>(...names: Name[]): Pick<typeof PARAMETERS, Name> {

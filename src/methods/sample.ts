@@ -1,9 +1,10 @@
 import type { Episodes } from '../model/episodes.js';
 import { perObject } from '../model/memo.js';
+import { unmerged, unmergedCounts } from '../model/merge.js';
 import type { SeedPath } from '../model/random.js';
 import type { Model, Time } from '../model/table.js';
 import { type IndexedLog, indexLog, tabulate } from '../model/tabulate.js';
-import type { Sample } from './method.js';
+import type { Method, Sample } from './method.js';
 
 /** A log, indexed already or not, or a model where there are no episodes. Plain data, which threads can share. */
 export type Source = { readonly episodes: Episodes; readonly time: Time } | IndexedLog | Model;
@@ -28,4 +29,26 @@ export function sampleOf(source: Source, seed: SeedPath = [], counts?: Int32Arra
       return (model ??= tabulate(indexOf(source), counts));
     },
   };
+}
+
+const dataSamples = perObject((_source: Source) => new Map<string, Sample>());
+
+/** The data themselves, as the same object each time, so that whoever asks shares its fits. */
+export function dataSample(source: Source, seed: SeedPath): Sample {
+  const known = dataSamples(source);
+  return known.get(seed.join()) ?? known.set(seed.join(), sampleOf(source, seed)).get(seed.join())!;
+}
+
+/** The sample with each of its merged episodes written out again. */
+export const withoutCopies = perObject((sample: Sample): Sample => {
+  const { episodes, counts, time, seed } = sample;
+  if (!episodes?.copies) return sample;
+  return sampleOf({ episodes: unmerged(episodes), time }, seed, counts && unmergedCounts(episodes, counts));
+});
+
+const fits = perObject((sample: Sample) => perObject((fit: Method['fit']) => fit(sample)));
+
+/** A method's fit to a sample, made once. */
+export async function fitted<Fitted>(method: Method<Fitted, never>, sample: Sample): Promise<Fitted> {
+  return (await fits(sample)(method.fit)) as Fitted;
 }

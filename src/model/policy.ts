@@ -1,3 +1,5 @@
+import { perObject } from './memo.js';
+
 /** In place of an action: do whatever current practice does. */
 export const AS_LOGGED = -1;
 
@@ -49,4 +51,16 @@ export function currentPractice(stateCount: number): Policy {
 
 export function ruleAt({ rules }: Policy, step: number): DecisionRule {
   return rules[Math.min(step, rules.length - 1)];
+}
+
+export const isCurrentPractice = perObject(({ rules }: Policy): boolean =>
+  rules.every(
+    ({ action, stateStart }) => action.length === stateStart.length - 1 && action.every((own) => own === AS_LOGGED),
+  ),
+);
+
+export function choicesAt({ stateStart, action, probability }: DecisionRule, state: number): Choice[] {
+  const choices: Choice[] = [];
+  for (let at = stateStart[state]; at < stateStart[state + 1]; at++) choices.push([action[at], probability[at]]);
+  return choices;
 }

@@ -1,20 +1,43 @@
-import { map, type MonoTypeOperatorFunction } from 'rxjs';
+import { mergeMap, type OperatorFunction } from 'rxjs';
 
 import { InputError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
-import type { Sample } from './sample.js';
+import type { Dataset } from './dataset.js';
+
+/** Some of a data set's replicates. Replicate 0 is the data, and each later one a resample of whole episodes. */
+export interface ReplicateRange {
+  readonly first: number;
+  readonly count: number;
+  /** Whether sampling error is to be measured. */
+  readonly hasInterval: boolean;
+  /** Only the cells whose scores cannot give their interval are run on these. */
+  readonly onlyIfNeeded?: boolean;
+}
+
+export interface BootstrapOptions extends Pick<ReplicateRange, 'onlyIfNeeded'> {
+  readonly replicates: number;
+}
+
+export const DATA_ALONE: ReplicateRange = { first: 0, count: 1, hasInterval: false };
 
 /**
- * Stage 4: resamples of whole episodes, shared by every cell so that differences are paired. A worker redraws each from
- * its seed, which is faster than storing it. Infinite data and tables of counts pass through with none.
+ * Stage 4: each data set as ranges of replicates, the data first. Every cell gets the same resamples, so differences are
+ * paired. A worker redraws each from its seed, which is faster than storing it. Infinite data, tables of counts and a
+ * single episode have nothing to resample.
  */
-export function bootstrap<S extends Sample>({
+export function bootstrap<D extends Dataset>({
   replicates,
-}: {
-  readonly replicates: number;
-}): MonoTypeOperatorFunction<S> {
+  onlyIfNeeded,
+}: BootstrapOptions): OperatorFunction<D, D & { readonly range: ReplicateRange }> {
   if (!Number.isInteger(replicates) || replicates < 0 || replicates > LIMITS.replicates) {
     throw new InputError(`The number of replicates must be a whole number from 0 to ${LIMITS.replicates}.`);
   }
-  return map((sample) => (sample.units < Infinity ? { ...sample, replicates } : sample));
+  const ranges: ReplicateRange[] = [
+    { first: 0, count: 1, hasInterval: true },
+    { first: 1, count: replicates, hasInterval: true, onlyIfNeeded },
+  ];
+  return mergeMap((dataset) => {
+    const canResample = replicates > 0 && dataset.units > 1 && dataset.units < Infinity;
+    return (canResample ? ranges : [DATA_ALONE]).map((range) => ({ ...dataset, range }));
+  });
 }

@@ -1,11 +1,12 @@
 import { map, type OperatorFunction } from 'rxjs';
 
-import { exported } from '../engine/modules.js';
-import { type Call, task } from '../engine/task.js';
+import { type Call, workIn } from '../engine/task.js';
 import type { Environment } from '../environments/mdp.js';
 import type { EnvironmentSpec } from '../environments/spec.js';
 
-const WORK = exported(new URL('./work/environment.js', import.meta.url));
+const built = workIn<typeof import('./work/environment.js')>(new URL('./work/environment.js', import.meta.url), {
+  stage: 'environment',
+});
 
 export interface Built {
   readonly environment: Call<Environment>;
@@ -13,5 +14,5 @@ export interface Built {
 
 /** Stage 1: a benchmark with its parameters, or the user's own MDP, before confounding. */
 export function buildEnvironment(): OperatorFunction<EnvironmentSpec, Built> {
-  return map((spec) => ({ environment: task({ stage: 'environment', fn: WORK, params: spec }) }));
+  return map((spec) => ({ environment: built(spec) }));
 }

@@ -1,11 +1,15 @@
+import type { z } from 'zod';
+
 import { canonical } from '../engine/canonical.js';
-import { exported, type FunctionRef, moduleId } from '../engine/modules.js';
+import { EVERY_EXPORT, exported, type FunctionRef, moduleId } from '../engine/modules.js';
 import type { Column, NamedNumbers } from '../engine/sheet.js';
+import { METHODS } from '../methods/index.js';
+import type { Method } from '../methods/method.js';
+import { robustMdp } from '../methods/tables/methods.js';
 import { InputError } from '../model/errors.js';
-import { BUILT_IN, type BuiltIn, type EstimatorName } from './built-in.js';
-import type { Sided } from './estimators/sides.js';
+import { checked } from '../model/faults.js';
 import { describe, type Labels, type Value } from './row.js';
-import type { EstimatorInput, Question } from './work/resamples.js';
+import type { Asked, EstimatorInput } from './work/replicates.js';
 
 /** A deterministic function of one resample and a cell's parameters. `lower` and `upper` are read as bounds. */
 export type Estimator<Parameters = Labels> = (
@@ -18,18 +22,15 @@ export interface OwnEstimator extends FunctionRef {
 }
 
 /** An estimator with its parameters. Every field becomes a column of the results. */
-export interface Cell extends Question, Sided {
-  /** By default `any-confounder`. */
-  readonly estimator?: EstimatorName | OwnEstimator;
-  readonly gamma?: number;
-  readonly delta?: number;
+export interface Cell extends Asked {
+  /** A method's name, by default `any-confounder`; a user's estimator; or one of the data set's own methods. */
+  readonly estimator?: string | OwnEstimator | Method;
   readonly p?: number;
-  readonly confoundedSteps?: number;
   /** A parameter of the user's own estimator. For a built-in one it is only a label. */
-  readonly [other: string]: Value | OwnEstimator;
+  readonly [other: string]: Value | OwnEstimator | Method;
 }
 
-/** The `Estimator` that a compiled module exports. Workers load it from there, and its code is part of the cache key. */
+/** The `Estimator` or `Method` that a compiled module exports. Workers load it from there, and its code is in the key. */
 export function ownEstimator(module: URL | string, name = 'default', label?: string): OwnEstimator {
   if (!/^file:.*\.[cm]?js$/.test(String(module))) {
     throw new InputError(
@@ -41,29 +42,82 @@ export function ownEstimator(module: URL | string, name = 'default', label?: str
   return { ...fn, label: label ?? (name === 'default' ? fileName : name) };
 }
 
-export function cellLabels({ estimator = 'any-confounder', ...parameters }: Cell): Labels {
-  return { estimator: typeof estimator === 'string' ? estimator : estimator.label, ...(parameters as Labels) };
+interface BuiltIn {
+  readonly fn: FunctionRef;
+  /** Cells that differ only in other parameters are computed once. */
+  readonly parameters: Readonly<Record<string, z.ZodType>>;
+  readonly method?: Method;
 }
 
-export function cellColumn(cell: Cell): Column {
-  const { estimator = 'any-confounder', ...parameters } = cell;
+const NO_MODULE = exported(new URL('./work/replicates.js', import.meta.url), EVERY_EXPORT);
+
+function builtIn(method: Method): BuiltIn {
+  // Each method's own module is in its key, so that editing one leaves the results of the others fresh.
+  const fn = method.module === undefined ? NO_MODULE : exported(method.module, EVERY_EXPORT);
+  return { fn, parameters: method.parameters, method };
+}
+
+const { confoundedSteps: _, ...TIGHTNESS } = robustMdp.parameters;
+
+export const BUILT_IN: ReadonlyMap<string, BuiltIn> = new Map([
+  ...METHODS.map((method) => [method.name, builtIn(method)] as const),
+  ['tightness', { fn: exported(new URL('./work/tightness.js', import.meta.url)), parameters: TIGHTNESS }],
+]);
+
+/** Where some cells' results go. Cells that ask for the same computation share a column. */
+export interface Layout {
+  readonly cells: readonly { readonly labels: Labels; readonly column: number }[];
+  readonly plain: readonly Column[];
+  /** The same columns, with the sampling law of each bound. */
+  scored(): readonly Column[];
+}
+
+/** A cell given twice counts once. */
+export function layOut(wanted: readonly Cell[]): Layout {
+  const firsts: Cell[] = [];
+  const plain: Column[] = [];
+  const places = new Map<string, number>();
+  const cells = new Map<string, Layout['cells'][number]>();
+  for (const cell of wanted) {
+    const column = cellColumn(cell, false);
+    const key = `${column.fn.module} ${column.fn.name} ${column.params}`;
+    if (!places.has(key)) {
+      places.set(key, plain.push(column) - 1);
+      firsts.push(cell);
+    }
+    const placed = { labels: cellLabels(cell), column: places.get(key)! };
+    cells.set(canonical(placed), placed);
+  }
+  let scored: Column[] | undefined;
+  return { cells: [...cells.values()], plain, scored: () => (scored ??= firsts.map((cell) => cellColumn(cell, true))) };
+}
+
+function cellLabels({ estimator = 'any-confounder', ...parameters }: Cell): Labels {
+  const name = typeof estimator === 'string' ? estimator : 'label' in estimator ? estimator.label : estimator.name;
+  return { estimator: name, ...(parameters as Labels) };
+}
+
+function cellColumn(cell: Cell, scored: boolean): Column {
+  const { estimator = 'any-confounder', ...given } = cell;
   const title = describe(cellLabels(cell));
-  if (typeof estimator !== 'string') {
-    return { title, fn: exported(estimator.module, estimator.name), params: canonical(parameters) };
+  if (typeof estimator === 'object' && 'label' in estimator) {
+    const fn = exported(estimator.module, estimator.name);
+    return { title, fn, params: canonical({ parameters: given, scored }) };
   }
-  if (!Object.hasOwn(BUILT_IN, estimator)) {
-    throw new InputError(`There is no estimator "${estimator}". Use one of ${Object.keys(BUILT_IN).join(', ')}.`);
+  const known = typeof estimator === 'string' ? BUILT_IN.get(estimator) : builtIn({ ...estimator, module: undefined });
+  if (!known) {
+    throw new InputError(
+      `There is no estimator "${estimator as string}". Use one of ${[...BUILT_IN.keys()].join(', ')}.`,
+    );
   }
-  const { fn, parameters: names, fixed }: BuiltIn = BUILT_IN[estimator];
-  const used: Cell = { ...Object.fromEntries(names.map((name) => [name, cell[name]])), ...fixed };
-  const fault = faultIn(used);
-  if (fault) throw new InputError(`In the cell ${title}, ${fault}.`);
-  return { title, fn, params: canonical(used) };
-}
-
-function faultIn({ gamma = NaN, delta = 1, p = 0.5, side = 'both' }: Cell): string | undefined {
-  if (!(gamma >= 1)) return 'gamma must be given, and at least 1';
-  if (!(delta >= 1)) return 'delta must be at least 1';
-  if (!(p > 0 && p < 1)) return 'p must lie between 0 and 1';
-  return ['lower', 'upper', 'both'].includes(side) ? undefined : 'side must be lower, upper or both';
+  const { policy, baseline, side } = cell;
+  if (![undefined, 'lower', 'upper', 'both'].includes(side)) {
+    throw new InputError(`In the cell ${title}, side must be lower, upper or both.`);
+  }
+  const parameters: Record<string, unknown> = { policy, baseline, side };
+  for (const [name, schema] of Object.entries(known.parameters)) {
+    if (cell[name] === undefined && name !== 'gamma') continue;
+    parameters[name] = checked(schema, cell[name], () => `In the cell ${title}, ${name}`);
+  }
+  return { title, fn: known.fn, params: canonical({ method: known.method?.name, parameters, scored }) };
 }

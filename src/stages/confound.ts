@@ -1,15 +1,18 @@
 import { concatMap, map, type OperatorFunction, pipe, toArray } from 'rxjs';
 
 import { compute } from '../engine/context.js';
-import { exported } from '../engine/modules.js';
-import { type Call, task } from '../engine/task.js';
+import { type Call, workIn } from '../engine/task.js';
 import type { ConfoundedEnvironment } from '../environments/mdp.js';
 import type { Built } from './build-environment.js';
 import { finished, type Snapshot } from './snapshot.js';
 import type { Facts } from './work/facts.js';
 
-const WORK = exported(new URL('./work/confounded.js', import.meta.url));
-const FACTS = exported(new URL('./work/facts.js', import.meta.url));
+const confounded = workIn<typeof import('./work/confounded.js')>(new URL('./work/confounded.js', import.meta.url), {
+  stage: 'confound',
+});
+const factsOf = workIn<typeof import('./work/facts.js')>(new URL('./work/facts.js', import.meta.url), {
+  stage: 'facts',
+});
 
 export interface Confounded {
   readonly environment: Call<ConfoundedEnvironment>;
@@ -19,8 +22,8 @@ export interface Confounded {
 /** Stage 2: applies each environment's transformation. Its facts come along, since later stages may depend on them. */
 export function confound(): OperatorFunction<Built, Confounded> {
   return concatMap((built) => {
-    const environment = task<ConfoundedEnvironment>({ stage: 'confound', fn: WORK, inputs: [built.environment] });
-    const facts = task<Facts>({ stage: 'facts', fn: FACTS, inputs: [environment] });
+    const environment = confounded(null, built.environment);
+    const facts = factsOf(null, environment);
     return compute(facts).pipe(map((known) => ({ environment, facts: known })));
   });
 }

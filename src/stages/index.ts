@@ -1,15 +1,13 @@
-export { aggregate, type AggregateOptions, datasetRows } from './aggregate.js';
+export { aggregate, type AggregateOptions, datasetRows, replicateRows } from './aggregate.js';
 export { bootstrap } from './bootstrap.js';
 export { buildEnvironment, type Built } from './build-environment.js';
-export type { EstimatorName } from './built-in.js';
 export { type Cell, type Estimator, type OwnEstimator, ownEstimator } from './cell.js';
 export { confound, type Confounded, factRows } from './confound.js';
 export { estimate, type Estimation } from './estimate.js';
 export { grid } from './grid.js';
-export { replicateRows } from './replicate-rows.js';
 export type { Row } from './row.js';
-export { logSample, type Sample, type SimulatedSample } from './sample.js';
+export { type Dataset, logSample, type SimulatedDataset } from './dataset.js';
 export { simulate, type SimulateOptions } from './simulate.js';
 export { combine, finished, mapRows, type Snapshot } from './snapshot.js';
 export type { Facts } from './work/facts.js';
-export type { EstimatorInput } from './work/resamples.js';
+export type { EstimatorInput } from './work/replicates.js';

@@ -20,6 +20,11 @@ export interface Row extends Labels {
   readonly upper?: number;
   readonly ciLower?: number;
   readonly ciUpper?: number;
+  /** With a `baseline`, the same four for the policy's value less the baseline's. */
+  readonly gainLower?: number;
+  readonly gainUpper?: number;
+  readonly gainCiLower?: number;
+  readonly gainCiUpper?: number;
   /** Why the row lacks numbers. */
   readonly error?: string;
 }

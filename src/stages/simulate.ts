@@ -1,15 +1,15 @@
 import { connect, merge, mergeMap, type OperatorFunction, toArray } from 'rxjs';
 
-import { exported } from '../engine/modules.js';
-import { task } from '../engine/task.js';
+import { workIn } from '../engine/task.js';
 import { InputError } from '../model/errors.js';
 import type { Confounded } from './confound.js';
 import { grid } from './grid.js';
-import { DEFAULT_SEED, type SimulatedSample } from './sample.js';
-import type { Data } from './work/data.js';
+import { DEFAULT_SEED, type SimulatedDataset } from './dataset.js';
 import type { Simulation } from './work/simulated.js';
 
-const WORK = exported(new URL('./work/simulated.js', import.meta.url));
+const simulated = workIn<typeof import('./work/simulated.js')>(new URL('./work/simulated.js', import.meta.url), {
+  stage: 'simulate',
+});
 
 type OneOrMore<T> = T | readonly T[];
 
@@ -31,14 +31,14 @@ export type SimulateOptions = SampleSize & {
  * Stage 3: logs drawn from each environment under its logged policy. Every setting gets its first data set before any
  * gets a second, so that partial results soon cover the whole sweep and the pace so far predicts the time left.
  */
-export function simulate(options: SimulateOptions): OperatorFunction<Confounded, SimulatedSample> {
+export function simulate(options: SimulateOptions): OperatorFunction<Confounded, SimulatedDataset> {
   const { datasets = 1, seed: root = DEFAULT_SEED } = options;
   const sizes = [options.episodes ?? options.steps].flat();
   if (!sizes.every((size) => size === Infinity || isCount(size)) || !isCount(datasets)) {
     throw new InputError('Sample sizes and the number of data sets must be whole numbers from 1.');
   }
 
-  function* samplesOf({ environment, facts }: Confounded, dataset: number): Generator<SimulatedSample> {
+  function* datasetsOf({ environment, facts }: Confounded, dataset: number): Generator<SimulatedDataset> {
     const { env, horizon } = facts;
     const counts = new Set(sizes.map((size) => (options.steps ? episodesIn(size, horizon) : size)));
     for (const { persistent, episodes } of grid({ persistent: options.persistent, episodes: [...counts] })) {
@@ -47,21 +47,21 @@ export function simulate(options: SimulateOptions): OperatorFunction<Confounded,
       const seed = hasEpisodes ? [root, env.normalize(), episodes, dataset] : [];
       const params: Simulation = { episodes, persistent: persistent === true, seed };
       const labels = { env, ...(persistent !== undefined && { persistent: params.persistent }), episodes, dataset };
-      const data = task<Data>({ stage: 'simulate', fn: WORK, params, inputs: [environment] });
-      yield { labels, data, seed, units: episodes, replicates: 0, facts };
+      const data = simulated(params, environment);
+      yield { labels, data, seed, units: episodes, facts };
     }
   }
 
-  function* laterSamples(environments: readonly Confounded[]): Generator<SimulatedSample> {
+  function* laterDatasets(environments: readonly Confounded[]): Generator<SimulatedDataset> {
     for (let dataset = 2; dataset <= datasets; dataset++) {
-      for (const environment of environments) yield* samplesOf(environment, dataset);
+      for (const environment of environments) yield* datasetsOf(environment, dataset);
     }
   }
 
   return connect((environments) =>
     merge(
-      environments.pipe(mergeMap((environment) => samplesOf(environment, 1))),
-      environments.pipe(toArray(), mergeMap(laterSamples)),
+      environments.pipe(mergeMap((environment) => datasetsOf(environment, 1))),
+      environments.pipe(toArray(), mergeMap(laterDatasets)),
     ),
   );
 }

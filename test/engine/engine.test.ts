@@ -25,7 +25,7 @@ export const base = (n) => (note('base'), n);
 export const double = (_, n) => (note('double'), 2 * n);
 export const broken = () => { throw new Error('no input'); };
 export const slow = (milliseconds) => (wait(milliseconds), threadId);
-export const rows = (_, n) => (row) => (note('row ' + row), () => ({ row, n }));
+export const rows = (_, n) => (row) => (note('row ' + row), (fn, params) => fn({ row, n }, params));
 export const slowRows = (milliseconds, n) => (row) => (wait(milliseconds), rows(null, n)(row));
 export const sum = ({ row, n }, { k, pause }) => (pause && wait(pause), { sum: n + row + k, thread: threadId });
 export const together = (input, params) => {
@@ -64,6 +64,7 @@ function setUp(t, options = {}) {
   const sheet = (rowCount, params, { name = 'sum', input = call('base', 100) } = {}) => ({
     title: 'sheet',
     source: { ...call('rows', null, input), stored: false },
+    firstRow: 0,
     rowCount,
     columns: params.map((own) => ({ title: 'column', fn: fn(name), params: canonical(own) })),
   });

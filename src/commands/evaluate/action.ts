@@ -1,13 +1,13 @@
-import type { Evaluation } from '../../inference/evaluation.js';
 import { isPolicyRule } from '../../input/policy.js';
-import { printable } from '../../input/wording.js';
-import type { Analysis } from './analysis.js';
-import { analysisJson, readAnalysis } from './analysis-file.js';
-import { evaluate } from './evaluate.js';
+import { toCsv } from '../../report/csv.js';
 import { evaluationCsv, evaluationJson } from '../../report/export.js';
-import { checkOutputs, writeOutput } from '../output-files.js';
 import { summary } from '../../report/terminal/summary.js';
-import { commandLine } from '../../report/terminal/text.js';
+import { checkOutputs, writeOutput } from '../output-files.js';
+import { analysisJson, readAnalysis } from './analysis-file.js';
+import type { Detail } from './inspect.js';
+import { evaluate } from './evaluate.js';
+import { terminalListeners } from './listeners.js';
+import type { Analysis } from './options.js';
 
 export interface EvaluateFlags extends Partial<Analysis> {
   readonly analysis?: string;
@@ -15,33 +15,40 @@ export interface EvaluateFlags extends Partial<Analysis> {
   readonly diagnostics?: boolean;
   readonly report?: string;
   readonly csv?: string;
+  readonly details?: string;
   readonly save?: string;
   readonly workers?: number;
 }
 
 export async function runEvaluate(log: string | undefined, flags: EvaluateFlags): Promise<void> {
-  const { analysis: saved, json, diagnostics, report, csv, save, workers, ...given } = flags;
+  const { analysis: saved, json, diagnostics, report, csv, details, save, workers, ...given } = flags;
   const analysis = {
     ...(saved === undefined ? {} : await readAnalysis(saved)),
     ...(log === undefined ? {} : { log }),
     ...given,
   } as Analysis;
-  const policyFiles = [analysis.policy].flat().filter((source) => typeof source === 'string' && !isPolicyRule(source));
-  // An analysis may be saved over itself, which is how its options are changed.
-  checkOutputs({ report, csv, save }, [analysis.log, analysis.table, analysis.initial, ...policyFiles]);
-  checkOutputs({ report, csv }, [saved]);
 
-  const result = await evaluate(analysis, {
+  const policies = [analysis.policy, analysis.baseline].flat();
+  const policyFiles = policies.filter((source) => typeof source === 'string' && !isPolicyRule(source));
+  // An analysis may be saved over itself, which is how its options are changed.
+  checkOutputs({ report, csv, details, save }, [analysis.log, analysis.table, analysis.initial, ...policyFiles]);
+  checkOutputs({ report, csv, details }, [saved]);
+
+  let detailRows: Detail[] = [];
+  const evaluation = await evaluate(analysis, {
+    ...terminalListeners(),
     workers,
+    brief: !json && !diagnostics && report === undefined,
     surface: report !== undefined,
-    onRead: ({ description }) => process.stderr.write(`${printable(description)}\n`),
+    onDetails: details === undefined ? undefined : (rows) => (detailRows = rows),
   });
-  const evaluation: Evaluation = { ...result, data: { ...result.data, command: commandLine(process.argv.slice(2)) } };
+
   process.stdout.write(
     json ? evaluationJson(evaluation) : summary(evaluation, { diagnostics, columns: process.stdout.columns }),
   );
   if (save !== undefined) await writeOutput(save, analysisJson(analysis, save));
   if (csv !== undefined) await writeOutput(csv, evaluationCsv(evaluation));
+  if (details !== undefined) await writeOutput(details, toCsv(Object.keys(detailRows[0]), detailRows));
   if (report !== undefined) {
     const { reportPage } = await import('../../report/page/page.js');
     await writeOutput(report, await reportPage(evaluation));

@@ -1,96 +1,79 @@
-import { basename } from 'node:path';
-
-import type { DataSummary } from '../../inference/evaluation.js';
-import { defaultTime, requireStationary } from './time.js';
-import type { Objective } from '../../model/objective.js';
-import { effectiveHorizon } from '../../methods/tables/recursion.js';
-import { type Accounting, describeAccounting } from '../../input/accounting.js';
-import { logFromRows, readLog } from '../../input/log.js';
-import { logOptionsSchema, type LogOptions } from '../../input/options.js';
-import { readTable } from '../../input/table.js';
-import { loggedSteps } from '../../model/episodes.js';
+import { type Log, logFromRows, readLog } from '../../input/log.js';
+import { type LogOptions, logOptionsSchema } from '../../input/options.js';
+import { readPolicy, type ReadPolicy } from '../../input/policy.js';
+import { readTable, type Table } from '../../input/table.js';
 import { InputError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
-import { rewardRange, type Time } from '../../model/table.js';
-import { indexLog, tabulate } from '../../model/tabulate.js';
-import type { Question } from './analysis.js';
-import type { Evidence } from './settings.js';
+import { rewardRange } from '../../model/table.js';
+import type { Wish } from './choose-method.js';
+import type { Settings } from './settings.js';
 
-export interface Reading {
-  readonly evidence: Evidence;
-  readonly objective: Objective;
-  readonly summary: DataSummary;
+/** What the user brought: a log or a table, and the policies to set against it. */
+export interface Evidence {
+  readonly data: Log | Table;
+  readonly policies: readonly ReadPolicy[];
+  /** Absent for current practice. */
+  readonly baseline?: ReadPolicy;
+  /** The SHA-256 of each file, by the path that was given. */
+  readonly hashes: ReadonlyMap<string, string>;
+  /** The size of the largest reward. */
+  readonly scale: number;
 }
 
-type Asked = Question & { readonly steadyState?: boolean; readonly nkyb?: boolean };
+export async function readEvidence(settings: Settings, wish: Wish): Promise<Evidence> {
+  const sources = [...settings.policy, ...(settings.baseline === undefined ? [] : [settings.baseline])];
+  const reading = Object.entries({ ...settings, fit: wish.family, policy: sources });
+  const options: LogOptions = Object.fromEntries(
+    reading.filter(([name]) => Object.hasOwn(logOptionsSchema.shape, name)),
+  );
+  const hashes = new Map<string, string>();
+  const data = await readData(settings, wish, options, hashes);
 
-/** Reads a log or a table, and settles how time is modelled. */
-export async function readEvidence(question: Asked): Promise<Reading> {
-  const reading = await (question.table === undefined ? fromLog(question) : fromTable(question, question.table));
-  if (rewardRange(reading.evidence.model).some((reward) => Math.abs(reward) > LIMITS.reward)) {
+  const scale = 'model' in data ? largest(rewardRange(data.model)) : largest(data.episodes.reward);
+  if (scale > LIMITS.reward) {
     throw new InputError(
       `A reward is larger in size than the limit of ${LIMITS.reward}. Correct it, or list it in --missing-values if it is a code.`,
     );
   }
-  if (!question.steadyState) effectiveHorizon(reading.evidence.model, reading.objective);
-  return reading;
-}
 
-export function logOptionsOf(question: Question): LogOptions {
-  return Object.fromEntries(Object.entries(question).filter(([name]) => Object.hasOwn(logOptionsSchema.shape, name)));
-}
-
-async function fromLog(question: Asked): Promise<Reading> {
-  const { log: source } = question;
-  const options = logOptionsOf(question);
-  const { episodes, labels, benchmarkColumns, accounting, sha256 } =
-    typeof source === 'string' ? await readLog(source, options) : await logFromRows(source!, options);
-  const time = question.time ?? defaultTime(episodes);
-  const objective = objectiveOf(question, loggedSteps(episodes));
-  if (loggedSteps(episodes) > LIMITS.horizon && (time === 'per-step' || objective.horizon === loggedSteps(episodes))) {
-    throw new InputError(
-      `The longest episode has ${loggedSteps(episodes)} steps, past the limit of ${LIMITS.horizon} for a horizon. Give a shorter --horizon with --time pooled, or check --episode.`,
-    );
+  const policies: ReadPolicy[] = [];
+  for (const source of sources) {
+    const policy = await readPolicy(source, data.labels, options);
+    if (policy.sha256) hashes.set(source, policy.sha256);
+    // Files in different folders may share a name, and results are told apart by it.
+    let { name } = policy;
+    for (let copy = 2; policies.some((other) => other.name === name); copy++) name = `${policy.name} (${copy})`;
+    policies.push({ ...policy, name });
   }
-  const log = indexLog(episodes, time);
-  const model = tabulate(log);
-  // NKYB never pools its outcomes.
-  if (question.time === undefined && log.time === 'pooled' && !question.nkyb) {
-    requireStationary(episodes, model, objective.horizon, objective.discount);
-  }
-  const files = typeof source === 'string' ? [fingerprint(source, sha256)] : [];
-  return {
-    evidence: { model, log, benchmarkColumns, labels },
-    objective,
-    summary: summary(accounting, log.time, files),
-  };
+  const baseline = settings.baseline === undefined ? undefined : policies.pop();
+  return { data, policies, baseline, hashes, scale };
 }
 
-async function fromTable(question: Asked, file: string): Promise<Reading> {
-  const { initial, horizon, steadyState } = question;
-  if (initial === undefined)
+async function readData(
+  { log, table, initial, horizon }: Settings,
+  wish: Wish,
+  options: LogOptions,
+  hashes: Map<string, string>,
+): Promise<Log | Table> {
+  if (table === undefined) {
+    if (typeof log !== 'string') return logFromRows(log!, options);
+    const read = await readLog(log, options);
+    hashes.set(log, read.sha256);
+    return read;
+  }
+  if (initial === undefined) {
     throw new InputError('--table needs --initial, a file of state and weight saying where episodes start.');
-  if (horizon === undefined && !steadyState)
+  }
+  if (horizon === undefined && !wish.methodOf('tables').perStep) {
     throw new InputError('--table needs --horizon, since a table has no episodes to take it from.');
-  const { model, labels, accounting, sha256, initialSha256 } = await readTable(file, initial, logOptionsOf(question));
-  const files = [fingerprint(file, sha256), fingerprint(initial, initialSha256)];
-  return {
-    evidence: { model, benchmarkColumns: [], labels },
-    objective: objectiveOf(question, 1),
-    summary: summary(accounting, 'pooled', files),
-  };
+  }
+  const read = await readTable(table, initial, options);
+  hashes.set(table, read.sha256).set(initial, read.initialSha256);
+  return read;
 }
 
-function objectiveOf({ horizon, discount = 1, minCount, steadyState }: Asked, logged: number): Objective {
-  return { horizon: steadyState ? Infinity : (horizon ?? logged), discount, minCount };
-}
-
-function summary(accounting: Accounting, time: Time, files: DataSummary['files']): DataSummary {
-  const steps = time === 'pooled' ? 'Steps are pooled.' : 'Each step has its own table.';
-  return { description: `${describeAccounting(accounting)} ${steps}`, counts: accounting, files };
-}
-
-/** Only the base name, since a report travels to people who need not learn the folders. */
-export function fingerprint(path: string, sha256: string): DataSummary['files'][number] {
-  return { name: path === '-' ? 'standard input' : basename(path), sha256 };
+function largest(values: ArrayLike<number>): number {
+  let size = 0;
+  for (let index = 0; index < values.length; index++) size = Math.max(size, Math.abs(values[index]));
+  return size;
 }

@@ -1,79 +1,33 @@
-import type { DataSummary, Evaluation } from '../../inference/evaluation.js';
-import type { Objective } from '../../model/objective.js';
-import type { Confounding } from '../../methods/tables/problem.js';
-import type { BenchmarkColumn } from '../../model/episodes.js';
-import type { Labels } from '../../model/labels.js';
-import type { Model } from '../../model/table.js';
-import type { IndexedLog } from '../../model/tabulate.js';
-import { DEFAULT_SEED } from '../../stages/sample.js';
-import type { CheckedAnalysis } from './analysis.js';
+import type { DataSummary } from '../../inference/evaluation.js';
+import type { Method } from '../../methods/method.js';
+import type { FitProgress } from '../../model/progress.js';
+import type { Detail } from './inspect.js';
+import { type CheckedAnalysis, DEFAULTS } from './options.js';
 
-const DEFAULT_GAMMAS = [1, 1.1, 1.25, 1.5, 2, 3, 5, 10];
-
-/** A user's data, read and tabulated. */
-export interface Evidence {
-  readonly model: Model;
-  /** Absent for a table. */
-  readonly log?: IndexedLog;
-  readonly benchmarkColumns: readonly BenchmarkColumn[];
-  readonly labels: Labels;
-}
-
-/** How to run an analysis. Nothing here changes a bound. */
-export interface RunOptions {
+/** What a library call can say that a file cannot. */
+export interface EvaluateOptions {
+  /** A method of your own, in place of the built-in ones. */
+  readonly method?: Method<never, never> | Method;
   /** Threads for a large job; by default one for each core. */
   readonly workers?: number;
-  /** Also compute each verdict's `surface`, which the report's contour plot needs. */
+  /** Leave out each verdict's `frontier` and `changes`, which saves time. */
+  readonly brief?: boolean;
+  /** Also compute each verdict's `surface` and `overHorizon`, which the report plots. */
   readonly surface?: boolean;
   /** Called once the data are read, before the bounds are computed. */
   readonly onRead?: (data: DataSummary) => void;
+  /** Called as a long fit goes on, and with nothing once all is done. */
+  readonly onProgress?: (progress?: FitProgress) => void;
+  /** Called with each state's bounds or, for a regression, each episode's. */
+  readonly onDetails?: (rows: Detail[]) => void;
 }
 
-/** An analysis with every default filled in. */
-export interface Settings
-  extends RunOptions, Pick<Evaluation, 'method' | 'steadyState' | 'binary' | 'confoundedSteps' | 'seed'> {
-  readonly objective: Objective;
-  readonly gamma: readonly number[];
-  readonly delta: readonly number[];
-  readonly replicates: number;
-  readonly level: number;
-  readonly verify?: boolean;
-}
+/** An analysis with its defaults filled in, and Γ and Δ in order. */
+export type Settings = CheckedAnalysis & Omit<typeof DEFAULTS, 'holdout'>;
 
-export function settingsOf(
-  analysis: Omit<CheckedAnalysis, 'policy'>,
-  objective: Objective,
-  options: RunOptions,
-): Settings {
-  const {
-    gamma = DEFAULT_GAMMAS,
-    delta = [Infinity],
-    binary,
-    confoundedSteps,
-    nkyb,
-    steadyState = false,
-    verify,
-  } = analysis;
-  const { bootstrap: replicates = 200, level = 0.95, seed = DEFAULT_SEED } = analysis;
+export function withDefaults(analysis: CheckedAnalysis): Settings {
+  const given = Object.entries(analysis).filter(([, value]) => value !== undefined);
+  const { holdout: _, ...settings } = { ...DEFAULTS, ...(Object.fromEntries(given) as Settings) };
   const ascending = (values: readonly number[]): number[] => [...new Set(values)].sort((a, b) => a - b);
-  return {
-    ...options,
-    method: nkyb ? 'nkyb' : binary === undefined ? 'any-confounder' : 'robust-mdp',
-    gamma: ascending(gamma),
-    delta: ascending(delta),
-    steadyState,
-    binary,
-    confoundedSteps,
-    objective,
-    replicates,
-    level,
-    seed,
-    verify,
-  };
-}
-
-/** The backup's settings at one cell; none for NKYB, which has no backup. */
-export function confoundingAt(settings: Settings, gamma: number, delta: number): Confounding | undefined {
-  const { method, binary: p, confoundedSteps } = settings;
-  return method === 'nkyb' ? undefined : { method, gamma, delta, p, confoundedSteps };
+  return { ...settings, gamma: ascending(settings.gamma), delta: ascending(settings.delta) };
 }

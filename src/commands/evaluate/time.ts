@@ -22,6 +22,22 @@ export function defaultTime(episodes: Episodes): Time {
   return finishers >= Math.min(ENOUGH_TO_BLAME_THE_CLOCK, episodeCount(episodes)) ? 'per-step' : 'pooled';
 }
 
+/** Whether the study stops at a set time: most episodes that do not end early are recorded up to the same last step. */
+export function hasFixedFollowUp(episodes: Episodes, horizon: number): boolean {
+  const { episodeStart, step, next } = episodes;
+  const lastStep = loggedSteps(episodes) - 1;
+  let [finishers, cutOff] = [0, 0];
+  for (let episode = 1; episode < episodeStart.length; episode++) {
+    const row = episodeStart[episode] - 1;
+    if (step[row] === lastStep) finishers++;
+    else if (next[row] !== END) cutOff++;
+  }
+  return (
+    horizon === lastStep + 1 &&
+    finishers >= Math.max(cutOff, Math.min(ENOUGH_TO_BLAME_THE_CLOCK, episodeCount(episodes)))
+  );
+}
+
 /** Refuses a pooled model that cannot reproduce the log's own mean return, in full or up to the horizon. */
 export function requireStationary(episodes: Episodes, pooled: Model, horizon: number, discount: number): void {
   const count = episodeCount(episodes);

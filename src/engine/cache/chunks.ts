@@ -29,9 +29,10 @@ export function columnsByModule({ columns }: Sheet): Map<string, Map<string, num
 /** The sheet's cell for each of the chunk's, or −1 where it has none. */
 function cellsOfChunk(sheet: Sheet, columnAt: ReadonlyMap<string, number>, chunk: Chunk): Int32Array {
   const columns = chunk.columnKeys.map((key) => columnAt.get(key) ?? -1);
-  return chunk.row.map((row, i) => {
+  return chunk.row.map((numbered, i) => {
+    const row = numbered - sheet.firstRow;
     const column = columns[chunk.column[i]];
-    return column < 0 || row >= sheet.rowCount ? -1 : row * sheet.columns.length + column;
+    return column < 0 || row < 0 || row >= sheet.rowCount ? -1 : row * sheet.columns.length + column;
   });
 }
 

@@ -2,10 +2,8 @@ import { inspect } from 'node:util';
 
 import { type Failure, failureOf } from '../failure.js';
 import { type Batch, BATCH_MILLISECONDS, type BatchResult } from '../job.js';
-import { loadFunction } from '../modules.js';
+import { loadExport } from '../modules.js';
 import { type Column, type NamedNumbers, type RowSource, type Values, valuesNamed } from '../sheet.js';
-
-type CellFunction = (input: unknown, params: unknown) => unknown;
 
 /** A batch that stops within a row leaves it to be prepared again, so it first works this many times as long on it. */
 const WORK_PER_PREPARATION = 10;
@@ -13,14 +11,14 @@ const WORK_PER_PREPARATION = 10;
 export async function runBatch(source: RowSource, batch: Batch): Promise<BatchResult> {
   const { columns, milliseconds } = batch;
   const size = batch.row.length;
-  const functions = await loadColumns(columns);
+  const exports = await loadColumns(columns);
   const params: never[] = Array.from({ length: columns.length });
   const values: Values = new Map();
   const errors = new Map<number, Failure>();
   const start = performance.now();
   let preparedRow = -1;
   let limitWithinRow = 0;
-  let inputFor!: ReturnType<RowSource>;
+  let compute!: ReturnType<RowSource>;
   let count = 0;
   for (; count < size; count++) {
     const row = batch.row[count];
@@ -29,12 +27,14 @@ export async function runBatch(source: RowSource, batch: Batch): Promise<BatchRe
     if (count > 0 && now - start > (row === preparedRow ? limitWithinRow : milliseconds)) break;
     try {
       if (row !== preparedRow) {
-        inputFor = source(row);
+        compute = source(row);
         preparedRow = row;
         limitWithinRow = 2 * BATCH_MILLISECONDS + WORK_PER_PREPARATION * (performance.now() - now);
       }
-      params[column] ??= Object.freeze(JSON.parse(columns[column].params)) as never;
-      const returned = functions[column](inputFor(params[column]), params[column]);
+      params[column] ??= JSON.parse(columns[column].params, (_, value) => Object.freeze(value)) as never;
+      const loaded = exports[column];
+      if (loaded.status === 'rejected') throw loaded.reason;
+      const returned = compute(loaded.value as never, params[column]);
       const numbers = namedNumbers(returned instanceof Promise ? await returned : returned);
       for (const name in numbers) valuesNamed(values, name, size)[count] = numbers[name] ?? NaN;
     } catch (error) {
@@ -46,20 +46,14 @@ export async function runBatch(source: RowSource, batch: Batch): Promise<BatchRe
 }
 
 /** A module that cannot load fails only its own columns. */
-async function loadColumns(columns: readonly Column[]): Promise<CellFunction[]> {
-  const loaded = new Map<string, CellFunction>();
-  const functions: CellFunction[] = [];
-  for (const { fn } of columns) {
-    const key = `${fn.name} ${fn.module}`;
-    if (!loaded.has(key)) {
-      const failing = (error: unknown) => (): never => {
-        throw error;
-      };
-      loaded.set(key, await loadFunction(fn).catch(failing));
-    }
-    functions.push(loaded.get(key)!);
-  }
-  return functions;
+function loadColumns(columns: readonly Column[]): Promise<PromiseSettledResult<object>[]> {
+  const loading = new Map<string, Promise<object>>();
+  return Promise.allSettled(
+    columns.map(({ fn }) => {
+      const key = `${fn.name} ${fn.module}`;
+      return loading.get(key) ?? loading.set(key, loadExport(fn)).get(key)!;
+    }),
+  );
 }
 
 function namedNumbers(returned: unknown): NamedNumbers {

@@ -1,7 +1,7 @@
 import type { Cache } from '../cache/cache.js';
 import { FatalError, failureOf } from '../failure.js';
 import type { Job, Outcome } from '../job.js';
-import { loadFunction } from '../modules.js';
+import { loadExport } from '../modules.js';
 import type { RowSource } from '../sheet.js';
 import { type Call, isGiven, isPrivate, localKey, type Task } from '../task.js';
 import { runBatch } from './run-batch.js';
@@ -29,7 +29,7 @@ export class Runner {
   private async call({ fn, params, inputs }: Call, computed: string[]): Promise<unknown> {
     const values: unknown[] = [];
     for (const input of inputs) values.push(await this.input(input, computed));
-    return (await loadFunction(fn))(JSON.parse(params), ...values);
+    return ((await loadExport(fn)) as (...args: unknown[]) => unknown)(JSON.parse(params), ...values);
   }
 
   private input(task: Task, computed: string[]): unknown {

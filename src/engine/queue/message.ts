@@ -2,7 +2,7 @@ import { deserialize, serialize } from 'node:v8';
 
 import { codeHash } from '../cache/code.js';
 import { type Job, modulesOfJob, type Outcome } from '../job.js';
-import { type FunctionRef, moduleId, ownModule } from '../modules.js';
+import { EVERY_EXPORT, type FunctionRef, moduleId, ownModule } from '../modules.js';
 import type { Call } from '../task.js';
 
 /** A job on its way to another machine. It names code by id and hash, never by a path. */
@@ -42,7 +42,8 @@ export function jobOf({ code, job }: Request, offered: readonly string[]): Job {
   return withFunctions(unpack(job) as Job, ({ module: index, name }) => {
     const module = modules[Number(index)];
     // In this package only tasks are default exports, so a job cannot call, say, the function that writes files.
-    if (name !== 'default' && !offered.includes(module)) throw new Error(`"${name}" is not a task`);
+    if (name !== 'default' && name !== EVERY_EXPORT && !offered.includes(module))
+      throw new Error(`"${name}" is not a task`);
     return { module, name };
   });
 }

@@ -54,7 +54,8 @@ export function markovTest(whole: IndexedLog): MarkovTest | undefined {
   const run = tests.filter(({ pValue }) => pValue !== undefined).sort((a, b) => a.pValue! - b.pValue!);
   if (run.length === 0) return undefined;
   const pValue = Math.min(1, run.length * run[0].pValue!);
-  return { passed: pValue >= MARKOV_LEVEL, pValue, strongest: run[0].strongest };
+  const passed = pValue >= MARKOV_LEVEL;
+  return { status: passed ? 'passed' : 'failed', passed, pValue, strongest: run[0].strongest };
 }
 
 function previous({ size, category }: Variable): Variable {

@@ -55,7 +55,7 @@ export function policyFindings(diagnostics: PolicyDiagnostics, nominal: Range): 
     .map((finding) => ({ ...finding, policy }));
 }
 
-function dataFinding({ noData, littleData }: PolicyDiagnostics): Finding {
+function dataFinding({ noData = 0, littleData }: PolicyDiagnostics): Finding {
   const thin =
     littleData === undefined ? '' : `, and ${formatShare(littleData)} meet one with fewer than ${FEW_ROWS} rows`;
   const isThin = (littleData ?? 0) - noData >= NOTABLE;
@@ -71,7 +71,7 @@ function dataFinding({ noData, littleData }: PolicyDiagnostics): Finding {
   };
 }
 
-function horizonFinding({ stillRunning, beyondHorizon }: PolicyDiagnostics, nominal: Range): Finding {
+function horizonFinding({ stillRunning = 0, beyondHorizon }: PolicyDiagnostics, nominal: Range): Finding {
   if (stillRunning === 0) {
     return { topic: 'horizon', warning: false, text: 'No value lies beyond the horizon.', remedy: NO_REMEDY };
   }

@@ -5,7 +5,7 @@ import { mergeIdentical } from '../../model/merge.js';
 import { currentPractice, stationaryPolicy } from '../../model/policy.js';
 import { randomStream, type SeedPath } from '../../model/random.js';
 import { indexLog } from '../../model/tabulate.js';
-import type { Data } from './data.js';
+import type { Data } from '../dataset.js';
 
 export interface Simulation {
   readonly episodes: number;

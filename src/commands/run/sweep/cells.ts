@@ -1,8 +1,7 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
-import type { EstimatorName } from '../../../stages/built-in.js';
-import { type Cell, ownEstimator } from '../../../stages/cell.js';
+import { BUILT_IN, type Cell, type OwnEstimator, ownEstimator } from '../../../stages/cell.js';
 import { grid } from '../../../stages/grid.js';
 import type { Value } from '../../../stages/row.js';
 import type { Facts } from '../../../stages/work/facts.js';
@@ -14,8 +13,8 @@ export function listOf<T>(values: T | readonly T[]): (Exclude<T, 'inf'> | number
   return [...new Set(list.map((value) => (value === 'inf' ? Infinity : (value as Exclude<T, 'inf'>))))];
 }
 
-export function estimatorOf(entry: EstimatorEntry, folder: string): NonNullable<Cell['estimator']> {
-  if (entry.module === undefined) return entry.name as EstimatorName;
+export function estimatorOf(entry: EstimatorEntry, folder: string): string | OwnEstimator {
+  if (entry.module === undefined) return entry.name;
   return ownEstimator(pathToFileURL(resolve(folder, entry.module)), entry.export, entry.name);
 }
 
@@ -23,19 +22,18 @@ export function estimatorOf(entry: EstimatorEntry, folder: string): NonNullable<
 export function axesOf(entry: EstimatorEntry): Record<string, Value[]> {
   const { name: _name, module: _module, export: _export, parameters, ...standard } = entry;
   const axes = Object.entries({ ...standard, ...parameters }).filter(([, values]) => values !== undefined);
-  return Object.fromEntries(axes.map(([name, values]) => [name, listOf<Value>(values)]));
+  return Object.fromEntries(axes.map(([name, values]) => [name, listOf(values as Value)]));
 }
 
-/** An entry's cells in one environment. NKYB has none with infinite data, since it needs episodes. */
-export function cellsOf(entry: EstimatorEntry, folder: string, truth: Truth, hasEpisodes: boolean): Cell[] {
+/** An entry's cells in one environment. A method that needs episodes has none with infinite data. */
+export function cellsOf(entry: EstimatorEntry, folder: string, facts: Facts, hasEpisodes: boolean): Cell[] {
   const estimator = estimatorOf(entry, folder);
-  if (estimator === 'nkyb' && !hasEpisodes) return [];
+  const method = BUILT_IN.get(entry.name)?.method;
+  if (method?.needs?.episodes && !hasEpisodes) return [];
   const axes = axesOf(entry);
-  const own = { gamma: estimator === 'nkyb' ? truth.nkybGamma : truth.trueGamma, delta: truth.trueDelta };
+  const own = { gamma: facts[(method?.trueGamma ?? 'trueGamma') as keyof Facts], delta: facts.trueDelta };
   for (const name of ['gamma', 'delta'] as const) {
     if (name in axes) axes[name] = listOf(axes[name].map((value) => (value === 'true' ? own[name] : value)));
   }
   return grid({ estimator, ...axes });
 }
-
-export type Truth = Pick<Facts, 'trueGamma' | 'trueDelta' | 'nkybGamma'>;

@@ -4,7 +4,7 @@ import { grid } from '../../../stages/grid.js';
 import type { Row, Value } from '../../../stages/row.js';
 import type { Figure } from '../../../stages/pipeline.js';
 import { listOf } from './cells.js';
-import { faultAt, type Path } from '../../../stages/faults.js';
+import { faultAt, type Path } from '../../../model/faults.js';
 import { type Block, sizeOf } from './plan.js';
 import type { FigureEntry, Sweep } from './schema.js';
 

@@ -1,25 +1,25 @@
 import { existsSync } from 'node:fs';
 
 import { messageOf } from '../../../engine/failure.js';
-import { loadFunction } from '../../../engine/modules.js';
+import { loadExport } from '../../../engine/modules.js';
 import { makeEnvironment } from '../../../environments/make.js';
 import type { EnvironmentSpec } from '../../../environments/spec.js';
 import { LIMITS } from '../../../model/limits.js';
-import { BUILT_IN } from '../../../stages/built-in.js';
+import { BUILT_IN } from '../../../stages/cell.js';
 import { RESULTS_PER_DATASET_LIMIT } from '../../../stages/estimate.js';
 import { GRID_LIMIT } from '../../../stages/grid.js';
 import type { Value } from '../../../stages/row.js';
 import { episodesIn } from '../../../stages/simulate.js';
 import { axesOf, estimatorOf, listOf } from './cells.js';
-import { faultAt, type Path } from '../../../stages/faults.js';
-import { type EstimatorEntry, PARAMETERS, type Sweep } from './schema.js';
+import { faultAt, type Path } from '../../../model/faults.js';
+import { type EstimatorEntry, STANDARD_AXES, type Sweep } from './schema.js';
 
 const SWEEP_LIMITS = { datasets: 200_000, tableRows: 1_000_000 } as const;
 
 const RESULT_COLUMNS =
   'env persistent episodes dataset datasets estimator replicate error coverage lower upper ciLower ciUpper'.split(' ');
 /** Names that a row already uses, or that a sweep gives a meaning and a range of their own. */
-const TAKEN = new Set([...RESULT_COLUMNS, ...Object.keys(PARAMETERS)]);
+const TAKEN = new Set([...RESULT_COLUMNS, ...Object.keys(STANDARD_AXES)]);
 
 /** A block of the summary table: every combination of these columns' values. */
 export type Block = Readonly<Record<string, readonly Value[]>>;
@@ -94,8 +94,14 @@ function checkParameters(entry: EstimatorEntry, path: Path, samples: readonly Sa
   if (horizon.includes(Infinity) && discount.includes(1)) {
     throw faultAt([...path, 'horizon'], '"inf" needs a discount below 1. Give a "discount"');
   }
-  if (entry.name === 'nkyb' && samples[0].block.episodes.every((size) => size === Infinity)) {
-    throw faultAt(path, 'NKYB needs episodes, and this sweep has only infinite data. Add a finite sample size');
+  if (
+    BUILT_IN.get(entry.name)?.method?.needs?.episodes &&
+    samples[0].block.episodes.every((size) => size === Infinity)
+  ) {
+    throw faultAt(
+      path,
+      `${entry.name} needs episodes, and this sweep has only infinite data. Add a finite sample size`,
+    );
   }
   const taken = Object.keys(entry.parameters ?? {}).find((name) => TAKEN.has(name));
   if (taken)
@@ -115,13 +121,13 @@ async function checkOwnEstimator(
   if (typeof fn === 'string') return;
   const isRival = (other: EstimatorEntry): boolean =>
     other.name === entry.name && (other.module !== entry.module || other.export !== entry.export);
-  if (Object.hasOwn(BUILT_IN, entry.name) || all.some(isRival)) {
+  if (BUILT_IN.has(entry.name) || all.some(isRival)) {
     throw faultAt([...path, 'name'], `another estimator is also called "${entry.name}". Rename this one`);
   }
   if (!existsSync(new URL(fn.module))) {
     throw faultAt([...path, 'module'], `there is no file ${entry.module}. Give its path from the sweep's folder`);
   }
-  await loadFunction(fn).catch((error: unknown) => {
+  await loadExport(fn).catch((error: unknown) => {
     throw faultAt([...path, 'module'], `${messageOf(error)}. Correct the module, or "export"`);
   });
 }

@@ -1,4 +1,4 @@
-import { keyOf, type Row } from '../../../stages/row.js';
+import { keyOf, type Row } from './row.js';
 
 /** Keeps rounding from counting as a miss when an interval has no width. */
 const ROUNDING = 1e-9;
@@ -8,7 +8,7 @@ const ROUNDING = 1e-9;
  * bounds and 0 otherwise. Its mean over data sets is then the interval's coverage.
  */
 export function withCoverage(rows: readonly Row[], columns: readonly string[]): readonly Row[] {
-  const settings = columns.filter((column) => column !== 'episodes');
+  const settings = columns.filter((column) => column !== 'episodes' && column !== 'dataset');
   const exact = new Map(
     rows
       .filter(({ episodes, error }) => episodes === Infinity && error === undefined)
@@ -19,7 +19,8 @@ export function withCoverage(rows: readonly Row[], columns: readonly string[]): 
     const target = ('ciLower' in row || 'ciUpper' in row) && exact.get(keyOf(row, settings));
     if (!target) return row;
     const isMissed = exceeds(row.ciLower, target.lower) || exceeds(target.upper, row.ciUpper);
-    return { ...row, coverage: Number(!isMissed) };
+    const missesGain = exceeds(row.gainCiLower, target.gainLower) || exceeds(target.gainUpper, row.gainCiUpper);
+    return { ...row, coverage: Number(!isMissed), ...('baseline' in row && { gainCoverage: Number(!missesGain) }) };
   });
 }
 

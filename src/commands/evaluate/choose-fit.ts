@@ -1,0 +1,140 @@
+import type { FitReason, MarkovTest } from '../../inference/evaluation.js';
+import { markovTest } from '../../inference/markov/markov.js';
+import type { Log } from '../../input/log.js';
+import type { Method } from '../../methods/method.js';
+import { dataSample, fitted, type Source } from '../../methods/sample.js';
+import { effectiveHorizon } from '../../methods/tables/recursion.js';
+import { loggedSteps } from '../../model/episodes.js';
+import { InputError } from '../../model/errors.js';
+import { LIMITS } from '../../model/limits.js';
+import type { Objective } from '../../model/objective.js';
+import { currentPractice } from '../../model/policy.js';
+import { indexLog } from '../../model/tabulate.js';
+import type { Wish } from './choose-method.js';
+import type { Evidence } from './evidence.js';
+import type { Settings } from './settings.js';
+import { defaultTime, requireStationary } from './time.js';
+
+/** A state is crossed too finely if this share of a policy's episodes meet a pair with no data. */
+const OFTEN = 0.05;
+
+/** The method that the data call for, and the data as it takes them. */
+export interface Fit {
+  readonly method: Method;
+  readonly reason: FitReason;
+  readonly source: Source;
+  readonly objective: Objective;
+  readonly markov?: MarkovTest;
+}
+
+/** Why tables cannot be used, for each reason that rules them out. */
+const OBSTACLES: Partial<Record<FitReason, string>> = {
+  covariates: 'Tables cannot adjust for covariates',
+  'policy column': 'Tables cannot follow a policy that reads more than the state',
+  'not markov': 'The log fails the Markov test, so tables on the state may mislead',
+  'coarse bins': 'The values behind a bin still predict the action and the outcome, so tables on the bins may mislead',
+};
+
+/** Tables serve when they are enough, and regression takes over when they are not. */
+export async function chooseFit(evidence: Evidence, settings: Settings, wish: Wish): Promise<Fit> {
+  const { data } = evidence;
+  const objectiveFor = ({ perStep }: Method, logged: number): Objective => ({
+    horizon: perStep ? Infinity : (settings.horizon ?? logged),
+    discount: settings.discount,
+    minCount: settings.minCount,
+  });
+  if ('model' in data) {
+    const method = wish.methodOf('tables');
+    return checkedTables({ method, reason: 'asked', source: data.model, objective: objectiveFor(method, 1) }, settings);
+  }
+
+  const { episodes } = data;
+  const steps = loggedSteps(episodes);
+  const time = settings.time ?? defaultTime(episodes);
+  if (steps > LIMITS.horizon && (time === 'per-step' || settings.horizon === undefined)) {
+    throw new InputError(
+      `The longest episode has ${steps} steps, past the limit of ${LIMITS.horizon} for a horizon. Give a shorter --horizon with --time pooled, or check --episode.`,
+    );
+  }
+  const fitOf = (family: Method['family'], reason: FitReason, source: Source, markov?: MarkovTest): Fit => {
+    const method = wish.methodOf(family);
+    return { method, reason, source, objective: objectiveFor(method, steps), markov };
+  };
+
+  const beyondState = recordedBeyondState(data, evidence);
+  if (wish.family === 'regression') return fitOf('regression', 'asked', { episodes, time });
+  if (beyondState && wish.family === undefined) return fitOf('regression', beyondState, { episodes, time });
+  if (beyondState && OBSTACLES[beyondState]) {
+    throw new InputError(`${OBSTACLES[beyondState]}, and ${wish.because} needs tables. Leave one of them out.`);
+  }
+
+  const log = indexLog(episodes, time);
+  const markov = markovTest(log);
+  if (wish.family === 'tables') return checkedTables(fitOf('tables', 'asked', log, markov), settings);
+  if (markov?.status === 'failed') return fitOf('regression', 'not markov', log, markov);
+
+  const tables = checkedTables(fitOf('tables', 'enough', log, markov), settings);
+  if (data.labels.stateColumns.length === 1 || !(await oftenMeetsNoData(tables, evidence, settings))) return tables;
+  // Tables are only wide here, not wrong, so they stay if regression cannot serve.
+  const regression = fitOf('regression', 'fine state', log, markov);
+  return (await obstacleTo(regression, settings)) === undefined ? regression : tables;
+}
+
+/** Where neither tables nor regression can serve, there is no verdict. This fits the regression. */
+export async function requireServes(fit: Fit, settings: Settings): Promise<void> {
+  const obstacle = fit.method.family === 'regression' && (await obstacleTo(fit, settings));
+  if (!obstacle) return;
+  const why = OBSTACLES[fit.reason] ? `${OBSTACLES[fit.reason]}, and regression` : 'Regression';
+  const remedy =
+    fit.reason === 'covariates' || fit.reason === 'continuous state'
+      ? 'Otherwise put what matters most in --state, with --bins, and give --fit tables'
+      : 'Otherwise --fit tables gives bounds';
+  throw new InputError(
+    `There is no verdict. ${why} cannot serve: ${obstacle.replace(/\.$/, '').replace(/^./, (first) => first.toLowerCase())}. ` +
+      `${remedy}, which assume that the state holds all that matters of the record.`,
+  );
+}
+
+function recordedBeyondState({ episodes }: Log, { policies, baseline }: Evidence): FitReason | undefined {
+  const origins = episodes.covariates?.map(({ origin }) => origin) ?? [];
+  if (origins.includes('covariate')) return 'covariates';
+  if (origins.includes('continuous')) return 'continuous state';
+  if ([...policies, baseline].some((policy) => policy?.keyOfRow)) return 'policy column';
+  return episodes.propensity && 'propensities';
+}
+
+function checkedTables(fit: Fit, { time, seed }: Settings): Fit {
+  const { method, source, objective } = fit;
+  const sample = dataSample(source, [seed]);
+  // A method that weights whole episodes never pools their outcomes.
+  if (time === undefined && source.time === 'pooled' && sample.episodes && !method.needs?.episodes) {
+    requireStationary(sample.episodes, sample.model, objective.horizon, objective.discount);
+  }
+  if (!method.perStep) effectiveHorizon(sample.model, objective);
+  return fit;
+}
+
+async function oftenMeetsNoData(
+  { method, source, objective }: Fit,
+  evidence: Evidence,
+  { seed }: Settings,
+): Promise<boolean> {
+  const tables = await fitted(method, dataSample(source, [seed]));
+  for (const policy of evidence.baseline ? [...evidence.policies, evidence.baseline] : evidence.policies) {
+    const { noData } = await method.diagnose!(tables, { policy, objective, gamma: 1, delta: Infinity });
+    if (noData >= OFTEN) return true;
+  }
+  return false;
+}
+
+async function obstacleTo({ method, source, objective }: Fit, { seed }: Settings): Promise<string | undefined> {
+  const sample = dataSample(source, [seed]);
+  try {
+    const policy = currentPractice(sample.episodes!.stateCount);
+    await method.bound(await fitted(method, sample), { policy, objective, gamma: 1, delta: Infinity, side: 'lower' });
+    return undefined;
+  } catch (error) {
+    if (error instanceof InputError) return error.message;
+    throw error;
+  }
+}

@@ -1,0 +1,176 @@
+// The one schema behind the flags, the library and analysis files.
+import { z } from 'zod';
+
+import { flagOf } from '../../input/option-help.js';
+import { logOptionsSchema } from '../../input/options.js';
+import { METHODS } from '../../methods/index.js';
+import type { Method } from '../../methods/method.js';
+import { PARAMETERS, share, whole } from '../../methods/parameters.js';
+import { InputError } from '../../model/errors.js';
+import { checked, type Path } from '../../model/faults.js';
+import { LIMITS } from '../../model/limits.js';
+
+export const DEFAULTS = {
+  gamma: [1, 1.1, 1.25, 1.5, 2, 3, 5, 10],
+  delta: [Infinity],
+  discount: 1,
+  bootstrap: 200,
+  level: 0.95,
+  seed: 1,
+  holdout: 0.5,
+};
+
+function oneOrMore<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[], z.input<T> | readonly z.input<T>[]> {
+  const list = z.array(item).min(1, 'must not be empty');
+  return z.union([item, list]).transform((values) => [values].flat()) as never;
+}
+
+/** Options that `--help` lists under one heading. All may be left out. */
+function group<Shape extends z.ZodRawShape>(
+  heading: string,
+  shape: Shape,
+): { [Name in keyof Shape]: z.ZodOptional<Shape[Name]> } {
+  const options = Object.entries(shape).map(([name, option]) => [name, z.optional(option).meta({ group: heading })]);
+  return Object.fromEntries(options) as never;
+}
+
+const HIDDEN = 'The hidden factor';
+const file = z.string().meta({ placeholder: 'file' });
+const policy = z.string('is needed: a policy file, or a rule');
+const rows = z.custom<Iterable<Record<string, unknown>>>((value) => Symbol.iterator in Object(value));
+
+/** What `evaluate` and `improve` share. */
+const shared = {
+  log: z.union([z.string(), rows]).optional().describe('a row per decision, or - for standard input'),
+  ...group(HIDDEN, {
+    hidden: z
+      .enum(['lasting', 'fresh'])
+      .describe('whether the hidden factor may last, or is new at each step (default: lasting)'),
+    confoundedSteps: PARAMETERS.confoundedSteps,
+  }),
+  ...group('What is valued', {
+    minimise: z.boolean().describe('lower is better, as for a risk or a cost'),
+    minimize: z.boolean().describe('the same'),
+    outcome: z.string().describe('what to call the outcome, such as "recovery"').meta({ placeholder: 'name' }),
+    horizon: PARAMETERS.horizon,
+    discount: PARAMETERS.discount,
+  }),
+  ...group('The fit', {
+    fit: z
+      .enum(['auto', 'tables', 'regression'])
+      .describe('count tables on the state, or regressions on all that was recorded (default: auto)'),
+    time: z
+      .enum(['pooled', 'per-step'])
+      .describe('one table for all steps, or one for each (default: per-step if the clock ends the episodes)'),
+    minCount: PARAMETERS.minCount,
+  }),
+  ...group('Sampling error', {
+    bootstrap: whole(0, LIMITS.replicates).describe(
+      `resamples, where an interval needs them; 0 for no intervals (default: ${DEFAULTS.bootstrap})`,
+    ),
+    level: share(DEFAULTS.level).describe(`the confidence level (default: ${DEFAULTS.level})`),
+    seed: z.int('must be a whole number').describe(`fixes every random draw (default: ${DEFAULTS.seed})`),
+  }),
+  ...group('Reading a table', {
+    table: file.describe('counts of outcomes, in place of a log'),
+    initial: file.describe("the table's start states"),
+  }),
+  ...group('Reading the log', logOptionsSchema.shape),
+};
+
+/** A method's own parameters under the names that they have as options. */
+export function ownOptions({ parameters }: Method): Map<string, string> {
+  const own = Object.keys(parameters).filter((name) => !Object.hasOwn(PARAMETERS, name));
+  return new Map(
+    own.map((name) => [METHODS.find(({ option }) => option?.parameter === name)?.option!.name ?? name, name]),
+  );
+}
+
+/** The option that selects each method, and those that set its own parameters. */
+function methodOptions(methods: readonly Method[]): object {
+  const options = methods.flatMap((method) => {
+    const { option, parameters } = method;
+    const own = [...ownOptions(method)].map(([name, parameter]) => [name, parameters[parameter]] as const);
+    const selector = option?.parameter ? parameters[option.parameter] : z.boolean();
+    return option ? [[option.name, selector.describe(option.help)] as const, ...own] : own;
+  });
+  // Methods may share a parameter, and the first to name it describes it.
+  return group('Other methods', Object.fromEntries(options.toReversed()));
+}
+
+export const analysisSchema = z.strictObject({
+  policy: oneOrMore(policy).describe('a policy file or rule; repeat it to compare several'),
+  baseline: policy.optional().describe('what each policy is compared with (default: current practice)'),
+  ...group(HIDDEN, {
+    gamma: oneOrMore(PARAMETERS.gamma).describe(`${PARAMETERS.gamma.description} (default: ${DEFAULTS.gamma.join()})`),
+    delta: oneOrMore(PARAMETERS.delta).describe(PARAMETERS.delta.description!),
+  }),
+  ...shared,
+  ...group('Other methods', {
+    method: z.enum(METHODS.map(({ name }) => name)).describe('a method, by its name in sweeps'),
+  }),
+  ...methodOptions(METHODS),
+  ...group('Output', { verify: z.boolean().describe('solve a sample of the backups again with GLPK') }),
+});
+
+export const improvementSchema = z.strictObject({
+  gamma: PARAMETERS.gamma.describe('Γ, the hidden bias that every gain must survive'),
+  delta: PARAMETERS.delta.optional(),
+  holdout: z
+    .union([z.literal(0), share(DEFAULTS.holdout)], 'must be from 0 to below 1')
+    .optional()
+    .describe(`the share of episodes kept back to certify on; 0 for none (default: ${DEFAULTS.holdout})`),
+  ...shared,
+});
+
+/** The options that methods add, such as `binary`. */
+type MethodOptions = Readonly<Record<string, unknown>>;
+
+/** The options of `evaluate`, named as its flags are. `log` may also be rows in memory. */
+export type Analysis = z.input<typeof analysisSchema> & MethodOptions;
+export type CheckedAnalysis = z.output<typeof analysisSchema> & MethodOptions;
+export type ImproveOptions = z.input<typeof improvementSchema>;
+
+/** A user's own method brings its own parameters. */
+export function checkAnalysis(analysis: unknown, method?: Method): CheckedAnalysis {
+  const schema = method ? analysisSchema.extend(methodOptions([method]) as Record<never, never>) : analysisSchema;
+  const options = check(schema, analysis);
+  const points = options.policy.length * (options.gamma?.length ?? 1) * (options.delta?.length ?? 1);
+  if (points > LIMITS.gridCells) {
+    throw new InputError(
+      `The grid has ${points} points of policy, Γ and Δ, past the limit of ${LIMITS.gridCells}. Ask for fewer.`,
+    );
+  }
+  return options;
+}
+
+export function checkImprovement(options: unknown): z.output<typeof improvementSchema> {
+  const improvement = check(improvementSchema, options);
+  refuseTogether(improvement, 'table', ['holdout']);
+  if (improvement.benchmark)
+    throw new InputError('--benchmark is an option of evaluate. Use it there to choose --gamma.');
+  return improvement;
+}
+
+function check<T extends z.output<z.ZodObject<typeof shared>>>(schema: z.ZodType<T>, input: unknown): T {
+  const options = checked(schema, input, ([name]: Path) => (name === undefined ? 'The analysis' : flag(String(name))));
+  if (options.log === undefined && options.table === undefined)
+    throw new InputError('Name a log to read, or give --table.');
+  refuseTogether(options, 'table', ['log', 'benchmark', 'cluster', ...(options.time === 'per-step' ? ['time'] : [])]);
+  refuseTogether(options, 'log', ['initial']);
+  return options;
+}
+
+export function isSet(options: object, name: string): boolean {
+  const value = (options as MethodOptions)[name];
+  return value !== undefined && value !== false;
+}
+
+export function refuseTogether(options: object, name: string, others: readonly string[]): void {
+  const clash = isSet(options, name) ? others.find((other) => isSet(options, other)) : undefined;
+  if (clash) throw new InputError(`${flag(name)} cannot be used with ${flag(clash)}. Leave one of them out.`);
+}
+
+export function flag(option: string): string {
+  return option === 'log' ? 'a log' : flagOf(option);
+}

@@ -1,0 +1,66 @@
+import { createRequire } from 'node:module';
+import { basename } from 'node:path';
+
+import type { DataSummary } from '../../inference/evaluation.js';
+import { describeAccounting } from '../../input/accounting.js';
+import { commandLine } from '../../report/terminal/text.js';
+import { fitSentence } from '../../report/words/fit.js';
+import { ANALYSIS_VERSION, withPaths } from './analysis-file.js';
+import type { Fit } from './choose-fit.js';
+import type { Evidence } from './evidence.js';
+import { flag } from './options.js';
+import type { Settings } from './settings.js';
+
+const { version: release } = createRequire(import.meta.url)('policy-bounds/package.json') as { version: string };
+
+/** How the data were understood, and all that is needed to get the same result again. */
+export function summaryOf({ data, policies, baseline, hashes }: Evidence, fit: Fit): DataSummary {
+  const notes = [...policies, baseline].flatMap((policy) => policy?.notes ?? []);
+  const fitted = fitSentence(fit.method.family, fit.reason, fit.source.time);
+  const names = baseNames(hashes);
+  return {
+    description: [describeAccounting(data.accounting), fitted, ...notes].join(' '),
+    counts: data.accounting,
+    files: [...hashes].map(([path, sha256]) => ({ name: path === '-' ? 'standard input' : names.get(path)!, sha256 })),
+    release,
+  };
+}
+
+/** The analysis with its defaults written out, since those may change, as a file and as a command. */
+export function rerunOf(
+  { hashes }: Evidence,
+  { method, objective }: Fit,
+  settings: Settings,
+): Pick<DataSummary, 'analysis' | 'command'> {
+  const names = baseNames(hashes);
+  const unused = ['horizon', 'discount', 'delta'].filter((name) => !(name in method.parameters));
+  const resolved = { hidden: method.hidden, horizon: objective.horizon, ...settings };
+  const { log, ...options } = withPaths(resolved, (path) => names.get(path)!);
+  const entries = Object.entries(options).filter(([name, value]) => value !== undefined && !unused.includes(name));
+  const isInMemory = typeof log === 'object';
+  return {
+    analysis: { version: ANALYSIS_VERSION, ...(typeof log === 'string' && { log }), ...Object.fromEntries(entries) },
+    command: isInMemory
+      ? undefined
+      : commandLine(['evaluate', ...(log === undefined ? [] : [log]), ...entries.flatMap(wordsOf)]),
+  };
+}
+
+function wordsOf([name, value]: [string, unknown]): string[] {
+  if (typeof value === 'boolean') return value ? [flag(name)] : [];
+  const values = [value].flat().map((part) => (part === Infinity ? 'inf' : String(part)));
+  const isNumbers = [value].flat().every((part) => typeof part === 'number');
+  return (isNumbers || values.length === 0 ? [values.join()] : values).flatMap((word) => [flag(name), word]);
+}
+
+/** Only base names, since a report travels to people who need not learn the folders. Twins are told apart. */
+function baseNames(hashes: Evidence['hashes']): Map<string, string> {
+  const names = new Map<string, string>();
+  for (const path of hashes.keys()) {
+    let name = basename(path);
+    for (let copy = 2; [...names.values()].includes(name); copy++)
+      name = basename(path).replace(/(\.[^.]*)?(\.gz)?$/i, ` (${copy})$&`);
+    names.set(path, name);
+  }
+  return names;
+}

@@ -1,0 +1,66 @@
+import { lastValueFrom, of } from 'rxjs';
+
+import { runOn } from '../../engine/context.js';
+import type { Engine } from '../../engine/engine.js';
+import type { Answer, Bounder, Point } from '../../inference/bounder.js';
+import { METHODS } from '../../methods/index.js';
+import type { Method } from '../../methods/method.js';
+import type { NamedPolicy } from '../../model/policy.js';
+import { aggregate } from '../../stages/aggregate.js';
+import { bootstrap } from '../../stages/bootstrap.js';
+import type { Cell } from '../../stages/cell.js';
+import { type Dataset, logSample } from '../../stages/dataset.js';
+import { estimate } from '../../stages/estimate.js';
+import type { Row } from '../../stages/row.js';
+import type { Fit } from './choose-fit.js';
+import { ownValues } from './choose-method.js';
+import type { Settings } from './settings.js';
+
+/** Bounders that send the user's data through the same three stages as a sweep's. All share its fits and resamples. */
+export function stageBounders(
+  { method: main, source, objective }: Fit,
+  policies: readonly NamedPolicy[],
+  settings: Settings,
+  engine: Engine,
+): (method: Method, baseline: NamedPolicy) => Bounder {
+  const { confoundedSteps, level, seed } = settings;
+  // Policies go by position, so that none of the user's names can clash with current practice's.
+  const numbered = policies.map((policy, index) => ({ ...policy, name: `${index}` }));
+  const own = [main, main.fresh].filter(
+    (method): method is Method => method !== undefined && !METHODS.includes(method),
+  );
+  const dataset: Dataset = logSample(source, numbered, objective, seed, own.length > 0 ? own : undefined);
+
+  return (method, baseline) => {
+    const cellOf = ({ policy, gamma, delta, side, horizon }: Point, point: number): Cell => ({
+      estimator: own.includes(method) ? method : method.name,
+      point,
+      policy: `${policies.indexOf(policy)}`,
+      baseline: `${policies.indexOf(baseline)}`,
+      // Neither confounds anything at 1, so all such cells are the same one.
+      gamma: delta === 1 ? 1 : gamma,
+      delta: gamma === 1 || delta === 1 ? Infinity : delta,
+      side,
+      horizon,
+      confoundedSteps,
+      ...ownValues(settings, method),
+    });
+    const ask = async (points: readonly Point[], replicates: number): Promise<Answer[]> => {
+      const { rows } = await lastValueFrom(
+        of(dataset).pipe(
+          bootstrap({ replicates, onlyIfNeeded: true }),
+          estimate(points.map(cellOf), { strict: true }),
+          aggregate({ level }),
+          runOn(engine),
+        ),
+      );
+      return rows.map(answerOf);
+    };
+    return { bounds: (points) => ask(points, 0), withIntervals: (points) => ask(points, settings.bootstrap) };
+  };
+}
+
+function answerOf({ lower, upper, ciLower, ciUpper, gap, ...row }: Row): Answer {
+  const gain = { lower: row.gainLower!, upper: row.gainUpper!, ciLower: row.gainCiLower, ciUpper: row.gainCiUpper };
+  return { lower: lower!, upper: upper!, ciLower, ciUpper, gain, gap: Number(gap) };
+}

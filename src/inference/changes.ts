@@ -1,0 +1,82 @@
+import type { Sample } from '../methods/method.js';
+import { episodeCount } from '../model/episodes.js';
+import { AS_LOGGED, type DecisionRule, type Policy, ruleAt } from '../model/policy.js';
+import type { Changes } from './evaluation.js';
+
+const COMMONEST = 5;
+
+interface Names {
+  readonly states: readonly string[];
+  readonly actions: readonly string[];
+}
+
+/** How often a policy would have acted differently from the baseline, at the decisions that were logged. */
+export function changesOf(policy: Policy, baseline: Policy, sample: Sample, { states, actions }: Names): Changes {
+  const weightOf = new Map<number, number>();
+  const namesState = policy.keyOfRow === undefined && states.length > 1;
+  let total = 0;
+
+  /** Adds one decision, and gives the chance that the policy departs from the baseline there. */
+  const add = (row: number, step: number, state: number, taken: number, weight: number): number => {
+    const [own, rival] = [ruleAt(policy, step), ruleAt(baseline, step)];
+    const [key, rivalKey] = [policy.keyOfRow?.[row] ?? state, baseline.keyOfRow?.[row] ?? state];
+    let differs = 0;
+    total += weight;
+    for (let entry = own.stateStart[key]; entry < own.stateStart[key + 1]; entry++) {
+      const action = own.action[entry] === AS_LOGGED ? taken : own.action[entry];
+      const chance = chanceOf(own, key, action, taken);
+      const excess = (own.probability[entry] / chance) * (chance - chanceOf(rival, rivalKey, action, taken));
+      if (excess <= 0) continue;
+      const change = (namesState ? state : 0) * actions.length + action;
+      weightOf.set(change, (weightOf.get(change) ?? 0) + weight * excess);
+      differs += excess;
+    }
+    return differs;
+  };
+
+  let changedEpisodes: number | undefined;
+  if (sample.episodes) {
+    const { episodeStart, step, state, action, weight } = sample.episodes;
+    let [changed, all] = [0, 0];
+    for (let episode = 0; episode < episodeCount(sample.episodes); episode++) {
+      const own = weight?.[episode] ?? 1;
+      let unchanged = 1;
+      for (let row = episodeStart[episode]; row < episodeStart[episode + 1]; row++) {
+        unchanged *= 1 - add(row, step[row], state[row], action[row], own);
+      }
+      changed += own * (1 - unchanged);
+      all += own;
+    }
+    changedEpisodes = changed / all;
+  } else {
+    const [{ stateStart, action, count }] = sample.model.tables;
+    for (let state = 0, pair = 0; pair < action.length; state++) {
+      for (; pair < stateStart[state + 1]; pair++) add(0, 0, state, action[pair], count[pair]);
+    }
+  }
+
+  const ranked = [...weightOf].sort((a, b) => b[1] - a[1]);
+  return {
+    decisions: ranked.reduce((sum, [, weight]) => sum + weight, 0) / total,
+    episodes: changedEpisodes,
+    commonest: ranked.slice(0, COMMONEST).map(([change, weight]) => ({
+      state: namesState ? states[Math.floor(change / actions.length)] : undefined,
+      action: actions[change % actions.length],
+      share: weight / total,
+    })),
+  };
+}
+
+/** The chance that a rule picks `wanted` where the log took `taken`. */
+function chanceOf(
+  { stateStart, action, probability }: DecisionRule,
+  key: number,
+  wanted: number,
+  taken: number,
+): number {
+  let chance = 0;
+  for (let entry = stateStart[key]; entry < stateStart[key + 1]; entry++) {
+    if ((action[entry] === AS_LOGGED ? taken : action[entry]) === wanted) chance += probability[entry];
+  }
+  return chance;
+}

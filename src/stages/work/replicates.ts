@@ -1,0 +1,95 @@
+import type { NamedNumbers, RowSource } from '../../engine/sheet.js';
+import { resampleCounts } from '../../inference/resample.js';
+import type { Method, Sample } from '../../methods/method.js';
+import { dataSample, sampleOf, withoutCopies } from '../../methods/sample.js';
+import { InputError } from '../../model/errors.js';
+import type { Objective, Side } from '../../model/objective.js';
+import type { Policy } from '../../model/policy.js';
+import { randomStream, type SeedPath } from '../../model/random.js';
+import type { Estimator } from '../cell.js';
+import type { Data } from '../dataset.js';
+import { boundNumbers } from './bound-numbers.js';
+
+/** What a user's estimator is given. Other cells get the same arrays, so it must not change them. */
+export interface EstimatorInput extends Pick<Sample, 'model' | 'episodes' | 'counts'> {
+  readonly policy: Policy;
+  readonly objective: Objective;
+}
+
+/** The parameters that every cell may have. */
+export interface Asked {
+  readonly policy?: string;
+  /** The policy to subtract, for `gainLower` and `gainUpper`. */
+  readonly baseline?: string;
+  /** By default both. */
+  readonly side?: Side | 'both';
+  readonly gamma?: number;
+  readonly delta?: number;
+  readonly confoundedSteps?: number;
+  readonly horizon?: number;
+  readonly discount?: number;
+  readonly minCount?: number;
+}
+
+interface ColumnParams {
+  /** Set where the column's export is a whole module, in which this method is to be found. */
+  readonly method?: string;
+  readonly parameters: Asked;
+  readonly scored: boolean;
+}
+
+/** Row 0 is the data, and row `r` its resample `r`, which depends on nothing but the seed and `r`. */
+export default function replicates(seed: SeedPath, data: Data): RowSource<object, ColumnParams> {
+  const { source, policies, infinite, methods = [] } = data;
+  const policyNamed = (name = policies[0].name): Policy => {
+    const policy = policies.find((candidate) => candidate.name === name);
+    if (policy) return policy;
+    throw new Error(`no policy is named "${name}"; use ${policies.map((other) => other.name).join(' or ')}`);
+  };
+
+  return (replicate) => {
+    const sample =
+      replicate > 0 && 'episodes' in source
+        ? sampleOf(source, seed, resampleCounts(source.episodes, randomStream([...seed, 'bootstrap', replicate])))
+        : dataSample(source, seed);
+
+    return (loaded, { method: name, parameters, scored }): NamedNumbers | Promise<NamedNumbers> => {
+      const { horizon, discount, minCount } = { ...data.objective, ...parameters };
+      const objective = { horizon, discount, minCount: infinite ? undefined : minCount, resampled: replicate > 0 };
+      const policy = policyNamed(parameters.policy);
+      if (typeof loaded === 'function')
+        return (loaded as Estimator<Asked>)(inputOf(sample, policy, objective), parameters);
+
+      const isNamed = (candidate: Partial<Method>): boolean => candidate.name === name && candidate.bound !== undefined;
+      const builtIn = name !== undefined && methods.every((own) => !isNamed(own));
+      const method =
+        name === undefined ? (loaded as Method) : (builtIn ? Object.values(loaded) : methods).find(isNamed)!;
+      if (method.needs?.episodes && !sample.episodes) {
+        throw new InputError(`${method.name} works on whole episodes, so it needs a finite log of them.`);
+      }
+      return boundNumbers(method, builtIn && !method.needs?.unmerged ? sample : withoutCopies(sample), {
+        question: { gamma: 1, delta: Infinity, ...parameters, policy, objective },
+        baseline: parameters.baseline === undefined ? undefined : policyNamed(parameters.baseline),
+        side: parameters.side,
+        scored,
+      });
+    };
+  };
+}
+
+/** Only an estimator that asks for merged episodes one by one pays to have them so. */
+function inputOf(sample: Sample, policy: Policy, objective: Objective): EstimatorInput {
+  return {
+    policy,
+    objective,
+    get model() {
+      return sample.model;
+    },
+    get episodes() {
+      return withoutCopies(sample).episodes;
+    },
+    get counts() {
+      return withoutCopies(sample).counts;
+    },
+  };
+}
