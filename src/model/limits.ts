@@ -6,6 +6,8 @@ export const LIMITS = {
   replicates: 100_000,
   /** Far enough below overflow that sums and squares are safe. */
   reward: 1e100,
+  /** States times steps, where each step has its own table. */
+  perStepStates: 10_000_000,
   steadyStates: 2000,
   simulatedRows: 100_000_000,
 } as const;

@@ -1,6 +1,6 @@
-import { mix } from './patterns.js';
 import { type Episodes, episodeCount } from './episodes.js';
 import { perObject } from './memo.js';
+import { Numbering } from './numbering.js';
 import { subset } from './subset.js';
 import { type IndexedLog, indexLog } from './tabulate.js';
 
@@ -13,32 +13,30 @@ const LEAST_SAVING = 40;
  */
 export function mergeIdentical(log: IndexedLog): IndexedLog {
   const { episodes, patternOfRow } = log;
-  const { episodeStart, step, cluster } = episodes;
-  if (cluster) return log;
-  const isSame = (a: number, b: number): boolean => {
-    const offset = episodeStart[b] - episodeStart[a];
-    if (episodeStart[b + 1] - episodeStart[a + 1] !== offset) return false;
-    for (let row = episodeStart[a]; row < episodeStart[a + 1]; row++) {
-      if (patternOfRow[row] !== patternOfRow[row + offset] || step[row] !== step[row + offset]) return false;
-    }
-    return true;
-  };
-  const kindByHash = new Map<number, number>();
+  const { episodeStart, step, cluster, weight, propensity, covariates } = episodes;
+  if (cluster || covariates?.length) return log;
+  // Each beginning of an episode gets a number, from that of the beginning one row shorter.
+  const beginnings = new Numbering(5);
+  const { key } = beginnings;
+  const kindOf = new Map<number, number>();
   const firsts: number[] = [];
   const copies: number[] = [];
   for (let episode = 0, total = episodeCount(episodes); episode < total; episode++) {
-    let hash = 0;
-    for (let row = episodeStart[episode]; row < episodeStart[episode + 1]; row++)
-      hash = mix(hash, patternOfRow[row] + 1);
-    const kind = kindByHash.get(hash);
-    if (kind !== undefined && isSame(firsts[kind], episode)) {
-      copies[kind]++;
-      continue;
+    key.fill(-1);
+    beginnings.setFloat(weight ? weight[episode] : 1);
+    let whole = beginnings.numberOfKey();
+    for (let row = episodeStart[episode]; row < episodeStart[episode + 1]; row++) {
+      beginnings.setFloat(propensity ? propensity[row] : 1);
+      key[2] = whole;
+      key[3] = patternOfRow[row];
+      key[4] = step[row];
+      whole = beginnings.numberOfKey();
     }
-    // After a collision an episode may be kept twice, which changes nothing.
-    kindByHash.set(hash, firsts.length);
-    copies.push(1);
-    if (firsts.push(episode) * LEAST_SAVING > total) return log;
+    if (!kindOf.has(whole)) {
+      kindOf.set(whole, copies.push(0) - 1);
+      if (firsts.push(episode) * LEAST_SAVING > total) return log;
+    }
+    copies[kindOf.get(whole)!]++;
   }
   return indexLog({ ...subset(episodes, Int32Array.from(firsts)), copies: Int32Array.from(copies) }, log.time);
 }

@@ -1,7 +1,13 @@
-import { CENSORED, type Transitions } from './episodes.js';
-import { lowerBound } from './search.js';
+import { CENSORED, type Episodes, type Transitions } from './episodes.js';
+import { Numbering } from './numbering.js';
 import { shareable } from './shareable.js';
-import { gathered, sortByKey } from './sort.js';
+import { gathered, indices, sortByKey, sortByValue } from './sort.js';
+
+/** In place of a pattern's next state: its rows' whole outcome is unknown. */
+export const LOST = CENSORED - 1;
+
+/** Hashing finds the patterns faster than sorting does only while each has about this many rows. */
+const ROWS_TO_HASH = 16;
 
 /** The distinct (layer, state, action, next, reward) among some rows, sorted in that order. */
 export interface Patterns {
@@ -13,102 +19,94 @@ export interface Patterns {
   readonly pairAction: Int32Array;
   /** Pair `k` owns the patterns from `pairStart[k]` up to `pairStart[k + 1]`. */
   readonly pairStart: Int32Array;
+  /** `LOST`, `CENSORED`, `END` or a state. */
   readonly next: Int32Array;
   readonly reward: Float64Array;
 }
 
 /** Groups rows once, so that any reweighting of them afterwards is a single pass. Without `layer` there is one. */
 export function groupRows(
-  rows: Transitions,
+  logged: Transitions & Pick<Episodes, 'lost'>,
   layer?: Int32Array,
   layerCount = 1,
 ): { patterns: Patterns; patternOfRow: Int32Array } {
-  const { stateCount, actionCount, state, action } = rows;
-  const patternOfRow = new Int32Array(state.length);
-  let sorted = internRows(rows, layer, patternOfRow);
-  sorted = sortByKey(sorted, rows.next, stateCount - CENSORED, CENSORED).sorted;
+  const { stateCount, actionCount, state, action, lost } = logged;
+  const rows = lost ? { ...logged, next: logged.next.map((next, row) => (lost[row] ? LOST : next)) } : logged;
+  const patternOfRow = shareable(Int32Array, state.length);
+  const firstAlike = firstRowsAlike(rows, layer, patternOfRow);
+  let sorted = sortByKey(firstAlike ?? indices(state.length), rows.next, stateCount - LOST, LOST).sorted;
   sorted = sortByKey(sorted, action, actionCount).sorted;
   sorted = sortByKey(sorted, state, stateCount).sorted;
   if (layer) sorted = sortByKey(sorted, layer, layerCount).sorted;
 
-  const starts = [0];
-  for (let pattern = 1; pattern < sorted.length; pattern++) {
-    const row = sorted[pattern];
-    const before = sorted[pattern - 1];
-    if (state[row] !== state[before] || action[row] !== action[before] || layer?.[row] !== layer?.[before])
-      starts.push(pattern);
+  const pairFrom = pairBoundaries(rows, layer, sorted);
+  const pairRows = gathered(sorted, pairFrom.subarray(0, -1));
+  const next = gathered(rows.next, sorted, shareable(Int32Array, sorted.length));
+  const reward = shareable(Float64Array, sorted.length);
+  for (let i = 0; i < sorted.length; i++) reward[i] = rows.reward[sorted[i]] + 0;
+
+  // Sort the rewards that share a next state, and move each distinct one up to its final place.
+  const pairStart = new Int32Array(pairFrom.length);
+  const rank = firstAlike && new Int32Array(sorted.length);
+  let count = 0;
+  for (let pair = 0, from = 0, to = 0; pair < pairRows.length; pairStart[++pair] = count) {
+    for (; from < pairFrom[pair + 1]; from = to) {
+      while (to < pairFrom[pair + 1] && next[to] === next[from]) to++;
+      sortByValue(reward, sorted, from, to);
+      for (let i = from; i < to; i++) {
+        if (i === from || reward[i] !== reward[count - 1]) {
+          next[count] = next[i];
+          reward[count++] = reward[i];
+        }
+        if (rank) rank[patternOfRow[sorted[i]]] = count - 1;
+        else patternOfRow[sorted[i]] = count - 1;
+      }
+    }
   }
-  const pairRows = gathered(sorted, Int32Array.from(starts));
-  const pairLayer = layer ? gathered(layer, pairRows) : new Int32Array(pairRows.length);
+  if (rank) gathered(rank, patternOfRow, patternOfRow);
+
   const patterns = {
     stateCount,
     actionCount,
-    layerStart: new Int32Array(layerCount + 1).map((_, index) => lowerBound(pairLayer, index, 0, pairLayer.length)),
+    layerStart: layer ? sortByKey(pairRows, layer, layerCount).keyStart : Int32Array.of(0, pairRows.length),
     pairState: gathered(state, pairRows),
     pairAction: gathered(action, pairRows),
-    pairStart: Int32Array.from([...starts, sorted.length]),
-    next: gathered(rows.next, sorted, shareable(Int32Array, sorted.length)),
-    reward: shareable(Float64Array, sorted.length),
+    pairStart,
+    next: next.subarray(0, count),
+    reward: reward.subarray(0, count),
   };
-  const rank = sortRewards(patterns, rows.reward, sorted, patternOfRow);
-  for (let row = 0; row < patternOfRow.length; row++) patternOfRow[row] = rank[patternOfRow[row]];
   return { patterns, patternOfRow };
 }
 
-/** Fills in the patterns' rewards, ascending within each next state, and gives the final place of each interned pattern. */
-function sortRewards(
-  patterns: Patterns,
-  rowReward: Float64Array,
-  firstRows: Int32Array,
-  patternOfRow: Int32Array,
-): Int32Array {
-  const { pairStart, next, reward } = patterns;
-  const rank = new Int32Array(firstRows.length);
-  for (let pair = 0, from = 0, to = 0; from < next.length; from = to) {
-    if (from === pairStart[pair + 1]) pair++;
-    for (; to < pairStart[pair + 1] && next[to] === next[from]; to++) reward[to] = rowReward[firstRows[to]] + 0;
-    // Sorting bare numbers and looking each one up is several times faster than sorting with a comparator.
-    if (to - from > 1) reward.subarray(from, to).sort();
-    for (let pattern = from; pattern < to; pattern++) {
-      rank[patternOfRow[firstRows[pattern]]] = lowerBound(reward, rowReward[firstRows[pattern]], from, to);
-    }
-  }
-  return rank;
-}
-
-/** Numbers equal rows alike and returns the first row of each. A `Map` cannot hold ten million keys cheaply. */
-function internRows(rows: Transitions, layer: Int32Array | undefined, patternOfRow: Int32Array): Int32Array {
+/** Numbers equal rows alike and gives the first row of each, unless too few are alike for that to save time. */
+function firstRowsAlike(rows: Transitions, layer: Int32Array | undefined, number: Int32Array): Int32Array | undefined {
   const { state, action, next, reward } = rows;
-  const rewardBits = new Float64Array(1);
-  const rewardWords = new Int32Array(rewardBits.buffer);
-  const mask = 2 ** Math.ceil(Math.log2(1.5 * state.length + 2)) - 1;
-  const rowAfterInSlot = new Int32Array(mask + 1);
-  const firstRows = new Int32Array(state.length);
-  let patternCount = 0;
+  const firstRows = new Int32Array(Math.ceil(state.length / ROWS_TO_HASH));
+  const numbering = new Numbering(layer ? 6 : 5);
+  const { key } = numbering;
   for (let row = 0; row < state.length; row++) {
-    rewardBits[0] = reward[row] + 0; // −0 becomes 0
-    let hash = mix(mix(mix(mix(mix(0, rewardWords[0]), rewardWords[1]), state[row]), action[row]), next[row]);
-    if (layer) hash = mix(hash, layer[row]);
-    for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
-      const seen = rowAfterInSlot[slot] - 1;
-      if (seen < 0) {
-        rowAfterInSlot[slot] = row + 1;
-        firstRows[patternCount] = row;
-        patternOfRow[row] = patternCount++;
-        break;
-      }
-      const samePair = state[seen] === state[row] && action[seen] === action[row];
-      const sameOutcome = next[seen] === next[row] && reward[seen] === reward[row];
-      if (samePair && sameOutcome && (!layer || layer[seen] === layer[row])) {
-        patternOfRow[row] = patternOfRow[seen];
-        break;
-      }
-    }
+    numbering.setFloat(reward[row]);
+    key[2] = state[row];
+    key[3] = action[row];
+    key[4] = next[row];
+    if (layer) key[5] = layer[row];
+    const known = numbering.count;
+    number[row] = numbering.numberOfKey();
+    if (number[row] === firstRows.length) return undefined;
+    if (number[row] === known) firstRows[known] = row;
   }
-  return firstRows.subarray(0, patternCount);
+  return firstRows.subarray(0, numbering.count);
 }
 
-export function mix(hash: number, word: number): number {
-  const product = Math.imul(hash ^ word ^ (word >>> 16), 0x9e3779b1);
-  return product ^ (product >>> 15);
+/** Where each pair begins among the sorted rows, and then where the last one ends. */
+function pairBoundaries({ state, action }: Transitions, layer: Int32Array | undefined, sorted: Int32Array): Int32Array {
+  const starts = [0];
+  for (let i = 1; i < sorted.length; i++) {
+    const row = sorted[i];
+    const before = sorted[i - 1];
+    if (state[row] !== state[before] || action[row] !== action[before] || layer?.[row] !== layer?.[before])
+      starts.push(i);
+  }
+  starts.push(sorted.length);
+  return Int32Array.from(starts);
 }

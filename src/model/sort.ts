@@ -30,3 +30,47 @@ export function gathered(
   for (let index = 0; index < at.length; index++) picked[index] = values[at[index]];
   return picked;
 }
+
+/** Up to this many items, insertion sort is fastest. */
+const FEW_ITEMS = 24;
+
+/**
+ * Sorts finite `values` from `from` up to `to`, and `items` along with them. It deals them into buckets of equal width
+ * and sorts each in turn, which is several times faster than a sort with a comparator.
+ */
+export function sortByValue(values: Float64Array, items: Int32Array, from: number, to: number): void {
+  if (to - from <= FEW_ITEMS) return insertionSort(values, items, from, to);
+  let [least, greatest] = [Infinity, -Infinity];
+  for (let i = from; i < to; i++) {
+    if (values[i] < least) least = values[i];
+    if (values[i] > greatest) greatest = values[i];
+  }
+  if (least === greatest) return;
+  // More buckets than this would not stay in the processor's cache.
+  const last = Math.min(4096, (to - from) >> 2);
+  const bucketOf = (value: number): number => (((value - least) / (greatest - least)) * last) | 0;
+  const end = new Int32Array(last + 2).fill(from, 0, 1);
+  for (let i = from; i < to; i++) end[bucketOf(values[i]) + 1]++;
+  for (let bucket = 0; bucket <= last; bucket++) end[bucket + 1] += end[bucket];
+  const [oldValues, oldItems] = [values.slice(from, to), items.slice(from, to)];
+  for (let i = 0; i < oldValues.length; i++) {
+    const place = end[bucketOf(oldValues[i])]++;
+    values[place] = oldValues[i];
+    items[place] = oldItems[i];
+  }
+  for (let bucket = 0; bucket <= last; from = end[bucket++]) sortByValue(values, items, from, end[bucket]);
+}
+
+function insertionSort(values: Float64Array, items: Int32Array, from: number, to: number): void {
+  for (let i = from + 1; i < to; i++) {
+    const value = values[i];
+    const item = items[i];
+    let place = i;
+    for (; place > from && values[place - 1] > value; place--) {
+      values[place] = values[place - 1];
+      items[place] = items[place - 1];
+    }
+    values[place] = value;
+    items[place] = item;
+  }
+}

@@ -9,14 +9,25 @@ export interface OutcomeTable {
   readonly stateStart: Int32Array;
   readonly action: Int32Array;
   readonly propensity: Float64Array;
-  /** The rows, or the weight, behind each pair. */
+  /** The rows behind each pair's law. */
   readonly count: Float64Array;
-  /** Pair `k` owns the outcomes from `pairStart[k]` up to `pairStart[k + 1]`, by next state and then reward. */
+  /** The total weight of each pair's rows, lost ones included. */
+  readonly weight: Float64Array;
+  /**
+   * Pair `k` owns the outcomes from `pairStart[k]` up to `pairStart[k + 1]`, by next state and then reward. It has none
+   * if all its rows were lost.
+   */
   readonly pairStart: Int32Array;
   readonly probability: Float64Array;
   readonly reward: Float64Array;
   /** A state, `END`, or `CENSORED` for a state with no data. */
   readonly next: Int32Array;
+  /**
+   * With logged propensities, the same pairs and outcomes for a policy that picks the action itself. The logger saw more
+   * than the state, so rows are weighted by their inverse propensities. A pair's propensity is the least of its rows':
+   * the room for confounding only shrinks as π grows, so that leaves enough for every row.
+   */
+  readonly whenChosen?: OutcomeTable;
 }
 
 export type Time = 'pooled' | 'per-step';

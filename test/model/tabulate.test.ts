@@ -2,7 +2,7 @@ import test from 'ava';
 
 import { CENSORED, END } from '../../src/model/episodes.js';
 import { indexLog, tabulate } from '../../src/model/tabulate.js';
-import { episodesOf, modelOf } from '../support/models.js';
+import { eachSeed, episodesOf, integer, modelOf, simulated } from '../support/models.js';
 
 const outcomes = ({ next, reward, probability }) => Array.from(next, (to, i) => [to, reward[i], probability[i]]);
 
@@ -73,3 +73,64 @@ for (const time of ['pooled', 'per-step']) {
     t.deepEqual([...counted.start], [2 / 3, 1 / 3]);
   });
 }
+
+const single = (rows, extra) => ({ ...episodesOf(rows.map((row) => [row])), ...extra });
+
+test('a lost row passes its weight to endings too, and counts towards the propensity but not as data', (t) => {
+  const rows = [
+    [0, 0, 5, END],
+    [0, 0, 1, 0],
+    [0, 0, 7, CENSORED],
+    [0, 0, 0, CENSORED],
+    [0, 1, 0, CENSORED],
+  ];
+  const [table] = tabulate(indexLog(single(rows, { lost: Uint8Array.of(0, 0, 0, 1, 1) }), 'pooled')).tables;
+  t.deepEqual(outcomes(table), [
+    [END, 5, 1 / 3],
+    [0, 1, 2 / 3],
+  ]);
+  t.deepEqual([...table.propensity, ...table.count, ...table.pairStart], [0.8, 0.2, 3, 0, 0, 2, 2]);
+});
+
+test('a sampling weight acts as copies would, except on the count of rows', (t) => {
+  const episodes = simulated('ope-graph', 50);
+  const copies = Int32Array.from({ length: 50 }, (_, episode) => 1 + (episode % 4));
+  const weighted = tabulate(indexLog({ ...episodes, weight: Float64Array.from(copies) }, 'pooled'));
+  const copied = tabulate(indexLog(episodes, 'pooled'), copies);
+  const [{ count }] = tabulate(indexLog(episodes, 'pooled')).tables;
+  t.deepEqual(weighted, { ...copied, tables: [{ ...copied.tables[0], count }] });
+});
+
+test('rows are grouped and ordered alike whether few or most of them are distinct', (t) => {
+  eachSeed('patterns', 12, (random, seed) => {
+    const reward = [() => integer(random, 0, 1), () => random.double(), () => -(10 ** integer(random, -300, 99))][
+      seed % 3
+    ];
+    const rows = Array.from({ length: 2000 }, () => [
+      integer(random, 0, 1),
+      integer(random, 0, 1),
+      reward(),
+      integer(random, -1, 1),
+    ]);
+    const { patterns, patternOfRow } = indexLog(single(rows), 'pooled');
+    const distinct = [...new Map(rows.map((row) => [row.join(), row])).values()].sort(
+      (a, b) => a[0] - b[0] || a[1] - b[1] || a[3] - b[3] || a[2] - b[2],
+    );
+    t.deepEqual(
+      [...patterns.reward],
+      distinct.map((row) => row[2]),
+    );
+    t.deepEqual(
+      Array.from(patternOfRow, (pattern) => distinct[pattern]),
+      rows,
+    );
+  });
+});
+
+test('a table at each step is refused at once when states times steps pass the limit', (t) => {
+  const walk = Array.from({ length: 4000 }, (_, step) => [step, 0, 0, step + 1]);
+  t.throws(() => tabulate(indexLog(episodesOf([walk]), 'per-step')), {
+    name: 'InputError',
+    message: /limit of 10000000/,
+  });
+});

@@ -3,7 +3,7 @@ import { perObject } from '../../model/memo.js';
 import type { Policy } from '../../model/policy.js';
 import type { Range } from '../../model/objective.js';
 import { type Objective, type Side, type Sign, signOf } from '../../model/objective.js';
-import { type Sample, type WeightedReturns, weightedReturns } from './weighted-returns.js';
+import { type Returns, type WeightedReturns, weightedReturns } from './weighted-returns.js';
 
 // Namkoong, Keramati, Yadlowsky and Brunskill (2020). Only the first decision is confounded, by a factor that may last
 // the episode, and Γ bounds the odds ratio between two of its values. Later decisions are importance-weighted.
@@ -39,9 +39,9 @@ export function nkybBound(
   const sign = signOf(side);
   const worst = sign > 0 ? least : -greatest;
   let value = unseenAtStart * worst;
-  for (const { chosen, logged, propensity, ...sample } of firstPairs) {
-    const mean = expectile(sample, sign, worst, 1);
-    const hidden = chosen > 0 ? expectile(sample, sign, worst, gamma) : 0;
+  for (const { chosen, logged, propensity, ...returns } of firstPairs) {
+    const mean = expectile(returns, sign, worst, 1);
+    const hidden = chosen > 0 ? expectile(returns, sign, worst, gamma) : 0;
     value += logged * mean + chosen * (propensity * mean + (1 - propensity) * hidden);
   }
   return sign * value;
@@ -49,24 +49,24 @@ export function nkybBound(
 
 /** A grid of Γ shares its weighted returns. */
 const latest = perObject(
-  (_sample: object): { policy?: Policy; horizon?: number; discount?: number; returns?: WeightedReturns } => ({}),
+  (_data: object): { policy?: Policy; horizon?: number; discount?: number; returns?: WeightedReturns } => ({}),
 );
 
 /**
  * The κ with Σ(W − κ)₊ = Γ·Σ(κ − W)₊. That equation is piecewise linear, so Newton's method from the mean descends to
  * the exact root in a few passes.
  */
-function expectile({ count, known, unseen }: Sample, sign: Sign, worst: number, gamma: number): number {
+function expectile({ weight, known, unseen }: Returns, sign: Sign, worst: number, gamma: number): number {
   const weightAbove = Math.max(1 / gamma, 1e-300);
   for (let kappa = Infinity; ;) {
     let [belowMass, belowSum, aboveMass, aboveSum] = [0, 0, 0, 0];
-    for (let i = 0; i < count.length; i++) {
+    for (let i = 0; i < weight.length; i++) {
       const value = sign * known[i] + unseen[i] * worst;
-      const below = count[i] * +(value <= kappa);
+      const below = weight[i] * +(value <= kappa);
       belowMass += below;
       belowSum += below * value;
-      aboveMass += count[i] - below;
-      aboveSum += (count[i] - below) * value;
+      aboveMass += weight[i] - below;
+      aboveSum += (weight[i] - below) * value;
     }
     const root = (belowSum + weightAbove * aboveSum) / (belowMass + weightAbove * aboveMass);
     if (gamma === 1) return root;

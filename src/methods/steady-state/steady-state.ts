@@ -111,7 +111,7 @@ function worstLaws(stepper: PolicyStepper, slots: readonly number[], bias: Float
   });
   logged.pair.forEach((pair, row) => {
     for (let i = table.pairStart[pair]; i < table.pairStart[pair + 1]; i++) {
-      add(logged.state[row] + STATE_OFFSET, i, logged.weight[row] * table.probability[i]);
+      add(logged.state[row] + STATE_OFFSET, i, logged.weight[row] * logged.table.probability[i]);
     }
   });
   if (meetsNoData) {

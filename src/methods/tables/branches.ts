@@ -46,25 +46,28 @@ export const branchesOf = perObject((table: OutcomeTable): Branches => {
   return { pairStart, branchStart, slot: slot.subarray(0, branches), mass, meanReward, hasEnding: next.includes(END) };
 });
 
-/** The least and greatest reward seen on entering each slot; infinite where nothing enters. */
+/** The slots that a table enters, with the least and greatest reward seen on the way. */
 const rewardRanges = perObject((table: OutcomeTable) => {
   const { branchStart, slot } = branchesOf(table);
-  const least = new Float64Array(table.stateStart.length - 1 + STATE_OFFSET).fill(Infinity);
-  const greatest = least.map(() => -Infinity);
+  const placeOf = new Int32Array(table.stateStart.length + STATE_OFFSET).fill(-1);
+  const [entered, least, greatest]: number[][] = [[], [], []];
   for (let branch = 0; branch < slot.length; branch++) {
-    least[slot[branch]] = Math.min(least[slot[branch]], table.reward[branchStart[branch]]);
-    greatest[slot[branch]] = Math.max(greatest[slot[branch]], table.reward[branchStart[branch + 1] - 1]);
+    if (placeOf[slot[branch]] < 0) placeOf[slot[branch]] = entered.push(slot[branch]) - 1;
+    const place = placeOf[slot[branch]];
+    least[place] = Math.min(least[place] ?? Infinity, table.reward[branchStart[branch]]);
+    greatest[place] = Math.max(greatest[place] ?? -Infinity, table.reward[branchStart[branch + 1] - 1]);
   }
-  return { least, greatest };
+  return { entered, least, greatest };
 });
 
 /** What stands in for no data: the worst outcome seen anywhere in the table or, if `mayEnd`, its reward alone. */
 export function worstOutcome(table: OutcomeTable, sign: Sign, future: Float64Array, mayEnd = false): number {
-  const { least, greatest } = rewardRanges(table);
+  const { entered, least, greatest } = rewardRanges(table);
   const reward = sign > 0 ? least : greatest;
   let worst = Infinity;
-  for (let slot = 0; slot < reward.length; slot++) {
-    const value = sign * reward[slot] + (mayEnd && future[slot] > 0 ? 0 : future[slot]);
+  for (let place = 0; place < entered.length; place++) {
+    const later = future[entered[place]];
+    const value = sign * reward[place] + (mayEnd && later > 0 ? 0 : later);
     if (value < worst) worst = value;
   }
   return worst;

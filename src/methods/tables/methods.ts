@@ -1,6 +1,7 @@
 // The paper's estimators, and the any-confounder bound: one recursion on count tables, with a different backup each.
 import { z } from 'zod';
 
+import { InputError } from '../../model/errors.js';
 import type { Method, Question, Sample } from '../method.js';
 import { PARAMETERS, parametersNamed, share, whole } from '../parameters.js';
 import { bound, bounds } from './bounds.js';
@@ -15,6 +16,7 @@ export const fitTables = (sample: Sample): Sample => sample;
 type Binary = Pick<Confounding, 'p' | 'tolerance' | 'maxSplits'>;
 
 function onTables(name: BackupName, parameters: Method['parameters']): Method<Sample, Binary> {
+  const isTwoValued = 'p' in parameters;
   const confounding = (question: Question & Binary): Confounding => ({ ...question, method: name });
   return {
     name,
@@ -23,7 +25,12 @@ function onTables(name: BackupName, parameters: Method['parameters']): Method<Sa
     hidden: 'fresh',
     family: 'tables',
     fit: fitTables,
-    bound: ({ model }, query) => bound(model, query.policy, query.objective, confounding(query), query.side),
+    bound({ model }, query) {
+      if (isTwoValued && model.tables[0].whenChosen) {
+        throw new InputError('A two-valued hidden factor cannot use logged propensities. Use the default method.');
+      }
+      return bound(model, query.policy, query.objective, confounding(query), query.side);
+    },
     diagnose({ model }, question) {
       const { policy, objective } = question;
       const [nominal, focus] = [NO_CONFOUNDING, confounding(question)].map((at) =>

@@ -24,12 +24,12 @@ export function* occupancies(model: Model, policy: Policy, steps: number, minCou
   let lost = 0;
   for (let step = 0; step < steps; step++) {
     const { chosen, logged, states, unseen } = selectionAt(model, policy, { minCount }, step);
-    const { pairStart, slot, mass, meanReward } = branchesOf(chosen.table);
     lost += present[CENSORED + STATE_OFFSET];
     for (let index = 0; index < states.length; index++) lost += unseen[index] * present[states[index] + STATE_OFFSET];
     following.fill(0);
     let reward = 0;
-    for (const { pair, state, weight } of [chosen, logged]) {
+    for (const { table, pair, state, weight } of [chosen, logged]) {
+      const { pairStart, slot, mass, meanReward } = branchesOf(table);
       for (let row = 0; row < pair.length; row++) {
         const flow = weight[row] * present[state[row] + STATE_OFFSET];
         if (flow === 0) continue;

@@ -136,8 +136,8 @@ class Recursion {
   }
 
   private worst(step: number): number {
-    // A resample can leave a late step with no rows at all; the nearest step with some speaks for it.
-    while (tableAt(this.model, step).action.length === 0) step--;
+    // A resample can leave a late step with no outcomes at all; the nearest step with some speaks for it.
+    while (step > 0 && tableAt(this.model, step).next.length === 0) step--;
     return worstOutcome(tableAt(this.model, step), this.sign, this.future);
   }
 }

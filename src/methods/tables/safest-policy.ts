@@ -6,10 +6,10 @@ import type { Objective } from '../../model/objective.js';
 import { type Confounding, NO_CONFOUNDING } from './problem.js';
 import { recurse, type Step } from './recursion.js';
 import { STATE_OFFSET } from './branches.js';
-import type { Rows } from './selection.js';
+import { everyChoice, type Rows } from './selection.js';
 import { AS_LOGGED, currentPractice, type DecisionRule, type Policy } from '../../model/policy.js';
 import { indices } from '../../model/sort.js';
-import { type Model, tableAt } from '../../model/table.js';
+import type { Model } from '../../model/table.js';
 import { ROUNDING } from '../../model/objective.js';
 
 /**
@@ -33,10 +33,10 @@ export function safestPolicy(
 
   const backUp = (at: Step): number => {
     const { step, future, values } = at;
-    const table = tableAt(model, step);
+    const { table } = practice.scope(step).chosen;
     const isConfounded = step < confoundedSteps;
     if (options?.rows.table !== table || options.isConfounded !== isConfounded) {
-      const rows = pairsWithData(practice.scope(step).logged, objective.minCount ?? 0);
+      const rows = everyChoice(practice.scope(step), objective.minCount);
       const backup = isConfounded ? chooseBackup(rows, 1, confounding) : new PlainBackup(rows, 1);
       options = { rows, isConfounded, backup, q: new Float64Array(rows.pair.length) };
     }
@@ -63,10 +63,4 @@ export function safestPolicy(
   for (let step = rules.length - 2; step >= 0; step--) rules[step] ??= rules[step + 1];
   while (rules.length > 1 && rules.at(-1) === rules.at(-2)) rules.pop();
   return { policy: { rules }, lower: value };
-}
-
-function pairsWithData({ table, pair, state }: Rows, minCount: number): Rows {
-  const isKept = (_: number, row: number): boolean => table.count[pair[row]] >= minCount;
-  const kept = pair.filter(isKept);
-  return { table, pair: kept, state: state.filter(isKept), weight: new Float64Array(kept.length).fill(1) };
 }

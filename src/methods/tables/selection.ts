@@ -1,4 +1,5 @@
 import { CENSORED } from '../../model/episodes.js';
+import { InputError } from '../../model/errors.js';
 import { perObject } from '../../model/memo.js';
 import { AS_LOGGED, type DecisionRule, type Policy, ruleAt } from '../../model/policy.js';
 import { indices } from '../../model/sort.js';
@@ -19,7 +20,7 @@ export interface Selection {
   readonly rule: DecisionRule;
   /** The states that get a value. The rest cannot be reached. */
   readonly states: Int32Array;
-  /** Actions that the policy picks itself, which confounding can misrepresent. */
+  /** Actions that the policy picks itself, which confounding can misrepresent. Their table may be a `whenChosen`. */
   readonly chosen: Rows;
   /** Actions left to current practice. */
   readonly logged: Rows;
@@ -28,8 +29,19 @@ export interface Selection {
   readonly meetsNoData: boolean;
 }
 
+function hasData({ count }: OutcomeTable, pair: number, minCount: number): boolean {
+  return count[pair] > 0 && count[pair] >= minCount;
+}
+
+/** Every action that a policy could pick where current practice has this selection. */
+export function everyChoice({ chosen: { table }, logged }: Selection, minCount = 0): Rows {
+  const isKept = (_: number, row: number): boolean => hasData(table, logged.pair[row], minCount);
+  const pair = logged.pair.filter(isKept);
+  return { table, pair, state: logged.state.filter(isKept), weight: new Float64Array(pair.length).fill(1) };
+}
+
 function select(table: OutcomeTable, rule: DecisionRule, minCount: number, states: Int32Array): Selection {
-  const chosen = new RowList(table, Math.min(rule.action.length, table.action.length));
+  const chosen = new RowList(table.whenChosen ?? table, Math.min(rule.action.length, table.action.length));
   const logged = new RowList(table, rule.action.includes(AS_LOGGED) ? table.action.length : 0);
   const unseen = new Float64Array(states.length);
   for (let index = 0; index < states.length; index++) {
@@ -42,12 +54,14 @@ function select(table: OutcomeTable, rule: DecisionRule, minCount: number, state
     for (let entry = rule.stateStart[state]; entry < rule.stateStart[state + 1]; entry++) {
       const probability = rule.probability[entry];
       if (rule.action[entry] === AS_LOGGED) {
-        for (let pair = firstPair; pair < endPair; pair++)
-          logged.add(pair, state, probability * table.propensity[pair]);
+        for (let pair = firstPair; pair < endPair; pair++) {
+          if (table.count[pair] > 0) logged.add(pair, state, probability * table.propensity[pair]);
+          else unseen[index] += probability * table.propensity[pair];
+        }
         continue;
       }
       const pair = findPair(table, state, rule.action[entry]);
-      if (pair < 0 || table.count[pair] < minCount) unseen[index] += probability;
+      if (pair < 0 || !hasData(table, pair, minCount)) unseen[index] += probability;
       else chosen.add(pair, state, probability);
     }
   }
@@ -92,13 +106,18 @@ class RowList {
 
 const allStates = perObject((model: Model) => indices(model.stateCount));
 
-type Options = Pick<Objective, 'minCount'>;
-
 /** A grid of bounds shares its selections. Only the latest policy's are kept, which bounds the memory. */
-const latest = perObject((_model: Model): Options & { policy?: Policy; byStep: Selection[] } => ({ byStep: [] }));
+const latest = perObject((_model: Model): { policy?: Policy; minCount?: number; byStep: Selection[] } => ({
+  byStep: [],
+}));
 
 /** Neighbouring steps that share a table and a rule get the very same object. */
-export function selectionAt(model: Model, policy: Policy, { minCount = 0 }: Options, step: number): Selection {
+export function selectionAt(
+  model: Model,
+  policy: Policy,
+  { minCount = 0, resampled }: Pick<Objective, 'minCount' | 'resampled'>,
+  step: number,
+): Selection {
   const cache = latest(model);
   if (cache.policy !== policy || cache.minCount !== minCount) {
     Object.assign(cache, { policy, minCount, byStep: [] });
@@ -106,10 +125,14 @@ export function selectionAt(model: Model, policy: Policy, { minCount = 0 }: Opti
   const rule = ruleAt(policy, step);
   const index = model.time === 'pooled' ? 0 : step;
   if (cache.byStep[index]?.rule !== rule) {
+    const table = tableAt(model, step);
+    if (table.action.length > 0 && table.next.length === 0 && !resampled) {
+      throw new InputError(`Every outcome of decision ${index + 1} is unknown, so nothing limits its reward.`);
+    }
     cache.byStep[index] =
       model.time === 'pooled' && policy.rules.length === 1
         ? reachableSelection(model, rule, minCount)
-        : select(tableAt(model, step), rule, minCount, allStates(model));
+        : select(table, rule, minCount, allStates(model));
   }
   return cache.byStep[index];
 }

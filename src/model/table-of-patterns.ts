@@ -1,78 +1,64 @@
-import type { Patterns } from './patterns.js';
 import { CENSORED, END } from './episodes.js';
-import type { Model, OutcomeTable, Time } from './table.js';
+import { LOST, type Patterns } from './patterns.js';
+import type { OutcomeTable } from './table.js';
 
-/** The model that weighted patterns give. `weight` is overwritten with its probabilities. */
-export function modelOfPatterns(
-  patterns: Patterns,
-  weight: Float64Array,
-  startWeight: Float64Array,
-  time: Time,
-): Model {
-  const { stateCount, actionCount, layerStart } = patterns;
-  const total = startWeight.reduce((sum, part) => sum + part, 0);
-  const tables = Array.from({ length: layerStart.length - 1 }, (_, layer) =>
-    tableOfPairs(patterns, weight, layerStart[layer], layerStart[layer + 1]),
-  );
-  return { stateCount, actionCount, start: startWeight.map((part) => part / total), time, tables };
-}
-
-function tableOfPairs(patterns: Patterns, weight: Float64Array, from: number, to: number): OutcomeTable {
+/** One layer's table, from each pattern's weight and rows. The layer's weights are overwritten with probabilities. */
+export function tableOfPatterns(patterns: Patterns, layer: number, weight: Float64Array, rows = weight): OutcomeTable {
+  const [from, to] = [patterns.layerStart[layer], patterns.layerStart[layer + 1]];
   const stateStart = new Int32Array(patterns.stateCount + 1);
   const action = new Int32Array(to - from);
   const count = new Float64Array(to - from);
+  const pairWeight = new Float64Array(to - from);
   const pairStart = new Int32Array(to - from + 1);
   let pairs = 0;
   for (let pair = from; pair < to; pair++) {
-    count[pairs] = normalise(weight, patterns.next, patterns.pairStart[pair], patterns.pairStart[pair + 1]);
-    if (count[pairs] === 0) continue;
+    const [first, end] = [patterns.pairStart[pair], patterns.pairStart[pair + 1]];
+    let known = 0;
+    for (let pattern = first; pattern < end; pattern++) if (patterns.next[pattern] !== LOST) known += rows[pattern];
+    count[pairs] = known;
+    pairWeight[pairs] = normalise(weight, patterns.next, first, end);
+    if (pairWeight[pairs] === 0) continue;
     stateStart[patterns.pairState[pair] + 1]++;
     action[pairs] = patterns.pairAction[pair];
-    pairStart[pairs + 1] =
-      pairStart[pairs] + countPositive(weight, patterns.pairStart[pair], patterns.pairStart[pair + 1]);
+    pairStart[pairs + 1] = pairStart[pairs] + countPositive(weight, first, end);
     pairs++;
   }
   for (let state = 0; state < patterns.stateCount; state++) stateStart[state + 1] += stateStart[state];
-  const { probability, reward, next } = possibleOutcomes(
-    patterns,
-    weight,
-    patterns.pairStart[from],
-    patterns.pairStart[to],
-    pairStart[pairs],
-  );
   return {
     stateStart,
     action: action.subarray(0, pairs),
-    propensity: propensities(stateStart, count),
+    propensity: propensities(stateStart, pairWeight),
     count: count.subarray(0, pairs),
+    weight: pairWeight.subarray(0, pairs),
     pairStart: pairStart.subarray(0, pairs + 1),
-    probability,
-    reward,
-    next,
+    ...possibleOutcomes(patterns, weight, patterns.pairStart[from], patterns.pairStart[to], pairStart[pairs]),
   };
 }
 
-/** Turns one pair's weights into probabilities, and returns their total. */
+/**
+ * Turns one pair's weights into probabilities, and returns their total. A lost row may have had any outcome, so its
+ * weight goes to all the others. A censored row did not end, so its weight goes only to rows that went on.
+ */
 function normalise(weight: Float64Array, next: Int32Array, from: number, to: number): number {
-  // A pair's patterns come in this order: censored, ended, went on.
+  let lost = 0;
   let censored = 0;
   let ended = 0;
   let wentOn = 0;
   let pattern = from;
+  for (; pattern < to && next[pattern] === LOST; weight[pattern++] = 0) lost += weight[pattern];
   for (; pattern < to && next[pattern] === CENSORED; pattern++) censored += weight[pattern];
-  const firstKnown = pattern;
+  const firstEnded = pattern;
   for (; pattern < to && next[pattern] === END; pattern++) ended += weight[pattern];
   const firstWentOn = pattern;
   for (; pattern < to; pattern++) wentOn += weight[pattern];
-  const total = censored + ended + wentOn;
-  if (total === 0) return 0;
+  const known = censored + ended + wentOn;
+  if (known === 0) return lost;
 
-  // Censored rows did not end, so their weight goes to rows that went on: dropping it would inflate endings.
   for (pattern = from; pattern < firstWentOn; pattern++)
-    weight[pattern] = pattern < firstKnown && wentOn > 0 ? 0 : weight[pattern] / total;
-  const divisor = wentOn * (total / (wentOn + censored));
+    weight[pattern] = pattern < firstEnded && wentOn > 0 ? 0 : weight[pattern] / known;
+  const divisor = wentOn * (known / (wentOn + censored));
   if (wentOn > 0) for (; pattern < to; pattern++) weight[pattern] /= divisor;
-  return total;
+  return known + lost;
 }
 
 function countPositive(values: Float64Array, from: number, to: number): number {
@@ -106,12 +92,12 @@ function possibleOutcomes(
   return { probability, reward, next };
 }
 
-function propensities(stateStart: Int32Array, count: Float64Array): Float64Array {
+function propensities(stateStart: Int32Array, weight: Float64Array): Float64Array {
   const propensity = new Float64Array(stateStart[stateStart.length - 1]);
   for (let state = 0; state + 1 < stateStart.length; state++) {
     let total = 0;
-    for (let pair = stateStart[state]; pair < stateStart[state + 1]; pair++) total += count[pair];
-    for (let pair = stateStart[state]; pair < stateStart[state + 1]; pair++) propensity[pair] = count[pair] / total;
+    for (let pair = stateStart[state]; pair < stateStart[state + 1]; pair++) total += weight[pair];
+    for (let pair = stateStart[state]; pair < stateStart[state + 1]; pair++) propensity[pair] = weight[pair] / total;
   }
   return propensity;
 }

@@ -1,0 +1,113 @@
+// The transpose of `tabulate`: from a value's derivatives in the tables to its derivatives in the episodes' counts.
+import { CENSORED, END } from './episodes.js';
+import { LOST } from './patterns.js';
+import type { Model, OutcomeTable } from './table.js';
+import { episodeWeights, type IndexedLog } from './tabulate.js';
+
+/** How a value moves with one table, summed over the steps that use it. */
+export interface TableEffects {
+  /** d/dε when the pair's law moves to (1 − ε)·P̂ + ε·δ_i. What these average to in a pair passes to the scores' total. */
+  readonly outcome: Float64Array;
+  /** The derivative in each pair's propensity. Logged propensities do not move, so `whenChosen` ignores it. */
+  readonly action: Float64Array;
+}
+
+/**
+ * Each episode's first-order effect on a value, for one copy of it and with its sampling weight. `model` is the log's
+ * own, not a resample's, and `startValues` is the value from each state.
+ */
+export function episodeScores(
+  log: IndexedLog,
+  model: Model,
+  effects: ReadonlyMap<OutcomeTable, TableEffects>,
+  startValues: Float64Array,
+): Float64Array {
+  const { episodes, firstState } = log;
+  const weights = episodeWeights(episodes);
+  const scores = new Float64Array(weights.length);
+  let total = 0;
+  for (let episode = 0; episode < scores.length; episode++) total += weights[episode];
+  const value = model.start.reduce((sum, share, state) => sum + share * startValues[state], 0);
+  for (let episode = 0; episode < scores.length; episode++) {
+    scores[episode] = (startValues[firstState[episode]] - value) / total;
+  }
+  const account = { log, weights, scores };
+  model.tables.forEach((table, layer) => {
+    const [plain, chosen] = [effects.get(table), table.whenChosen && effects.get(table.whenChosen)];
+    if (plain) credit(account, layer, table, plain.outcome, propensityEffects(table, plain.action));
+    if (chosen) credit(account, layer, table.whenChosen!, chosen.outcome, undefined, log.inversePropensity);
+  });
+  const { weight } = episodes;
+  for (let episode = 0; weight && episode < scores.length; episode++) scores[episode] *= weight[episode];
+  return scores;
+}
+
+/** Adds each row's effect through one table to its episode's score. `factor` is the row's own weight in that table. */
+function credit(
+  {
+    log: { patterns, visitor, visitStart },
+    weights,
+    scores,
+  }: { log: IndexedLog; weights: Float64Array; scores: Float64Array },
+  layer: number,
+  table: OutcomeTable,
+  outcomeEffect: Float64Array,
+  pairEffect?: Float64Array,
+  factor?: Float64Array,
+): void {
+  const { next, pairStart, layerStart } = patterns;
+  for (let pair = 0; pair < table.action.length; pair++) {
+    const [first, end] = [pairStart[layerStart[layer] + pair], pairStart[layerStart[layer] + pair + 1]];
+    // The pair's last patterns are its outcomes. Those before them passed their weight on.
+    const offset = table.pairStart[pair + 1] - end;
+    const firstOutcome = table.pairStart[pair] - offset;
+    let [lost, censored] = [0, 0];
+    for (let pattern = first; pattern < firstOutcome; pattern++) {
+      for (let visit = visitStart[pattern]; visit < visitStart[pattern + 1]; visit++) {
+        const own = weights[visitor[visit]] * (factor ? factor[visit] : 1);
+        if (next[pattern] === LOST) lost += own;
+        else censored += own;
+      }
+    }
+    const known = table.weight[pair] - lost;
+    // A censored row stands for the mean of the rows that went on, and each of those stands for `stretch` rows.
+    const { share, mean } = censored > 0 ? wentOn(table, pair, outcomeEffect) : { share: 1, mean: 0 };
+    const stretch = censored > 0 ? (share * known) / (share * known - censored) : 1;
+    const ofPair = pairEffect ? pairEffect[pair] : 0;
+    for (let pattern = first, visit = visitStart[first]; pattern < end; pattern++) {
+      let effect = ofPair;
+      if (pattern < firstOutcome) effect += next[pattern] === CENSORED ? mean / known : 0;
+      else if (next[pattern] <= END) effect += outcomeEffect[pattern + offset] / known;
+      else effect += (mean + stretch * (outcomeEffect[pattern + offset] - mean)) / known;
+      const last = visitStart[pattern + 1];
+      if (factor) for (; visit < last; visit++) scores[visitor[visit]] += effect * factor[visit];
+      else for (; visit < last; visit++) scores[visitor[visit]] += effect;
+    }
+  }
+}
+
+/** The effect of one more unit of weight in each pair, through the propensities of its state. */
+function propensityEffects({ stateStart, propensity, weight }: OutcomeTable, action: Float64Array): Float64Array {
+  const effects = new Float64Array(action.length);
+  for (let state = 0; state + 1 < stateStart.length; state++) {
+    let [mean, total] = [0, 0];
+    for (let pair = stateStart[state]; pair < stateStart[state + 1]; pair++) {
+      mean += propensity[pair] * action[pair];
+      total += weight[pair];
+    }
+    for (let pair = stateStart[state]; pair < stateStart[state + 1]; pair++)
+      effects[pair] = (action[pair] - mean) / total;
+  }
+  return effects;
+}
+
+/** A pair's chance of going on, and the mean effect of the outcomes that do. */
+function wentOn(table: OutcomeTable, pair: number, effect: Float64Array): { share: number; mean: number } {
+  let [share, sum] = [0, 0];
+  for (let i = table.pairStart[pair]; i < table.pairStart[pair + 1]; i++) {
+    if (table.next[i] < 0) continue;
+    share += table.probability[i];
+    sum += table.probability[i] * effect[i];
+  }
+  return { share, mean: sum / share };
+}
