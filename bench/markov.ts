@@ -20,7 +20,7 @@ export function* markovRates(): Generator<string[]> {
       let failures = 0;
       for (let run = 0; run < LOGS; run++) {
         const log = indexLog(simulateEpisodes(environment, { episodes, persistent, random }), 'pooled');
-        if (markovTest(log)?.passed === false) failures++;
+        if (markovTest(log)?.status === 'failed') failures++;
       }
       return `${Number(((100 * failures) / LOGS).toFixed(1))}%`;
     };

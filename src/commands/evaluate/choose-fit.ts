@@ -1,4 +1,5 @@
 import type { FitReason, MarkovTest } from '../../inference/evaluation.js';
+import { binsStillPredict } from '../../inference/markov/bins.js';
 import { markovTest } from '../../inference/markov/markov.js';
 import type { Log } from '../../input/log.js';
 import type { Method } from '../../methods/method.js';
@@ -72,6 +73,7 @@ export async function chooseFit(evidence: Evidence, settings: Settings, wish: Wi
   const markov = markovTest(log);
   if (wish.family === 'tables') return checkedTables(fitOf('tables', 'asked', log, markov), settings);
   if (markov?.status === 'failed') return fitOf('regression', 'not markov', log, markov);
+  if (binsStillPredict(log)) return fitOf('regression', 'coarse bins', log, markov);
 
   const tables = checkedTables(fitOf('tables', 'enough', log, markov), settings);
   if (data.labels.stateColumns.length === 1 || !(await oftenMeetsNoData(tables, evidence, settings))) return tables;

@@ -1,18 +1,30 @@
+import { distributions } from '../../model/distributions.js';
 import { strata, Tally, type Variable } from '../../model/strata.js';
 
-/** Rare categories are merged until every cell expects this many, or the chi-squared law would not hold. */
+/** Rare categories are merged until every entry of a table expects this many, or the chi-squared law would not hold. */
 const LEAST_EXPECTED = 2;
 
-/** Pearson's test that two variables are independent given a third: its p-value, or none if nothing is testable. */
+/** A test of no association, whose statistic is χ². */
+export interface Test {
+  readonly pValue: number;
+  /** The same as a normal deviate, which still ranks tests whose p-values round to 0. */
+  readonly deviate: number;
+  readonly freedom: number;
+  /** The observations that had any bearing on it. */
+  readonly size: number;
+}
+
+/** Pearson's test that two variables are independent given a third, if anything is testable. */
 export function independenceTest(
   observations: Int32Array,
   given: Variable,
   first: Variable,
   second: Variable,
-): number | undefined {
+): Test | undefined {
   const [rows, columns] = [new Margin(first), new Margin(second)];
   let statistic = 0;
   let freedom = 0;
+  let size = 0;
   for (const stratum of strata(observations, given)) {
     const n = stratum.length;
     const least = Math.sqrt(LEAST_EXPECTED * n);
@@ -22,13 +34,30 @@ export function independenceTest(
     if (rowTotals.length < 2 || width < 2) continue;
     const observed = new Int32Array(rowTotals.length * width);
     for (let i = 0; i < n; i++) observed[rows.groupOf(stratum[i]) * width + columns.groupOf(stratum[i])]++;
-    observed.forEach((count, cell) => {
-      const expected = (rowTotals[Math.floor(cell / width)] * columnTotals[cell % width]) / n;
+    observed.forEach((count, entry) => {
+      const expected = (rowTotals[Math.floor(entry / width)] * columnTotals[entry % width]) / n;
       statistic += (((n - 1) / n) * (count - expected) ** 2) / expected;
     });
     freedom += (rowTotals.length - 1) * (width - 1);
+    size += n;
   }
-  return freedom > 0 ? chiSquaredTail(statistic, freedom) : undefined;
+  if (freedom === 0) return undefined;
+  // Wilson and Hilferty's cube root.
+  const deviate = (Math.cbrt(statistic / freedom) - 1 + 2 / (9 * freedom)) * Math.sqrt(4.5 * freedom);
+  return { pValue: 1 - distributions.chisquare.cdf(statistic, freedom), deviate, freedom, size };
+}
+
+/** The least of several p-values, times their number (Bonferroni). It is 1 if nothing was testable. */
+export function jointPValue(tests: readonly (Test | undefined)[]): number {
+  const pValues = tests.flatMap((test) => (test ? [test.pValue] : []));
+  return Math.min(1, ...pValues.map((pValue) => pValue * pValues.length));
+}
+
+/** The chance that a test at `level` finds an association of this strength (Cohen's w), by the normal approximation. */
+export function power({ freedom, size }: Test, strength: number, level: number): number {
+  const noncentrality = size * strength ** 2;
+  const excess = freedom + noncentrality - distributions.chisquare.inv(1 - level, freedom);
+  return distributions.normal.cdf(excess, 0, Math.sqrt(2 * freedom + 4 * noncentrality));
 }
 
 class Margin {
@@ -57,26 +86,4 @@ class Margin {
   groupOf(observation: number): number {
     return this.group[this.variable.category[observation]];
   }
-}
-
-/** P(χ² > statistic), as the sum of Poisson-like terms that whole and half degrees of freedom allow. */
-export function chiSquaredTail(statistic: number, freedom: number): number {
-  const x = statistic / 2;
-  if (x <= 0) return 1;
-  const isOdd = freedom % 2 === 1;
-  let tail = isOdd ? erfc(Math.sqrt(x)) : 0;
-  // Terms are kept as logarithms, since e^−x alone underflows for a large table.
-  let logTerm = isOdd ? Math.log(2 * Math.sqrt(x / Math.PI)) - x : -x;
-  for (let shape = isOdd ? 1.5 : 1; shape <= freedom / 2; shape++) {
-    tail += Math.exp(logTerm);
-    logTerm += Math.log(x / shape);
-  }
-  return Math.min(1, tail);
-}
-
-/** Abramowitz and Stegun, formula 7.1.26; the error is below 1.5e-7. */
-function erfc(x: number): number {
-  const t = 1 / (1 + 0.3275911 * x);
-  const terms = [0.254829592, -0.284496736, 1.421413741, -1.453152027, 1.061405429];
-  return terms.reduceRight((sum, term) => t * (term + sum), 0) * Math.exp(-x * x);
 }

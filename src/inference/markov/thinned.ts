@@ -1,0 +1,18 @@
+import { episodeCount } from '../../model/episodes.js';
+import { perObject } from '../../model/memo.js';
+import { indicesWhere } from '../../model/strata.js';
+import { subset } from '../../model/subset.js';
+import { type IndexedLog, indexLog } from '../../model/tabulate.js';
+
+/** More rows than this add time and memory to a test, but no useful power. */
+const MOST_ROWS = 1_000_000;
+/** Its multiples spread evenly over [0, 1), and fall in with no period that a file's order may have. */
+const GOLDEN = (Math.sqrt(5) - 1) / 2;
+
+/** The log that tests read: a long one's episodes are thinned evenly. */
+export const thinned = perObject((log: IndexedLog): IndexedLog => {
+  const share = MOST_ROWS / log.patternOfRow.length;
+  if (share >= 1) return log;
+  const kept = indicesWhere(episodeCount(log.episodes), (episode) => (episode * GOLDEN) % 1 < share);
+  return indexLog(subset(log.episodes, kept), log.time);
+});
