@@ -1,7 +1,7 @@
 import { type AssembledLog, assembleLog } from './log/assemble.js';
 import { LogCollector } from './log/collector.js';
 import { type LogOptions, parseLogOptions } from './options.js';
-import { type Reading, readRecords, readRows } from './rows.js';
+import { type Reading, readRecords, readRows } from './formats/read.js';
 import { expectedNames } from './shaping/resolve.js';
 
 export interface Log extends AssembledLog {

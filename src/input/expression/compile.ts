@@ -1,6 +1,6 @@
-import type { Notation } from '../cells/notation.js';
-import { canonicalLabel } from '../cells/text.js';
-import { RowError } from '../cells/value.js';
+import type { Notation } from '../values/notation.js';
+import { canonicalLabel } from '../values/text.js';
+import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
 import { FUNCTIONS } from './functions.js';
 import { asNumber, asText, asTruth, type Operand, type Present, sameValue } from './operands.js';
@@ -82,7 +82,7 @@ function constant(node: Node | undefined): Operand {
   throw unsupported();
 }
 
-/** Whether a node is text by its form. Cells never count, so that `+` cannot join "01" and 1 into "011". */
+/** Whether a node is text by its form. Row never count, so that `+` cannot join "01" and 1 into "011". */
 function isText(node: Node): boolean {
   if (node.type === 'Literal') return typeof node.value === 'string';
   if (node.type === 'CallExpression') return FUNCTIONS.get(node.callee.name)?.givesText ?? false;

@@ -1,9 +1,9 @@
 import { op } from 'arquero';
 
-import { readDate } from '../cells/dates.js';
-import type { Notation } from '../cells/notation.js';
-import { remembering } from '../cells/text.js';
-import { RowError } from '../cells/value.js';
+import { readDate } from '../values/dates.js';
+import type { Notation } from '../values/notation.js';
+import { remembering } from '../values/text.js';
+import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
 import { asNumber, asText, type Present } from './operands.js';
 

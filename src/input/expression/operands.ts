@@ -1,7 +1,6 @@
-import { flagOfText } from '../cells/flags.js';
-import type { Notation } from '../cells/notation.js';
-import { folded, remembering } from '../cells/text.js';
-import { RowError, type Value } from '../cells/value.js';
+import type { Notation } from '../values/notation.js';
+import { folded, remembering } from '../values/text.js';
+import { flagOfText, RowError, type Value } from '../values/value.js';
 import { quoted } from '../wording.js';
 
 /** A binned value as a rule sees it: known only to lie between the least and greatest that the log has in its bin. */

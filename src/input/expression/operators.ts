@@ -1,6 +1,6 @@
-import type { Notation } from '../cells/notation.js';
-import { canonicalLabel, remembering } from '../cells/text.js';
-import { RowError } from '../cells/value.js';
+import type { Notation } from '../values/notation.js';
+import { canonicalLabel, remembering } from '../values/text.js';
+import { RowError } from '../values/value.js';
 import { asDate } from './functions.js';
 import { asNumber, asText, holds, type Present, sameText, sameValue } from './operands.js';
 

@@ -1,13 +1,14 @@
-import { EITHER_MARK } from '../cells/decimal-mark.js';
-import { trimmed } from '../cells/text.js';
-import { looseName } from '../header.js';
+import { EITHER_MARK } from '../values/decimal-mark.js';
+import { trimmed } from '../values/text.js';
+import { looseName } from './header.js';
 import type { LogOptions } from '../options.js';
 
-export type Cells = readonly string[];
+/** Text as the file spells it, or a number where the format has typed ones. `Notation` reads either. */
+export type Row = readonly (string | number)[];
 
 /** Some consecutive rows. A format's first batch holds the header. */
 export interface Batch {
-  readonly rows: readonly Cells[];
+  readonly rows: readonly Row[];
   /** The number by which the user finds a row in the file. */
   readonly lineOf: (index: number) => number;
   readonly separator?: string;
@@ -33,7 +34,7 @@ export interface Source {
 export const HEADER_SEARCH_ROWS = 100;
 
 /** The first of the rows that name the most wanted columns or, if none names any, the first of the fullest. */
-export function findHeader(rows: readonly Cells[], wanted: ReadonlySet<string>): { index: number; score: number } {
+export function findHeader(rows: readonly Row[], wanted: ReadonlySet<string>): { index: number; score: number } {
   let best = { index: -1, score: 0 };
   rows.slice(0, HEADER_SEARCH_ROWS).forEach((cells, index) => {
     const names = new Set(cells.map((cell) => looseName(trimmed(cell))).filter((name) => name !== ''));

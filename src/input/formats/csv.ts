@@ -2,7 +2,7 @@ import Papa from 'papaparse';
 
 import { InputError } from '../../model/errors.js';
 import { LIMITS } from '../limits.js';
-import { type Batch, type Cells, findHeader, HEADER_SEARCH_ROWS, type Request } from './batch.js';
+import { type Batch, findHeader, HEADER_SEARCH_ROWS, type Request } from './batch.js';
 import { countOf, readLines } from './lines.js';
 
 const SEPARATORS = [',', ';', '\t', '|'];
@@ -47,14 +47,14 @@ function chooseSeparator(text: string, { wanted }: Request): string {
   return SEPARATORS[scores.indexOf(Math.max(...scores))];
 }
 
-function startLines(rows: readonly Cells[], first: number): number[] {
+function startLines(rows: string[][], first: number): number[] {
   const starts = [first];
   for (const cells of rows) starts.push(cells.reduce((line, cell) => line + countOf('\n', cell), starts.at(-1)! + 1));
   return starts;
 }
 
 /** Two stray quotes in one column make a valid cell of everything between them: whole rows' worth of separators. */
-function swallowsRows(cells: Cells, separator: string): boolean {
+function swallowsRows(cells: string[], separator: string): boolean {
   return cells.some((cell) => {
     const breaks = countOf('\n', cell);
     const prose = cell.includes(`${separator} `);

@@ -1,6 +1,6 @@
 import { InputError } from '../../model/errors.js';
-import { trimmed } from '../cells/text.js';
-import { looseName } from '../header.js';
+import { trimmed } from '../values/text.js';
+import { looseName } from './header.js';
 import { quoted } from '../wording.js';
 import { type Batch, cellText, type Request } from './batch.js';
 

@@ -1,15 +1,15 @@
 import readWorkbook from 'read-excel-file/node';
 
 import { InputError } from '../../model/errors.js';
-import { folded } from '../cells/text.js';
+import { folded } from '../values/text.js';
 import { LIMITS } from '../limits.js';
 import { listed, quoted } from '../wording.js';
-import { type Batch, type Cells, cellText, findHeader, type Request } from './batch.js';
+import { type Batch, type Row, cellText, findHeader, type Request } from './batch.js';
 import { wholeFile } from './bytes.js';
 
 interface Sheet {
   readonly name: string;
-  readonly rows: readonly Cells[];
+  readonly rows: readonly Row[];
 }
 
 export async function* xlsxBatches(bytes: AsyncIterable<Buffer>, request: Request): AsyncGenerator<Batch> {

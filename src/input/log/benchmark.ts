@@ -1,7 +1,7 @@
 import type { BenchmarkColumn } from '../../model/episodes.js';
-import type { Cells } from '../formats/batch.js';
-import { Growable } from '../growable.js';
-import type { Header } from '../header.js';
+import type { Row } from '../formats/batch.js';
+import { Growable } from '../columns/growable.js';
+import type { Header } from '../formats/header.js';
 import { LIMITS } from '../limits.js';
 import { applyCuts, type Binning, quantileCuts } from '../shaping/bins.js';
 import type { Field } from '../shaping/field.js';
@@ -26,7 +26,7 @@ export class Benchmark {
     this.levels = new Levels(header.notation, LIMITS.states);
   }
 
-  add(cells: Cells | undefined): void {
+  add(cells: Row | undefined): void {
     const raw = cells ? this.field.value(cells) : null;
     const value = typeof raw === 'string' ? this.header.notation.value(raw) : raw;
     const numeric = cells && typeof this.binning === 'object';

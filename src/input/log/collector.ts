@@ -1,7 +1,7 @@
-import { RowError } from '../cells/value.js';
-import type { Cells } from '../formats/batch.js';
-import { Growable } from '../growable.js';
-import { type Header, looseName } from '../header.js';
+import { RowError } from '../values/value.js';
+import type { Row } from '../formats/batch.js';
+import { Growable } from '../columns/growable.js';
+import { type Header, looseName } from '../formats/header.js';
 import { LIMITS } from '../limits.js';
 import type { LogOptions } from '../options.js';
 import { Binnings } from '../shaping/bins.js';
@@ -23,7 +23,7 @@ export class IdColumn {
     private readonly role: string,
   ) {}
 
-  add(cells: Cells | undefined): void {
+  add(cells: Row | undefined): void {
     const code = cells ? this.ids.code(cells) : MISSING;
     if (cells && code === MISSING) {
       const columns = this.ids.fields.map(({ description }) => description).join(', ');
@@ -67,7 +67,7 @@ export class LogCollector {
     return collector;
   }
 
-  add(cells: Cells, line: number): void {
+  add(cells: Row, line: number): void {
     const screened = this.decisions.screen(cells);
     this.decisions.add(cells, line, screened);
     if (screened) return this.addLeftOut(cells);
@@ -79,7 +79,7 @@ export class LogCollector {
   }
 
   /** The row keeps its place in its episode, so that its neighbours are not taken to be consecutive. */
-  private addLeftOut(cells: Cells): void {
+  private addLeftOut(cells: Row): void {
     for (const column of [this.episode, this.steps, ...this.lags])
       ifReadable(cells, (readable) => column?.add(readable));
     this.cluster?.add(undefined);

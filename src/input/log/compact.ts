@@ -1,5 +1,5 @@
 import { CENSORED } from '../../model/episodes.js';
-import type { Numbers } from '../growable.js';
+import type { Numbers } from '../columns/growable.js';
 import { LEFT_OUT } from '../shaping/row-marks.js';
 import type { Panel } from './panel.js';
 

@@ -1,8 +1,8 @@
-import type { Notation } from '../cells/notation.js';
-import { smallInteger, trimmed } from '../cells/text.js';
-import { RowError } from '../cells/value.js';
-import type { Cells } from '../formats/batch.js';
-import { Growable } from '../growable.js';
+import type { Notation } from '../values/notation.js';
+import { smallInteger, trimmed } from '../values/text.js';
+import { RowError } from '../values/value.js';
+import type { Row } from '../formats/batch.js';
+import { Growable } from '../columns/growable.js';
 import type { Field } from '../shaping/field.js';
 import { MISSING } from '../shaping/levels.js';
 import { quoted } from '../wording.js';
@@ -30,7 +30,7 @@ export class Ids {
     private readonly notation: Notation,
   ) {}
 
-  code(cells: Cells): number {
+  code(cells: Row): number {
     const { fields } = this;
     if (fields.length > 1) {
       const labels = fields.map((field) => this.label(field, String(field.value(cells) ?? '')));

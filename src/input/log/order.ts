@@ -1,5 +1,5 @@
 import { indices, sortByKey } from '../../model/sort.js';
-import type { Numbers } from '../growable.js';
+import type { Numbers } from '../columns/growable.js';
 import { ARRIVED, LEFT_OUT, TERMINAL, TRUNCATED } from '../shaping/row-marks.js';
 import type { Part } from '../shaping/variable.js';
 import { quoted } from '../wording.js';

@@ -1,5 +1,5 @@
-import { isCompactDate } from '../cells/dates.js';
-import { folded } from '../cells/text.js';
+import { isCompactDate } from '../values/dates.js';
+import { folded } from '../values/text.js';
 import type { LogLabels } from '../labels.js';
 import { LIMITS } from '../limits.js';
 import { FILTERED, LEFT_OUT } from '../shaping/row-marks.js';

@@ -1,9 +1,9 @@
-import { monthDotYear, readDate } from '../cells/dates.js';
-import type { Notation } from '../cells/notation.js';
-import { remembering, smallInteger, trimmed } from '../cells/text.js';
-import { RowError } from '../cells/value.js';
-import type { Cells } from '../formats/batch.js';
-import { Growable } from '../growable.js';
+import { monthDotYear, readDate } from '../values/dates.js';
+import type { Notation } from '../values/notation.js';
+import { remembering, smallInteger, trimmed } from '../values/text.js';
+import { RowError } from '../values/value.js';
+import type { Row } from '../formats/batch.js';
+import { Growable } from '../columns/growable.js';
 import type { LogOptions } from '../options.js';
 import type { Field } from '../shaping/field.js';
 import { quoted } from '../wording.js';
@@ -36,7 +36,7 @@ export class Steps {
   }
 
   /** Without cells, the row gets NaN. */
-  add(cells: Cells | undefined): void {
+  add(cells: Row | undefined): void {
     if (cells === undefined) return this.push(NaN, NaN);
     const value = this.field.value(cells);
     const text = typeof value === 'string' ? value : String(value ?? '');

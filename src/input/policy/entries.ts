@@ -1,8 +1,8 @@
 import { AS_LOGGED, type Choice } from '../../model/policy.js';
-import { folded, trimmed } from '../cells/text.js';
-import { RowError, within } from '../cells/value.js';
-import type { Cells } from '../formats/batch.js';
-import type { Header } from '../header.js';
+import { folded, trimmed } from '../values/text.js';
+import { RowError, within } from '../values/value.js';
+import type { Row } from '../formats/batch.js';
+import type { Header } from '../formats/header.js';
 import type { LogLabels } from '../labels.js';
 import { LIMITS } from '../limits.js';
 import { didYouMean, grouped, listed, nearest, quoted } from '../wording.js';
@@ -12,7 +12,7 @@ import { ANY, UNSEEN } from './lookup.js';
 /** The rows of a policy file that share a state and a step. */
 export interface Entry {
   readonly line: number;
-  readonly cells: Cells;
+  readonly cells: Row;
   /** A level, `ANY` or `UNSEEN` for each of the state's columns. */
   readonly levels: readonly number[];
   /** A step or `ANY`. */
@@ -67,7 +67,7 @@ export class Entries {
     }
   }
 
-  add(cells: Cells, line: number): void {
+  add(cells: Row, line: number): void {
     const levels = this.states.levels(cells);
     const step = this.step(cells);
     const key = JSON.stringify([step, levels.includes(UNSEEN) ? this.states.texts(cells).map(folded) : levels]);
@@ -104,7 +104,7 @@ export class Entries {
     return [...this.byKey.values()];
   }
 
-  private action(cells: Cells): number {
+  private action(cells: Row): number {
     const levels = this.actions.levels(cells);
     if (levels.every((level) => level === ANY)) return AS_LOGGED;
     const [action] = levels.some((level) => level < 0) ? [] : this.actions.matching(levels);
@@ -114,7 +114,7 @@ export class Entries {
     throw new RowError(unknownAction(text, this.labels.actions));
   }
 
-  private step(cells: Cells): number {
+  private step(cells: Row): number {
     const text = this.stepColumn < 0 ? '' : trimmed(cells[this.stepColumn]);
     if (text === '' || text === '*') return ANY;
     const step = this.header.notation.numberOrUndefined(text) ?? NaN;
@@ -124,7 +124,7 @@ export class Entries {
     );
   }
 
-  private probability(cells: Cells): { probability: number; slack: number } {
+  private probability(cells: Row): { probability: number; slack: number } {
     const text = this.probabilityColumn < 0 ? '' : trimmed(cells[this.probabilityColumn]);
     if (text === '') return { probability: 1, slack: 0 };
     const percent = text.endsWith('%');

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type DecisionRule, decisionRule } from '../../model/policy.js';
 import type { LogLabels } from '../labels.js';
 import type { LogOptions } from '../options.js';
-import { readCompanion } from '../rows.js';
+import { readCompanion } from '../formats/read.js';
 import { counted, listed, quoted } from '../wording.js';
 import { Entries, type Entry, timeColumnName } from './entries.js';
 import { ANY, UNSEEN } from './lookup.js';

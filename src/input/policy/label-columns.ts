@@ -1,7 +1,7 @@
-import { canonicalLabel, folded, trimmed } from '../cells/text.js';
-import { RowError } from '../cells/value.js';
-import type { Cells } from '../formats/batch.js';
-import type { Header } from '../header.js';
+import { canonicalLabel, folded, trimmed } from '../values/text.js';
+import { RowError } from '../values/value.js';
+import type { Row } from '../formats/batch.js';
+import type { Header } from '../formats/header.js';
 import type { Component } from '../labels.js';
 import { listed, nearest, quoted } from '../wording.js';
 import { ANY, Lookup } from './lookup.js';
@@ -58,14 +58,14 @@ export class LabelColumns {
     throw header.noSuchColumn(absent, `The ${role} goes under ${forms.join(', or under ')}.`);
   }
 
-  texts(cells: Cells): string[] {
-    return this.columns.map((column) => canonicalLabel(cells[column]));
+  texts(cells: Row): string[] {
+    return this.columns.map((column) => canonicalLabel(String(cells[column])));
   }
 
   /** A level, `ANY` or `UNSEEN` for each column. */
-  levels(cells: Cells): number[] {
+  levels(cells: Row): number[] {
     return this.columns.map((column, at) => {
-      if (trimmed(cells[column]) !== '') return this.lookups[at].find(cells[column]);
+      if (trimmed(cells[column]) !== '') return this.lookups[at].find(String(cells[column]));
       throw new RowError(`column ${quoted(this.header.names[column])} is blank. Fill it in.`);
     });
   }
@@ -85,7 +85,7 @@ export class LabelColumns {
   }
 
   /** The candidate that a row which matches nothing is probably a slip for: `hihg`, or `7` for `007`. */
-  likelyMeant(cells: Cells, candidates: Iterable<number>): number | undefined {
+  likelyMeant(cells: Row, candidates: Iterable<number>): number | undefined {
     const texts = this.texts(cells);
     const levels = this.levels(cells);
     for (const index of candidates) {

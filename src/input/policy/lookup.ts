@@ -1,4 +1,4 @@
-import { canonicalLabel, folded, withDecimalPoint } from '../cells/text.js';
+import { canonicalLabel, folded, withDecimalPoint } from '../values/text.js';
 
 /** In place of a level: `*`. */
 export const ANY = -1;

@@ -1,7 +1,7 @@
 import { AS_LOGGED, type Choice, decisionRule, type NamedPolicy } from '../../model/policy.js';
-import { Notation } from '../cells/notation.js';
-import { folded, labelValue } from '../cells/text.js';
-import { RowError } from '../cells/value.js';
+import { Notation } from '../values/notation.js';
+import { folded, labelValue } from '../values/text.js';
+import { RowError } from '../values/value.js';
 import { compile, type Evaluate } from '../expression/compile.js';
 import { asTruth, type Operand } from '../expression/operands.js';
 import { ExpressionError, type Node, parseExpression } from '../expression/syntax.js';

@@ -1,6 +1,6 @@
 import { CENSORED, END, type Transitions } from '../../model/episodes.js';
 import type { Accounting } from '../accounting.js';
-import type { Header } from '../header.js';
+import type { Header } from '../formats/header.js';
 import { grouped } from '../wording.js';
 import { ARRIVED, FILTERED, LEFT_OUT, SKIPPED, TERMINAL, WITHOUT_START } from './row-marks.js';
 

@@ -1,5 +1,5 @@
 import { InputError } from '../../model/errors.js';
-import { folded } from '../cells/text.js';
+import { folded } from '../values/text.js';
 import type { Bin } from '../expression/operands.js';
 import { listed, quoted } from '../wording.js';
 import { MISSING } from './levels.js';

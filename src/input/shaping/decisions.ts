@@ -1,8 +1,8 @@
-import type { Cells } from '../formats/batch.js';
-import { Growable } from '../growable.js';
-import { RowError } from '../cells/value.js';
+import type { Row } from '../formats/batch.js';
+import { Growable } from '../columns/growable.js';
+import { RowError } from '../values/value.js';
 import { asTruth } from '../expression/operands.js';
-import type { Header } from '../header.js';
+import type { Header } from '../formats/header.js';
 import { LIMITS } from '../limits.js';
 import type { LogOptions } from '../options.js';
 import { counted, quoted } from '../wording.js';
@@ -50,7 +50,7 @@ export class Decisions {
   }
 
   /** `FILTERED`, `SKIPPED` if a filter cannot tell for a missing value, or 0. */
-  screen(cells: Cells): number {
+  screen(cells: Row): number {
     let undecided: Field | undefined;
     for (let at = 0; at < this.filters.length; at++) {
       const filter = this.filters[at];
@@ -63,7 +63,7 @@ export class Decisions {
     throw new RowError(missingValue(undecided, 'filter'));
   }
 
-  add(cells: Cells, line: number, screened: number): void {
+  add(cells: Row, line: number, screened: number): void {
     const { states, actions, options } = this;
     this.lines.note(this.marks.length, line);
     if (screened) return this.addLeftOut(cells, screened, options);
@@ -77,12 +77,12 @@ export class Decisions {
     }
   }
 
-  private flags(cells: Cells): number {
+  private flags(cells: Row): number {
     return this.terminal?.flag(cells) ? TERMINAL : this.truncated?.flag(cells) ? TRUNCATED : 0;
   }
 
   /** A row that is left out may hold anything, but where it is readable it still tells its neighbours something. */
-  private addLeftOut(cells: Cells, mark: number, { terminalStates, previousAction }: LogOptions): void {
+  private addLeftOut(cells: Row, mark: number, { terminalStates, previousAction }: LogOptions): void {
     let flags = 0;
     ifReadable(cells, (readable) => (flags = readable ? this.flags(readable) : 0));
     this.marks.push(mark | flags);
@@ -97,7 +97,7 @@ export class Decisions {
 }
 
 /** Reads cells that the user has filtered out, trying again without them if they are not valid. */
-export function ifReadable(cells: Cells | undefined, read: (cells: Cells | undefined) => unknown): void {
+export function ifReadable(cells: Row | undefined, read: (cells: Row | undefined) => unknown): void {
   try {
     read(cells);
   } catch (error) {

@@ -1,7 +1,6 @@
-import { readFlag } from '../cells/flags.js';
-import { RowError, type Value, within } from '../cells/value.js';
-import type { Cells } from '../formats/batch.js';
-import type { Header } from '../header.js';
+import { readFlag, RowError, type Value, within } from '../values/value.js';
+import type { Row } from '../formats/batch.js';
+import type { Header } from '../formats/header.js';
 import { quoted } from '../wording.js';
 
 /** A column, or an expression over columns. */
@@ -14,7 +13,7 @@ export class Field {
     readonly column: number,
     /** The columns that it reads. */
     readonly inputs: readonly number[] = [column],
-    private readonly evaluate?: (cells: Cells) => Value,
+    private readonly evaluate?: (cells: Row) => Value,
   ) {}
 
   static ofColumn(header: Header, column: number): Field {
@@ -25,7 +24,7 @@ export class Field {
     return `${this.evaluate ? 'expression' : 'column'} ${quoted(this.name)}`;
   }
 
-  value(cells: Cells): Value {
+  value(cells: Row): Value {
     if (this.evaluate === undefined) return cells[this.column];
     try {
       return this.evaluate(cells);
@@ -35,7 +34,7 @@ export class Field {
   }
 
   /** NaN if missing. */
-  number(cells: Cells): number {
+  number(cells: Row): number {
     const value = this.value(cells);
     try {
       const number = this.header.notation.number(value);
@@ -46,7 +45,7 @@ export class Field {
     }
   }
 
-  flag(cells: Cells): boolean {
+  flag(cells: Row): boolean {
     const value = this.value(cells);
     try {
       return readFlag(value);
@@ -63,7 +62,7 @@ export class Field {
   movedTo(columns: readonly number[]): Field {
     const { evaluate, inputs } = this;
     if (!evaluate) return Field.ofColumn(this.header, columns[0]);
-    const moved: string[] = [];
+    const moved: Row[number][] = [];
     return new Field(`next ${this.name}`, this.header, -1, columns, (cells) => {
       for (let at = 0; at < inputs.length; at++) moved[inputs[at]] = cells[columns[at]];
       return evaluate(moved);

@@ -1,6 +1,6 @@
-import type { Notation } from '../cells/notation.js';
-import { detached, smallInteger } from '../cells/text.js';
-import { RowError, type Value } from '../cells/value.js';
+import type { Notation } from '../values/notation.js';
+import { detached, smallInteger } from '../values/text.js';
+import { RowError, type Value } from '../values/value.js';
 import { grouped } from '../wording.js';
 
 export const MISSING = -1;

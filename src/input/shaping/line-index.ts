@@ -1,4 +1,4 @@
-import { Growable } from '../growable.js';
+import { Growable } from '../columns/growable.js';
 
 /** The line of each row, stored only where it is not one more than the last. */
 export class LineIndex {

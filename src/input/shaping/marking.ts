@@ -1,4 +1,4 @@
-import { canonicalLabel, folded } from '../cells/text.js';
+import { canonicalLabel, folded } from '../values/text.js';
 import type { LogOptions } from '../options.js';
 import { didYouMean, listed, quoted } from '../wording.js';
 import type { Decisions } from './decisions.js';

@@ -1,7 +1,7 @@
 import { InputError } from '../../model/errors.js';
-import type { Value } from '../cells/value.js';
-import type { Cells } from '../formats/batch.js';
-import type { Header } from '../header.js';
+import type { Value } from '../values/value.js';
+import type { Row } from '../formats/batch.js';
+import type { Header } from '../formats/header.js';
 import { flagOf, type OptionName } from '../option-help.js';
 import type { LogOptions } from '../options.js';
 import { quoted } from '../wording.js';
@@ -98,7 +98,7 @@ async function resolveField(header: Header, option: OptionName, item: string): P
   ]);
   const { notation } = header;
   const inputs = new Set<number>();
-  const columnReader = (wanted: string): ((cells: Cells) => Value) => {
+  const columnReader = (wanted: string): ((cells: Row) => Value) => {
     const index = header.find(wanted);
     if (index < 0) throw header.noSuchColumn(wanted, `Correct ${flagOf(option)}, and put any text in quotes.`);
     inputs.add(index);
@@ -106,7 +106,7 @@ async function resolveField(header: Header, option: OptionName, item: string): P
   };
   try {
     const evaluate = compile(parseExpression(source), { column: columnReader, notation });
-    return new Field(name, header, -1, [...inputs], evaluate as (cells: Cells) => Value);
+    return new Field(name, header, -1, [...inputs], evaluate as (cells: Row) => Value);
   } catch (error) {
     if (!(error instanceof ExpressionError)) throw error;
     throw header.error(`${flagOf(option)} ${quoted(item)} is not a column, and as an expression: ${error.message}`);

@@ -1,5 +1,5 @@
-import { labelValue } from '../cells/text.js';
-import type { Header } from '../header.js';
+import { labelValue } from '../values/text.js';
+import type { Header } from '../formats/header.js';
 import { type Component, compositeLabel, type LabelColumn } from '../labels.js';
 import { grouped, listed, quoted } from '../wording.js';
 import { MISSING } from './levels.js';

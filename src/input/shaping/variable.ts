@@ -1,7 +1,7 @@
-import { canonicalLabel, folded, labelValue, withDecimalPoint } from '../cells/text.js';
-import type { Cells } from '../formats/batch.js';
-import { Growable } from '../growable.js';
-import type { Header } from '../header.js';
+import { canonicalLabel, folded, labelValue, withDecimalPoint } from '../values/text.js';
+import type { Row } from '../formats/batch.js';
+import { Growable } from '../columns/growable.js';
+import type { Header } from '../formats/header.js';
 import type { LabelColumn } from '../labels.js';
 import { counted, grouped, quoted } from '../wording.js';
 import { applyCuts, type Binning, quantileCuts } from './bins.js';
@@ -36,11 +36,11 @@ export class Variable {
   }
 
   /** Without cells, the row gets a missing value. */
-  add(cells: Cells | undefined): void {
+  add(cells: Row | undefined): void {
     this.current.push(this.read(this.field, cells));
   }
 
-  addNext(cells: Cells | undefined): void {
+  addNext(cells: Row | undefined): void {
     this.following.push(this.read(this.nextField!, cells));
   }
 
@@ -86,7 +86,7 @@ export class Variable {
     );
   }
 
-  private read(field: Field, cells: Cells | undefined): number {
+  private read(field: Field, cells: Row | undefined): number {
     if (cells === undefined) return this.binned ? NaN : MISSING;
     if (this.binned) return field.number(cells);
     const value = field.value(cells);

@@ -1,7 +1,7 @@
-import { RowError } from '../cells/value.js';
-import type { Cells } from '../formats/batch.js';
-import { Growable } from '../growable.js';
-import type { Header } from '../header.js';
+import { RowError } from '../values/value.js';
+import type { Row } from '../formats/batch.js';
+import { Growable } from '../columns/growable.js';
+import type { Header } from '../formats/header.js';
 import type { LogOptions } from '../options.js';
 import { Binnings } from '../shaping/bins.js';
 import { Decisions } from '../shaping/decisions.js';
@@ -30,7 +30,7 @@ export class TableCollector {
     return new TableCollector(decisions, weight);
   }
 
-  add(cells: Cells, line: number): void {
+  add(cells: Row, line: number): void {
     const screened = this.decisions.screen(cells);
     const weight = screened ? NaN : readWeight(this.weight, cells);
     // A dense table lists what never happened too, which must not make a pair look seen.
@@ -40,7 +40,7 @@ export class TableCollector {
   }
 }
 
-export function readWeight(field: Field, cells: Cells): number {
+export function readWeight(field: Field, cells: Row): number {
   const weight = field.number(cells);
   if (weight >= 0) return weight;
   throw field.blame(

@@ -1,10 +1,10 @@
-import { RowError } from '../cells/value.js';
-import type { Cells } from '../formats/batch.js';
+import { RowError } from '../values/value.js';
+import type { Row } from '../formats/batch.js';
 import { type Component, compositeLabel } from '../labels.js';
 import type { LogOptions } from '../options.js';
 import { LabelColumns } from '../policy/label-columns.js';
 import { ANY, UNSEEN } from '../policy/lookup.js';
-import { readCompanion } from '../rows.js';
+import { readCompanion } from '../formats/read.js';
 import { Field } from '../shaping/field.js';
 import { listed, quoted } from '../wording.js';
 import { readWeight } from './collector.js';
@@ -33,7 +33,7 @@ export async function readInitial(
       const known = new Float64Array(states.labels.length);
       const added = new Map<string, { texts: string[]; weight: number }>();
       let [rows, sum] = [0, 0];
-      const add = (cells: Cells): void => {
+      const add = (cells: Row): void => {
         const weight = readWeight(field, cells);
         const sumsEarlierRows = rows++ > 1 && Math.abs(weight - sum) <= 0.01 * sum;
         sum += weight;

@@ -6,7 +6,8 @@ const PLAINLY_TEXT = /^(?:[\w:-]{8,}|[a-z][\w:-]*)$/i;
 // A bare 12e5 is more often a code than a number.
 const SCIENTIFIC = /^-?\d(\.\d+e[+-]?|e[+-])\d{1,3}$/i;
 
-export function trimmed(raw: string): string {
+export function trimmed(raw: string | number): string {
+  if (typeof raw === 'number') return String(raw);
   let start = 0;
   let end = raw.length;
   while (start < end && PADDING.test(raw[start])) start++;

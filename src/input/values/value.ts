@@ -1,6 +1,16 @@
 import { quoted } from '../wording.js';
 import { canonicalLabel, folded, remembering, trimmed, withDecimalPoint } from './text.js';
-import { RowError, type Value } from './value.js';
+
+/** What a row holds in one column, or what an expression makes of that. `null` is missing. */
+export type Value = string | number | boolean | null;
+
+/** A fault in one row. Whoever knows the file and line turns it into an `InputError`. */
+export class RowError extends Error {}
+
+/** Adds to a row's fault the context that its thrower lacked. */
+export function within(context: string, error: unknown): unknown {
+  return error instanceof RowError ? new RowError(`${context}: ${error.message}`) : error;
+}
 
 const TRUE_WORDS = ['1', 'true', 't', 'yes', 'y', 'wahr', 'vrai', 'verdadero'];
 const FALSE_WORDS = ['0', 'false', 'f', 'no', 'n', 'falsch', 'faux', 'falso', ''];

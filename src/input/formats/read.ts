@@ -1,23 +1,23 @@
 import { createHash } from 'node:crypto';
 
-import { InputError } from '../model/errors.js';
-import { Notation } from './cells/notation.js';
-import { trimmed } from './cells/text.js';
-import { RowError } from './cells/value.js';
-import { type Batch, type Cells, findHeader, type Request, type Source } from './formats/batch.js';
-import { Grid } from './formats/grid.js';
-import { EncodingError } from './formats/lines.js';
-import { recordBatches } from './formats/records.js';
-import { openSource } from './formats/source.js';
+import { InputError } from '../../model/errors.js';
+import { Notation } from '../values/notation.js';
+import { trimmed } from '../values/text.js';
+import { RowError } from '../values/value.js';
+import { type Batch, type Row, findHeader, type Request, type Source } from './batch.js';
+import { Grid } from './grid.js';
+import { EncodingError } from './lines.js';
+import { recordBatches } from './records.js';
+import { openSource } from './source.js';
 import { Header, looseName } from './header.js';
-import { LIMITS } from './limits.js';
-import type { LogOptions } from './options.js';
-import { grouped, quoted } from './wording.js';
+import { LIMITS } from '../limits.js';
+import type { LogOptions } from '../options.js';
+import { grouped, quoted } from '../wording.js';
 
 const PREVIEW_ROWS = 1000;
 
 export interface Collector {
-  add(cells: Cells, line: number): void;
+  add(cells: Row, line: number): void;
 }
 
 /** What to do with a file: the column names to expect, and how to collect its rows once the header is known. */
@@ -90,7 +90,9 @@ async function collect<T extends Collector>(source: Source, request: Request, re
       open = { header, grid, collector: await reading.start(header) };
       from = index + 1;
       notation.decimalMark.preview(
-        batch.rows.slice(from, from + PREVIEW_ROWS).flatMap((cells) => cells.filter((_, at) => request.used.has(at))),
+        batch.rows
+          .slice(from, from + PREVIEW_ROWS)
+          .flatMap((cells) => cells.filter((_, at) => request.used.has(at)).map(String)),
       );
     }
     count += feed(batch, from, open.header, open.grid, open.collector);

@@ -1,7 +1,7 @@
 import type { LogOptions } from '../options.js';
 import { quoted } from '../wording.js';
 import { DecimalMark } from './decimal-mark.js';
-import { flagOfText } from './flags.js';
+import { flagOfText } from './value.js';
 import { canonicalLabel, labelValue, remembering, trimmed, withDecimalPoint } from './text.js';
 import { RowError, type Value } from './value.js';
 
@@ -60,7 +60,8 @@ export class Notation {
   }
 
   /** A cell as an expression sees it: a number, unless it is text or a code such as `007`. */
-  value(text: string): Value {
+  value(text: string | number): Value {
+    if (typeof text === 'number') return text;
     const padded = text.length > 1 && text.charCodeAt(0) === ZERO && text.charCodeAt(1) !== POINT;
     const quick = padded || this.missingNumbers.length > 0 ? NaN : this.plainNumber(text);
     return Math.abs(quick) < 1e15 ? quick : this.spelledValue(text);

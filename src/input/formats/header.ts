@@ -1,7 +1,7 @@
-import { InputError } from '../model/errors.js';
-import type { Notation } from './cells/notation.js';
-import { folded } from './cells/text.js';
-import { didYouMean, listed, quoted } from './wording.js';
+import { InputError } from '../../model/errors.js';
+import type { Notation } from '../values/notation.js';
+import { folded } from '../values/text.js';
+import { didYouMean, listed, quoted } from '../wording.js';
 
 /** Ignores what separates words too, so that "Next State" and "nextState" are both `next_state`. */
 export function looseName(name: string): string {
@@ -12,7 +12,7 @@ export function looseName(name: string): string {
 export class Header {
   constructor(
     readonly file: string,
-    private readonly unit: 'line' | 'row',
+    readonly unit: 'line' | 'row',
     readonly names: readonly string[],
     readonly notation: Notation,
     /** Filled with the columns that are looked up, so that a format can leave the others undecoded. */
