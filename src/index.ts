@@ -21,3 +21,4 @@ export type { EvaluateOptions } from './commands/evaluate/settings.js';
 export { simulateLog, type SimulateLogOptions } from './commands/simulate/simulate.js';
 export type { Bound, Method, Query, Question, Sample, ScoredBound } from './methods/method.js';
 export { PARAMETERS } from './methods/parameters.js';
+export { readResult } from './commands/evaluate/result-file.js';

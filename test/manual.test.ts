@@ -1,23 +1,11 @@
-import { chmodSync, readdirSync, readFileSync, existsSync, symlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import test from 'ava';
 
-import { cli, folderWith, launch, mainOf, ROOT } from './support/commands.js';
+import { cli, ROOT, workplace } from './support/commands.js';
 
 const read = (page) => readFileSync(join(ROOT, page), 'utf8');
 const PAGES = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
-
-/** A folder that looks like a clone, with the command on its PATH. */
-function workplace(files = {}) {
-  const folder = folderWith({
-    ...files,
-    'bin/policy-bounds': `#!/bin/sh\nexec "${process.execPath}" "${mainOf()}" "$@"\n`,
-  });
-  chmodSync(join(folder, 'bin/policy-bounds'), 0o755);
-  symlinkSync(join(ROOT, 'examples'), join(folder, 'examples'));
-  const env = { ...process.env, PATH: `${join(folder, 'bin')}:${process.env.PATH}` };
-  return (script) => launch('bash', ['-ec', script], { cwd: folder, env }).ended;
-}
 
 for (const page of ['README.md', 'docs/tutorial.md']) {
   test(`the commands of ${page} print what it shows`, async (t) => {

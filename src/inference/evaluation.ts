@@ -1,5 +1,5 @@
 import type { Diagnosis, ImpliedConfounding, Verification } from '../methods/diagnosis.js';
-import type { Range } from '../model/objective.js';
+import type { Range, Unbounded } from '../model/objective.js';
 import type { Time } from '../model/table.js';
 
 /** The result of `evaluate`, and a stored format: in JSON, Infinity is the string "inf". Values keep the user's sign. */
@@ -18,7 +18,7 @@ export interface Evaluation {
   /** The prior of the robust MDP's two-valued hidden factor. */
   readonly binary?: number;
   readonly confoundedSteps?: number;
-  readonly horizon: number;
+  readonly horizon: Unbounded;
   readonly discount: number;
   readonly time: Time;
   readonly minCount?: number;
@@ -75,8 +75,8 @@ export interface Compared extends Estimate {
 
 export interface BoundRow extends Compared {
   readonly policy: string;
-  readonly gamma: number;
-  readonly delta: number;
+  readonly gamma: Unbounded;
+  readonly delta: Unbounded;
   /** The baseline's own bounds, unless it is current practice. */
   readonly baseline?: Estimate;
   /** The same under a factor that is new at each step, where `hidden` is `lasting`. */
@@ -87,9 +87,9 @@ export interface BoundRow extends Compared {
 
 export interface Tipping {
   /** The Γ at which the verdict stops holding, at the largest Δ asked for: 1 if undecided, Infinity if it never does. */
-  readonly tippingGamma: number;
+  readonly tippingGamma: Unbounded;
   /** The same allowing for sampling error. */
-  readonly tippingGammaCi?: number;
+  readonly tippingGammaCi?: Unbounded;
 }
 
 export interface Verdict extends Tipping {
@@ -101,24 +101,24 @@ export interface Verdict extends Tipping {
   readonly fresh?: Tipping;
   /** The verdict in words, with every caveat that could change it. */
   readonly sentence: string;
-  /** The policy's and the baseline's values at Γ = 1, whether or not that is in `bounds`. */
-  readonly nominal: Compared & { readonly baseline: Estimate };
+  /** The policy's and the baseline's values at Γ = 1, whether or not that is in `bounds`. Version 1 lacked them. */
+  readonly nominal?: Compared & { readonly baseline: Estimate };
   readonly changes?: Changes;
   /** The tipping Γ at each Δ, before sampling error. Empty when undecided, for a method with no Δ, or if not wanted. */
-  readonly frontier: readonly { readonly delta: number; readonly gamma: number }[];
+  readonly frontier: readonly { readonly delta: Unbounded; readonly gamma: Unbounded }[];
   /**
    * For the report's contour plot: the side of the gain that decides the verdict (the one nearer 0 or, if undecided,
    * the worst case) at `values[i][j]` for `gamma[i]` and `delta[j]`. Both axes ascend from 1, and the last Δ is Infinity.
    */
   readonly surface?: {
-    readonly gamma: readonly number[];
-    readonly delta: readonly number[];
+    readonly gamma: readonly Unbounded[];
+    readonly delta: readonly Unbounded[];
     readonly values: readonly (readonly number[])[];
   };
   /** For the report: the gain up to each of some horizons, with no hidden factor and with one of strength `gamma`. */
   readonly overHorizon?: {
-    readonly gamma: number;
-    readonly gains: readonly { readonly horizon: number; readonly nominal: Estimate; readonly confounded: Range }[];
+    readonly gamma: Unbounded;
+    readonly gains: readonly { readonly horizon: Unbounded; readonly nominal: Estimate; readonly confounded: Range }[];
   };
 }
 
@@ -169,8 +169,8 @@ export interface PolicyDiagnostics extends Partial<Omit<Diagnosis, 'drivers'>> {
   readonly policy: string;
   /** The parts of the interval's width at one point of the grid. */
   readonly width: {
-    readonly gamma: number;
-    readonly delta: number;
+    readonly gamma: Unbounded;
+    readonly delta: Unbounded;
     readonly confounding: number;
     readonly missingData: number;
     readonly sampling?: number;

@@ -1,5 +1,5 @@
 // What a method can say besides its bounds. These are parts of the stored result.
-import type { Range } from '../model/objective.js';
+import type { Range, Unbounded } from '../model/objective.js';
 
 export interface Diagnosis {
   /** The chance that an episode under the policy meets a decision with no data. */
@@ -9,7 +9,7 @@ export interface Diagnosis {
   /** The chance that an episode is still running at the horizon. */
   readonly stillRunning: number;
   /** What a longer horizon adds at Γ = 1: an endless one, or twice as long if there is no discount. */
-  readonly beyondHorizon?: Range & { readonly horizon: number };
+  readonly beyondHorizon?: Range & { readonly horizon: Unbounded };
   /** The states with the largest shares of the bounds' width. */
   readonly drivers?: readonly { readonly state: number; readonly share: number }[];
   /** The value at Γ = 1 by three familiar estimators. */
@@ -27,11 +27,11 @@ export interface Diagnosis {
 /** Odds ratios over the log's rows. Thin groups easily make `max` infinite. */
 export interface Strength {
   /** What verdicts are held against: the largest that chance cannot explain, and at least `q90`. */
-  readonly yardstick: number;
-  readonly median: number;
-  readonly q90: number;
-  readonly q99: number;
-  readonly max: number;
+  readonly yardstick: Unbounded;
+  readonly median: Unbounded;
+  readonly q90: Unbounded;
+  readonly q99: Unbounded;
+  readonly max: Unbounded;
 }
 
 export interface ImpliedConfounding {

@@ -29,3 +29,6 @@ export function signOf(side: Side): Sign {
 
 /** A difference below this share of the values is rounding. */
 export const ROUNDING = 1e-10;
+
+/** A number that may be Infinity, which files spell "inf". */
+export type Unbounded = number;

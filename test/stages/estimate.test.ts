@@ -67,7 +67,7 @@ test('NKYB nears its large-sample value, and says why infinite data will not do'
 test("the user's estimator may be async, gets its parameters and the resample, and never the hidden factor", async (t) => {
   const estimator = estimatorFrom(`export default async ({ episodes, counts, objective, ...rest }, { k }) => {
     const keys = [...Object.keys(rest), ...Object.keys(episodes)].sort().join(' ');
-    if (keys !== 'action actionCount episodeStart merged model next policy reward state stateCount step') throw new Error(keys);
+    if (keys !== 'action actionCount episodeStart model next policy reward state stateCount step') throw new Error(keys);
     return { twice: 2 * k, drawn: counts?.reduce((a, b) => a + b), resampled: objective.resampled ? 1 : 0 };
   }`);
   const samples = confounded('toy').pipe(simulate({ episodes: 30 }), bootstrap({ replicates: 1 }));
@@ -80,8 +80,8 @@ test("the user's estimator may be async, gets its parameters and the resample, a
 
 test('a cell that makes no sense is refused', async (t) => {
   const cases = [
-    [{ gama: 2 }, /gamma must be given/],
-    [{ gamma: 0.9 }, /at least 1/],
+    [{ gama: 2 }, /gamma must be a number/],
+    [{ gamma: 0.9 }, /1 or more/],
     [{ gamma: 2, delta: 0 }, /delta/],
     [{ estimator: 'robust-mdp', gamma: 2, p: 1 }, /p must/],
     [{ estimator: 'constructor' }, /no estimator "constructor"/],

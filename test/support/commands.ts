@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import {
+  chmodSync,
   cpSync,
   existsSync,
   mkdirSync,
@@ -105,6 +106,18 @@ export function start(cwd, args, { root = ROOT, nodeFlags = [], env = {} } = {})
 }
 
 export const cli = (cwd, args, options = {}) => start(cwd, args, options).ended;
+
+/** A folder that looks like a clone, with the command on its PATH. */
+export function workplace(files = {}) {
+  const folder = folderWith({
+    ...files,
+    'bin/policy-bounds': `#!/bin/sh\nexec "${process.execPath}" "${mainOf()}" "$@"\n`,
+  });
+  chmodSync(join(folder, 'bin/policy-bounds'), 0o755);
+  symlinkSync(join(ROOT, 'examples'), join(folder, 'examples'));
+  const env = { ...process.env, PATH: `${join(folder, 'bin')}:${process.env.PATH}` };
+  return (script) => launch('bash', ['-ec', script], { cwd: folder, env }).ended;
+}
 
 /** Runs `sweep.json`, and counts its events as `{ 'computed estimate': 40, ... }`. */
 export async function runSweep(cwd, args = [], options = {}) {

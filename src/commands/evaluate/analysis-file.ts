@@ -11,14 +11,7 @@ export const ANALYSIS_VERSION = 1;
 
 /** A saved analysis, with its paths made usable from the current folder. `evaluate` checks its options. */
 export async function readAnalysis(file: string): Promise<Analysis> {
-  let stored: unknown;
-  try {
-    stored = JSON.parse(new TextDecoder().decode(await readFile(file)));
-  } catch (error) {
-    throw new InputError(
-      `${file}: cannot be read as JSON (${messageOf(error)}). An analysis file comes from evaluate --save.`,
-    );
-  }
+  const stored = await readJson(file, 'An analysis file comes from evaluate --save.');
   const { version, $schema: _, ...analysis } = Object(stored) as Analysis;
   if (version !== ANALYSIS_VERSION) {
     const remedy =
@@ -52,4 +45,12 @@ export function withPaths<T extends Pick<Analysis, 'log' | 'table' | 'initial' |
   const { log, table, initial, policy, baseline } = analysis;
   const files = { log: move(log), table: move(table), initial: move(initial) };
   return { ...analysis, ...files, policy: [policy].flat().map(movePolicy), baseline: movePolicy(baseline) };
+}
+
+export async function readJson(file: string, origin: string): Promise<unknown> {
+  try {
+    return JSON.parse(new TextDecoder().decode(await readFile(file)));
+  } catch (error) {
+    throw new InputError(`${file}: cannot be read as JSON (${messageOf(error)}). ${origin}`);
+  }
 }

@@ -11,7 +11,7 @@ export function worded(assessment: Assessment): Evaluation {
     ...(units && noIntervals !== 'switched off'
       ? unitsFinding(units, bootstrap?.clusters ? 'cluster' : 'episode')
       : []),
-    ...policies.flatMap((policy, index) => policyFindings(policy, verdicts[index].nominal)),
+    ...policies.flatMap((policy, index) => policyFindings(policy, verdicts[index].nominal!)),
   ];
   return {
     ...assessment,

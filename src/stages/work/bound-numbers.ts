@@ -18,14 +18,15 @@ interface Wanted {
 /** A method's bounds on one sample, the gain over a baseline and, if `scored`, the sampling law of each. */
 export async function boundNumbers(method: Method, sample: Sample, wanted: Wanted): Promise<NamedNumbers> {
   const { question, baseline, side: sides = 'both', scored } = wanted;
-  const numbers: Record<string, number> = { gap: 0 };
+  const numbers: Record<string, number> = {};
+  let gap = 0;
   const boundOf = (policy: Policy, side: Side): Promise<ScoredBound> =>
     (isCurrentPractice(policy) ? practiceBound : solve)(method, sample, { ...question, policy, side }, scored);
 
   let scoresServe = scored;
   const record = (name: string, side: Side, bound: ScoredBound, less?: ScoredBound): void => {
     numbers[name] = bound.value - (less?.value ?? 0);
-    numbers.gap = Math.max(numbers.gap, bound.gap ?? 0);
+    gap = Math.max(gap, bound.gap ?? 0);
     if (!scored) return;
     const spread = spreadOf(side, sample.episodes!, bound, less);
     for (const part in spread) numbers[spreadName(name, part)] = spread[part];
@@ -41,7 +42,7 @@ export async function boundNumbers(method: Method, sample: Sample, wanted: Wante
     const gain = own === question.policy ? bound : await boundOf(own, side);
     record(side === 'lower' ? 'gainLower' : 'gainUpper', side, gain, await boundOf(rival, opposite(side)));
   }
-  return scoresServe ? { ...numbers, [SCORES_SERVE]: 1 } : numbers;
+  return { ...numbers, gap, [SCORES_SERVE]: scoresServe ? 1 : undefined };
 }
 
 async function solve(method: Method, sample: Sample, query: Query, scored: boolean): Promise<ScoredBound> {

@@ -14,7 +14,8 @@ function axis<T extends z.ZodType>(value: T): z.ZodUnion<readonly [T, z.ZodArray
 }
 
 const count = z.int().min(1);
-const size = axis(orInfinite(count, 'must be a whole number from 1, or "inf"'));
+const SIZE = 'must be a whole number from 1, or "inf"';
+const size = axis(orInfinite(z.int(SIZE).min(1, SIZE), SIZE));
 const anyValues = z.record(z.string(), axis(z.union([z.number(), z.string(), z.boolean()])));
 const policy = z.enum(['evaluation', 'logged']);
 
@@ -102,8 +103,3 @@ export const sweepSchema = z
 
 export type Sweep = z.input<typeof sweepSchema>;
 export type FigureEntry = z.infer<typeof figure>;
-
-/** The text of `schemas/sweep.schema.json`. */
-export function sweepJsonSchema(): string {
-  return `${JSON.stringify(z.toJSONSchema(sweepSchema, { io: 'input', reused: 'ref', target: 'draft-7' }), null, 2)}\n`;
-}

@@ -1,10 +1,8 @@
-import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 
 import { InputError } from '../../../../src/model/errors.js';
 import { readStudy } from '../../../../src/commands/run/sweep/read.js';
-import { sweepJsonSchema } from '../../../../src/commands/run/sweep/schema.js';
 import { filesUnder, folderWith, ROOT, SMALL_SWEEP, STEERED, steered } from '../../../support/commands.js';
 
 const read = (content, name = 'sweep.json') =>
@@ -16,15 +14,15 @@ const OWN = JSON.parse(readFileSync(join(ROOT, 'examples/sweeps/own-mdp.json'), 
 const FAULTS: [object, RegExp][] = [
   [{ version: 2, future: true }, /version: 2 is not valid; this release reads only "version": 1/],
   [{ version: undefined }, /version: this is missing/],
-  [{ replicates: undefined, replicate: 5 }, /replicate: this key has no meaning here/],
+  [{ replicates: undefined, replicate: 5 }, /replicate: there is no such option/],
   [{ replicates: '5' }, /replicates: "5" is not valid; expected number/],
   [{ steps: 100 }, /either "episodes" or "steps"/],
-  [{ episodes: [10, 0] }, /episodes\[1\]: 0 is not valid; too small: expected number to be >=1/],
-  [{ episodes: 'many' }, /episodes: "many" is not valid; use a whole number from 1 or "inf"/],
+  [{ episodes: [10, 0] }, /episodes\[1\] must be a whole number from 1/],
+  [{ episodes: 'many' }, /episodes must be a whole number from 1, or "inf"/],
   [{ episodes: 1e9 }, /episodes: in toy this passes the limit of 100000000 rows/],
   [{ environments: ['toy', 'grid'] }, /environments\[1\]: "grid" is not valid; expected one of "toy"/],
   [{ environments: [{ name: 'grid', horizon: 3 }] }, /environments\[0\]\.name: "grid" is not valid; expected 'toy'/],
-  [{ environments: [{ name: 'toy', slip: 0.1 }] }, /environments\[0\]\.slip: this key has no meaning/],
+  [{ environments: [{ name: 'toy', slip: 0.1 }] }, /environments\[0\]\.slip: there is no such option/],
   [{ environments: [{ name: 'ope-mc', slip: 2 }] }, /environments\[0\]\.slip: 2 is not valid; too big/],
   [{ environments: ['toy', { name: 'toy', phi: 0.4 }] }, /environments\[1\]: .*Give this one a "label"/],
   [{ environments: [{ ...OWN, horizon: undefined }] }, /environments\[0\]\.horizon: this is missing/],
@@ -33,16 +31,13 @@ const FAULTS: [object, RegExp][] = [
     /environments\[0\]\.mdp\.start: probabilities must add up to 1/,
   ],
   [{ environments: [{ ...OWN, behaviour: [1] }] }, /environments\[0\]: behaviour must have the shape 3 × 2/],
-  [estimator({ name: 'robust' }), /estimators\[0\]\.name: "robust" is not valid; expected 'fqe'/],
-  [estimator({ name: 'robust-mdp' }), /estimators\[0\]\.gamma: this is missing; use a number from 1/],
-  [
-    estimator({ name: 'nkyb', gamma: [2, 0.9] }),
-    /estimators\[0\]\.gamma\[1\]: 0\.9 is not valid; too small: expected number to be >=1/,
-  ],
+  [estimator({ name: 'robust' }), /estimators\[0\]\.name: "robust" is not valid; expected .*'fqe'/],
+  [estimator({ name: 'robust-mdp' }), /estimators\[0\]\.gamma must be a number, 1 or more/],
+  [estimator({ name: 'nkyb', gamma: [2, 0.9] }), /estimators\[0\]\.gamma\[1\] must be a number, 1 or more/],
   [estimator({ name: 'nkyb', gamma: [] }), /estimators\[0\]\.gamma: \[\] is not valid/],
-  [estimator({ name: 'confounded-fqe', gamma: 2, delta: 2 }), /estimators\[0\]\.delta: this key has no meaning here/],
+  [estimator({ name: 'confounded-fqe', gamma: 2, delta: 2 }), /estimators\[0\]\.delta: there is no such option/],
   [estimator({ name: 'fqe', horizon: 'inf', discount: 1 }), /estimators\[0\]\.horizon: "inf" needs a discount below 1/],
-  [{ episodes: 'inf', ...estimator({ name: 'nkyb', gamma: 2 }) }, /estimators\[0\]: NKYB needs episodes/],
+  [{ episodes: 'inf', ...estimator({ name: 'nkyb', gamma: 2 }) }, /estimators\[0\]: nkyb needs episodes/],
   [estimator({ name: 'mine', module: 'absent.js' }), /estimators\[0\]\.module: there is no file absent\.js/],
   [estimator({ name: 'mine', module: 'mine.ts' }), /estimators\[0\]\.module: .*compile TypeScript first/],
   [estimator({ name: 'mine', module: 'broken.mjs' }), /estimators\[0\]\.module: Unexpected end of input/],
@@ -100,10 +95,4 @@ test('the example sweeps are valid', async (t) => {
   const examples = filesUnder(join(ROOT, 'examples/sweeps')).filter((path) => path.endsWith('.json'));
   const studies = await Promise.all(examples.map(readStudy));
   t.true(studies.some(({ name }) => name === 'sample-size'));
-});
-
-test('the JSON Schema is current (UPDATE_SCHEMA=1 rewrites it)', (t) => {
-  const path = join(ROOT, 'schemas/sweep.schema.json');
-  if (process.env.UPDATE_SCHEMA) writeFileSync(path, sweepJsonSchema());
-  t.is(readFileSync(path, 'utf8'), sweepJsonSchema());
 });

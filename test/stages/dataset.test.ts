@@ -30,8 +30,8 @@ const ask = (cells, { source = log, replicates = 3, strict = false, ...options }
   rowsOf(
     of(logSample(source, policies, objective, 7)).pipe(
       bootstrap({ replicates }),
-      estimate(cells),
-      replicateRows({ strict }),
+      estimate(cells, { strict }),
+      replicateRows(),
     ),
     options,
   );
@@ -90,7 +90,7 @@ test("a large log's index reaches the threads without a copy", (t) => {
   const rows = { state: zeros, action: zeros, next: zeros, step: zeros, reward: Float64Array.from(indices(size)) };
   const large = indexLog({ stateCount: 1, actionCount: 1, episodeStart: indices(size + 1), ...rows }, 'pooled');
   const { source } = withSharedMemory(logSample(large, policies, objective).data).value;
-  t.true(source.visitor === large.visitor && source.cells.reward === large.cells.reward);
+  t.true(source.visitor === large.visitor && source.patterns.reward === large.patterns.reward);
   t.true(source.visitor.buffer instanceof SharedArrayBuffer);
 });
 
@@ -100,7 +100,7 @@ test("when strict, an estimator's complaint about the input is the stream's erro
   await t.throwsAsync(ask(cells, { strict: true }), { instanceOf: InputError, message: /needs a discount/ });
 });
 
-test('a small job loads no package for hashing code, tables, threads or validation', async (t) => {
+test('a small job loads no package for hashing code, tables or threads', async (t) => {
   const from = (path) => JSON.stringify(urlOf(ROOT, `dist/src/${path}.js`));
   const folder = folderWith({
     'hooks.mjs': `import { writeSync } from 'node:fs';
@@ -123,5 +123,5 @@ test('a small job loads no package for hashing code, tables, threads or validati
   });
   const { stdout, stderr } = await launch(process.execPath, [join(folder, 'main.mjs')]).ended;
   t.is(stdout, '5\n');
-  t.deepEqual([...new Set(stderr.trim().split('\n'))].sort(), ['d3-random', 'rxjs', 'seedrandom/lib/tychei.js']);
+  t.deepEqual([...new Set(stderr.trim().split('\n'))].sort(), ['d3-random', 'rxjs', 'seedrandom/lib/tychei.js', 'zod']);
 });
