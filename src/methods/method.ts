@@ -75,6 +75,8 @@ export interface Method<Fitted = unknown, Own = object> {
   readonly needs?: {
     /** It cannot use a table of counts, or infinite data. */
     readonly episodes?: boolean;
+    /** It takes those episodes with identical ones merged into `copies`, which is faster. */
+    readonly merged?: boolean;
     /** It cannot use a log in which identical episodes are merged into `copies`. */
     readonly unmerged?: boolean;
   };

@@ -60,7 +60,7 @@ export function stageBounders(
   };
 }
 
-function answerOf({ lower, upper, ciLower, ciUpper, gap, ...row }: Row): Answer {
+function answerOf({ lower, upper, ciLower, ciUpper, gap = 0, ...row }: Row): Answer {
   const gain = { lower: row.gainLower!, upper: row.gainUpper!, ciLower: row.gainCiLower, ciUpper: row.gainCiUpper };
   return { lower: lower!, upper: upper!, ciLower, ciUpper, gain, gap: Number(gap) };
 }

@@ -6,7 +6,7 @@ export const nkyb: Method<Sample> = {
   name: 'nkyb',
   module: import.meta.url,
   parameters: parametersNamed('gamma', 'horizon', 'discount'),
-  needs: { episodes: true },
+  needs: { episodes: true, merged: true },
   hidden: 'lasting',
   family: 'tables',
   option: {

@@ -19,14 +19,14 @@ interface Wanted {
 export async function boundNumbers(method: Method, sample: Sample, wanted: Wanted): Promise<NamedNumbers> {
   const { question, baseline, side: sides = 'both', scored } = wanted;
   const numbers: Record<string, number> = {};
-  let gap = 0;
+  let gap: number | undefined;
   const boundOf = (policy: Policy, side: Side): Promise<ScoredBound> =>
     (isCurrentPractice(policy) ? practiceBound : solve)(method, sample, { ...question, policy, side }, scored);
 
   let scoresServe = scored;
   const record = (name: string, side: Side, bound: ScoredBound, less?: ScoredBound): void => {
     numbers[name] = bound.value - (less?.value ?? 0);
-    gap = Math.max(gap, bound.gap ?? 0);
+    if (bound.gap !== undefined) gap = Math.max(gap ?? 0, bound.gap);
     if (!scored) return;
     const spread = spreadOf(side, sample.episodes!, bound, less);
     for (const part in spread) numbers[spreadName(name, part)] = spread[part];

@@ -67,7 +67,8 @@ export default function replicates(seed: SeedPath, data: Data): RowSource<object
       if (method.needs?.episodes && !sample.episodes) {
         throw new InputError(`${method.name} works on whole episodes, so it needs a finite log of them.`);
       }
-      return boundNumbers(method, builtIn && !method.needs?.unmerged ? sample : withoutCopies(sample), {
+      const takesCopies = method.needs?.merged ?? (builtIn && !method.needs?.episodes);
+      return boundNumbers(method, takesCopies ? sample : withoutCopies(sample), {
         question: { gamma: 1, delta: Infinity, ...parameters, policy, objective },
         baseline: parameters.baseline === undefined ? undefined : policyNamed(parameters.baseline),
         side: parameters.side,

@@ -22,7 +22,9 @@ test('the JSON has the documented shape, and nothing is written unasked', async 
   const folder = folderWith(FILES);
   const result = await json(t, folder, ...BASE, '--gamma', '2,1', '--delta', '2,inf', '--discount', '0.98');
   t.like(result, {
-    version: 1,
+    version: 2,
+    hidden: 'lasting',
+    fit: 'tables',
     horizon: 5,
     discount: 0.98,
     time: 'pooled',
@@ -40,9 +42,10 @@ test('the JSON has the documented shape, and nothing is written unasked', async 
   // The infinite-data values.
   for (const [{ ciLower, ciUpper }, lower, upper] of [
     [result.logged, 0.36234, 0.36234],
-    [result.bounds[3], 0.120498, 0.702467],
+    [result.bounds[3], -0.063648, 0.706267],
+    [result.bounds[3].fresh, 0.120498, 0.702467],
   ]) {
-    t.true(ciLower < lower && upper < ciUpper && ciUpper - ciLower < upper - lower + 0.15);
+    t.true(ciLower < lower && upper < ciUpper && ciUpper - ciLower < upper - lower + 0.2);
   }
   t.deepEqual(readdirSync(folder), ['log.csv', 'new.csv']);
 });
@@ -128,6 +131,11 @@ for (const [args, message] of [
   [[...BASE, '--horizon', '1e9'], /--horizon must be a whole number from 1 to 100000/],
   [[...BASE, '--level', '95'], /--level must lie between 0 and 1, such as 0.95/],
   [[...BASE, '--nkyb', '--delta', '2'], /--nkyb cannot be used with --delta/],
+  [[...BASE, '--nkyb', '--binary', '0.5'], /--binary cannot be used with --nkyb/],
+  [[...BASE, '--binary', '0.5', '--hidden', 'lasting'], /--binary cannot be used with --hidden lasting/],
+  [[...BASE, '--fit', 'regression', '--time', 'pooled'], /--fit regression cannot be used with --time/],
+  [[...BASE, '--method', 'fqe'], /assumes that there is no hidden factor/],
+  [[...BASE, '--details', 'new.csv'], /would overwrite/],
   [[...BASE, '--steady-state'], /no meaning here: episodes end/],
   [[...BASE, '--gama', '2'], /Did you mean --gamma/],
   [['evaluate', 'log.csv'], /--policy is needed/],
@@ -190,6 +198,8 @@ const SEPSIS = join(ROOT, '../shared/data/icu-sepsis');
       '--delta',
       '2,inf',
       '--verify',
+      '--hidden',
+      'fresh',
     );
     near(t, logged.lower, 0.777809, 1e-6);
     for (const [gamma, delta, lower, upper] of [

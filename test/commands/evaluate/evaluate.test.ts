@@ -68,15 +68,16 @@ test('sampling error is paired: noise that both policies share does not blur the
 test('a difference within the noise is called so', async (t) => {
   const log = bandit.map((row, index) => ({ ...row, reward: Number(index % 100 < (index < 100 ? 52 : 50)) }));
   const [verdict] = (await evaluate({ log, policy: 'up: always a' })).verdicts;
-  t.like(verdict, { verdict: 'better', tippingGammaCi: 1 });
-  t.regex(verdict.sentence, /sampling error alone could explain that/);
+  t.like(verdict, { verdict: 'undecided', cause: 'sampling error', tippingGamma: 1, tippingGammaCi: 1 });
+  t.regex(verdict.sentence, /sampling error/);
+  t.notRegex(verdict.sentence, /×/);
 });
 
-test('results depend on the seed, and not on the workers or the rest of the grid', async (t) => {
+test('results do not depend on the workers or the rest of the grid, and resamples depend on the seed', async (t) => {
   const at = async (options, workers = 1) =>
     (await evaluate({ log: toy, policy: 'one: always 1', gamma: 2, ...options }, { workers })).bounds.at(-1);
   t.deepEqual(await at({ gamma: [1.5, 2] }, 2), await at({}));
-  t.not((await at({ seed: 2 })).ciLower, (await at({})).ciLower);
+  t.not((await at({ nkyb: true, seed: 2 })).ciLower, (await at({ nkyb: true })).ciLower);
 });
 
 test('clusters that differ widen the interval to what their number supports', async (t) => {
@@ -112,13 +113,6 @@ test('a single episode gets no interval, and a warning', async (t) => {
   t.true(diagnostics.findings.some(({ warning, text }) => warning && /single episode/.test(text)));
 });
 
-test('a lasting confounder puts its warning into the verdict', async (t) => {
-  const verdictOn = async (log) =>
-    (await evaluate({ log, policy: 'one: always 1', bootstrap: 0, time: 'pooled' })).verdicts[0].sentence;
-  t.regex(await verdictOn(rowsOf({ name: 'toy' }, { episodes: 3000, persistent: true })), /fails the Markov test/);
-  t.notRegex(await verdictOn(toy), /Markov/);
-});
-
 test("benchmarking the toy's own u overturns its false verdict", async (t) => {
   const { verdicts, benchmarks } = await evaluate({
     log: toy,
@@ -145,7 +139,7 @@ test('fixed-length episodes that are all flagged terminal are worth their mean r
     near(t, value, 4 * mean(log.map(({ reward }) => reward)));
 });
 
-test('a log that is not stationary stops for --time, and then gives its mean return', async (t) => {
+test('a log that is not stationary gives its mean return, and pooled tables stop for --time', async (t) => {
   const log = tabulated(400, (row) => ({
     episode: Math.floor(row / 4),
     state: 0,
@@ -154,13 +148,15 @@ test('a log that is not stationary stops for --time, and then gives its mean ret
     truncated: row % 4 === 3,
   }));
   const question = { log, policy: 'one: always 1', bootstrap: 0 };
-  await t.throwsAsync(evaluate(question), { name: 'InputError', message: /not stationary/ });
+  await t.throwsAsync(evaluate({ ...question, fit: 'tables' }), { name: 'InputError', message: /not stationary/ });
+  near(t, (await evaluate(question)).logged.lower, 68);
   near(t, (await evaluate({ ...question, time: 'per-step' })).logged.lower, 68);
 });
 
 test('NKYB, the steady state, the robust MDP and an endless horizon are all within reach', async (t) => {
   const lower = async (log, options) =>
-    (await evaluate({ log, policy: 'one: always 1', gamma: 2, bootstrap: 20, ...options })).bounds[0].lower;
+    (await evaluate({ log, policy: 'one: always 1', gamma: 2, bootstrap: 20, hidden: 'fresh', ...options })).bounds[0]
+      .lower;
   // The expectile of 40 ones in 100 at Γ = 2 is 0.25.
   near(t, (await evaluate({ log: bandit, policy: 'down: always b', gamma: 2, nkyb: true })).bounds[0].lower, 0.325);
   t.true((await lower(toy, { binary: 0.1 })) > (await lower(toy, {})) + 0.1);
@@ -185,14 +181,15 @@ test('improve reports on episodes that it did not learn from', async (t) => {
   }));
   const [held, reused] = [await improve({ log, gamma: 1 }), await improve({ log, gamma: 1, holdout: 0 })];
   t.deepEqual(held.episodes, { learnedOn: 2000, heldOut: 2000 });
-  t.is(held.evaluation.verdicts[0].tippingGammaCi, 1);
+  t.like(held, { certified: false, changedStates: 0, policy: 'state,action\n*,*\n' });
+  t.true(held.candidateStates > 50);
   t.true(reused.evaluation.verdicts[0].tippingGammaCi > 1);
 });
 
 test('a misspelt option is refused, not ignored', async (t) => {
   await t.throwsAsync(evaluate({ log: bandit, policy: 'up: always a', gama: 2 }), {
     name: 'InputError',
-    message: /no option "gama"/,
+    message: /--gama: there is no such option/,
   });
 });
 

@@ -1,0 +1,78 @@
+import test from 'ava';
+import Papa from 'papaparse';
+
+import { tabulated } from '../../../src/environments/mdp.js';
+import { evaluate, improve, simulateLog } from '../../../src/index.js';
+import { randomStream } from '../../../src/model/random.js';
+import { near } from '../../support/models.js';
+
+const toy = (options) => Papa.parse([...simulateLog({ name: 'toy' }, options)].join('').trim(), { header: true }).data;
+const [markov, lasting] = [toy({ episodes: 3000 }), toy({ episodes: 3000, persistent: true })];
+const ask = (log, options) => evaluate({ log, policy: 'always 1', gamma: 1, ...options }, { brief: true });
+
+/** x drives both the action and the reward, and the action does nothing. */
+const random = randomStream(['fit']);
+const confounded = tabulated(3000, () => {
+  const x = 4 * random.double() - 2;
+  const noise = Object.fromEntries([...'pqrst'].map((name) => [name, Math.floor(4 * random.double())]));
+  const propensity = 1 / (1 + Math.exp(-x));
+  const action = Number(random.double() < propensity);
+  return { x, ...noise, action, reward: x + random.double(), chance: action ? propensity : 1 - propensity };
+});
+
+test('tables serve a Markov log', async (t) => {
+  t.like(await ask(markov), { fit: 'tables', fitReason: 'enough', diagnostics: { markov: { status: 'passed' } } });
+});
+
+test('regression takes over when the past still predicts, unless tables are asked for', async (t) => {
+  t.like(await ask(lasting), { fit: 'regression', fitReason: 'not markov' });
+  for (const options of [{ fit: 'tables' }, { time: 'pooled' }, { minCount: 2 }]) {
+    const result = await ask(lasting, options);
+    t.like(result, { fit: 'tables', fitReason: 'asked' });
+    t.regex(result.verdicts[0].sentence, /Markov/);
+  }
+});
+
+test('where neither can serve there is no verdict, and the remedy works', async (t) => {
+  await t.throwsAsync(ask(lasting, { horizon: 50 }), {
+    name: 'InputError',
+    message: /no verdict.*Markov.*--fit tables/,
+  });
+  t.like(await ask(lasting, { horizon: 50, fit: 'tables' }), { horizon: 50 });
+});
+
+for (const [fitReason, options] of Object.entries({
+  covariates: { covariates: ['x'] },
+  'continuous state': { state: 'x' },
+  'coarse bins': { state: 'x', bins: ['x=q2'] },
+  'fine state': { state: ['x', ...'pqrst'], bins: ['x=q40'] },
+  propensities: { state: 'p', propensity: 'chance' },
+})) {
+  test(`regression takes over for ${fitReason}, and finds that a useless action is useless`, async (t) => {
+    const result = await ask(confounded, options);
+    t.like(result, { fit: 'regression', fitReason, verdicts: [{ verdict: 'undecided' }] });
+    near(t, result.bounds[0].lower, 0.5, 0.1);
+    t.regex(result.data.description, /regression/i);
+  });
+}
+
+test('covariates are never dropped to suit tables', async (t) => {
+  await t.throwsAsync(ask(confounded, { covariates: ['x'], fit: 'tables' }), {
+    name: 'InputError',
+    message: /covariates/,
+  });
+  await t.throwsAsync(improve({ log: confounded, covariates: ['x'], gamma: 1 }), {
+    name: 'InputError',
+    message: /covariates/,
+  });
+});
+
+test('improve is certified by regression when tables fail', async (t) => {
+  const { certified, candidateStates, evaluation } = await improve({
+    log: confounded,
+    state: 'x',
+    bins: ['x=q2'],
+    gamma: 1,
+  });
+  t.deepEqual([certified, candidateStates, evaluation.fit], [false, 2, 'regression']);
+});
