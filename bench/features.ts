@@ -1,15 +1,12 @@
-import { spawnSync } from 'node:child_process';
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-import { type Shape, writeLog } from './logs.js';
-import { duration, median, times } from './measure.js';
+import { covariateNames, PLAIN, POLICY, type Shape, writeLog, writeWideLog } from './logs.js';
+import { duration, times } from './measure.js';
+import { MAIN, timed } from './timed-command.js';
 
-const MAIN = fileURLToPath(new URL('../src/cli/main.js', import.meta.url));
 const LIBRARY = fileURLToPath(new URL('./library-call.js', import.meta.url));
-const PEAK = `data:text/javascript,import {isMainThread} from 'node:worker_threads';
-  if (isMainThread) process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS))`;
 
 type Options = Record<string, string | number | boolean | string[]>;
 
@@ -21,24 +18,27 @@ interface Feature {
   readonly extension?: string;
 }
 
-const PLAIN = { rows: 1_000_000, states: 20, actions: 4, length: 10 };
+const MODERATE = { ...PLAIN, rows: 50_000, length: 5, covariates: 6 };
 const READ_ONLY = { bootstrap: 0, gamma: 2 };
 
 const FEATURES: readonly Feature[] = [
   { name: 'Verdict', shape: { ...PLAIN, rows: 10_000 } },
   { name: 'Verdict', shape: PLAIN },
-  { name: 'Verdict', shape: { ...PLAIN, rows: 10_000_000 } },
   { name: 'Single decisions', shape: { ...PLAIN, length: 1 } },
   { name: 'Continuous rewards', shape: { ...PLAIN, continuous: true } },
-  { name: 'Continuous rewards', shape: { ...PLAIN, rows: 10_000_000, continuous: true } },
-  {
-    name: 'Continuous rewards, no bootstrap',
-    shape: { ...PLAIN, rows: 10_000_000, continuous: true },
-    options: { bootstrap: 0 },
-  },
-  { name: '10,000 states', shape: { ...PLAIN, states: 10_000 } },
-  { name: '100 actions', shape: { ...PLAIN, states: 100, actions: 100 } },
+  { name: '1,000 states', shape: { ...PLAIN, states: 1000 } },
+  { name: '50 actions', shape: { ...PLAIN, states: 100, actions: 50 } },
+  { name: 'Horizon 100', shape: { ...PLAIN, length: 100 } },
   { name: 'Horizon 1,000', shape: { ...PLAIN, states: 100, length: 1000 } },
+  { name: 'A baseline', shape: PLAIN, options: { baseline: 'always 0' } },
+  { name: 'Weights', shape: { ...PLAIN, weighted: true }, options: { weight: 'w' } },
+  { name: 'A wide file', shape: PLAIN, options: { wide: true, fit: 'tables' } },
+  { name: 'Regression, 20 covariates', shape: { ...PLAIN, length: 5, covariates: 20 } },
+  { name: 'Regression, 50 covariates', shape: { ...MODERATE, covariates: 50 } },
+  { name: 'Regression, 1,000 levels', shape: { ...MODERATE, levels: 1000 } },
+  { name: 'Regression, 50 actions', shape: { ...MODERATE, actions: 50 } },
+  { name: 'Regression, horizon 100', shape: { ...MODERATE, length: 100 } },
+  { name: 'Regression, report', shape: MODERATE, options: { report: 'report.html' } },
   { name: 'Calibration', shape: PLAIN, options: { benchmark: ['site'] } },
   { name: 'Clusters', shape: PLAIN, options: { cluster: 'site' } },
   { name: 'Report', shape: PLAIN, options: { report: 'report.html' } },
@@ -60,20 +60,27 @@ export const FEATURE_COLUMNS = ['Feature', 'Rows', 'Command', 'Library', 'Peak m
 
 /** Each runs in a new process with default options, so the command's times include starting Node. */
 export async function* featureTimes(folder: string, pattern: RegExp): AsyncGenerator<string[]> {
-  writeFileSync(join(folder, 'policy.csv'), 'state,action,probability\n*,0,0.3\n*,1,0.7\n');
+  writeFileSync(join(folder, 'policy.csv'), POLICY);
   for (const { name, shape, options = {}, extension = 'csv' } of FEATURES.filter((feature) =>
     pattern.test(feature.name),
   )) {
     const logOf = async (rows: number): Promise<string> => {
-      const file = join(folder, `${Object.values({ ...shape, rows }).join('-')}.${extension}`);
-      if (!existsSync(file)) await writeLog(file, { ...shape, rows });
+      const file = join(
+        folder,
+        `${options.wide ? 'wide' : 'long'}-${Object.entries({ ...shape, rows })
+          .flat()
+          .join('-')}.${extension}`,
+      );
+      if (!existsSync(file)) await (options.wide ? writeWideLog : writeLog)(file, { ...shape, rows });
       return file;
     };
     const [small, large] = [await logOf(shape.rows / 10), await logOf(shape.rows)];
-    const asked = options.improve ? options : { policy: 'policy.csv', ...options };
-    const [tenth, whole] = [small, large].map((log) => run(folder, [MAIN, ...commandOf(log, asked)]));
-    const library = Number(run(folder, [LIBRARY, JSON.stringify({ log: large, ...asked })]).stdout);
-    if (shape.rows > PLAIN.rows) rmSync(large);
+    const covariates = covariateNames(shape);
+    const asked = options.improve
+      ? options
+      : { policy: 'policy.csv', ...(covariates.length > 0 && { covariates }), ...options };
+    const [tenth, whole] = [small, large].map((log) => timed(folder, [MAIN, ...commandOf(log, asked)]));
+    const library = Number(timed(folder, [LIBRARY, JSON.stringify({ log: large, ...asked })]).stdout);
     const memory = `${Math.round(whole.peak / 1024)} MB`;
     yield [
       name,
@@ -93,21 +100,4 @@ function commandOf(log: string, { improve, ...options }: Options): string[] {
     ...(value === true ? [] : [String(value)]),
   ]);
   return [improve ? 'improve' : 'evaluate', log, ...flags];
-}
-
-/** The median of three runs, or a single one if it is slow. */
-function run(cwd: string, args: readonly string[]): { time: number; peak: number; stdout: string } {
-  const runs = [];
-  do {
-    const start = performance.now();
-    const { status, stdout, stderr } = spawnSync(process.execPath, ['--import', PEAK, ...args], {
-      cwd,
-      encoding: 'utf8',
-      maxBuffer: Infinity,
-    });
-    if (status !== 0) throw new Error(`${args.join(' ')} failed: ${stderr}`);
-    runs.push({ time: performance.now() - start, peak: Number(/peak (\d+)/.exec(stderr)![1]), stdout });
-  } while (runs.length < 3 && runs[0].time < 1500);
-  const middle = median(runs.map(({ time }) => time));
-  return runs.find(({ time }) => time === middle)!;
 }

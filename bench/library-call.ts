@@ -7,5 +7,5 @@ const { improve: improves, report, ...options } = JSON.parse(process.argv[2]) as
 const start = performance.now();
 if (improves) await improve(options);
 else if (report) await reportPage(await evaluate(options, { surface: true }));
-else await evaluate(options);
+else await evaluate(options, { brief: true });
 console.log(performance.now() - start);

@@ -11,6 +11,7 @@ import { FEATURE_COLUMNS, featureTimes } from './features.js';
 import { kernelTargets, stepTimes } from './kernels.js';
 import { MARKOV_COLUMNS, markovRates } from './markov.js';
 import { duration, printTable, times } from './measure.js';
+import { againstRelease, RELEASE_COLUMNS } from './release.js';
 
 const TARGET_COLUMNS = ['Work', 'Time', 'Baseline', 'Ratio', 'Target', 'Result'];
 
@@ -46,6 +47,7 @@ const parts = {
   data: () => printTable('Data', TARGET_COLUMNS, dataTargets(folder)),
   engine: () => printTable('Sweeps', ['Work', 'Measured', 'Target'], engineFigures()),
   markov: () => printTable('Share of logs that fail the Markov test', MARKOV_COLUMNS, markovRates()),
+  release: () => printTable('Against 0.1.0', RELEASE_COLUMNS, againstRelease(folder, new RegExp(pattern))),
   features: () => printTable('Features', FEATURE_COLUMNS, featureTimes(folder, new RegExp(pattern))),
 };
 try {

@@ -10,7 +10,7 @@ import { InputError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Objective } from '../../model/objective.js';
 import { currentPractice } from '../../model/policy.js';
-import { indexLog } from '../../model/tabulate.js';
+import { fitsTables, indexLog } from '../../model/tabulate.js';
 import type { Wish } from './choose-method.js';
 import type { Evidence } from './evidence.js';
 import type { Settings } from './settings.js';
@@ -75,6 +75,8 @@ export async function chooseFit(evidence: Evidence, settings: Settings, wish: Wi
   if (markov?.status === 'failed') return fitOf('regression', 'not markov', log, markov);
   if (binsStillPredict(log)) return fitOf('regression', 'coarse bins', log, markov);
 
+  if (!fitsTables(log)) return fitOf('regression', 'fine state', log, markov);
+
   const tables = checkedTables(fitOf('tables', 'enough', log, markov), settings);
   if (data.labels.stateColumns.length === 1 || !(await oftenMeetsNoData(tables, evidence, settings))) return tables;
   // Tables are only wide here, not wrong, so they stay if regression cannot serve.
@@ -98,10 +100,10 @@ export async function requireServes(fit: Fit, settings: Settings): Promise<void>
 }
 
 function recordedBeyondState({ episodes }: Log, { policies, baseline }: Evidence): FitReason | undefined {
+  if ([...policies, baseline].some((policy) => policy?.keyOfRow)) return 'policy column';
   const origins = episodes.covariates?.map(({ origin }) => origin) ?? [];
   if (origins.includes('covariate')) return 'covariates';
   if (origins.includes('continuous')) return 'continuous state';
-  if ([...policies, baseline].some((policy) => policy?.keyOfRow)) return 'policy column';
   return episodes.propensity && 'propensities';
 }
 

@@ -5,6 +5,7 @@ import { currentPractice } from '../../model/policy.js';
 import { type Model, rewardRange, type Time } from '../../model/table.js';
 import { formatValue } from '../../report/words/format.js';
 import { occupancies } from '../../methods/tables/occupancy.js';
+import { episodeWeights } from '../../model/tabulate.js';
 
 const ENOUGH_TO_BLAME_THE_CLOCK = 10;
 
@@ -42,7 +43,9 @@ export function hasFixedFollowUp(episodes: Episodes, horizon: number): boolean {
 export function requireStationary(episodes: Episodes, pooled: Model, horizon: number, discount: number): void {
   const count = episodeCount(episodes);
   if (count < 2) return;
-  const observed = observedShares(episodes).subarray(0, LIMITS.horizon);
+  const weights = episodeWeights(episodes);
+  const total = weights.reduce((sum, weight) => sum + weight, 0);
+  const observed = observedShares(episodes, weights, total).subarray(0, LIMITS.horizon);
   const [least, greatest] = rewardRange(pooled);
   let [low, high] = [0, 0];
   for (const { step, reward, lost } of occupancies(pooled, currentPractice(pooled.stateCount), observed.length)) {
@@ -52,8 +55,9 @@ export function requireStationary(episodes: Episodes, pooled: Model, horizon: nu
     if (step + 1 !== horizon && step + 1 !== observed.length) continue;
 
     const returns = discountedReturns(episodes, discount, step + 1);
-    const mean = returns.reduce((sum, value) => sum + value, 0) / count;
-    const spread = Math.sqrt(returns.reduce((sum, value) => sum + (value - mean) ** 2, 0) / (count - 1));
+    const mean = returns.reduce((sum, value, episode) => sum + weights[episode] * value, 0) / total;
+    const squares = returns.reduce((sum, value, episode) => sum + (weights[episode] * (value - mean)) ** 2, 0);
+    const spread = (count / total) * Math.sqrt(squares / (count - 1));
     const rounding = 1e-9 * (step + 1) * Math.max(-least, greatest);
     if (Math.max(low - mean, mean - high) <= Math.max((4 * spread) / Math.sqrt(count), spread / 20, rounding)) continue;
     throw new InputError(
@@ -65,14 +69,17 @@ export function requireStationary(episodes: Episodes, pooled: Model, horizon: nu
 }
 
 /** The share of the episodes still going at each step that the log shows there (Kaplan and Meier, 1958). */
-function observedShares(episodes: Episodes): Float64Array {
+function observedShares(episodes: Episodes, weights: ArrayLike<number>, total: number): Float64Array {
   const rows = new Float64Array(loggedSteps(episodes));
   const endings = new Float64Array(rows.length);
-  for (let row = 0; row < episodes.step.length; row++) {
-    rows[episodes.step[row]]++;
-    if (episodes.next[row] === END) endings[episodes.step[row]]++;
+  const { episodeStart, step: stepOf, next } = episodes;
+  for (let episode = 0, row = 0; row < stepOf.length; episode++) {
+    for (; row < episodeStart[episode + 1]; row++) {
+      rows[stepOf[row]] += weights[episode];
+      if (next[row] === END) endings[stepOf[row]] += weights[episode];
+    }
   }
-  let going = episodeCount(episodes);
+  let going = total;
   return rows.map((seen, step) => {
     const share = going > 0 ? seen / going : 0;
     if (seen > 0) going *= 1 - endings[step] / seen;
