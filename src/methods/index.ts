@@ -1,3 +1,4 @@
+import { lasting } from './lasting/method.js';
 import type { Method } from './method.js';
 import { nkyb } from './nkyb/method.js';
 import { steadyState } from './steady-state/method.js';
@@ -5,6 +6,7 @@ import { anyConfounder, confoundedFqe, fqe, robustMdp, robustMdpPerAction } from
 
 /** Every built-in method. By default `evaluate` takes the first with the family and the hidden factor that it needs. */
 export const METHODS: readonly Method[] = [
+  lasting,
   anyConfounder,
   fqe,
   confoundedFqe,

@@ -1,0 +1,134 @@
+// A table's rewards on a limited number of levels. This is done once for a table, whatever the policy, side and Γ.
+import { END } from '../../model/episodes.js';
+import { perObject } from '../../model/memo.js';
+import { lowerBound } from '../../model/search.js';
+import type { OutcomeTable } from '../../model/table.js';
+import { branchesOf, STATE_OFFSET } from '../tables/branches.js';
+import { type Extent, spaced } from './spacing.js';
+
+/** A table with more distinct rewards than this is never solved exactly. */
+const MOST_EXACT = 4096;
+
+export interface RewardSummary extends Extent {
+  /** The range of the rewards that end an episode, and of those that do not. Inside out if there are none. */
+  readonly ending: readonly [least: number, greatest: number];
+  readonly goingOn: readonly [least: number, greatest: number];
+  /** The share of rows that do not end. */
+  readonly shareGoingOn: number;
+  /** Every distinct reward, ascending, unless there are very many. */
+  readonly values?: Float64Array;
+}
+
+export const rewardsOf = perObject((table: OutcomeTable): RewardSummary => {
+  const { reward, probability, weight } = table;
+  const { pairStart, branchStart, slot, mass, meanReward } = branchesOf(table);
+  const total = weight.reduce((sum, part) => sum + part, 0);
+  const centre = meanReward.reduce((sum, mean, pair) => sum + (weight[pair] / total) * mean, 0);
+  const ending: [number, number] = [Infinity, -Infinity];
+  const goingOn: [number, number] = [Infinity, -Infinity];
+  let [scale, shareGoingOn] = [0, 0];
+  for (let pair = 0; pair < weight.length; pair++) {
+    const share = weight[pair] / total;
+    for (let branch = pairStart[pair]; branch < pairStart[pair + 1]; branch++) {
+      const range = slot[branch] === END + STATE_OFFSET ? ending : goingOn;
+      range[0] = Math.min(range[0], reward[branchStart[branch]]);
+      range[1] = Math.max(range[1], reward[branchStart[branch + 1] - 1]);
+      if (range === goingOn) shareGoingOn += share * mass[branch];
+    }
+    for (let i = table.pairStart[pair], end = table.pairStart[pair + 1]; i < end; i++)
+      scale += share * probability[i] * Math.abs(reward[i] - centre);
+  }
+  const seen = new Set<number>();
+  for (let i = 0; i < reward.length && seen.size <= MOST_EXACT; i++) seen.add(reward[i]);
+  const values = seen.size <= MOST_EXACT ? Float64Array.from(seen).sort() : undefined;
+  const [least, greatest] = [Math.min(ending[0], goingOn[0]), Math.max(ending[1], goingOn[1])];
+  return { least, greatest, centre, scale, ending, goingOn, shareGoingOn, values };
+});
+
+/** A table's pairs with their outcomes as moves. A move is a reward's level and a next slot: level·slots + slot. */
+export interface Moves {
+  readonly levels: Float64Array;
+  readonly slots: number;
+  /** Pair `k` owns the entries from `pairStart[k]` up to `pairStart[k + 1]`, by slot and then level. */
+  readonly pairStart: Int32Array;
+  readonly probability: Float64Array;
+  readonly move: Int32Array;
+}
+
+const knownMoves = perObject((_table: OutcomeTable) => new Map<number, Moves>());
+
+/** With more than `most` distinct rewards, each is split between two levels so that its mean stays. */
+export function movesOf(table: OutcomeTable, most: number): Moves {
+  const summary = rewardsOf(table);
+  const isExact = summary.values !== undefined && summary.values.length <= most;
+  const key = isExact ? Infinity : most;
+  const known = knownMoves(table);
+  if (!known.has(key))
+    known.set(key, isExact ? exactMoves(table, summary.values) : splitMoves(table, spaced(summary, most)));
+  return known.get(key)!;
+}
+
+function exactMoves({ stateStart, pairStart, probability, reward, next }: OutcomeTable, levels: Float64Array): Moves {
+  const slots = stateStart.length - 1 + STATE_OFFSET;
+  const move = new Int32Array(next.length);
+  for (let i = 0; i < move.length; i++)
+    move[i] = lowerBound(levels, reward[i], 0, levels.length) * slots + next[i] + STATE_OFFSET;
+  return { levels, slots, pairStart, probability, move };
+}
+
+function splitMoves(table: OutcomeTable, levels: Float64Array): Moves {
+  const { reward } = table;
+  const branches = branchesOf(table);
+  const slots = table.stateStart.length - 1 + STATE_OFFSET;
+  const capacity = Math.min(2 * reward.length, levels.length * branches.slot.length);
+  const pairStart = new Int32Array(table.pairStart.length);
+  const probability = new Float64Array(capacity);
+  const move = new Int32Array(capacity);
+  let size = 0;
+  const add = (to: number, mass: number, pair: number): void => {
+    if (mass <= 0) return;
+    if (size === pairStart[pair] || move[size - 1] !== to) move[size++] = to;
+    probability[size - 1] += mass;
+  };
+  for (let pair = 0; pair + 1 < pairStart.length; pairStart[++pair] = size) {
+    for (let branch = branches.pairStart[pair]; branch < branches.pairStart[pair + 1]; branch++) {
+      for (let i = branches.branchStart[branch], end = branches.branchStart[branch + 1]; i < end;) {
+        const above = Math.max(1, lowerBound(levels, reward[i], 0, levels.length));
+        const [low, high] = [levels[above - 1], levels[above]];
+        let [down, up] = [0, 0];
+        for (; i < end && reward[i] <= high; i++) {
+          down += table.probability[i] * (high - reward[i]);
+          up += table.probability[i] * (reward[i] - low);
+        }
+        add((above - 1) * slots + branches.slot[branch], down / (high - low), pair);
+        add(above * slots + branches.slot[branch], up / (high - low), pair);
+      }
+    }
+  }
+  return { levels, slots, pairStart, probability: probability.slice(0, size), move: move.slice(0, size) };
+}
+
+/** A quantity for each of `moves`' entries, as one for each of the table's outcomes: the transpose of the split. */
+export function perOutcome(table: OutcomeTable, moves: Moves, ofEntry: Float64Array): Float64Array {
+  if (moves.pairStart === table.pairStart) return ofEntry;
+  const { levels, slots, move } = moves;
+  const { reward } = table;
+  const { pairStart, branchStart, slot } = branchesOf(table);
+  const ofOutcome = new Float64Array(reward.length);
+  const ofLevel = new Float64Array(levels.length);
+  for (let pair = 0; pair + 1 < pairStart.length; pair++) {
+    for (let branch = pairStart[pair], entry = moves.pairStart[pair]; branch < pairStart[pair + 1]; branch++) {
+      let isUsed = false;
+      for (; entry < moves.pairStart[pair + 1] && move[entry] % slots === slot[branch]; entry++) {
+        ofLevel[(move[entry] - slot[branch]) / slots] = ofEntry[entry];
+        isUsed ||= ofEntry[entry] !== 0;
+      }
+      for (let i = branchStart[branch], end = branchStart[branch + 1], above = 1; isUsed && i < end; i++) {
+        if (reward[i] > levels[above]) above = lowerBound(levels, reward[i], above, levels.length);
+        const up = (reward[i] - levels[above - 1]) / (levels[above] - levels[above - 1]);
+        ofOutcome[i] = (1 - up) * ofLevel[above - 1] + up * ofLevel[above];
+      }
+    }
+  }
+  return ofOutcome;
+}

@@ -1,0 +1,36 @@
+/** Where values lie: from `least` to `greatest`, and mostly within `scale` of `centre`. */
+export interface Extent {
+  readonly least: number;
+  readonly greatest: number;
+  readonly centre: number;
+  readonly scale: number;
+}
+
+/**
+ * About `count` nodes that span an extent, at centre + scale·sinh(u) for evenly spaced u. They are nearly even where the
+ * tails are light, and spread out along a heavy one. 0 is always among them, since much mass tends to lie exactly there.
+ */
+export function spaced({ least, greatest, centre, scale }: Extent, count: number): Float64Array {
+  if (least === greatest) return Float64Array.of(least);
+  const unit = Math.max(scale, 1e-9 * (greatest - least));
+  const [from, to] = [Math.asinh((least - centre) / unit), Math.asinh((greatest - centre) / unit)];
+  const nodes = new Float64Array(count + 1);
+  for (let node = 1; node < count - 1; node++) {
+    const value = centre + unit * Math.sinh(from + ((to - from) * node) / (count - 1));
+    nodes[node] = Math.max(least, Math.min(greatest, value));
+  }
+  nodes[0] = least;
+  nodes[count - 1] = greatest;
+  nodes[count] = least < 0 && greatest > 0 ? 0 : least;
+  return distinct(nodes, 0);
+}
+
+/** Sorts `values` in place, and keeps the least of each group that lies within `rounding` of it. */
+export function distinct(values: Float64Array, rounding: number): Float64Array {
+  values.sort();
+  let kept = Math.min(1, values.length);
+  for (let index = 1; index < values.length; index++) {
+    if (values[index] > values[kept - 1] + rounding) values[kept++] = values[index];
+  }
+  return values.subarray(0, kept);
+}
