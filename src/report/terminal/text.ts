@@ -1,17 +1,20 @@
 import { printable } from '../../input/wording.js';
 
+const WIDEST = 100;
+
 /** The command as it can be pasted into a POSIX shell. */
 export function commandLine(words: readonly string[]): string {
   const quote = (word: string): string => (/^[\w.,/:=@%+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
   return ['policy-bounds', ...words.map(quote)].join(' ');
 }
 
-/** Breaks a paragraph at spaces, indenting every line after the first. */
-export function wrapped(text: string, columns: number, indent = ''): string {
+/** Breaks a paragraph at spaces, indenting every line after the first. With no width it stays whole, for other programs. */
+export function wrapped(text: string, columns?: number, indent = ''): string {
+  const width = columns ? Math.min(columns, WIDEST) : Infinity;
   const [first, ...words] = printable(text).split(' ');
   const lines = [first];
   for (const word of words) {
-    if (lines.at(-1)!.length + word.length < columns) lines[lines.length - 1] += ` ${word}`;
+    if (lines.at(-1)!.length + word.length < width) lines[lines.length - 1] += ` ${word}`;
     else lines.push(indent + word);
   }
   return lines.join('\n');
@@ -22,6 +25,6 @@ export function aligned(rows: readonly (readonly string[])[]): string {
   const cells = rows.map((row) => row.map(printable));
   const widths = cells[0].map((_, column) => Math.max(...cells.map((row) => row[column].length)));
   return cells
-    .map((row) => `  ${row.map((cell, column) => cell.padEnd(widths[column])).join('   ')}`.trimEnd())
+    .map((row) => `  ${row.map((cell, column) => cell.padEnd(widths[column])).join('  ')}`.trimEnd())
     .join('\n');
 }

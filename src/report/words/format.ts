@@ -1,5 +1,6 @@
 // Numbers as they appear in sentences and in the terminal.
-import type { Evaluation } from '../../inference/evaluation.js';
+import type { Assessment } from '../../inference/evaluation.js';
+import { grouped } from '../../input/wording.js';
 
 /** A root found at 2.999997 is 3. */
 const ROOT_ERROR = 2e-6;
@@ -7,14 +8,19 @@ const ROOT_ERROR = 2e-6;
 /** Four significant digits, and never fewer than the whole number. */
 export function formatValue(value: number): string {
   if (!Number.isFinite(value)) return value > 0 ? 'inf' : '-inf';
-  return String(Math.abs(value) >= 1e4 ? Math.round(value) : Number(value.toPrecision(4)));
+  return withSeparators(String(Math.abs(value) >= 1e4 ? Math.round(value) : Number(value.toPrecision(4))));
+}
+
+/** "1 step", "1,200 steps". */
+export function counted(count: number, noun: string): string {
+  return `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /** Rounded down, so that a verdict never claims to survive more than it does. */
 export function formatFactor(factor: number): string {
   if (factor === Infinity) return 'inf';
   const digits = factor < 1.01 ? 3 : factor < 10 ? 2 : factor < 100 ? 1 : 0;
-  return `${(Math.floor(factor * (1 + ROOT_ERROR) * 10 ** digits) / 10 ** digits).toFixed(digits)}×`;
+  return `${withSeparators((Math.floor(factor * (1 + ROOT_ERROR) * 10 ** digits) / 10 ** digits).toFixed(digits))}×`;
 }
 
 export function formatLevel(level: number): string {
@@ -23,19 +29,35 @@ export function formatLevel(level: number): string {
 
 export function formatShare(share: number): string {
   if (share > 1e-12 && share < 0.001) return 'under 0.1%';
+  if (share > 0.999 && share < 1 - 1e-9) return 'over 99.9%';
   return `${Number((100 * share).toFixed(share < 0.1 || share > 0.99 ? 1 : 0))}%`;
 }
 
-/** Writes a value, or a range of them, to one number of decimals throughout an evaluation. */
-export function rangeFormat({ logged, bounds }: Evaluation): (from: number, to?: number) => string {
-  const format = valueFormat([logged, ...bounds].flatMap(({ lower, upper }) => [lower, upper]));
+/** Writes a value, or a range of them. */
+export type Writer = (from: number, to?: number) => string;
+
+/** One number of decimals throughout an evaluation. */
+export function rangeFormat(evaluation: Assessment): Writer {
+  const decimals = decimalsOf(evaluation);
+  return ranged((value) => (decimals === undefined ? value.toExponential(4) : fixed(value, decimals)));
+}
+
+/** The decimals that give the largest value four or five significant digits, unless it needs an exponent. */
+export function decimalsOf({ logged, bounds }: Assessment): number | undefined {
+  const largest = [logged, ...bounds].reduce((size, { lower, upper }) => Math.max(size, -lower, upper), 0) || 1;
+  if (largest < 1e-6 || largest >= 1e15) return undefined;
+  return Math.max(0, (largest < 1 ? 3 : 4) - Math.floor(Math.log10(largest)));
+}
+
+export function ranged(format: (value: number) => string): Writer {
   return (from, to = from) => [...new Set([format(from), format(to)])].join(' to ');
 }
 
-/** One number of decimals for a whole table, giving its largest value four or five significant digits. */
-function valueFormat(values: readonly number[]): (value: number) => string {
-  const largest = values.reduce((size, value) => Math.max(size, Math.abs(value)), 0) || 1;
-  if (largest < 1e-6 || largest >= 1e15) return (value) => value.toExponential(4);
-  const decimals = Math.max(0, (largest < 1 ? 3 : 4) - Math.floor(Math.log10(largest)));
-  return (value) => value.toFixed(decimals).replace(/^-(?=[0.]*$)/, '');
+/** With thousands separators, and no sign on a zero. */
+export function fixed(value: number, decimals: number): string {
+  return withSeparators(value.toFixed(decimals).replace(/^-(?=[0.]*$)/, ''));
+}
+
+function withSeparators(number: string): string {
+  return number.replace(/\d+/, (whole) => grouped(Number(whole)));
 }

@@ -1,49 +1,88 @@
-import type { Evaluation, MarkovTest, Verdict } from '../../inference/evaluation.js';
+import type { Assessment, Tipping, Verdict } from '../../inference/evaluation.js';
 import { formatFactor, formatValue } from './format.js';
+import { baselineName, deltaMeaning, sureGamma } from './terms.js';
 
-export interface Assumed extends Pick<Evaluation, 'method' | 'binary' | 'confoundedSteps'> {
-  readonly delta: number;
-  readonly markov?: MarkovTest;
-}
+type Judged = Assessment['verdicts'][number];
 
-type Outcome = Pick<Verdict, 'policy' | 'verdict' | 'tippingGamma' | 'tippingGammaCi'>;
+const CAUSES: Record<NonNullable<Verdict['cause']>, string> = {
+  'missing data': 'missing data leave room for either to be better',
+  'sampling error': 'sampling error could explain the difference',
+  'no difference': 'the data show no difference between them',
+};
+
+const NO_INTERVALS: Record<NonNullable<Assessment['noIntervals']>, string> = {
+  table: 'a table has no episodes to measure it on',
+  'switched off': 'intervals were switched off',
+  'one unit': 'the log has a single episode or cluster',
+};
 
 /** The verdict for someone who has not read the paper, with every assumption that narrows it. */
-export function verdictSentence(outcome: Outcome, assumed: Assumed): string {
-  const caveats = outcome.verdict === 'undecided' ? [] : narrowings(assumed);
-  if (assumed.markov?.passed === false) {
-    const lasting = assumed.method === 'nkyb' ? 'swayed later decisions too' : 'lasted from step to step';
-    const cause = assumed.markov.strongest === 'step' ? 'the process changed over time' : `a hidden factor ${lasting}`;
-    caveats.push(
-      `Do not rely on this yet: the log fails the Markov test, as it would if ${cause}, and these bounds do not cover that.`,
-    );
-  }
-  return [claim(outcome), ...caveats].join(' ');
+export function verdictSentence(verdict: Judged, assessment: Assessment): string {
+  const { noIntervals, verification } = assessment;
+  const claims =
+    verdict.verdict === 'undecided'
+      ? [undecided(verdict, assessment)]
+      : [decided(verdict, assessment), verdict.fresh && freshBeside(verdict, verdict.fresh), factorCaveat(assessment)];
+  return [
+    ...claims,
+    noIntervals && `Sampling error is not allowed for: ${NO_INTERVALS[noIntervals]}.`,
+    stateCaveat(assessment),
+    verification?.passed === false && 'An independent solver disagrees with these bounds. Do not use them.',
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
-function claim({ policy, verdict, tippingGamma, tippingGammaCi }: Outcome): string {
-  if (verdict === 'undecided') {
-    return `${policy} cannot be told apart from current practice, even with no hidden factor.`;
-  }
-  const shifts = `a hidden factor shifts the odds of an action by more than ${formatFactor(tippingGamma)}`;
-  if (tippingGammaCi === 1) {
-    const otherwise = tippingGamma < Infinity ? ` Setting that aside, it holds unless ${shifts}.` : '';
-    return `${policy} looks ${verdict} than current practice, but sampling error alone could explain that.${otherwise}`;
-  }
-  const relation = `${policy} ${verdict === 'better' ? 'beats' : 'is worse than'} current practice`;
-  const sure = tippingGammaCi === undefined || tippingGammaCi === Infinity ? undefined : formatFactor(tippingGammaCi);
-  if (tippingGamma < Infinity)
-    return `${relation} unless ${shifts}${sure ? ` (${sure} allowing for sampling error)` : ''}.`;
-  const sampling = sure ? ` Allowing for sampling error, that is sure only up to ${sure}.` : '';
-  return `${relation} however much a hidden factor shifts the odds of an action.${sampling}`;
-}
-
-function narrowings({ method, delta, binary, confoundedSteps }: Assumed): string[] {
-  const steps = method === 'nkyb' ? 1 : confoundedSteps;
+/** What the bounds assume of the hidden factor besides Γ, as phrases that follow "the hidden factor". */
+export function factorLimits(assessment: Assessment): string[] {
+  const { hidden, horizon, bounds, assumptions, confoundedSteps: steps } = assessment;
+  const delta = bounds.reduce((largest, row) => Math.max(largest, row.delta), 1);
   const limits = [
-    delta < Infinity && `shifts the odds of an outcome by at most ${formatValue(delta)}×`,
-    binary !== undefined && `has two values, one with probability ${binary}`,
-    steps !== undefined && `affects only the first ${steps === 1 ? 'decision' : `${steps} decisions`}`,
-  ].filter((limit) => limit !== false);
-  return limits.length > 0 ? [`This assumes that the hidden factor ${limits.join(' and ')}.`] : [];
+    hidden === 'fresh' && 'is new at each step',
+    delta < Infinity && `shifts ${deltaMeaning(assessment)} by at most ${formatValue(delta)}×`,
+    ...assumptions,
+    steps !== undefined &&
+      steps < horizon &&
+      `affects only the first ${steps === 1 ? 'decision' : `${steps} decisions`}`,
+  ];
+  return [...new Set(limits.filter((limit) => limit !== false))];
+}
+
+function undecided({ policy, cause }: Judged, assessment: Assessment): string {
+  const why = cause ? `: ${CAUSES[cause]}` : '';
+  return `${policy} cannot be told apart from ${baselineName(assessment)}, even with no hidden factor${why}.`;
+}
+
+function decided(verdict: Judged, assessment: Assessment): string {
+  const { policy, tippingGamma, tippingGammaCi } = verdict;
+  const relation = `${policy} ${verdict.verdict === 'better' ? 'beats' : 'is worse than'} ${baselineName(assessment)}`;
+  const lasts = assessment.hidden === 'lasting' && assessment.horizon > 1;
+  const shifts = `a ${lasts ? 'lasting ' : ''}hidden factor shifts the odds of an action`;
+  const sure = sureGamma(verdict);
+  if (sure === Infinity) return `${relation} however much ${shifts}.`;
+  const unsure = tippingGamma < Infinity ? formatFactor(tippingGamma) : 'no limit';
+  const aside = tippingGammaCi === undefined ? '' : ` (${unsure} before sampling error)`;
+  return `${relation} unless ${shifts} by more than ${formatFactor(sure)}${aside}.`;
+}
+
+function freshBeside(lasting: Tipping, fresh: Tipping): string {
+  const [own, beside] = [lasting, fresh].map((tipping) => formatFactor(sureGamma(tipping)));
+  if (own === beside) return 'That is so whether it lasts or is new at each step.';
+  return `One that is new at each step ${sureGamma(fresh) < Infinity ? `would need ${beside}` : 'could not overturn this'}.`;
+}
+
+function factorCaveat(assessment: Assessment): string | false {
+  const limits = factorLimits(assessment);
+  return limits.length > 0 && `This assumes that the hidden factor ${limits.join(' and ')}.`;
+}
+
+/** Tables see only the state. That goes without saying only if they were chosen for passing every check. */
+function stateCaveat({ fit, fitReason, horizon, diagnostics: { markov, units } }: Assessment): string | false {
+  if (fit !== 'tables') return false;
+  const assumes = 'assumes that the state holds all that matters of the record';
+  if (markov?.status === 'failed')
+    return `Do not rely on this: it ${assumes}, and the log fails the Markov test of that.`;
+  if (markov?.status === 'untested') return `The verdict ${assumes}, which the log is too small to test.`;
+  if (!markov && horizon > 1) return `The verdict ${assumes}, which ${units ? 'this log' : 'a table'} cannot test.`;
+  return fitReason === 'asked' && `The verdict ${assumes}.`;
 }

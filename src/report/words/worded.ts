@@ -1,24 +1,34 @@
-import type { Assessment, Evaluation } from '../../inference/evaluation.js';
-import { markovFinding, policyFindings, unitsFinding } from './findings.js';
+import type { Assessment, Evaluation, Finding, PolicyDiagnostics } from '../../inference/evaluation.js';
+import { logFindings } from './findings/log.js';
+import { balanceFinding, estimatorsFinding, giveawayFindings, modelFinding, overlapFinding } from './findings/models.js';
+import { dataFinding, driversFinding, horizonFinding, widthFinding } from './findings/policy.js';
 import { verdictSentence } from './sentence.js';
 
+const FINDERS = [
+  estimatorsFinding,
+  dataFinding,
+  overlapFinding,
+  balanceFinding,
+  modelFinding,
+  horizonFinding,
+  widthFinding,
+  driversFinding,
+];
+
+/** Adds each verdict's sentence, and the diagnostics in words. */
 export function worded(assessment: Assessment): Evaluation {
-  const { bounds, verdicts, diagnostics, bootstrap, noIntervals } = assessment;
-  const { markov, units, policies } = diagnostics;
-  const delta = Math.max(...bounds.map((row) => row.delta));
-  const findings = [
-    ...(markov ? [markovFinding(markov)] : []),
-    ...(units && noIntervals !== 'switched off'
-      ? unitsFinding(units, bootstrap?.clusters ? 'cluster' : 'episode')
-      : []),
-    ...policies.flatMap((policy, index) => policyFindings(policy, verdicts[index].nominal!)),
-  ];
+  const { verdicts, diagnostics } = assessment;
+  const findings = [...logFindings(assessment), ...diagnostics.policies.flatMap((own) => policyFindings(own, assessment))];
   return {
     ...assessment,
-    verdicts: verdicts.map((verdict) => ({
-      ...verdict,
-      sentence: verdictSentence(verdict, { ...assessment, delta, markov }),
-    })),
+    verdicts: verdicts.map((verdict) => ({ ...verdict, sentence: verdictSentence(verdict, assessment) })),
     diagnostics: { ...diagnostics, findings },
   };
+}
+
+function policyFindings(own: PolicyDiagnostics, assessment: Assessment): Finding[] {
+  const { policy, nominal } = assessment.verdicts.find((verdict) => verdict.policy === own.policy)!;
+  return [...giveawayFindings(own), ...FINDERS.map((find) => find(own, assessment, nominal))]
+    .filter((finding) => finding !== undefined)
+    .map((finding) => ({ ...finding, policy }));
 }

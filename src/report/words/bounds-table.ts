@@ -1,0 +1,37 @@
+import type { BoundRow, Estimate, Evaluation } from '../../inference/evaluation.js';
+import { formatLevel, formatValue, type Writer } from './format.js';
+import { capitalised, caseSides, gainName, intervalName } from './terms.js';
+
+/** A heading and how to fill its column. `false` leaves the column out. */
+export type Column<Row, Text = string> = readonly [heading: string, entry: (row: Row) => Text] | false;
+
+/** A Γ or Δ that the user chose. */
+export function limitText(limit: number): string {
+  return limit === Infinity ? 'any' : `${formatValue(limit)}×`;
+}
+
+/** The columns of a policy's bounds at one Δ, in the terminal and the report. */
+export function boundsColumns(evaluation: Evaluation, write: Writer, writeGain = write): Column<BoundRow>[] {
+  const { outcome, bootstrap, bounds } = evaluation;
+  const { worst, best } = caseSides(outcome);
+  const interval = intervalName(evaluation);
+  const widest = ({ lower, upper, ciLower = lower, ciUpper = upper }: Estimate): [number, number] => [ciLower, ciUpper];
+  const gain = capitalised(gainName(outcome));
+  return [
+    ['Γ', ({ gamma }) => (gamma === 1 ? 'none' : limitText(gamma))],
+    ['Worst case', (row) => write(row[worst])],
+    ['Best case', (row) => write(row[best])],
+    interval !== undefined && [interval, (row) => write(...widest(row))],
+    [bootstrap ? `${gain} (${formatLevel(bootstrap.level)})` : gain, (row) => writeGain(...widest(row.gain))],
+    bounds[0].fresh !== undefined && ['If new at each step', ({ fresh }) => write(fresh!.lower, fresh!.upper)],
+  ];
+}
+
+/** Says so if a search stopped short by enough to show. */
+export function gapText(rows: readonly BoundRow[], write: Writer): string | false {
+  const gap = rows.reduce((largest, row) => Math.max(largest, row.gap ?? 0), 0);
+  return (
+    write(gap) !== write(0) &&
+    `The computation stopped early, so the bounds may be up to ${formatValue(gap)} wider than they need be.`
+  );
+}

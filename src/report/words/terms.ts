@@ -1,0 +1,56 @@
+// What things are called, so that every output calls them the same.
+import type { Assessment, Estimate, Outcome, Tipping } from '../../inference/evaluation.js';
+import { quoted } from '../../input/wording.js';
+import type { Side } from '../../model/objective.js';
+import { counted, formatLevel, type Writer } from './format.js';
+
+export function baselineName({ baseline }: Pick<Assessment, 'baseline'>): string {
+  return baseline ?? 'current practice';
+}
+
+/** What a value measures and which way is better, to follow "Values are". */
+export function valueMeaning({ outcome, steadyState, horizon, discount }: Assessment): string {
+  const name = outcome.name ?? (outcome.reward === 'reward' ? 'reward' : quoted(outcome.reward));
+  const span = horizon === Infinity ? 'an endless horizon' : counted(horizon, 'step');
+  const measure = (): string => {
+    if (steadyState) return `${name} per step in the long run`;
+    if (horizon === 1) return `the ${outcome.isChance ? 'chance of' : 'mean'} ${name}`;
+    const discounted = discount < 1 ? `, discounted by ${discount} a step` : '';
+    return `the ${outcome.isChance ? 'chance of' : 'expected total'} ${name} over ${span}${discounted}`;
+  };
+  return `${measure()}; ${outcome.better} is better`;
+}
+
+/** The policy's value less the baseline's is no gain where lower is better. */
+export function gainName({ better }: Outcome): string {
+  return better === 'higher' ? 'gain' : 'change';
+}
+
+export function caseSides({ better }: Outcome): { worst: Side; best: Side } {
+  return better === 'higher' ? { worst: 'lower', best: 'upper' } : { worst: 'upper', best: 'lower' };
+}
+
+/** What Δ limits, to follow "shifts". */
+export function deltaMeaning({ hidden, horizon }: Assessment): string {
+  return hidden === 'lasting' && horizon > 1 ? 'the chance of any later course of events' : 'the odds of an outcome';
+}
+
+/** The tipping point to lead with. */
+export function sureGamma({ tippingGamma, tippingGammaCi }: Tipping): number {
+  return tippingGammaCi ?? tippingGamma;
+}
+
+export function intervalName({ bootstrap }: Assessment): string | undefined {
+  return bootstrap && `${formatLevel(bootstrap.level)} interval`;
+}
+
+/** "0.36 (95% interval 0.34 to 0.38)". */
+export function estimateText(assessment: Assessment, estimate: Estimate, write: Writer): string {
+  const { lower, upper, ciLower, ciUpper } = estimate;
+  const interval = ciLower === undefined ? '' : ` (${intervalName(assessment)} ${write(ciLower, ciUpper)})`;
+  return write(lower, upper) + interval;
+}
+
+export function capitalised(text: string): string {
+  return text[0].toUpperCase() + text.slice(1);
+}
