@@ -1,15 +1,22 @@
 import type { Benchmark, Evaluation, Verdict } from '../../inference/evaluation.js';
 import { inlineData, type Layer } from '../figures/layer.js';
-import { labelShifts, marginLabels } from '../figures/references.js';
+import { type Markup, markup } from '../figures/page.js';
+import { marginLabels, spreadApart } from '../figures/references.js';
 import { numberText } from '../figures/text.js';
-import { DISTINCT, INK, type Spec, themed } from '../figures/theme.js';
-import { GAMMA_TITLE, PANEL } from './bounds-figure.js';
+import { DISTINCT, INK, themed } from '../figures/theme.js';
+import { caseSides, gainName } from '../words/terms.js';
 import { alongContour, contour, type FallingSurface, roundLevels, type Spot } from './contours.js';
+import { GAMMA_TITLE, PANEL } from './line-figure.js';
+import { drawn } from './parts.js';
+import { unitsOf } from './values.js';
 
 type Surface = NonNullable<Verdict['surface']>;
 
 const GAMMA_TICKS = [1, 1.5, 2, 3, 5, 10, 20, 50, 100];
 const DELTA_TICKS = [1, 1.5, 2, 3, 5, 10, 30, Infinity];
+/** Benchmarks are marked by letter, and no more than these fit above the panel. */
+const LETTERS = 'ABCDEFGHIJ';
+const LETTER_PITCH = 12;
 
 /** Both axes run from 0 to 1. Γ's is logarithmic, and Δ's is squeezed so that it ends at infinity. */
 const gammaPlace = (gamma: number, { gamma: axis }: Surface): number => Math.log(gamma) / Math.log(axis.at(-1)!);
@@ -18,30 +25,32 @@ const deltaPlace = (delta: number): number => 1 - 1 / Math.sqrt(delta);
 const POSITION = { x: { field: 'x', type: 'quantitative' }, y: { field: 'y', type: 'quantitative' } } as const;
 
 /**
- * The bound that decides the verdict over (Γ, Δ), with the benchmarks and, if it `tips` in view, the region that
- * overturns it. There is no figure if no hidden factor moves the bound.
+ * The side of the gain that decides the verdict over (Γ, Δ), with the benchmarks and the region that overturns it.
+ * There is no figure if no hidden factor moves it.
  */
-export function contourFigure(
-  { logged, benchmarks }: Evaluation,
-  verdict: Verdict,
-): { spec: Spec; tips: boolean } | undefined {
+export function contourFigure(evaluation: Evaluation, verdict: Verdict): Promise<Markup> | undefined {
   const { surface } = verdict;
   if (!surface) return undefined;
+  const { scale, gainUnit } = unitsOf(evaluation);
+  const deciding = verdict.verdict === 'worse' ? 'best' : 'worst';
   // An upper bound rises, so it is negated to fall like a lower one.
-  const [sign, rival] = verdict.verdict === 'worse' ? [-1, logged.lower] : [1, logged.upper];
+  const sign = caseSides(evaluation.outcome)[deciding] === 'upper' ? -1 : 1;
   const falling: FallingSurface = {
     xs: surface.gamma.map((gamma) => gammaPlace(gamma, surface)),
     ys: surface.delta.map(deltaPlace),
-    values: surface.values.map((column) => column.map((value) => sign * value)),
+    values: surface.values.map((column) => column.map((value) => sign * scale * value)),
   };
+  const isDecided = verdict.verdict !== 'undecided';
+  const frontier = isDecided ? frontierPath(verdict, surface, contour(falling, 0)) : [];
+  const tips = frontier.length > 1;
   const levels = roundLevels(falling.values.at(-1)!.at(-1)!, falling.values[0][0])
     .map((level) => ({ label: numberText(sign * level, 12), path: contour(falling, level) }))
-    .filter(({ path }) => path.length > 1);
-  if (levels.length === 0) return undefined;
-  const frontier =
-    verdict.verdict === 'undecided' ? [] : frontierPath(verdict, surface, contour(falling, sign * rival));
-  const tips = frontier.length > 1;
-  const labelled = tips ? [...levels, { label: 'current practice', path: frontier }] : levels;
+    .filter(({ label, path }) => path.length > 1 && !(tips && label === '0'));
+  const labelled = tips ? [...levels, { label: 'no difference', path: frontier }] : levels;
+  if (labelled.length === 0) return undefined;
+  const marked = evaluation.benchmarks
+    .toSorted((a, b) => a.gamma.yardstick - b.gamma.yardstick || 0)
+    .slice(-LETTERS.length);
 
   const line = (path: readonly Spot[], color: string, strokeWidth: number): Layer => ({
     data: inlineData(path.map((spot, order) => ({ ...spot, order }))),
@@ -55,9 +64,6 @@ export function contourFigure(
   };
   const spec = themed({
     ...PANEL,
-    // Margins like those of the figure beside it, so that the two shrink alike on paper.
-    autosize: 'none',
-    padding: { left: 50, right: 105, top: 19, bottom: 42 },
     layer: [
       frame(surface),
       ...(tips ? [overturned, line(frontier, DISTINCT[1], 2.2)] : []),
@@ -67,10 +73,20 @@ export function contourFigure(
         [0, 1],
         PANEL,
       ),
-      ...benchmarkLayers(benchmarks, surface),
+      ...benchmarkLayers(marked, surface),
     ],
   });
-  return { spec, tips };
+  const key = marked.map(({ column, gamma }, place) => {
+    const beyond = gammaPlace(gamma.yardstick, surface) > 1 && ' (its Γ is off the scale)';
+    return markup`<span class="key"><strong>${LETTERS[place]}</strong> ${column}${beyond}</span>`;
+  });
+  return drawn(
+    `${verdict.policy} under each Γ and Δ`,
+    spec,
+    `Each line joins hidden factors with the same ${deciding}-case ${gainName(evaluation.outcome)}${gainUnit && ` in${gainUnit}`}, before sampling error.`,
+    isDecided && (tips ? 'Those that could overturn the verdict are shaded.' : 'None in view reaches 0.'),
+    marked.length > 0 && markup`Diamonds mark the strength of recorded columns: ${key}`,
+  );
 }
 
 /** The tipping points found by root finding, joined by whichever interpolated ones agree with them. */
@@ -100,28 +116,27 @@ function frame(surface: Surface): Layer {
     mark: { type: 'point', opacity: 0 },
     encoding: {
       x: { ...POSITION.x, ...axis(GAMMA_TITLE, gammas, (tick) => gammaPlace(tick, surface)) },
-      y: { ...POSITION.y, ...axis('Δ: shift in the odds of an outcome', DELTA_TICKS, deltaPlace) },
+      y: { ...POSITION.y, ...axis('Δ: shift in what follows', DELTA_TICKS, deltaPlace) },
     },
   };
 }
 
+/** A diamond for each benchmark, in order of Γ, joined to its letter above the panel. */
 function benchmarkLayers(benchmarks: readonly Benchmark[], surface: Surface): Layer[] {
-  const spots = benchmarks.map(({ column, gamma, delta }) => {
-    const x = gammaPlace(gamma.yardstick, surface);
-    return { x: Math.min(x, 1), y: deltaPlace(delta.yardstick), label: x > 1 ? `${column} (Γ is larger)` : column };
-  });
-  const shifts = labelShifts(spots.map(({ y }) => PANEL.height * (1 - y)));
-  return spots.map((spot, i) => {
-    const side = spot.x > 0.6 ? ({ align: 'right', dx: -8 } as const) : ({ align: 'left', dx: 8 } as const);
-    // A label at the foot of the panel is lifted clear of the axis.
-    const dy = shifts[i] + Math.min(0, ...spots.map(({ y }, j) => PANEL.height * y - shifts[j] - 7));
-    return {
-      data: inlineData([spot]),
-      encoding: POSITION,
-      layer: [
-        { mark: { type: 'point', shape: 'diamond', filled: true, size: 90, opacity: 1, color: INK } },
-        { mark: { type: 'text', ...side, dy, fontWeight: 'bold', limit: 140 }, encoding: { text: { field: 'label' } } },
-      ],
-    };
-  });
+  const xs = benchmarks.map(({ gamma }) => Math.min(1, gammaPlace(gamma.yardstick, surface)));
+  const spread = spreadApart(
+    xs.map((x) => PANEL.width * x),
+    LETTER_PITCH,
+  );
+  return benchmarks.map(({ delta }, i) => ({
+    data: inlineData([{ x: xs[i], y: deltaPlace(delta.yardstick) }]),
+    layer: [
+      {
+        mark: { type: 'rule', color: INK, strokeWidth: 0.5 },
+        encoding: { ...POSITION, x2: { value: spread[i] }, y2: { value: -6 } },
+      },
+      { mark: { type: 'point', shape: 'diamond', filled: true, size: 70, opacity: 1, color: INK }, encoding: POSITION },
+      { mark: { type: 'text', x: spread[i], y: -13, text: LETTERS[i], fontWeight: 'bold' } },
+    ],
+  }));
 }

@@ -1,15 +1,36 @@
-import type { Verification } from '../../methods/diagnosis.js';
-import { type Evaluation, type Finding, NO_REMEDY } from '../../inference/evaluation.js';
-import { type Markup, markup } from '../figures/page.js';
-import { groupBy } from '../figures/rows.js';
+import { type Evaluation, type Finding, NO_REMEDY, type PolicyDiagnostics } from '../../inference/evaluation.js';
+import { type Content, type Markup, markup } from '../figures/page.js';
+import { DISTINCT } from '../figures/theme.js';
+import { BALANCED } from '../words/findings/models.js';
+import { verificationText } from '../words/verification.js';
+import { lineFigure } from './line-figure.js';
+import { drawn, figure, table } from './parts.js';
+import { type Strip, stripPlot } from './strips.js';
+import { unitsOf } from './values.js';
 
-/** Every finding with its remedy: those on the log, then each policy's, with warnings first. */
-export function diagnosticsSection({ diagnostics, verification }: Evaluation): Markup {
-  const groups = [...groupBy(diagnostics.findings, ({ policy }) => policy)].map(([policy, findings]) => {
-    const items = findings.toSorted((a, b) => Number(b.warning) - Number(a.warning)).map(findingItem);
-    return markup`\n<h3>${policy ?? 'The log'}</h3>\n<ul>${items}</ul>`;
-  });
-  return markup`\n<section id="diagnostics">\n<h2>Diagnostics</h2>${groups}${verification && verificationNote(verification)}\n</section>`;
+const COVARIATES_SHOWN = 15;
+
+/** Every finding with its remedy: those on the log, then each policy's with its plots. */
+export async function diagnosticsSection(evaluation: Evaluation): Promise<Markup> {
+  const { diagnostics, verification } = evaluation;
+  const findingsOn = (policy?: string): Content => {
+    const items = diagnostics.findings
+      .filter((finding) => finding.policy === policy)
+      .sort((a, b) => Number(b.warning) - Number(a.warning))
+      .map(findingItem);
+    return items.length > 0 && markup`\n<h3>${policy ?? 'The log'}</h3>\n<ul>${items}</ul>`;
+  };
+  const policies = diagnostics.policies.map(async (own) => [
+    findingsOn(own.policy),
+    markup`<div class="figures">${await overlapFigure(own)}${balanceFigure(own)}</div>`,
+  ]);
+  const parts = [
+    findingsOn(),
+    await Promise.all(policies),
+    estimatorsTable(evaluation),
+    verification && markup`\n<h3>The arithmetic</h3>\n<p>${verificationText(verification)}</p>`,
+  ];
+  return markup`\n<section id="diagnostics">\n<h2>Diagnostics</h2>${parts}\n</section>`;
 }
 
 function findingItem({ warning, text, remedy }: Finding): Markup {
@@ -19,11 +40,66 @@ function findingItem({ warning, text, remedy }: Finding): Markup {
     : markup`\n<li>${text}${advice}</li>`;
 }
 
-function verificationNote({ backups, largestDifference, largestViolation, passed }: Verification): Markup {
-  const largest = Math.max(largestDifference, largestViolation).toExponential(1);
-  const result =
-    backups === 0
-      ? 'No step of this calculation could be given to GLPK, an independent solver.'
-      : `GLPK, an independent solver, repeated ${backups} steps of the calculation and ${passed ? 'agrees' : 'disagrees'}. The largest discrepancy is ${largest}.`;
-  return markup`\n<h3>The arithmetic</h3>\n<p>${result}</p>`;
+async function overlapFigure({ policy, overlap = [] }: PolicyDiagnostics): Promise<Content> {
+  if (overlap.length === 0) return false;
+  const title = `Overlap for ${policy}`;
+  const caption = 'The logged episodes, and as how many they count once weighted to follow the policy.';
+  const lines = [
+    { label: 'logged', values: overlap.map(({ episodes }) => episodes), isDashed: true },
+    { label: 'effective', values: overlap.map(({ effective }) => effective) },
+  ];
+  if (overlap.length === 1) {
+    const bars = lines.map(({ label, values: [upper] }): Strip => ({
+      label,
+      colour: DISTINCT[0],
+      strokes: [{ kind: 'wide', lower: 0, upper }],
+    }));
+    return figure(title, stripPlot('Episodes', bars, [0]), caption);
+  }
+  const bands = [overlap.map(({ effective }) => ({ lower: 0, upper: effective }))];
+  const xs = overlap.map(({ step }) => step + 1);
+  return drawn(
+    title,
+    lineFigure({ xTitle: 'Decision', xs, yTitle: 'Episodes', scale: 1, lines, bands, references: [] }),
+    caption,
+  );
+}
+
+function balanceFigure({ policy, balance = [] }: PolicyDiagnostics): Content {
+  if (balance.length === 0) return false;
+  const size = ({ before, after }: (typeof balance)[number]): number => Math.max(Math.abs(before), Math.abs(after));
+  const strips = balance
+    .toSorted((a, b) => size(b) - size(a))
+    .slice(0, COVARIATES_SHOWN)
+    .map(({ covariate, before, after }): Strip => ({
+      label: covariate,
+      colour: DISTINCT[0],
+      strokes: [
+        { kind: 'ring', lower: before, upper: before },
+        { kind: 'dot', lower: after, upper: after },
+      ],
+    }));
+  return figure(
+    `Balance for ${policy}`,
+    stripPlot('Standard deviations', strips, [-BALANCED, BALANCED]),
+    'How the rows that follow the policy differ from all rows, before weighting (rings) and after (dots).',
+    'Between the lines is well balanced.',
+    balance.length > strips.length && `These are the ${strips.length} least balanced of ${balance.length}.`,
+  );
+}
+
+function estimatorsTable(evaluation: Evaluation): Content {
+  const { value } = unitsOf(evaluation);
+  const rows = evaluation.diagnostics.policies.flatMap(({ policy, estimators }) =>
+    estimators ? [{ policy, ...estimators }] : [],
+  );
+  return (
+    rows.length > 0 &&
+    table('Three familiar estimators, if nothing was hidden', rows, [
+      ['Policy', ({ policy }) => policy],
+      ['Plain regression', ({ regression }) => value(regression)],
+      ['Inverse weighting', ({ weighted }) => value(weighted)],
+      ['Doubly robust', ({ doublyRobust }) => value(doublyRobust)],
+    ])
+  );
 }

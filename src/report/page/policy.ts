@@ -1,81 +1,54 @@
 import type { BoundRow, Evaluation, Verdict } from '../../inference/evaluation.js';
-import { formatFactor, formatLevel, formatValue } from '../words/format.js';
 import { type Content, type Markup, markup } from '../figures/page.js';
 import { groupBy } from '../figures/rows.js';
-import { boundsFigure } from './bounds-figure.js';
+import { boundsColumns, gapText, limitText } from '../words/bounds-table.js';
+import { formatFactor } from '../words/format.js';
+import { gainName } from '../words/terms.js';
 import { contourFigure } from './contour-figure.js';
-import { figure, limitText, section, sideBySide, table } from './parts.js';
-import { valueWriter } from './values.js';
+import { gainFigure, horizonFigure, valueFigure, withDelta } from './gain-figures.js';
+import { section, sideBySide, table } from './parts.js';
+import { unitsOf } from './values.js';
 
-/** One policy's figures, and the numbers behind them. */
+/** One policy's figures, at the Δ of its verdict, and the numbers at every Δ. */
 export async function policySection(evaluation: Evaluation, verdict: Verdict): Promise<Markup> {
-  const { policy } = verdict;
-  const rows = evaluation.bounds.filter((row) => row.policy === policy);
-  const contours = contourFigure(evaluation, verdict);
+  const rows = evaluation.bounds
+    .filter(({ policy }) => policy === verdict.policy)
+    .sort((a, b) => a.delta - b.delta || a.gamma - b.gamma || 0);
+  const byDelta = [...groupBy(rows, ({ delta }) => delta).values()];
   const figures = [
-    await figure(boundsFigure(evaluation, verdict, rows), `Bounds on ${policy} against Γ`, boundsCaption(evaluation)),
-    contours &&
-      (await figure(
-        contours.spec,
-        `Contours for ${policy} over Γ and Δ`,
-        contourCaption(evaluation, verdict, contours.tips),
-      )),
+    await valueFigure(evaluation, byDelta.at(-1)!),
+    await gainFigure(evaluation, verdict, byDelta.at(-1)!),
+    await contourFigure(evaluation, verdict),
+    await horizonFigure(evaluation, verdict),
   ];
-  const gap = Math.max(...rows.map((row) => row.gap ?? 0));
-  const write = valueWriter(evaluation);
+  const gap = gapText(rows, unitsOf(evaluation).value);
   return section(
-    `Bounds on “${policy}”`,
+    `Bounds on “${verdict.policy}”`,
     markup`<div class="figures">${figures}</div>`,
-    sideBySide(boundsTables(evaluation, rows), frontierTable(verdict)),
-    write(gap) !== write(0) &&
-      markup`<p>The search stopped early: the exact bounds may be up to ${formatValue(gap)} tighter.</p>`,
-  );
-}
-
-function boundsTables(evaluation: Evaluation, rows: readonly BoundRow[]): Markup[] {
-  const { bootstrap, method } = evaluation;
-  const write = valueWriter(evaluation);
-  return [...groupBy(rows, ({ delta }) => delta)].map(([delta, own]) =>
-    table(
-      method === 'nkyb'
-        ? 'Its value'
-        : `Its value with ${delta < Infinity ? `Δ = ${limitText(delta)}` : 'no limit on Δ'}`,
-      own,
-      [
-        ['Γ', ({ gamma }) => limitText(gamma)],
-        ['Worst case', ({ lower }) => write(lower)],
-        ['Best case', ({ upper }) => write(upper)],
-        bootstrap !== undefined && [
-          `${formatLevel(bootstrap.level)} interval`,
-          (row) => write(row.ciLower!, row.ciUpper),
-        ],
-      ],
+    sideBySide(
+      byDelta.map((own) => boundsTable(evaluation, own)),
+      frontierTable(verdict),
     ),
+    gap && markup`<p>${gap}</p>`,
   );
 }
 
-function frontierTable({ frontier }: Verdict): Content {
+function boundsTable(evaluation: Evaluation, rows: readonly BoundRow[]): Markup {
+  const { value, gain, gainUnit } = unitsOf(evaluation);
+  const [{ policy, delta }] = rows;
+  return table(
+    `The value of ${policy}${withDelta(evaluation, delta)}, and its ${gainName(evaluation.outcome)}${gainUnit && ` in${gainUnit}`}`,
+    rows,
+    boundsColumns(evaluation, value, gain),
+  );
+}
+
+function frontierTable({ policy, frontier }: Verdict): Content {
   return (
     frontier.some(({ gamma }) => gamma < Infinity) &&
-    table('Where the verdict tips', frontier, [
+    table(`Where ${policy} tips`, frontier, [
       ['Δ', ({ delta }) => limitText(delta)],
       ['Γ, before sampling error', ({ gamma }) => (gamma < Infinity ? formatFactor(gamma) : 'never')],
     ])
   );
-}
-
-function boundsCaption({ bootstrap }: Evaluation): string {
-  const bands = bootstrap ? ` Shading adds sampling error, out to the ${formatLevel(bootstrap.level)} interval.` : '';
-  return `The policy’s value lies between the best and the worst case, which are computed at the dots.${bands}`;
-}
-
-function contourCaption({ benchmarks }: Evaluation, { verdict }: Verdict, tips: boolean): string {
-  return [
-    `Each line joins hidden factors that give the same ${verdict === 'worse' ? 'best' : 'worst'} case.`,
-    verdict !== 'undecided' &&
-      (tips ? 'Those that could overturn the verdict are shaded.' : 'None in view could overturn the verdict.'),
-    benchmarks.length > 0 && 'A diamond marks the strength of a recorded column, for comparison.',
-  ]
-    .filter(Boolean)
-    .join(' ');
 }

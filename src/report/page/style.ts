@@ -1,28 +1,72 @@
-import { DISTINCT, MUTED } from '../figures/theme.js';
+import { MUTED } from '../figures/theme.js';
+import { LOOKS } from './parts.js';
+
+const VERDICTS = Object.entries(LOOKS).map(
+  ([verdict, { colour, border }]) => `.${verdict} { --colour: ${colour}; --border: ${border}; }`,
+);
 
 export const REPORT_STYLE = `
+${VERDICTS.join('\n')}
+main { padding-top: 0.5rem; }
+h1 { margin-bottom: 0.3rem; }
 h3 { font-size: 1rem; margin: 1.4rem 0 0.4rem; }
-.verdict { margin: 0.8rem 0; padding: 0.7rem 1rem; border-left: 4px solid ${DISTINCT[0]}; background: #f2f7fb; font-size: 1.1em; }
-.verdict.doubtful { border-color: ${DISTINCT[1]}; background: #fdf4ee; }
+.measure { margin-top: 0; }
+.note, .interval, .remedy, dt { color: ${MUTED}; }
+.note, .interval { font-size: 0.85em; }
+.badge { padding: 0 0.4em; border: 3px var(--border) var(--colour); color: var(--colour); font-weight: 700; white-space: nowrap; }
+.badge.undecided, .badge.better { border-width: 2px; }
+.decision { margin: 1rem 0; padding: 0.1rem 0 0.1rem 1rem; border-left: 7px var(--border) var(--colour); }
+.decision h2 { margin: 0.3rem 0; padding: 0; border: 0; }
+.decision p, .decision ul { margin: 0.5rem 0; }
+.decision ul { padding-left: 1.1rem; }
+.decision .note { margin-top: 0.1rem; }
+.verdict { font-size: 1.1em; }
+.values { display: grid; grid: repeat(3, auto) / repeat(3, minmax(0, 1fr)); gap: 0 0.4rem; margin: 0.6rem 0 0; }
+.values div { display: grid; grid-row: span 3; grid-template: subgrid / minmax(0, 1fr); padding: 0.4rem 0.6rem; background: #f4f5f6; }
+.values dt + dd { font-size: 1.5em; font-weight: 700; line-height: 1.25; }
 .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(19rem, 100%), 1fr)); gap: 0 1.5rem; }
-.figures figure { display: grid; grid-row: span 2; grid-template: subgrid / minmax(0, 1fr); max-width: 26rem; }
+.figures figure { display: grid; grid-row: span 3; grid-template: subgrid / minmax(0, 1fr); max-width: 26rem; }
+figure h3, .table h3 { margin: 0 0 0.3rem; font-size: 0.9em; }
+.key { display: block; }
+.strips { display: grid; grid-template-columns: fit-content(38%) minmax(0, 1fr); gap: 0 0.6rem; align-content: start; font-size: 0.85em; }
+.strips > div { position: relative; padding: 0.15rem 0; overflow-wrap: anywhere; }
+.strips svg { position: absolute; inset: 0; width: 100%; height: 100%; overflow: visible; }
+.strips .axis { padding-top: 1.2rem; border-top: 1px solid ${MUTED}; text-align: center; }
+.strips .axis line, .strips .rule { stroke: ${MUTED}; }
+.strips text { font-size: 11px; text-anchor: middle; }
+.wide { stroke-width: 15; opacity: 0.28; }
+.thin { stroke-width: 2; }
+.dot { stroke-width: 8; stroke-linecap: round; }
+.ring { fill: none; stroke: ${MUTED}; }
 .tables { display: flex; flex-wrap: wrap; gap: 0 2rem; }
-.scroll { overflow-x: auto; margin: 0.7rem 0; }
+.table { min-width: 0; margin: 0.7rem 0; }
+.scroll { overflow-x: auto; }
 table { border-collapse: collapse; font-size: 0.82em; font-variant-numeric: tabular-nums; }
-caption { text-align: left; font-weight: 600; padding-bottom: 0.3rem; }
-th, td { padding: 0.15rem 0.5rem; border-bottom: 1px solid #e4e4e4; text-align: right; }
+.comparison table { width: 100%; font-size: 0.9em; }
+th, td { padding: 0.25rem 0.5rem; border-bottom: 1px solid #e4e4e4; text-align: right; }
 th { vertical-align: bottom; font-weight: 600; }
 td + td { white-space: nowrap; }
-tr > :first-child { padding-left: 0; text-align: left; }
+td div { min-width: 5.5rem; white-space: normal; }
+tr > :first-child { min-width: 2.5rem; padding-left: 0; text-align: left; overflow-wrap: anywhere; }
+.comparison tr > :first-child { min-width: 6rem; }
 li { margin: 0.4rem 0; }
-.warning strong { color: #a84a00; }
-.remedy, dt { color: ${MUTED}; }
+li.warning::marker { content: '⚠ '; }
+li.warning::marker, .warning strong { color: #a84a00; }
 .remedy { display: block; }
-dl { display: grid; grid-template-columns: fit-content(30%) minmax(0, 1fr); gap: 0.3rem 1rem; }
+.made { display: grid; grid-template-columns: fit-content(30%) minmax(0, 1fr); gap: 0.3rem 1rem; }
+.made dt { min-width: 5.5rem; }
 dt, dd { margin: 0; overflow-wrap: anywhere; }
-dt { min-width: 5.5rem; }
-code { font-size: 0.85em; white-space: pre-wrap; }
-.verdict, .scroll, li, dl { break-inside: avoid; }
-@media (max-width: 30rem) { th, td { padding: 0.2rem 0.3rem; } }
+code, pre { font-size: 0.85em; white-space: pre-wrap; overflow-wrap: anywhere; }
+pre { padding: 0.6rem; background: #f4f5f6; }
+.decision, .table, li, dl { break-inside: avoid; }
+@media (max-width: 30rem) {
+  h1 { font-size: 1.25rem; }
+  .measure, .decision { font-size: 0.875rem; line-height: 1.35; }
+  .decision { padding-left: 0.6rem; }
+  .values div { padding: 0.3rem; }
+  .values dt + dd { font-size: 1.15em; }
+  .verdict { font-size: 1em; }
+  th, td { padding: 0.25rem 0.3rem; }
+}
 @media print { .scroll { overflow: visible; } .figures { grid-template-columns: 1fr 1fr; } figcaption { font-size: 0.9em; } }
 `;

@@ -1,15 +1,40 @@
 import type { Evaluation } from '../../inference/evaluation.js';
-import { rangeFormat } from '../words/format.js';
+import { decimalsOf, fixed, ranged, rangeFormat, type Writer } from '../words/format.js';
+import { capitalised, gainName } from '../words/terms.js';
 
-/** Writes values, and ranges of them, with a true minus sign. */
-export function valueWriter(evaluation: Evaluation): (from: number, to?: number) => string {
-  const format = rangeFormat(evaluation);
-  return (from, to) => format(from, to).replaceAll('-', '−');
+/** How the page shows values. Chances are percentages, and their differences are points. */
+export interface Units {
+  readonly value: Writer;
+  /** With its sign, and without `gainUnit`. */
+  readonly gain: Writer;
+  readonly gainUnit: string;
+  /** What a plot multiplies values by, and the titles of its axes. */
+  readonly scale: number;
+  readonly valueTitle: string;
+  readonly gainTitle: string;
 }
 
-/** What a value measures, to follow "A value is". */
-export function valueMeaning({ steadyState, horizon, discount }: Evaluation): string {
-  if (steadyState) return 'the reward per step in the long run';
-  const span = horizon === Infinity ? 'with no end' : horizon === 1 ? 'of one decision' : `over ${horizon} steps`;
-  return `the expected total reward ${span}${discount < 1 ? `, with each step worth ${discount} of the one before` : ''}`;
+export function unitsOf(evaluation: Evaluation): Units {
+  const { outcome, logged, verdicts } = evaluation;
+  const scale = outcome.isChance ? 100 : 1;
+  const most = decimalsOf(evaluation);
+  // Digits finer than a hundredth of the narrowest interval are noise.
+  const widths = [logged, ...verdicts.map(({ nominal }) => nominal?.gain ?? logged)]
+    .map(({ ciLower = 0, ciUpper = 0 }) => ciUpper - ciLower)
+    .filter((width) => width > 0);
+  const needed = widths.length > 0 ? 1 - Math.floor(Math.log10(Math.min(...widths))) : Infinity;
+  const number = (value: number): string =>
+    (most === undefined
+      ? rangeFormat(evaluation)(scale * value)
+      : fixed(scale * value, Math.max(0, Math.min(most, needed) - Math.log10(scale)))
+    ).replaceAll('-', '−');
+  const gain = capitalised(gainName(outcome));
+  return {
+    value: ranged((value) => number(value) + (outcome.isChance ? '%' : '')),
+    gain: ranged((value) => (value > 0 && number(value) !== number(0) ? '+' : '') + number(value)),
+    gainUnit: outcome.isChance ? ' points' : '',
+    scale,
+    valueTitle: outcome.isChance ? 'Chance, %' : 'Value',
+    gainTitle: outcome.isChance ? `${gain}, percentage points` : gain,
+  };
 }

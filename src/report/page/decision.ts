@@ -1,0 +1,87 @@
+// The first screen: all that someone who reads no further needs in order to act.
+import type { Benchmark, Changes, Estimate, Evaluation, Finding, Verdict } from '../../inference/evaluation.js';
+import { type Content, type Markup, markup } from '../figures/page.js';
+import { survivalText } from '../words/benchmark.js';
+import { formatFactor, formatShare, type Writer } from '../words/format.js';
+import { baselineName, capitalised, deltaMeaning, gainName, intervalName } from '../words/terms.js';
+import { badge } from './parts.js';
+import { unitsOf } from './values.js';
+
+const CHANGES_SHOWN = 3;
+
+export function decision(evaluation: Evaluation, verdict: Verdict): Markup {
+  const { policy, changes, sentence } = verdict;
+  const warnings = warningsOn(evaluation, verdict).map(
+    ({ text }) =>
+      markup`\n<li class="warning"><strong>Warning.</strong> ${text} <a href="#diagnostics">What to do</a></li>`,
+  );
+  return markup`\n<section class="decision ${verdict.verdict}">
+<h2>${badge(verdict)} ${policy}</h2>
+${changes && markup`<p>${changesText(evaluation, changes)}</p>`}
+${values(evaluation, verdict)}
+<p class="verdict">${sentence}</p>
+<ul>${benchmarkItems(evaluation, verdict)}${warnings}</ul>
+</section>`;
+}
+
+export function warningsOn({ diagnostics }: Evaluation, verdict: Verdict): Finding[] {
+  return diagnostics.findings.filter(({ warning, policy = verdict.policy }) => warning && policy === verdict.policy);
+}
+
+/** The benchmarks at whose strength a verdict would not stand. */
+export function overturning({ benchmarks }: Evaluation, { policy, verdict }: Verdict): Benchmark[] {
+  if (verdict === 'undecided') return [];
+  return benchmarks.filter(({ atYardstick }) => atYardstick.some((at) => at.policy === policy && !at.verdictHolds));
+}
+
+function changesText(evaluation: Evaluation, { decisions, episodes, commonest }: Changes): Content {
+  const baseline = baselineName(evaluation);
+  if (commonest.length === 0) return `It acts as ${baseline} does at every logged decision.`;
+  const reach = episodes !== undefined && evaluation.horizon > 1 && `, in ${formatShare(episodes)} of episodes`;
+  const shown = commonest.slice(0, CHANGES_SHOWN).map(({ state, action, share }, place) => {
+    const where = state !== undefined && markup` in state <strong>${state}</strong>`;
+    return markup`${place > 0 && ', '}<strong>${action}</strong>${where}${commonest.length > 1 && ` (${formatShare(share)})`}`;
+  });
+  return markup`It departs from ${baseline} at ${formatShare(decisions)} of the logged decisions${reach}, by choosing
+action ${shown}${commonest.length > CHANGES_SHOWN && ', among others'}.`;
+}
+
+function values(evaluation: Evaluation, { nominal }: Verdict): Markup {
+  const { value, gain, gainUnit } = unitsOf(evaluation);
+  const tile = (name: string, { lower, upper, ciLower, ciUpper }: Estimate, write: Writer, unit = ''): Markup =>
+    markup`<div><dt>${name}</dt><dd>${write(lower, upper)}${unit}</dd>${ciLower !== undefined && markup`<dd class="interval">${write(ciLower, ciUpper)}</dd>`}</div>`;
+  if (!nominal) return markup`<dl class="values">${tile('Current practice', evaluation.logged, value)}</dl>`;
+  const tiles = [
+    tile(evaluation.baseline ?? 'Current practice', nominal.baseline, value),
+    tile('This policy', nominal, value),
+    tile(capitalised(gainName(evaluation.outcome)), nominal.gain, gain, gainUnit),
+  ];
+  const intervals = evaluation.bootstrap && `, each above its ${intervalName(evaluation)}`;
+  return markup`<dl class="values">${tiles}</dl><p class="note">These are the values if nothing was hidden${intervals}.</p>`;
+}
+
+/** Those that overturn the verdict come first. */
+function benchmarkItems(evaluation: Evaluation, verdict: Verdict): Content {
+  if (verdict.verdict === 'undecided') return false;
+  const against = overturning(evaluation, verdict);
+  return [...new Set([...against, ...evaluation.benchmarks])].map((benchmark) => {
+    const at = benchmark.atYardstick.find(({ policy }) => policy === verdict.policy)!;
+    const { yardstick } = benchmark.gamma;
+    const shift = yardstick < Infinity ? `by ${formatFactor(yardstick)}` : 'without limit';
+    return markup`\n<li${!at.verdictHolds && markup` class="warning"`}><strong>${benchmark.column}</strong> shifts the odds ${shift}.
+The verdict “${verdict.verdict}” ${survivalText(evaluation, benchmark, at)}.</li>`;
+  });
+}
+
+/** The least that a reader needs in order to take in the rest. */
+export function primer(evaluation: Evaluation): Markup {
+  const { verdicts, bounds, benchmarks } = evaluation;
+  const hasDelta =
+    benchmarks.length > 0 ||
+    bounds.some(({ delta }) => delta < Infinity) ||
+    verdicts.some(({ frontier, surface }) => frontier.length > 0 || surface);
+  return markup`\n<p>The logged decisions may have depended on something that was not recorded, which can make a policy look
+better or worse than it is. Such a hidden factor may <strong>last</strong>, as frailty does, or be <strong>new at each
+step</strong>. <strong>Γ</strong> is the most that it shifts the odds of an action: at 1 it does nothing, and at 2 it can
+double or halve them.${hasDelta && markup` <strong>Δ</strong> is the most that it shifts ${deltaMeaning(evaluation)}.`}</p>`;
+}
