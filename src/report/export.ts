@@ -20,7 +20,9 @@ export function evaluationCsv(evaluation: Evaluation): string {
 function tidyRow(evaluation: Evaluation, row: BoundRow): Record<string, unknown> {
   const { logged, outcome, hidden, fit, verdicts, diagnostics } = evaluation;
   const { policy, gamma, delta, lower, upper, ciLower, ciUpper } = row;
-  const { verdict, cause, tippingGamma, tippingGammaCi, fresh, sentence } = verdicts.find((own) => own.policy === policy)!;
+  const { verdict, cause, tippingGamma, tippingGammaCi, fresh, sentence } = verdicts.find(
+    (own) => own.policy === policy,
+  )!;
   return {
     policy,
     gamma,

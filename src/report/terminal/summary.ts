@@ -24,7 +24,9 @@ export function summary(evaluation: Evaluation, { diagnostics, columns }: Summar
   const sections = [
     ...verdicts.map(({ sentence }) => paragraph(sentence)),
     paragraph(valuesText(evaluation)),
-    ...verdicts.map((verdict) => `${paragraph(nominalText(evaluation, verdict))}\n${boundsTables(evaluation, verdict)}`),
+    ...verdicts.map(
+      (verdict) => `${paragraph(nominalText(evaluation, verdict))}\n${boundsTables(evaluation, verdict)}`,
+    ),
     gap && paragraph(gap),
     ...benchmarks.map((benchmark) => paragraph(benchmarkText(evaluation, benchmark))),
     ...(diagnostics ? verdicts.filter(({ frontier }) => frontier.length > 0).map(frontierTable) : []),
@@ -36,12 +38,14 @@ export function summary(evaluation: Evaluation, { diagnostics, columns }: Summar
 
 function valuesText(evaluation: Evaluation): string {
   const { logged, baseline, verdicts } = evaluation;
+  const [{ nominal }] = verdicts;
   const write = rangeFormat(evaluation);
   return [
     `Values are ${valueMeaning(evaluation)}.`,
     `Current practice: ${estimateText(evaluation, logged, write)}.`,
     baseline !== undefined &&
-      `${baseline}, with no hidden factor: ${estimateText(evaluation, verdicts[0].nominal.baseline, write)}.`,
+      nominal &&
+      `${baseline}, with no hidden factor: ${estimateText(evaluation, nominal.baseline, write)}.`,
     'Γ is the most that a hidden factor shifts the odds of an action.',
   ]
     .filter(Boolean)
@@ -49,6 +53,7 @@ function valuesText(evaluation: Evaluation): string {
 }
 
 function nominalText(evaluation: Evaluation, { policy, nominal }: Verdict): string {
+  if (!nominal) return policy;
   const write = rangeFormat(evaluation);
   const gain = `a ${gainName(evaluation.outcome)} of ${estimateText(evaluation, nominal.gain, write)}`;
   const against = evaluation.baseline === undefined ? '' : ` against ${baselineName(evaluation)}`;

@@ -1,6 +1,12 @@
 import type { Assessment, Evaluation, Finding, PolicyDiagnostics } from '../../inference/evaluation.js';
 import { logFindings } from './findings/log.js';
-import { balanceFinding, estimatorsFinding, giveawayFindings, modelFinding, overlapFinding } from './findings/models.js';
+import {
+  balanceFinding,
+  estimatorsFinding,
+  giveawayFindings,
+  modelFinding,
+  overlapFinding,
+} from './findings/models.js';
 import { dataFinding, driversFinding, horizonFinding, widthFinding } from './findings/policy.js';
 import { verdictSentence } from './sentence.js';
 
@@ -18,7 +24,10 @@ const FINDERS = [
 /** Adds each verdict's sentence, and the diagnostics in words. */
 export function worded(assessment: Assessment): Evaluation {
   const { verdicts, diagnostics } = assessment;
-  const findings = [...logFindings(assessment), ...diagnostics.policies.flatMap((own) => policyFindings(own, assessment))];
+  const findings = [
+    ...logFindings(assessment),
+    ...diagnostics.policies.flatMap((own) => policyFindings(own, assessment)),
+  ];
   return {
     ...assessment,
     verdicts: verdicts.map((verdict) => ({ ...verdict, sentence: verdictSentence(verdict, assessment) })),
@@ -28,7 +37,7 @@ export function worded(assessment: Assessment): Evaluation {
 
 function policyFindings(own: PolicyDiagnostics, assessment: Assessment): Finding[] {
   const { policy, nominal } = assessment.verdicts.find((verdict) => verdict.policy === own.policy)!;
-  return [...giveawayFindings(own), ...FINDERS.map((find) => find(own, assessment, nominal))]
+  return [...giveawayFindings(own), ...FINDERS.map((find) => find(own, assessment, nominal!))]
     .filter((finding) => finding !== undefined)
     .map((finding) => ({ ...finding, policy }));
 }
