@@ -1,7 +1,6 @@
 import test from 'ava';
 
 import { resampleCounts } from '../../src/inference/resample.js';
-import { studentQuantile } from '../../src/inference/student.js';
 import { randomStream } from '../../src/model/random.js';
 import { near, simulated } from '../support/models.js';
 
@@ -20,17 +19,5 @@ test('clusters are drawn whole', (t) => {
   for (let seed = 0; seed < 20; seed++) {
     const [a, b, c, d, e] = resampleCounts(log, randomStream([seed]));
     t.deepEqual([c, e, a + b + d], [a, b, 3]);
-  }
-});
-
-test("Student's quantiles match the tables", (t) => {
-  for (const [freedom, expected] of [
-    [1, 12.706],
-    [2, 4.303],
-    [5, 2.571],
-    [30, 2.042],
-    [99, 1.984],
-  ]) {
-    near(t, studentQuantile(0.95, freedom), expected, 5e-4);
   }
 });

@@ -1,5 +1,6 @@
 import type { Method, Sample } from '../method.js';
 import { parametersNamed } from '../parameters.js';
+import { resampledBound } from '../tables/scores.js';
 import { nkybBound } from './nkyb.js';
 
 export const nkyb: Method<Sample> = {
@@ -19,4 +20,7 @@ export const nkyb: Method<Sample> = {
   bound: ({ episodes, counts }, { policy, objective, gamma, side }) => ({
     value: nkybBound(episodes!, policy, objective, gamma, side, counts),
   }),
+  async scores(sample, query) {
+    return resampledBound(await this.bound(sample, query), sample, { ...query, delta: Infinity, confoundedSteps: 1 });
+  },
 };

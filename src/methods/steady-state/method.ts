@@ -1,7 +1,12 @@
+import { rewardRange } from '../../model/table.js';
 import type { Method, Sample } from '../method.js';
 import { parametersNamed } from '../parameters.js';
 import { fitTables } from '../tables/methods.js';
+import { scoredBound } from '../tables/scores.js';
 import { steadyStateBound } from './steady-state.js';
+
+/** The imagined row's effect on each step is averaged over this many. */
+const LONG_RUN = 1000;
 
 export const steadyState: Method<Sample> = {
   name: 'steady-state',
@@ -15,4 +20,11 @@ export const steadyState: Method<Sample> = {
   bound: async ({ model }, query) => ({
     value: await steadyStateBound(model, query.policy, query, query.side, query.objective),
   }),
+  async scores(sample, query) {
+    const bound = await this.bound(sample, query);
+    const objective = { ...query.objective, horizon: LONG_RUN, discount: 1 };
+    const { imagined } = scoredBound(sample, { ...query, objective }, query, false);
+    const [lower, upper] = rewardRange(sample.model);
+    return { ...bound, imagined: imagined / LONG_RUN, possible: { lower, upper } };
+  },
 };

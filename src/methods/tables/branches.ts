@@ -47,7 +47,7 @@ export const branchesOf = perObject((table: OutcomeTable): Branches => {
 });
 
 /** The slots that a table enters, with the least and greatest reward seen on the way. */
-const rewardRanges = perObject((table: OutcomeTable) => {
+export const rewardRanges = perObject((table: OutcomeTable) => {
   const { branchStart, slot } = branchesOf(table);
   const placeOf = new Int32Array(table.stateStart.length + STATE_OFFSET).fill(-1);
   const [entered, least, greatest]: number[][] = [[], [], []];
@@ -60,14 +60,13 @@ const rewardRanges = perObject((table: OutcomeTable) => {
   return { entered, least, greatest };
 });
 
-/** What stands in for no data: the worst outcome seen anywhere in the table or, if `mayEnd`, its reward alone. */
-export function worstOutcome(table: OutcomeTable, sign: Sign, future: Float64Array, mayEnd = false): number {
+/** What stands in for no data: the worst outcome seen anywhere in the table. */
+export function worstOutcome(table: OutcomeTable, sign: Sign, future: Float64Array): number {
   const { entered, least, greatest } = rewardRanges(table);
   const reward = sign > 0 ? least : greatest;
   let worst = Infinity;
   for (let place = 0; place < entered.length; place++) {
-    const later = future[entered[place]];
-    const value = sign * reward[place] + (mayEnd && later > 0 ? 0 : later);
+    const value = sign * reward[place] + future[entered[place]];
     if (value < worst) worst = value;
   }
   return worst;

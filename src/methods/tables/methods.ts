@@ -9,6 +9,7 @@ import { impliedConfounding } from './calibration.js';
 import { diagnose } from './diagnostics.js';
 import { type BackupName, type Confounding, NO_CONFOUNDING } from './problem.js';
 import { safestPolicy } from './safest-policy.js';
+import { resampledBound, scoredBound } from './scores.js';
 
 /** Counting is all the fitting there is, and a sample does that itself. */
 export const fitTables = (sample: Sample): Sample => sample;
@@ -30,6 +31,10 @@ function onTables(name: BackupName, parameters: Method['parameters']): Method<Sa
         throw new InputError('A two-valued hidden factor cannot use logged propensities. Use the default method.');
       }
       return bound(model, query.policy, query.objective, confounding(query), query.side);
+    },
+    async scores(sample, query) {
+      if (!isTwoValued) return scoredBound(sample, query, confounding(query));
+      return resampledBound(await this.bound(sample, query), sample, query);
     },
     diagnose({ model }, question) {
       const { policy, objective } = question;

@@ -13,6 +13,13 @@ export interface Backup {
 export interface Tilts {
   readonly prior: Float64Array;
   readonly posterior: Float64Array;
+  /** Mass to give out beyond 1, for scores to probe the values next to the pivot. */
+  readonly surplus?: Float64Array;
+}
+
+export interface Knapsack extends Backup {
+  /** Adds `flow` times the chance of each slot, in the row's last worst case, to `following`. */
+  follow(row: number, flow: number, following: Float64Array): void;
 }
 
 export function noTilts(rowCount: number): Tilts {

@@ -1,7 +1,7 @@
 import type { Sign } from '../../../model/objective.js';
 import { type Branches, branchesOf } from '../branches.js';
 import type { Rows } from '../selection.js';
-import type { Backup, Tilts } from './backup.js';
+import type { Knapsack, Tilts } from './backup.js';
 import { OutcomeLimits } from './limits.js';
 import { loggedSums, RunningSums } from './running-sums.js';
 import { floats, integers } from './scratch.js';
@@ -13,7 +13,7 @@ const UNSET = -1;
  * state never change order, so the filled ones are a prefix of each branch. A step moves one cut in each branch and reads
  * running sums, and never passes over the outcomes.
  */
-export class BranchFill implements Backup {
+export class BranchFill implements Knapsack {
   private readonly branches: Branches;
   private readonly reward: Float64Array;
   private readonly pair: Int32Array;
@@ -63,6 +63,7 @@ export class BranchFill implements Backup {
     for (let row = 0; row < pair.length; row++) {
       if (isProportional) this.scaleRow(row, this.tilt(row));
       else this.sumRow(row, this.tilt(row), table.probability);
+      this.spare[row] += fixedTilts.surplus?.[row] ?? 0;
       for (let branch = pairStart[pair[row]]; branch < pairStart[pair[row] + 1]; branch++) {
         this.originMass[branch] = this.sums.seek(pair[row], this.origin(branch)).mass;
         this.originRewardSum[branch] = this.sums.rewardSum;
@@ -89,6 +90,19 @@ export class BranchFill implements Backup {
 
   tilts(): Tilts {
     return this.fixedTilts;
+  }
+
+  follow(row: number, flow: number, following: Float64Array): void {
+    const { pairStart, slot } = this.branches;
+    const pair = this.pair[row];
+    let spare = this.spare[row];
+    this.tilt(row);
+    for (let branch = pairStart[pair]; branch < pairStart[pair + 1]; branch++) {
+      const filled = this.scale[row] * this.massOf(branch, pair, this.cut[branch]);
+      following[slot[branch]] += flow * (this.floorMass[branch] + filled);
+      spare -= filled;
+    }
+    following[slot[this.pivotBranch[row]]] += flow * spare;
   }
 
   private tilt(row: number): OutcomeLimits {

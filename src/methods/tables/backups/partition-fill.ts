@@ -1,7 +1,7 @@
 import type { Sign } from '../../../model/objective.js';
 import { STATE_OFFSET } from '../branches.js';
 import type { Rows } from '../selection.js';
-import type { Backup, Tilts } from './backup.js';
+import type { Knapsack, Tilts } from './backup.js';
 import { OutcomeLimits } from './limits.js';
 import { floats, integers } from './scratch.js';
 
@@ -14,11 +14,12 @@ const WALK = 6;
  * the pivot, then outcomes at their lower limit. Values change order slowly from step to step, so most rows cost one
  * pass that sums them and finds the partition still right. Nothing is ever sorted.
  */
-export class PartitionFill implements Backup {
+export class PartitionFill implements Knapsack {
   private readonly rowStart: Int32Array;
   private readonly pivot: Int32Array;
   /** The mass still to give out once the outcomes before the pivot are full; the pivot takes it. */
   private readonly spare: Float64Array;
+  private readonly total: Float64Array;
   private readonly slot: Int32Array;
   private readonly reward: Float64Array;
   private readonly low: Float64Array;
@@ -42,6 +43,7 @@ export class PartitionFill implements Backup {
     const size = rowStart[pair.length];
     this.pivot = integers(pair.length).fill(UNSET);
     this.spare = floats(pair.length);
+    this.total = floats(pair.length);
     this.values = floats(longest);
     const slot = (this.slot = integers(size));
     const reward = (this.reward = floats(size));
@@ -62,7 +64,8 @@ export class PartitionFill implements Backup {
         slot[i] = next[i + offset] + STATE_OFFSET;
         reward[i] = sign * loggedReward[i + offset];
       }
-      this.spare[row] = 1 - floorMass;
+      this.total[row] = 1 + (fixedTilts.surplus?.[row] ?? 0);
+      this.spare[row] = this.total[row] - floorMass;
     }
   }
 
@@ -88,7 +91,7 @@ export class PartitionFill implements Backup {
           }
         }
         if (i === end) {
-          q[row] = level + sum;
+          q[row] = this.total[row] * level + sum;
           continue;
         }
       }
@@ -99,6 +102,14 @@ export class PartitionFill implements Backup {
 
   tilts(): Tilts {
     return this.fixedTilts;
+  }
+
+  follow(row: number, flow: number, following: Float64Array): void {
+    const { slot, low, high } = this;
+    const at = this.pivot[row];
+    for (let i = this.rowStart[row]; i < at; i++) following[slot[i]] += flow * high[i];
+    for (let i = at, end = this.rowStart[row + 1]; i < end; i++) following[slot[i]] += flow * low[i];
+    following[slot[at]] += flow * this.spare[row];
   }
 
   private repair(row: number, future: Float64Array, q: Float64Array): void {
@@ -114,7 +125,7 @@ export class PartitionFill implements Backup {
     let sum = 0;
     for (let i = 0; i < at; i++) sum += high[first + i] * (values[i] - level);
     for (let i = at + 1; i < length; i++) sum += low[first + i] * (values[i] - level);
-    q[row] = level + sum;
+    q[row] = this.total[row] * level + sum;
   }
 
   /** Carries misplaced outcomes across the old pivot, then moves the pivot until the mass is right again. */

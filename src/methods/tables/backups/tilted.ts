@@ -1,7 +1,7 @@
 import type { Sign } from '../../../model/objective.js';
 import { branchesOf } from '../branches.js';
 import type { Rows } from '../selection.js';
-import type { Backup, Tilts } from './backup.js';
+import type { Backup, Knapsack, Tilts } from './backup.js';
 import { PartitionFill } from './partition-fill.js';
 import { BranchFill } from './branch-fill.js';
 import { floats } from './scratch.js';
@@ -10,7 +10,7 @@ import { floats } from './scratch.js';
 const LONG_BRANCH = 12;
 
 /** The worst case for given tilts: one knapsack a row. */
-export function tiltedBackup(rows: Rows, sign: Sign, tilts: Tilts, delta: number): Backup {
+export function tiltedBackup(rows: Rows, sign: Sign, tilts: Tilts, delta: number): Knapsack {
   const hasLongBranches = rows.table.reward.length >= LONG_BRANCH * branchesOf(rows.table).slot.length;
   return new (hasLongBranches ? BranchFill : PartitionFill)(rows, sign, tilts, delta);
 }
@@ -20,10 +20,13 @@ export function tiltedBackup(rows: Rows, sign: Sign, tilts: Tilts, delta: number
  * action least likely. At Δ = ∞ this is the paper's confounded FQE.
  */
 export function anyConfounderBackup(rows: Rows, sign: Sign, gamma: number, delta: number): Backup {
+  return tiltedBackup(rows, sign, anyConfounderTilts(rows, gamma), delta);
+}
+
+export function anyConfounderTilts({ pair, table }: Rows, gamma: number): Tilts {
   const w = 1 / (1 + gamma);
-  const { pair, table } = rows;
   const posterior = floats(pair.length).fill(w);
   const prior = floats(pair.length);
   for (let row = 0; row < pair.length; row++) prior[row] = w + (1 - table.propensity[pair[row]]) * (1 - 2 * w);
-  return tiltedBackup(rows, sign, { prior, posterior }, delta);
+  return { prior, posterior };
 }

@@ -1,0 +1,115 @@
+// The worst that a log's rewards allow: the outcome of the imagined row, and the range that no limit passes.
+import { min } from 'd3-array';
+
+import { END } from '../../model/episodes.js';
+import { perObject } from '../../model/memo.js';
+import type { Objective, Range, Sign } from '../../model/objective.js';
+import { type Model, type OutcomeTable, rewardRange, tableAt } from '../../model/table.js';
+import type { IndexedLog } from '../../model/tabulate.js';
+import { rewardRanges, STATE_OFFSET } from './branches.js';
+import { effectiveHorizon } from './recursion.js';
+
+const ENDED = END + STATE_OFFSET;
+
+/** A reward and where it leads. `reward` and `value`, which adds the slot's future, are negated for an upper bound. */
+export interface Outcome {
+  readonly reward: number;
+  readonly slot: number;
+  readonly value: number;
+}
+
+/** The worst outcome anywhere in the table, which stands in for no data. */
+export function worstSeen(table: OutcomeTable, sign: Sign, future: Float64Array): Outcome {
+  const { entered, least, greatest } = rewardRanges(table);
+  const rewards = sign > 0 ? least : greatest;
+  let worst = 0;
+  let value = Infinity;
+  for (let place = 0; place < entered.length; place++) {
+    if (sign * rewards[place] + future[entered[place]] >= value) continue;
+    value = sign * rewards[place] + future[entered[place]];
+    worst = place;
+  }
+  return { reward: sign * rewards[worst], slot: entered[worst], value };
+}
+
+/** The worst outcome in the table or, if that is worse, its worst reward with an ending that the log may never show. */
+export function imaginedOutcome(model: Model, table: OutcomeTable, sign: Sign, future: Float64Array): Outcome {
+  const seen = worstSeen(table, sign, future);
+  const reward = worstRewards(table, sign).ending + Math.min(0, sign * unseenEvent(model));
+  return reward < seen.value ? { reward, slot: ENDED, value: reward } : seen;
+}
+
+const knownRows = new WeakMap<OutcomeTable, Float64Array>();
+
+/**
+ * How many rows of equal weight would tell as much about each pair's outcomes: Kish's (Σw)²/Σw², without the rows that
+ * passed their weight on. `table` is the log's own at `step`, or its `whenChosen`.
+ */
+export function rowsBehind(log: IndexedLog, model: Model, table: OutcomeTable, step: number): Float64Array {
+  if (knownRows.has(table)) return knownRows.get(table)!;
+  const { episodes, patterns, visitor, visitStart } = log;
+  const { copies, weight } = episodes;
+  const factor = table === tableAt(model, step) ? undefined : log.inversePropensity;
+  const firstPair = patterns.layerStart[model.time === 'pooled' ? 0 : step];
+  const rows = table.count.map((_, pair) => {
+    // A pair's last patterns are its outcomes.
+    const end = patterns.pairStart[firstPair + pair + 1];
+    const first = end - (table.pairStart[pair + 1] - table.pairStart[pair]);
+    let total = 0;
+    let squares = 0;
+    for (let visit = visitStart[first]; visit < visitStart[end]; visit++) {
+      const own = (weight ? weight[visitor[visit]] : 1) * (factor ? factor[visit] : 1);
+      const times = copies ? copies[visitor[visit]] : 1;
+      total += times * own;
+      squares += times * own * own;
+    }
+    return total > 0 ? total ** 2 / squares : 0;
+  });
+  knownRows.set(table, rows);
+  return rows;
+}
+
+/** The least and greatest return, when any step may pay any of its table's rewards and may be the last. */
+export function possibleValues(model: Model, objective: Objective): Range {
+  const { discount } = objective;
+  const horizon = effectiveHorizon(model, objective);
+  const least = (sign: Sign): number => {
+    if (model.time === 'pooled') {
+      // The worst episode either ends at once or goes on to the last step.
+      const { ending, goingOn } = worstRewards(model.tables[0], sign);
+      const last = discount ** (horizon - 1);
+      const before = discount === 1 ? horizon - 1 : (1 - last) / (1 - discount);
+      return horizon > 1 && goingOn < Infinity ? Math.min(ending, before * goingOn + last * ending) : ending;
+    }
+    let value = 0;
+    for (let step = horizon - 1; step >= 0; step--) {
+      const { ending, goingOn } = worstRewards(tableAt(model, step), sign);
+      value = Math.min(ending, goingOn + discount * value);
+    }
+    return value;
+  };
+  const unseen = unseenEvent(model);
+  return { lower: least(1) + Math.min(0, unseen), upper: -least(-1) + Math.max(0, unseen) };
+}
+
+/**
+ * Rewards that are all 0, or all 1, count an event that the log never shows. This is what one such event would add to a
+ * reward, and 0 for any other log.
+ */
+const unseenEvent = perObject((model: Model): number => {
+  const [least, greatest] = rewardRange(model);
+  return least === greatest && (least === 0 || least === 1) ? 1 - 2 * least : 0;
+});
+
+const worstRewardsBySign = perObject((table: OutcomeTable) => {
+  const { entered, least, greatest } = rewardRanges(table);
+  return [least, greatest.map((reward) => -reward)].map((rewards) => ({
+    goingOn: min(rewards.filter((_, place) => entered[place] !== ENDED)) ?? Infinity,
+    ending: min(rewards) ?? Infinity,
+  }));
+});
+
+/** The worst signed reward of a row that goes on, and of one that ends, which any row might have. */
+function worstRewards(table: OutcomeTable, sign: Sign): { goingOn: number; ending: number } {
+  return worstRewardsBySign(table)[sign > 0 ? 0 : 1];
+}

@@ -1,0 +1,171 @@
+import type { TableEffects } from '../../model/influence.js';
+import type { Sign } from '../../model/objective.js';
+import type { OutcomeTable } from '../../model/table.js';
+import { floats } from './backups/scratch.js';
+import { type Branches, branchesOf } from './branches.js';
+import { Hinges } from './hinges.js';
+import type { Pivots, Room } from './scores-pivots.js';
+
+/** Near enough to 0 that a room is proportional to it. */
+const RARE = 1e-9;
+
+/** What one step offers besides its outcomes' values: the worst one seen, and the imagined row's. */
+export interface StepValues {
+  readonly future: Float64Array;
+  readonly worst: number;
+  readonly imagined: number;
+}
+
+export interface Settled extends TableEffects {
+  /** The most that one more row in one pair could take from the bound. */
+  readonly imagined: number;
+  /** What leaving rows out takes from it, and the most that confounding could. */
+  readonly allowance: number;
+  readonly allowanceLimit: number;
+}
+
+/**
+ * One table's account of the forward pass. Every figure is a sum over steps, weighted by the flow: the discounted
+ * chance, in the worst case, of taking the pair at that step. Values are negated for an upper bound.
+ */
+export class Ledger {
+  private readonly branches: Branches;
+  /** For each branch: the value of where it leads. */
+  private readonly future: Float64Array;
+  /** For each pair: the flow itself, the mean, and the mean less the imagined outcome. */
+  private readonly flow: Float64Array;
+  private readonly mean: Float64Array;
+  private readonly overImagined: Float64Array;
+  /** For each pair: the derivative in its propensity. */
+  private readonly action: Float64Array;
+  /** For each pair, over the confounded steps alone. */
+  private hidden?: {
+    /** The mean less Q, the mean less the worst outcome, and the pivot less the imagined one. */
+    readonly loss: Float64Array;
+    readonly overWorst: Float64Array;
+    readonly pivot: Float64Array;
+    /** For each outcome: (q − y)₊ and (y − q)₊. */
+    readonly below: Hinges;
+    readonly above: Hinges;
+  };
+
+  constructor(
+    private readonly table: OutcomeTable,
+    private readonly sign: Sign,
+    /** Each pair's effective number of rows. */
+    readonly rows: Float64Array,
+  ) {
+    this.branches = branchesOf(table);
+    this.future = floats(this.branches.slot.length);
+    [this.flow, this.mean, this.overImagined, this.action] = Array.from({ length: 4 }, () => floats(rows.length));
+  }
+
+  /** Enters a pair taken at face value, and returns its mean. */
+  enter(pair: number, flow: number, { future, imagined }: StepValues): number {
+    const { pairStart, slot, mass, meanReward } = this.branches;
+    let mean = this.sign * meanReward[pair];
+    for (let branch = pairStart[pair], end = pairStart[pair + 1]; branch < end; branch++) {
+      mean += mass[branch] * future[slot[branch]];
+      this.future[branch] += flow * future[slot[branch]];
+    }
+    this.flow[pair] += flow;
+    this.mean[pair] += flow * mean;
+    this.overImagined[pair] += flow * (mean - imagined);
+    return mean;
+  }
+
+  /** Current practice takes the pair with its propensity. A pair with no outcomes has the worst, and so no entry. */
+  enterLogged(pair: number, flow: number, values: StepValues): void {
+    this.action[pair] += (flow / this.table.propensity[pair]) * (this.enter(pair, flow, values) - values.worst);
+  }
+
+  enterConfounded(pair: number, flow: number, values: StepValues, pivots: Pivots, row: number): void {
+    const { table, sign, rows } = this;
+    const { loss, overWorst, pivot, below, above } = (this.hidden ??= {
+      loss: floats(rows.length),
+      overWorst: floats(rows.length),
+      pivot: floats(rows.length),
+      below: new Hinges(table.reward, sign),
+      above: new Hinges(table.reward, sign > 0 ? -1 : 1),
+    });
+    const mean = this.enter(pair, flow, values);
+    if (table.propensity[pair] >= 1) return;
+    const [low, high] = [pivots.low[row], pivots.high[row]];
+    loss[pair] += flow * (mean - pivots.q[row]);
+    overWorst[pair] += flow * (mean - values.worst);
+    pivot[pair] += flow * (low - values.imagined);
+    const { pairStart, branchStart, slot } = this.branches;
+    for (let branch = pairStart[pair], end = pairStart[pair + 1]; branch < end; branch++) {
+      const later = values.future[slot[branch]];
+      below.add(branchStart[branch], branchStart[branch + 1], high - later, flow);
+      above.add(branchStart[branch], branchStart[branch + 1], later - low, flow);
+    }
+  }
+
+  /** Closes the account. */
+  settle(room: Room): Settled {
+    const { table, hidden, action, rows } = this;
+    const outcome = hidden?.below.values ?? floats(table.reward.length);
+    let [imagined, allowance, allowanceLimit] = [0, 0, 0];
+    for (let pair = 0; pair < rows.length; pair++) {
+      if (this.flow[pair] === 0) continue;
+      const share = 1 / (rows[pair] + 1);
+      const others = 1 - table.propensity[pair];
+      let drop = share * this.overImagined[pair];
+      let meanHidden = 0;
+      if (hidden && others > 0) {
+        const loss = hidden.loss[pair];
+        const { unbiased, meanEffect } = this.settleHidden(pair, room, others);
+        meanHidden = meanEffect;
+        action[pair] += loss / others;
+        allowance += Math.max(0, unbiased - loss);
+        allowanceLimit += Math.max(0, others * hidden.overWorst[pair] - loss);
+        // The imagined row takes its share from the other rows, and the confounder inflates it as far as it can.
+        const inflated = others * room.up(share) * hidden.pivot[pair] - share * loss;
+        drop += Math.min(inflated, (1 - share) * others * this.overImagined[pair] - loss);
+      }
+      imagined = Math.max(imagined, drop);
+      this.addPlain(pair, outcome, this.mean[pair] + meanHidden);
+    }
+    return { outcome, action, imagined, allowance, allowanceLimit };
+  }
+
+  /** Leaves each outcome's effect through the loss in `below`. Returns their mean, and the loss with rows left out. */
+  private settleHidden(pair: number, room: Room, others: number): { unbiased: number; meanEffect: number } {
+    const { below, above, overWorst } = this.hidden!;
+    const { probability, pairStart } = this.table;
+    const { pairStart: firstBranch, branchStart } = this.branches;
+    const rows = this.rows[pair];
+    if (rows <= 1 + RARE) {
+      // There is no other row to take a pivot from, so it is the worst outcome.
+      below.values.fill(0, pairStart[pair], pairStart[pair + 1]);
+      return { unbiased: ((others * room.down(RARE)) / RARE) * overWorst[pair], meanEffect: 0 };
+    }
+    for (let branch = firstBranch[pair]; branch < firstBranch[pair + 1]; branch++) {
+      below.total(branchStart[branch], branchStart[branch + 1]);
+      above.total(branchStart[branch], branchStart[branch + 1]);
+    }
+    const [under, over] = [below.values, above.values];
+    let unbiased = 0;
+    let meanEffect = 0;
+    for (let i = pairStart[pair], end = pairStart[pair + 1]; i < end; i++) {
+      room.leaveOut(probability[i], rows);
+      unbiased += room.unbiasedUp * under[i] + room.unbiasedDown * over[i];
+      under[i] = -others * (room.upSlope * under[i] + room.downSlope * over[i]);
+      meanEffect += probability[i] * under[i];
+    }
+    return { unbiased: others * unbiased, meanEffect };
+  }
+
+  /** Adds each outcome's own value, less `centre`. */
+  private addPlain(pair: number, outcome: Float64Array, centre: number): void {
+    const { pairStart, branchStart } = this.branches;
+    const { reward } = this.table;
+    const flow = this.sign * this.flow[pair];
+    for (let branch = pairStart[pair]; branch < pairStart[pair + 1]; branch++) {
+      const shared = this.future[branch] - centre;
+      for (let i = branchStart[branch], end = branchStart[branch + 1]; i < end; i++)
+        outcome[i] += flow * reward[i] + shared;
+    }
+  }
+}
