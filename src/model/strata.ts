@@ -6,25 +6,34 @@ export interface Variable {
   readonly size: number;
 }
 
-/** Counts the categories among some observations, in time that does not depend on how many categories exist. */
+/** Counts or weighs the categories among some observations, in time that does not depend on how many categories exist. */
 export class Tally {
-  readonly count: Int32Array;
+  readonly count: Float64Array;
   /** The categories met, in order of first appearance. */
   readonly seen: number[] = [];
 
-  constructor(private readonly variable: Variable) {
-    this.count = new Int32Array(variable.size);
+  constructor(
+    private readonly variable: Variable,
+    private readonly weight?: Float64Array,
+  ) {
+    this.count = new Float64Array(variable.size);
   }
 
   of(observations: Int32Array): this {
-    const { count, seen } = this;
+    const { count, seen, weight } = this;
     const { category } = this.variable;
     for (const stale of seen) count[stale] = 0;
     seen.length = 0;
     for (let i = 0; i < observations.length; i++) {
-      if (count[category[observations[i]]]++ === 0) seen.push(category[observations[i]]);
+      const own = category[observations[i]];
+      if (count[own] === 0) seen.push(own);
+      count[own] += weight ? weight[observations[i]] : 1;
     }
     return this;
+  }
+
+  total(): number {
+    return this.seen.reduce((sum, category) => sum + this.count[category], 0);
   }
 }
 

@@ -61,7 +61,10 @@ const { confoundedSteps: _, ...TIGHTNESS } = robustMdp.parameters;
 
 export const BUILT_IN: ReadonlyMap<string, BuiltIn> = new Map([
   ...METHODS.map((method) => [method.name, builtIn(method)] as const),
-  ['tightness', { fn: exported(new URL('./work/tightness.js', import.meta.url)), parameters: TIGHTNESS }],
+  [
+    'tightness',
+    { fn: exported(new URL('../methods/tables/tightness.js', import.meta.url), 'tightness'), parameters: TIGHTNESS },
+  ],
 ]);
 
 /** Where some cells' results go. Cells that ask for the same computation share a column. */

@@ -62,3 +62,12 @@ test('a strong effect in a small group sets the yardstick, and a lone row does n
   near(t, gamma.yardstick, 4);
   t.true(implied(log, (row) => Number(row === 0)).gamma.yardstick < 1.001);
 });
+
+test('sampling weights move the implied odds as copies would', (t) => {
+  // The treated at level 1 were sampled one in three. Their odds are then 3, and 1 at level 0, against 2 overall.
+  const log = episodesOf(tabulated(400, (row) => [[0, row % 2, 0, END]]));
+  const weight = new Float64Array(400).map((_, row) => (row >= 200 && row % 2 === 1 ? 3 : 1));
+  const { gamma } = implied({ ...log, weight }, (row) => Number(row >= 200));
+  near(t, gamma.median, 1.5);
+  near(t, gamma.max, 2);
+});

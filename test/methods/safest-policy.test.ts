@@ -43,7 +43,7 @@ test('no policy of a tiny MDP has a greater lower bound', (t) => {
         decisionRule(3, (state) => [[(Math.floor(code / 3 ** (2 * step + (state % 2))) % 3) - 1, 1]]),
       ),
     });
-    const { policy, lower } = safestPolicy(model, environment, confounding);
+    const { policy, value: lower } = safestPolicy(model, environment, confounding);
     near(t, lower, Math.max(...tabulated(3 ** 6, (code) => lowerOf(nth(code)))));
     near(t, lowerOf(policy), lower);
   });
@@ -52,7 +52,7 @@ test('no policy of a tiny MDP has a greater lower bound', (t) => {
 test('with infinite data its true value is at least its bound, which is at least current practice', (t) => {
   let gains = 0;
   const check = ({ model, environment }) => {
-    const { policy, lower } = safestPolicy(model, environment, trueConfounding(environment));
+    const { policy, value: lower } = safestPolicy(model, environment, trueConfounding(environment));
     t.true(truthOf(environment, policy) >= lower - 1e-9);
     t.true(lower >= behaviourValue(environment) - 1e-9);
     if (lower > behaviourValue(environment) + 0.01) gains++;
@@ -81,7 +81,18 @@ test('a lucky thin pair is not chosen', (t) => {
 test('an endless horizon gives one rule that attains its bound', (t) => {
   const { model } = benchmark('ope-gridworld', { goalEnds: false });
   const objective = { horizon: Infinity, discount: 0.9 };
-  const { policy, lower } = safestPolicy(model, objective, { gamma: 1.5 });
+  const { policy, value: lower } = safestPolicy(model, objective, { gamma: 1.5 });
   t.is(policy.rules.length, 1);
   near(t, bound(model, policy, objective, { gamma: 1.5 }, 'lower').value, lower, 1e-8);
+});
+
+test('where lower is better, it makes the choices that the negated rewards would', (t) => {
+  eachSeed('minimise', 10, (random) => {
+    const environment = randomEnvironment(random);
+    const rewards = environment.rewards.map((byAction) => byAction.map((row) => row.map((reward) => -reward)));
+    const least = safestPolicy(setting(environment).model, environment, { gamma: 1.2 }, 'upper');
+    const greatest = safestPolicy(setting({ ...environment, rewards }).model, environment, { gamma: 1.2 });
+    t.deepEqual(least.policy, greatest.policy);
+    near(t, least.value, -greatest.value);
+  });
 });

@@ -8,7 +8,8 @@ import { randomStream } from '../../src/model/random.js';
 import { benchmark } from '../support/models.js';
 
 const { model, policy, environment } = benchmark('ope-gridworld');
-const verified = (confounding) => verify(model, environment, [{ policy, confounding }], randomStream(['verify']));
+const verified = (confounding) =>
+  verify(model, [{ policy, objective: environment, ...confounding }], randomStream(['verify']));
 
 test.serial('every method passes', async (t) => {
   for (const method of ['any-confounder', 'robust-mdp']) {
@@ -26,6 +27,10 @@ test.serial('every method passes', async (t) => {
       );
     }
   }
+});
+
+test.serial('with no confounded step there is nothing to check, and so no pass', async (t) => {
+  t.like(await verified({ gamma: 3, confoundedSteps: 0 }), { backups: 0, passed: undefined });
 });
 
 test.serial('a backup that is slightly too narrow is caught', async (t) => {

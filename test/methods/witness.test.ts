@@ -1,7 +1,8 @@
 import test from 'ava';
 
 import { policyImbalance, witnessViolation } from '../../src/methods/tables/pair-programs.js';
-import { tightness, trueLaw, witness } from '../../src/methods/tables/witness.js';
+import { tightness } from '../../src/methods/tables/tightness.js';
+import { trueLaw, witness } from '../../src/methods/tables/witness.js';
 import { benchmark, eachSeed, near, ONE_STEP, randomEnvironment, setting } from '../support/models.js';
 
 for (const method of ['confounded-fqe', 'any-confounder', 'robust-mdp-per-action', 'robust-mdp']) {
@@ -45,7 +46,7 @@ test('with two actions, one confounder attains the any-confounder bound for both
 
 test('a stationary witness is tight where no state repeats, and never beats the bound', (t) => {
   const check = ({ model, policy, environment }) =>
-    tightness(model, policy, environment, { method: 'robust-mdp', gamma: 10, delta: 10 });
+    tightness({ model, policy, objective: environment }, { gamma: 10, delta: 10 });
   near(t, check(benchmark('ope-graph')).gap, 0, 1e-12);
   t.true(check(benchmark('ope-gridworld')).gap > 1e-4);
 });

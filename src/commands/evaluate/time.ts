@@ -48,10 +48,10 @@ export function requireStationary(episodes: Episodes, pooled: Model, horizon: nu
   const observed = observedShares(episodes, weights, total).subarray(0, LIMITS.horizon);
   const [least, greatest] = rewardRange(pooled);
   let [low, high] = [0, 0];
-  for (const { step, reward, lost } of occupancies(pooled, currentPractice(pooled.stateCount), observed.length)) {
+  for (const { step, reward, noData } of occupancies(pooled, currentPractice(pooled.stateCount), observed.length)) {
     // The log's returns stop where its episodes are censored, so the model's must too.
-    low += observed[step] * discount ** step * (reward + lost * Math.min(0, least));
-    high += observed[step] * discount ** step * (reward + lost * Math.max(0, greatest));
+    low += observed[step] * discount ** step * (reward + noData * Math.min(0, least));
+    high += observed[step] * discount ** step * (reward + noData * Math.max(0, greatest));
     if (step + 1 !== horizon && step + 1 !== observed.length) continue;
 
     const returns = discountedReturns(episodes, discount, step + 1);

@@ -81,9 +81,10 @@ function choose(model: Model, problem: Problem): Choice {
 function stepsThatMatter(model: Model, { policy, objective }: Problem): (leftOut: number) => number {
   let steps = effectiveHorizon(model, objective);
   if (steps > MOST_GRID_STEPS && branchesOf(model.tables[0]).hasEnding) {
-    for (const { step, running, lost } of occupancies(model, policy, MOST_GRID_STEPS, objective.minCount)) {
+    for (const { step, running, noData } of occupancies(model, policy, MOST_GRID_STEPS, objective.minCount)) {
       // No data leads to the worst outcome, from which an episode may run on. Twice the steps allow for that.
-      if (running < LEFT_OUT.running) steps = Math.min(steps, MOST_GRID_STEPS, (lost > 0 ? Infinity : 4) * (step + 1));
+      if (running < LEFT_OUT.running)
+        steps = Math.min(steps, MOST_GRID_STEPS, (noData > 0 ? Infinity : 4) * (step + 1));
       if (steps <= MOST_GRID_STEPS) break;
     }
   }

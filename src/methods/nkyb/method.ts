@@ -1,6 +1,7 @@
 import type { Method, Sample } from '../method.js';
 import { parametersNamed } from '../parameters.js';
 import { resampledBound } from '../tables/scores.js';
+import { diagnose } from '../tables/diagnostics.js';
 import { nkybBound } from './nkyb.js';
 
 export const nkyb: Method<Sample> = {
@@ -23,4 +24,5 @@ export const nkyb: Method<Sample> = {
   async scores(sample, query) {
     return resampledBound(await this.bound(sample, query), sample, { ...query, delta: Infinity, confoundedSteps: 1 });
   },
+  diagnose,
 };

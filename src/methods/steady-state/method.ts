@@ -1,7 +1,8 @@
 import { rewardRange } from '../../model/table.js';
 import type { Method, Sample } from '../method.js';
 import { parametersNamed } from '../parameters.js';
-import { fitTables } from '../tables/methods.js';
+import { diagnose } from '../tables/diagnostics.js';
+import { anyConfounder, fitTables } from '../tables/methods.js';
 import { scoredBound } from '../tables/scores.js';
 import { steadyStateBound } from './steady-state.js';
 
@@ -27,4 +28,6 @@ export const steadyState: Method<Sample> = {
     const [lower, upper] = rewardRange(sample.model);
     return { ...bound, imagined: imagined / LONG_RUN, possible: { lower, upper } };
   },
+  diagnose,
+  benchmark: (sample, column, question) => anyConfounder.benchmark!(sample, column, question),
 };

@@ -1,11 +1,13 @@
 import type { Policy } from '../../model/policy.js';
 import type { Model } from '../../model/table.js';
 import { withScratch } from './backups/scratch.js';
+import { STATE_OFFSET } from './branches.js';
 import { PolicyStepper } from './policy-stepper.js';
 import { type Objective, type Range, type Side, signOf } from '../../model/objective.js';
 import type { Confounding } from './problem.js';
 import type { Bound } from '../method.js';
 import { recurse, type Step } from './recursion.js';
+import { fromEveryState } from './selection.js';
 
 export interface Bounds extends Range {
   /** The exact bounds lie inside these by at most this much. */
@@ -48,4 +50,22 @@ export function inspectBound(
       return gap;
     },
   });
+}
+
+/** The bounds for an episode that starts in each state; NaN for a state in which the first step's table has no decision. */
+export function boundsByState(
+  model: Model,
+  policy: Policy,
+  objective: Objective,
+  confounding: Confounding,
+): Record<Side, Float64Array> {
+  const { stateStart } = model.tables[0];
+  const valuesOf = (side: Side): Float64Array => {
+    let first!: Float64Array;
+    inspectBound(fromEveryState(model), policy, objective, confounding, side, ({ values }) => (first = values));
+    return first
+      .slice(STATE_OFFSET)
+      .map((value, state) => (stateStart[state] < stateStart[state + 1] ? signOf(side) * value + 0 : NaN));
+  };
+  return { lower: valuesOf('lower'), upper: valuesOf('upper') };
 }

@@ -1,4 +1,4 @@
-import { CENSORED, type BenchmarkColumn } from '../../model/episodes.js';
+import { CENSORED, type BenchmarkColumn, type Episodes } from '../../model/episodes.js';
 import { oddsRatio } from '../../model/odds.js';
 import type { IndexedLog } from '../../model/tabulate.js';
 import { byRow, classesOf } from '../../model/classes.js';
@@ -16,8 +16,8 @@ export function impliedConfounding(log: IndexedLog, covariate: BenchmarkColumn):
   );
   const pairs = byRow(log, pair);
   return {
-    gamma: strength(rows, byRow(log, situation), level, pairs),
-    delta: strength(followed, pairs, level, byRow(log, outcome)),
+    gamma: strength(log.episodes, rows, byRow(log, situation), level, pairs),
+    delta: strength(log.episodes, followed, pairs, level, byRow(log, outcome)),
   };
 }
 
@@ -28,28 +28,38 @@ const FALSE_SHIFT = 0.05;
  * How far knowing `level` moves the odds of `effect` among rows alike in `given`. The quantiles weigh each row's own
  * effect; the other figures also cover effects that a level never showed.
  */
-function strength(rows: Int32Array, given: Variable, level: Variable, effect: Variable): Strength {
-  const overall = new Tally(effect);
-  const within = new Tally(effect);
+export function strength(
+  episodes: Episodes,
+  rows: Int32Array,
+  given: Variable,
+  level: Variable,
+  effect: Variable,
+): Strength {
+  const weight = rowWeights(episodes);
+  const overall = new Tally(effect, weight);
+  const within = new Tally(effect, weight);
   const shifts: Shift[] = [];
   let comparisons = 0;
   let max = 1;
   for (const alike of strata(rows, given)) {
-    overall.of(alike);
+    const all = overall.of(alike).total();
     for (const atLevel of strata(alike, level)) {
-      within.of(atLevel);
+      const total = within.of(atLevel).total();
+      // Unequal weights make a group count as fewer rows (Kish).
+      const size = weight ? total ** 2 / atLevel.reduce((sum, row) => sum + weight[row] ** 2, 0) : total;
       for (const category of overall.seen) {
-        const [count, usual] = [within.count[category], overall.count[category] / alike.length];
-        max = Math.max(max, oddsRatio(count / atLevel.length, usual));
+        const [share, usual] = [within.count[category] / total, overall.count[category] / all];
+        max = Math.max(max, oddsRatio(share, usual));
         comparisons++;
-        if (count > 0 || usual * atLevel.length > 1) shifts.push(shiftOf(count, atLevel.length, usual));
+        if (share > 0 || usual * size > 1) shifts.push(shiftOf(share * size, size, usual, within.count[category]));
       }
     }
   }
   shifts.sort((a, b) => a.ratio - b.ratio);
+  const whole = shifts.reduce((sum, shift) => sum + shift.weight, 0);
   const quantile = (q: number): number => {
     let covered = 0;
-    return shifts.find((shift) => (covered += shift.rows) >= q * rows.length)?.ratio ?? 1;
+    return shifts.find((shift) => (covered += shift.weight) >= q * whole)?.ratio ?? 1;
   };
   // A quantile alone would overlook a strong effect in a small group, which is just what Γ must cover.
   const beyondChance = shifts.findLast(({ evidence }) => evidence > Math.log(comparisons / FALSE_SHIFT))?.ratio ?? 1;
@@ -57,20 +67,28 @@ function strength(rows: Int32Array, given: Variable, level: Variable, effect: Va
   return { yardstick: Math.max(q90, beyondChance), median: quantile(0.5), q90, q99: quantile(0.99), max };
 }
 
+function rowWeights({ weight, episodeStart, step }: Episodes): Float64Array | undefined {
+  if (!weight) return undefined;
+  const ofRow = new Float64Array(step.length);
+  weight.forEach((own, episode) => ofRow.fill(own, episodeStart[episode], episodeStart[episode + 1]));
+  return ofRow;
+}
+
 interface Shift {
   readonly ratio: number;
-  readonly rows: number;
+  /** The weight of the rows that it moves. */
+  readonly weight: number;
   /** Chance alone gives so large a shift with probability at most e to minus this (Chernoff's bound). */
   readonly evidence: number;
 }
 
-function shiftOf(count: number, size: number, usual: number): Shift {
+function shiftOf(count: number, size: number, usual: number, weight: number): Shift {
   // Where one side is rare, even a large group may never show it. Half a row of it keeps the odds finite.
   const padding = (count === 0 || count === size) && usual < 1 ? 0.5 / Math.min(usual, 1 - usual) : 0;
   const surprise = (seen: number, chance: number): number => (seen > 0 ? seen * Math.log(seen / (size * chance)) : 0);
   return {
     ratio: oddsRatio((count + padding * usual) / (size + padding), usual),
-    rows: count,
+    weight,
     evidence: surprise(count, usual) + surprise(size - count, 1 - usual),
   };
 }

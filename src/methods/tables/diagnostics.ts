@@ -1,13 +1,14 @@
 import type { Range } from '../../model/objective.js';
+import type { Model } from '../../model/table.js';
+import type { Diagnosis } from '../diagnosis.js';
+import type { Question, Sample } from '../method.js';
+import { balance } from './balance.js';
 import { bounds } from './bounds.js';
-import type { Objective } from '../../model/objective.js';
+import { widthByState } from './drivers.js';
+import { occupancies, type Occupancy } from './occupancy.js';
 import { type Confounding, NO_CONFOUNDING } from './problem.js';
 import { effectiveHorizon } from './recursion.js';
-import type { Policy } from '../../model/policy.js';
-import type { Model } from '../../model/table.js';
-import { widthByState } from './drivers.js';
-import type { Diagnosis } from '../diagnosis.js';
-import { occupancies, type Occupancy } from './occupancy.js';
+import { reweighted } from './reweighting.js';
 
 /** A pair with fewer rows than this has little data. */
 export const FEW_ROWS = 10;
@@ -18,18 +19,14 @@ const NEGLIGIBLE = 1e-3;
 const MOST_STEPS = 1000;
 const ALL_ENDED = 1e-12;
 
-export interface Diagnosed {
-  readonly model: Model;
-  readonly objective: Objective;
-  /** The policy's bounds at Γ = 1, and at the cell whose width is to be explained. */
-  readonly nominal: Range;
-  readonly focus: Range;
-  /** The recursion's settings at `focus`; absent if another method gave the bounds. */
-  readonly confounding?: Confounding;
-}
-
-export function diagnose(policy: Policy, context: Diagnosed): Diagnosis {
-  const { model, objective } = context;
+/** What limits any method on count tables. With `confounding`, also the states behind the fresh bounds' width there. */
+export function diagnose(
+  sample: Sample,
+  question: Pick<Question, 'policy' | 'objective'>,
+  confounding?: Confounding,
+): Diagnosis {
+  const { model, log } = sample;
+  const { policy, objective } = question;
   const { horizon, discount, minCount = 0 } = objective;
   const steps =
     horizon < Infinity || model.time === 'per-step'
@@ -41,30 +38,33 @@ export function diagnose(policy: Policy, context: Diagnosed): Diagnosis {
     return latest;
   };
   const hasCounts = model.tables.every(({ count }) => count.every((rows) => Math.abs(rows - Math.round(rows)) < 1e-9));
-  const littleData = hasCounts ? last(Math.max(FEW_ROWS, minCount)).lost : undefined;
-  const { lost, running } = last(minCount);
+  const littleData = hasCounts ? last(Math.max(FEW_ROWS, minCount)).noData : undefined;
+  const { noData, running } = last(minCount);
   const stillRunning = horizon < Infinity && running >= ALL_ENDED ? running : 0;
+  const hasTotal = horizon < Infinity || discount < 1;
+  const finite = { ...objective, horizon: Math.min(steps, MOST_STEPS) };
   return {
-    noData: lost,
+    noData,
     littleData,
     stillRunning,
-    beyondHorizon: stillRunning > 0 && context.confounding ? beyondHorizon(policy, context) : undefined,
-    drivers: drivers(policy, context, Math.min(steps, MOST_STEPS)),
+    beyondHorizon: stillRunning > 0 && model.time === 'pooled' ? beyondHorizon(model, question) : undefined,
+    drivers: confounding && largest(widthByState(model, policy, finite, confounding)),
+    ...(log && hasTotal && reweighted(log, model, policy, objective)),
+    balance: balance(model, question, log?.episodes.stateParts),
   };
 }
 
-function beyondHorizon(policy: Policy, { model, objective, nominal }: Diagnosed): Diagnosis['beyondHorizon'] {
-  if (model.time !== 'pooled') return undefined;
+function beyondHorizon(
+  model: Model,
+  { policy, objective }: Pick<Question, 'policy' | 'objective'>,
+): Range & { horizon: number } {
   const horizon = objective.discount < 1 ? Infinity : 2 * objective.horizon;
-  const longer = bounds(model, policy, { ...objective, horizon }, NO_CONFOUNDING);
-  const changes = [longer.lower - nominal.lower, longer.upper - nominal.upper];
+  const [now, longer] = [objective, { ...objective, horizon }].map((at) => bounds(model, policy, at, NO_CONFOUNDING));
+  const changes = [longer.lower - now.lower, longer.upper - now.upper];
   return { horizon, lower: Math.min(...changes), upper: Math.max(...changes) };
 }
 
-function drivers(policy: Policy, context: Diagnosed, horizon: number): Diagnosis['drivers'] {
-  const { model, objective, confounding, focus } = context;
-  if (!confounding || focus.upper - focus.lower <= 1e-9 * Math.abs(focus.upper)) return [];
-  const width = widthByState(model, policy, { ...objective, horizon }, confounding);
+function largest(width: Float64Array): Diagnosis['drivers'] {
   const total = width.reduce((sum, part) => sum + part, 0);
   return Array.from(width, (part, state) => ({ state, share: part / total }))
     .filter(({ share }) => total > 0 && share > 1e-9)

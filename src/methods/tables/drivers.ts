@@ -1,6 +1,6 @@
 import { PlainBackup } from './backups/plain.js';
 import { inspectBound } from './bounds.js';
-import type { Objective } from '../../model/objective.js';
+import { type Objective, ROUNDING } from '../../model/objective.js';
 import type { Confounding } from './problem.js';
 import { STATE_OFFSET } from './branches.js';
 import { CENSORED } from '../../model/episodes.js';
@@ -31,7 +31,7 @@ export function widthByState(
   }
 
   const width = new Float64Array(model.stateCount);
-  for (const side of ['lower', 'upper'] as const) {
+  const [lower, upper] = (['lower', 'upper'] as const).map((side) =>
     inspectBound(model, policy, objective, confounding, side, ({ step, future, values }, { current, sign }) => {
       if (step % stride !== 0) return;
       const block = visits[step / stride];
@@ -44,7 +44,7 @@ export function widthByState(
         new PlainBackup(rows, sign).run(known, q);
         rows.state.forEach((state, row) => (width[state] += block[state + STATE_OFFSET] * rows.weight[row] * q[row]));
       }
-    });
-  }
-  return width;
+    }),
+  );
+  return upper.value - lower.value > ROUNDING * Math.abs(upper.value) ? width : width.fill(0);
 }

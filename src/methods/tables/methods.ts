@@ -4,10 +4,10 @@ import { z } from 'zod';
 import { InputError } from '../../model/errors.js';
 import type { Method, Question, Sample } from '../method.js';
 import { PARAMETERS, parametersNamed, share, whole } from '../parameters.js';
-import { bound, bounds } from './bounds.js';
+import { bound, boundsByState } from './bounds.js';
 import { impliedConfounding } from './calibration.js';
 import { diagnose } from './diagnostics.js';
-import { type BackupName, type Confounding, NO_CONFOUNDING } from './problem.js';
+import type { BackupName, Confounding } from './problem.js';
 import { safestPolicy } from './safest-policy.js';
 import { resampledBound, scoredBound } from './scores.js';
 
@@ -18,7 +18,7 @@ type Binary = Pick<Confounding, 'p' | 'tolerance' | 'maxSplits'>;
 
 function onTables(name: BackupName, parameters: Method['parameters']): Method<Sample, Binary> {
   const isTwoValued = 'p' in parameters;
-  const confounding = (question: Question & Binary): Confounding => ({ ...question, method: name });
+  const confounding = (question: Question & Binary): Question & Confounding => ({ ...question, method: name });
   return {
     name,
     module: import.meta.url,
@@ -36,19 +36,12 @@ function onTables(name: BackupName, parameters: Method['parameters']): Method<Sa
       if (!isTwoValued) return scoredBound(sample, query, confounding(query));
       return resampledBound(await this.bound(sample, query), sample, query);
     },
-    diagnose({ model }, question) {
-      const { policy, objective } = question;
-      const [nominal, focus] = [NO_CONFOUNDING, confounding(question)].map((at) =>
-        bounds(model, policy, objective, at),
-      );
-      return diagnose(policy, { model, objective, nominal, focus, confounding: confounding(question) });
-    },
+    diagnose: (sample, question) => diagnose(sample, question, confounding(question)),
     benchmark: ({ log }, column) => impliedConfounding(log!, column),
-    async verify({ model }, questions, random) {
-      const runs = questions.map((question) => ({ policy: question.policy, confounding: confounding(question) }));
-      return (await import('./verify.js')).verify(model, questions[0].objective, runs, random);
-    },
-    improve: ({ model }, query) => safestPolicy(model, query.objective, query).policy,
+    details: ({ model }, question) => boundsByState(model, question.policy, question.objective, confounding(question)),
+    verify: async ({ model }, questions, random) =>
+      (await import('./verify.js')).verify(model, questions.map(confounding), random),
+    improve: ({ model }, query) => safestPolicy(model, query.objective, query, query.side).policy,
   };
 }
 
@@ -70,8 +63,11 @@ export const anyConfounder = onTables('any-confounder', PARAMETERS);
 export const robustMdp: Method<Sample, Binary> = {
   ...onTables('robust-mdp', {
     ...BINARY,
-    tolerance: z.number().min(0).describe('the search in a state stops within this share of its loss (default: 1e-9)'),
-    maxSplits: whole(0, 1e9).describe('it also stops after this many splits (default: 200)'),
+    tolerance: z
+      .number()
+      .min(0)
+      .describe('the robust MDP’s search in a state stops within this share of its loss (default: 1e-9)'),
+    maxSplits: whole(0, 1e9).describe('the robust MDP’s search in a state stops after this many splits (default: 200)'),
   }),
   option: {
     name: 'binary',

@@ -11,7 +11,7 @@ export interface Occupancy {
   /** The step's expected reward, over the paths that still have data. */
   readonly reward: number;
   /** The chance of having met no data by this step's decision. Such paths are followed no further. */
-  readonly lost: number;
+  readonly noData: number;
   /** The chance of going on after this step. */
   readonly running: number;
 }
@@ -21,11 +21,11 @@ export function* occupancies(model: Model, policy: Policy, steps: number, minCou
   let present = new Float64Array(model.stateCount + STATE_OFFSET);
   let following = new Float64Array(present.length);
   present.set(model.start, STATE_OFFSET);
-  let lost = 0;
+  let noData = 0;
   for (let step = 0; step < steps; step++) {
     const { chosen, logged, states, unseen } = selectionAt(model, policy, { minCount }, step);
-    lost += present[CENSORED + STATE_OFFSET];
-    for (let index = 0; index < states.length; index++) lost += unseen[index] * present[states[index] + STATE_OFFSET];
+    noData += present[CENSORED + STATE_OFFSET];
+    for (let index = 0; index < states.length; index++) noData += unseen[index] * present[states[index] + STATE_OFFSET];
     following.fill(0);
     let reward = 0;
     for (const { table, pair, state, weight } of [chosen, logged]) {
@@ -41,7 +41,7 @@ export function* occupancies(model: Model, policy: Policy, steps: number, minCou
     }
     let running = following[CENSORED + STATE_OFFSET];
     for (let index = STATE_OFFSET; index < following.length; index++) running += following[index];
-    yield { step, present, reward, lost, running };
+    yield { step, present, reward, noData, running };
     [present, following] = [following, present];
   }
 }

@@ -2,7 +2,7 @@ import type { Backup } from './backups/backup.js';
 import { chooseBackup, completed } from './backups/choose.js';
 import { PlainBackup } from './backups/plain.js';
 import { PolicyStepper } from './policy-stepper.js';
-import type { Objective } from '../../model/objective.js';
+import { type Objective, ROUNDING, type Side, signOf } from '../../model/objective.js';
 import { type Confounding, NO_CONFOUNDING } from './problem.js';
 import { recurse, type Step } from './recursion.js';
 import { STATE_OFFSET } from './branches.js';
@@ -10,21 +10,22 @@ import { everyChoice, type Rows } from './selection.js';
 import { AS_LOGGED, currentPractice, type DecisionRule, type Policy } from '../../model/policy.js';
 import { indices } from '../../model/sort.js';
 import type { Model } from '../../model/table.js';
-import { ROUNDING } from '../../model/objective.js';
 
 /**
- * The policy with the greatest any-confounder lower bound. "As logged" is one of its choices and is not confounded, so
- * the policy leaves current practice only where the gain survives the worst case.
+ * The policy with the greatest any-confounder lower bound, or the least upper one. "As logged" is one of its choices
+ * and is not confounded, so the policy leaves current practice only where the gain survives the worst case.
  */
 export function safestPolicy(
   model: Model,
   objective: Objective,
   limits: Pick<Confounding, 'gamma' | 'delta' | 'confoundedSteps'>,
-): { policy: Policy; lower: number } {
+  side: Side = 'lower',
+): { policy: Policy; value: number } {
+  const sign = signOf(side);
   const confounding = completed({ ...limits, method: 'any-confounder' });
   const { confoundedSteps } = confounding;
   // Current practice takes every pair with data, so it reaches every state that any choice can.
-  const practice = new PolicyStepper(model, currentPractice(model.stateCount), objective, NO_CONFOUNDING, 1);
+  const practice = new PolicyStepper(model, currentPractice(model.stateCount), objective, NO_CONFOUNDING, sign);
   const stateStart = indices(model.stateCount + 1);
   const probability = new Float64Array(model.stateCount).fill(1);
   const rules: DecisionRule[] = [];
@@ -37,7 +38,7 @@ export function safestPolicy(
     const isConfounded = step < confoundedSteps;
     if (options?.rows.table !== table || options.isConfounded !== isConfounded) {
       const rows = everyChoice(practice.scope(step), objective.minCount);
-      const backup = isConfounded ? chooseBackup(rows, 1, confounding) : new PlainBackup(rows, 1);
+      const backup = isConfounded ? chooseBackup(rows, sign, confounding) : new PlainBackup(rows, sign);
       options = { rows, isConfounded, backup, q: new Float64Array(rows.pair.length) };
     }
     const { rows, backup, q } = options;
@@ -57,10 +58,10 @@ export function safestPolicy(
   };
   const steadyFrom = confoundedSteps < objective.horizon ? confoundedSteps : 0;
   const scope = (step: number): ReturnType<PolicyStepper['scope']> => practice.scope(step);
-  const { value } = recurse(model, objective, 1, { steadyFrom, scope, backUp });
+  const { value } = recurse(model, objective, sign, { steadyFrom, scope, backUp });
 
   // Steady steps that the recursion skipped repeat the next one.
   for (let step = rules.length - 2; step >= 0; step--) rules[step] ??= rules[step + 1];
   while (rules.length > 1 && rules.at(-1) === rules.at(-2)) rules.pop();
-  return { policy: { rules }, lower: value };
+  return { policy: { rules }, value };
 }

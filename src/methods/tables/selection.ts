@@ -106,6 +106,11 @@ class RowList {
 
 const allStates = perObject((model: Model) => indices(model.stateCount));
 
+/** Selections skip states that the policy cannot reach. In this model every state is a start, so none is skipped. */
+export const fromEveryState = perObject((model: Model): Model =>
+  model.time === 'pooled' ? { ...model, start: model.start.map(() => 1 / model.stateCount) } : model,
+);
+
 /** A grid of bounds shares its selections. Only the latest policy's are kept, which bounds the memory. */
 const latest = perObject((_model: Model): { policy?: Policy; minCount?: number; byStep: Selection[] } => ({
   byStep: [],

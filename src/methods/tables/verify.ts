@@ -1,27 +1,24 @@
 import { inspectBound } from './bounds.js';
 import { linearSolver } from '../linear-program.js';
-import type { Objective, Side } from '../../model/objective.js';
+import type { Side } from '../../model/objective.js';
 import type { Confounding } from './problem.js';
 import { STATE_OFFSET } from './branches.js';
 import type { Rows } from './selection.js';
 import { type PairWitness, stepWitness, trueLaw } from './witness.js';
-import type { Policy } from '../../model/policy.js';
 import { type Random, shuffled } from '../../model/random.js';
 import type { Model } from '../../model/table.js';
 import type { Verification } from '../diagnosis.js';
+import type { Question } from '../method.js';
 import { pairProgram, policyImbalance, witnessViolation } from './pair-programs.js';
 
-const SAMPLED_RUNS = 12;
+const SAMPLED_QUESTIONS = 12;
 const PAIRS_PER_STEP = 10;
 /** GLPK's time grows with the square of a pair's outcomes. */
 const MOST_OUTCOMES = 5000;
 /** GLPK's own tolerances are 1e-7. A difference counts relative to the largest value in its backup. */
 const TOLERANCE = 1e-6;
 
-export interface Run {
-  readonly policy: Policy;
-  readonly confounding: Confounding;
-}
+type Asked = Pick<Question, 'policy' | 'objective'> & Confounding;
 
 /** One step of a recursion, as it stood just after its backup. */
 interface Snapshot {
@@ -33,20 +30,17 @@ interface Snapshot {
   valueOf(outcome: number): number;
 }
 
-/** Solves a sample of the runs' backups again with GLPK, and checks their witnesses against the definitions. */
-export async function verify(
-  model: Model,
-  objective: Objective,
-  runs: readonly Run[],
-  random: Random,
-): Promise<Verification> {
+/** Solves a sample of the questions' backups again with GLPK, and checks their witnesses against the definitions. */
+export async function verify(model: Model, questions: readonly Asked[], random: Random): Promise<Verification> {
   const minimise = await linearSolver();
   const result = { backups: 0, largestDifference: 0, largestViolation: 0, passed: true };
-  const snapshots = shuffled(runs, random)
-    .slice(0, SAMPLED_RUNS)
-    .flatMap((run) => [[run, 'lower'] as const, [run, 'upper'] as const]);
-  for (const [run, side] of snapshots) {
-    const { rows, confounding, q, gap, witnesses, ...step } = randomStep(model, objective, run, side, random);
+  const sampled = shuffled(questions, random)
+    .slice(0, SAMPLED_QUESTIONS)
+    .flatMap((question) => [[question, 'lower'] as const, [question, 'upper'] as const]);
+  for (const [question, side] of sampled) {
+    const step = randomStep(model, question, side, random);
+    if (!step) continue;
+    const { rows, confounding, q, gap, witnesses } = step;
     const solvable = [...rows.pair.keys()].filter(
       (row) => witnesses[row].levels[0].probability.length <= MOST_OUTCOMES,
     );
@@ -71,19 +65,13 @@ export async function verify(
       result.passed &&= difference <= TOLERANCE * size && violation <= TOLERANCE;
     }
   }
-  return result;
+  return { ...result, passed: result.backups > 0 ? result.passed : undefined };
 }
 
-function randomStep(
-  model: Model,
-  objective: Objective,
-  { policy, confounding }: Run,
-  side: Side,
-  random: Random,
-): Snapshot {
+function randomStep(model: Model, question: Asked, side: Side, random: Random): Snapshot | undefined {
   let steps = 0;
-  let snapshot!: Snapshot;
-  inspectBound(model, policy, objective, confounding, side, ({ future }, stepper, gap) => {
+  let snapshot: Snapshot | undefined;
+  inspectBound(model, question.policy, question.objective, question, side, ({ future }, stepper, gap) => {
     const { isConfounded, selection, q } = stepper.current!;
     // Reservoir sampling: each confounded step is equally likely, however many there turn out to be.
     if (!isConfounded || random.double() * ++steps >= 1) return;

@@ -3,10 +3,10 @@ import type { Model, OutcomeTable } from '../../model/table.js';
 import { transferLimit } from './backups/binary.js';
 import { rarerPosterior } from './backups/knapsack.js';
 import { SortedRows } from './backups/sorted-rows.js';
-import { bound, inspectBound } from './bounds.js';
+import { inspectBound } from './bounds.js';
 import type { PolicyStepper } from './policy-stepper.js';
 import type { Objective, Side } from '../../model/objective.js';
-import { type Confounding, NO_CONFOUNDING } from './problem.js';
+import type { Confounding } from './problem.js';
 
 export interface WitnessLevel {
   readonly prior: number;
@@ -102,24 +102,4 @@ export function witness(
     last = { stepper, future };
   });
   return { value, pairs: stepWitness(last.stepper, last.future) };
-}
-
-export interface Tightness {
-  readonly bound: number;
-  readonly witnessValue: number;
-  readonly gap: number;
-}
-
-/**
- * The paper's tightness check, for a pooled model. The bound lets the confounder change at every step; this holds the
- * last backup's witness fixed over all of them and values the policy in it.
- */
-export function tightness(model: Model, policy: Policy, objective: Objective, confounding: Confounding): Tightness {
-  const { value, pairs } = witness(model, policy, objective, confounding);
-  const [table] = model.tables;
-  const probability = table.probability.slice();
-  for (const pairWitness of pairs) probability.set(trueLaw(pairWitness), table.pairStart[pairWitness.pair]);
-  const stationary = { ...model, tables: [{ ...table, probability }] };
-  const witnessValue = bound(stationary, policy, objective, NO_CONFOUNDING, 'lower').value;
-  return { bound: value, witnessValue, gap: witnessValue - value };
 }
