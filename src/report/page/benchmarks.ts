@@ -1,8 +1,9 @@
 import type { Benchmark, Evaluation } from '../../inference/evaluation.js';
 import type { Strength } from '../../methods/diagnosis.js';
 import { type Content, markup } from '../figures/page.js';
+import { fateOf } from '../words/benchmark.js';
 import { formatFactor } from '../words/format.js';
-import { capitalised, gainName, intervalName } from '../words/terms.js';
+import { capitalised, gainName, gainIntervalName } from '../words/terms.js';
 import { section, sideBySide, table } from './parts.js';
 import { unitsOf } from './values.js';
 
@@ -19,21 +20,23 @@ that chance cannot explain, and at least the one that 90% of rows stay within.</
   );
 }
 
-const factor = (value: number): string => (value < Infinity ? formatFactor(value) : '∞');
-
-function survival(evaluation: Evaluation, { column, delta, atYardstick }: Benchmark): Content {
+function survival(evaluation: Evaluation, benchmark: Benchmark): Content {
+  const { column, delta, atYardstick } = benchmark;
   const { gain: write, gainUnit } = unitsOf(evaluation);
-  const fate = ({ policy, verdictHolds, holdsAtAnyDelta }: Benchmark['atYardstick'][number]): string => {
+  const fate = (policy: string): string => {
     const { verdict } = evaluation.verdicts.find((own) => own.policy === policy)!;
     if (verdict === 'undecided') return 'still undecided';
-    if (!verdictHolds) return `no longer surely ${verdict}`;
-    return `still ${verdict}, ${holdsAtAnyDelta ? 'at any Δ' : `if Δ ≤ ${factor(delta.yardstick)}`}`;
+    return {
+      fails: `no longer surely ${verdict}`,
+      'needs delta': `still ${verdict}, if Δ ≤ ${formatFactor(delta.yardstick)}`,
+      holds: `still ${verdict}, at any Δ`,
+    }[fateOf(benchmark, policy)];
   };
   return table(`Under a hidden factor as strong as ${column}`, atYardstick, [
     ['Policy', ({ policy }) => policy],
-    ['Verdict', (at) => markup`<div>${fate(at)}</div>`],
+    ['Verdict', ({ policy }) => markup`<div>${fate(policy)}</div>`],
     [
-      [capitalised(gainName(evaluation.outcome)), intervalName(evaluation)].filter(Boolean).join(', '),
+      [capitalised(gainName(evaluation.outcome)), gainIntervalName(evaluation)].filter(Boolean).join(', '),
       ({ gain }) => write(gain.ciLower ?? gain.lower, gain.ciUpper ?? gain.upper) + gainUnit,
     ],
   ]);
@@ -48,11 +51,11 @@ function strengths({ column, gamma, delta }: Benchmark): Content {
     ],
     [
       ['Shift', ({ name }) => name],
-      ['Yardstick', ({ yardstick }) => factor(yardstick)],
-      ['Half of rows', ({ median }) => factor(median)],
-      ['90%', ({ q90 }) => factor(q90)],
-      ['99%', ({ q99 }) => factor(q99)],
-      ['All', ({ max }) => factor(max)],
+      ['Yardstick', ({ yardstick }) => formatFactor(yardstick)],
+      ['Half of rows', ({ median }) => formatFactor(median)],
+      ['90%', ({ q90 }) => formatFactor(q90)],
+      ['99%', ({ q99 }) => formatFactor(q99)],
+      ['All', ({ max }) => formatFactor(max)],
     ],
   );
 }

@@ -5,8 +5,8 @@ import type { Evaluation, Tipping, Verdict } from '../../inference/evaluation.js
 import { type Markup, markup } from '../figures/page.js';
 import { limitText } from '../words/bounds-table.js';
 import { counted, formatFactor } from '../words/format.js';
-import { baselineName, capitalised, gainName, intervalName, sureGamma } from '../words/terms.js';
-import { overturning, warningsOn } from './decision.js';
+import { baselineName, capitalised, gainName, gainIntervalName, sureGamma } from '../words/terms.js';
+import { benchmarksWith, warningsOn } from './decision.js';
 import { badge, figure, LOOKS, table } from './parts.js';
 import { type Strip, type Stroke, stripPlot } from './strips.js';
 import { unitsOf } from './values.js';
@@ -24,25 +24,32 @@ function verdictTable(evaluation: Evaluation): Markup {
   const tips = ({ verdict }: Verdict, tipping: Tipping): string =>
     verdict === 'undecided' ? '–' : sureGamma(tipping) < Infinity ? formatFactor(sureGamma(tipping)) : 'never';
   const cautions = (verdict: Verdict): string => {
-    const [benchmarks, warnings] = [overturning(evaluation, verdict).length, warningsOn(evaluation, verdict).length];
+    const [benchmarks, warnings] = [
+      benchmarksWith('fails', evaluation, verdict).length,
+      warningsOn(evaluation, verdict).length,
+    ];
     const parts = [benchmarks && `fails ${counted(benchmarks, 'benchmark')}`, warnings && counted(warnings, 'warning')];
     return parts.filter(Boolean).join(', ');
   };
-  const freshHeading = 'Tips at Γ, if new at each step';
-  return table(`The verdicts, ${bootstrap ? 'allowing for' : 'before'} sampling error`, verdicts, [
+  const caption = `The verdicts, and the Γ at which each tips, ${bootstrap ? 'allowing for' : 'before'} sampling error`;
+  return table(caption, verdicts, [
     ['Policy', ({ policy }) => policy],
     ['Verdict', (verdict) => markup`${badge(verdict)}<div class="note">${cautions(verdict)}</div>`],
+    hidden === 'lasting' && ['Lasting factor', (verdict) => tips(verdict, verdict)],
+    (hidden === 'fresh' || verdicts[0].fresh !== undefined) && [
+      'New each step',
+      (verdict) => tips(verdict, verdict.fresh ?? verdict),
+    ],
     [
       capitalised(gainName(outcome)),
       ({ nominal }) => nominal && gain(nominal.gain.lower, nominal.gain.upper) + gainUnit,
     ],
-    [hidden === 'lasting' ? 'Tips at Γ, if lasting' : freshHeading, (verdict) => tips(verdict, verdict)],
-    verdicts[0].fresh !== undefined && [freshHeading, (verdict) => tips(verdict, verdict.fresh!)],
   ]);
 }
 
 function gainPlot(evaluation: Evaluation): Markup {
-  const { verdicts, bounds, outcome, bootstrap } = evaluation;
+  const { verdicts, bounds, outcome } = evaluation;
+  const interval = gainIntervalName(evaluation);
   const { scale, gainTitle } = unitsOf(evaluation);
   const confounded = bounds.filter(({ gamma }) => gamma > 1);
   const gamma = least(confounded, (row) => Math.abs(Math.log(row.gamma / MODEST_GAMMA)))?.gamma;
@@ -62,7 +69,7 @@ function gainPlot(evaluation: Evaluation): Markup {
     `Each policy’s ${gainName(outcome)} against ${baselineName(evaluation)}`,
     stripPlot(gainTitle, strips, [0]),
     `${outcome.better === 'higher' ? 'Right' : 'Left'} of 0 is better.`,
-    `The dark mark assumes no hidden factor${bootstrap ? `, and the line is its ${intervalName(evaluation)}` : ''}.`,
+    `The dark mark assumes no hidden factor${interval ? `, and the line is its ${interval}` : ''}.`,
     gamma && `The pale bar runs from the worst to the best case at Γ = ${limitText(gamma)}.`,
   );
 }

@@ -1,7 +1,7 @@
 // The first screen: all that someone who reads no further needs in order to act.
 import type { Benchmark, Changes, Estimate, Evaluation, Finding, Verdict } from '../../inference/evaluation.js';
 import { type Content, type Markup, markup } from '../figures/page.js';
-import { survivalText } from '../words/benchmark.js';
+import { type Fate, fateOf, survivalText } from '../words/benchmark.js';
 import { formatFactor, formatShare, type Writer } from '../words/format.js';
 import { baselineName, capitalised, deltaMeaning, gainName, intervalName } from '../words/terms.js';
 import { badge } from './parts.js';
@@ -28,10 +28,8 @@ export function warningsOn({ diagnostics }: Evaluation, verdict: Verdict): Findi
   return diagnostics.findings.filter(({ warning, policy = verdict.policy }) => warning && policy === verdict.policy);
 }
 
-/** The benchmarks at whose strength a verdict would not stand. */
-export function overturning({ benchmarks }: Evaluation, { policy, verdict }: Verdict): Benchmark[] {
-  if (verdict === 'undecided') return [];
-  return benchmarks.filter(({ atYardstick }) => atYardstick.some((at) => at.policy === policy && !at.verdictHolds));
+export function benchmarksWith(fate: Fate, { benchmarks }: Evaluation, { policy, verdict }: Verdict): Benchmark[] {
+  return verdict === 'undecided' ? [] : benchmarks.filter((benchmark) => fateOf(benchmark, policy) === fate);
 }
 
 function changesText(evaluation: Evaluation, { decisions, episodes, commonest }: Changes): Content {
@@ -60,16 +58,18 @@ function values(evaluation: Evaluation, { nominal }: Verdict): Markup {
   return markup`<dl class="values">${tiles}</dl><p class="note">These are the values if nothing was hidden${intervals}.</p>`;
 }
 
-/** Those that overturn the verdict come first. */
+/** One item for the benchmarks of each fate, so that many still fit, with those that overturn the verdict first. */
 function benchmarkItems(evaluation: Evaluation, verdict: Verdict): Content {
-  if (verdict.verdict === 'undecided') return false;
-  const against = overturning(evaluation, verdict);
-  return [...new Set([...against, ...evaluation.benchmarks])].map((benchmark) => {
-    const at = benchmark.atYardstick.find(({ policy }) => policy === verdict.policy)!;
-    const { yardstick } = benchmark.gamma;
-    const shift = yardstick < Infinity ? `by ${formatFactor(yardstick)}` : 'without limit';
-    return markup`\n<li${!at.verdictHolds && markup` class="warning"`}><strong>${benchmark.column}</strong> shifts the odds ${shift}.
-The verdict “${verdict.verdict}” ${survivalText(evaluation, benchmark, at)}.</li>`;
+  return (['fails', 'needs delta', 'holds'] as const).map((fate) => {
+    const named = benchmarksWith(fate, evaluation, verdict).map(
+      ({ column, gamma, delta }, place) =>
+        markup`${place > 0 && ', or '}<strong>${column}</strong> (Γ = ${formatFactor(gamma.yardstick)}, Δ = ${formatFactor(delta.yardstick)})`,
+    );
+    return (
+      named.length > 0 &&
+      markup`\n<li${fate === 'fails' && markup` class="warning"`}>Compare the recorded ${named}.
+The verdict “${verdict.verdict}” ${survivalText(evaluation, fate, 'that Δ')}.</li>`
+    );
   });
 }
 

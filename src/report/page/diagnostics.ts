@@ -60,7 +60,7 @@ async function overlapFigure({ policy, overlap = [] }: PolicyDiagnostics): Promi
   const xs = overlap.map(({ step }) => step + 1);
   return drawn(
     title,
-    lineFigure({ xTitle: 'Decision', xs, yTitle: 'Episodes', scale: 1, lines, bands, references: [] }),
+    lineFigure({ xTitle: 'Decision', xs, areSteps: true, yTitle: 'Episodes', scale: 1, lines, bands, references: [] }),
     caption,
   );
 }

@@ -1,18 +1,21 @@
 // A policy's value and gain against Γ, and its gain against the horizon. No name of the user's is drawn in them.
 import type { BoundRow, Compared, Estimate, Evaluation, Verdict } from '../../inference/evaluation.js';
-import type { Range } from '../../model/objective.js';
 import type { Markup } from '../figures/page.js';
 import { limitText } from '../words/bounds-table.js';
 import { formatFactor } from '../words/format.js';
-import { baselineName, capitalised, caseSides, gainName, intervalName, sureGamma } from '../words/terms.js';
+import {
+  baselineName,
+  capitalised,
+  caseSides,
+  gainName,
+  gainIntervalName,
+  intervalName,
+  sureGamma,
+  widest,
+} from '../words/terms.js';
 import { GAMMA_TITLE, type Line, lineFigure, type LinePlot } from './line-figure.js';
 import { drawn } from './parts.js';
 import { unitsOf } from './values.js';
-
-const interval = ({ lower, upper, ciLower = lower, ciUpper = upper }: Estimate): Range => ({
-  lower: ciLower,
-  upper: ciUpper,
-});
 
 /** " with Δ = 2×", or nothing if no Δ was ever limited. */
 export function withDelta({ bounds }: Evaluation, delta: number): string {
@@ -43,7 +46,7 @@ export function valueFigure(evaluation: Evaluation, rows: readonly BoundRow[]): 
 }
 
 export function gainFigure(evaluation: Evaluation, verdict: Verdict, rows: readonly BoundRow[]): Promise<Markup> {
-  const { outcome, bootstrap } = evaluation;
+  const { outcome } = evaluation;
   const tipping = sureGamma(verdict);
   const isDecided = verdict.verdict !== 'undecided';
   return drawn(
@@ -55,7 +58,8 @@ export function gainFigure(evaluation: Evaluation, verdict: Verdict, rows: reado
       threshold: isDecided ? { label: `tips at ${formatFactor(tipping)}`, value: tipping } : undefined,
     }),
     `The same, less the value of ${baselineName(evaluation)}. ${outcome.better === 'higher' ? 'Above' : 'Below'} 0 is better.`,
-    isDecided && `The verdict “${verdict.verdict}” stands until the ${bootstrap ? 'paler ' : ''}shading reaches 0.`,
+    isDecided &&
+      `The verdict “${verdict.verdict}” stands until the ${gainIntervalName(evaluation) ? 'paler ' : ''}shading reaches 0.`,
   );
 }
 
@@ -72,7 +76,7 @@ function againstGamma(
     { label: `${name} case`, values: own.map((estimate) => estimate[side]) },
     ...(differs ? [{ label: `${name}, if new`, values: fresh.map((estimate) => estimate[side]), isDashed: true }] : []),
   ]);
-  return { xTitle: GAMMA_TITLE, xs: rows.map(({ gamma }) => gamma), scale, lines, bands: [own.map(interval), own] };
+  return { xTitle: GAMMA_TITLE, xs: rows.map(({ gamma }) => gamma), scale, lines, bands: [own.map(widest), own] };
 }
 
 export function horizonFigure(evaluation: Evaluation, { policy, overHorizon }: Verdict): Promise<Markup> | undefined {
@@ -97,10 +101,11 @@ export function horizonFigure(evaluation: Evaluation, { policy, overHorizon }: V
     lineFigure({
       xTitle: 'Steps counted',
       xs: gains.map(({ horizon }) => horizon),
+      areSteps: true,
       yTitle: gainTitle,
       scale,
       lines: [...cases, ...unconfounded],
-      bands: [nominal.map(interval)],
+      bands: [nominal.map(widest)],
       references: [{ label: 'no difference', value: 0 }],
     }),
     `${capitalised(gainName(outcome))} up to each step if nothing was hidden${bootstrap ? `, shaded to its ${intervalName(evaluation)}` : ''}.`,

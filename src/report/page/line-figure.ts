@@ -1,6 +1,8 @@
+import { ticks } from 'd3-array';
+
 import type { Range } from '../../model/objective.js';
 import { inlineData, type Layer, paddedExtent } from '../figures/layer.js';
-import { axisThrough, xEncoding, yEncoding } from '../figures/panels.js';
+import { type Axis, axisThrough, xEncoding, yEncoding } from '../figures/panels.js';
 import { marginLabels, type Reference } from '../figures/references.js';
 import { DASHED, DISTINCT, INK, type Spec, themed } from '../figures/theme.js';
 
@@ -19,6 +21,8 @@ export interface Line {
 export interface LinePlot {
   readonly xTitle: string;
   readonly xs: readonly number[];
+  /** They count steps, so the axis is linear however far it runs. */
+  readonly areSteps?: boolean;
   readonly yTitle: string;
   /** What every value is multiplied by. */
   readonly scale: number;
@@ -31,8 +35,9 @@ export interface LinePlot {
 }
 
 /** Lines that are named where they end, over shaded bands. */
-export function lineFigure({ xTitle, xs, yTitle, scale, lines, bands, references, threshold }: LinePlot): Spec {
-  const axis = axisThrough(xTitle, xs);
+export function lineFigure(plot: LinePlot): Spec {
+  const { xTitle, xs, areSteps, yTitle, scale, lines, bands, references, threshold } = plot;
+  const axis = { ...axisThrough(xTitle, xs), ...(areSteps && stepAxis(xs[0], xs.at(-1)!)) };
   const scaled = ({ label, value }: Reference): Reference => ({ label, value: scale * value });
   const domain = paddedExtent(
     [
@@ -83,4 +88,9 @@ export function lineFigure({ xTitle, xs, yTitle, scale, lines, bands, references
       ...marginLabels([...references, ...ends].map(scaled), domain, PANEL),
     ],
   });
+}
+
+function stepAxis(first: number, last: number): Pick<Axis, 'scale' | 'ticks'> {
+  const isClear = (step: number): boolean => Math.min(step - first, last - step) > (last - first) / 10;
+  return { scale: 'linear', ticks: [first, ...ticks(first, last, 5).filter(Number.isInteger).filter(isClear), last] };
 }

@@ -3,6 +3,8 @@ import { toJson } from '../export.js';
 import { type Content, type Markup, markup } from '../figures/page.js';
 import { section } from './parts.js';
 
+const withListsOnOneLine = (json: string): string => json.replaceAll(/\n {4}|\n {2}(?=])/g, ' ');
+
 /** All that is needed to get the same report again. It has no date, so that it then has the same bytes. */
 export function provenanceSection({ data, method, seed }: Evaluation): Markup {
   const { description, files, release, command, analysis } = data;
@@ -20,6 +22,6 @@ export function provenanceSection({ data, method, seed }: Evaluation): Markup {
     markup`<dl class="made">${entries}</dl>`,
     analysis &&
       markup`<p>To get this result again, save the following as <code>analysis.json</code> beside those files, and run
-<code>policy-bounds evaluate --analysis analysis.json</code>.</p>\n<pre id="analysis">${toJson(analysis)}</pre>`,
+<code>policy-bounds evaluate --analysis analysis.json</code>.</p>\n<pre id="analysis">${withListsOnOneLine(toJson(analysis))}</pre>`,
   );
 }

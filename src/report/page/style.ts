@@ -47,8 +47,8 @@ th, td { padding: 0.25rem 0.5rem; border-bottom: 1px solid #e4e4e4; text-align: 
 th { vertical-align: bottom; font-weight: 600; }
 td + td { white-space: nowrap; }
 td div { min-width: 5.5rem; white-space: normal; }
-tr > :first-child { min-width: 2.5rem; padding-left: 0; text-align: left; overflow-wrap: anywhere; }
-.comparison tr > :first-child { min-width: 6rem; }
+tr > :first-child { min-width: 3.2rem; padding-left: 0; text-align: left; overflow-wrap: anywhere; }
+.comparison tr > :first-child { min-width: 5rem; }
 li { margin: 0.4rem 0; }
 li.warning::marker { content: '⚠ '; }
 li.warning::marker, .warning strong { color: #a84a00; }
@@ -67,6 +67,8 @@ pre { padding: 0.6rem; background: #f4f5f6; }
   .values dt + dd { font-size: 1.15em; }
   .verdict { font-size: 1em; }
   th, td { padding: 0.25rem 0.3rem; }
+  .comparison table { font-size: 0.75em; }
+  .interval { font-size: 0.75em; }
 }
 @media print { .scroll { overflow: visible; } .figures { grid-template-columns: 1fr 1fr; } figcaption { font-size: 0.9em; } }
 `;

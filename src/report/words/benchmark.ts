@@ -1,32 +1,34 @@
 import type { Assessment, Benchmark } from '../../inference/evaluation.js';
 import { formatFactor } from './format.js';
-import { deltaMeaning } from './terms.js';
+import { deltaMeaning, gainIntervalName } from './terms.js';
 
-type AtYardstick = Benchmark['atYardstick'][number];
+/** Whether a verdict survives a benchmark: not at all, only within the benchmark's own Δ, or at any Δ. */
+export type Fate = 'fails' | 'needs delta' | 'holds';
 
-export function strengthText(assessment: Assessment, { column, gamma, delta }: Benchmark): string {
-  const by = ({ yardstick }: Benchmark['gamma'], symbol: string): string =>
-    yardstick < Infinity ? `by up to ${symbol} = ${formatFactor(yardstick)}` : 'without limit';
-  return `${column} shifts the odds of an action ${by(gamma, 'Γ')}, and ${deltaMeaning(assessment)} ${by(delta, 'Δ')}.`;
+export function fateOf({ atYardstick }: Benchmark, policy: string): Fate {
+  const { verdictHolds, holdsAtAnyDelta } = atYardstick.find((at) => at.policy === policy)!;
+  return !verdictHolds ? 'fails' : holdsAtAnyDelta ? 'holds' : 'needs delta';
 }
 
-/** Whether a verdict survives a hidden factor as strong as the benchmark, and the Δ that this relies on. */
-export function survivalText({ bootstrap }: Assessment, { delta }: Benchmark, at: AtYardstick): string {
-  const sampling = bootstrap ? 'allowing for sampling error' : 'before sampling error';
-  if (!at.verdictHolds) return `would not survive a hidden factor that strong, ${sampling}`;
-  const relied = at.holdsAtAnyDelta
-    ? 'whatever its Δ'
-    : `but that relies on Δ = ${formatFactor(delta.yardstick)}: with no limit on Δ it would not`;
-  return `would survive a hidden factor that strong, ${sampling}, ${relied}`;
+/** To follow "The verdict". `delta` names the benchmark's Δ. */
+export function survivalText(assessment: Assessment, fate: Fate, delta: string): string {
+  const factor = `a hidden factor that strong, ${gainIntervalName(assessment) ? 'allowing for' : 'before'} sampling error`;
+  if (fate === 'fails') return `would not survive ${factor}`;
+  return `would survive ${factor}, ${fate === 'holds' ? 'whatever its Δ' : `but that relies on ${delta}: with no limit on Δ it would not`}`;
 }
 
 /** A benchmark's strength, and what it means for each verdict that it could overturn. */
 export function benchmarkText(assessment: Assessment, benchmark: Benchmark): string {
-  const outcomes = benchmark.atYardstick.flatMap((at) => {
-    const { policy, verdict } = assessment.verdicts.find((judged) => judged.policy === at.policy)!;
-    return verdict === 'undecided'
-      ? []
-      : [`The verdict that ${policy} is ${verdict} ${survivalText(assessment, benchmark, at)}.`];
-  });
-  return [`For comparison, ${strengthText(assessment, benchmark)}`, ...outcomes].join(' ');
+  const [gamma, delta] = [
+    `Γ = ${formatFactor(benchmark.gamma.yardstick)}`,
+    `Δ = ${formatFactor(benchmark.delta.yardstick)}`,
+  ];
+  const strength = `For comparison, ${benchmark.column} shifts the odds of an action by up to ${gamma}, and ${deltaMeaning(assessment)} by up to ${delta}.`;
+  const outcomes = assessment.verdicts
+    .filter(({ verdict }) => verdict !== 'undecided')
+    .map(
+      ({ policy, verdict }) =>
+        `The verdict that ${policy} is ${verdict} ${survivalText(assessment, fateOf(benchmark, policy), delta)}.`,
+    );
+  return [strength, ...outcomes].join(' ');
 }

@@ -1,6 +1,6 @@
 import type { BoundRow, Estimate, Evaluation } from '../../inference/evaluation.js';
 import { formatLevel, formatValue, type Writer } from './format.js';
-import { capitalised, caseSides, gainName, intervalName } from './terms.js';
+import { capitalised, caseSides, gainIntervalName, gainName, intervalName, widest } from './terms.js';
 
 /** A heading and how to fill its column. `false` leaves the column out. */
 export type Column<Row, Text = string> = readonly [heading: string, entry: (row: Row) => Text] | false;
@@ -15,14 +15,17 @@ export function boundsColumns(evaluation: Evaluation, write: Writer, writeGain =
   const { outcome, bootstrap, bounds } = evaluation;
   const { worst, best } = caseSides(outcome);
   const interval = intervalName(evaluation);
-  const widest = ({ lower, upper, ciLower = lower, ciUpper = upper }: Estimate): [number, number] => [ciLower, ciUpper];
+  const outer = (estimate: Estimate, by: Writer): string => by(widest(estimate).lower, widest(estimate).upper);
   const gain = capitalised(gainName(outcome));
   return [
     ['Γ', ({ gamma }) => (gamma === 1 ? 'none' : limitText(gamma))],
     ['Worst case', (row) => write(row[worst])],
     ['Best case', (row) => write(row[best])],
-    interval !== undefined && [interval, (row) => write(...widest(row))],
-    [bootstrap ? `${gain} (${formatLevel(bootstrap.level)})` : gain, (row) => writeGain(...widest(row.gain))],
+    interval !== undefined && [interval, (row) => outer(row, write)],
+    [
+      gainIntervalName(evaluation) ? `${gain} (${formatLevel(bootstrap!.level)})` : gain,
+      (row) => outer(row.gain, writeGain),
+    ],
     bounds[0].fresh !== undefined && ['If new at each step', ({ fresh }) => write(fresh!.lower, fresh!.upper)],
   ];
 }

@@ -18,7 +18,7 @@ export function counted(count: number, noun: string): string {
 
 /** Rounded down, so that a verdict never claims to survive more than it does. */
 export function formatFactor(factor: number): string {
-  if (factor === Infinity) return 'inf';
+  if (factor === Infinity) return '∞';
   const digits = factor < 1.01 ? 3 : factor < 10 ? 2 : factor < 100 ? 1 : 0;
   return `${withSeparators((Math.floor(factor * (1 + ROOT_ERROR) * 10 ** digits) / 10 ** digits).toFixed(digits))}×`;
 }

@@ -1,7 +1,7 @@
 // What things are called, so that every output calls them the same.
 import type { Assessment, Estimate, Outcome, Tipping } from '../../inference/evaluation.js';
 import { quoted } from '../../input/wording.js';
-import type { Side } from '../../model/objective.js';
+import type { Range, Side } from '../../model/objective.js';
 import { counted, formatLevel, type Writer } from './format.js';
 
 export function baselineName({ baseline }: Pick<Assessment, 'baseline'>): string {
@@ -42,6 +42,16 @@ export function sureGamma({ tippingGamma, tippingGammaCi }: Tipping): number {
 
 export function intervalName({ bootstrap }: Assessment): string | undefined {
   return bootstrap && `${formatLevel(bootstrap.level)} interval`;
+}
+
+/** A result of version 1 has intervals for its values, but none for its gains. */
+export function gainIntervalName(assessment: Assessment): string | undefined {
+  return assessment.bounds[0].gain.ciLower === undefined ? undefined : intervalName(assessment);
+}
+
+/** The interval if there is one, and otherwise the bounds. */
+export function widest({ lower, upper, ciLower = lower, ciUpper = upper }: Estimate): Range {
+  return { lower: ciLower, upper: ciUpper };
 }
 
 /** "0.36 (95% interval 0.34 to 0.38)". */
