@@ -208,7 +208,10 @@ test('overlap and balance are plotted, for one decision or many', async (t) => {
 });
 
 const TABLE = 'state,action,next_state,reward,terminal,weight\ns,0,s,0,1,6\ns,0,s,1,1,4\ns,1,s,0,1,3\ns,1,s,1,1,7\n';
-const fromTable = () => evaluated({ log: undefined, table: join(folderWith({ 't.csv': TABLE }), 't.csv'), horizon: 1 });
+function fromTable() {
+  const files = folderWith({ 't.csv': TABLE, 'i.csv': 'state,weight\ns,1\n' });
+  return evaluated({ log: undefined, table: join(files, 't.csv'), initial: join(files, 'i.csv'), horizon: 1 });
+}
 const chain = () =>
   Array.from({ length: 400 }, (_, step) => ({
     episode: step >> 4,
@@ -225,14 +228,17 @@ const VARIANTS = {
   'a binary confounder': [() => evaluated({ binary: 0.3, confoundedSteps: 1 }), /probability 0\.3.*the first decision/],
   NKYB: [() => evaluated({ nkyb: true }), /only the first decision/],
   'a steady state': [
-    () => evaluated({ log: chain(), steadyState: true, gamma: [1, 2], bootstrap: 0 }),
+    () => evaluated({ log: chain(), episodeEnd: 'censored', steadyState: true, gamma: [1, 2], bootstrap: 0 }),
     /per step in the long run/,
   ],
   'a table': [fromTable, /a table has no episodes/],
   'a policy that changes nothing': [() => evaluated({ policy: ['same: as logged'] }), /acts as current practice does/],
   'pairs treated as unseen': [() => evaluated({ minCount: 400 }), /fewer than 400 rows/],
   'version 1': [() => readResult(join(ROOT, 'test/fixtures/version-1/result.json')), /<th scope="col">Gain<\/th>/],
-  'no values at Γ = 1': [() => byHand({ verdict: { nominal: undefined } }), /Current practice<\/dt><dd>40\.0%/],
+  'no values at Γ = 1': [
+    () => byHand({ verdict: { nominal: undefined }, diagnostics: { policies: [] } }),
+    /Current practice<\/dt><dd>40\.0%/,
+  ],
 };
 for (const [name, [make, wording]] of Object.entries(VARIANTS)) {
   test(`the report describes a result with ${name}`, async (t) => {

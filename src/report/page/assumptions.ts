@@ -9,7 +9,7 @@ type Assumption = readonly [claim: string, detail: string];
 const TESTED = {
   passed: 'The log passes the Markov test of that.',
   failed: 'The log fails the Markov test of that, so the bounds may not hold.',
-  untested: 'The log is too small to test that.',
+  untested: 'The log gives too little to test that.',
 };
 
 /** What must be true for the bounds to hold, for the settings that were used. */

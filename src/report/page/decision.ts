@@ -20,7 +20,7 @@ export function decision(evaluation: Evaluation, verdict: Verdict): Markup {
 ${changes && markup`<p>${changesText(evaluation, changes)}</p>`}
 ${values(evaluation, verdict)}
 <p class="verdict">${sentence}</p>
-<ul>${benchmarkItems(evaluation, verdict)}${warnings}</ul>
+<ul>${warnings}${benchmarkItems(evaluation, verdict)}</ul>
 </section>`;
 }
 
@@ -38,24 +38,24 @@ function changesText(evaluation: Evaluation, { decisions, episodes, commonest }:
   const reach = episodes !== undefined && evaluation.horizon > 1 && `, in ${formatShare(episodes)} of episodes`;
   const shown = commonest.slice(0, CHANGES_SHOWN).map(({ state, action, share }, place) => {
     const where = state !== undefined && markup` in state <strong>${state}</strong>`;
-    return markup`${place > 0 && ', '}<strong>${action}</strong>${where}${commonest.length > 1 && ` (${formatShare(share)})`}`;
+    return markup`${place > 0 && ', '}action <strong>${action}</strong>${where}${commonest.length > 1 && ` (${formatShare(share)})`}`;
   });
   return markup`It departs from ${baseline} at ${formatShare(decisions)} of the logged decisions${reach}, by choosing
-action ${shown}${commonest.length > CHANGES_SHOWN && ', among others'}.`;
+${shown}${commonest.length > CHANGES_SHOWN && ', among others'}.`;
 }
 
 function values(evaluation: Evaluation, { nominal }: Verdict): Markup {
   const { value, gain, gainUnit } = unitsOf(evaluation);
   const tile = (name: string, { lower, upper, ciLower, ciUpper }: Estimate, write: Writer, unit = ''): Markup =>
-    markup`<div><dt>${name}</dt><dd>${write(lower, upper)}${unit}</dd>${ciLower !== undefined && markup`<dd class="interval">${write(ciLower, ciUpper)}</dd>`}</div>`;
+    markup`<div><dt>${name}</dt><dd>${write(lower, upper)}<small>${unit}</small></dd>${ciLower !== undefined && markup`<dd class="interval">${write(ciLower, ciUpper)}</dd>`}</div>`;
   if (!nominal) return markup`<dl class="values">${tile('Current practice', evaluation.logged, value)}</dl>`;
   const tiles = [
     tile(evaluation.baseline ?? 'Current practice', nominal.baseline, value),
     tile('This policy', nominal, value),
     tile(capitalised(gainName(evaluation.outcome)), nominal.gain, gain, gainUnit),
   ];
-  const intervals = evaluation.bootstrap && `, each above its ${intervalName(evaluation)}`;
-  return markup`<dl class="values">${tiles}</dl><p class="note">These are the values if nothing was hidden${intervals}.</p>`;
+  const intervals = evaluation.bootstrap && `, with ${intervalName(evaluation)}s`;
+  return markup`<dl class="values">${tiles}</dl><p class="note">If nothing was hidden${intervals}.</p>`;
 }
 
 /** One item for the benchmarks of each fate, so that many still fit, with those that overturn the verdict first. */

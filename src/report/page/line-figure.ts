@@ -68,7 +68,7 @@ export function lineFigure(plot: LinePlot): Spec {
     encoding: { x },
     layer: [
       { mark: { type: 'rule', color: DISTINCT[1], strokeWidth: 1.2 } },
-      { mark: { type: 'text', y: -8 }, encoding: { text: { field: 'label' } } },
+      { mark: { type: 'text', y: -8, align: 'left', dx: -2 }, encoding: { text: { field: 'label' } } },
     ],
   });
   const horizontal = ({ value }: Reference): Layer => ({

@@ -10,7 +10,7 @@ ${VERDICTS.join('\n')}
 main { padding-top: 0.5rem; }
 h1 { margin-bottom: 0.3rem; }
 h3 { font-size: 1rem; margin: 1.4rem 0 0.4rem; }
-.measure { margin-top: 0; }
+.measure { margin: 0; }
 .note, .interval, .remedy, dt { color: ${MUTED}; }
 .note, .interval { font-size: 0.85em; }
 .badge { padding: 0 0.4em; border: 3px var(--border) var(--colour); color: var(--colour); font-weight: 700; white-space: nowrap; }
@@ -60,15 +60,17 @@ code, pre { font-size: 0.85em; white-space: pre-wrap; overflow-wrap: anywhere; }
 pre { padding: 0.6rem; background: #f4f5f6; }
 .decision, .table, li, dl { break-inside: avoid; }
 @media (max-width: 30rem) {
-  h1 { font-size: 1.25rem; }
+  h1, .decision h2 { font-size: 1.05rem; }
   .measure, .decision { font-size: 0.875rem; line-height: 1.35; }
-  .decision { padding-left: 0.6rem; }
+  .decision { margin-top: 0.5rem; padding-left: 0.6rem; }
   .values div { padding: 0.3rem; }
   .values dt + dd { font-size: 1.15em; }
   .verdict { font-size: 1em; }
   th, td { padding: 0.25rem 0.3rem; }
   .comparison table { font-size: 0.75em; }
-  .interval { font-size: 0.75em; }
+  .interval, .values dt, .values small { font-size: 0.75em; }
+  .made { display: block; }
+  .made dd { margin-bottom: 0.4rem; }
 }
 @media print { .scroll { overflow: visible; } .figures { grid-template-columns: 1fr 1fr; } figcaption { font-size: 0.9em; } }
 `;

@@ -82,7 +82,7 @@ function stateCaveat({ fit, fitReason, horizon, diagnostics: { markov, units } }
   const assumes = 'assumes that the state holds all that matters of the record';
   if (markov?.status === 'failed')
     return `Do not rely on this: it ${assumes}, and the log fails the Markov test of that.`;
-  if (markov?.status === 'untested') return `The verdict ${assumes}, which the log is too small to test.`;
+  if (markov?.status === 'untested') return `The verdict ${assumes}, which the log gives too little to test.`;
   if (!markov && horizon > 1) return `The verdict ${assumes}, which ${units ? 'this log' : 'a table'} cannot test.`;
   return fitReason === 'asked' && `The verdict ${assumes}.`;
 }

@@ -37,7 +37,7 @@ const CAVEATS = {
   'a limit on Δ': [{ delta: 2 }, /assumes that the hidden factor shifts the chance of any later .* at most 2×/],
   'a method’s own assumption': [{ assumptions: ['is green'], confoundedSteps: 2 }, /is green and .* first 2 decisions/],
   'tables that were asked for': [{ fitReason: 'asked' }, /assumes that the state holds all that matters of the record/],
-  'a Markov test with no power': [markov('untested'), /too small to test/],
+  'a Markov test with no power': [markov('untested'), /too little to test/],
   'a failed Markov test': [markov('failed'), /Do not rely on this.*fails the Markov test of that\.$/],
   'a table': [{ diagnostics: { markov: undefined, units: undefined } }, /a table cannot test/],
   'a failed verification': [{ verification: { passed: false } }, /Do not use them/],

@@ -26,8 +26,9 @@ function markovFinding({ status, pValue, strongest }: MarkovTest, { fit }: Asses
     return { topic, warning: false, text, remedy };
   }
   if (status === 'untested') {
-    const text = 'The log is too small for the Markov test to tell whether the state is enough.';
-    return { topic, warning: false, text, remedy: 'Collect more episodes, or compare with --fit regression.' };
+    const text =
+      'The Markov test cannot tell whether the state is enough: too few episodes reach the same state by different pasts.';
+    return { topic, warning: false, text, remedy: 'Compare with --fit regression, which adjusts for the history.' };
   }
   const failure = `The log fails the Markov test (${p}): given the state, ${SIGNS[strongest ?? 'action']}.`;
   if (fit === 'regression') {
