@@ -15,3 +15,12 @@ export const METHODS: readonly Method[] = [
   nkyb,
   steadyState,
 ];
+
+/** The types of the options that they add to `evaluate`, for editors. The checks come from the methods themselves. */
+export interface MethodOptions {
+  readonly binary?: number;
+  readonly tolerance?: number;
+  readonly maxSplits?: number;
+  readonly nkyb?: boolean;
+  readonly steadyState?: boolean;
+}

@@ -8,11 +8,11 @@ import type { Method } from '../methods/method.js';
 import { robustMdp } from '../methods/tables/methods.js';
 import { InputError } from '../model/errors.js';
 import { checked } from '../model/faults.js';
-import { describe, type Labels, type Value } from './row.js';
+import { describe, type Tags, type Value } from './row.js';
 import type { Asked, EstimatorInput } from './work/replicates.js';
 
 /** A deterministic function of one resample and a cell's parameters. `lower` and `upper` are read as bounds. */
-export type Estimator<Parameters = Labels> = (
+export type Estimator<Parameters = Tags> = (
   input: EstimatorInput,
   parameters: Parameters,
 ) => NamedNumbers | Promise<NamedNumbers>;
@@ -69,7 +69,7 @@ export const BUILT_IN: ReadonlyMap<string, BuiltIn> = new Map([
 
 /** Where some cells' results go. Cells that ask for the same computation share a column. */
 export interface Layout {
-  readonly cells: readonly { readonly labels: Labels; readonly column: number }[];
+  readonly cells: readonly { readonly labels: Tags; readonly column: number }[];
   readonly plain: readonly Column[];
   /** The same columns, with the sampling law of each bound. */
   scored(): readonly Column[];
@@ -88,21 +88,21 @@ export function layOut(wanted: readonly Cell[]): Layout {
       places.set(key, plain.push(column) - 1);
       firsts.push(cell);
     }
-    const placed = { labels: cellLabels(cell), column: places.get(key)! };
+    const placed = { labels: cellTags(cell), column: places.get(key)! };
     cells.set(canonical(placed), placed);
   }
   let scored: Column[] | undefined;
   return { cells: [...cells.values()], plain, scored: () => (scored ??= firsts.map((cell) => cellColumn(cell, true))) };
 }
 
-function cellLabels({ estimator = 'any-confounder', ...parameters }: Cell): Labels {
+function cellTags({ estimator = 'any-confounder', ...parameters }: Cell): Tags {
   const name = typeof estimator === 'string' ? estimator : 'label' in estimator ? estimator.label : estimator.name;
-  return { estimator: name, ...(parameters as Labels) };
+  return { estimator: name, ...(parameters as Tags) };
 }
 
 function cellColumn(cell: Cell, scored: boolean): Column {
   const { estimator = 'any-confounder', ...given } = cell;
-  const title = describe(cellLabels(cell));
+  const title = describe(cellTags(cell));
   if (typeof estimator === 'object' && 'label' in estimator) {
     const fn = exported(estimator.module, estimator.name);
     return { title, fn, params: canonical({ parameters: given, scored }) };

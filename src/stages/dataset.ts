@@ -5,7 +5,7 @@ import type { Source } from '../methods/sample.js';
 import type { Objective } from '../model/objective.js';
 import type { NamedPolicy } from '../model/policy.js';
 import type { SeedPath } from '../model/random.js';
-import type { Labels } from './row.js';
+import type { Tags } from './row.js';
 import type { Facts } from './work/facts.js';
 
 /** A data set and what is asked of it. Nothing here reveals the hidden factor. */
@@ -22,7 +22,7 @@ export interface Data {
 
 /** A small description of a data set, which is not loaded until something needs it. */
 export interface Dataset {
-  readonly labels: Labels;
+  readonly labels: Tags;
   readonly data: Task<Data>;
   readonly seed: SeedPath;
   /** The episodes, or clusters of them, that a resample draws. `Infinity` where there are none to draw. */

@@ -1,10 +1,10 @@
 export type Value = string | number | boolean | undefined;
 
 /** What tells one result from another: its environment, sample size, data set, estimator and parameters. */
-export type Labels = Readonly<Record<string, Value>>;
+export type Tags = Readonly<Record<string, Value>>;
 
 /** A tidy row of labels and numbers. These are the usual columns; estimators and cells may add others. */
-export interface Row extends Labels {
+export interface Row extends Tags {
   readonly env?: string;
   readonly episodes?: number;
   /** Counts independent data sets from 1. */
@@ -29,7 +29,7 @@ export interface Row extends Labels {
   readonly error?: string;
 }
 
-export function describe(labels: Labels): string {
+export function describe(labels: Tags): string {
   const given = Object.entries(labels).filter(([, value]) => value !== undefined);
   return given.map(([name, value]) => `${name}=${value === Infinity ? 'inf' : value}`).join(' ');
 }

@@ -3,7 +3,7 @@ import { limitOf } from '../inference/interval.js';
 import { InputError } from '../model/errors.js';
 import type { Side } from '../model/objective.js';
 import type { Estimation } from './estimate.js';
-import type { Labels, Row } from './row.js';
+import type { Tags, Row } from './row.js';
 import { isHidden, spreadName } from './work/hidden-numbers.js';
 
 /** The name of each bound's limit, and its side. */
@@ -86,7 +86,7 @@ function spreadAt({ values }: Results, cell: number, name: string): Record<strin
 }
 
 /** What one cell returned. Its names may not be among `labels`, whose values they would replace in the row. */
-function numbersAt({ values }: Results, cell: number, labels: Labels): Record<string, number> {
+function numbersAt({ values }: Results, cell: number, labels: Tags): Record<string, number> {
   const numbers: Record<string, number> = {};
   for (const [name, all] of values) {
     if (Number.isNaN(all[cell]) || isHidden(name)) continue;

@@ -43,7 +43,7 @@ test('the TypeScript in the manual type-checks against the package, and prints w
     symlinkSync(join(ROOT, 'node_modules', name), join(folder, 'node_modules', name));
   t.like(await launch(join(ROOT, 'node_modules/.bin/tsc'), [], { cwd: folder }).ended, { code: 0, stdout: '' });
 
-  for (const name of ['rows', 'stage']) {
+  for (const name of ['rows', 'scaled', 'stage']) {
     const [, promised] = /console\.log.* \/\/ (.*\n)/.exec(sources[`${name}.ts`]);
     t.like(await launch(process.execPath, [`${name}.js`], { cwd: folder }).ended, { code: 0, stdout: promised });
   }

@@ -12,7 +12,7 @@ export const ANALYSIS_VERSION = 1;
 /** A saved analysis, with its paths made usable from the current folder. `evaluate` checks its options. */
 export async function readAnalysis(file: string): Promise<Analysis> {
   const stored = await readJson(file, 'An analysis file comes from evaluate --save.');
-  const { version, $schema: _, ...analysis } = Object(stored) as Analysis;
+  const { version, $schema: _, ...analysis } = Object(stored) as Analysis & { version?: unknown; $schema?: unknown };
   if (version !== ANALYSIS_VERSION) {
     const remedy =
       typeof version === 'number' && version > ANALYSIS_VERSION
@@ -22,7 +22,7 @@ export async function readAnalysis(file: string): Promise<Analysis> {
   }
   // A file saved on Windows may have backslashes.
   const located = (path: string): string => relative('.', resolve(dirname(file), path.replaceAll('\\', '/')));
-  return withPaths(analysis as Analysis, (path) => (isAbsolute(path) ? path : located(path)));
+  return withPaths(analysis, (path) => (isAbsolute(path) ? path : located(path)));
 }
 
 /** The text to save as `file`. Its paths are relative to that file, so that a project folder can move. */

@@ -98,7 +98,7 @@ export async function assess(
       method: method.name,
       assumptions: method.assumptions?.(ownValues(settings, method)) ?? [],
       steadyState: method.perStep === true,
-      binary: binary as number | undefined,
+      binary,
       confoundedSteps: confoundedSteps === Infinity ? undefined : confoundedSteps,
       ...objective,
       time: method.family === 'tables' ? source.time : 'per-step',

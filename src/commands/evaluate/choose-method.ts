@@ -66,7 +66,9 @@ export function ownValues(
   analysis: CheckedAnalysis,
   method: Method,
 ): Record<string, number | string | boolean | undefined> {
-  return Object.fromEntries([...ownOptions(method)].map(([option, name]) => [name, analysis[option] as number]));
+  return Object.fromEntries(
+    [...ownOptions(method)].map(([option, name]) => [name, Reflect.get(analysis, option) as number]),
+  );
 }
 
 function clash(first: string, second: string): InputError {

@@ -11,8 +11,11 @@ import { rerunOf, summaryOf } from './provenance.js';
 import { type EvaluateOptions, withDefaults } from './settings.js';
 
 /** Bounds each policy's value, and compares it with the baseline. Bad input rejects with an `InputError`. */
-export async function evaluate(analysis: Analysis, options: EvaluateOptions = {}): Promise<Evaluation> {
-  const own = options.method as Method | undefined;
+export async function evaluate<Own = object>(
+  analysis: Analysis & NoInfer<Partial<Own>>,
+  { method, ...options }: EvaluateOptions<Own> = {},
+): Promise<Evaluation> {
+  const own = method as Method | undefined;
   const checked = checkAnalysis(analysis, own);
   const wish = wishOf(checked, own);
   const settings = withDefaults(checked);

@@ -3,7 +3,7 @@ import { z } from 'zod';
 
 import { flagOf } from '../../input/option-help.js';
 import { logOptionsSchema } from '../../input/options.js';
-import { METHODS } from '../../methods/index.js';
+import { type MethodOptions, METHODS } from '../../methods/index.js';
 import type { Method } from '../../methods/method.js';
 import { PARAMETERS, share, whole } from '../../methods/parameters.js';
 import { InputError } from '../../model/errors.js';
@@ -123,9 +123,6 @@ export const improvementSchema = z.strictObject({
   ...shared,
 });
 
-/** The options that methods add, such as `binary`. */
-type MethodOptions = Readonly<Record<string, unknown>>;
-
 /** The options of `evaluate`, named as its flags are. `log` may also be rows in memory. */
 export type Analysis = z.input<typeof analysisSchema> & MethodOptions;
 export type CheckedAnalysis = z.output<typeof analysisSchema> & MethodOptions;
@@ -162,7 +159,7 @@ function check<T extends z.output<z.ZodObject<typeof shared>>>(schema: z.ZodType
 }
 
 export function isSet(options: object, name: string): boolean {
-  const value = (options as MethodOptions)[name];
+  const value = (options as Record<string, unknown>)[name];
   return value !== undefined && value !== false;
 }
 

@@ -5,9 +5,9 @@ import type { Detail } from './inspect.js';
 import { type CheckedAnalysis, DEFAULTS } from './options.js';
 
 /** What a library call can say that a file cannot. */
-export interface EvaluateOptions {
-  /** A method of your own, in place of the built-in ones. */
-  readonly method?: Method<never, never> | Method;
+export interface EvaluateOptions<Own = object> {
+  /** A method of your own, in place of the built-in ones. Its own parameters are options of the analysis. */
+  readonly method?: Method<unknown, Own>;
   /** Threads for a large job; by default one for each core. */
   readonly workers?: number;
   /** Leave out each verdict's `frontier` and `changes`, which saves time. */
