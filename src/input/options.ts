@@ -1,49 +1,68 @@
 import { z } from 'zod';
 
-import { InputError } from '../model/errors.js';
-import { FORMATS, OPTION_HELP as help } from './option-help.js';
+export const FORMATS = ['csv', 'tsv', 'jsonl', 'parquet', 'xlsx'] as const;
+export type Format = (typeof FORMATS)[number];
 
-const text = z.string();
-const texts = z.array(z.string());
-const textOrTexts = z.union([text, texts]);
+const text = (placeholder: string, description: string): z.ZodString => z.string().meta({ placeholder, description });
+const texts = (placeholder: string, description: string, commaSeparated = false): z.ZodArray<z.ZodString> =>
+  z.array(z.string()).meta({ placeholder, description, commaSeparated });
+const columns = (description: string): z.ZodType<string | string[], string | string[]> =>
+  z.union([z.string(), z.array(z.string())]).meta({ placeholder: 'columns', description });
 
 /** How to read and shape a log. Saved analyses store these names, so they do not change. */
 export const logOptionsSchema = z
   .strictObject({
-    episode: textOrTexts.describe(help.episode),
-    step: text.describe(help.step),
-    state: textOrTexts.describe(help.state),
-    action: textOrTexts.describe(help.action),
-    reward: text.describe(help.reward),
-    nextState: textOrTexts.describe(help.nextState),
-    terminal: text.describe(help.terminal),
-    truncated: text.describe(help.truncated),
-    weight: text.describe(help.weight),
-    bins: texts.describe(help.bins),
-    previousAction: z.boolean().describe(help.previousAction),
-    lag: texts.describe(help.lag),
-    where: texts.describe(help.where),
-    episodeEnd: z.enum(['terminal', 'censored']).describe(help.episodeEnd),
-    terminalStates: texts.describe(help.terminalStates).meta({ commaSeparated: true }),
-    gaps: z.enum(['censor', 'ignore']).describe(help.gaps),
-    dropMissing: z.boolean().describe(help.dropMissing),
-    missingValues: texts.describe(help.missingValues).meta({ commaSeparated: true }),
-    rewardTiming: z.enum(['end', 'step']).describe(help.rewardTiming),
-    cluster: text.describe(help.cluster),
-    benchmark: texts.describe(help.benchmark),
-    format: z.enum(FORMATS).describe(help.format),
-    sheet: text.describe(help.sheet),
-    encoding: text.describe(help.encoding),
-    decimal: z.enum(['point', 'comma']).describe(help.decimal),
-    dateOrder: z.enum(['dmy', 'mdy']).describe(help.dateOrder),
+    episode: columns('column(s) that identify an episode (default: episode)'),
+    step: text('column', 'column of numbers or dates that orders an episode (default: step, or file order)'),
+    stop: text('column', 'a row holds from its step up to this one; its reward and ending fall on its last step'),
+    wide: z.boolean().describe('a row is a whole episode, with columns such as sbp_1, drug_1, sbp_2'),
+    state: columns('columns or expressions that make the state (default: state)'),
+    covariates: columns('columns or expressions to adjust for, never crossed or binned; --state is then optional'),
+    action: columns('columns or expressions that make the action (default: action)'),
+    reward: text('column', 'column or expression for the reward (default: reward)'),
+    nextState: columns("columns or expressions for the next state (default: next_state, or the next row's state)"),
+    terminal: text('column', 'column or expression that is true where nothing follows (default: terminal)'),
+    truncated: text('column', 'column or expression that is true where recording stopped early (default: truncated)'),
+    weight: text('column', "each episode's sampling weight or, in a table, its counts (default there: weight)"),
+    propensity: text('column', 'the logged probability of the action that was taken'),
+    bins: texts('column=cuts', 'group a column at cut points (age=40,65) or into quantiles (age=q4); repeatable'),
+    previousAction: z.boolean().describe('add the previous action to the state'),
+    lag: texts('column', "add the previous row's value of a column to the state; repeatable"),
+    where: texts('expression', 'keep only the rows where an expression is true; repeatable'),
+    episodeEnd: z
+      .enum(['terminal', 'censored'])
+      .describe("whether an episode's unflagged last row is a true ending or only the end of the record"),
+    terminalStates: texts('states', 'states that end an episode on arrival', true),
+    gaps: z
+      .enum(['censor', 'ignore'])
+      .describe('whether a jump in whole-number steps is a skipped visit (default: censor)'),
+    dropMissing: z.boolean().describe('skip and count rows with a missing state, action or reward'),
+    missingValues: texts('texts', 'texts that mean "missing" besides a blank (default: NA, NaN, null and so on)', true),
+    rewardTiming: z.enum(['end', 'step']).describe("pay an episode's outcome once at the end, or on every row"),
+    cluster: text('column', 'column of sites or groups, whose episodes may resemble each other'),
+    benchmark: texts(
+      'columns',
+      'a column, covariate or group of covariates to compare hidden factors with; repeatable',
+    ),
+    format: z.enum(FORMATS).describe('file format (default: from the extension, else csv)'),
+    sheet: text('name', 'name or number of the worksheet in an xlsx file'),
+    encoding: text('name', 'text encoding, such as windows-1252 or utf-16le (default: utf-8)'),
+    decimal: z
+      .enum(['point', 'comma'])
+      .describe('the decimal mark, for files in which 1,234 or 1.234 could be read either way'),
+    dateOrder: z.enum(['dmy', 'mdy']).describe('whether 01/02/2024 has the day or the month first'),
   })
   .partial();
 
-export type LogOptions = z.infer<typeof logOptionsSchema>;
+export type OptionName = keyof typeof logOptionsSchema.shape;
 
-/** Checks options from an untyped source, where a misspelt name would otherwise be ignored. */
-export function parseLogOptions(options: unknown): LogOptions {
-  const parsed = logOptionsSchema.safeParse(options);
-  if (!parsed.success) throw new InputError(`the log options are not valid:\n${z.prettifyError(parsed.error)}`);
-  return parsed.data;
+export type LogOptions = z.infer<typeof logOptionsSchema> & {
+  /** With `tables`, whatever decisions depend on has to become part of a discrete state. */
+  readonly fit?: 'auto' | 'tables' | 'regression';
+  /** The policies that will be read, so that the columns which they name are collected in the same pass. */
+  readonly policy?: readonly string[];
+};
+
+export function flagOf(option: string): string {
+  return `--${option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
 }

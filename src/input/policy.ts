@@ -1,27 +1,50 @@
+import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 
-import type { Labels } from '../model/labels.js';
-import type { NamedPolicy } from '../model/policy.js';
-import { asLogLabels } from './labels.js';
+import { InputError } from '../model/errors.js';
+import { decisionRule, type NamedPolicy } from '../model/policy.js';
+import type { AssembledLog } from './episodes/assemble.js';
 import type { LogOptions } from './options.js';
-import { readPolicyFile } from './policy/file.js';
-import { isPolicyRule } from './policy/rule-syntax.js';
+import { policyFromColumns } from './policies/columns.js';
+import { readPolicyFile } from './policies/file.js';
+import { isPolicyRule, parsePolicy } from './policies/source.js';
+import { quoted } from './wording.js';
 
 export { isPolicyRule };
 
 export interface ReadPolicy extends NamedPolicy {
-  /** Sentences for the user, about rows that had no effect. */
+  /** Sentences for the user, about how it was understood. */
   readonly notes: readonly string[];
   /** Of the file's bytes. A rule has none. */
   readonly sha256?: string;
 }
 
-/** Reads a policy file, or a rule such as `replace if state >= 10 else as logged`, against a log's labels. */
-export async function readPolicy(source: string, labels: Labels, options: LogOptions = {}): Promise<ReadPolicy> {
-  if (isPolicyRule(source)) {
-    const { policyFromRule } = await import('./policy/rule.js');
-    return { ...policyFromRule(source, asLogLabels(labels)), notes: [] };
+/** A log, or a table, which has only labels. */
+export type PolicyData = AssembledLog | Pick<AssembledLog, 'labels'>;
+
+/** Reads a policy file, a rule such as `replace if state >= 10 else as logged`, `column NAME` or `uniform`. */
+export async function readPolicy(source: string, data: PolicyData, options: LogOptions = {}): Promise<ReadPolicy> {
+  const { labels } = data;
+  if (!isPolicyRule(source)) {
+    if (!/[./\\]|^-$/.test(source) && !existsSync(source)) throw neitherFileNorRule(source, labels.actions);
+    const name = source === '-' ? 'policy' : basename(source).replace(/(?<=.)(\.[^.]+)?\.gz$|(?<=.)\.[^.]+$/i, '');
+    return { name, ...(await readPolicyFile(source, labels, options)) };
   }
-  const name = source === '-' ? 'policy' : basename(source).replace(/(?<=.)(\.[^.]+)?\.gz$|(?<=.)\.[^.]+$/i, '');
-  return { name, ...(await readPolicyFile(source, asLogLabels(labels), options)) };
+  const policy = parsePolicy(source);
+  const { name } = policy;
+  if (policy.kind === 'columns') return { name, ...policyFromColumns(policy, data) };
+  if (policy.kind === 'rule') {
+    const { policyFromRule } = await import('./policies/rule.js');
+    return { name, ...policyFromRule(policy, data, options), notes: [] };
+  }
+  const choices = labels.actions.map((_, action) => [action, 1 / labels.actions.length] as const);
+  return { name, rules: [decisionRule(labels.states.length, () => choices)], notes: [] };
+}
+
+function neitherFileNorRule(word: string, actions: readonly string[]): InputError {
+  const action = actions.find((label) => label.toLowerCase() === word.trim().toLowerCase());
+  const hint = action
+    ? `To take that action everywhere, write ${quoted(`always ${action}`)}.`
+    : `For a column of the log, write ${quoted(`column ${word}`)}. Other policies look like ${quoted(`always ${actions[0]}`)}, "ACTION if CONDITION else as logged" or "uniform".`;
+  return new InputError(`the policy ${quoted(word)} is not a rule, and there is no such file. ${hint}`);
 }

@@ -2,20 +2,19 @@ import { CENSORED, END, type Transitions } from '../model/episodes.js';
 import { InputError } from '../model/errors.js';
 import type { Model } from '../model/table.js';
 import { tabulateWeighted } from '../model/tabulate.js';
-import type { Accounting } from './accounting.js';
+import { Binnings } from './columns/bins.js';
+import { Decisions } from './columns/decisions.js';
+import { LEFT_OUT, markRows, missingValue, partsOf, SKIPPED, TERMINAL } from './columns/marks.js';
+import { expectedNames, requiredFields, single } from './columns/resolve.js';
+import { type Accounting, accountFor, accountForLeftOut } from './episodes/accounting.js';
+import { actedSteps, type LogLabels } from './episodes/labels.js';
+import { Space } from './episodes/space.js';
+import { Growable } from './columns/growable.js';
 import type { Header } from './formats/header.js';
-import { actedSteps, type LogLabels } from './labels.js';
+import { readInitial, readWeight } from './initial.js';
 import { LIMITS } from './limits.js';
-import { flagOf } from './option-help.js';
-import { type LogOptions, parseLogOptions } from './options.js';
-import { readRows } from './formats/read.js';
-import { accountFor, accountForLeftOut } from './shaping/account.js';
-import { finishDecisions } from './shaping/marking.js';
-import { expectedNames } from './shaping/resolve.js';
-import { LEFT_OUT, TERMINAL } from './shaping/row-marks.js';
-import { Space } from './shaping/space.js';
-import { TableCollector } from './table/collector.js';
-import { readInitial } from './table/initial.js';
+import { flagOf, type LogOptions } from './options.js';
+import { type Collector, readRows } from './formats/read.js';
 
 export interface Table {
   readonly model: Model;
@@ -29,6 +28,10 @@ export interface Table {
 const FOR_LOGS_ONLY = [
   'episode',
   'step',
+  'stop',
+  'wide',
+  'covariates',
+  'propensity',
   'bins',
   'previousAction',
   'lag',
@@ -42,21 +45,26 @@ const FOR_LOGS_ONLY = [
 
 /** Reads weighted transitions, and the weights of the states in which episodes start. */
 export async function readTable(file: string, initialFile: string, given: LogOptions = {}): Promise<Table> {
-  const options = parseLogOptions(given);
+  const options: LogOptions = { ...given, fit: 'tables' };
   const misplaced = FOR_LOGS_ONLY.find((name) => [options[name]].flat().some(Boolean));
   if (misplaced) throw new InputError(`${flagOf(misplaced)} needs the rows of a log. Leave it out with --table.`);
   const { collected, sha256 } = await readRows(file, {
     options,
     expected: expectedNames(options),
-    start: (header) => TableCollector.start(header, options),
+    start: (header) => collectTable(header, options),
   });
   const { decisions } = collected;
   const { header } = decisions;
   if (decisions.marks.length === 0) throw header.error('every weight is 0. Give counts or probabilities.');
-  const parts = finishDecisions(decisions, options);
-  const states = new Space(header, 'state', LIMITS.states, parts.states);
-  const actions = new Space(header, 'action', LIMITS.actions, parts.actions);
+  const columns = markRows(decisions, options);
   const marks = decisions.marks.view();
+  decisions.rewards.view().forEach((reward, row) => {
+    if (!Number.isNaN(reward) || marks[row] & LEFT_OUT) return;
+    if (!options.dropMissing) throw decisions.lines.error(missingValue(decisions.reward, 'reward'), row);
+    marks[row] |= SKIPPED;
+  });
+  const states = new Space(header, 'state', LIMITS.states, partsOf(columns.states), marks.length);
+  const actions = new Space(header, 'action', LIMITS.actions, partsOf(columns.actions));
   const leftOut = accountForLeftOut(header, marks);
 
   const inUse = (_: number, row: number): boolean => !(marks[row] & LEFT_OUT);
@@ -90,6 +98,34 @@ export async function readTable(file: string, initialFile: string, given: LogOpt
     accounting: accountFor(rows, leftOut),
     sha256,
     initialSha256: initial.sha256,
+  };
+}
+
+async function collectTable(
+  header: Header,
+  options: LogOptions,
+): Promise<Collector & { decisions: Decisions; weights: Growable<Float64Array> }> {
+  const decisions = await Decisions.start(header, options, new Binnings());
+  const field = single(await requiredFields(header, options, 'weight'), 'weight')!;
+  if (!decisions.hasNext && !decisions.terminal) throw header.noSuchColumn('next_state', 'Name it with --next-state.');
+  if (options.terminal === undefined && !decisions.terminal && !options.terminalStates) {
+    throw header.noSuchColumn(
+      'terminal',
+      'Name it with --terminal, list the states that end an episode in --terminal-states, or give --terminal "" if nothing ever ends.',
+    );
+  }
+  const weights = new Growable(Float64Array);
+  return {
+    decisions,
+    weights,
+    add(cells, line) {
+      const leftOut = decisions.screen(cells);
+      const weight = leftOut ? NaN : readWeight(field, cells);
+      // A dense table lists what never happened too, which must not make a pair look seen.
+      if (weight === 0) return;
+      weights.push(weight);
+      decisions.add(cells, line, leftOut);
+    },
   };
 }
 

@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from 'node:util';
+
 import { perObject } from './memo.js';
 
 /** In place of an action: do whatever current practice does. */
@@ -63,4 +65,17 @@ export function choicesAt({ stateStart, action, probability }: DecisionRule, sta
   const choices: Choice[] = [];
   for (let at = stateStart[state]; at < stateStart[state + 1]; at++) choices.push([action[at], probability[at]]);
   return choices;
+}
+
+/** A rule for each step, asking `ruleFrom` only at step 0 and at `changes`. Equal neighbours are one object. */
+export function stepwiseRules(changes: Iterable<number>, ruleFrom: (step: number) => DecisionRule): DecisionRule[] {
+  const rules: DecisionRule[] = [];
+  for (const step of [...new Set([0, ...changes])].sort((a, b) => a - b)) {
+    const rule = ruleFrom(step);
+    const last = rules.at(-1);
+    if (last && isDeepStrictEqual(rule, last)) continue;
+    while (last && rules.length < step) rules.push(last);
+    rules.push(rule);
+  }
+  return rules;
 }

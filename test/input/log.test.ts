@@ -1,6 +1,6 @@
 import test from 'ava';
 
-import { describeAccounting } from '../../src/input/accounting.js';
+import { describeAccounting } from '../../src/input/episodes/accounting.js';
 import { logFromRows } from '../../src/input/log.js';
 import { logOf, refuses, story, storyOf } from './support.js';
 

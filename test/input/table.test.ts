@@ -1,6 +1,6 @@
 import test from 'ava';
 
-import { describeAccounting } from '../../src/input/accounting.js';
+import { describeAccounting } from '../../src/input/episodes/accounting.js';
 import { readTable } from '../../src/input/table.js';
 import { CENSORED, END } from '../../src/model/episodes.js';
 import { csv, refuses, saved } from './support.js';

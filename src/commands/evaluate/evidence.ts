@@ -22,10 +22,8 @@ export interface Evidence {
 
 export async function readEvidence(settings: Settings, wish: Wish): Promise<Evidence> {
   const sources = [...settings.policy, ...(settings.baseline === undefined ? [] : [settings.baseline])];
-  const reading = Object.entries({ ...settings, fit: wish.family, policy: sources });
-  const options: LogOptions = Object.fromEntries(
-    reading.filter(([name]) => Object.hasOwn(logOptionsSchema.shape, name)),
-  );
+  const reading = Object.entries(settings).filter(([name]) => Object.hasOwn(logOptionsSchema.shape, name));
+  const options: LogOptions = { ...Object.fromEntries(reading), fit: wish.family, policy: sources };
   const hashes = new Map<string, string>();
   const data = await readData(settings, wish, options, hashes);
 
@@ -38,7 +36,7 @@ export async function readEvidence(settings: Settings, wish: Wish): Promise<Evid
 
   const policies: ReadPolicy[] = [];
   for (const source of sources) {
-    const policy = await readPolicy(source, data.labels, options);
+    const policy = await readPolicy(source, data, options);
     if (policy.sha256) hashes.set(source, policy.sha256);
     // Files in different folders may share a name, and results are told apart by it.
     let { name } = policy;

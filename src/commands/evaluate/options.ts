@@ -1,7 +1,7 @@
 // The one schema behind the flags, the library and analysis files.
 import { z } from 'zod';
 
-import { flagOf } from '../../input/option-help.js';
+import { flagOf } from '../../input/options.js';
 import { logOptionsSchema } from '../../input/options.js';
 import { type MethodOptions, METHODS } from '../../methods/index.js';
 import type { Method } from '../../methods/method.js';

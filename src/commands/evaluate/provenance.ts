@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { basename } from 'node:path';
 
 import type { DataSummary } from '../../inference/evaluation.js';
-import { describeAccounting } from '../../input/accounting.js';
+import { describeAccounting } from '../../input/episodes/accounting.js';
 import { commandLine } from '../../report/terminal/text.js';
 import { fitSentence } from '../../report/words/fit.js';
 import { ANALYSIS_VERSION, withPaths } from './analysis-file.js';

@@ -1,9 +1,8 @@
-import type { Labels } from '../../model/labels.js';
 import { AS_LOGGED, type Choice, type DecisionRule, type Policy } from '../../model/policy.js';
-import { asLogLabels } from '../../input/labels.js';
-import { timeColumnName } from '../../input/policy/entries.js';
-import { ownColumnName } from '../../input/policy/label-columns.js';
-import { ANY, literal } from '../../input/policy/lookup.js';
+import type { LogLabels } from '../../input/episodes/labels.js';
+import { timeColumnName } from '../../input/policies/entries.js';
+import { ownColumnName } from '../../input/policies/label-columns.js';
+import { ANY, literal } from '../../input/policies/lookup.js';
 import { toCsv } from '../../report/csv.js';
 
 /** A step, a state and a choice, of which the first two may be `ANY`. */
@@ -15,7 +14,7 @@ const FOLLOW_LOG: Choice[] = [[AS_LOGGED, 1]];
  * A policy file that `readPolicy` reads back. The last rule is listed for any step, where it departs from the log, and
  * each earlier step where it departs from that. A state with no choices is written as following the log.
  */
-export function policyCsv({ rules }: Policy, labels: Labels): string {
+export function policyCsv({ rules }: Policy, labels: LogLabels): string {
   const last = rules.at(-1)!;
   const states = [...labels.states.keys()];
   const usual = states.map((state) => choicesIn(last, state));
@@ -30,10 +29,9 @@ export function policyCsv({ rules }: Policy, labels: Labels): string {
   return format([...anchor, ...timed, ...departures(ANY, last, () => FOLLOW_LOG), [ANY, ANY, AS_LOGGED, 1]], labels);
 }
 
-function format(lines: readonly Line[], labels: Labels): string {
-  const full = asLogLabels(labels);
-  const stepName = timeColumnName(full);
-  const { stateColumns } = full;
+function format(lines: readonly Line[], labels: LogLabels): string {
+  const stepName = timeColumnName(labels);
+  const { stateColumns } = labels;
   const stateNames =
     stateColumns.length === 1 ? ['state'] : stateColumns.map(({ name }) => ownColumnName('state', name));
   const rows = lines.map(([step, state, action, probability]) =>

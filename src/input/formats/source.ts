@@ -1,7 +1,7 @@
 import type { Hash } from 'node:crypto';
 
 import { InputError } from '../../model/errors.js';
-import type { Format } from '../option-help.js';
+import type { Format } from '../options.js';
 import type { Request, Source } from './batch.js';
 import { readBytes } from './bytes.js';
 import { csvBatches } from './csv.js';

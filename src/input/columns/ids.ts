@@ -1,0 +1,142 @@
+import { Numbering } from '../../model/numbering.js';
+import type { Notation } from '../values/notation.js';
+import { smallInteger, trimmed } from '../values/text.js';
+import { RowError } from '../values/value.js';
+import type { Row } from '../formats/batch.js';
+import { Growable } from './growable.js';
+import { quoted } from '../wording.js';
+import type { Field } from './field.js';
+import { MISSING } from './levels.js';
+
+const DIRECT_INTEGERS = 1 << 25;
+const ROUNDED = /^\d(?:[.,](\d+))?e\+(\d\d)$/i;
+const PAGE = 1024;
+
+/**
+ * Collects a column of ids, numbered in order of appearance. There may be tens of millions, too many for a `Map`: a
+ * small integer indexes an array, and any other id is known by a 96-bit fingerprint.
+ */
+export class Ids {
+  readonly codes = new Growable(Int32Array);
+  /** For each code, the id if it is a small integer, and otherwise the complement of its fingerprint's number. */
+  private readonly ids = new Growable(Int32Array);
+  private lastText: string | undefined;
+  private lastCode = MISSING;
+  /** The code plus 1. */
+  private byInteger = new Int32Array(1024);
+  private readonly fingerprints = new Numbering(3);
+  private readonly byFingerprint = new Growable(Int32Array);
+  /** The texts by fingerprint, each full page as one string of JSON, which takes a fraction of the memory. */
+  private readonly pages: string[] = [];
+  private lastPage: string[] = [];
+
+  constructor(
+    readonly fields: readonly Field[],
+    private readonly notation: Notation,
+    private readonly role: string,
+  ) {}
+
+  get count(): number {
+    return this.ids.length;
+  }
+
+  add(cells: Row | undefined): void {
+    const code = cells ? this.code(cells) : MISSING;
+    if (cells && code === MISSING) {
+      const columns = this.fields.map(({ description }) => description).join(', ');
+      throw new RowError(`the ${this.role} (${columns}) is missing. Give it on every row, or remove the row.`);
+    }
+    this.codes.push(code);
+  }
+
+  /** Finds each code's id, and is quickest in order. */
+  labeller(): (code: number) => string {
+    return labeller(this.ids.view(), [...this.pages, JSON.stringify(this.lastPage)]);
+  }
+
+  private code(cells: Row): number {
+    const { fields } = this;
+    if (fields.length > 1) {
+      const labels = fields.map((field) => this.label(field, String(field.value(cells) ?? '')));
+      return labels.includes(null) ? MISSING : this.codeOfText(labels.join('\0'));
+    }
+    const value = fields[0].value(cells);
+    if (typeof value === 'number' && (value & (DIRECT_INTEGERS - 1)) === value) return this.codeOfInteger(value);
+    const text = typeof value === 'string' ? value : String(value ?? '');
+    if (text === this.lastText) return this.lastCode;
+    let integer = smallInteger(text);
+    const label = integer >= 0 ? text : this.label(fields[0], text);
+    if (integer < 0 && label !== null) integer = smallInteger(label);
+    const direct = integer >= 0 && integer < DIRECT_INTEGERS;
+    this.lastText = text;
+    return (this.lastCode = label === null ? MISSING : direct ? this.codeOfInteger(integer) : this.codeOfText(label));
+  }
+
+  private label(field: Field, text: string): string | null {
+    // As ids, 1.1 and 1.10 differ.
+    if (text.endsWith('0') && /^\d+\.\d*[1-9]0+$/.test(text)) return text;
+    if (!text.includes('+')) return this.notation.label(text);
+    const [, fraction = '', exponent] = ROUNDED.exec(trimmed(text)) ?? [];
+    if (Number(exponent) > 15 || (Number(exponent) >= 11 && fraction.length < Number(exponent))) {
+      throw new RowError(
+        `${field.description}: the id ${quoted(text)} has lost digits, as long numbers do in a spreadsheet. Export the column as text.`,
+      );
+    }
+    return this.notation.label(text);
+  }
+
+  private codeOfInteger(integer: number): number {
+    if (integer >= this.byInteger.length) {
+      const larger = new Int32Array(Math.min(4 * integer, DIRECT_INTEGERS));
+      larger.set(this.byInteger);
+      this.byInteger = larger;
+    }
+    if (this.byInteger[integer] === 0) {
+      this.ids.push(integer);
+      this.byInteger[integer] = this.count;
+    }
+    return this.byInteger[integer] - 1;
+  }
+
+  private codeOfText(label: string): number {
+    let a = 0x243f6a88;
+    let b = 0x13198a2e;
+    let c = 0x299f31d0;
+    for (let i = 0; i < label.length; i++) {
+      const character = label.charCodeAt(i);
+      a = stir(a ^ character, 0x9e3779b1);
+      b = stir(b ^ character, 0x85ebca6b);
+      c = stir(c ^ character, 0xc2b2ae35);
+    }
+    const { fingerprints, byFingerprint } = this;
+    fingerprints.key[0] = a;
+    fingerprints.key[1] = b;
+    fingerprints.key[2] = c;
+    const number = fingerprints.numberOfKey();
+    if (number === byFingerprint.length) {
+      byFingerprint.push(this.count);
+      this.ids.push(~number);
+      if (this.lastPage.push(label) === PAGE) {
+        this.pages.push(JSON.stringify(this.lastPage));
+        this.lastPage = [];
+      }
+    }
+    return byFingerprint.data[number];
+  }
+}
+
+/** Outside the class, so that its tables can be freed. */
+function labeller(ids: Int32Array, pages: readonly string[]): (code: number) => string {
+  let open = { page: -1, texts: [''] };
+  return (code) => {
+    if (ids[code] >= 0) return String(ids[code]);
+    const page = Math.floor(~ids[code] / PAGE);
+    if (page !== open.page) open = { page, texts: JSON.parse(pages[page]) as string[] };
+    return open.texts[~ids[code] % PAGE].replaceAll('\0', ', ');
+  };
+}
+
+function stir(word: number, multiplier: number): number {
+  const product = Math.imul(word, multiplier);
+  return product ^ (product >>> 15);
+}

@@ -1,0 +1,79 @@
+import { detached, folded, smallInteger } from '../values/text.js';
+import { RowError, type Value } from '../values/value.js';
+import type { Header } from '../formats/header.js';
+import { grouped, quoted } from '../wording.js';
+import type { Field } from './field.js';
+
+export const MISSING = -1;
+const DIRECT_INTEGERS = 1 << 16;
+
+/** Numbers the distinct labels of a column in order of appearance. */
+export class Levels {
+  readonly labels: string[] = [];
+  /** Where each label first appears, and how it is spelt there. */
+  readonly lines: number[] = [];
+  readonly spellings: Value[] = [];
+  private readonly byLabel = new Map<string, number>();
+  private readonly byValue = new Map<Value, number>();
+  /** The code plus 2, so that 0 is "not seen yet" and `MISSING` fits. */
+  private readonly byInteger = new Int32Array(DIRECT_INTEGERS);
+
+  constructor(
+    private readonly header: Header,
+    private readonly field: Field,
+    private readonly limit: number,
+  ) {}
+
+  code(value: Value): number {
+    const integer = typeof value === 'string' ? smallInteger(value) : typeof value === 'number' ? value : -1;
+    if ((integer & (DIRECT_INTEGERS - 1)) === integer) {
+      return (this.byInteger[integer] ||= this.codeOfLabel(value) + 2) - 2;
+    }
+    let code = this.byValue.get(value);
+    if (code === undefined) {
+      const kept = typeof value === 'string' ? detached(value) : value;
+      code = this.codeOfLabel(kept);
+      if (this.byValue.size < this.limit) this.byValue.set(kept, code);
+    }
+    return code;
+  }
+
+  refuseLookAlikes(): void {
+    const { labels, lines, header } = this;
+    const seen = new Map<string, number>();
+    labels.forEach((label, code) => {
+      const key = folded(label).replace(/(?<=\p{L})\.$/u, '');
+      const twin = seen.get(key);
+      if (twin === undefined) return void seen.set(key, code);
+      throw header.error(
+        `${this.field.description} has ${quoted(label)} here and ${quoted(labels[twin])} on ${header.place(lines[twin])}. ` +
+          'Labels that differ only by letter case, width or a final period are ambiguous: spell them alike, or clearly apart.',
+        lines[code],
+      );
+    });
+  }
+
+  private codeOfLabel(value: Value): number {
+    const { notation } = this.header;
+    const label = notation.label(value);
+    if (label === null) return MISSING;
+    let code = this.byLabel.get(label);
+    if (code === undefined) {
+      if (this.labels.length === this.limit) {
+        throw new RowError(
+          `${this.field.description}: more distinct values than the limit of ${grouped(this.limit)}. Group numbers with --bins, or give a measurement in --covariates and a time as timestamp(column).`,
+        );
+      }
+      code = this.labels.push(label) - 1;
+      this.lines.push(notation.line);
+      this.spellings.push(value);
+      this.byLabel.set(label, code);
+    }
+    return code;
+  }
+}
+
+export function numbersThenText(a: string | number, b: string | number): number {
+  if (typeof a !== typeof b) return typeof a === 'number' ? -1 : 1;
+  return a < b ? -1 : a > b ? 1 : 0;
+}

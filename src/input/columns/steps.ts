@@ -1,0 +1,122 @@
+import type { InputError } from '../../model/errors.js';
+import { type DateReadings, isCompactDate, monthDotYear, readDate } from '../values/dates.js';
+import { remembering, smallInteger, trimmed } from '../values/text.js';
+import { RowError } from '../values/value.js';
+import type { Row } from '../formats/batch.js';
+import { Growable } from './growable.js';
+import type { Header } from '../formats/header.js';
+import { type LogOptions, logOptionsSchema } from '../options.js';
+import { quoted } from '../wording.js';
+import type { Field } from './field.js';
+
+export const DAY = 86_400_000;
+
+type DateOrder = NonNullable<LogOptions['dateOrder']>;
+
+const dateOf = remembering((text) => readDate(trimmed(text)) ?? null);
+
+export function dateOrders({ dateOrder }: LogOptions): DateOrder[] {
+  return dateOrder ? [dateOrder] : logOptionsSchema.shape.dateOrder.unwrap().options;
+}
+
+export function ambiguousDate(text: string): string {
+  return `${quoted(text)} can be read as more than one date, and the result depends on which. Give --date-order ${dateOrders({}).join(' or ')}.`;
+}
+
+export interface Times {
+  /** Numbers, or dates as milliseconds. */
+  readonly values: Float64Array;
+  /** The same under each other order of day, month and year that nothing in the file rules out. */
+  readonly otherReadings: readonly Float64Array[];
+  /** `coded dates` are numbers such as 202401 or a count of milliseconds, whose differences are not visits. */
+  readonly kind: 'numbers' | 'dates' | 'coded dates';
+}
+
+/** Collects a column of steps. */
+export class Steps {
+  private kind: 'number' | 'date' | undefined;
+  /** The orders that every date so far allows. */
+  private orders: DateOrder[];
+  /** One for all of `orders`, and one for each from the first date on which they differ. */
+  private readings = [new Growable(Float64Array)];
+  private ambiguous = { text: '', line: 0 };
+
+  constructor(
+    readonly field: Field,
+    private readonly header: Header,
+    options: LogOptions,
+  ) {
+    this.orders = dateOrders(options);
+  }
+
+  add(cells: Row | undefined): void {
+    if (cells === undefined) return this.readings.forEach((reading) => reading.push(NaN));
+    const value = this.field.value(cells);
+    const quick = typeof value === 'string' ? smallInteger(value) : typeof value === 'number' ? value : -1;
+    if (quick >= 0 && this.kind === 'number') return this.readings[0].push(quick);
+    try {
+      this.addValue(typeof value === 'number' ? value : String(value ?? ''));
+    } catch (error) {
+      throw this.field.blame(error);
+    }
+  }
+
+  finish(): Times {
+    const [values, ...otherReadings] = this.readings.map((reading) => reading.view());
+    if (this.kind === 'date') return { values, otherReadings, kind: 'dates' };
+    const all = (test: (value: number) => boolean): boolean =>
+      values.every((value) => Number.isNaN(value) || test(value));
+    if (all((value) => monthDotYear(value) > 0))
+      return { values: values.map(monthDotYear), otherReadings, kind: 'coded dates' };
+    // Libraries write a date as milliseconds or less since 1970, or as the seconds at its midnight.
+    const sinceEpoch = (): boolean =>
+      all((value) => value % 86_400 === 0 || Math.abs(value) >= 1e11) && !all((value) => Math.abs(value) < 1e8);
+    return { values, otherReadings, kind: all(isCompactDate) || sinceEpoch() ? 'coded dates' : 'numbers' };
+  }
+
+  ambiguity(): InputError {
+    return this.header.error(ambiguousDate(this.ambiguous.text), this.ambiguous.line);
+  }
+
+  private addValue(value: string | number): void {
+    const text = String(value);
+    const known = this.kind === 'date' ? dateOf(text) : null;
+    const number = known ? undefined : this.header.notation.numberOrUndefined(value);
+    if (Number.isNaN(number)) {
+      throw new RowError('the step is missing, so the row has no place in its episode. Fill it in or remove the row.');
+    }
+    const date = number === undefined ? (known ?? dateOf(text)) : undefined;
+    if (date === null) {
+      throw new RowError(
+        `${quoted(text)} is not a number or a date such as 2024-01-31. Correct it, or give --step "" to use the order of the file.`,
+      );
+    }
+    const kind = date ? 'date' : 'number';
+    if ((this.kind ??= kind) !== kind) {
+      throw new RowError(`${quoted(text)} is a ${kind}, but earlier steps are ${this.kind}s. Use one or the other.`);
+    }
+    if (date) this.addDate(text, date);
+    else this.readings[0].push(number!);
+  }
+
+  private addDate(text: string, date: DateReadings): void {
+    if (this.orders.some((order) => date[order] !== date[this.orders[0]] || Number.isNaN(date[order]))) {
+      const possible = [...this.orders.keys()].filter((at) => !Number.isNaN(date[this.orders[at]]));
+      if (possible.length === 0) {
+        throw new RowError(
+          `${quoted(text)} is not a date in the order ${this.orders.join(' or ')}, as earlier rows or --date-order have it. Write all dates one way.`,
+        );
+      }
+      if (this.readings.length < this.orders.length) this.ambiguous = { text, line: this.header.notation.line };
+      this.readings = possible.map((at) => this.readings[at] ?? copyOf(this.readings[0]));
+      this.orders = possible.map((at) => this.orders[at]);
+    }
+    for (let at = 0; at < this.readings.length; at++) this.readings[at].push(date[this.orders[at]]);
+  }
+}
+
+function copyOf(values: Growable<Float64Array>): Growable<Float64Array<ArrayBuffer>> {
+  const copy = new Growable(Float64Array);
+  for (const value of values.view()) copy.push(value);
+  return copy;
+}

@@ -1,0 +1,185 @@
+import { type Choice, decisionRule, type Policy, stepwiseRules } from '../../model/policy.js';
+import type { Measured } from '../columns/measure.js';
+import { DAY } from '../columns/steps.js';
+import type { AssembledLog } from '../episodes/assemble.js';
+import type { LogLabels } from '../episodes/labels.js';
+import { compile, type Evaluate } from '../expression/compile.js';
+import { asTruth, type Operand } from '../expression/operands.js';
+import { ExpressionError, type Node, parseExpression } from '../expression/syntax.js';
+import { LIMITS } from '../limits.js';
+import type { LogOptions } from '../options.js';
+import type { PolicyData } from '../policy.js';
+import { Notation } from '../values/notation.js';
+import { folded, labelValue } from '../values/text.js';
+import { RowError } from '../values/value.js';
+import { didYouMean, grouped, listed, quoted } from '../wording.js';
+import { timeColumnName } from './entries.js';
+import { findAction, unknownAction } from './lookup.js';
+import { type Rule, ruleError } from './source.js';
+
+interface Situation {
+  state: number;
+  step: number;
+  row: number;
+}
+
+/** Whether each condition holds, or `null` where a blank leaves that open. */
+type Conditions = readonly Evaluate<Situation>[];
+
+/** A rule is worked out for each state if it can be, so that tables can follow it, and otherwise for each row. */
+export function policyFromRule({ source, clauses }: Rule, data: PolicyData, options: LogOptions): Policy {
+  const { labels } = data;
+  const recorded = 'episodes' in data ? (data.episodes.covariates ?? []) : [];
+  const notation = new Notation({ missingValues: [], dateOrder: options.dateOrder });
+  const applied = new Set<number>();
+  try {
+    const choices = clauses.map(({ action: text }): Choice[] => {
+      const action = findAction(text, labels.actions);
+      if (action === undefined) throw new ExpressionError(unknownAction(text, labels.actions));
+      return [[action, 1]];
+    });
+    const trees = clauses.slice(0, -1).map(({ condition }) => parseExpression(condition!));
+    let readsRows = false;
+    const compiled = (exactBins: boolean): Conditions => {
+      const column = (name: string): Evaluate<Situation> => {
+        const covariate = recorded.find((other) => folded(other.name) === folded(name));
+        const part = labels.stateColumns.find((other) => folded(other.name) === folded(name));
+        const splits =
+          exactBins &&
+          part?.bins?.every(({ label }) => !source.includes(`"${label}"`) && !source.includes(`'${label}'`));
+        if (!covariate || (part && !splits)) return stateReader(name, labels, recorded);
+        readsRows = true;
+        return rowReader(covariate);
+      };
+      return trees.map((tree) => compile(tree, { column, notation }));
+    };
+
+    let policy: Policy | undefined;
+    const conditions = compiled(false);
+    try {
+      if (!readsRows) policy = byState(conditions, trees, choices, labels, applied);
+    } catch (error) {
+      // It may only have split a bin, whose exact values regression can use.
+      if (options.fit === 'tables' || !recorded.some(({ origin }) => origin === 'binned')) throw error;
+    }
+    policy ??= byRow(compiled(true), choices, data as AssembledLog, applied);
+    const idle = clauses.find((clause, at) => clause.condition !== undefined && !applied.has(at));
+    if (!idle) return policy;
+    const against = policy.keyOfRow ? 'the values in its columns' : `the states: ${listed(labels.states)}`;
+    throw new ExpressionError(
+      `the condition ${quoted(idle.condition!)} decides no state of the log. Check it against ${against}.`,
+    );
+  } catch (error) {
+    throw error instanceof ExpressionError ? ruleError(source, error.message) : error;
+  }
+}
+
+function byState(
+  conditions: Conditions,
+  trees: Node[],
+  choices: Choice[][],
+  labels: LogLabels,
+  applied: Set<number>,
+): Policy {
+  const choose = (situation: Situation): Choice[] => {
+    try {
+      const holding = conditions.findIndex((condition) => asTruth(condition(situation) ?? false));
+      applied.add(holding);
+      return choices.at(holding)!;
+    } catch (error) {
+      if (!(error instanceof RowError)) throw error;
+      // A state that is never acted in needs no entry.
+      if (labels.lastActed[situation.state] < 0) return [];
+      throw new ExpressionError(`in the state ${quoted(labels.states[situation.state])}, ${causeOf(error)}`);
+    }
+  };
+  const changes = trees.flatMap((tree) => stepChanges(tree, counterName(labels)));
+  return {
+    rules: stepwiseRules(changes, (step) =>
+      decisionRule(labels.states.length, (state) => choose({ state, step, row: -1 })),
+    ),
+  };
+}
+
+/** A row's key is the clause that decides it. */
+function byRow(conditions: Conditions, choices: Choice[][], log: AssembledLog, applied: Set<number>): Policy {
+  const { state, step } = log.episodes;
+  const keyOfRow = new Int32Array(state.length);
+  const at = { state: 0, step: 0, row: 0 };
+  const holds = (condition: Evaluate<Situation>): boolean => {
+    const answer = condition(at);
+    if (answer !== null) return asTruth(answer);
+    throw new RowError('a blank leaves a condition open. Say what to do then, as in ACTION if x == null else ...');
+  };
+  try {
+    for (; at.row < state.length; at.row++) {
+      at.state = state[at.row];
+      at.step = step[at.row];
+      const holding = conditions.findIndex(holds);
+      applied.add((keyOfRow[at.row] = holding < 0 ? conditions.length : holding));
+    }
+  } catch (error) {
+    throw error instanceof RowError ? log.error(`in the policy rule, ${causeOf(error)}`, at.row) : error;
+  }
+  return { rules: [decisionRule(choices.length, (clause) => choices[clause])], keyOfRow };
+}
+
+function causeOf({ message }: RowError): string {
+  return message.replace(/ Correct it or.*/, ' Test for that label first, with ==.');
+}
+
+function counterName(labels: LogLabels): string {
+  return labels.ownSteps === 'clashing' ? 'decision' : timeColumnName(labels);
+}
+
+function rowReader({ values, levels, isDate }: Measured): Evaluate<Situation> {
+  const labels = levels?.map(labelValue);
+  const dateText = (days: number): string =>
+    new Date(Math.round(days * DAY)).toISOString().replace('T00:00:00.000Z', '');
+  return ({ row }) => {
+    const value = values[row];
+    return Number.isNaN(value) ? null : labels ? labels[value] : isDate ? dateText(value) : value;
+  };
+}
+
+function stateReader(name: string, labels: LogLabels, recorded: readonly Measured[]): Evaluate<Situation> {
+  const { stateColumns } = labels;
+  const wanted = folded(name);
+  if (wanted === counterName(labels)) return ({ step }) => step;
+  // For a binned column, `state >= 2` could mean the value or the bin's number, so it goes by its own name only.
+  const alone = stateColumns.length === 1 && !stateColumns[0].bins ? stateColumns[0] : undefined;
+  const column =
+    stateColumns.find((candidate) => folded(candidate.name) === wanted) ?? (wanted === 'state' ? alone : undefined);
+  if (column) {
+    const values = column.levels.map((label, level): Operand => column.bins?.[level] ?? labelValue(label));
+    return ({ state }) => values[column.levelOf[state]];
+  }
+  if (wanted === 'step') {
+    throw new ExpressionError(
+      `"step" is ambiguous, since the log's column of that name does not count decisions from 0. Use "decision", which does: decision == 0 is an episode's first.`,
+    );
+  }
+  const own = [...stateColumns, ...recorded].map((candidate) => candidate.name);
+  const names = [...new Set([...(alone ? ['state'] : []), ...own, counterName(labels)])];
+  throw new ExpressionError(
+    `${quoted(name)} is not part of the state, nor a covariate.${didYouMean(name, names)} A rule can use ${listed(names)}. Add a column with --covariates, and put a label in quotes, as in ${quoted(stateColumns[0].levels[0])}.`,
+  );
+}
+
+/** The steps at which a condition may change. Allowing only comparisons with a number ensures that there is a last. */
+function stepChanges(node: unknown, stepName: string): number[] {
+  if (typeof node !== 'object' || node === null) return [];
+  const isStep = (part: Node): boolean =>
+    (part.type === 'Column' || part.type === 'Parameter') && folded(String(part.name)) === stepName;
+  const tree = node as Node;
+  if (tree.type === 'BinaryExpression' && /^[<>=!]/.test(tree.operator)) {
+    const other = isStep(tree.left) ? tree.right : isStep(tree.right) ? tree.left : undefined;
+    if (other?.type === 'Literal' && typeof other.value === 'number' && other.value <= LIMITS.policyStep) {
+      return [Math.floor(other.value), Math.floor(other.value) + 1];
+    }
+  }
+  if (!isStep(tree)) return Object.values(node).flatMap((child) => stepChanges(child, stepName));
+  throw new ExpressionError(
+    `${stepName} can only be compared with a number from 0 to ${grouped(LIMITS.policyStep)}, as in ${stepName} < 3. For other patterns, use a policy file.`,
+  );
+}
