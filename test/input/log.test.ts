@@ -218,7 +218,8 @@ test('the accounting says how the log was understood', async (t) => {
   t.is(
     describeAccounting(accounting),
     'Read 3 rows in 2 episodes, with 1 state and 2 actions: 1 ended and 1 cut off; 2 rows censored (1 at a gap). ' +
-      'Not used: 1 row skipped for a missing value, 1 row filtered out.',
+      'Not used: 1 row skipped for a missing value, 1 row filtered out. ' +
+      'Steps count up by 1 in "step", and a longer jump is a skipped visit.',
   );
 });
 

@@ -10,7 +10,7 @@ function deep(cell) {
 }
 
 test('a blank reward deep in the file is an error, or is skipped and counted', async (t) => {
-  await refuses(t, logOf(deep('')), /line 29002: the reward .* is missing.*--drop-missing/);
+  await refuses(t, logOf(deep('')), /line 29002: the reward .* is missing/);
   const { accounting, episodes } = await logOf(deep(''), DROP);
   t.like(accounting, { rows: 29_999, episodes: 29_999, skipped: 1 });
   t.true(episodes.reward.every((reward) => reward === 1));

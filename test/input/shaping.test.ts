@@ -67,11 +67,11 @@ test('next_state is not taken for the next value of another column', async (t) =
   t.deepEqual(await storyOf(log, { state: 'ward' }), ['A a 0 B | B a 1 END']);
 });
 
-test('a continuous column as the state gets a suggestion of bins', async (t) => {
+test('for tables, a continuous column as the state gets a suggestion of bins', async (t) => {
   const fractions = measurements(Array.from({ length: 50 }, (_, at) => at + 0.37));
-  await refuses(t, logFromRows(fractions, { state: 'x' }), /column "x" looks continuous.*--bins 'x=q5'/);
+  await refuses(t, logFromRows(fractions, { state: 'x', fit: 'tables' }), /column "x" looks continuous.*--bins 'x=q5'/);
   const mileages = measurements(Array.from({ length: 200 }, (_, at) => at * 1013));
-  await refuses(t, logFromRows(mileages, { state: 'x' }), /looks continuous/);
+  await refuses(t, logFromRows(mileages, { state: 'x', fit: 'tables' }), /looks continuous/);
   t.is((await logFromRows(mileages, { state: 'x', bins: ['x=none'] })).episodes.stateCount, 200);
   t.is((await logFromRows(measurements([...mileages.keys()]), { state: 'x' })).episodes.stateCount, 200);
 });

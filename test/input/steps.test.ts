@@ -1,5 +1,6 @@
 import test from 'ava';
 
+import { describeAccounting } from '../../src/input/episodes/accounting.js';
 import { logOf, refuses, storyOf } from './support.js';
 
 /** One episode whose rows have the states a, b, c, ... in file order. */
@@ -28,7 +29,34 @@ test('fractional steps, dates and --gaps ignore only order the rows', async (t) 
   t.deepEqual(await storyOf(visits([0, 1, 7]), { ...ENDED, gaps: 'ignore' }), IN_ORDER);
   t.deepEqual(await storyOf(visits([201911, 201912, 202001]), ENDED), IN_ORDER);
   t.deepEqual(await storyOf(visits([20191230, 20191231, 20200101]), ENDED), IN_ORDER);
-  t.deepEqual(await storyOf(visits([45296, 45297, 45337], 'visit_date'), { ...ENDED, step: 'visit_date' }), IN_ORDER);
+});
+
+test('the name of the step column makes no difference', async (t) => {
+  for (const step of ['day', 'date']) {
+    t.deepEqual(await storyOf(visits([45296, 45297, 45299], step), { ...ENDED, step }), [
+      'a go 0 b | b go 1 ? | @3 c go 2 END',
+    ]);
+  }
+});
+
+test('a leap year or a long month is not a skipped visit, in days or since 1970', async (t) => {
+  const years = [2019, 2020, 2021].map((year) => Date.UTC(year, 0));
+  for (const unit of [1, 1000, 86_400_000])
+    t.deepEqual(await storyOf(visits(years.map((ms) => ms / unit)), ENDED), IN_ORDER);
+  t.deepEqual(await storyOf(visits([0, 30, 61]), ENDED), IN_ORDER);
+});
+
+test('dates that can only have the month first keep their order and their rewards', async (t) => {
+  t.deepEqual(await storyOf(visits(['2/29/2024', '3/31/2024', '1/31/2024']), ENDED), ROTATED);
+});
+
+test('the accounting says how steps were understood, and whether episodes begin together', async (t) => {
+  const said = async (text, options) => describeAccounting((await logOf(text, { ...ENDED, ...options })).accounting);
+  t.regex(await said(visits([5, 10, 20])), /Steps count up by 5 in "step", and a longer jump is a skipped visit\.$/);
+  t.regex(await said(visits(['2024-01-01', '2024-02-01'])), /dates in "step", which only order the rows/);
+  t.regex(await said(visits([0, 1]), { gaps: 'ignore' }), /numbers in "step", which only order the rows/);
+  t.regex(await said(visits([0, 1]), { step: '' }), /the order of the file/);
+  t.regex(await said(`${visits([0, 1])}\n2,1,a,go,0`), /each clock starts at the episode's first row/);
 });
 
 test('irregular timestamps are not taken for skipped visits', async (t) => {

@@ -82,7 +82,9 @@ export async function inspector(
   async function details(): Promise<Detail[]> {
     if (!method.details) throw new InputError(`The method ${method.name} has no bounds for --details. Leave it out.`);
     const nameOf = (index: number): Detail =>
-      method.family === 'regression' && 'episodes' in data ? { episode: index + 1 } : { state: states[index] };
+      method.family === 'regression' && 'episodes' in data
+        ? { episode: data.episodeLabel(index) }
+        : { state: states[index] };
     const rows: Detail[] = [];
     for (const { policy, gamma, delta } of points) {
       const question = questionOf(policy, gamma, delta);

@@ -81,7 +81,8 @@ export class Steps {
   private addValue(value: string | number): void {
     const text = String(value);
     const known = this.kind === 'date' ? dateOf(text) : null;
-    const number = known ? undefined : this.header.notation.numberOrUndefined(value);
+    const number =
+      typeof value === 'number' ? value : known ? undefined : this.header.notation.numberOrUndefined(value);
     if (Number.isNaN(number)) {
       throw new RowError('the step is missing, so the row has no place in its episode. Fill it in or remove the row.');
     }
@@ -104,7 +105,7 @@ export class Steps {
       const possible = [...this.orders.keys()].filter((at) => !Number.isNaN(date[this.orders[at]]));
       if (possible.length === 0) {
         throw new RowError(
-          `${quoted(text)} is not a date in the order ${this.orders.join(' or ')}, as earlier rows or --date-order have it. Write all dates one way.`,
+          `${quoted(text)} is not a date with the ${this.orders.map((order) => ({ d: 'day', m: 'month', y: 'year' })[order[0]]).join(' or ')} first, as earlier rows or --date-order have it. Write all dates one way.`,
         );
       }
       if (this.readings.length < this.orders.length) this.ambiguous = { text, line: this.header.notation.line };

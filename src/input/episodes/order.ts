@@ -1,7 +1,7 @@
 import { indices, sortByKey } from '../../model/sort.js';
 import { taken } from '../../model/subset.js';
 import type { LogColumns } from '../columns/log-columns.js';
-import { ARRIVED, LEFT_OUT, TERMINAL, TRUNCATED } from '../columns/marks.js';
+import { ARRIVED, LEFT_OUT, LOST, TERMINAL, TRUNCATED } from '../columns/marks.js';
 import type { Times } from '../columns/steps.js';
 import type { Shaped } from '../columns/variable.js';
 import type { Order } from './panel.js';
@@ -44,7 +44,10 @@ function splitFlatLog(
 ): Int32Array {
   const { lines, hasNext } = decisions;
   const marks = decisions.marks.view();
-  const flagged = decisions.terminal !== undefined || decisions.truncated !== undefined;
+  // A flag for those whose outcome is unknown does not make one episode of all the rows between them.
+  const dropsOut = (mark: number, row: number): unknown =>
+    mark & TRUNCATED && (mark & LOST || (!(mark & LEFT_OUT) && Number.isNaN(decisions.rewards.data[row])));
+  const flagged = decisions.terminal !== undefined || (decisions.truncated !== undefined && !marks.some(dropsOut));
   const arrivals = marks.some((mark) => mark & ARRIVED);
   const single = (!flagged && !hasNext && !arrivals) || (stops !== undefined && !steps);
   const breaksChain = (row: number): boolean =>

@@ -31,7 +31,7 @@ export function refuseBlankRewards(panel: Panel, decisions: Decisions): void {
       else paidEarly = true;
     }
   }
-  if (!blankEarly) throw panel.error(blankOutcome(decisions), first);
+  if (!blankEarly) throw panel.error(blankOutcome(decisions, true), first);
   if (paidEarly) throw panel.error(missingValue(decisions.reward, 'reward'), first);
   throw panel.error(
     `the reward (${decisions.reward.description}) is missing until each episode's last row, as a final outcome is. Give --reward-timing end.`,
@@ -39,10 +39,11 @@ export function refuseBlankRewards(panel: Panel, decisions: Decisions): void {
   );
 }
 
-function blankOutcome({ header, reward, truncated }: Decisions): string {
+function blankOutcome({ header, reward, truncated }: Decisions, blankOnlyAtEnd = false): string {
   const column = `d[${JSON.stringify(header.names[reward.inputs[0]])}]`;
   const flag = truncated ? undefined : header.names.find((name) => DROP_OUT.test(looseName(name)));
-  const lost = `the subject was lost to follow-up, flag the row with --truncated${flag ? ` ${quoted(flag)}` : ''}`;
+  const marker = flag ? ` ${quoted(flag)}` : blankOnlyAtEnd && !truncated ? ` '${column} == null'` : '';
+  const lost = `the subject was lost to follow-up, flag the row with --truncated${marker}`;
   return (
     `the reward (${reward.description}) is missing on an episode's last row. ` +
     (flag

@@ -30,7 +30,7 @@ type Conditions = readonly Evaluate<Situation>[];
 export function policyFromRule({ source, clauses }: Rule, data: PolicyData, options: LogOptions): Policy {
   const { labels } = data;
   const recorded = 'episodes' in data ? (data.episodes.covariates ?? []) : [];
-  const notation = new Notation({ missingValues: [], dateOrder: options.dateOrder });
+  const notation = new Notation({ ...options, decimal: undefined, missingValues: [] });
   const applied = new Set<number>();
   try {
     const choices = clauses.map(({ action: text }): Choice[] => {

@@ -8,7 +8,9 @@ import { policyCsv } from '../../../src/commands/improve/policy-file.js';
 import { AS_LOGGED, decisionRule, ruleAt } from '../../../src/model/policy.js';
 import { saved } from '../../input/support.js';
 
-const LABELS = { states: ['a', 'b', 'c'], actions: ['wait', 'treat'] };
+const { labels: LABELS } = await logFromRows(
+  ['a', 'b', 'c'].map((state) => ({ state, action: state === 'a' ? 'treat' : 'wait', reward: 0 })),
+);
 const AWKWARD = [
   '__proto__',
   '=1+1',
@@ -33,12 +35,12 @@ function ruleOf(...actions) {
 }
 
 test('a policy that does not depend on time has no step column, and lists only its departures', (t) => {
-  const rules = [ruleOf(AS_LOGGED, 1, AS_LOGGED), ruleOf(AS_LOGGED, 1, AS_LOGGED)];
+  const rules = [ruleOf(AS_LOGGED, 0, AS_LOGGED), ruleOf(AS_LOGGED, 0, AS_LOGGED)];
   t.is(policyCsv({ rules }, LABELS), 'state,action\nb,treat\n*,*\n');
 });
 
 test('a step is listed only where it differs from the last rule', (t) => {
-  const rules = [ruleOf(0, 1, AS_LOGGED), ruleOf(AS_LOGGED, 1, AS_LOGGED)];
+  const rules = [ruleOf(1, 0, AS_LOGGED), ruleOf(AS_LOGGED, 0, AS_LOGGED)];
   t.is(policyCsv({ rules }, LABELS), 'step,state,action\n0,a,wait\n*,b,treat\n*,*,*\n');
 });
 
@@ -77,7 +79,7 @@ for (const [shape, options] of Object.entries({
     await fc.assert(
       fc.asyncProperty(fc.tuple(rule, rule, rule), schedule, async (pool, picks) => {
         const policy = { rules: picks.map((pick) => pool[pick]) };
-        const read = await readPolicy(saved(policyCsv(policy, labels)), labels);
+        const read = await readPolicy(saved(policyCsv(policy, labels)), { labels });
         for (let step = 0; step < 9; step++) t.deepEqual(ruleAt(read, step), ruleAt(policy, step));
       }),
       { seed: 1, numRuns: 25 },
