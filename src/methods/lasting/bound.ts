@@ -1,21 +1,30 @@
-import { signOf } from '../../model/objective.js';
+import { type Side, signOf } from '../../model/objective.js';
 import { AS_LOGGED } from '../../model/policy.js';
 import type { Model } from '../../model/table.js';
 import type { Bound, Query, Question } from '../method.js';
 import { bound } from '../tables/bounds.js';
+import { STATE_OFFSET } from '../tables/branches.js';
+import type { Inspect } from '../tables/drivers.js';
 import { effectiveHorizon } from '../tables/recursion.js';
 import { type Exponential, exponentialBound } from './exponential.js';
-import type { Laws } from './laws.js';
+import { type Laws, means } from './laws.js';
 import { choosePlan, worstTail } from './plan.js';
-import { firstLaws, type Plan, startMean } from './recursion.js';
+import { firstLaws, type Plan, startMean, stepsBack } from './recursion.js';
 import { LEAST_CHANCE } from './step.js';
 import { NO_TILT, tiltAt } from './tilt.js';
 
 /** With nothing confounded both hidden factors give FQE. They also agree on one decision with no limit on Δ. */
-export function equalsFresh(model: Model, question: Question): boolean {
+export function isFresh(model: Model, question: Omit<Question, 'policy'>): boolean {
   return (
     tiltAt(question, 0) === NO_TILT ||
-    (question.delta === Infinity && effectiveHorizon(model, question.objective) === 1) ||
+    (question.delta === Infinity && effectiveHorizon(model, question.objective) === 1)
+  );
+}
+
+/** The same, or the policy is current practice. */
+export function equalsFresh(model: Model, question: Question): boolean {
+  return (
+    isFresh(model, question) ||
     question.policy.rules.every(({ action }) => action.every((taken) => taken === AS_LOGGED))
   );
 }
@@ -65,6 +74,36 @@ function gapOfTail(plan: Plan, query: Query, value: number): number {
   const most = discount ** stages.length * (best - tail);
   if (most <= 1e-6 * (best - tail)) return most;
   // They were left out because episodes have all but ended, which the worst case may delay. So try a tail of the best.
-  const grid = plan.grid?.map((nodes) => Float64Array.of(...nodes, Math.abs(nodes.at(-1)!) + best - tail));
-  return Math.max(0, startMean(model, firstLaws({ ...plan, tail: best, grid }, query)) - value);
+  return Math.max(0, startMean(model, firstLaws({ ...plan, tail: best }, query)) - value);
 }
+
+/** The bounds for an episode that starts in each state, or NaN where the log has no decision to start with. */
+export function lastingByState(model: Model, question: Question): Record<Side, Float64Array> {
+  const { stateStart } = model.tables[0];
+  const valuesOf = (side: Side): Float64Array => {
+    const solution = solve(model, { ...question, side });
+    return (solution.exponential ? solution.exponential.values : means(solution.laws))
+      .slice(STATE_OFFSET)
+      .map((value, state) => (stateStart[state] < stateStart[state + 1] ? signOf(side) * value + 0 : NaN));
+  };
+  return { lower: valuesOf('lower'), upper: valuesOf('upper') };
+}
+
+/** Shows the means of each step's laws, over a horizon that is short enough to have a plan. */
+export const inspectLasting: Inspect = (
+  model,
+  policy,
+  objective,
+  { gamma, delta = Infinity, confoundedSteps },
+  side,
+  see,
+) => {
+  const query = { policy, objective, gamma, delta, confoundedSteps, side };
+  const plan = choosePlan(model, query).plan!;
+  let first!: Laws;
+  for (const { step, input, laws } of stepsBack(plan, query)) {
+    const at = { step, future: means(input.later, plan.discount), values: means((first = laws)) };
+    see(at, { current: input.stage, sign: plan.sign });
+  }
+  return { value: plan.sign * startMean(model, first) };
+};

@@ -11,7 +11,7 @@ import type { Model } from '../../model/table.js';
 import type { Query } from '../method.js';
 import { STATE_OFFSET } from '../tables/branches.js';
 import { effectiveHorizon, recurse, type Step, type Stepper } from '../tables/recursion.js';
-import { type Rows, type Selection, selectionAt } from '../tables/selection.js';
+import { fromEveryState, type Rows, type Selection, selectionAt } from '../tables/selection.js';
 import { MOST_GRID_STEPS } from './plan.js';
 import { movesOf, rewardsOf } from './rewards.js';
 import { tiltAt } from './tilt.js';
@@ -90,7 +90,7 @@ class ExponentialStepper implements Stepper {
   }
 
   scope(step: number): Selection {
-    return selectionAt(this.model, this.query.policy, this.query.objective, step);
+    return selectionAt(fromEveryState(this.model), this.query.policy, this.query.objective, step);
   }
 
   backUp({ step, future, values, worst }: Step): number {

@@ -1,7 +1,11 @@
 // Bounds on count tables for a hidden factor that may last: it tilts the law of the whole remaining return.
 import type { Method, Sample } from '../method.js';
+import { diagnose } from '../tables/diagnostics.js';
 import { anyConfounder, fitTables } from '../tables/methods.js';
-import { lastingBound } from './bound.js';
+import { impliedLasting } from './benchmark.js';
+import { equalsFresh, inspectLasting, isFresh, lastingBound, lastingByState } from './bound.js';
+import { safestLastingPolicy } from './improve.js';
+import { scoredLasting } from './scores.js';
 
 export const lasting: Method<Sample> = {
   name: 'lasting',
@@ -12,4 +16,19 @@ export const lasting: Method<Sample> = {
   fresh: anyConfounder,
   fit: fitTables,
   bound: ({ model }, query) => lastingBound(model, query),
+  scores: (sample, query) => scoredLasting(sample, query),
+  diagnose: (sample, question) =>
+    diagnose(sample, question, question, equalsFresh(sample.model, question) ? undefined : inspectLasting),
+  benchmark: ({ log }, column, { objective }) => impliedLasting(log!, column, objective),
+  details: (sample, question) =>
+    equalsFresh(sample.model, question)
+      ? anyConfounder.details!(sample, question)
+      : lastingByState(sample.model, question),
+  async verify(sample, questions, random) {
+    const own = questions.filter((question) => !equalsFresh(sample.model, question));
+    if (own.length === 0) return anyConfounder.verify!(sample, questions, random);
+    return (await import('./verify.js')).verifyLasting(sample.model, own, random);
+  },
+  improve: (sample, query) =>
+    isFresh(sample.model, query) ? anyConfounder.improve!(sample, query) : safestLastingPolicy(sample.model, query),
 };

@@ -10,7 +10,7 @@ import { branchesOf, STATE_OFFSET } from '../tables/branches.js';
 import { occupancies } from '../tables/occupancy.js';
 import { NO_CONFOUNDING } from '../tables/problem.js';
 import { effectiveHorizon } from '../tables/recursion.js';
-import { type Selection, selectionAt } from '../tables/selection.js';
+import { fromEveryState, type Selection, selectionAt } from '../tables/selection.js';
 import {
   firstLaws,
   greatestReturn,
@@ -82,7 +82,7 @@ function stepsThatMatter(model: Model, { policy, objective }: Problem): (leftOut
   let steps = effectiveHorizon(model, objective);
   if (steps > MOST_GRID_STEPS && branchesOf(model.tables[0]).hasEnding) {
     for (const { step, running, noData } of occupancies(model, policy, MOST_GRID_STEPS, objective.minCount)) {
-      // No data leads to the worst outcome, from which an episode may run on. Twice the steps allow for that.
+      // No data leads to the worst outcome, from which an episode may run on. So may the worst case.
       if (running < LEFT_OUT.running)
         steps = Math.min(steps, MOST_GRID_STEPS, (noData > 0 ? Infinity : 4) * (step + 1));
       if (steps <= MOST_GRID_STEPS) break;
@@ -149,8 +149,7 @@ function refinedPlan(model: Model, problem: Problem, steps: number): Choice {
 }
 
 export function selectionsOf(model: Model, { policy, objective }: Problem, steps: number): Selection[] {
-  const everywhere = { ...objective, everyState: true };
-  return Array.from({ length: steps }, (_, step) => selectionAt(model, policy, everywhere, step));
+  return Array.from({ length: steps }, (_, step) => selectionAt(fromEveryState(model), policy, objective, step));
 }
 
 /** A plan with `nodes` nodes at the first step, and fewer where less of the return is left. */
@@ -195,6 +194,7 @@ function planOf(model: Model, problem: Problem, selections: readonly Selection[]
     sign,
     discount: problem.objective.discount,
     stages,
+    mostLevels,
     tables: tablesOf(model, selections.length),
     meetsNoData: selections.some(({ meetsNoData }) => meetsNoData),
     tail: worstTail(model, problem, selections.length),

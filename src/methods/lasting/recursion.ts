@@ -2,7 +2,8 @@
 import type { Sign } from '../../model/objective.js';
 import { lowerBound } from '../../model/search.js';
 import type { Model, OutcomeTable } from '../../model/table.js';
-import { branchesOf, STATE_OFFSET, worstOutcome } from '../tables/branches.js';
+import { STATE_OFFSET, worstOutcome } from '../tables/branches.js';
+import { worstEnding } from '../tables/extremes.js';
 import { type Laws, means, pointMass, roundingOf } from './laws.js';
 import { rewardsOf } from './rewards.js';
 import { distinct } from './spacing.js';
@@ -16,6 +17,8 @@ export interface Plan {
   readonly sign: Sign;
   readonly discount: number;
   readonly stages: readonly Stage[];
+  /** The most levels that a table's rewards are put on. */
+  readonly mostLevels: number;
   /** At each step, the table whose worst outcome stands in for no data. */
   readonly tables: readonly OutcomeTable[];
   readonly meetsNoData: boolean;
@@ -33,16 +36,30 @@ export function lastLaws({ model, tail }: Plan): Laws {
   return pointMass(tail, model.stateCount + STATE_OFFSET);
 }
 
-/** The laws at the first step. */
-export function firstLaws(plan: Plan, strengths: Strengths): Laws {
-  let laws = lastLaws(plan);
-  for (let step = plan.stages.length - 1; step >= 0; step--) laws = lawsAt(plan, strengths, step, laws);
-  return laws;
+export interface BackedUp {
+  readonly step: number;
+  readonly input: StepInput;
+  readonly laws: Laws;
 }
 
-export function lawsAt(plan: Plan, strengths: Strengths, step: number, later: Laws): Laws {
-  const input = inputAt(plan, strengths, step, later);
-  return backUp(input, nodesAt(plan, step, input));
+/** Each step before `end`, from the last to the first. `later` are the laws at `end`. */
+export function* stepsBack(
+  plan: Plan,
+  strengths: Strengths,
+  end = plan.stages.length,
+  later = lastLaws(plan),
+): Generator<BackedUp> {
+  for (let step = end - 1, laws = later; step >= 0; step--) {
+    const input = inputAt(plan, strengths, step, laws);
+    laws = backUp(input, nodesAt(plan, step, input));
+    yield { step, input, laws };
+  }
+}
+
+export function firstLaws(plan: Plan, strengths: Strengths): Laws {
+  let laws!: Laws;
+  for ({ laws } of stepsBack(plan, strengths));
+  return laws;
 }
 
 /** The mean return from the start, with the rewards negated for an upper bound. */
@@ -56,7 +73,6 @@ export function startMean({ start }: Model, laws: Laws): number {
 export function inputAt(plan: Plan, strengths: Strengths, step: number, later: Laws): StepInput {
   const { sign, discount, model } = plan;
   const table = plan.tables[step];
-  const mayEnd = model.time === 'pooled' && !branchesOf(table).hasEnding;
   const confoundedEarlier = Math.min(step, strengths.confoundedSteps ?? Infinity);
   return {
     stage: plan.stages[step],
@@ -64,7 +80,7 @@ export function inputAt(plan: Plan, strengths: Strengths, step: number, later: L
     discount,
     tilt: tiltAt(strengths, step),
     worst: plan.meetsNoData ? worstOutcome(table, sign, means(later, discount)) : undefined,
-    floor: leastReturn(table, sign, Math.min(mayEnd ? 0 : Infinity, discount * later.nodes[0])),
+    floor: Math.min(worstEnding(model, table, sign), leastReturn(table, sign, discount * later.nodes[0])),
     negligible: ROUNDING / tiltAt(strengths, 0).b ** confoundedEarlier,
   };
 }
@@ -102,7 +118,18 @@ export function nodesAt(plan: Plan, step: number, input: StepInput): Float64Arra
   }
   const sorted = distinct(Float64Array.from(atoms), 0);
   if (!grid) return distinct(sorted, Math.max(roundingOf(sorted), discount * roundingOf(following)));
-  const low = lowerBound(grid, sorted[0], 0, grid.length - 1);
-  const high = lowerBound(grid, sorted[sorted.length - 1], low, grid.length - 1);
-  return grid.subarray(low > 0 && grid[low] > sorted[0] ? low - 1 : low, high + 1);
+  return spanning(grid, sorted[0], sorted[sorted.length - 1]);
+}
+
+/** The nodes from the last at or below `least` to the first at or above `greatest`. Clipping an atom would not be safe. */
+function spanning(grid: Float64Array, least: number, greatest: number): Float64Array {
+  const rounding = roundingOf(grid);
+  const low = lowerBound(grid, least + rounding, 0, grid.length) - 1;
+  const high = lowerBound(grid, greatest - rounding, Math.max(0, low), grid.length);
+  const inside = grid.subarray(Math.max(0, low), high + 1);
+  if (low >= 0 && high < grid.length) return inside;
+  return distinct(
+    Float64Array.of(...inside, ...(low < 0 ? [least] : []), ...(high < grid.length ? [] : [greatest])),
+    0,
+  );
 }

@@ -62,9 +62,11 @@ export function movesOf(table: OutcomeTable, most: number): Moves {
   const summary = rewardsOf(table);
   const isExact = summary.values !== undefined && summary.values.length <= most;
   const key = isExact ? Infinity : most;
+  // With these among the levels, a split reward stays in the range from which a plan's nodes are worked out.
+  const ends = [...summary.ending, ...summary.goingOn];
   const known = knownMoves(table);
   if (!known.has(key))
-    known.set(key, isExact ? exactMoves(table, summary.values) : splitMoves(table, spaced(summary, most)));
+    known.set(key, isExact ? exactMoves(table, summary.values) : splitMoves(table, spaced(summary, most, ends)));
   return known.get(key)!;
 }
 

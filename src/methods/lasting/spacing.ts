@@ -10,18 +10,25 @@ export interface Extent {
  * About `count` nodes that span an extent, at centre + scale·sinh(u) for evenly spaced u. They are nearly even where the
  * tails are light, and spread out along a heavy one. 0 is always among them, since much mass tends to lie exactly there.
  */
-export function spaced({ least, greatest, centre, scale }: Extent, count: number): Float64Array {
+export function spaced(
+  { least, greatest, centre, scale }: Extent,
+  count: number,
+  required: readonly number[] = [],
+): Float64Array {
   if (least === greatest) return Float64Array.of(least);
   const unit = Math.max(scale, 1e-9 * (greatest - least));
   const [from, to] = [Math.asinh((least - centre) / unit), Math.asinh((greatest - centre) / unit)];
-  const nodes = new Float64Array(count + 1);
+  const nodes = new Float64Array(count + 1 + required.length);
   for (let node = 1; node < count - 1; node++) {
     const value = centre + unit * Math.sinh(from + ((to - from) * node) / (count - 1));
     nodes[node] = Math.max(least, Math.min(greatest, value));
   }
   nodes[0] = least;
   nodes[count - 1] = greatest;
-  nodes[count] = least < 0 && greatest > 0 ? 0 : least;
+  nodes.set(
+    [0, ...required].map((value) => Math.max(least, Math.min(greatest, value))),
+    count,
+  );
   return distinct(nodes, 0);
 }
 

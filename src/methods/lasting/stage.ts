@@ -95,7 +95,8 @@ export class BandReader {
     return mixed;
   }
 
-  private shift(band: number): void {
+  /** Fills in `after` alone. */
+  shift(band: number): void {
     const { after, reached, overlap } = this;
     const { cdf, slots: width } = overlap.later;
     const { shifts } = this.part;

@@ -4,7 +4,7 @@ import { STATE_OFFSET } from '../tables/branches.js';
 import type { Selection } from '../tables/selection.js';
 import { type Laws, Overlap } from './laws.js';
 import { BandReader, type Part, type Stage } from './stage.js';
-import { kappa, NO_TILT, type Tilt } from './tilt.js';
+import { NO_TILT, type Tilt, tilted } from './tilt.js';
 
 export const CENSORED_SLOT = CENSORED + STATE_OFFSET;
 
@@ -61,7 +61,7 @@ function addTilted({ rows, isChosen }: Part, mixed: Float64Array, tilt: Tilt, cd
   for (let row = 0; row < pair.length; row++) {
     if (mixed[row] === 0) continue;
     const m = Math.max(mixed[row], LEAST_CHANCE);
-    cdf[at + STATE_OFFSET + state[row]] += weight[row] * (m + (1 - propensity[pair[row]]) * (kappa(m, a, b) - m));
+    cdf[at + STATE_OFFSET + state[row]] += weight[row] * tilted(m, propensity[pair[row]], a, b);
   }
 }
 

@@ -23,3 +23,17 @@ export function tiltAt({ gamma, delta, confoundedSteps = Infinity }: Strengths, 
 export function kappa(m: number, a: number, b: number): number {
   return m > 0 ? Math.min(b * m, 1 - a + a * m) : 0;
 }
+
+/** π·m + (1 − π)·κ(m): the greatest chance of it under a policy that takes the action whatever the hidden factor. */
+export function tilted(m: number, propensity: number, a: number, b: number): number {
+  return m + (1 - propensity) * (kappa(m, a, b) - m);
+}
+
+/** Where nothing has any chance, κ may be infinitely steep. It stops here, so that it still multiplies with 0. */
+const MOST_SLOPE = 1e12;
+
+/** κ' is `b` up to `pivot`, and then `a`. Counts often put m just at the kink, where rounding must not decide. */
+export function kinkOf({ a, b }: Tilt): Tilt & { readonly pivot: number } {
+  const steep = Math.min(b, MOST_SLOPE);
+  return { a, b: steep, pivot: ((1 - a) / (steep - a)) * (1 + 1e-12) };
+}

@@ -34,6 +34,7 @@ export function strength(
   given: Variable,
   level: Variable,
   effect: Variable,
+  ratio = oddsRatio,
 ): Strength {
   const weight = rowWeights(episodes);
   const overall = new Tally(effect, weight);
@@ -49,9 +50,10 @@ export function strength(
       const size = weight ? total ** 2 / atLevel.reduce((sum, row) => sum + weight[row] ** 2, 0) : total;
       for (const category of overall.seen) {
         const [share, usual] = [within.count[category] / total, overall.count[category] / all];
-        max = Math.max(max, oddsRatio(share, usual));
+        max = Math.max(max, ratio(share, usual));
         comparisons++;
-        if (share > 0 || usual * size > 1) shifts.push(shiftOf(share * size, size, usual, within.count[category]));
+        if (share > 0 || usual * size > 1)
+          shifts.push(shiftOf(share * size, size, usual, within.count[category], ratio));
       }
     }
   }
@@ -82,12 +84,12 @@ interface Shift {
   readonly evidence: number;
 }
 
-function shiftOf(count: number, size: number, usual: number, weight: number): Shift {
+function shiftOf(count: number, size: number, usual: number, weight: number, ratio: typeof oddsRatio): Shift {
   // Where one side is rare, even a large group may never show it. Half a row of it keeps the odds finite.
   const padding = (count === 0 || count === size) && usual < 1 ? 0.5 / Math.min(usual, 1 - usual) : 0;
   const surprise = (seen: number, chance: number): number => (seen > 0 ? seen * Math.log(seen / (size * chance)) : 0);
   return {
-    ratio: oddsRatio((count + padding * usual) / (size + padding), usual),
+    ratio: ratio((count + padding * usual) / (size + padding), usual),
     weight,
     evidence: surprise(count, usual) + surprise(size - count, 1 - usual),
   };

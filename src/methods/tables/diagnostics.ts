@@ -4,7 +4,7 @@ import type { Diagnosis } from '../diagnosis.js';
 import type { Question, Sample } from '../method.js';
 import { balance } from './balance.js';
 import { bounds } from './bounds.js';
-import { widthByState } from './drivers.js';
+import { type Inspect, widthByState } from './drivers.js';
 import { occupancies, type Occupancy } from './occupancy.js';
 import { type Confounding, NO_CONFOUNDING } from './problem.js';
 import { effectiveHorizon } from './recursion.js';
@@ -24,6 +24,7 @@ export function diagnose(
   sample: Sample,
   question: Pick<Question, 'policy' | 'objective'>,
   confounding?: Confounding,
+  inspect?: Inspect,
 ): Diagnosis {
   const { model, log } = sample;
   const { policy, objective } = question;
@@ -48,7 +49,7 @@ export function diagnose(
     littleData,
     stillRunning,
     beyondHorizon: stillRunning > 0 && model.time === 'pooled' ? beyondHorizon(model, question) : undefined,
-    drivers: confounding && largest(widthByState(model, policy, finite, confounding)),
+    drivers: confounding && largest(widthByState(model, policy, finite, confounding, inspect)),
     ...(log && hasTotal && reweighted(log, model, policy, objective)),
     balance: balance(model, question, log?.episodes.stateParts),
   };

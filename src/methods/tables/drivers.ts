@@ -1,12 +1,21 @@
 import { PlainBackup } from './backups/plain.js';
 import { inspectBound } from './bounds.js';
-import { type Objective, ROUNDING } from '../../model/objective.js';
+import { type Objective, ROUNDING, type Side, type Sign } from '../../model/objective.js';
 import type { Confounding } from './problem.js';
 import { STATE_OFFSET } from './branches.js';
 import { CENSORED } from '../../model/episodes.js';
 import type { Policy } from '../../model/policy.js';
 import type { Model } from '../../model/table.js';
 import { occupancies } from './occupancy.js';
+import type { Step } from './recursion.js';
+import type { Selection } from './selection.js';
+import type { Bound } from '../method.js';
+
+/** `inspectBound`, or the same for another bound whose steps each take something off a plain backup. */
+export type Inspect = (
+  ...problem: [Model, Policy, Objective, Confounding, Side, (step: Omit<Step, 'worst'>, stepper: Inspected) => void]
+) => Bound;
+type Inspected = { readonly current?: { readonly selection: Selection }; readonly sign: Sign };
 
 /** At most this many occupancies are kept; a longer horizon is taken in blocks of steps. */
 const MOST_ENTRIES = 5_000_000;
@@ -20,6 +29,7 @@ export function widthByState(
   policy: Policy,
   objective: Objective,
   confounding: Confounding,
+  inspect: Inspect = inspectBound,
 ): Float64Array {
   const { horizon, discount, minCount } = objective;
   const stride = Math.ceil((horizon * model.stateCount) / MOST_ENTRIES);
@@ -32,7 +42,7 @@ export function widthByState(
 
   const width = new Float64Array(model.stateCount);
   const [lower, upper] = (['lower', 'upper'] as const).map((side) =>
-    inspectBound(model, policy, objective, confounding, side, ({ step, future, values }, { current, sign }) => {
+    inspect(model, policy, objective, confounding, side, ({ step, future, values }, { current, sign }) => {
       if (step % stride !== 0) return;
       const block = visits[step / stride];
       const { chosen, logged, states } = current!.selection;

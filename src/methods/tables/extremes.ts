@@ -35,8 +35,12 @@ export function worstSeen(table: OutcomeTable, sign: Sign, future: Float64Array)
 /** The worst outcome in the table or, if that is worse, its worst reward with an ending that the log may never show. */
 export function imaginedOutcome(model: Model, table: OutcomeTable, sign: Sign, future: Float64Array): Outcome {
   const seen = worstSeen(table, sign, future);
-  const reward = worstRewards(table, sign).ending + Math.min(0, sign * unseenEvent(model));
+  const reward = worstEnding(model, table, sign);
   return reward < seen.value ? { reward, slot: ENDED, value: reward } : seen;
+}
+
+export function worstEnding(model: Model, table: OutcomeTable, sign: Sign): number {
+  return worstRewards(table, sign).ending + Math.min(0, sign * unseenEvent(model));
 }
 
 const knownRows = new WeakMap<OutcomeTable, Float64Array>();

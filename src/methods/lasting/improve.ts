@@ -1,0 +1,106 @@
+import { ROUNDING } from '../../model/objective.js';
+import { AS_LOGGED, currentPractice, type DecisionRule, decisionRule, type Policy } from '../../model/policy.js';
+import { indices } from '../../model/sort.js';
+import type { Model } from '../../model/table.js';
+import type { Query } from '../method.js';
+import { PlainBackup } from '../tables/backups/plain.js';
+import { effectiveHorizon } from '../tables/recursion.js';
+import { everyChoice, fromEveryState, selectionAt } from '../tables/selection.js';
+import { means, Overlap } from './laws.js';
+import { choosePlan, MOST_GRID_STEPS } from './plan.js';
+import { inputAt, lastLaws, nodesAt, type Plan } from './recursion.js';
+import { BandReader, stageOf } from './stage.js';
+import { backUp, type StepInput } from './step.js';
+import { tilted } from './tilt.js';
+
+/** The share of each state that the policy of every option leaves to current practice. */
+const LOGGED_SHARE = 0.5;
+
+/**
+ * Steps back, and in each state takes the option whose worst-case law has the greatest mean. "As logged" is one of them,
+ * is not confounded and wins ties, so the policy's bound is never worse than current practice's.
+ */
+export function safestLastingPolicy(model: Model, query: Omit<Query, 'policy'>): Policy {
+  const { confoundedSteps = Infinity } = query;
+  const horizon = effectiveHorizon(model, query.objective);
+  const objective = {
+    ...query.objective,
+    horizon: model.time === 'pooled' ? Math.min(horizon, MOST_GRID_STEPS) : horizon,
+  };
+  const policy = everyOption(model, objective);
+  const { plan } = choosePlan(model, { ...query, objective, policy });
+  if (!plan) return currentPractice(model.stateCount);
+
+  const stateStart = indices(model.stateCount + 1);
+  const probability = new Float64Array(model.stateCount).fill(1);
+  const rules: DecisionRule[] = [];
+  let [laws, stage] = [lastLaws(plan), plan.stages[0]];
+  for (let step = plan.stages.length - 1; step >= 0; step--) {
+    const input = inputAt(plan, query, step, laws);
+    const nodes = nodesAt(plan, step, input);
+    const action = bestActions(plan, input, nodes);
+    const isAsLater = rules[step + 1]?.action.every((same, state) => same === action[state]);
+    rules[step] = isAsLater ? rules[step + 1] : { stateStart, action, probability };
+    if (!isAsLater || model.time !== 'pooled')
+      stage = stageOf(
+        selectionAt(fromEveryState(model), { rules: [rules[step]] }, objective, step),
+        plan.sign,
+        plan.mostLevels,
+      );
+    laws = backUp({ ...input, stage }, nodes);
+  }
+  // Where the horizon goes on past these steps, its end is far off at all of them.
+  if (rules.length < horizon) rules.splice((confoundedSteps < rules.length ? confoundedSteps : 0) + 1);
+  while (rules.length > 1 && rules.at(-1) === rules.at(-2)) rules.pop();
+  return { rules };
+}
+
+/** Takes every option with some chance, so that its nodes serve any choice among them. */
+function everyOption(model: Model, objective: Query['objective']): Policy {
+  const practice = currentPractice(model.stateCount);
+  const rules = model.tables.map((_, step) => {
+    const { table, pair, state } = everyChoice(
+      selectionAt(fromEveryState(model), practice, objective, step),
+      objective.minCount,
+    );
+    const actions = Array.from(model.start, (): number[] => []);
+    pair.forEach((own, row) => actions[state[row]].push(table.action[own]));
+    return decisionRule(model.stateCount, (own) => [
+      [AS_LOGGED, actions[own].length > 0 ? LOGGED_SHARE : 1],
+      ...actions[own].map((action) => [action, (1 - LOGGED_SHARE) / actions[own].length] as const),
+    ]);
+  });
+  return { rules };
+}
+
+function bestActions({ model, sign }: Plan, input: StepInput, nodes: Float64Array): Int32Array {
+  const { stage, later, discount, tilt, worst = 0 } = input;
+  const { chosen, logged, states, unseen } = stage.selection;
+  const future = means(later, discount);
+  const [q, loggedQ] = [chosen, logged].map((rows) => {
+    const plain = new Float64Array(rows.pair.length);
+    new PlainBackup(rows, sign).run(future, plain);
+    return plain;
+  });
+  const best = new Float64Array(model.stateCount);
+  states.forEach((state, index) => (best[state] = (unseen[index] / LOGGED_SHARE) * worst));
+  logged.state.forEach((state, row) => (best[state] += (logged.weight[row] / LOGGED_SHARE) * loggedQ[row]));
+
+  const part = stage.parts.find(({ isChosen }) => isChosen);
+  const reader = part && new BandReader(part, new Overlap(later, nodes, discount));
+  for (let band = 1; reader && band < nodes.length; band++) {
+    const mixed = reader.read(band);
+    for (let row = 0; row < q.length; row++) {
+      const shifted = tilted(mixed[row], chosen.table.propensity[chosen.pair[row]], tilt.a, tilt.b) - mixed[row];
+      q[row] -= (nodes[band] - nodes[band - 1]) * shifted;
+    }
+  }
+  const tie = ROUNDING * q.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0);
+  const action = new Int32Array(model.stateCount).fill(AS_LOGGED);
+  chosen.state.forEach((state, row) => {
+    if (q[row] <= best[state] + tie) return;
+    best[state] = q[row];
+    action[state] = chosen.table.action[chosen.pair[row]];
+  });
+  return action;
+}

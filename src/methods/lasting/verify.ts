@@ -1,0 +1,146 @@
+// Solves sampled steps again as linear programs, written from the definitions of Γ and Δ. They use neither κ nor its slopes.
+import { END } from '../../model/episodes.js';
+import { type Random, shuffled } from '../../model/random.js';
+import type { Model } from '../../model/table.js';
+import type { Verification } from '../diagnosis.js';
+import { type LinearProgram, linearSolver } from '../linear-program.js';
+import type { Question } from '../method.js';
+import { STATE_OFFSET } from '../tables/branches.js';
+import type { Rows } from '../tables/selection.js';
+import { type Laws, means } from './laws.js';
+import { choosePlan } from './plan.js';
+import { type BackedUp, nodesAt, type Plan, stepsBack } from './recursion.js';
+import { movesOf } from './rewards.js';
+import { NO_TILT } from './tilt.js';
+
+const SAMPLED_QUESTIONS = 12;
+const STATES_PER_STEP = 10;
+/** GLPK's time grows with the square of a law's atoms. */
+const MOST_ATOMS = 3000;
+/** GLPK's own tolerances are 1e-7. A difference counts relative to the largest return at its step. */
+const TOLERANCE = 1e-6;
+const ALL_MASS = 1 - 1e-14;
+
+/** A law on a step's nodes. */
+type Masses = Float64Array;
+
+export async function verifyLasting(
+  model: Model,
+  questions: readonly Question[],
+  random: Random,
+): Promise<Verification> {
+  const minimise = await linearSolver();
+  let [backups, largestDifference, largestViolation, passed] = [0, 0, 0, true];
+  for (const question of shuffled(questions, random).slice(0, SAMPLED_QUESTIONS)) {
+    for (const side of ['lower', 'upper'] as const) {
+      const { plan } = choosePlan(model, { ...question, side });
+      const sampled = plan && randomStep(plan, question, random);
+      if (!sampled) continue;
+      const { input, laws, step } = sampled;
+      const { chosen, logged, states, unseen } = input.stage.selection;
+      const nodes = nodesAt(plan, step, input);
+      const size = Math.max(-nodes[0], nodes[nodes.length - 1]) || 1;
+      const [found, future] = [means(laws), means(input.later, plan.discount)];
+      for (const state of shuffled(new Set(chosen.state), random).slice(0, STATES_PER_STEP)) {
+        const terms = [chosen, logged].flatMap((rows) =>
+          [...rows.state.keys()]
+            .filter((row) => rows.state[row] === state)
+            .map((row) => ({ rows, row, law: loggedLaw(plan, sampled, rows, row, nodes) })),
+        );
+        if (terms.some(({ law }) => law.filter((mass) => mass > 0).length > MOST_ATOMS)) continue;
+        let value = unseen[states.indexOf(state)] * (input.worst ?? 0);
+        for (const { rows, row, law } of terms) {
+          const mean = law.reduce((sum, mass, node) => sum + mass * nodes[node], 0);
+          // A grid may spread a law, but must not move its mean.
+          const violation = Math.abs(mean - plainMean(plan, rows, row, future)) / size;
+          largestViolation = Math.max(largestViolation, violation);
+          value += rows.weight[row] * mean;
+          if (rows !== chosen) continue;
+          const underRare =
+            size *
+            minimise(
+              rareLevel(
+                law,
+                nodes.map((node) => node / size),
+                question,
+              ),
+            ).value;
+          const untaken = 1 - rows.table.propensity[rows.pair[row]];
+          value += rows.weight[row] * untaken * (1 - 1 / question.gamma) * (underRare - mean);
+          backups++;
+        }
+        const difference = Math.abs(value - found[state + STATE_OFFSET]);
+        largestDifference = Math.max(largestDifference, difference);
+        passed &&= difference <= TOLERANCE * size && largestViolation <= TOLERANCE;
+      }
+    }
+  }
+  return { backups, largestDifference, largestViolation, ...(backups > 0 && { passed }) };
+}
+
+/**
+ * The worst hidden factor has two levels. Among those who took the action, a share w = 1/(1 + Γ) is at the rare one, which
+ * is Γ times as common among those who did not; the other is 1/Γ times as common. So the latter's law is P/Γ + (1 − 1/Γ)·H,
+ * where H is the rare level's. This finds the H of least mean for which both levels' laws lie within a factor Δ of P.
+ */
+function rareLevel(law: Masses, values: Float64Array, { gamma, delta }: Question): LinearProgram {
+  const w = 1 / (1 + gamma);
+  const atoms = [...law.keys()].filter((node) => law[node] > 0);
+  const variables = atoms.map((node) => ({
+    low: Math.max(1 / delta, w > 0 ? (1 - (1 - w) * delta) / w : 0) * law[node],
+    high: Math.min(delta, (1 - (1 - w) / delta) / w) * law[node],
+  }));
+  const total = atoms.reduce((sum, node) => sum + law[node], 0);
+  const constraints = [{ terms: atoms.map((_, index) => [index, 1] as const), low: total, high: total }];
+  return { cost: atoms.map((node) => values[node]), variables, constraints };
+}
+
+/** A row's law before the tilt, built atom by atom. */
+function loggedLaw(
+  { sign, discount, mostLevels }: Plan,
+  { input }: BackedUp,
+  rows: Rows,
+  row: number,
+  nodes: Float64Array,
+): Masses {
+  const { levels, slots, pairStart, probability, move } = movesOf(rows.table, mostLevels);
+  const law = new Float64Array(nodes.length);
+  for (let i = pairStart[rows.pair[row]]; i < pairStart[rows.pair[row] + 1]; i++) {
+    let above = 0;
+    for (const [later, mass] of atomsOf(input.later, move[i] % slots)) {
+      const value = sign * levels[Math.floor(move[i] / slots)] + discount * later;
+      while (above < nodes.length - 1 && nodes[above] < value) above++;
+      const down = above === 0 ? 0 : (nodes[above] - value) / (nodes[above] - nodes[above - 1]);
+      const share = down < 1e-9 ? 0 : down > 1 - 1e-9 ? 1 : down;
+      law[above] += (1 - share) * probability[i] * mass;
+      if (share > 0) law[above - 1] += share * probability[i] * mass;
+    }
+  }
+  return law;
+}
+
+function* atomsOf({ nodes, slots, cdf }: Laws, slot: number): Generator<[value: number, mass: number]> {
+  if (slot === END + STATE_OFFSET) return yield [0, 1];
+  for (let node = 0; node < nodes.length && cdf[node * slots + slot] < ALL_MASS; node++) {
+    const mass = cdf[(node + 1) * slots + slot] - cdf[node * slots + slot];
+    if (mass > 0) yield [nodes[node], mass];
+  }
+}
+
+function plainMean({ sign }: Plan, { table, pair }: Rows, row: number, future: Float64Array): number {
+  let mean = 0;
+  for (let i = table.pairStart[pair[row]]; i < table.pairStart[pair[row] + 1]; i++)
+    mean += table.probability[i] * (sign * table.reward[i] + future[table.next[i] + STATE_OFFSET]);
+  return mean;
+}
+
+/** Reservoir sampling: each step with something to tilt is equally likely. */
+function randomStep(plan: Plan, question: Question, random: Random): BackedUp | undefined {
+  let sampled: BackedUp | undefined;
+  let seen = 0;
+  for (const backedUp of stepsBack(plan, question)) {
+    const { tilt, stage } = backedUp.input;
+    if (tilt !== NO_TILT && stage.selection.chosen.pair.length > 0 && random.double() * ++seen < 1) sampled = backedUp;
+  }
+  return sampled;
+}
