@@ -4,6 +4,7 @@ import { randomExponential, randomNormal } from 'd3-random';
 import { limitOf, quantile } from '../../src/inference/interval.js';
 import { unitCount } from '../../src/inference/resample.js';
 import { needsReplicates, spreadOf } from '../../src/inference/spread.js';
+import type { Method } from '../../src/methods/method.js';
 import { sampleOf } from '../../src/methods/sample.js';
 import { nkyb } from '../../src/methods/nkyb/method.js';
 import { anyConfounder, robustMdp } from '../../src/methods/tables/methods.js';
@@ -21,7 +22,7 @@ const decisions = (kinds) => ({
   copies: Int32Array.from(kinds, (kind) => kind[2] ?? 1),
 });
 
-async function limit(side, episodes, { method = anyConfounder as any, level = 0.95, replicates = [] } = {}) {
+async function limit(side, episodes, { method = anyConfounder as Method, level = 0.95, replicates = [] } = {}) {
   const bound = await method.scores(sampleOf({ episodes, time: 'pooled' }), { ...ASKED, side });
   const spread = spreadOf(side, episodes, bound);
   return limitOf(side, { value: bound.value, spread, replicates, units: unitCount(episodes) }, level);

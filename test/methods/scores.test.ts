@@ -31,7 +31,17 @@ const withGaps = (log, random) => {
   return { ...log, next, lost, reward: log.reward.map((reward, row) => (lost[row] ? 0 : reward)) };
 };
 
-const CASES: Record<string, any> = {
+interface Case {
+  log?: object;
+  question?: object;
+  objective?: object;
+  time?: 'pooled' | 'per-step';
+  change?: (log, random) => object;
+  actions?: number[];
+  rules?: number;
+}
+
+const CASES: Record<string, Case> = {
   'no confounding': { question: { gamma: 1 } },
   'no limit on Δ': {},
   'a limit on Δ': { question: { delta: 1.7 } },
