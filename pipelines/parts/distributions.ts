@@ -4,7 +4,7 @@ import type { Resampled } from '../../src/report/figures/paper/common.js';
 import { groupBy } from '../../src/report/figures/rows.js';
 import { type Estimation, mapRows, replicateRows, type Snapshot } from '../../src/stages/index.js';
 
-/** In place of `aggregate`, whose interval has only an outer limit: each lower bound with all its replicates. */
+/** In place of `aggregate`, for the paper's plain bootstrap: each lower bound with all its replicates. */
 export function distributions(): OperatorFunction<Estimation, Snapshot<Resampled[]>> {
   return pipe(
     replicateRows(),

@@ -1,11 +1,10 @@
 import type { ScoredBound } from '../methods/method.js';
-import { episodeCount, type Episodes } from '../model/episodes.js';
-import { perObject } from '../model/memo.js';
+import { copiesOf, type Episodes } from '../model/episodes.js';
 import { opposite, type Side, signOf } from '../model/objective.js';
-import { unitCount } from './resample.js';
+import { byCluster, effectiveClusters, effectiveEpisodes } from './clusters.js';
 
-/** Below this many episodes of several steps, a bound is far from linear in them. Resampling so few costs little. */
-const FEW_EPISODES = 50;
+/** A log of so few episodes and rows is far from linear in them, and costs little to resample. */
+const SMALL_LOG = { episodes: 10, rows: 1000 };
 
 /**
  * The sampling law of one side of a bound, in a few named numbers that can be cached and give a limit at any level.
@@ -20,7 +19,7 @@ const FEW_EPISODES = 50;
  * - `allowance`: their total.
  * - `deviation`: the root of their sum of squares about their mean, which is the standard error.
  * - `cubes` and `fourths`: their sums of those powers, in units of `deviation`.
- * - `clusters`: how many clusters of equal size would measure it as well. Infinite without clusters.
+ * - `clusters`: how many equal clusters of rows would measure it as well. Infinite if each row stands alone.
  */
 export type Spread = Readonly<Record<string, number>>;
 
@@ -34,12 +33,10 @@ export function spreadOf(side: Side, episodes: Episodes, bound: ScoredBound, les
     edge: less ? edge - (less.possible?.[opposite(side)] ?? -outward * Infinity) : edge,
   };
   if (!bound.scores || (less && !less.scores)) return { ...shared, resample: 1 };
-  const { cluster, copies } = episodes;
-  const powers = cluster
-    ? powerSums(outward, clusterTotals(episodes, bound.scores), less && clusterTotals(episodes, less.scores!))
-    : powerSums(outward, bound.scores, less?.scores, copies);
-  const clusters = cluster ? effectiveClusters(episodes, bound.scores, less?.scores) : Infinity;
-  return { ...shared, ...powers, clusters, resample: Number(isSmall(episodes)) };
+  const sums = episodes.cluster
+    ? clusterSums(outward, episodes, bound.scores, less?.scores)
+    : { ...powerSums(outward, bound.scores, less?.scores, episodes.copies), clusters: effectiveEpisodes(episodes) };
+  return { ...shared, ...sums, resample: Number(isSmall(episodes)) };
 }
 
 /** Whether the episodes must be resampled: there are no scores, or too few data for them to serve. */
@@ -47,10 +44,11 @@ export function needsReplicates(spread: Spread): boolean {
   return spread.resample === 1;
 }
 
-const isSmall = perObject((episodes: Episodes): boolean => {
-  const count = episodes.cluster ? episodeCount(episodes) : unitCount(episodes);
-  return count < FEW_EPISODES && episodes.state.length > episodeCount(episodes);
-});
+/** The rule looks at neither Γ nor the scores, so that a limit cannot jump from one kind to the other as Γ grows. */
+function isSmall(episodes: Episodes): boolean {
+  if (episodes.state.length > SMALL_LOG.rows || effectiveEpisodes(episodes) === Infinity) return false;
+  return copiesOf(episodes).reduce((sum, count) => sum + count) < SMALL_LOG.episodes;
+}
 
 function powerSums(outward: number, scores: Float64Array, less?: Float64Array, copies?: Int32Array): Spread {
   let units = 0;
@@ -83,25 +81,14 @@ function powerSums(outward: number, scores: Float64Array, less?: Float64Array, c
   };
 }
 
-const clusterCount = perObject(unitCount);
-
-function clusterTotals(episodes: Episodes, scores: Float64Array): Float64Array {
-  const totals = new Float64Array(clusterCount(episodes));
-  for (let episode = 0; episode < scores.length; episode++) totals[episodes.cluster![episode]] += scores[episode];
-  return totals;
-}
-
-/** Kish's (Σn)²/Σn², where n counts a cluster's episodes that bear on the bound. */
-function effectiveClusters(episodes: Episodes, scores: Float64Array, less?: Float64Array): number {
-  const sizes = new Int32Array(clusterCount(episodes));
-  for (let episode = 0; episode < scores.length; episode++) {
-    if (scores[episode] !== (less ? less[episode] : 0)) sizes[episodes.cluster![episode]]++;
-  }
-  let total = 0;
-  let squares = 0;
-  for (let index = 0; index < sizes.length; index++) {
-    total += sizes[index];
-    squares += sizes[index] ** 2;
-  }
-  return total > 0 ? total ** 2 / squares : sizes.length;
+function clusterSums(outward: number, episodes: Episodes, scores: Float64Array, less?: Float64Array): Spread {
+  const [own, other] = [byCluster(episodes, scores), less && byCluster(episodes, less)];
+  const sums = powerSums(outward, own.totals, other?.totals);
+  return {
+    ...sums,
+    allowance: outward * (own.allowance - (other?.allowance ?? 0)),
+    // A few clusters are skewed by chance, so that may only widen the interval.
+    cubes: Math.max(0, sums.cubes),
+    clusters: effectiveClusters(episodes, scores, less),
+  };
 }

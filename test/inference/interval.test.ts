@@ -119,7 +119,7 @@ test('replicates are ignored where scores serve, and are asked for only on a sma
   t.is(await limit('upper', log, { replicates: [-9, 9] }), await limit('upper', log));
   const needs = (count) =>
     needsReplicates(spreadOf('lower', simulated('toy', count), { value: 0, scores: new Float64Array(count) }));
-  t.deepEqual([needs(10), needs(100)], [true, false]);
+  t.deepEqual([needs(6), needs(100)], [true, false]);
 });
 
 test('rewards at the limit of their size give the same interval, scaled', async (t) => {

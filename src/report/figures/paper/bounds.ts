@@ -1,15 +1,16 @@
 import { boundPoint, curveFigure, type CurvePanel, type Point } from '../curves.js';
+import { percentileInterval } from '../percentiles.js';
 import { distinct, groupBy } from '../rows.js';
 import { numberText } from '../text.js';
 import { DASHED, INK, orderedColours, type Spec } from '../theme.js';
-import { byEnvironment, type Known, nameOf, type Result, splitNominal } from './common.js';
+import { byEnvironment, type Known, nameOf, type Resampled, type Result, splitNominal } from './common.js';
 
 export interface BoundsRows {
   /** Plain FQE, confounded FQE and the robust MDP. */
   readonly bounds: readonly Result[];
   readonly facts: readonly Known[];
-  /** Some of the same, with their confidence limits. */
-  readonly bands?: readonly Result[];
+  /** Some of the same, with the replicates for the paper's plain percentile bands. */
+  readonly bands?: readonly Resampled[];
 }
 
 const seriesOf = (row: Result): string => (row.delta === undefined ? nameOf(row) : `Δ = ${numberText(row.delta)}`);
@@ -18,7 +19,7 @@ const seriesOf = (row: Result): string => (row.delta === undefined ? nameOf(row)
 export function boundsFigure({ bounds: rows, facts, bands = [] }: BoundsRows): Spec {
   const point = (row: Result): Point => {
     const band = bands.find((it) => it.env === row.env && it.gamma === row.gamma && seriesOf(it) === seriesOf(row));
-    return boundPoint(row.gamma!, 'lower', band ?? row);
+    return boundPoint(row.gamma!, 'lower', { ...row, ciLower: band && percentileInterval(band.replicates)[0] });
   };
   const panels = byEnvironment(rows).map(([env, own]): CurvePanel => {
     const { nominal, bounds } = splitNominal(own);

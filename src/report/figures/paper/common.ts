@@ -13,7 +13,6 @@ export interface Result {
   readonly horizon?: number;
   readonly lower?: number;
   readonly upper?: number;
-  readonly ciLower?: number;
 }
 
 /** A lower bound with its bootstrap replicates, in ascending order. */

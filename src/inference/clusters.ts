@@ -1,0 +1,58 @@
+// Scores count episodes, but the episodes of one cluster are not independent.
+import type { Episodes } from '../model/episodes.js';
+import { perObject } from '../model/memo.js';
+import { unitCount } from './resample.js';
+
+/** Each cluster's share of the episodes, by weight. */
+const clusterShares = perObject((episodes: Episodes): Float64Array => {
+  const shares = new Float64Array(unitCount(episodes));
+  episodes.cluster!.forEach((cluster, episode) => (shares[cluster] += episodes.weight?.[episode] ?? 1));
+  const total = shares.reduce((sum, share) => sum + share);
+  return shares.map((share) => share / total);
+});
+
+/**
+ * Each cluster's score, and the allowance for leaving out a cluster where the scores left out a row. A pivot's bias is
+ * in proportion to its variance, so it grows as clustering makes the bound's variance grow.
+ */
+export function byCluster(episodes: Episodes, scores: Float64Array): { totals: Float64Array; allowance: number } {
+  const shares = clusterShares(episodes);
+  const allowance = scores.reduce((sum, score) => sum + score);
+  const totals = new Float64Array(shares.length);
+  let apart = 0;
+  for (let episode = 0; episode < scores.length; episode++) {
+    const score = scores[episode] - allowance / scores.length;
+    totals[episodes.cluster![episode]] += score;
+    apart += score * score;
+  }
+  // A large cluster pulls the estimate toward itself, which hides its score. The jackknife undoes that.
+  const others = 1 - 1 / shares.length;
+  let together = 0;
+  for (let cluster = 0; others > 0 && cluster < shares.length; cluster++) {
+    totals[cluster] *= others / Math.max(Number.EPSILON, 1 - shares[cluster]);
+    together += totals[cluster] ** 2 / others;
+  }
+  return { totals, allowance: together > apart ? allowance * (together / apart) : allowance };
+}
+
+/** Kish's (Σn)²/Σn², where n counts a cluster's episodes that bear on the bound, or on its difference from another. */
+export function effectiveClusters(episodes: Episodes, scores: Float64Array, less?: Float64Array): number {
+  const sizes = new Int32Array(clusterShares(episodes).length);
+  for (let episode = 0; episode < scores.length; episode++) {
+    if (scores[episode] !== (less ? less[episode] : 0)) sizes[episodes.cluster![episode]]++;
+  }
+  const total = sizes.reduce((sum, size) => sum + size);
+  return total > 0 ? total ** 2 / sizes.reduce((sum, size) => sum + size * size, 0) : sizes.length;
+}
+
+/** The same for episodes, which are clusters of rows. Single decisions are not, so a proportion keeps its exact limits. */
+export const effectiveEpisodes = perObject(({ episodeStart, copies }: Episodes): number => {
+  let rows = 0;
+  let squares = 0;
+  for (let episode = 0; episode + 1 < episodeStart.length; episode++) {
+    const length = episodeStart[episode + 1] - episodeStart[episode];
+    rows += (copies ? copies[episode] : 1) * length;
+    squares += (copies ? copies[episode] : 1) * length * length;
+  }
+  return squares > rows ? rows ** 2 / squares : Infinity;
+});
