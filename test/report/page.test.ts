@@ -90,7 +90,7 @@ inChromium('a phone’s first screen gives the whole decision', async (t) => {
   const text = (await page.locator('.measure, .decision').allInnerTexts()).join(' ').replaceAll(/\s+/g, ' ');
   t.regex(text, /chance of recovery.*higher is better.*Better treat.*25% .* 57% of episodes.*drug in state moderate/);
   t.regex(text, /practice 40\.0% 38\.0% to 42\.0% This policy 50\.0% .* Gain \+10\.0 points \+8\.0 to \+12\.0/);
-  t.regex(text, /1\.32×.*1\.45×.*age \(Γ = 1\.90×.*would not survive.*sex.*would survive.*Warning.*20% meet/);
+  t.regex(text, /1\.32×.*1\.45×.*Warning.*20% meet.*age \(Γ = 1\.90×.*would not survive.*sex.*would survive/);
   t.true((await boxesOf(page, '.decision'))[0].bottom < 740);
 });
 

@@ -32,7 +32,8 @@ export function caseSides({ better }: Outcome): { worst: Side; best: Side } {
 
 /** What Δ limits, to follow "shifts". */
 export function deltaMeaning({ hidden, horizon }: Assessment): string {
-  return hidden === 'lasting' && horizon > 1 ? 'the chance of any later course of events' : 'the odds of an outcome';
+  if (hidden === 'fresh') return 'the odds of an outcome';
+  return `the chance of ${horizon > 1 ? 'any later course of events' : 'any outcome'}`;
 }
 
 /** The tipping point to lead with. */
