@@ -1,5 +1,5 @@
 import { type Layer, literal } from './layer.js';
-import { numberText } from './text.js';
+import { numberText, shortener } from './text.js';
 import { type Spec, themed } from './theme.js';
 
 /** An entry of the legend. */
@@ -75,6 +75,8 @@ export interface Axis {
   readonly scale: 'linear' | 'log' | 'point';
   /** The axis runs from the first to the last. */
   readonly ticks: readonly (number | string)[];
+  /** For a `point` axis whose labels would not fit side by side. */
+  readonly slanted?: boolean;
 }
 
 /** An axis through ascending values. Infinity, or a lone value, has no place on a scale, so then they are spaced evenly. */
@@ -83,7 +85,8 @@ export function axisThrough(
   values: readonly number[],
 ): Axis & { place(value: number): number | string } {
   if (values.length < 2 || !values.every(Number.isFinite)) {
-    const place = (value: number): string => numberText(value, 12);
+    const shorten = shortener(values);
+    const place = (value: number): string => numberText(shorten(value), 12);
     return { title, scale: 'point', ticks: values.map(place), place };
   }
   const [first, last] = [values[0], values[values.length - 1]];
@@ -95,17 +98,26 @@ export function axisThrough(
   return { title, scale: isWide ? 'log' : 'linear', ticks: [...ticks, last], place: (value) => value };
 }
 
-export function xEncoding({ title, scale, ticks }: Axis): Encoding['x'] {
+export function xEncoding({ title, scale, ticks, slanted }: Axis): Encoding['x'] {
   const common = { field: 'x', title: literal(title) };
   if (scale === 'point') {
-    return { ...common, type: 'ordinal', sort: null, scale: { type: 'point', domain: [...ticks], padding: 0.5 } };
+    return {
+      ...common,
+      type: 'ordinal',
+      sort: null,
+      scale: { type: 'point', domain: [...ticks], padding: 0.5 },
+      ...(slanted && { axis: { labelAngle: -50, labelLimit: 240 } }),
+    };
   }
-  const values = ticks.map(Number);
+  // A tick stands at the number that its label shows. Vega's own `format` would round labels to the ticks' mean step.
+  const exact = ticks.map(Number);
+  const values = exact.map(shortener(exact));
+  const labelExpr = "format(datum.value, ',.12~r')";
   return {
     ...common,
     type: 'quantitative',
-    scale: { type: scale, domain: [values[0], values[values.length - 1]], nice: false },
-    axis: { values, tickCount: values.length, format: ',~r', labelOverlap: 'greedy', labelSeparation: 4 },
+    scale: { type: scale, domain: [Math.min(...exact, ...values), Math.max(...exact, ...values)], nice: false },
+    axis: { values, tickCount: values.length, labelExpr, labelOverlap: 'greedy', labelSeparation: 4 },
   };
 }
 
