@@ -1,44 +1,62 @@
 #!/usr/bin/env node
+import { fstatSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 
+import { fileFaultOf, messageOf } from '../engine/failure.js';
 import { InputError } from '../model/errors.js';
-import { addEvaluate } from '../commands/evaluate/command.js';
-import { addImprove } from '../commands/improve/command.js';
-import { addPrune } from '../commands/prune/command.js';
-import { addRun } from '../commands/run/command.js';
-import { addSimulate } from '../commands/simulate/command.js';
-import { addStatus } from '../commands/status/command.js';
-import { addWorker } from '../commands/worker/command.js';
 
 const BAD_INPUT = 2;
-const manifest = createRequire(import.meta.url)('policy-bounds/package.json') as { version: string };
 
+const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
+  evaluate: async () => (await import('../commands/evaluate/command.js')).addEvaluate,
+  improve: async () => (await import('../commands/improve/command.js')).addImprove,
+  simulate: async () => (await import('../commands/simulate/command.js')).addSimulate,
+  run: async () => (await import('../commands/run/command.js')).addRun,
+  status: async () => (await import('../commands/status/command.js')).addStatus,
+  prune: async () => (await import('../commands/prune/command.js')).addPrune,
+  worker: async () => (await import('../commands/worker/command.js')).addWorker,
+};
+
+const manifest = createRequire(import.meta.url)('policy-bounds/package.json') as { version: string };
 const program = new Command('policy-bounds')
   .description('How good or bad could a new policy be, if hidden factors influenced the logged decisions?')
   .version(manifest.version)
   .exitOverride();
 
-addEvaluate(program);
-addImprove(program);
-addSimulate(program);
-addRun(program);
-addStatus(program);
-addPrune(program);
-addWorker(program);
+// Only the help, and the suggestion for a mistyped name, need every command.
+const asked = process.argv[2];
+const needed = Object.hasOwn(COMMANDS, asked) ? [COMMANDS[asked]] : Object.values(COMMANDS);
+for (const add of await Promise.all(needed.map((load) => load()))) add(program);
 
-// A reader such as `head` may close the pipe early; that is no reason to fail, or to leave files unwritten.
+// Losing either stream is no reason to leave files unwritten, and a reader such as `head` may close its pipe early.
+let stdoutFault: unknown;
+process.stderr.on('error', () => {});
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
+  if (error.code === 'EPIPE' || stdoutFault) return;
+  stdoutFault = error;
+  fail(`Cannot write to standard output (${fileFaultOf(error)}). Free some space or send it elsewhere.`);
 });
+// Node's own stream takes a write that a full disk cut short for a whole one.
+if (fstatSync(process.stdout.fd).isFile()) process.stdout._write = writeWhole;
 
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : BAD_INPUT;
-  } else {
-    process.stderr.write(`error: ${error instanceof Error ? error.message : String(error)}\n`);
-    process.exitCode = error instanceof InputError ? BAD_INPUT : 1;
+  if (error instanceof CommanderError) process.exitCode ||= error.exitCode === 0 ? 0 : BAD_INPUT;
+  else if (error !== stdoutFault) fail(messageOf(error), error instanceof InputError ? BAD_INPUT : 1);
+}
+
+function fail(message: string, exitCode = 1): void {
+  process.stderr.write(`error: ${message}\n`);
+  process.exitCode = exitCode;
+}
+
+function writeWhole(chunk: Uint8Array, _encoding: string, done: (error?: Error) => void): void {
+  try {
+    writeFileSync(process.stdout.fd, chunk);
+  } catch (error) {
+    return done(error as Error);
   }
+  done();
 }

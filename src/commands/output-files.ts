@@ -1,39 +1,61 @@
-import { statSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+import { type BigIntStats, fstatSync, statSync } from 'node:fs';
 
 import { fileFaultOf } from '../engine/failure.js';
+import { destinationOf, replaceFile } from '../engine/files.js';
 import { InputError } from '../model/errors.js';
+
+const [STDIN, STDOUT, STDERR] = [0, 1, 2];
 
 /** Refuses, before any work, an output that would replace an input or another output, under whatever name. */
 export function checkOutputs(outputs: Record<string, string | undefined>, inputs: readonly unknown[]): void {
-  const taken = new Set(inputs.filter((input) => typeof input === 'string').map(identity));
+  const taken = inputs.filter((input) => typeof input === 'string').map((input) => (input === '-' ? STDIN : input));
   for (const [flag, path] of Object.entries(outputs)) {
     if (path === undefined) continue;
-    if (path.startsWith('-') || path === '')
+    const found = statsOf(path);
+    if (/^-|^$|\/$/.test(path) || found?.isDirectory())
       throw new InputError(`--${flag} needs the name of a file to write, not "${path}".`);
-    if (taken.has(identity(path))) {
+    const isStream = found && !found.isFile();
+    if (!isStream && taken.some((other) => isSameFile(path, other))) {
       throw new InputError(`--${flag} ${path} would overwrite another file of this command. Choose a different name.`);
     }
-    taken.add(identity(path));
-  }
-}
-
-function identity(path: string): string {
-  try {
-    const { dev, ino } = statSync(path, { bigint: true });
-    return `${dev}:${ino}`;
-  } catch {
-    return resolve(path);
+    taken.push(path);
   }
 }
 
 export async function writeOutput(path: string, content: string): Promise<void> {
+  // Replacing the file behind /dev/stdout would lose what has been printed to it.
+  if (isSameFile(path, STDOUT)) return void process.stdout.write(content);
+  if (isSameFile(path, STDERR)) return void process.stderr.write(content);
   try {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, content);
+    replaceFile(path, content);
   } catch (error) {
     throw new InputError(`Cannot write ${path} (${fileFaultOf(error)}). Choose a place that can be written.`);
   }
   process.stderr.write(`Wrote ${path}\n`);
+}
+
+/** Whether writing to the path would reach the file with this other path or descriptor, even if neither exists yet. */
+export function isSameFile(path: string, other: string | number): boolean {
+  const identity = (file: string | number): string | number => {
+    const found = statsOf(file);
+    if (found) return `${found.dev}:${found.ino}`;
+    return typeof file === 'string' ? (attempt(() => destinationOf(file)) ?? file) : file;
+  };
+  return identity(path) === identity(other);
+}
+
+function statsOf(file: string | number): BigIntStats | undefined {
+  if (typeof file === 'number') return attempt(() => fstatSync(file, { bigint: true }));
+  return (
+    attempt(() => statSync(file, { bigint: true })) ?? attempt(() => statSync(destinationOf(file), { bigint: true }))
+  );
+}
+
+/** Whatever is wrong with a path is reported when it is read or written. */
+function attempt<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
 }

@@ -1,33 +1,71 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import * as fs from 'node:fs';
+import { basename, dirname, isAbsolute, join, sep } from 'node:path';
 
 import { FatalError, fileFaultOf } from './failure.js';
 
 export const TEMPORARY_NAME = /^\.policy-bounds-[0-9a-f]{16}\.tmp$/;
 
-/** The file appears whole or not at all, whenever the process dies. */
-export function writeAtomically(path: string, content: string | Uint8Array): void {
-  const temporary = join(dirname(path), `.policy-bounds-${randomBytes(8).toString('hex')}.tmp`);
+/**
+ * The file is replaced whole or not at all, whenever the process dies, and keeps its mode and the links that lead to it.
+ * The package write-file-atomic would not do: it takes a write that a full disk cut short for a whole one.
+ */
+export function replaceFile(path: string, content: string | Uint8Array, { flush = true } = {}): void {
+  const earlier = unlessMissing(() => fs.statSync(path));
+  // A pipe or a device has no contents to keep, and must stay what it is.
+  if (earlier && !earlier.isFile()) return fs.writeFileSync(path, content);
+  if (earlier) fs.accessSync(path, fs.constants.W_OK);
+  const destination = destinationOf(path);
+  const temporary = join(dirname(destination), `.policy-bounds-${randomBytes(8).toString('hex')}.tmp`);
+  makeFolder(dirname(destination));
   try {
-    makeFolder(dirname(path));
-    writeFileSync(temporary, content);
-    renameSync(temporary, path);
+    fs.writeFileSync(temporary, content, { flush, mode: earlier?.mode });
+    if (earlier) inherit(temporary, earlier);
+    fs.renameSync(temporary, destination);
   } catch (error) {
-    if (existsSync(temporary)) rmSync(temporary);
-    const cause = fileFaultOf(error);
-    throw new FatalError(
-      `Cannot write ${path} (${cause}). Free some space or choose a writable folder, then run again: finished work is kept.`,
-    );
+    if (fs.existsSync(temporary)) fs.rmSync(temporary);
+    throw error;
+  }
+}
+
+/** Replaces one of a sweep's files, without which it cannot go on. */
+export function replaceOrStop(...[path, ...rest]: Parameters<typeof replaceFile>): void {
+  try {
+    replaceFile(path, ...rest);
+  } catch (error) {
+    const remedy = 'Free some space or choose a writable folder, then run again: finished work is kept.';
+    throw new FatalError(`Cannot write ${path} (${fileFaultOf(error)}). ${remedy}`);
+  }
+}
+
+/** Where writing to a path would land, past links and folders that need not exist yet. */
+export function destinationOf(path: string): string {
+  if (dirname(path) === path) return fs.realpathSync.native(path);
+  const folder = destinationOf(dirname(path));
+  const place = join(folder, basename(path));
+  if (!unlessMissing(() => fs.lstatSync(place))?.isSymbolicLink()) return place;
+  const target = fs.readlinkSync(place);
+  return (
+    unlessMissing(() => fs.realpathSync.native(place)) ??
+    destinationOf(isAbsolute(target) ? target : folder + sep + target)
+  );
+}
+
+function inherit(path: string, { mode, uid, gid }: fs.Stats): void {
+  try {
+    fs.chmodSync(path, mode);
+    fs.chownSync(path, process.getuid?.() === 0 ? uid : -1, gid);
+  } catch {
+    // Some disks have no modes, and a user may give a file only to their own groups.
   }
 }
 
 /** Node's own recursive `mkdir` reports a read-only disk as a missing file. */
 function makeFolder(folder: string): void {
-  if (existsSync(folder)) return;
+  if (fs.existsSync(folder)) return;
   if (dirname(folder) !== folder) makeFolder(dirname(folder));
   try {
-    mkdirSync(folder);
+    fs.mkdirSync(folder);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
   }

@@ -1,9 +1,10 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 
-import { unlessMissing, writeAtomically } from '../../engine/files.js';
+import { replaceOrStop, unlessMissing } from '../../engine/files.js';
 import { InputError } from '../../model/errors.js';
 import { PAPER, type Study } from '../../stages/pipeline.js';
+import { isSameFile } from '../output-files.js';
 
 const DEFAULT_ARTIFACTS = 'artifacts';
 /** Safe in a path on any system. A study's name has no dot, so its folders cannot clash with the paper's files. */
@@ -39,7 +40,7 @@ export class Artifacts {
     const record = join(this.folder, '.owners', name.toLowerCase());
     const claimant = source === undefined ? 'a library call' : relative(this.folder, source);
     const owner = unlessMissing(() => readFileSync(record, 'utf8'));
-    if (owner === undefined) writeAtomically(record, claimant);
+    if (owner === undefined) replaceOrStop(record, claimant);
     else if (owner !== claimant) {
       throw new InputError(
         `${label}: the outputs named "${name}" in ${this.folder} were written by ${owner}. ` +
@@ -61,8 +62,12 @@ export class Artifacts {
 
   /** A partial output goes beside the finished one, until a finished one replaces both. Tells if the file changed. */
   write(output: Output, partial: boolean): boolean {
+    const path = this.pathOf(output, partial);
+    const { source } = this.study;
+    if (source !== undefined && isSameFile(path, source))
+      throw new InputError(`${path} would overwrite ${source}. Choose another --artifacts folder.`);
     const changed = !this.isCurrent(output, partial);
-    if (changed) writeAtomically(this.pathOf(output, partial), output.content);
+    if (changed) replaceOrStop(path, output.content);
     if (!partial) rmSync(this.pathOf(output, true), { force: true });
     return changed;
   }

@@ -5,7 +5,7 @@ import { deserialize, serialize } from 'node:v8';
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 
 import { digest } from '../canonical.js';
-import { unlessMissing, writeAtomically } from '../files.js';
+import { unlessMissing, replaceOrStop } from '../files.js';
 import { moduleId, ownModule } from '../modules.js';
 import { codeHash } from './code.js';
 
@@ -35,7 +35,8 @@ export class Store {
   write(id: string, modules: readonly string[], value: unknown): void {
     const entry: Entry = { code: modules.map((module) => [this.placeOf(module), codeHash(module)]), value };
     const bytes = brotliCompressSync(serialize(entry), FAST);
-    writeAtomically(join(this.folder, id, entryName(id, codeKey(modules), bytes)), bytes);
+    // The checksum catches what a power cut leaves, so nothing waits for the disk.
+    replaceOrStop(join(this.folder, id, entryName(id, codeKey(modules), bytes)), bytes, { flush: false });
   }
 
   /** The intact entries that the present code of these modules made. */
