@@ -1,6 +1,6 @@
 import { opeGraph, opeGridworld, opeMc, toy } from './benchmarks.js';
 import { type ActionTable, type Environment, tabulated, uniformPolicy } from './mdp.js';
-import type { EnvironmentSpec, PolicySpec } from './spec.js';
+import { type EnvironmentSpec, type PolicySpec, specFields } from './spec.js';
 
 export const BENCHMARK_NAMES = ['toy', 'ope-graph', 'ope-mc', 'ope-gridworld'] as const;
 
@@ -42,4 +42,43 @@ function baseEnvironment(spec: EnvironmentSpec): Environment {
     case 'ope-gridworld':
       return opeGridworld(spec);
   }
+}
+
+export const environmentSpecSchema = specFields.superRefine(
+  (spec, context) => {
+    for (const message of shapeFaults(spec)) context.addIssue({ code: 'custom', message });
+  },
+  { when: ({ issues }) => issues.length === 0 },
+);
+
+function* shapeFaults(spec: EnvironmentSpec): Generator<string> {
+  const { transitions, rewards, start, terminal, behaviour, evaluation, transformation } = makeEnvironment(spec);
+  const byAction = [start.length, transitions[0].length];
+  const byNext = [...byAction, start.length];
+  const parts: [string, unknown, number[]][] = [
+    ['transitions', transitions, byNext],
+    ['rewards', rewards, byNext],
+    ['behaviour', behaviour, byAction],
+    ['evaluation', evaluation, byAction],
+  ];
+  if (transformation.by === 'levels') {
+    for (const level of transformation.levels) {
+      parts.push(
+        ["a level's behaviour", level.behaviour, byAction],
+        ["a level's transitions", level.transitions, byNext],
+      );
+    }
+  } else if (transformation.values) parts.push(['values', transformation.values, [start.length]]);
+  for (const [name, value, shape] of parts) {
+    if (!hasShape(value, shape)) yield `${name} must have the shape ${shape.join(' × ')}, as the states and actions do`;
+  }
+  for (const state of terminal) {
+    if (state >= start.length) yield `terminal state ${state} does not exist; states count from 0`;
+    else if (start[state] > 0) yield `episodes cannot start in the terminal state ${state}`;
+  }
+}
+
+function hasShape(value: unknown, [length, ...inner]: readonly number[]): boolean {
+  if (!Array.isArray(value) || value.length !== length) return false;
+  return inner.length === 0 || value.every((part) => hasShape(part, inner));
 }

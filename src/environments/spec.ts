@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { LIMITS } from '../model/limits.js';
-import { makeEnvironment } from './make.js';
 import { sum } from './mdp.js';
 
 const ROUNDING = 1e-9;
@@ -80,41 +79,5 @@ const own = z.strictObject({
 export type PolicySpec = z.infer<typeof policy>;
 export type EnvironmentSpec = z.infer<typeof builtIn> | z.infer<typeof own>;
 
-export const environmentSpecSchema = z.union([builtIn, own]).superRefine(
-  (spec, context) => {
-    for (const message of shapeFaults(spec)) context.addIssue({ code: 'custom', message });
-  },
-  { when: ({ issues }) => issues.length === 0 },
-);
-
-function* shapeFaults(spec: EnvironmentSpec): Generator<string> {
-  const { transitions, rewards, start, terminal, behaviour, evaluation, transformation } = makeEnvironment(spec);
-  const byAction = [start.length, transitions[0].length];
-  const byNext = [...byAction, start.length];
-  const parts: [string, unknown, number[]][] = [
-    ['transitions', transitions, byNext],
-    ['rewards', rewards, byNext],
-    ['behaviour', behaviour, byAction],
-    ['evaluation', evaluation, byAction],
-  ];
-  if (transformation.by === 'levels') {
-    for (const level of transformation.levels) {
-      parts.push(
-        ["a level's behaviour", level.behaviour, byAction],
-        ["a level's transitions", level.transitions, byNext],
-      );
-    }
-  } else if (transformation.values) parts.push(['values', transformation.values, [start.length]]);
-  for (const [name, value, shape] of parts) {
-    if (!hasShape(value, shape)) yield `${name} must have the shape ${shape.join(' × ')}, as the states and actions do`;
-  }
-  for (const state of terminal) {
-    if (state >= start.length) yield `terminal state ${state} does not exist; states count from 0`;
-    else if (start[state] > 0) yield `episodes cannot start in the terminal state ${state}`;
-  }
-}
-
-function hasShape(value: unknown, [length, ...inner]: readonly number[]): boolean {
-  if (!Array.isArray(value) || value.length !== length) return false;
-  return inner.length === 0 || value.every((part) => hasShape(part, inner));
-}
+/** Each field on its own. `environmentSpecSchema` also checks that their shapes agree. */
+export const specFields = z.union([builtIn, own]);

@@ -1,7 +1,7 @@
 import { CENSORED, type Episodes, type Transitions } from './episodes.js';
 import { Numbering } from './numbering.js';
 import { shareable } from './shareable.js';
-import { gathered, indices, sortByKey, sortByValue } from './sort.js';
+import { gathered, indices, keyStarts, sortByKey, sortByValue } from './sort.js';
 
 /** In place of a pattern's next state: its rows' whole outcome is unknown. */
 export const LOST = CENSORED - 1;
@@ -68,7 +68,7 @@ export function groupRows(
   const patterns = {
     stateCount,
     actionCount,
-    layerStart: layer ? sortByKey(pairRows, layer, layerCount).keyStart : Int32Array.of(0, pairRows.length),
+    layerStart: layer ? keyStarts(pairRows, layer, layerCount) : Int32Array.of(0, pairRows.length),
     pairState: gathered(state, pairRows),
     pairAction: gathered(action, pairRows),
     pairStart,

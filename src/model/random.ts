@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { shuffler } from 'd3-array';
 import tychei from 'seedrandom/lib/tychei.js';
 
 export interface Random {
@@ -15,12 +16,7 @@ export function randomStream(path: SeedPath): Random {
   return tychei(createHash('sha256').update(JSON.stringify(path)).digest('hex'));
 }
 
-/** A uniformly random order (Fisher and Yates). */
+/** A uniformly random order. */
 export function shuffled<T>(items: Iterable<T>, random: Random): T[] {
-  const order = [...items];
-  for (let last = order.length - 1; last > 0; last--) {
-    const pick = Math.floor(random.double() * (last + 1));
-    [order[last], order[pick]] = [order[pick], order[last]];
-  }
-  return order;
+  return shuffler(() => random.double())([...items]);
 }

@@ -5,13 +5,19 @@ export function sortByKey(
   keyCount: number,
   firstKey = 0,
 ): { sorted: Int32Array; keyStart: Int32Array } {
-  const keyStart = new Int32Array(keyCount + 1);
-  for (let i = 0; i < items.length; i++) keyStart[key[items[i]] - firstKey + 1]++;
-  for (let k = 0; k < keyCount; k++) keyStart[k + 1] += keyStart[k];
+  const keyStart = keyStarts(items, key, keyCount, firstKey);
   const place = keyStart.slice();
   const sorted = new Int32Array(items.length);
   for (let i = 0; i < items.length; i++) sorted[place[key[items[i]] - firstKey]++] = items[i];
   return { sorted, keyStart };
+}
+
+/** Where each key's items begin once they are sorted, and then where the last end. */
+export function keyStarts(items: Int32Array, key: Int32Array, keyCount: number, firstKey = 0): Int32Array {
+  const keyStart = new Int32Array(keyCount + 1);
+  for (let i = 0; i < items.length; i++) keyStart[key[items[i]] - firstKey + 1]++;
+  for (let k = 0; k < keyCount; k++) keyStart[k + 1] += keyStart[k];
+  return keyStart;
 }
 
 /** 0, 1, 2 and so on. A typed array's own `map` and `from` are many times slower than a loop. */

@@ -1,7 +1,7 @@
 import test from 'ava';
 
 import { trueValue } from '../../src/environments/exact.js';
-import { environmentSpecSchema } from '../../src/environments/spec.js';
+import { environmentSpecSchema } from '../../src/environments/make.js';
 import { truth } from '../../src/environments/truth.js';
 import { bounds } from '../../src/methods/tables/bounds.js';
 import { currentPractice } from '../../src/model/policy.js';

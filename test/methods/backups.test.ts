@@ -3,6 +3,7 @@ import test from 'ava';
 import { tabulated } from '../../src/environments/mdp.js';
 import { PartitionFill } from '../../src/methods/tables/backups/partition-fill.js';
 import { BranchFill } from '../../src/methods/tables/backups/branch-fill.js';
+import { rarerPosterior, worstDirection } from '../../src/methods/tables/backups/knapsack.js';
 import { bound } from '../../src/methods/tables/bounds.js';
 import { linearSolver } from '../../src/methods/linear-program.js';
 import { STATE_OFFSET } from '../../src/methods/tables/branches.js';
@@ -100,7 +101,7 @@ test('confounded FQE agrees with its linear program', (t) => {
 });
 
 for (const Kernel of [PartitionFill, BranchFill]) {
-  test(`${Kernel.name} agrees with the fixed-posterior program, step after warm-started step`, (t) => {
+  test(`${Kernel.name} and the plain knapsack agree with the fixed-posterior program, step after warm-started step`, (t) => {
     eachSeed('knapsack', 40, (random, seed) => {
       const states = integer(random, 1, 12);
       const rows = tabulated(integer(random, 1, 60), () => [
@@ -122,7 +123,11 @@ for (const Kernel of [PartitionFill, BranchFill]) {
         for (let slot = STATE_OFFSET; slot < future.length; slot++) future[slot] += jolt * integer(random, -2, 2);
         kernel.run(future, q);
         const values = tabulated(pairStart[1], (i) => sign * reward[i] + future[next[i] + STATE_OFFSET]);
-        near(t, q[0], fixedPosterior([...probability.subarray(0, pairStart[1])], values, p, w, delta), 1e-7);
+        const logged = probability.subarray(0, pairStart[1]);
+        const direction = worstDirection(logged, Float64Array.from(values), rarerPosterior(p, w), delta);
+        const plain = values.reduce((sum, value, i) => sum + (logged[i] + Math.abs(p - w) * direction[i]) * value, 0);
+        near(t, q[0], plain, 1e-10);
+        near(t, plain, fixedPosterior([...logged], values, p, w, delta), 1e-7);
       }
     });
   });

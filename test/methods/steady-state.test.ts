@@ -107,3 +107,11 @@ test('a chain for which it has no meaning gets the reason', async (t) => {
     /more than one separate set/,
   );
 });
+
+test('too many states are refused before any program is solved, in a resample too', async (t) => {
+  const model = modelOf(Array.from({ length: 2500 }, (_, state) => [state, 0, state % 2, (state + 1) % 2500]));
+  for (const resampled of [undefined, true]) {
+    const refused = steadyStateBound(model, everywhere(model, [1]), { gamma: 2 }, 'lower', { resampled });
+    await t.throwsAsync(refused, { name: 'InputError', message: /limit of 2000/ });
+  }
+});

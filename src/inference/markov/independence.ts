@@ -1,5 +1,6 @@
 import { distributions } from '../../model/distributions.js';
-import { strata, Tally, type Variable } from '../../model/strata.js';
+import { keyStarts } from '../../model/sort.js';
+import type { Variable } from '../../model/strata.js';
 
 /** Rare categories are merged until every entry of a table expects this many, or the chi-squared law would not hold. */
 const LEAST_EXPECTED = 2;
@@ -21,23 +22,25 @@ export function independenceTest(
   first: Variable,
   second: Variable,
 ): Test | undefined {
-  const [rows, columns] = [new Margin(first), new Margin(second)];
+  const { start, firsts, seconds } = byStratum(observations, given, first, second);
+  const [rows, columns] = [new Margin(firsts, first.size), new Margin(seconds, second.size)];
   let statistic = 0;
   let freedom = 0;
   let size = 0;
-  for (const stratum of strata(observations, given)) {
-    const n = stratum.length;
+  for (let stratum = 0; stratum < given.size; stratum++) {
+    const [from, to] = [start[stratum], start[stratum + 1]];
+    const n = to - from;
     const least = Math.sqrt(LEAST_EXPECTED * n);
-    if (n < 2 * least) continue;
-    const [rowTotals, columnTotals] = [rows.merge(stratum, least), columns.merge(stratum, least)];
+    if (n === 0 || n < 2 * least) continue;
+    const [rowTotals, columnTotals] = [rows.merge(from, to, least), columns.merge(from, to, least)];
     const width = columnTotals.length;
     if (rowTotals.length < 2 || width < 2) continue;
     const observed = new Int32Array(rowTotals.length * width);
-    for (let i = 0; i < n; i++) observed[rows.groupOf(stratum[i]) * width + columns.groupOf(stratum[i])]++;
-    observed.forEach((count, entry) => {
+    for (let i = from; i < to; i++) observed[rows.group[firsts[i]] * width + columns.group[seconds[i]]]++;
+    for (let entry = 0; entry < observed.length; entry++) {
       const expected = (rowTotals[Math.floor(entry / width)] * columnTotals[entry % width]) / n;
-      statistic += (((n - 1) / n) * (count - expected) ** 2) / expected;
-    });
+      statistic += (((n - 1) / n) * (observed[entry] - expected) ** 2) / expected;
+    }
     freedom += (rowTotals.length - 1) * (width - 1);
     size += n;
   }
@@ -60,30 +63,51 @@ export function power({ freedom, size }: Test, strength: number, level: number):
   return distributions.normal.cdf(excess, 0, Math.sqrt(2 * freedom + 4 * noncentrality));
 }
 
-class Margin {
-  private readonly tally: Tally;
-  private readonly group: Int32Array;
+/** The two variables in order of stratum. Copying them once is faster than looking each row up again and again. */
+function byStratum(
+  observations: Int32Array,
+  { category, size }: Variable,
+  first: Variable,
+  second: Variable,
+): Record<'start' | 'firsts' | 'seconds', Int32Array> {
+  const start = keyStarts(observations, category, size);
+  const place = start.slice();
+  const [firsts, seconds] = [new Int32Array(observations.length), new Int32Array(observations.length)];
+  for (let i = 0; i < observations.length; i++) {
+    const at = place[category[observations[i]]]++;
+    firsts[at] = first.category[observations[i]];
+    seconds[at] = second.category[observations[i]];
+  }
+  return { start, firsts, seconds };
+}
 
-  constructor(private readonly variable: Variable) {
-    this.tally = new Tally(variable);
-    this.group = new Int32Array(variable.size);
+/** One side of each stratum's table in turn. */
+class Margin {
+  /** The row or column of the table that each category of the last stratum went to. */
+  readonly group: Int32Array;
+  private readonly count: Int32Array;
+  private readonly seen: Int32Array;
+
+  constructor(
+    private readonly category: Int32Array,
+    size: number,
+  ) {
+    [this.group, this.count, this.seen] = Array.from({ length: 3 }, () => new Int32Array(size));
   }
 
   /** Joins neighbouring categories into groups of at least `least` observations, and returns their sizes. */
-  merge(stratum: Int32Array, least: number): number[] {
-    const { count, seen } = this.tally.of(stratum);
+  merge(from: number, to: number, least: number): number[] {
+    const { category, group, count, seen } = this;
+    let distinct = 0;
+    for (let i = from; i < to; i++) if (count[category[i]]++ === 0) seen[distinct++] = category[i];
+    seen.subarray(0, distinct).sort();
     const totals = [0];
-    let left = stratum.length;
-    for (const category of Int32Array.from(seen).sort()) {
+    for (let index = 0, left = to - from; index < distinct; count[seen[index++]] = 0) {
       if (totals[totals.length - 1] >= least && left >= least) totals.push(0);
-      this.group[category] = totals.length - 1;
-      totals[totals.length - 1] += count[category];
-      left -= count[category];
+      group[seen[index]] = totals.length - 1;
+      totals[totals.length - 1] += count[seen[index]];
+      left -= count[seen[index]];
     }
     return totals;
-  }
-
-  groupOf(observation: number): number {
-    return this.group[this.variable.category[observation]];
   }
 }

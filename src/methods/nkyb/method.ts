@@ -16,7 +16,10 @@ export const nkyb: Method<Sample> = {
     help: 'the bound of Namkoong et al. (2020): a confounded first decision, then importance weights',
   },
   trueGamma: 'nkybGamma',
-  assumptions: () => ['affects only the first decision'],
+  assumptions: () => [
+    'affects only the first decision',
+    'has no two values whose odds of an action differ by more than Γ',
+  ],
   fit: (sample) => sample,
   bound: ({ episodes, counts }, { policy, objective, gamma, side }) => ({
     value: nkybBound(episodes!, policy, objective, gamma, side, counts),

@@ -71,38 +71,38 @@ function steadySlots(model: Model, stepper: PolicyStepper, resampled: boolean): 
   if (model.time !== 'pooled') throw refuse('each step has its own table', 'Use --time pooled if all steps are alike');
   if (stepper.steadyFrom > 0) throw refuse('the policy or the confounding changes with the step', useHorizon);
   const { reachable, hasOneClass } = chainOf(model, stepper.scope(0));
-  // A resample may fall apart by chance. The program then takes its worst part, which only widens the interval.
-  if (resampled) return reachable;
-  if (reachable.includes(END + STATE_OFFSET)) throw refuse('episodes end, so no reward goes on for ever', useHorizon);
-  if (!hasOneClass) throw refuse('the policy can get trapped in more than one separate set of states', useHorizon);
   if (reachable.length > LIMITS.steadyStates) {
     throw new InputError(
       `The policy reaches ${reachable.length} states, past the steady-state limit of ${LIMITS.steadyStates}. ${useHorizon}.`,
     );
   }
+  // A resample may fall apart by chance. The program then takes its worst part, which only widens the interval.
+  if (resampled) return reachable;
+  if (reachable.includes(END + STATE_OFFSET)) throw refuse('episodes end, so no reward goes on for ever', useHorizon);
+  if (!hasOneClass) throw refuse('the policy can get trapped in more than one separate set of states', useHorizon);
   return reachable;
 }
 
-interface Step {
+interface Move {
   reward: number;
   /** The chance of each next slot. */
   readonly law: Map<number, number>;
 }
 
 /** Each slot's expected reward and next slot under the worst law for `bias`, which `stepper` has just backed up. */
-function worstLaws(stepper: PolicyStepper, slots: readonly number[], bias: Float64Array): Map<number, Step> {
+function worstLaws(stepper: PolicyStepper, slots: readonly number[], bias: Float64Array): Map<number, Move> {
   const { sign } = stepper;
   const { chosen, logged, states, unseen, meetsNoData } = stepper.scope(0);
   const { table } = chosen;
-  const steps = new Map(slots.map((slot) => [slot, { reward: 0, law: new Map<number, number>() }]));
+  const moves = new Map(slots.map((slot) => [slot, { reward: 0, law: new Map<number, number>() }]));
   const add = (slot: number, outcome: number, mass: number): void => {
-    const step = steps.get(slot);
-    if (!step || mass === 0) return;
+    const move = moves.get(slot);
+    if (!move || mass === 0) return;
     const next = table.next[outcome] + STATE_OFFSET;
-    step.reward += mass * sign * table.reward[outcome];
-    step.law.set(next, (step.law.get(next) ?? 0) + mass);
+    move.reward += mass * sign * table.reward[outcome];
+    move.law.set(next, (move.law.get(next) ?? 0) + mass);
   };
-  steps.get(END + STATE_OFFSET)?.law.set(END + STATE_OFFSET, 1);
+  moves.get(END + STATE_OFFSET)?.law.set(END + STATE_OFFSET, 1);
   const witnesses = stepWitness(stepper, bias);
   chosen.pair.forEach((pair, row) => {
     trueLaw(witnesses[row]).forEach((mass, i) => {
@@ -120,5 +120,5 @@ function worstLaws(stepper: PolicyStepper, slots: readonly number[], bias: Float
     add(CENSORED + STATE_OFFSET, worst, 1);
     states.forEach((state, index) => add(state + STATE_OFFSET, worst, unseen[index]));
   }
-  return steps;
+  return moves;
 }

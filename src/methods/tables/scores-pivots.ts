@@ -6,7 +6,7 @@
 import type { Sign } from '../../model/objective.js';
 import type { OutcomeTable } from '../../model/table.js';
 import type { Knapsack } from './backups/backup.js';
-import { OutcomeLimits } from './backups/limits.js';
+import { OutcomeLimits } from './backups/knapsack.js';
 import { floats } from './backups/scratch.js';
 import { anyConfounderTilts, tiltedBackup } from './backups/tilted.js';
 import type { Rows } from './selection.js';

@@ -1,9 +1,9 @@
 import type { Policy } from '../../model/policy.js';
 import type { Model, OutcomeTable } from '../../model/table.js';
 import { transferLimit } from './backups/binary.js';
-import { rarerPosterior } from './backups/knapsack.js';
-import { SortedRows } from './backups/sorted-rows.js';
+import { rarerPosterior, worstDirection } from './backups/knapsack.js';
 import { inspectBound } from './bounds.js';
+import { STATE_OFFSET } from './branches.js';
 import type { PolicyStepper } from './policy-stepper.js';
 import type { Objective, Side } from '../../model/objective.js';
 import type { Confounding } from './problem.js';
@@ -31,10 +31,18 @@ export function stepWitness(stepper: PolicyStepper, future: Float64Array): PairW
   const { selection, chosen } = stepper.current!;
   const { table, pair, state } = selection.chosen;
   const { prior, posterior } = chosen.tilts();
-  const sorted = new SortedRows(selection.chosen, stepper.sign, stepper.confounding.delta);
   const witnesses = Array.from(pair, (_, row) => {
-    sorted.sort(row, future);
-    const direction = sorted.direction(row, rarerPosterior(prior[row], posterior[row]));
+    const first = table.pairStart[pair[row]];
+    const logged = table.probability.subarray(first, table.pairStart[pair[row] + 1]);
+    const values = logged.map(
+      (_, i) => stepper.sign * table.reward[first + i] + future[table.next[first + i] + STATE_OFFSET],
+    );
+    const direction = worstDirection(
+      logged,
+      values,
+      rarerPosterior(prior[row], posterior[row]),
+      stepper.confounding.delta,
+    );
     const signed = direction.map((move) => Math.sign(prior[row] - posterior[row]) * move);
     return pairWitness(table, pair[row], state[row], prior[row], posterior[row], signed);
   });

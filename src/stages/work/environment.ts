@@ -1,6 +1,5 @@
-import { makeEnvironment } from '../../environments/make.js';
+import { environmentSpecSchema, makeEnvironment } from '../../environments/make.js';
 import type { Environment } from '../../environments/mdp.js';
-import { environmentSpecSchema } from '../../environments/spec.js';
 import { checked } from '../../model/faults.js';
 
 /** Types cannot tell that probabilities add up, so an environment given from TypeScript is checked too. */

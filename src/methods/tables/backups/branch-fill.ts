@@ -2,7 +2,7 @@ import type { Sign } from '../../../model/objective.js';
 import { type Branches, branchesOf } from '../branches.js';
 import type { Rows } from '../selection.js';
 import type { Knapsack, Tilts } from './backup.js';
-import { OutcomeLimits } from './limits.js';
+import { OutcomeLimits } from './knapsack.js';
 import { loggedSums, RunningSums } from './running-sums.js';
 import { floats, integers } from './scratch.js';
 
@@ -21,7 +21,7 @@ export class BranchFill implements Knapsack {
   private readonly sums: RunningSums;
   private readonly scale: Float64Array;
   private readonly limits: OutcomeLimits;
-  /** The sums at the end of each branch that is filled first. */
+  /** The sums at each branch's `origin`, from which it fills. */
   private readonly originMass: Float64Array;
   private readonly originRewardSum: Float64Array;
   /** With every outcome at its lower limit: each branch's mass, each row's expected reward, and the mass left over. */

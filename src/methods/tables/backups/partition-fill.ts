@@ -2,7 +2,7 @@ import type { Sign } from '../../../model/objective.js';
 import { STATE_OFFSET } from '../branches.js';
 import type { Rows } from '../selection.js';
 import type { Knapsack, Tilts } from './backup.js';
-import { OutcomeLimits } from './limits.js';
+import { OutcomeLimits } from './knapsack.js';
 import { floats, integers } from './scratch.js';
 
 const UNSET = -1;

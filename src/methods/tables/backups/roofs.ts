@@ -98,7 +98,7 @@ export class Roofs {
     const chordSlope = (far.loss - near.loss) / width;
     const roof = [from.t, from.loss];
     if (nearSlope > chordSlope && chordSlope > farSlope) {
-      // Kept a hair from the near end, so that an endless slope there still leaves a finite one.
+      // An infinite slope at the near end would put the corner on that end, so it stays LEAST_SHARE away.
       const share = Math.max(LEAST_SHARE, (chordSlope - farSlope) / (nearSlope - farSlope));
       const t = near.t + share * (far.t - near.t);
       if (t > from.t && t < to.t) roof.push(t, far.loss - farSlope * (1 - share) * width);

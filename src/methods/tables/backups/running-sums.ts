@@ -1,6 +1,6 @@
 import { perObject } from '../../../model/memo.js';
 import type { OutcomeTable } from '../../../model/table.js';
-import type { OutcomeLimits } from './limits.js';
+import type { OutcomeLimits } from './knapsack.js';
 
 /** Past this many outcomes, only every second, fourth, eighth or sixteenth sum is kept, to spare memory. */
 const MOST_KEPT = 2 ** 19;

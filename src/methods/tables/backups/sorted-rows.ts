@@ -72,8 +72,8 @@ export class SortedRows {
     this.mean[row] = mean;
   }
 
-  /** Solves the row's knapsack for the rarer posterior `w`, and returns the place of its pivot. */
-  solve(row: number, w: number): number {
+  /** Solves the row's knapsack for the rarer posterior `w`. */
+  solve(row: number, w: number): void {
     const { value, up, down } = this;
     const overW = 1 / w;
     const overRest = 1 / (1 - w);
@@ -104,22 +104,6 @@ export class SortedRows {
     }
     this.along = Math.max(0, alongMass * (value[low] - base) - alongValue);
     this.against = Math.max(0, againstMass * (value[low] - base) - againstValue);
-    return low;
-  }
-
-  /** The optimal D for each of the row's outcomes, in the table's order. */
-  direction(row: number, w: number): Float64Array {
-    const { outcome, up, down } = this;
-    const pivot = this.solve(row, w);
-    const first = this.rows.table.pairStart[this.rows.pair[row]];
-    const direction = new Float64Array(this.rowStart[row + 1] - this.rowStart[row]);
-    for (let i = this.rowStart[row]; i < this.rowStart[row + 1]; i++) {
-      if (i === pivot) continue;
-      const move = i < pivot ? reach(up[i], down[i], 1 / (1 - w), 1 / w) : -reach(down[i], up[i], 1 / (1 - w), 1 / w);
-      direction[outcome[i] - first] = move;
-      direction[outcome[pivot] - first] -= move;
-    }
-    return direction;
   }
 
   private sortAfresh(row: number, future: Float64Array): void {
