@@ -1,4 +1,4 @@
-import { lowerBound } from './search.js';
+import { bisectLeft } from 'd3-array';
 
 /**
  * What a log identifies, stored sparsely: for each (state, action) pair with data, its propensity π̂(a|x) and the law
@@ -47,7 +47,7 @@ export function tableAt(model: Model, step: number): OutcomeTable {
 
 /** The index of a pair, or −1 if it has no data. */
 export function findPair({ stateStart, action }: OutcomeTable, state: number, wanted: number): number {
-  const pair = lowerBound(action, wanted, stateStart[state], stateStart[state + 1]);
+  const pair = bisectLeft(action, wanted, stateStart[state], stateStart[state + 1]);
   return pair < stateStart[state + 1] && action[pair] === wanted ? pair : -1;
 }
 

@@ -1,7 +1,8 @@
+import { bisectLeft } from 'd3-array';
+
 import { byRow, classesOf } from '../../model/classes.js';
 import { type BenchmarkColumn, END, episodeCount, type Episodes, loggedSteps } from '../../model/episodes.js';
 import type { Objective } from '../../model/objective.js';
-import { lowerBound } from '../../model/search.js';
 import { indicesWhere, strata, type Variable } from '../../model/strata.js';
 import type { IndexedLog } from '../../model/tabulate.js';
 import type { ImpliedConfounding } from '../diagnosis.js';
@@ -71,7 +72,7 @@ function returnClasses(returns: Float64Array, rows: Int32Array, pairs: Variable)
       values.length <= DISCRETE_RETURNS
         ? values
         : Float64Array.from(QUARTILES, (q) => sorted[Math.ceil(q * sorted.length) - 1]);
-    for (const row of alike) category[row] = lowerBound(cuts, returns[row], 0, cuts.length);
+    for (const row of alike) category[row] = bisectLeft(cuts, returns[row], 0, cuts.length);
   }
   return { category, size: DISCRETE_RETURNS };
 }

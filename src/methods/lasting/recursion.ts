@@ -1,6 +1,7 @@
 // The backward pass over a plan's steps, and the nodes that each step uses.
+import { bisectLeft } from 'd3-array';
+
 import type { Sign } from '../../model/objective.js';
-import { lowerBound } from '../../model/search.js';
 import type { Model, OutcomeTable } from '../../model/table.js';
 import { STATE_OFFSET, worstOutcome } from '../tables/branches.js';
 import { worstEnding } from '../tables/extremes.js';
@@ -124,8 +125,8 @@ export function nodesAt(plan: Plan, step: number, input: StepInput): Float64Arra
 /** The nodes from the last at or below `least` to the first at or above `greatest`. Clipping an atom would not be safe. */
 function spanning(grid: Float64Array, least: number, greatest: number): Float64Array {
   const rounding = roundingOf(grid);
-  const low = lowerBound(grid, least + rounding, 0, grid.length) - 1;
-  const high = lowerBound(grid, greatest - rounding, Math.max(0, low), grid.length);
+  const low = bisectLeft(grid, least + rounding, 0, grid.length) - 1;
+  const high = bisectLeft(grid, greatest - rounding, Math.max(0, low), grid.length);
   const inside = grid.subarray(Math.max(0, low), high + 1);
   if (low >= 0 && high < grid.length) return inside;
   return distinct(

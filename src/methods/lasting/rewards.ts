@@ -1,7 +1,8 @@
 // A table's rewards on a limited number of levels. This is done once for a table, whatever the policy, side and Γ.
+import { bisectLeft } from 'd3-array';
+
 import { END } from '../../model/episodes.js';
 import { perObject } from '../../model/memo.js';
-import { lowerBound } from '../../model/search.js';
 import type { OutcomeTable } from '../../model/table.js';
 import { branchesOf, STATE_OFFSET } from '../tables/branches.js';
 import { type Extent, spaced } from './spacing.js';
@@ -74,7 +75,7 @@ function exactMoves({ stateStart, pairStart, probability, reward, next }: Outcom
   const slots = stateStart.length - 1 + STATE_OFFSET;
   const move = new Int32Array(next.length);
   for (let i = 0; i < move.length; i++)
-    move[i] = lowerBound(levels, reward[i], 0, levels.length) * slots + next[i] + STATE_OFFSET;
+    move[i] = bisectLeft(levels, reward[i], 0, levels.length) * slots + next[i] + STATE_OFFSET;
   return { levels, slots, pairStart, probability, move };
 }
 
@@ -95,7 +96,7 @@ function splitMoves(table: OutcomeTable, levels: Float64Array): Moves {
   for (let pair = 0; pair + 1 < pairStart.length; pairStart[++pair] = size) {
     for (let branch = branches.pairStart[pair]; branch < branches.pairStart[pair + 1]; branch++) {
       for (let i = branches.branchStart[branch], end = branches.branchStart[branch + 1]; i < end;) {
-        const above = Math.max(1, lowerBound(levels, reward[i], 0, levels.length));
+        const above = Math.max(1, bisectLeft(levels, reward[i], 0, levels.length));
         const [low, high] = [levels[above - 1], levels[above]];
         let [down, up] = [0, 0];
         for (; i < end && reward[i] <= high; i++) {
@@ -126,7 +127,7 @@ export function perOutcome(table: OutcomeTable, moves: Moves, ofEntry: Float64Ar
         isUsed ||= ofEntry[entry] !== 0;
       }
       for (let i = branchStart[branch], end = branchStart[branch + 1], above = 1; isUsed && i < end; i++) {
-        if (reward[i] > levels[above]) above = lowerBound(levels, reward[i], above, levels.length);
+        if (reward[i] > levels[above]) above = bisectLeft(levels, reward[i], above, levels.length);
         const up = (reward[i] - levels[above - 1]) / (levels[above] - levels[above - 1]);
         ofOutcome[i] = (1 - up) * ofLevel[above - 1] + up * ofLevel[above];
       }

@@ -1,3 +1,5 @@
+import { bisectLeft } from 'd3-array';
+
 import type { Sign } from '../../../model/objective.js';
 import type { Rows } from '../selection.js';
 import type { Backup } from './backup.js';
