@@ -1,5 +1,3 @@
-import { bisectLeft } from 'd3-array';
-
 import type { Sign } from '../../../model/objective.js';
 import type { Rows } from '../selection.js';
 import type { Backup } from './backup.js';
