@@ -1,6 +1,6 @@
 import { LogColumns } from './columns/log-columns.js';
 import { expectedNames } from './columns/resolve.js';
-import { wideCollector } from './columns/wide.js';
+import { wideCollector, wideNames } from './columns/wide.js';
 import { type AssembledLog, assembleLog } from './episodes/assemble.js';
 import type { LogOptions } from './options.js';
 import { type Collector, type Reading, readRecords, readRows } from './formats/read.js';
@@ -25,7 +25,7 @@ export async function logFromRows(rows: Iterable<Record<string, unknown>>, optio
 function logReading(options: LogOptions): Reading<Collector & { columns: LogColumns }> {
   return {
     options,
-    expected: expectedNames(options),
+    expected: expectedNames(options).flatMap((name) => (options.wide ? wideNames(name) : name)),
     async start(header) {
       if (options.wide) return wideCollector(header, options);
       const columns = await LogColumns.start(header, options);

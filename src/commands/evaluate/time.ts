@@ -16,7 +16,7 @@ export function defaultTime(episodes: Episodes): Time {
   let finishers = 0;
   for (let episode = 1; episode < episodeStart.length; episode++) {
     const row = episodeStart[episode] - 1;
-    if (step[row] < lastStep) continue;
+    if (step[row] < lastStep || episodes.lost?.[row]) continue;
     if (next[row] !== END) return 'pooled';
     finishers++;
   }

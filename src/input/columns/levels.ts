@@ -1,4 +1,4 @@
-import { detached, folded, smallInteger } from '../values/text.js';
+import { detached, folded, smallInteger, trimmed } from '../values/text.js';
 import { RowError, type Value } from '../values/value.js';
 import type { Header } from '../formats/header.js';
 import { grouped, quoted } from '../wording.js';
@@ -13,6 +13,8 @@ export class Levels {
   /** Where each label first appears, and how it is spelt there. */
   readonly lines: number[] = [];
   readonly spellings: Value[] = [];
+  /** The first two spellings of one number that may be different codes, such as 250.1 and 250.10. */
+  private twins: { code: number; texts: string[]; line: number } | undefined;
   private readonly byLabel = new Map<string, number>();
   private readonly byValue = new Map<Value, number>();
   /** The code plus 2, so that 0 is "not seen yet" and `MISSING` fits. */
@@ -40,6 +42,14 @@ export class Levels {
 
   refuseLookAlikes(): void {
     const { labels, lines, header } = this;
+    if (this.twins) {
+      const { code, texts, line } = this.twins;
+      throw header.error(
+        `${this.field.description} has ${quoted(texts[0])} here and ${quoted(texts[1])} on ${header.place(lines[code])}, which are equal as numbers. ` +
+          `In place of the column x, write x="#" + d.x if they are different codes, or x=+d.x if they are numbers.`,
+        line,
+      );
+    }
     const seen = new Map<string, number>();
     labels.forEach((label, code) => {
       const key = folded(label).replace(/(?<=\p{L})\.$/u, '');
@@ -68,9 +78,22 @@ export class Levels {
       this.lines.push(notation.line);
       this.spellings.push(value);
       this.byLabel.set(label, code);
+    } else if (!this.twins && differInFinalZeros(value, this.spellings[code])) {
+      this.twins = { code, texts: [String(value), String(this.spellings[code])], line: notation.line };
     }
     return code;
   }
+}
+
+/** 3 and 3.0 do not count: pandas writes either for the same whole number. */
+function differInFinalZeros(...values: [Value, Value]): boolean {
+  const [short, long] = values.map((value) => trimmed(String(value))).sort((a, b) => a.length - b.length);
+  return (
+    /^-?\d*[.,]\d*0$/.test(long) &&
+    long !== short &&
+    long.startsWith(short) &&
+    !/^[.,]0$/.test(long.slice(short.length))
+  );
 }
 
 export function numbersThenText(a: string | number, b: string | number): number {

@@ -98,7 +98,8 @@ async function resolveField(header: Header, option: OptionName, item: string): P
   const [, name = item, source = item] = (nameable && NAMED.exec(item)) || [];
   const column = header.find(source);
   if (column >= 0) return new Field(name, header, column);
-  const remedy = `Correct ${flagOf(option)}.`;
+  const isStem = header.names.some((text) => text.replace(/[_.]?\d+$/, '') === source);
+  const remedy = `Correct ${flagOf(option)}${isStem ? ' or, if a row is a whole episode, give --wide' : ''}.`;
   if (!EXPRESSION.test(source.trim())) throw header.noSuchColumn(source.trim(), remedy);
 
   const [{ ExpressionError, parseExpression }, { compile }] = await Promise.all([

@@ -19,6 +19,11 @@ interface Series {
   readonly columns: Map<number, number>;
 }
 
+/** What a wide header is likely to have for a column, which tells it from the rows around it. */
+export function wideNames(name: string): string[] {
+  return [name, ...['', '.', 't'].flatMap((joint) => [0, 1, 2].map((period) => `${name}${joint}${period}`))];
+}
+
 /**
  * Turns a row per episode into a row per period. Each long row has the wide row's cells, then that period's cell under
  * each stem, then the numbers of the row and the period.

@@ -24,8 +24,8 @@ export function defaultEnding(panel: Panel, { decisions, options }: LogColumns):
   if (flagged || decisions.hasNext || options.rewardTiming === 'end') return 'censored';
   if (long < 0) return 'terminal';
   throw panel.error(
-    'an episode stops here, and the log does not say why. Give --episode-end terminal if nothing follows the last row of an episode, ' +
-      '--episode-end censored if only the recording stops, or name a column that tells with --terminal.',
+    'an episode stops here, and the log does not say why. If some episodes end and others are only lost from view, say which end with --terminal. ' +
+      'Give --episode-end terminal if nothing ever follows a last row, or --episode-end censored if it is always just the recording that stops.',
     start[long + 1] - 1,
   );
 }

@@ -31,7 +31,7 @@ export function refuseBlankRewards(panel: Panel, decisions: Decisions): void {
       else paidEarly = true;
     }
   }
-  if (!blankEarly) throw panel.error(blankOutcome(decisions, true), first);
+  if (!blankEarly) throw panel.error(blankOutcome(decisions, 'step'), first);
   if (paidEarly) throw panel.error(missingValue(decisions.reward, 'reward'), first);
   throw panel.error(
     `the reward (${decisions.reward.description}) is missing until each episode's last row, as a final outcome is. Give --reward-timing end.`,
@@ -39,17 +39,17 @@ export function refuseBlankRewards(panel: Panel, decisions: Decisions): void {
   );
 }
 
-function blankOutcome({ header, reward, truncated }: Decisions, blankOnlyAtEnd = false): string {
+/** Filling every blank with 0 would count those who were lost as well, and dropping the rows would hide the deaths. */
+function blankOutcome({ header, reward, truncated }: Decisions, timing: 'step' | 'end'): string {
   const column = `d[${JSON.stringify(header.names[reward.inputs[0]])}]`;
   const flag = truncated ? undefined : header.names.find((name) => DROP_OUT.test(looseName(name)));
-  const marker = flag ? ` ${quoted(flag)}` : blankOnlyAtEnd && !truncated ? ` '${column} == null'` : '';
+  const marker = flag ? ` ${quoted(flag)}` : timing === 'step' && !truncated ? ` '${column} == null'` : '';
+  const ruledOut =
+    `an event such as death ruled the outcome out, say what that is worth, as in --reward 'd.died ? 0 : ${column}', ` +
+    `and flag the rows of either event with --terminal${timing === 'end' && !truncated ? ' in place of --reward-timing end' : ''}`;
   const lost = `the subject was lost to follow-up, flag the row with --truncated${marker}`;
-  return (
-    `the reward (${reward.description}) is missing on an episode's last row. ` +
-    (flag
-      ? `If ${lost}.`
-      : `If an event such as death ruled the outcome out, say what that is worth, as in --reward '${column} ?? 0'. Only if ${lost}.`)
-  );
+  const [likely, other] = flag ? [lost, ruledOut] : [ruledOut, lost];
+  return `the reward (${reward.description}) is missing on an episode's last row. If ${likely}. Only if ${other}.`;
 }
 
 /** Summing an outcome that is copied onto every row would weight it by the episode's length. */
@@ -114,7 +114,7 @@ export function payAtEnd(panel: Panel, decisions: Decisions, options: LogOptions
       // A blank is drop-out unless the log says otherwise, or an outcome under watch stops, as at a competing event.
       const ended = marks[closing] & (TERMINAL | ARRIVED) || decisions.truncated || options.episodeEnd === 'terminal';
       if (ended || (recordedEarly && options.episodeEnd !== 'censored'))
-        throw panel.error(blankOutcome(decisions), closing);
+        throw panel.error(blankOutcome(decisions, 'end'), closing);
     }
     for (let row = first; row < last; row++) reward[row] = 0;
     reward[last] = isLost ? 0 : outcome;

@@ -31,7 +31,7 @@ export function spreadSpans(log: LogColumns, order: Order, starts: Times | undef
 
   let total = 0;
   for (let place = 0; place < places; place++) {
-    const steps = isEven || Number.isNaN(lengths[place]) ? 1 : lengths[place] / unit;
+    const steps = isEven || Number.isNaN(lengths[place]) ? 1 : lengths[place] / increment;
     const fault =
       steps <= 0
         ? 'this row does not stop after it starts. Correct it.'

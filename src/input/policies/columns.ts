@@ -14,7 +14,9 @@ import { type Columns, ruleError } from './source.js';
 /** Allows for probabilities that were saved with two decimals. */
 const ROUNDING = 0.005;
 const MOST_ROUNDING = 0.03;
-const NAMES_THE_OTHER = /control|ctrl|placebo|untreat|(^|[^a-z])(no|not|non|none)/;
+/** A name that speaks of no action, or of acting. `p_control` and `p_wait` may well be the chance of a no. */
+const CHANCE_OF_YES =
+  /^(p|pr|pi|prob|proba|probability|score|policy|model)?[_. -]?(treat(ed|ment)?|trt|yes|true|new|target|policy|model|score|prob|hat|pred)?$/;
 
 type ChoicesOfRow = (row: number) => Choice[];
 
@@ -105,8 +107,7 @@ function actionOf({ action, column }: Columns['columns'][number], policy: Column
   if (named !== undefined) return named;
   const truths = actions.map((label) => flagOfText(label));
   const isYesOrNo = actions.length === 2 && truths.includes(true) && truths.includes(false);
-  if (isYesOrNo && policy.columns.length === 1 && !NAMES_THE_OTHER.test(name) && !/\d/.test(name))
-    return truths.indexOf(true);
+  if (isYesOrNo && policy.columns.length === 1 && CHANCE_OF_YES.test(name)) return truths.indexOf(true);
   throw ruleError(
     policy.source,
     `it is not clear which action ${quoted(column)} is the probability of. Write 'probabilities ACTION=${column}', with one of ${listed(actions)}.`,
