@@ -1,12 +1,11 @@
-import { asapScheduler, defer, type Observable, Subject, subscribeOn, of } from 'rxjs';
+import { asapScheduler, defer, firstValueFrom, type Observable, Subject, subscribeOn, of } from 'rxjs';
 
 import { Cache } from './cache/cache.js';
 import { whyCellsAreStale, whyTaskIsStale } from './cache/reasons.js';
 import type { Entry } from './cache/store.js';
-import { createEngine, type Engine } from './engine.js';
-import type { EngineEvent } from './events.js';
+import { createEngine, type Engine, type EngineEvent } from './engine.js';
 import { Results, type Sheet } from './sheet.js';
-import { type Call, callsIn, isGiven } from './task.js';
+import { type Call, callsIn, isGiven, loadOrCompute } from './task.js';
 
 /** Reports what a run would find cached and what it would compute, and why. It writes nothing and fills no cell. */
 export class DryEngine implements Engine {
@@ -23,14 +22,13 @@ export class DryEngine implements Engine {
 
   /** What comes next may depend on the value, so a missing one is computed in memory. */
   get<T>(task: Call<T>): Observable<T> {
-    return defer(() => {
-      const entry = this.peek(task);
-      return entry ? of(entry.value as T) : this.inMemory.get(task);
-    }).pipe(subscribeOn(asapScheduler));
+    return defer(
+      async () => (await loadOrCompute(task, this, () => firstValueFrom(this.inMemory.get(task)))).value as T,
+    );
   }
 
   /** The task's entry, if it is cached. */
-  peek(task: Call): Entry | undefined {
+  load(task: Call): Entry | undefined {
     this.use(task);
     const entry = this.cache.load(task);
     if (entry) this.events.next({ type: 'cached', stage: task.stage, count: 1 });

@@ -3,7 +3,6 @@ import { setMaxListeners } from 'node:events';
 import { finalize, Observable, ReplaySubject, share, Subject } from 'rxjs';
 
 import type { Cache } from './cache/cache.js';
-import type { EngineEvent, Report } from './events.js';
 import { LocalExecutor } from './executors/local.js';
 import { errorOf } from './failure.js';
 import { fillSheet } from './fill.js';
@@ -11,7 +10,24 @@ import type { Executor, Job, Outcome } from './job.js';
 import type { QueueOptions } from './queue/executor.js';
 import { Scheduler } from './scheduler.js';
 import type { Results, Sheet } from './sheet.js';
-import { type Call, isPrivate, localKey } from './task.js';
+import { type Call, loadOrCompute, localKey } from './task.js';
+
+/** What an engine reports. A count is of tasks, or of a sheet's cells. */
+export type EngineEvent =
+  | { readonly type: 'planned' | 'cached' | 'computed'; readonly stage: string; readonly count: number }
+  | ({ readonly type: 'failed'; readonly stage: string; readonly count: number } & FailureReport)
+  | { readonly type: 'stale'; readonly stage: string; readonly count: number; readonly reason: string }
+  | { readonly type: 'notice'; readonly message: string };
+
+export interface FailureReport {
+  /** Where it struck, and why. */
+  readonly message: string;
+  /** For cells, two parts of the message: their estimator with its parameters, and why they failed. */
+  readonly setting?: string;
+  readonly cause?: string;
+}
+
+export type Report = (event: EngineEvent) => void;
 
 /** Computes tasks and sheets. Nothing starts before a subscription, and unsubscribing stops it. */
 export interface Engine {
@@ -72,7 +88,7 @@ class ComputingEngine implements Engine {
 
   fill(sheet: Sheet): Observable<Results> {
     return abortable(async (signal, progress) => {
-      const { cache, scheduler } = await this.partsFor(sheet.source);
+      const { cache, scheduler } = await this.parts;
       const fill = (): Promise<void> =>
         fillSheet(sheet, {
           scheduler,
@@ -80,8 +96,7 @@ class ComputingEngine implements Engine {
           progress,
           report: this.report,
           execute: (job) => this.execute(job, signal),
-          load: (results) => cache?.loadCells(results),
-          save: (results, cells) => cache?.saveCells(results, cells),
+          cache,
         });
       await (cache ? this.inTurn(sheet.source.id, fill) : fill());
     });
@@ -96,22 +111,18 @@ class ComputingEngine implements Engine {
   }
 
   private async obtain(task: Call, signal: AbortSignal): Promise<unknown> {
-    const { cache, scheduler } = await this.partsFor(task);
-    const { stage } = task;
-    const entry = cache?.load(task);
-    if (entry) {
-      this.report({ type: 'cached', stage, count: 1 });
-      return entry.value;
-    }
-    const { value, error } = await scheduler.continue(() => this.execute({ task }, signal), signal);
-    if (error) throw errorOf(error);
-    cache?.save(task, value);
-    this.report({ type: 'computed', stage, count: 1 });
+    const { cache, scheduler } = await this.parts;
+    const { value, origin } = await loadOrCompute(task, cache, async () => {
+      const outcome = await scheduler.continue(() => this.execute({ task }, signal), signal);
+      if (outcome.error) throw errorOf(outcome.error);
+      return outcome.value;
+    });
+    this.report({ type: origin, stage: task.stage, count: 1 });
     return value;
   }
 
   private async execute(job: Job, signal: AbortSignal): Promise<Outcome> {
-    const outcome = await (await this.parts).executor.run(job, signal);
+    const outcome = await (await this.parts).executor.execute(job, signal);
     for (const stage of outcome.computed) this.report({ type: 'computed', stage, count: 1 });
     return outcome;
   }
@@ -125,11 +136,6 @@ class ComputingEngine implements Engine {
     } finally {
       if (this.sheetsInFlight.get(id) === turn) this.sheetsInFlight.delete(id);
     }
-  }
-
-  private async partsFor(task: Call): Promise<Parts> {
-    const parts = await this.parts;
-    return isPrivate(task) ? { ...parts, cache: undefined } : parts;
   }
 
   private readonly report: Report = (event) => {

@@ -4,12 +4,7 @@ import { type Call, modulesOf } from './task.js';
 
 /** What an executor is handed: a task whose value is wanted, or some cells of the sheet that has it as its source. */
 export type Job =
-  { readonly task: Call; readonly batch?: undefined } | { readonly task: Call<RowSource>; readonly batch: Batch };
-
-export interface Batch extends Cells {
-  /** Cells cost microseconds or minutes, so a batch is cut by time: it ends with the row during which this passes. */
-  readonly milliseconds: number;
-}
+  { readonly task: Call; readonly batch?: undefined } | { readonly task: Call<RowSource>; readonly batch: Cells };
 
 export interface BatchResult {
   /** How many of the batch's cells, from its first, were attempted. Values and errors are by position among them. */
@@ -31,14 +26,17 @@ export interface Outcome {
 
 /** Where jobs run: this thread, a pool of threads or a queue of machines. */
 export interface Executor {
-  /** How many jobs to keep in flight. It may change during a run. */
+  /** How many jobs to keep in flight. It may change at any time. */
   readonly concurrency: number;
-  /** Rejects only when the run cannot go on, or on `signal`. */
-  run(job: Job, signal: AbortSignal): Promise<Outcome>;
+  /** Rejects only when no work can go on, or on `signal`. */
+  execute(job: Job, signal: AbortSignal): Promise<Outcome>;
   close(): Promise<void>;
 }
 
-/** Long enough to hide a job's overhead, short enough that an interruption loses little. */
+/**
+ * Cells cost microseconds or minutes, so a batch ends with the row during which this passes. It is long enough to hide
+ * a job's overhead, and short enough that an interruption loses little.
+ */
 export const BATCH_MILLISECONDS = 200;
 
 export function modulesOfJob({ task, batch }: Job): string[] {

@@ -82,3 +82,21 @@ export function modulesOf(task: Task): string[] {
 export function localKey(task: Task): string {
   return [task.id, ...modulesOf(task)].join(' ');
 }
+
+export interface TaskCache {
+  load(task: Call): { readonly value: unknown } | undefined;
+  save?(task: Call, value: unknown): void;
+}
+
+/** The task's value from the cache, or else from `compute`, and which of the two it was. */
+export async function loadOrCompute(
+  task: Call,
+  cache: TaskCache | undefined,
+  compute: () => Promise<unknown>,
+): Promise<{ value: unknown; origin: 'cached' | 'computed' }> {
+  const entry = cache?.load(task);
+  if (entry) return { value: entry.value, origin: 'cached' };
+  const value = await compute();
+  cache?.save?.(task, value);
+  return { value, origin: 'computed' };
+}

@@ -1,3 +1,4 @@
+import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 
@@ -41,4 +42,16 @@ test("prune keeps every sweep's fresh results, unless told which sweeps to keep"
   t.false(await fresh('other.json'));
   writeFiles(folder, { 'sweep.json': { ...SMALL_SWEEP, estimators: [steered({})], replicates: 10 } });
   t.deepEqual(computedIn((await runSweep(folder)).counts), { estimate: 1 });
+});
+
+test('prune removes what interrupted writes left among the outputs, and nothing else there', async (t) => {
+  const temporary = (digit) => `.policy-bounds-${digit.repeat(16)}.tmp`;
+  const old = [`tables/${temporary('0')}`, `figures/mine/${temporary('1')}`, 'tables/draft.tmp'];
+  const live = `tables/mine/${temporary('2')}`;
+  const folder = folderWith(Object.fromEntries([...old, live].map((name) => [name, ''])));
+  for (const name of old) utimesSync(join(folder, name), 0, 0);
+  t.regex((await cli(folder, ['prune', '--artifacts', '.', '--dry-run'])).stdout, /Would remove 2 files/);
+  t.is(filesUnder(folder).length, 4);
+  await cli(folder, ['prune', '--artifacts', '.']);
+  t.deepEqual(filesUnder(folder), [join(folder, old[2]), join(folder, live)]);
 });

@@ -6,7 +6,7 @@ import { InputError } from '../../model/errors.js';
 import { PAPER, type Study } from '../../stages/pipeline.js';
 import { isSameFile } from '../output-files.js';
 
-const DEFAULT_ARTIFACTS = 'artifacts';
+export const DEFAULT_ARTIFACTS = 'artifacts';
 /** Safe in a path on any system. A study's name has no dot, so its folders cannot clash with the paper's files. */
 const STUDY_NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N} _-]{0,59}$/u;
 const OUTPUT_NAME = /^(?!.*\.partial$)[\p{L}\p{N}][\p{L}\p{M}\p{N} ._-]{0,59}$/u;

@@ -8,7 +8,7 @@ import { columnsOf, type Row } from '../../stages/row.js';
 import type { Output } from './artifacts.js';
 import type { Pipeline } from '../../stages/pipeline.js';
 
-const DRAW = exported(new URL('./draw.js', import.meta.url));
+const DRAW = exported(new URL('../../report/figures/render.js', import.meta.url));
 
 /** The files of each table and figure. Drawing is a task, so that an unchanged figure is not drawn again. */
 export function outputsOf(

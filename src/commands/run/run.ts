@@ -13,8 +13,7 @@ import {
 } from 'rxjs';
 
 import { compute, runOn } from '../../engine/context.js';
-import { createEngine, type EngineOptions } from '../../engine/engine.js';
-import type { EngineEvent } from '../../engine/events.js';
+import { createEngine, type EngineEvent, type EngineOptions } from '../../engine/engine.js';
 import { FatalError, messageOf } from '../../engine/failure.js';
 import { galleryPage } from '../../report/figures/gallery.js';
 import type { Snapshot } from '../../stages/snapshot.js';

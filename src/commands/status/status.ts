@@ -1,10 +1,11 @@
+import { join } from 'node:path';
 import { EMPTY, lastValueFrom, merge, of, toArray } from 'rxjs';
 
-import { type Pruned, pruneStore } from '../../engine/cache/prune.js';
+import { type Pruned, pruneOutputs, pruneStore } from '../../engine/cache/prune.js';
 import { runOn } from '../../engine/context.js';
 import { DryEngine } from '../../engine/dry-engine.js';
 import type { RenderedFigure } from '../../report/figures/render.js';
-import { Artifacts, cacheFolder } from '../run/artifacts.js';
+import { Artifacts, cacheFolder, DEFAULT_ARTIFACTS } from '../run/artifacts.js';
 import { outputsOf } from '../run/outputs.js';
 import type { Pipeline, Study } from '../../stages/pipeline.js';
 import type { RunOptions } from '../run/run.js';
@@ -36,7 +37,11 @@ export interface PruneOptions extends Folders {
 export async function prune({ dryRun, keepOnly, ...folders }: PruneOptions = {}): Promise<Pruned[]> {
   const surveys = keepOnly && (await Promise.all(keepOnly.map((study) => survey(study, folders))));
   const used = surveys && new Set(surveys.flat().flatMap((pipeline) => [...pipeline.used]));
-  return pruneStore(cacheFolder(folders), { dryRun, keepOnly: used });
+  const outputs = ['tables', 'figures'].map((kind) => join(folders.artifacts ?? DEFAULT_ARTIFACTS, kind));
+  return [
+    ...pruneStore(cacheFolder(folders), { dryRun, keepOnly: used }),
+    ...outputs.flatMap((folder) => pruneOutputs(folder, { dryRun })),
+  ];
 }
 
 interface Survey {
@@ -62,7 +67,7 @@ async function surveyPipeline(pipeline: Pipeline, artifacts: Artifacts, engine: 
   const { rows, done, expected } = await lastValueFrom(pipeline.rows.pipe(runOn(engine)));
   if (done === expected) {
     const outputs = outputsOf(pipeline, rows, (drawing) => {
-      const entry = engine.peek(drawing);
+      const entry = engine.load(drawing);
       return entry ? of(entry.value as RenderedFigure) : EMPTY;
     });
     const outdated = (await lastValueFrom(merge(...outputs).pipe(toArray()))).filter(

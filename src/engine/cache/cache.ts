@@ -1,9 +1,42 @@
-import type { Results } from '../sheet.js';
-import { type Call, modulesOf } from '../task.js';
-import { loadCells, saveCells } from './chunks.js';
+import { type Cells, type Column, gather, type Results, selectValues, type Sheet, type Values } from '../sheet.js';
+import { type Call, isPrivate, modulesOf } from '../task.js';
 import { type Entry, Store } from './store.js';
 
-/** Tasks' values and sheets' cells in a store. */
+/** Some cells of a sheet, all computed by one module, so that editing another leaves them fresh. */
+export interface Chunk extends Omit<Cells, 'columns'> {
+  readonly columnKeys: readonly string[];
+  readonly values: Values;
+}
+
+function columnKey({ fn, params }: Column): string {
+  return `${fn.name} ${params}`;
+}
+
+export function chunkModules(sheet: Sheet, module: string): string[] {
+  return [module, ...modulesOf(sheet.source)];
+}
+
+/** For each module, where the sheet has each of its columns. */
+export function columnsByModule({ columns }: Sheet): Map<string, Map<string, number>> {
+  const byModule = new Map<string, Map<string, number>>();
+  columns.forEach((column, at) => {
+    const { module } = column.fn;
+    byModule.set(module, (byModule.get(module) ?? new Map<string, number>()).set(columnKey(column), at));
+  });
+  return byModule;
+}
+
+/** The sheet's cell for each of the chunk's, or −1 where it has none. */
+function cellsOfChunk(sheet: Sheet, columnAt: ReadonlyMap<string, number>, chunk: Chunk): Int32Array {
+  const columns = chunk.columnKeys.map((key) => columnAt.get(key) ?? -1);
+  return chunk.row.map((numbered, i) => {
+    const row = numbered - sheet.firstRow;
+    const column = columns[chunk.column[i]];
+    return column < 0 || row < 0 || row >= sheet.rowCount ? -1 : row * sheet.columns.length + column;
+  });
+}
+
+/** Tasks' values and sheets' cells in a store. Nothing made from a given value enters it. */
 export class Cache {
   readonly store: Store;
 
@@ -16,14 +49,33 @@ export class Cache {
   }
 
   save(task: Call, value: unknown): void {
-    if (task.stored) this.store.write(task.id, modulesOf(task), value);
+    if (task.stored && !isPrivate(task)) this.store.write(task.id, modulesOf(task), value);
   }
 
   loadCells(results: Results): void {
-    loadCells(this.store, results);
+    const { sheet } = results;
+    for (const [module, columnAt] of columnsByModule(sheet)) {
+      for (const { value } of this.store.read(sheet.source.id, chunkModules(sheet, module))) {
+        const chunk = value as Chunk;
+        results.record(cellsOfChunk(sheet, columnAt, chunk), chunk.values);
+      }
+    }
   }
 
-  saveCells(results: Results, cells: Int32Array): void {
-    saveCells(this.store, results, cells);
+  /** Stores these cells, except those that failed. */
+  saveCells({ sheet, values, errors }: Results, cells: Int32Array): void {
+    if (isPrivate(sheet.source)) return;
+    const byModule = new Map<string, number[]>();
+    for (const cell of cells) {
+      if (errors.has(cell)) continue;
+      const { module } = sheet.columns[cell % sheet.columns.length].fn;
+      if (!byModule.has(module)) byModule.set(module, []);
+      byModule.get(module)!.push(cell);
+    }
+    for (const [module, own] of byModule) {
+      const { columns, row, column } = gather(sheet, own);
+      const chunk: Chunk = { columnKeys: columns.map(columnKey), row, column, values: selectValues(values, own) };
+      this.store.write(sheet.source.id, chunkModules(sheet, module), chunk);
+    }
   }
 }

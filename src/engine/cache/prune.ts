@@ -27,9 +27,7 @@ export function pruneStore(folder: string, { dryRun = false, keepOnly }: PruneOp
   const pruned: Pruned[] = [];
 
   function reasonToRemove(id: string, name: string, modified: number): Pruned['reason'] | undefined {
-    if (TEMPORARY_NAME.test(name)) {
-      return Date.now() - modified > ABANDONED_MILLISECONDS ? 'left by an interrupted write' : undefined;
-    }
+    if (isAbandoned(name, modified)) return 'left by an interrupted write';
     if (!ENTRY_NAME.test(name)) return undefined;
     if (keepOnly && !keepOnly.has(id)) return 'unused';
     const entry = store.open(id, name);
@@ -51,6 +49,22 @@ export function pruneStore(folder: string, { dryRun = false, keepOnly }: PruneOp
     if (!dryRun && items.length > 0 && pruned.length - before === items.length) removeIfEmpty(join(store.folder, id));
   }
   return pruned;
+}
+
+/** Removes the files that interrupted writes left in a folder of outputs, or in those within it. */
+export function pruneOutputs(folder: string, { dryRun = false }: PruneOptions = {}): Pruned[] {
+  return list(folder).flatMap((item): Pruned[] => {
+    const path = join(folder, item.name);
+    if (item.isDirectory()) return pruneOutputs(path, { dryRun });
+    const stats = item.isFile() && statSync(path, { throwIfNoEntry: false });
+    if (!stats || !isAbandoned(item.name, stats.mtimeMs)) return [];
+    if (!dryRun) rmSync(path, { force: true });
+    return [{ path, bytes: stats.size, reason: 'left by an interrupted write' }];
+  });
+}
+
+function isAbandoned(name: string, modified: number): boolean {
+  return TEMPORARY_NAME.test(name) && Date.now() - modified > ABANDONED_MILLISECONDS;
 }
 
 /** A user's module that cannot be found may only have moved, so its results stay. */

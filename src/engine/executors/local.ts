@@ -1,13 +1,13 @@
 import type { Cache } from '../cache/cache.js';
 import type { Executor, Job, Outcome } from '../job.js';
-import { Runner } from './runner.js';
+import { ThisThread } from './this-thread.js';
 
 /** Threads must start and then compile the same code afresh, so less work than this is done sooner without them. */
 export const INLINE_MILLISECONDS = 500;
 
 /** Runs jobs in this thread until they prove worth a pool, and in the pool from then on. */
 export class LocalExecutor implements Executor {
-  private readonly runner: Runner;
+  private readonly thisThread: ThisThread;
   private spent = 0;
   private pool?: Promise<Executor>;
 
@@ -15,7 +15,7 @@ export class LocalExecutor implements Executor {
     private readonly workers: number,
     private readonly cache?: Cache,
   ) {
-    this.runner = new Runner(cache);
+    this.thisThread = new ThisThread(cache);
   }
 
   private get isPooled(): boolean {
@@ -27,13 +27,13 @@ export class LocalExecutor implements Executor {
     return this.isPooled ? this.workers + 1 : 1;
   }
 
-  async run(job: Job, signal: AbortSignal): Promise<Outcome> {
+  async execute(job: Job, signal: AbortSignal): Promise<Outcome> {
     if (this.isPooled) {
       this.pool ??= this.startPool();
-      return (await this.pool).run(job, signal);
+      return (await this.pool).execute(job, signal);
     }
     const start = performance.now();
-    const outcome = await this.runner.run(job);
+    const outcome = await this.thisThread.execute(job);
     this.spent += performance.now() - start;
     return outcome;
   }

@@ -3,7 +3,7 @@ import { workerData } from 'piscina';
 import { messageOf } from '../failure.js';
 import type { Job, Outcome } from '../job.js';
 import { moduleId } from '../modules.js';
-import { Runner } from './runner.js';
+import { ThisThread } from './this-thread.js';
 
 export interface PoolSettings {
   readonly cache?: string;
@@ -18,12 +18,14 @@ export interface PoolRequest {
 export type PoolReply = Outcome | { readonly fatal: string };
 
 const { cache } = workerData as PoolSettings;
-const runner = new Runner(cache === undefined ? undefined : new (await import('../cache/cache.js')).Cache(cache));
+const thisThread = new ThisThread(
+  cache === undefined ? undefined : new (await import('../cache/cache.js')).Cache(cache),
+);
 
-export default async function run({ job, code }: PoolRequest): Promise<PoolReply> {
+export default async function execute({ job, code }: PoolRequest): Promise<PoolReply> {
   try {
     if (code) await requireUnchanged(code);
-    return await runner.run(job);
+    return await thisThread.execute(job);
   } catch (error) {
     return { fatal: messageOf(error) };
   }

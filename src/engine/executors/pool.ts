@@ -28,7 +28,7 @@ export class Pool implements Executor {
     this.threads.on('error', () => {});
   }
 
-  async run(job: Job, signal: AbortSignal): Promise<Outcome> {
+  async execute(job: Job, signal: AbortSignal): Promise<Outcome> {
     const { hashOf } = this;
     const code = hashOf && new Map(modulesOfJob(job).map((module) => [module, hashOf(module)]));
     let reply: PoolReply;

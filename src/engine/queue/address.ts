@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import type { RedisOptions } from 'ioredis';
 
 import { InputError } from '../../model/errors.js';
@@ -24,16 +25,18 @@ export function parseAddress(text: string): Address {
     );
   }
   const port = Number(url.port || 6379);
+  const host = url.hostname.replace(/^\[(.*)\]$/, '$1');
   const password = decodeURIComponent(url.password) || process.env[PASSWORD_VARIABLE];
   return {
     name: `${url.hostname}:${port}`,
     options: {
-      host: url.hostname.replace(/^\[(.*)\]$/, '$1'),
+      host,
       port,
       username: decodeURIComponent(url.username) || undefined,
       password,
       db: Number(url.pathname.slice(1)),
-      tls: url.protocol === 'rediss:' ? {} : undefined,
+      // A hosted server picks its certificate by the name sent, which may not be an IP address.
+      tls: url.protocol === 'rediss:' ? { servername: isIP(host) ? undefined : host } : undefined,
     },
     redact: (message) => (password ? message.replaceAll(password, '***') : message),
   };

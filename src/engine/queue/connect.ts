@@ -4,21 +4,31 @@ import { FatalError, messageOf } from '../failure.js';
 import type { Address } from './address.js';
 
 export const QUEUE_NAME = 'policy-bounds';
+export const KEY_PREFIX = `bull:${QUEUE_NAME}:`;
 export const REPLY_MILLISECONDS = 4000;
 const RECONNECT_MILLISECONDS = 250;
+const RIGHTS = `Give the user the rights "+@all -@dangerous +info ~${KEY_PREFIX}*".`;
 
-/** Fails promptly if the server does not answer now. Once connected, the client reconnects for as long as it takes. */
+/** Fails promptly if the server cannot serve now. Once connected, the client reconnects for as long as it takes. */
 export async function connect({ name, options, redact }: Address): Promise<Redis> {
   const timeouts = { connectTimeout: REPLY_MILLISECONDS, commandTimeout: REPLY_MILLISECONDS, disconnectTimeout: 0 };
-  const probe = new Redis({ ...options, ...timeouts, retryStrategy: () => null });
+  const probe = new Redis({ ...options, ...timeouts, enableReadyCheck: false, retryStrategy: () => null });
   // The command's own error only says that the connection closed.
   const refused = new Promise((_, reject) => probe.on('error', reject));
+  // BullMQ needs INFO, and scripts that touch several keys, which a cluster refuses.
+  const serves = async (): Promise<unknown> => {
+    if ((await probe.info()).includes('cluster_enabled:1')) throw new Error('cluster mode');
+    return probe.eval('return 1', 1, `${KEY_PREFIX}meta`);
+  };
   try {
-    await Promise.race([refused, probe.ping()]);
+    await Promise.race([refused, serves()]);
   } catch (error) {
     const cause = redact(messageOf(error) || String((error as NodeJS.ErrnoException).code));
+    const remedy = cause.startsWith('NOPERM') ? RIGHTS : 'Check that the server runs, and the address and password.';
     throw new FatalError(
-      `Cannot use the queue at ${name} (${cause}). Check that the server runs, and the address and password.`,
+      cause.includes('cluster mode')
+        ? `The queue at ${name} is a Redis Cluster, which is not supported. Use a server without cluster mode.`
+        : `Cannot use the queue at ${name} (${cause}). ${remedy}`,
     );
   } finally {
     probe.disconnect();
@@ -29,3 +39,8 @@ export async function connect({ name, options, redact }: Address): Promise<Redis
 
 /** For a connection's errors, which it answers by reconnecting, and which would print its settings if unheard. */
 export function ignore(): void {}
+
+/** Whether the server answered, and the answer was no. */
+export function isRefusal(error: unknown): boolean {
+  return error instanceof Error && error.name === 'ReplyError';
+}

@@ -2,13 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { Queue, QueueEvents } from 'bullmq';
 import type { Redis } from 'ioredis';
 
-import type { Report } from '../events.js';
-import { Runner } from '../executors/runner.js';
+import type { Report } from '../engine.js';
+import { ThisThread } from '../executors/this-thread.js';
 import { FatalError, messageOf } from '../failure.js';
 import type { Executor, Job, Outcome } from '../job.js';
 import { isPrivate } from '../task.js';
 import { type Address, parseAddress } from './address.js';
-import { connect, ignore, QUEUE_NAME, REPLY_MILLISECONDS } from './connect.js';
+import { connect, ignore, isRefusal, QUEUE_NAME, REPLY_MILLISECONDS } from './connect.js';
+import { liveThreads } from './heartbeat.js';
 import { outcomeOf, type Reply, type Request, requestFor } from './message.js';
 
 export interface QueueOptions {
@@ -69,8 +70,8 @@ export class QueueExecutor implements Executor {
       .on('completed', ({ jobId, returnvalue }) => this.receive(jobId, returnvalue as unknown as Reply));
   }
 
-  run(job: Job, signal: AbortSignal): Promise<Outcome> {
-    if (isPrivate(job.task)) return new Runner().run(job);
+  execute(job: Job, signal: AbortSignal): Promise<Outcome> {
+    if (isPrivate(job.task)) return new ThisThread().execute(job);
     if (this.failure) return Promise.reject(this.failure);
     const id = randomUUID();
     let withdraw: () => void;
@@ -117,8 +118,11 @@ export class QueueExecutor implements Executor {
   }
 
   private async watch(): Promise<void> {
-    const { name } = this.address;
-    const trouble = await promptly(this.inspect()).catch(() => `The queue at ${name} does not answer`);
+    const { name, redact } = this.address;
+    const trouble = await promptly(this.inspect()).catch(
+      (error: unknown) =>
+        `The queue at ${name} ${isRefusal(error) ? `refuses: ${redact(messageOf(error))}` : 'does not answer'}`,
+    );
     if (this.isClosed) return;
     this.timer = setTimeout(() => void this.watch(), CHECK_MILLISECONDS);
     if (trouble === undefined || this.pending.size === 0) {
@@ -135,11 +139,7 @@ export class QueueExecutor implements Executor {
   /** Sends again whatever the server has lost, and tells what keeps the work from going on. */
   private async inspect(): Promise<string | undefined> {
     if (this.connection.status === 'reconnecting') throw new Error('not connected');
-    const workers = await this.queue.getWorkers();
-    const threads = workers.reduce(
-      (sum, { rawname = '' }) => sum + Number(/threads-(\d+)$/.exec(rawname)?.[1] ?? 1),
-      0,
-    );
+    const threads = await liveThreads(this.connection);
     // Twice the threads, so that none waits on the network for its next job.
     this.concurrency = Math.max(1, 2 * threads);
     const overdue = [...this.pending].filter(([, { sentAt }]) => performance.now() - sentAt > CHECK_MILLISECONDS);
@@ -151,7 +151,8 @@ export class QueueExecutor implements Executor {
 
     const { name } = this.address;
     if (this.sendError) return `The queue at ${name} takes no jobs (${this.sendError})`;
-    if (workers.length === 0) return `The queue at ${name} has no workers; start one with "policy-bounds worker"`;
+    if (threads === 0)
+      return `The queue at ${name} has no workers that respond; start one with "policy-bounds worker" and the same URL`;
     const refusals = [...this.pending.values()].map(({ refusal }) => refusal);
     const allRefused = refusals.every((refusal) => refusal && performance.now() - refusal.at < REFUSAL_MILLISECONDS);
     return allRefused && refusals[0] ? `No worker accepts the tasks: ${refusals[0].reason}` : undefined;

@@ -15,7 +15,7 @@ export interface Request {
 export type Reply = { readonly outcome: string } | { readonly refusal: string };
 
 /** What reads a job and runs it has to match too. */
-const MACHINERY = [import.meta.url, new URL('../executors/runner.js', import.meta.url).href];
+const MACHINERY = [import.meta.url, new URL('../executors/this-thread.js', import.meta.url).href];
 
 // JSON would turn Infinity into null, and typed arrays into objects.
 const pack = (value: unknown): string => serialize(value).toString('base64');

@@ -4,9 +4,10 @@ import { Worker } from 'bullmq';
 
 import { codeHash } from '../cache/code.js';
 import { Pool } from '../executors/pool.js';
-import { messageOf } from '../failure.js';
+import { FatalError, messageOf } from '../failure.js';
 import { parseAddress } from './address.js';
-import { connect, ignore, QUEUE_NAME } from './connect.js';
+import { connect, ignore, isRefusal, QUEUE_NAME } from './connect.js';
+import { startHeartbeat } from './heartbeat.js';
 import { jobOf, type Reply, replyWith, type Request } from './message.js';
 
 export interface WorkerOptions {
@@ -28,17 +29,24 @@ export async function startWorker(options: WorkerOptions): Promise<{ close(): Pr
   const { workers = availableParallelism(), modules = [], onNotice = ignore } = options;
   const address = parseAddress(options.url);
   const connection = await connect(address);
+  const stopHeartbeat = await startHeartbeat(connection, workers).catch((error: unknown) => {
+    connection.disconnect();
+    throw new FatalError(`The queue at ${address.name} refuses: ${address.redact(messageOf(error))}`);
+  });
   // Computing in this thread, even with one worker, would keep it from renewing its locks.
   const pool = new Pool(workers, undefined, codeHash);
-  const refusals = new Set<string>();
+  const noticed = new Set<string>();
+  const noticeOnce = (message: string): void => {
+    if (!noticed.has(message)) onNotice(address.redact(message));
+    noticed.add(message);
+  };
 
   async function answer({ data }: { data: Request }): Promise<Reply> {
     try {
-      return replyWith(await pool.run(jobOf(data, modules), new AbortController().signal));
+      return replyWith(await pool.execute(jobOf(data, modules), new AbortController().signal));
     } catch (error) {
       const refusal = `on ${hostname()}, ${messageOf(error)}`;
-      if (!refusals.has(refusal)) onNotice(`Refusing tasks: ${refusal}.`);
-      refusals.add(refusal);
+      noticeOnce(`Refusing tasks: ${refusal}.`);
       await sleep(REFUSAL_PAUSE_MILLISECONDS);
       return { refusal };
     }
@@ -46,13 +54,12 @@ export async function startWorker(options: WorkerOptions): Promise<{ close(): Pr
 
   const worker = new Worker<Request, Reply>(QUEUE_NAME, answer, {
     connection,
-    name: `threads-${workers}`,
     concurrency: workers,
     lockDuration: LOCK_MILLISECONDS,
     stalledInterval: LOCK_MILLISECONDS / 4,
     maxStalledCount: 1000,
     runRetryDelay: 500,
-  }).on('error', ignore);
+  }).on('error', (error) => isRefusal(error) && noticeOnce(`The queue at ${address.name} refuses: ${error.message}`));
   await worker.waitUntilReady();
   onNotice(`Taking tasks from ${address.name} with ${workers} ${workers === 1 ? 'thread' : 'threads'}.`);
   let isConnected = true;
@@ -65,6 +72,7 @@ export async function startWorker(options: WorkerOptions): Promise<{ close(): Pr
 
   return {
     async close() {
+      stopHeartbeat();
       await worker.close(true);
       connection.disconnect();
       await pool.close();

@@ -27,3 +27,8 @@ export async function renderFigure<F extends Format = Format>(
   ]);
   return { svg, ...(png && { png }), ...(pdf && { pdf }) } as RenderedFigure;
 }
+
+/** Drawing as a task. The spec arrives as text because the order of its keys matters, and parameters have theirs sorted. */
+export default function draw(specText: string): Promise<RenderedFigure> {
+  return renderFigure(JSON.parse(specText) as Spec);
+}

@@ -6,7 +6,14 @@ import { InputError } from '../../../src/model/errors.js';
 test('an address is shown as its host and port alone', (t) => {
   const { name, options, redact } = parseAddress('rediss://ann:p%40ss%2F@[::1]/3');
   t.is(name, '[::1]:6379');
-  t.deepEqual(options, { host: '::1', port: 6379, username: 'ann', password: 'p@ss/', db: 3, tls: {} });
+  t.deepEqual(options, {
+    host: '::1',
+    port: 6379,
+    username: 'ann',
+    password: 'p@ss/',
+    db: 3,
+    tls: { servername: undefined },
+  });
   t.is(redact("unknown command 'auth' p@ss/"), "unknown command 'auth' ***");
 });
 

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { appendFileSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { createServer as createTlsServer } from 'node:tls';
 import test from 'ava';
 
 import {
@@ -35,16 +36,22 @@ const SWEEP = {
   environments: ['toy', 'ope-graph'],
   episodes: [40, 'inf'],
   datasets: 4,
+  writeReplicates: true,
   estimators: [{ name: 'any-confounder', gamma: [1.5, 3], delta: [2, 'inf'] }, steered({ pause: 2, free: 15 })],
 };
 const CELLS = 2 * (4 * 10 + 1) * 5;
 
-/** A server of the test's own, so that it can be stopped, and a coordinator and workers that share no folder. */
-async function cluster(t, sweep = SWEEP) {
+async function freePort() {
   const probe = createServer().listen(0, '127.0.0.1');
   await once(probe, 'listening');
   const { port } = probe.address();
   await once(probe.close(), 'close');
+  return port;
+}
+
+/** A server of the test's own, so that it can be stopped, and a coordinator and workers that share no folder. */
+async function cluster(t, sweep = SWEEP) {
+  const port = await freePort();
   const url = `redis://:${PASSWORD}@127.0.0.1:${port}`;
   const owned = (process) => {
     t.teardown(() => process.kill());
@@ -54,22 +61,22 @@ async function cluster(t, sweep = SWEEP) {
   return {
     url,
     folder,
-    startServer: async () => {
+    startServer: async (...more) => {
       const settings = ['--bind', '127.0.0.1', '--port', String(port), '--requirepass', PASSWORD, '--save', ''];
-      const server = owned(launch('redis-server', settings, { cwd: folderWith() }));
+      const server = owned(launch('redis-server', [...settings, ...more], { cwd: folderWith() }));
       await server.printed(/Ready to accept/);
       return server;
     },
-    startWorker: async ({ holds = false, root = ROOT } = {}) => {
+    startWorker: async ({ holds = false, root = ROOT, queue = url.replace(`:${PASSWORD}@`, '') } = {}) => {
       const home = folderWith({ 'steered.mjs': STEERED, ...(holds && { hold: '' }) });
-      const args = ['worker', '--queue', url.replace(`:${PASSWORD}@`, ''), '--workers', '1', '--module', 'steered.mjs'];
+      const args = ['worker', '--queue', queue, '--workers', '1', '--module', 'steered.mjs'];
       const worker = owned(start(home, args, { root, env: { POLICY_BOUNDS_QUEUE_PASSWORD: PASSWORD } }));
       await worker.printed(/Taking tasks/);
       const held = () => until(() => existsSync(join(home, `held-${worker.child.pid}`)));
       return { ...worker, home, held, release: () => rmSync(join(home, 'hold')) };
     },
-    startRun: (patience = 600) =>
-      owned(start(folder, ['run', 'sweep.json', '--events', '--queue', url, '--patience', String(patience)])),
+    startRun: (patience = 600, queue = url) =>
+      owned(start(folder, ['run', 'sweep.json', '--events', '--queue', queue, '--patience', String(patience)])),
   };
 }
 
@@ -179,3 +186,44 @@ withRedis(
     ]);
   },
 );
+
+withRedis('neither a frozen worker nor one on another database keeps a run waiting', async (t) => {
+  const { url, startServer, startWorker, startRun } = await cluster(t);
+  await startServer();
+  const [frozen] = await Promise.all([startWorker({ holds: true }), startWorker({ queue: `${url}/1` })]);
+  const run = startRun(1);
+  await frozen.held();
+  frozen.child.kill('SIGSTOP');
+  const { code, stderr } = await run.ended;
+  t.is(code, 1);
+  t.regex(stderr, /^error: The queue at \S+ has no workers that respond/m);
+});
+
+withRedis('a user who lacks a right is told which to get, and needs no CLIENT command', async (t) => {
+  const { url, folder, startServer, startWorker, startRun } = await cluster(t);
+  const rights = '+@all -@dangerous +info ~bull:policy-bounds:*';
+  const user = (name, own) => ['--user', name, 'on', `>${PASSWORD}`, ...own.split(' ')];
+  await startServer(...user('ann', `${rights} -client`), ...user('bob', '+@all -@dangerous ~*'));
+  const { stderr } = await startRun(0, url.replace('//', '//bob')).ended;
+  t.regex(stderr, /^error: Cannot use the queue .*NOPERM.*'info'/);
+  t.true(stderr.includes(`"${rights}"`));
+  const queue = url.replace('//', '//ann');
+  await startWorker({ queue });
+  await assertSameAsLocal(t, folder, startRun(600, queue));
+});
+
+withRedis('a cluster is refused by name', async (t) => {
+  const { url, folder, startServer, startRun } = await cluster(t);
+  await startServer('--cluster-enabled', 'yes', '--cluster-port', String(await freePort()));
+  for (const ended of [startRun().ended, cli(folder, ['worker', '--queue', `${url}/1`])])
+    t.regex((await ended).stderr, /^error: The queue at \S+ is a Redis Cluster, which is not supported/);
+});
+
+test.serial('TLS sends the name of the server', async (t) => {
+  const names = [];
+  const server = createTlsServer({ SNICallback: (name, done) => done(new Error(String(names.push(name)))) });
+  t.teardown(() => server.close());
+  await once(server.listen(0, 'localhost'), 'listening');
+  await cli(folderWith(), ['worker', '--queue', `rediss://localhost:${server.address().port}`]);
+  t.deepEqual(names, ['localhost']);
+});

@@ -1,15 +1,15 @@
 import { inspect } from 'node:util';
 
 import { type Failure, failureOf } from '../failure.js';
-import { type Batch, BATCH_MILLISECONDS, type BatchResult } from '../job.js';
+import { BATCH_MILLISECONDS, type BatchResult } from '../job.js';
 import { loadExport } from '../modules.js';
-import { type Column, type NamedNumbers, type RowSource, type Values, valuesNamed } from '../sheet.js';
+import { type Cells, type Column, type NamedNumbers, type RowSource, type Values, valuesNamed } from '../sheet.js';
 
 /** A batch that stops within a row leaves it to be prepared again, so it first works this many times as long on it. */
 const WORK_PER_PREPARATION = 10;
 
-export async function runBatch(source: RowSource, batch: Batch): Promise<BatchResult> {
-  const { columns, milliseconds } = batch;
+export async function computeBatch(source: RowSource, batch: Cells): Promise<BatchResult> {
+  const { columns } = batch;
   const size = batch.row.length;
   const exports = await loadColumns(columns);
   const params: never[] = Array.from({ length: columns.length });
@@ -24,7 +24,7 @@ export async function runBatch(source: RowSource, batch: Batch): Promise<BatchRe
     const row = batch.row[count];
     const column = batch.column[count];
     const now = performance.now();
-    if (count > 0 && now - start > (row === preparedRow ? limitWithinRow : milliseconds)) break;
+    if (count > 0 && now - start > (row === preparedRow ? limitWithinRow : BATCH_MILLISECONDS)) break;
     try {
       if (row !== preparedRow) {
         compute = source(row);

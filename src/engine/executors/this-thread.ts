@@ -3,23 +3,23 @@ import { FatalError, failureOf } from '../failure.js';
 import type { Job, Outcome } from '../job.js';
 import { loadExport } from '../modules.js';
 import type { RowSource } from '../sheet.js';
-import { type Call, isGiven, isPrivate, localKey, type Task } from '../task.js';
-import { runBatch } from './run-batch.js';
+import { type Call, isGiven, loadOrCompute, localKey, type Task } from '../task.js';
+import { computeBatch } from './compute-batch.js';
 
 /** Enough for a data set and what it came from. A data set can be large, so no more. */
 const REMEMBERED = 6;
 
 /** Evaluates jobs in this thread, taking each input from memory, from the cache or else from its recipe. */
-export class Runner {
+export class ThisThread {
   private readonly recent = new Map<string, Promise<unknown>>();
 
   constructor(private readonly cache?: Cache) {}
 
-  async run({ task, batch }: Job): Promise<Outcome> {
+  async execute({ task, batch }: Job): Promise<Outcome> {
     const computed: string[] = [];
     try {
       const value = await this.call(task, computed);
-      return { value: batch ? await runBatch(value as RowSource, batch) : value, computed };
+      return { value: batch ? await computeBatch(value as RowSource, batch) : value, computed };
     } catch (error) {
       if (error instanceof FatalError) throw error;
       return { error: failureOf(error), computed };
@@ -35,21 +35,16 @@ export class Runner {
   private input(task: Task, computed: string[]): unknown {
     if (isGiven(task)) return task.value;
     const key = localKey(task);
-    const value = this.recent.get(key) ?? this.loadOrCall(task, computed);
+    const input =
+      this.recent.get(key) ??
+      loadOrCompute(task, this.cache, () => this.call(task, computed)).then(({ value, origin }) => {
+        if (origin === 'computed') computed.push(task.stage);
+        return value;
+      });
     this.recent.delete(key);
-    this.recent.set(key, value);
+    this.recent.set(key, input);
     if (this.recent.size > REMEMBERED) this.recent.delete(this.recent.keys().next().value!);
-    value.catch(() => this.recent.delete(key));
-    return value;
-  }
-
-  private async loadOrCall(task: Call, computed: string[]): Promise<unknown> {
-    const cache = isPrivate(task) ? undefined : this.cache;
-    const entry = cache?.load(task);
-    if (entry) return entry.value;
-    const value = await this.call(task, computed);
-    cache?.save(task, value);
-    computed.push(task.stage);
-    return value;
+    input.catch(() => this.recent.delete(key));
+    return input;
   }
 }
