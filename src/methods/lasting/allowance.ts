@@ -5,7 +5,8 @@ import type { IndexedLog } from '../../model/tabulate.js';
 import { branchesOf, STATE_OFFSET } from '../tables/branches.js';
 import { rowsBehind } from '../tables/extremes.js';
 import { END_SLOT, type Laws, Overlap } from './laws.js';
-import type { BackedUp, Plan } from './recursion.js';
+import type { Plan } from './plan.js';
+import type { BackedUp } from './recursion.js';
 import { BandReader } from './stage.js';
 import { kinkOf, NO_TILT } from './tilt.js';
 
@@ -61,10 +62,14 @@ export function withNoise(log: IndexedLog, plan: Plan, { step, input, laws }: Ba
         }
         const ofRows = Math.max(0, squares - m * m) / Math.max(1, rows[own] - 1);
         // No chance has a greater variance than m(1 − m), however steep the tilts that it came through.
-        const variance = Math.min(ofRows + concentration[own] * inherited[row] ** 2, Math.max(0, m * (1 - m)));
+        const variance = Math.min(
+          ofRows + concentration[own] * inherited[row] * inherited[row],
+          Math.max(0, m * (1 - m)),
+        );
         const untaken = 1 - table.propensity[own];
         const at = band * slots + STATE_OFFSET + state[row];
-        error[at] += (weight[row] * (1 + untaken * ((m <= pivot ? b : a) - 1))) ** 2 * variance;
+        const slope = weight[row] * (1 + untaken * ((m <= pivot ? b : a) - 1));
+        error[at] += slope * slope * variance;
         if (b > a) bias[at] += weight[row] * untaken * (b - a) * kinkBias(m - pivot, variance);
       }
     }

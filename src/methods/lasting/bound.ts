@@ -1,4 +1,4 @@
-import { type Side, signOf } from '../../model/objective.js';
+import { opposite, type Side, signOf } from '../../model/objective.js';
 import { AS_LOGGED } from '../../model/policy.js';
 import type { Model } from '../../model/table.js';
 import type { Bound, Query, Question } from '../method.js';
@@ -6,10 +6,11 @@ import { bound } from '../tables/bounds.js';
 import { STATE_OFFSET } from '../tables/branches.js';
 import type { Inspect } from '../tables/drivers.js';
 import { effectiveHorizon } from '../tables/recursion.js';
+import { choosePlan } from './choice.js';
 import { type Exponential, exponentialBound } from './exponential.js';
 import { type Laws, means } from './laws.js';
-import { choosePlan, worstTail } from './plan.js';
-import { firstLaws, type Plan, startMean, stepsBack } from './recursion.js';
+import { type Plan, worstTail } from './plan.js';
+import { firstLaws, startMean, stepsBack } from './recursion.js';
 import { LEAST_CHANCE } from './step.js';
 import { NO_TILT, tiltAt } from './tilt.js';
 
@@ -39,10 +40,11 @@ function freshBound(model: Model, query: Query): Bound {
 
 /** A bound, and what gave it: the first step's laws under a plan, or else the exponential bound. */
 export type Solution = { readonly bound: Bound } & (
-  { readonly plan: Plan; readonly laws: Laws; readonly exponential?: undefined } | { readonly exponential: Exponential }
+  { readonly laws: Laws; readonly exponential?: undefined } | { readonly exponential: Exponential }
 );
 
-export function solve(model: Model, query: Query, backward: (plan: Plan, query: Query) => Laws = firstLaws): Solution {
+/** `known` are the first step's laws, if the caller has them already. */
+export function solve(model: Model, query: Query, known?: Laws): Solution {
   const sign = signOf(query.side);
   // The exact bound lies outside the fresh one, which limits how much too wide any value can be.
   const loose = (value: number): Bound => {
@@ -54,7 +56,7 @@ export function solve(model: Model, query: Query, backward: (plan: Plan, query: 
     const exponential = exponentialBound(model, query);
     return { bound: loose(exponential.value), exponential };
   }
-  const laws = backward(plan, query);
+  const laws = known ?? firstLaws(plan, query);
   const value = startMean(model, laws);
   const steps = plan.stages.length;
   // Past this, the floor under small chances can be magnified into view.
@@ -63,14 +65,14 @@ export function solve(model: Model, query: Query, backward: (plan: Plan, query: 
     const exponential = exponentialBound(model, query);
     if (exponential.value > value) return { bound: loose(exponential.value), exponential };
   }
-  if (isCoarse) return { bound: loose(value), plan, laws };
-  return { bound: { value: sign * value + 0, gap: gapOfTail(plan, query, value) }, plan, laws };
+  if (isCoarse) return { bound: loose(value), laws };
+  return { bound: { value: sign * value + 0, gap: gapOfTail(plan, query, value) }, laws };
 }
 
 /** How much it cost to give the steps that were left out their worst return. */
 function gapOfTail(plan: Plan, query: Query, value: number): number {
   const { model, stages, discount, tail } = plan;
-  const best = -worstTail(model, { ...query, side: query.side === 'lower' ? 'upper' : 'lower' }, stages.length);
+  const best = -worstTail(model, query, opposite(query.side), stages.length);
   const most = discount ** stages.length * (best - tail);
   if (most <= 1e-6 * (best - tail)) return most;
   // They were left out because episodes have all but ended, which the worst case may delay. So try a tail of the best.

@@ -12,7 +12,7 @@ import type { Query } from '../method.js';
 import { STATE_OFFSET } from '../tables/branches.js';
 import { effectiveHorizon, recurse, type Step, type Stepper } from '../tables/recursion.js';
 import { fromEveryState, type Rows, type Selection, selectionAt } from '../tables/selection.js';
-import { MOST_GRID_STEPS } from './plan.js';
+import { MOST_GRID_STEPS } from './choice.js';
 import { movesOf, rewardsOf } from './rewards.js';
 import { tiltAt } from './tilt.js';
 

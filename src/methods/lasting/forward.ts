@@ -7,7 +7,7 @@ import { STATE_OFFSET } from '../tables/branches.js';
 import { imaginedOutcome, type Outcome, rowsBehind, worstSeen } from '../tables/extremes.js';
 import type { NoisyLaws } from './allowance.js';
 import { END_SLOT, type Laws, means, Overlap } from './laws.js';
-import type { Plan } from './recursion.js';
+import type { Plan } from './plan.js';
 import type { Moves } from './rewards.js';
 import { BandReader, type Part } from './stage.js';
 import { CENSORED_SLOT } from './step.js';

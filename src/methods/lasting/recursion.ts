@@ -1,35 +1,15 @@
 // The backward pass over a plan's steps, and the nodes that each step uses.
 import { bisectLeft } from 'd3-array';
 
-import type { Sign } from '../../model/objective.js';
-import type { Model, OutcomeTable } from '../../model/table.js';
+import type { Model } from '../../model/table.js';
 import { STATE_OFFSET, worstOutcome } from '../tables/branches.js';
 import { worstEnding } from '../tables/extremes.js';
 import { type Laws, means, pointMass, roundingOf } from './laws.js';
-import { rewardsOf } from './rewards.js';
+import type { Plan } from './plan.js';
+import { greatestReturn, leastReturn } from './rewards.js';
 import { distinct } from './spacing.js';
-import type { Stage } from './stage.js';
 import { backUp, type StepInput } from './step.js';
 import { type Strengths, tiltAt } from './tilt.js';
-
-/** How one side of a policy's bound is computed. Nothing in it depends on Γ or Δ, so the bound is continuous in both. */
-export interface Plan {
-  readonly model: Model;
-  readonly sign: Sign;
-  readonly discount: number;
-  readonly stages: readonly Stage[];
-  /** The most levels that a table's rewards are put on. */
-  readonly mostLevels: number;
-  /** At each step, the table whose worst outcome stands in for no data. */
-  readonly tables: readonly OutcomeTable[];
-  readonly meetsNoData: boolean;
-  /** The return after the last stage: 0, or the worst possible if the horizon goes on. */
-  readonly tail: number;
-  /** Each step's nodes. Without them the nodes are the returns themselves. */
-  readonly grid?: readonly Float64Array[];
-  /** Whether the value of having no data is a node too, or is split between its neighbours. */
-  readonly keepsWorst?: boolean;
-}
 
 const ROUNDING = 1e-15;
 
@@ -84,17 +64,6 @@ export function inputAt(plan: Plan, strengths: Strengths, step: number, later: L
     floor: Math.min(worstEnding(model, table, sign), leastReturn(table, sign, discount * later.nodes[0])),
     negligible: ROUNDING / tiltAt(strengths, 0).b ** confoundedEarlier,
   };
-}
-
-/** The least signed return that a table's rewards allow, if those that do not end the episode are followed by `later`. */
-export function leastReturn(table: OutcomeTable, sign: Sign, later: number): number {
-  const { ending, goingOn } = rewardsOf(table);
-  const end = sign > 0 ? 0 : 1;
-  return Math.min(sign * ending[end], sign * goingOn[end] + later);
-}
-
-export function greatestReturn(table: OutcomeTable, sign: Sign, later: number): number {
-  return -leastReturn(table, -sign as Sign, -later);
 }
 
 /** Nodes that span every atom of a step. */

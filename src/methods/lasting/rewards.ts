@@ -3,6 +3,7 @@ import { bisectLeft } from 'd3-array';
 
 import { END } from '../../model/episodes.js';
 import { perObject } from '../../model/memo.js';
+import type { Sign } from '../../model/objective.js';
 import type { OutcomeTable } from '../../model/table.js';
 import { branchesOf, STATE_OFFSET } from '../tables/branches.js';
 import { type Extent, spaced } from './spacing.js';
@@ -45,6 +46,17 @@ export const rewardsOf = perObject((table: OutcomeTable): RewardSummary => {
   const [least, greatest] = [Math.min(ending[0], goingOn[0]), Math.max(ending[1], goingOn[1])];
   return { least, greatest, centre, scale, ending, goingOn, shareGoingOn, values };
 });
+
+/** The least signed return that a table's rewards allow, if those that do not end the episode are followed by `later`. */
+export function leastReturn(table: OutcomeTable, sign: Sign, later: number): number {
+  const { ending, goingOn } = rewardsOf(table);
+  const end = sign > 0 ? 0 : 1;
+  return Math.min(sign * ending[end], sign * goingOn[end] + later);
+}
+
+export function greatestReturn(table: OutcomeTable, sign: Sign, later: number): number {
+  return -leastReturn(table, -sign as Sign, -later);
+}
 
 /** A table's pairs with their outcomes as moves. A move is a reward's level and a next slot: level·slots + slot. */
 export interface Moves {

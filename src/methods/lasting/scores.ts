@@ -10,9 +10,11 @@ import { possibleValues } from '../tables/extremes.js';
 import { resampledBound, scoredBound } from '../tables/scores.js';
 import { type NoisyLaws, withNoise, withoutNoise } from './allowance.js';
 import { equalsFresh, solve } from './bound.js';
+import { choosePlan } from './choice.js';
 import { ForwardPass } from './forward.js';
 import { means } from './laws.js';
-import { lastLaws, type Plan, stepsBack } from './recursion.js';
+import type { Plan } from './plan.js';
+import { lastLaws, stepsBack } from './recursion.js';
 import { perOutcome } from './rewards.js';
 import { type Strengths, tiltAt } from './tilt.js';
 
@@ -22,10 +24,11 @@ const MOST_KEPT = 2 ** 22;
 export function scoredLasting(sample: Sample, query: Query, mostKept = MOST_KEPT): ScoredBound {
   const { model, log } = sample;
   if (equalsFresh(model, query)) return scoredBound(sample, query, query);
-  let trail!: Trail;
-  const solution = solve(model, query, (plan) => (trail = new Trail(log!, plan, query, mostKept)).at(0).laws);
-  if (solution.exponential) return resampledBound(solution.bound, sample, query);
-  const { plan, laws, bound } = solution;
+  const { plan: own, forScores: plan = own } = choosePlan(model, query);
+  const trail = plan && new Trail(log!, plan, query, mostKept);
+  const { bound, exponential } = solve(model, query, plan === own ? trail?.at(0).laws : undefined);
+  if (!plan || !trail || exponential) return resampledBound(bound, sample, query);
+  const { laws } = trail.at(0);
   const pass = new ForwardPass(log!, plan, laws);
   for (let step = 0; step < plan.stages.length; step++)
     pass.take(step, tiltAt(query, step), trail.at(step), trail.at(step + 1).laws);

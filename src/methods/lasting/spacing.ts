@@ -6,8 +6,11 @@ export interface Extent {
   readonly scale: number;
 }
 
+/** Values that span more scales than this have a heavy tail. */
+const LIGHT_TAILS = 24;
+
 /**
- * About `count` nodes that span an extent, at centre + scale·sinh(u) for evenly spaced u. They are nearly even where the
+ * About `count` nodes that span an extent, at centre + unit·sinh(u) for evenly spaced u. They are nearly even where the
  * tails are light, and spread out along a heavy one. 0 is always among them, since much mass tends to lie exactly there.
  */
 export function spaced(
@@ -16,7 +19,8 @@ export function spaced(
   required: readonly number[] = [],
 ): Float64Array {
   if (least === greatest) return Float64Array.of(least);
-  const unit = Math.max(scale, 1e-9 * (greatest - least));
+  const span = greatest - least;
+  const unit = Math.max(1e-9 * span, scale * Math.max(0.5, (LIGHT_TAILS * scale) / span));
   const [from, to] = [Math.asinh((least - centre) / unit), Math.asinh((greatest - centre) / unit)];
   const nodes = new Float64Array(count + 1 + required.length);
   for (let node = 1; node < count - 1; node++) {

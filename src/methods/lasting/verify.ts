@@ -7,9 +7,10 @@ import { type LinearProgram, linearSolver } from '../linear-program.js';
 import type { Question } from '../method.js';
 import { STATE_OFFSET } from '../tables/branches.js';
 import type { Rows } from '../tables/selection.js';
+import { choosePlan } from './choice.js';
 import { type Laws, means } from './laws.js';
-import { choosePlan } from './plan.js';
-import { type BackedUp, nodesAt, type Plan, stepsBack } from './recursion.js';
+import type { Plan } from './plan.js';
+import { type BackedUp, nodesAt, stepsBack } from './recursion.js';
 import { movesOf } from './rewards.js';
 import { NO_TILT } from './tilt.js';
 

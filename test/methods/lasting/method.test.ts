@@ -2,7 +2,7 @@ import test from 'ava';
 
 import { sum, tabulated } from '../../../src/environments/mdp.js';
 import { lasting } from '../../../src/methods/lasting/method.js';
-import { choosePlan } from '../../../src/methods/lasting/plan.js';
+import { choosePlan } from '../../../src/methods/lasting/choice.js';
 import { sampleOf } from '../../../src/methods/sample.js';
 import { anyConfounder } from '../../../src/methods/tables/methods.js';
 import { END } from '../../../src/model/episodes.js';

@@ -2,7 +2,7 @@ import test from 'ava';
 
 import { sum, tabulated } from '../../../src/environments/mdp.js';
 import { lastingBound } from '../../../src/methods/lasting/bound.js';
-import { choosePlan } from '../../../src/methods/lasting/plan.js';
+import { choosePlan } from '../../../src/methods/lasting/choice.js';
 import { scoredLasting } from '../../../src/methods/lasting/scores.js';
 import { sampleOf } from '../../../src/methods/sample.js';
 import { CENSORED, END, episodeCount } from '../../../src/model/episodes.js';

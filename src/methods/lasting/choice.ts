@@ -1,0 +1,139 @@
+// Chooses between the exact returns and a grid, once for each policy and side. Every limit counts work, never time.
+import { sum } from 'd3-array';
+
+import { LIMITS } from '../../model/limits.js';
+import { perObject } from '../../model/memo.js';
+import { signOf } from '../../model/objective.js';
+import type { Policy } from '../../model/policy.js';
+import type { Model, OutcomeTable } from '../../model/table.js';
+import { bound } from '../tables/bounds.js';
+import { branchesOf, STATE_OFFSET } from '../tables/branches.js';
+import { occupancies } from '../tables/occupancy.js';
+import { NO_CONFOUNDING } from '../tables/problem.js';
+import { effectiveHorizon } from '../tables/recursion.js';
+import { gridPlan, MOST_MOVES, type Plan, planOf, type Problem, selectionsOf } from './plan.js';
+import { firstLaws, inputAt, lastLaws, nodesAt, startMean } from './recursion.js';
+import { rewardsOf } from './rewards.js';
+import { backUp } from './step.js';
+
+/** Operations in one pass. Up to the first, returns are kept exactly whatever they are. */
+const LITTLE_WORK = 3e6;
+const MOST_WORK = 2e8;
+/** A large table may always take this many bands at each step. */
+const BANDS_ALLOWED = 64;
+/** What a step costs before its first band. */
+const STEP_COST = 1000;
+/** Returns that gain no more values than this with each step are fewer than a fine enough grid's nodes. */
+const LATTICE_GROWTH = 8;
+/** A grid goes no further, since its error grows with each step. */
+export const MOST_GRID_STEPS = 2000;
+const [FEWEST_NODES, MOST_NODES] = [32, 2 ** 14];
+/** Steps are left out once the discount leaves this much of them, or this share of episodes is still running. */
+const LEFT_OUT = { exact: 1e-10, grid: 1e-7, running: 1e-12 };
+/** A grid's error is brought down to this share of the bound's distance from FQE, at each trial Γ. */
+const GRID_TOLERANCE = 0.007;
+const TRIAL_GAMMAS = [1.05, 5];
+/** A standard error needs fewer digits than a bound, so its grid has this share of the nodes. */
+const SHARE_FOR_SCORES = 0.4;
+
+export interface Choice {
+  /** Absent if the horizon is too long for the laws to be followed. */
+  readonly plan?: Plan;
+  /** A coarser grid, where the plan has one. */
+  readonly forScores?: Plan;
+  /** The limit on work stopped the grid short of its tolerance. */
+  readonly isCoarse?: boolean;
+}
+
+const known = perObject((_model: Model) => perObject((_policy: Policy) => new Map<string, Choice>()));
+
+export function choosePlan(model: Model, problem: Problem): Choice {
+  const { objective, side, confoundedSteps = Infinity } = problem;
+  const key = [side, objective.horizon, objective.discount, objective.minCount ?? 0, confoundedSteps].join();
+  const choices = known(model)(problem.policy);
+  if (!choices.has(key)) choices.set(key, choose(model, problem));
+  return choices.get(key)!;
+}
+
+function choose(model: Model, problem: Problem): Choice {
+  const running = stepsRunning(model, problem);
+  const steps = (leftOut: number): number =>
+    Math.min(running, Math.ceil(Math.log(leftOut) / -Math.abs(Math.log(problem.objective.discount))));
+  const exact = exactPlan(model, problem, steps(LEFT_OUT.exact));
+  if (exact) return { plan: exact };
+  return steps(LEFT_OUT.grid) > MOST_GRID_STEPS ? {} : refinedGrid(model, problem, steps(LEFT_OUT.grid));
+}
+
+/** The horizon or, if that is very long and episodes end far sooner, a number of steps that they do not reach. */
+function stepsRunning(model: Model, { policy, objective }: Problem): number {
+  const horizon = effectiveHorizon(model, objective);
+  if (horizon <= MOST_GRID_STEPS || !branchesOf(model.tables[0]).hasEnding) return horizon;
+  for (const { step, running, noData } of occupancies(model, policy, MOST_GRID_STEPS, objective.minCount)) {
+    // The worst case may keep an episode running for longer, and so may the worst outcome, which stands in for no data.
+    if (running < LEFT_OUT.running) return noData > 0 ? MOST_GRID_STEPS : Math.min(MOST_GRID_STEPS, 4 * (step + 1));
+  }
+  return horizon;
+}
+
+function exactPlan(model: Model, problem: Problem, steps: number): Plan | undefined {
+  const slots = model.stateCount + STATE_OFFSET;
+  const hasFewRewards = (table: OutcomeTable): boolean =>
+    (rewardsOf(table).values?.length ?? Infinity) * slots <= MOST_MOVES;
+  if (steps > LIMITS.horizon || !model.tables.every(hasFewRewards)) return undefined;
+  const plan = planOf(model, problem, selectionsOf(model, problem, steps));
+  return (plan.meetsNoData ? [{ ...plan, keepsWorst: true }, plan] : [plan]).find(isAffordable);
+}
+
+/** Tries an exact plan, and gives up as soon as its nodes show that it will take too long. */
+function isAffordable(plan: Plan): boolean {
+  const { stages } = plan;
+  let sizeLeft = sum(stages, ({ size }) => size);
+  const most = Math.max(MOST_WORK, BANDS_ALLOWED * sizeLeft);
+  let laws = lastLaws(plan);
+  let work = 0;
+  for (let step = stages.length - 1; step >= 0; sizeLeft -= stages[step--].size) {
+    const input = inputAt(plan, { gamma: TRIAL_GAMMAS[0], delta: Infinity }, step, laws);
+    const nodes = nodesAt(plan, step, input);
+    const isLattice = nodes.length <= (plan.keepsWorst ? 2 : LATTICE_GROWTH * (stages.length - step + 1));
+    const expected = work + (nodes.length - 1) * sizeLeft;
+    if (isLattice ? expected + STEP_COST * stages.length > most : expected > LITTLE_WORK) return false;
+    work += (nodes.length - 1) * stages[step].size;
+    laws = backUp(input, nodes);
+  }
+  return true;
+}
+
+/** Doubles the nodes until the bound's last moves show how many it needs, and that is at most one more doubling. */
+function refinedGrid(model: Model, problem: Problem, steps: number): Choice {
+  const { policy, objective, side, confoundedSteps } = problem;
+  const selections = selectionsOf(model, problem, steps);
+  const withNodes = (nodes: number): Plan => gridPlan(model, problem, selections, nodes);
+  const nominal = signOf(side) * bound(model, policy, objective, NO_CONFOUNDING, side).value;
+  const losses = TRIAL_GAMMAS.map((): number[] => []);
+  let nodes = FEWEST_NODES;
+  let plan = withNodes(nodes);
+  for (let growth = Infinity; growth > 2;) {
+    const rounding = 1e-11 * Math.abs(nominal) + 2 * LEFT_OUT.grid * Math.abs(plan.tail);
+    growth = 1;
+    for (const [trial, gamma] of TRIAL_GAMMAS.entries()) {
+      losses[trial].unshift(nominal - startMean(model, firstLaws(plan, { gamma, delta: Infinity, confoundedSteps })));
+      growth = Math.max(growth, growthNeeded(losses[trial], rounding));
+    }
+    if (growth === 1) break;
+    const finer = withNodes(nodes * Math.min(2, growth));
+    const work = sum(finer.stages, ({ size }, step) => size * finer.grid![step].length);
+    if (nodes >= MOST_NODES || work > Math.max(MOST_WORK / 2, BANDS_ALLOWED * sum(finer.stages, ({ size }) => size)))
+      return { plan, isCoarse: true };
+    [plan, nodes] = [finer, nodes * Math.min(2, growth)];
+  }
+  return { plan, forScores: withNodes(Math.max(FEWEST_NODES, SHARE_FOR_SCORES * nodes)) };
+}
+
+/** Richardson's extrapolation, from the latest loss back. Each doubling divides the error by between 2 and 4. */
+function growthNeeded([loss, before, earlier]: readonly number[], rounding: number): number {
+  if (before === undefined) return Infinity;
+  const move = Math.abs(loss - before);
+  if (move <= rounding) return 1;
+  const ratio = earlier === undefined ? 2 : Math.max(2, Math.min(4, Math.abs(before - earlier) / move));
+  return (move / (ratio - 1) / (GRID_TOLERANCE * Math.abs(loss))) ** (1 / Math.log2(ratio));
+}
