@@ -1,0 +1,92 @@
+import { lowerBound } from '../model/search.js';
+
+/** A predictor as small whole numbers, so that every learner works on histograms. Code 0 is a blank. */
+export interface Column {
+  readonly codes: Uint16Array;
+  /** One more than the greatest code. */
+  readonly size: number;
+  /** For numbers: the mean value of each code, ascending from code 1. Absent for categories. */
+  readonly centres?: Float64Array;
+}
+
+const QUANTILE_CUTS = 80;
+/** Quantiles alone would lump a long tail together. */
+const EVEN_CUTS = 24;
+const MOST_SORTED = 50_000;
+const MOST_CODES = 2 ** 16;
+
+/** Numbers in about a hundred bins, or one for each value if there are no more. NaN is a blank. */
+export function numericColumn(values: ArrayLike<number>): Column {
+  const tops = binTops(values);
+  const codes = new Uint16Array(values.length);
+  const centres = new Float64Array(tops.length + 1);
+  const counts = new Int32Array(centres.length);
+  for (let row = 0; row < codes.length; row++) {
+    if (!Number.isFinite(values[row])) continue;
+    const code = 1 + lowerBound(tops, values[row], 0, tops.length - 1);
+    codes[row] = code;
+    centres[code] += (values[row] - centres[code]) / ++counts[code];
+  }
+  return { codes, size: centres.length, centres };
+}
+
+/** The greatest value of each bin. All are values of the data, so no bin is empty. */
+function binTops(values: ArrayLike<number>): Float64Array {
+  const stride = Math.ceil(values.length / MOST_SORTED);
+  const sample: number[] = [];
+  let [least, greatest, known] = [Infinity, -Infinity, 0];
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row];
+    if (!Number.isFinite(value)) continue;
+    if (known++ % stride === 0) sample.push(value);
+    if (value < least) least = value;
+    if (value > greatest) greatest = value;
+  }
+  if (known === 0) return new Float64Array(0);
+  sample.push(least, greatest);
+  const sorted = Float64Array.from(sample).sort();
+  const distinct = sorted.filter((value, index) => index === 0 || value > sorted[index - 1]);
+  if (distinct.length <= QUANTILE_CUTS + EVEN_CUTS) return distinct;
+  const tops = new Set([least, greatest]);
+  for (let cut = 1; cut < QUANTILE_CUTS; cut++) tops.add(sorted[Math.floor((cut * sorted.length) / QUANTILE_CUTS)]);
+  for (let cut = 1; cut < EVEN_CUTS; cut++) {
+    tops.add(sorted[lowerBound(sorted, least + ((greatest - least) * cut) / EVEN_CUTS, 0, sorted.length - 1)]);
+  }
+  return Float64Array.from(tops).sort();
+}
+
+/** Categories, given as indices from 0, with NaN or a negative for a blank. Levels of one row count as blanks. */
+export function categoryColumn(levels: ArrayLike<number>): Column {
+  let levelCount = 0;
+  for (let row = 0; row < levels.length; row++) if (levels[row] >= levelCount) levelCount = levels[row] + 1;
+  const counts = new Int32Array(levelCount);
+  for (let row = 0; row < levels.length; row++) if (levels[row] >= 0) counts[levels[row]]++;
+  const fewest = Math.max(2, levelCount < MOST_CODES ? 0 : levels.length / (MOST_CODES - 1));
+  const codeOf = new Uint16Array(levelCount);
+  const codes = new Uint16Array(levels.length);
+  let size = 1;
+  for (let row = 0; row < levels.length; row++) {
+    if (levels[row] >= 0 && counts[levels[row]] >= fewest) codes[row] = codeOf[levels[row]] ||= size++;
+  }
+  return { codes, size };
+}
+
+/** The column at these rows only. A negative row gives a blank. */
+export function columnAt(column: Column, rows: Int32Array): Column {
+  const from = column.codes;
+  const codes = new Uint16Array(rows.length);
+  for (let index = 0; index < rows.length; index++) codes[index] = rows[index] < 0 ? 0 : from[rows[index]];
+  return { codes, size: column.size, centres: column.centres };
+}
+
+export function varies({ codes }: Column): boolean {
+  for (let row = 1; row < codes.length; row++) if (codes[row] !== codes[0]) return true;
+  return false;
+}
+
+/** The total of `values` for each code. */
+export function histogram({ codes, size }: Column, values: Float64Array): Float64Array {
+  const totals = new Float64Array(size);
+  for (let row = 0; row < codes.length; row++) totals[codes[row]] += values[row];
+  return totals;
+}

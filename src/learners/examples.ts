@@ -1,0 +1,63 @@
+import { type Column, columnAt, varies } from './columns.js';
+
+/** Rows to learn from, or to predict at. */
+export interface Data {
+  readonly columns: readonly Column[];
+  /** Above 0. */
+  readonly weight: Float64Array;
+  /** 1 for the rows on which trees are checked, and never grown. Rows that depend on each other must agree. */
+  readonly isCheck: Uint8Array;
+}
+
+/** Some rows of the data, side by side, without the columns that are constant in them. */
+export interface Examples extends Data {
+  /** Each column where it came from, at all the rows. */
+  readonly sources: readonly Column[];
+}
+
+/** A fitted function, at any rows of the data. */
+export type Predictor = (rows: Int32Array) => Float64Array;
+
+export function examplesAt(data: Data, rows: Int32Array): Examples {
+  const all = data.columns.map((column) => columnAt(column, rows));
+  const isUseful = all.map(varies);
+  const weight = new Float64Array(rows.length);
+  const isCheck = new Uint8Array(rows.length);
+  for (let index = 0; index < rows.length; index++) {
+    weight[index] = data.weight[rows[index]];
+    isCheck[index] = data.isCheck[rows[index]];
+  }
+  return {
+    columns: all.filter((_, index) => isUseful[index]),
+    sources: data.columns.filter((_, index) => isUseful[index]),
+    weight,
+    isCheck,
+  };
+}
+
+/** A loss to second order about the current fit: moving example i by d lowers it by slope·d − curvature·d²/2. */
+export interface Quadratic {
+  readonly slope: Float64Array;
+  readonly curvature: Float64Array;
+}
+
+export function emptyQuadratic(length: number): Quadratic {
+  return { slope: new Float64Array(length), curvature: new Float64Array(length) };
+}
+
+/** The mean of (Σ slope)² / Σ curvature over a group of examples when there is nothing to find. */
+export function noiseOf({ slope, curvature }: Quadratic): number {
+  let [squares, total] = [0, 0];
+  for (let index = 0; index < slope.length; index++) {
+    squares += slope[index] * slope[index];
+    total += curvature[index];
+  }
+  return total > 0 ? squares / total : 0;
+}
+
+export interface Loss {
+  /** Overwrites `into` with the expansion about `fitted`. */
+  expand(fitted: Float64Array, into: Quadratic): void;
+  /** The total over these examples. */
+  total(fitted: Float64Array, examples: Int32Array): number;
+}

@@ -1,0 +1,39 @@
+import { AdditiveModel, leadsOf } from './additive.js';
+import { emptyQuadratic, type Examples, type Loss, type Predictor } from './examples.js';
+import { boostTrees } from './trees.js';
+
+const MOST_SWEEPS = 8;
+/** Fewer examples than this give only their mean. */
+const FEWEST_EXAMPLES = 12;
+
+/** The mean of `target` given the columns: penalised splines, then unless `isPlain` products and trees on what they leave. */
+export function fitMean(examples: Examples, target: Float64Array, isPlain = false): Predictor {
+  const { weight } = examples;
+  const loss = squaredLoss(target, weight);
+  let [mean, mass] = [0, 0];
+  for (let i = 0; i < target.length; i++) mean += ((target[i] - mean) * weight[i]) / (mass += weight[i]);
+  const model = new AdditiveModel(examples, mean);
+  const expansion = emptyQuadratic(target.length);
+  loss.expand(model.fitted, expansion);
+  const settle = (): void => {
+    for (let sweep = 0; sweep < MOST_SWEEPS; sweep++) if (model.sweep(expansion, 'in use')) return;
+  };
+  if (target.length < FEWEST_EXAMPLES) return (rows) => model.predict(rows);
+  model.sweep(expansion, 'all');
+  settle();
+  if (isPlain) return (rows) => model.predict(rows);
+  model.addProducts(expansion);
+  if (!model.sweep(expansion, 'all')) settle();
+  const trees = boostTrees(examples, loss, model.fitted, leadsOf(model));
+  return (rows) => trees.addTo(model.predict(rows), rows);
+}
+
+export function squaredLoss(target: Float64Array, weight: Float64Array): Loss {
+  return {
+    expand(fitted, { slope, curvature }) {
+      curvature.set(weight);
+      for (let i = 0; i < target.length; i++) slope[i] = weight[i] * (target[i] - fitted[i]);
+    },
+    total: (fitted, examples) => examples.reduce((sum, i) => sum + (weight[i] * (target[i] - fitted[i]) ** 2) / 2, 0),
+  };
+}

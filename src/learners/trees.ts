@@ -1,0 +1,92 @@
+import { indicesWhere } from '../model/strata.js';
+import type { Column } from './columns.js';
+import { emptyQuadratic, type Examples, type Loss, noiseOf, type Quadratic } from './examples.js';
+import { bestSplit, divide, type Split } from './splits.js';
+
+type Tree = number | (Split & { readonly left: Tree; readonly right: Tree });
+
+export interface Boosted {
+  /** The start plus the trees, at each example. */
+  readonly fitted: Float64Array;
+  /** Adds the trees at these rows of the data to `values`, and returns it. */
+  addTo(values: Float64Array, rows: Int32Array): Float64Array;
+}
+
+const DEPTH = 3;
+const RATE = 0.3;
+const MOST_TREES = 120;
+/** Boosting stops after this many trees in a row that do not help. */
+const PATIENCE = 5;
+const LEAF_EXAMPLES = 15;
+const FEWEST_CHECKS = 30;
+const MOST_LEADS = 4;
+
+/**
+ * Boosted trees on what `start` leaves, kept as far as the loss on the check rows improves. An additive fit leaves a
+ * greedy first cut nothing to see, so every other tree starts with one of `leads`.
+ */
+export function boostTrees(examples: Examples, loss: Loss, start: Float64Array, leads: readonly Split[] = []): Boosted {
+  const { columns, sources, isCheck } = examples;
+  const grown = indicesWhere(start.length, (i) => isCheck[i] === 0);
+  const checked = indicesWhere(start.length, (i) => isCheck[i] === 1);
+  const trees: Tree[] = [];
+  const best = start.slice();
+  let kept = 0;
+  if (Math.min(grown.length, checked.length) >= FEWEST_CHECKS && columns.length > 0) {
+    const fitted = start.slice();
+    const expansion = emptyQuadratic(start.length);
+    loss.expand(fitted, expansion);
+    const noise = noiseOf(expansion);
+    const leastMass = (LEAF_EXAMPLES * expansion.curvature.reduce((sum, part) => sum + part, 0)) / start.length;
+    // The best of several tries is a little better by luck alone.
+    let least = loss.total(fitted, checked) - noise;
+    while (noise > 0 && trees.length < Math.min(MOST_TREES, kept + PATIENCE + (kept >> 2))) {
+      const lead = trees.length % 2 ? undefined : leads[(trees.length / 2) % Math.min(leads.length, MOST_LEADS)];
+      const tree = grow({ columns, expansion, leastMass, noise }, grown.slice(), DEPTH, lead);
+      trees.push(tree);
+      for (let i = 0; i < fitted.length; i++) fitted[i] += valueAt(tree, columns, i);
+      loss.expand(fitted, expansion);
+      const left = loss.total(fitted, checked);
+      if (!(left < least)) continue;
+      [least, kept] = [left, trees.length];
+      best.set(fitted);
+    }
+  }
+  trees.length = kept;
+  return {
+    fitted: best,
+    addTo(values, rows) {
+      for (const tree of trees) for (let i = 0; i < rows.length; i++) values[i] += valueAt(tree, sources, rows[i]);
+      return values;
+    },
+  };
+}
+
+interface Growth {
+  readonly columns: readonly Column[];
+  readonly expansion: Quadratic;
+  readonly leastMass: number;
+  readonly noise: number;
+}
+
+function grow(growth: Growth, rows: Int32Array, depth: number, lead?: Split): Tree {
+  const { columns, expansion, leastMass, noise } = growth;
+  const split = lead ?? (depth > 0 ? bestSplit(columns, rows, expansion, leastMass, noise) : undefined);
+  if (split) {
+    const { column, isLeft } = split;
+    const [left, right] = divide(rows, columns[column], isLeft).map((side) => grow(growth, side, depth - 1));
+    return { column, isLeft, left, right };
+  }
+  let [total, mass] = [0, leastMass];
+  for (let i = 0; i < rows.length; i++) {
+    total += expansion.slope[rows[i]];
+    mass += expansion.curvature[rows[i]];
+  }
+  // A leaf that chance could explain is shrunk further, so that a tree's one real find is not lost among them.
+  return (RATE * total * total * total) / (mass * (total * total + 2 * noise * mass));
+}
+
+function valueAt(tree: Tree, columns: readonly Column[], row: number): number {
+  while (typeof tree !== 'number') tree = tree.isLeft[columns[tree.column].codes[row]] ? tree.left : tree.right;
+  return tree;
+}

@@ -1,0 +1,31 @@
+// Cross-fitted, doubly robust regression on everything recorded. Its code and learners load only when it is used.
+import type { Method, Sample } from '../method.js';
+import { parametersNamed } from '../parameters.js';
+import type { Fitted } from './fitted.js';
+
+const fit = async (sample: Sample): Promise<Fitted> => (await import('./fitted.js')).fitRegression(sample);
+
+function byRegression(name: string, hidden: Method['hidden']): Method<Fitted> {
+  const isFresh = hidden === 'fresh';
+  const scores: Method<Fitted>['scores'] = async (fitted, query) =>
+    (await import('./bounds.js')).scoredBound(fitted, query, isFresh);
+  return {
+    name,
+    module: import.meta.url,
+    parameters: parametersNamed('gamma', 'delta', 'confoundedSteps', 'horizon', 'discount'),
+    needs: { episodes: true, unmerged: true },
+    hidden,
+    family: 'regression',
+    fit,
+    bound: async (fitted, query) => ({ value: (await scores(fitted, query)).value }),
+    scores,
+    diagnose: async (fitted, question) => (await import('./diagnose.js')).diagnose(fitted, question),
+    benchmark: async (fitted, column, { objective }) =>
+      (await import('./benchmark.js')).impliedConfounding(fitted, column, objective),
+    details: async (fitted, question) => (await import('./bounds.js')).episodeBounds(fitted, question, isFresh),
+  };
+}
+
+export const freshRegression = byRegression('regression-fresh', 'fresh');
+
+export const regression: Method<Fitted> = { ...byRegression('regression', 'lasting'), fresh: freshRegression };
