@@ -1,5 +1,3 @@
-import { lowerBound } from '../model/search.js';
-
 /** A predictor as small whole numbers, so that every learner works on histograms. Code 0 is a blank. */
 export interface Column {
   readonly codes: Uint16Array;
@@ -23,7 +21,7 @@ export function numericColumn(values: ArrayLike<number>): Column {
   const counts = new Int32Array(centres.length);
   for (let row = 0; row < codes.length; row++) {
     if (!Number.isFinite(values[row])) continue;
-    const code = 1 + lowerBound(tops, values[row], 0, tops.length - 1);
+    const code = 1 + bisectLeft(tops, values[row], 0, tops.length - 1);
     codes[row] = code;
     centres[code] += (values[row] - centres[code]) / ++counts[code];
   }
@@ -50,7 +48,7 @@ function binTops(values: ArrayLike<number>): Float64Array {
   const tops = new Set([least, greatest]);
   for (let cut = 1; cut < QUANTILE_CUTS; cut++) tops.add(sorted[Math.floor((cut * sorted.length) / QUANTILE_CUTS)]);
   for (let cut = 1; cut < EVEN_CUTS; cut++) {
-    tops.add(sorted[lowerBound(sorted, least + ((greatest - least) * cut) / EVEN_CUTS, 0, sorted.length - 1)]);
+    tops.add(sorted[bisectLeft(sorted, least + ((greatest - least) * cut) / EVEN_CUTS, 0, sorted.length - 1)]);
   }
   return Float64Array.from(tops).sort();
 }
