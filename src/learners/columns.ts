@@ -1,3 +1,4 @@
+import { bisectLeft } from 'd3-array';
 /** A predictor as small whole numbers, so that every learner works on histograms. Code 0 is a blank. */
 export interface Column {
   readonly codes: Uint16Array;
