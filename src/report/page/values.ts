@@ -18,8 +18,9 @@ export function unitsOf(evaluation: Evaluation): Units {
   const { outcome, logged, verdicts } = evaluation;
   const scale = outcome.isChance ? 100 : 1;
   const most = decimalsOf(evaluation);
+  const differing = verdicts.filter(({ cause }) => cause !== 'no difference');
   // Digits finer than a hundredth of the narrowest interval are noise.
-  const widths = [logged, ...verdicts.map(({ nominal }) => nominal?.gain ?? logged)]
+  const widths = [logged, ...differing.map(({ nominal }) => nominal?.gain ?? logged)]
     .map(({ ciLower = 0, ciUpper = 0 }) => ciUpper - ciLower)
     .filter((width) => width > 0);
   const needed = widths.length > 0 ? 1 - Math.floor(Math.log10(Math.min(...widths))) : Infinity;

@@ -30,7 +30,7 @@ export const overlapFinding: Finder = ({ overlap = [] }, { fit }) => {
   );
 };
 
-export const balanceFinding: Finder = ({ balance = [], overlap }) => {
+export const balanceFinding: Finder = ({ balance = [], overlap }, { fit }) => {
   if (balance.length === 0) return undefined;
   const worst = (when: 'before' | 'after'): { covariate: string; size: number } =>
     balance
@@ -42,7 +42,7 @@ export const balanceFinding: Finder = ({ balance = [], overlap }) => {
   return check(
     'balance',
     `The largest imbalance is ${before.size.toFixed(2)} standard deviations before weighting (${before.covariate}), and ${after.size.toFixed(2)} after (${after.covariate}).`,
-    after.size > Math.max(BALANCED, byChance),
+    fit === 'regression' && after.size > Math.max(BALANCED, byChance),
     `The outcome model must make up the rest. Keep ${after.covariate}, and let the policy act as logged at values of it where its action is rare.`,
   );
 };
