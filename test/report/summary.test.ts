@@ -29,7 +29,7 @@ test('the terminal names the outcome, and gives the gain and the fresh bound, wi
 
 test('where lower is better, the worst case is the upper bound', (t) => {
   const text = summary(byHand({ outcome: { reward: 'cost', better: 'lower', isChance: false } }));
-  t.regex(text, /expected total "cost" over 5 steps; lower is better/);
+  t.regex(text, /expected total “cost” over 5 steps; lower is better/);
   t.deepEqual(rowAt('2×', text).slice(1, 3), ['0.7000', '0.3000']);
 });
 

@@ -1,6 +1,5 @@
 // What things are called, so that every output calls them the same.
 import type { Assessment, Estimate, Outcome, Tipping } from '../../inference/evaluation.js';
-import { quoted } from '../../input/wording.js';
 import type { Range, Side } from '../../model/objective.js';
 import { counted, formatLevel, type Writer } from './format.js';
 
@@ -10,7 +9,7 @@ export function baselineName({ baseline }: Pick<Assessment, 'baseline'>): string
 
 /** What a value measures and which way is better, to follow "Values are". */
 export function valueMeaning({ outcome, steadyState, horizon, discount }: Assessment): string {
-  const name = outcome.name ?? (outcome.reward === 'reward' ? 'reward' : quoted(outcome.reward));
+  const name = outcome.name ?? (outcome.reward === 'reward' ? 'reward' : `“${outcome.reward}”`);
   const span = horizon === Infinity ? 'an endless horizon' : counted(horizon, 'step');
   const measure = (): string => {
     if (steadyState) return `${name} per step in the long run`;
