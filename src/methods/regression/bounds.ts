@@ -3,18 +3,18 @@ import { type Range, type Sign, signOf } from '../../model/objective.js';
 import { NO_TILT, tiltAt } from '../lasting/tilt.js';
 import type { Query, Question, ScoredBound } from '../method.js';
 import { type Fitted, problemOf } from './fitted.js';
-import { type Confounding, Laws } from './laws.js';
+import { type Confounding, lawsOf } from './laws.js';
 import { type Exposure, exposuresOf, meanOver, type Nominal } from './nominal.js';
+import { recent } from './recent.js';
 import { addTiltedTerms } from './tilted-terms.js';
 
 /** Past this Γ nothing changes, and infinity would give 0 · ∞. */
 const STRONGEST = 1e9;
+const ANY_TILT = tiltAt({ gamma: STRONGEST, delta: Infinity }, 0);
 
-/** What a hidden factor gives each episode, in rewards multiplied by the sign. */
-interface Tilted {
-  readonly terms: Float64Array;
-  readonly predicted: Float64Array;
-}
+/** The terms that are remembered for each policy hold about this many numbers in all. */
+const KEPT_NUMBERS = 2 ** 24;
+const FEWEST_KEPT = 12;
 
 /**
  * The doubly robust value, plus what the hidden factor takes from it. That loss is the difference between two passes
@@ -24,15 +24,23 @@ export async function scoredBound(fitted: Fitted, query: Query, isFresh: boolean
   const { log } = fitted;
   const sign = signOf(query.side);
   const nominal = await problemOf(fitted, query.policy, query.objective).nominal(sign);
-  const confounding = confoundingOf(query, isFresh, sign);
-  const terms = withLoss(nominal, confounding, 'terms');
-  const estimate = meanOver(log, terms);
-  for (let episode = 0; episode < terms.length; episode++) {
-    terms[episode] = (log.episodeWeight[episode] * (terms[episode] - estimate)) / log.totalWeight;
+  const confounding = confoundingOf(nominal, query, isFresh, sign);
+  const scores = nominal.terms.slice();
+  if (confounding.tilt !== NO_TILT) {
+    const [plain, own, limit] = [NO_TILT, confounding.tilt, ANY_TILT].map((tilt) =>
+      termsAt(nominal, { ...confounding, tilt }),
+    );
+    // An estimate can stray past these two, and the bound itself cannot.
+    const worst = own.mean > plain.mean ? plain : own.mean < limit.mean && limit.mean < plain.mean ? limit : own;
+    for (let episode = 0; episode < scores.length; episode++)
+      scores[episode] += sign * (worst.terms[episode] - plain.terms[episode]);
+  }
+  const estimate = meanOver(log, scores);
+  for (let episode = 0; episode < scores.length; episode++) {
+    scores[episode] = (log.episodeWeight[episode] * (scores[episode] - estimate)) / log.totalWeight;
   }
   const { possible } = nominal.stages[0];
-  const value = within(possible, outermost(sign, estimate, meanOver(log, nominal.terms)));
-  return { value, scores: terms, imagined: imaginedRow(nominal, confounding), possible };
+  return { value: within(possible, estimate), scores, imagined: imaginedRow(nominal, confounding), possible };
 }
 
 /** The regressions' own bounds from each episode's start, which no weight has corrected. */
@@ -43,48 +51,50 @@ export async function episodeBounds(
 ): Promise<{ lower: Float64Array; upper: Float64Array }> {
   const side = async (sign: Sign): Promise<Float64Array> => {
     const nominal = await problemOf(fitted, question.policy, question.objective).nominal(sign);
-    return withLoss(nominal, confoundingOf(question, isFresh, sign), 'predicted').map((value, episode) =>
-      within(nominal.stages[0].possible, outermost(sign, value, nominal.predicted[episode])),
-    );
+    const { log, stages, folds } = nominal;
+    const confounding = confoundingOf(nominal, question, isFresh, sign);
+    const values = nominal.predicted.slice();
+    for (const { fits } of folds) {
+      const [plain, worst] = [NO_TILT, confounding.tilt].map(
+        (tilt) => lawsOf(stages, fits, { ...confounding, tilt })[0],
+      );
+      for (const row of fits[0].heldOut) {
+        values[log.episode[stages[0].rows[row]]] += sign * Math.min(0, worst.meanAt(row) - plain.meanAt(row));
+      }
+    }
+    return values.map((value) => within(stages[0].possible, value));
   };
   return { lower: await side(1), upper: await side(-1) };
 }
 
-function confoundingOf(
-  { gamma, delta, confoundedSteps = Infinity }: Question,
-  isFresh: boolean,
-  sign: Sign,
-): Confounding {
-  return { tilt: tiltAt({ gamma: Math.min(gamma, STRONGEST), delta }, 0), confoundedSteps, isFresh, sign };
+function confoundingOf({ stages }: Nominal, question: Question, isFresh: boolean, sign: Sign): Confounding {
+  const { gamma, delta, confoundedSteps = Infinity } = question;
+  // A hidden factor acts only through the rows that did not do as the policy does.
+  const isExposed = stages.some(
+    ({ isAction, step, isTaken }) => isAction && step < confoundedSteps && isTaken.includes(0),
+  );
+  const tilt = isExposed ? tiltAt({ gamma: Math.min(gamma, STRONGEST), delta }, 0) : NO_TILT;
+  // One step leaves nothing for a factor to last into.
+  return { tilt, confoundedSteps, isFresh: isFresh && stages.at(-1)!.step > 0, sign };
 }
 
 const within = ({ lower, upper }: Range, value: number): number => Math.max(lower, Math.min(upper, value));
-const outermost = (sign: Sign, one: number, other: number): number => (sign > 0 ? Math.min : Math.max)(one, other);
 
-const untilted = perObject((_: Nominal) => new Map<string, Tilted>());
-
-function withLoss(nominal: Nominal, confounding: Confounding, figure: keyof Tilted): Float64Array {
-  const { tilt, confoundedSteps, isFresh, sign } = confounding;
-  const values = nominal[figure].slice();
-  const isExposed = nominal.stages.some(
-    ({ isAction, step, isTaken }) => isAction && step < confoundedSteps && isTaken.includes(0),
-  );
-  if (tilt.b === 1 || !isExposed) return values;
-  const [known, key] = [untilted(nominal), `${isFresh} ${sign}`];
-  if (!known.has(key)) known.set(key, tilted(nominal, { ...confounding, tilt: NO_TILT }));
-  const [plain, worst] = [known.get(key)![figure], tilted(nominal, confounding)[figure]];
-  for (let episode = 0; episode < values.length; episode++) values[episode] += sign * (worst[episode] - plain[episode]);
-  return values;
+/** Each episode's term, in rewards multiplied by the sign. */
+interface Terms {
+  readonly terms: Float64Array;
+  readonly mean: number;
 }
 
-function tilted({ log, stages, folds }: Nominal, confounding: Confounding): Tilted {
-  const [terms, predicted] = [0, 1].map(() => new Float64Array(log.episodeWeight.length));
-  for (const { fits, weights } of folds) {
-    const laws = new Laws(log, stages, fits, confounding);
-    addTiltedTerms(log, laws, weights, terms);
-    for (const row of fits[0].heldOut) predicted[log.episode[stages[0].rows[row]]] = laws.meanAt(0, row);
-  }
-  return { terms, predicted };
+const knownTerms = perObject(({ terms }: Nominal) => recent<Terms>(Math.max(FEWEST_KEPT, KEPT_NUMBERS / terms.length)));
+
+function termsAt(nominal: Nominal, confounding: Confounding): Terms {
+  const { log, stages, folds } = nominal;
+  return knownTerms(nominal)(JSON.stringify(confounding), () => {
+    const terms = new Float64Array(nominal.terms.length);
+    for (const { fits, weights } of folds) addTiltedTerms(log, lawsOf(stages, fits, confounding), weights, terms);
+    return { terms, mean: meanOver(log, terms) };
+  });
 }
 
 const exposures = perObject((_: Nominal): Partial<Record<Sign, Exposure[]>> => ({}));

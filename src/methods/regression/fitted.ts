@@ -1,4 +1,3 @@
-import type { Column } from '../../learners/columns.js';
 import { InputError } from '../../model/errors.js';
 import { perObject } from '../../model/memo.js';
 import type { Objective, Sign } from '../../model/objective.js';
@@ -10,6 +9,7 @@ import { historyOf, type Predictor } from './features.js';
 import { REGRESSION_LIMITS } from './limits.js';
 import { fitNominal, type Nominal } from './nominal.js';
 import { type OrderedLog, orderedLog } from './ordered-log.js';
+import { recent } from './recent.js';
 import { type Stage, stagesOf } from './stages.js';
 
 /** What all questions share. */
@@ -40,23 +40,18 @@ export async function fitRegression({ episodes, counts, seed }: Sample): Promise
     if (size > most) throw new InputError(`A regression takes at most ${most} ${what}, and the log has ${size}.`);
   }
   const log = orderedLog(episodes!, weights, seed);
-  const history: readonly Column[] = historyOf(log);
+  const history = historyOf(log);
   return { log, history, behaviour: await fitBehaviour(log, history) };
 }
 
 /** A problem holds several numbers for each row and fold, so only this many objectives of a policy are kept. */
 const KEPT_OBJECTIVES = 3;
 
-const problemsOf = perObject((_: Fitted) => perObject((_: Policy) => new Map<string, Problem>()));
+const problemsOf = perObject((_: Fitted) => perObject((_: Policy) => recent<Problem>(KEPT_OBJECTIVES)));
 
 export function problemOf(fitted: Fitted, policy: Policy, objective: Objective): Problem {
-  const known = problemsOf(fitted)(policy);
   const key = `${objective.horizon} ${objective.discount}`;
-  const problem = known.get(key) ?? newProblem(fitted, policy, objective);
-  known.delete(key);
-  known.set(key, problem);
-  if (known.size > KEPT_OBJECTIVES) known.delete(known.keys().next().value!);
-  return problem;
+  return problemsOf(fitted)(policy)(key, () => newProblem(fitted, policy, objective));
 }
 
 function newProblem({ log, behaviour }: Fitted, policy: Policy, objective: Objective): Problem {

@@ -3,9 +3,8 @@
 import { END } from '../../model/episodes.js';
 import type { Sign } from '../../model/objective.js';
 import { NO_TILT, type Tilt } from '../lasting/tilt.js';
-import { Law } from './law.js';
-import type { OrderedLog } from './ordered-log.js';
-import type { Outcomes, Stratum } from './outcomes.js';
+import { FIGURES, LawSet, MEAN, SPREAD_NODES, SQUARE, TILTED_MEAN, TILTED_SQUARE } from './law-set.js';
+import { MOST_PER_LAW, type Outcomes, type Stratum } from './outcomes.js';
 import { NO_DATA, signed, type Stage, worstOutcome } from './stages.js';
 
 export interface Confounding {
@@ -16,133 +15,133 @@ export interface Confounding {
   readonly sign: Sign;
 }
 
-export class Laws {
-  /** By stage and stratum. */
-  readonly laws: Law[][] = [];
-  /** The value of having no data, by stage. */
-  readonly worst: Float64Array;
-  /** The mean square that goes with the last `meanAt`. */
-  private square = 0;
-
-  constructor(
-    private readonly log: OrderedLog,
-    readonly stages: readonly Stage[],
-    readonly fits: readonly Outcomes[],
-    readonly confounding: Confounding,
-  ) {
-    const { sign, tilt, confoundedSteps } = confounding;
-    this.worst = Float64Array.from(fits, ({ extremes }) => signed(extremes, sign).lower);
-    const firstWithNoData = stages.findIndex(({ hasNoData }) => hasNoData);
-    for (let index = stages.length - 1; index >= 0; index--) {
-      const { isAction, step } = stages[index];
-      if (firstWithNoData >= 0 && index >= firstWithNoData) {
-        const least = worstOutcome(stages, index, sign, (at, row) => this.meanAt(at, row), this.worst);
-        this.worst[index] = Math.min(this.worst[index], least);
-      }
-      const own = isAction && step < confoundedSteps ? tilt : NO_TILT;
-      this.laws[index] = fits[index].strata.map((stratum) => this.lawOf(index, stratum, own));
+export function lawsOf(stages: readonly Stage[], fits: readonly Outcomes[], confounding: Confounding): StageLaws[] {
+  const { sign, isFresh } = confounding;
+  const laws: StageLaws[] = [];
+  const worst = Float64Array.from(fits, ({ extremes }) => signed(extremes, sign).lower);
+  const needsWorst = stages.some(({ hasNoData }) => hasNoData);
+  for (let index = stages.length - 1; index >= 0; index--) {
+    const { returns, step } = stages[index];
+    if (needsWorst) {
+      const least = worstOutcome(stages, index, sign, (at, row) => laws[at].meanAt(row), worst);
+      worst[index] = Math.min(worst[index], least);
     }
+    // A fresh factor's laws hold later steps' means, which take any values.
+    const values = !isFresh || step === stages.at(-1)!.step ? returns : undefined;
+    laws[index] = new StageLaws(stages[index], fits[index], confounding, worst[index], laws[index + 1], values);
   }
+  return laws;
+}
 
-  /** An option's law is that of centre + scale · x, where x has its stratum's. */
-  centre(index: number, option: number): number {
-    const { scale, mean } = this.fits[index];
-    return scale ? this.confounding.sign * mean[option] : 0;
-  }
+/** Each training row's mean outcome, in its stratum's units. */
+const outcomes = new Float64Array(MOST_PER_LAW);
+/** The mean square that goes with the last `meanAt`. */
+const lastSquare = new Float64Array(1);
 
-  scale(index: number, option: number): number {
-    const { scale } = this.fits[index];
-    return scale ? scale[option] : 1;
-  }
-
+export class StageLaws {
+  /** By stratum. An option's own law is that of sign · centre + scale · x, where x has its stratum's. */
+  readonly set: LawSet;
+  readonly sign: Sign;
   /** Whether the stage before sees only the mean of this stage's laws. */
-  collapses(index: number): boolean {
-    return this.confounding.isFresh && this.stages[index].isAction;
+  readonly collapses: boolean;
+
+  /** `worst` is the value of having no data. With `values`, the laws lie on those and are exact. */
+  constructor(
+    readonly stage: Stage,
+    readonly fit: Outcomes,
+    { tilt, confoundedSteps, isFresh, sign }: Confounding,
+    readonly worst: number,
+    readonly after: StageLaws | undefined,
+    values: Float64Array | undefined,
+  ) {
+    this.sign = sign;
+    this.collapses = isFresh && stage.isAction;
+    let nodes = values && (sign > 0 ? values : values.map((value) => -value).reverse());
+    if (nodes?.length === 1) nodes = Float64Array.of(nodes[0], nodes[0] + 1 + Math.abs(nodes[0]));
+    this.set = new LawSet(fit.strata.length, nodes?.length ?? SPREAD_NODES);
+    const own = stage.isAction && stage.step < confoundedSteps ? tilt : NO_TILT;
+    for (let law = 0; law < fit.strata.length; law++) {
+      if (nodes) this.set.placeAt(law, nodes);
+      else this.follow(law, fit.strata[law]);
+      this.fill(law, fit.strata[law]);
+      this.set.finish(law, own, fit.strata[law].training.length);
+    }
   }
 
   /** The mean of F = Σ π_e · [π·m + (1 − π)·κ(m)] at a row. */
-  meanAt(index: number, row: number): number {
-    const { optionStart, share, chance } = this.stages[index];
-    const { stratumOf } = this.fits[index];
+  meanAt(row: number): number {
+    const { optionStart, share, chance } = this.stage;
+    const { stratumOf, centre, scale } = this.fit;
+    const { figures } = this.set;
     let mean = 0;
     let square = 0;
     for (let option = optionStart[row]; option < optionStart[row + 1]; option++) {
-      let own = this.worst[index];
-      let variance = 0;
+      let own = this.worst;
       if (stratumOf[option] !== NO_DATA) {
-        const law = this.laws[index][stratumOf[option]];
-        const scale = this.scale(index, option);
-        const x = law.tiltedMean + chance[option] * (law.mean - law.tiltedMean);
-        own = this.centre(index, option) + scale * x;
-        variance = scale * scale * (law.tiltedSquare + chance[option] * (law.square - law.tiltedSquare) - x * x);
+        const at = stratumOf[option] * FIGURES;
+        const plain = chance[option];
+        const x = plain * figures[at + MEAN] + (1 - plain) * figures[at + TILTED_MEAN];
+        const variance = plain * figures[at + SQUARE] + (1 - plain) * figures[at + TILTED_SQUARE] - x * x;
+        own = this.sign * centre[option] + scale[option] * x;
+        square += share[option] * scale[option] * scale[option] * variance;
       }
       mean += share[option] * own;
-      square += share[option] * (own * own + variance);
+      square += share[option] * own * own;
     }
-    this.square = square;
+    lastSquare[0] = square;
     return mean;
   }
 
-  private lawOf(index: number, stratum: Stratum, tilt: Tilt): Law {
-    const { rows, rowOf, next, reward } = this.stages[index];
-    const { sign } = this.confounding;
-    const law = this.emptyLaw(index, stratum);
-    for (const option of stratum.training) {
-      const row = rowOf[option];
-      const weight = this.log.weight[rows[row]];
-      const shift = sign * reward[row] - this.centre(index, option);
-      const shrink = 1 / this.scale(index, option);
-      if (next[row] === END) law.addOne(shift * shrink, weight);
-      else if (this.collapses(index + 1)) law.addOne((shift + this.meanAt(index + 1, next[row])) * shrink, weight);
-      else this.addLaw(law, index + 1, next[row], shift, shrink, weight);
+  /** Puts the nodes where the law is, however far Γ has moved it. */
+  private follow(law: number, { training, weight, range }: Stratum): void {
+    const { sign, after } = this;
+    const { rowOf, next, reward } = this.stage;
+    const { centre, scale } = this.fit;
+    let mass = 0;
+    let total = 0;
+    let square = 0;
+    for (let i = 0; i < training.length; i++) {
+      const option = training[i];
+      const to = next[rowOf[option]];
+      const later = to === END ? 0 : after!.meanAt(to);
+      const variance = to === END || after!.collapses ? 0 : lastSquare[0] - later * later;
+      const shrink = 1 / scale[option];
+      const x = (sign * (reward[rowOf[option]] - centre[option]) + later) * shrink;
+      outcomes[i] = x;
+      mass += weight[i];
+      total += weight[i] * x;
+      square += weight[i] * (x * x + variance * shrink * shrink);
     }
-    return law.finish(tilt, stratum.training.length);
+    const mean = total / mass;
+    this.set.placeAround(law, mean, Math.sqrt(Math.max(0, square / mass - mean * mean)), signed(range, sign));
   }
 
-  /** Adds the law F of a row of stage `index`, moved by `shift` and then multiplied by `shrink`. */
-  private addLaw(law: Law, index: number, row: number, shift: number, shrink: number, weight: number): void {
-    const { optionStart, share, chance } = this.stages[index];
-    const { stratumOf } = this.fits[index];
+  private fill(law: number, { training, weight }: Stratum): void {
+    const { sign, after, set } = this;
+    const { rowOf, next, reward } = this.stage;
+    const { centre, scale } = this.fit;
+    for (let i = 0; i < training.length; i++) {
+      const option = training[i];
+      const to = next[rowOf[option]];
+      const shift = sign * (reward[rowOf[option]] - centre[option]);
+      if (to === END) set.addAtom(law, shift / scale[option], weight[i]);
+      else if (after!.collapses) set.addAtom(law, outcomes[i], weight[i]);
+      else after!.addTo(set, law, to, shift, 1 / scale[option], weight[i]);
+    }
+  }
+
+  /** Adds a row's F, moved by `shift` and then multiplied by `shrink`, to a law of the stage before. */
+  private addTo(set: LawSet, law: number, row: number, shift: number, shrink: number, weight: number): void {
+    const { optionStart, share, chance } = this.stage;
+    const { stratumOf, centre, scale } = this.fit;
     for (let option = optionStart[row]; option < optionStart[row + 1]; option++) {
       const own = weight * share[option];
-      if (stratumOf[option] === NO_DATA) law.addOne((shift + this.worst[index]) * shrink, own);
+      if (stratumOf[option] === NO_DATA) set.addAtom(law, (shift + this.worst) * shrink, own);
       else {
-        const origin = (shift + this.centre(index, option)) * shrink;
-        law.addMixture(
-          this.laws[index][stratumOf[option]],
-          origin,
-          this.scale(index, option) * shrink,
-          own * chance[option],
-          own * (1 - chance[option]),
-        );
+        const origin = (shift + this.sign * centre[option]) * shrink;
+        const plain = own * chance[option];
+        set.addMixture(law, this.set, stratumOf[option], origin, scale[option] * shrink, plain, own - plain);
       }
     }
-  }
-
-  /** On the return's own values if they are few, and otherwise on nodes that follow the law wherever Γ moves it. */
-  private emptyLaw(index: number, { training, least, greatest }: Stratum): Law {
-    const { rows, rowOf, next, reward, returns, step } = this.stages[index];
-    const { sign, isFresh } = this.confounding;
-    if (returns && (!isFresh || step === this.stages.at(-1)!.step)) {
-      return Law.on(sign > 0 ? returns : returns.map((value) => -value).reverse());
-    }
-    let [mass, mean, square] = [0, 0, 0];
-    for (const option of training) {
-      const row = rowOf[option];
-      const weight = this.log.weight[rows[row]];
-      const later = next[row] === END ? 0 : this.meanAt(index + 1, next[row]);
-      const variance = next[row] === END || this.collapses(index + 1) ? 0 : this.square - later * later;
-      const scale = this.scale(index, option);
-      const x = (sign * reward[row] + later - this.centre(index, option)) / scale;
-      mass += weight;
-      mean += weight * x;
-      square += weight * (x * x + variance / (scale * scale));
-    }
-    mean /= mass;
-    return Law.around(
-      mean,
-      Math.sqrt(Math.max(0, square / mass - mean * mean)),
-      signed({ lower: least, upper: greatest }, sign),
-    );
   }
 }

@@ -1,6 +1,6 @@
 // The plain sequential regression, backward from the last stage. One fold's whole pass sees only the other folds: a
 // prediction made with a row's own outcome in any way, or pointedly without it, gives that outcome away.
-import { examplesAt, type Examples } from '../../learners/examples.js';
+import { examplesAt, type Examples, type Predictor } from '../../learners/examples.js';
 import { fitMean } from '../../learners/least-squares.js';
 import { END } from '../../model/episodes.js';
 import type { Range, Sign } from '../../model/objective.js';
@@ -17,30 +17,32 @@ export interface Outcomes {
   readonly heldOut: Int32Array;
   /** For each option, μ: the mean return from here on. */
   readonly mean: Float64Array;
-  /** For each option, the size of that return's spread. Absent if the return takes few values. */
-  readonly scale?: Float64Array;
+  /** For each option: μ and the size of the return's spread about it, or 0 and 1 if the return takes few values. */
+  readonly centre: Float64Array;
+  readonly scale: Float64Array;
   /** The worst and the best outcome, one of which is the value of having no data. */
   readonly extremes: Range;
-  /** For each option with data. Those of a stratum share an arm, and the law of (return − mean) / scale or of the return. */
+  /** For each option with data. Those of a stratum share an arm, and the law of (return − centre) / scale. */
   readonly stratumOf: Int32Array;
   readonly strata: readonly Stratum[];
 }
 
 export interface Stratum {
-  readonly arm: number;
-  /** The taken options, outside the fold, that its law is learnt from. */
+  /** The taken options, outside the fold, that its law is learnt from, and their sampling weights. */
   readonly training: Int32Array;
+  readonly weight: Float64Array;
   /** The range of that law. */
-  readonly least: number;
-  readonly greatest: number;
+  readonly range: Range;
 }
 
 /** Laws are learnt for each Γ anew, from at most this many rows of a stratum. */
-const MOST_PER_LAW = 500;
+export const MOST_PER_LAW = 500;
 /** An arm with fewer rows than this leans on the others. */
 const ENOUGH_ALONE = 2000;
 /** No scale is less than this share of the mean one. */
 const LEAST_SCALE = 0.3;
+/** Once centred, laws differ this many times less with the mean. */
+const CENTRED_SLACK = 4;
 
 /** `sign` says only which outcome is the worst. */
 export function fitOutcomes(log: OrderedLog, stages: readonly Stage[], fold: number, sign: Sign): Outcomes[] {
@@ -54,7 +56,7 @@ export function fitOutcomes(log: OrderedLog, stages: readonly Stage[], fold: num
     lowest[index] = worstOutcome(stages, index, 1, (at, row) => values[at][row], lowest);
     highest[index] = worstOutcome(stages, index, -1, (at, row) => -values[at][row], highest);
     const extremes = { lower: lowest[index], upper: -highest[index] };
-    const fit = { ...fitStage(log, stage, fold, target, sign > 0 ? extremes.lower : extremes.upper), extremes };
+    const fit = fitStage(log, stage, fold, target, extremes, sign);
     values[index] = new Float64Array(rows.length);
     for (let option = 0; option < rowOf.length; option++)
       values[index][rowOf[option]] += share[option] * fit.mean[option];
@@ -63,94 +65,106 @@ export function fitOutcomes(log: OrderedLog, stages: readonly Stage[], fold: num
   return fits;
 }
 
+/** The options that have one arm, and those of them to learn from. */
+interface Arm {
+  readonly all: Int32Array;
+  readonly training: Int32Array;
+}
+
+function armsOf(log: OrderedLog, { rows, rowOf, arm, armCount, isTaken }: Stage, fold: number): Arm[] {
+  const { sorted, keyStart } = sortByKey(indices(arm.length), arm, armCount + 1, NO_DATA);
+  return Array.from({ length: armCount }, (_, own) => sorted.subarray(keyStart[own + 1], keyStart[own + 2]))
+    .filter((all) => all.length > 0)
+    .map((all) => {
+      const taken = gathered(
+        all,
+        indicesWhere(all.length, (i) => isTaken[all[i]] === 1),
+      );
+      const outside = gathered(
+        taken,
+        indicesWhere(taken.length, (i) => log.fold[rows[rowOf[taken[i]]]] !== fold),
+      );
+      // An arm that only this fold took has nothing else to be learnt from.
+      return { all, training: (outside.length > 0 ? outside : taken).subarray(0, MOST_EXAMPLES) };
+    });
+}
+
 function fitStage(
   log: OrderedLog,
   stage: Stage,
   fold: number,
   target: Float64Array,
-  worst: number,
-): Omit<Outcomes, 'extremes'> {
-  const { rows, rowOf, arm, isTaken, possible, columns } = stage;
-  const heldOut = indicesWhere(rows.length, (row) => log.fold[rows[row]] === fold);
-  const { sorted, keyStart } = sortByKey(indices(arm.length), arm, stage.armCount + 1, NO_DATA);
-  const arms = Array.from({ length: stage.armCount }, (_, own) => sorted.subarray(keyStart[own + 1], keyStart[own + 2]))
-    .filter((all) => all.length > 0)
-    .map((all) => {
-      const taken = all.filter((option) => isTaken[option] === 1);
-      const outside = taken.filter((option) => log.fold[rows[rowOf[option]]] !== fold);
-      // An arm that only this fold took has nothing else to be learnt from.
-      return { all, training: (outside.length > 0 ? outside : taken).subarray(0, MOST_EXAMPLES) };
-    });
+  extremes: Range,
+  sign: Sign,
+): Outcomes {
+  const { rows, rowOf, arm, possible, columns, returns } = stage;
+  const arms = armsOf(log, stage, fold);
   const logRows = (options: Int32Array): Int32Array => gathered(rows, gathered(rowOf, options));
   const examplesOf = (options: Int32Array): Examples => examplesAt({ ...log, columns }, logRows(options));
-  const mean = new Float64Array(arm.length);
-  const missAt = (options: Int32Array): Float64Array =>
-    valuesAt(target, gathered(rowOf, options)).map((value, index) => value - mean[options[index]]);
+  const mean = new Float64Array(arm.length).fill(sign > 0 ? extremes.lower : extremes.upper);
+  const missAt = (options: Int32Array): Float64Array => {
+    const miss = new Float64Array(options.length);
+    for (let i = 0; i < miss.length; i++) miss[i] = target[rowOf[options[i]]] - mean[options[i]];
+    return miss;
+  };
+  const add = (to: Float64Array, options: Int32Array, predict: Predictor, { lower, upper }: Range): void => {
+    const values = predict(logRows(options));
+    for (let i = 0; i < options.length; i++)
+      to[options[i]] = Math.max(lower, Math.min(upper, to[options[i]] + values[i]));
+  };
 
+  // Each arm's own level comes out first, or columns that predict the action would be credited with its effect.
+  for (const { all, training } of arms) {
+    const level = average(valuesAt(target, gathered(rowOf, training)));
+    for (let i = 0; i < all.length; i++) mean[all[i]] = level;
+  }
   if (arms.length > 1 && arms.some(({ training }) => training.length < ENOUGH_ALONE)) {
     const pooled = thinned(Int32Array.from(arms.flatMap(({ training }) => [...training])));
-    // Each arm's own level is taken out, or columns that predict the action would be credited with its effect.
-    for (const { all, training } of arms) {
-      const level = missAt(training).reduce((sum, miss) => sum + miss, 0) / training.length;
-      for (const option of all) mean[option] = level;
-    }
-    const shared = fitMean(examplesOf(pooled), missAt(pooled), true)(rows);
-    for (let option = 0; option < mean.length; option++) mean[option] += shared[rowOf[option]];
+    const shared = fitMean(examplesOf(pooled), missAt(pooled), true);
+    for (const { all } of arms) add(mean, all, shared, possible);
   }
-  const scale = stage.returns ? undefined : new Float64Array(arm.length);
+  const centre = returns ? new Float64Array(arm.length) : mean;
+  const scale = new Float64Array(arm.length).fill(returns ? 1 : 0);
   const stratumOf = new Int32Array(arm.length).fill(NO_DATA);
   const strata: Stratum[] = [];
   for (const { all, training } of arms) {
     const examples = examplesOf(training);
-    fitMean(
-      examples,
-      missAt(training),
-    )(logRows(all)).forEach((own, index) => {
-      mean[all[index]] = Math.max(possible.lower, Math.min(possible.upper, mean[all[index]] + own));
-    });
+    add(mean, all, fitMean(examples, missAt(training)), possible);
     const sizes = missAt(training).map(Math.abs);
-    const usual = Math.max(
-      sizes.reduce((sum, size) => sum + size, 0) / sizes.length,
-      1e-4 * (possible.upper - possible.lower),
-    );
+    const usual = Math.max(average(sizes), 1e-4 * (possible.upper - possible.lower));
+    if (!returns) add(scale, all, fitMean(examples, sizes, true), { lower: LEAST_SCALE * usual, upper: Infinity });
     const axes = [
-      { values: mean, unit: usual },
+      { values: mean, unit: returns ? usual : CENTRED_SLACK * usual },
       { values: stage.chance, unit: 1 },
+      { values: scale, unit: returns ? 1 : usual },
     ];
-    if (scale) {
-      fitMean(
-        examples,
-        sizes,
-        true,
-      )(logRows(all)).forEach((own, index) => (scale[all[index]] = Math.max(own, LEAST_SCALE * usual)));
-      // Once centred and scaled, laws differ much less with the mean.
-      axes[0].unit *= 4;
-      axes.push({ values: scale, unit: usual });
-    }
     for (const group of stratify(axes, training, all)) {
-      for (const option of group.all) stratumOf[option] = strata.length;
-      const range = rangeOf(stage, group.all, mean, scale);
-      strata.push({ arm: arm[all[0]], training: thinned(group.training, MOST_PER_LAW), ...range });
+      for (let i = 0; i < group.all.length; i++) stratumOf[group.all[i]] = strata.length;
+      const own = thinned(group.training, MOST_PER_LAW);
+      const range = returns ? possible : rangeOf(stage, group.all, mean, scale);
+      strata.push({ training: own, weight: valuesAt(log.weight, logRows(own)), range });
     }
   }
-  for (const option of sorted.subarray(0, keyStart[1])) mean[option] = worst;
-  return { heldOut, mean, scale, stratumOf, strata };
+  const heldOut = indicesWhere(rows.length, (row) => log.fold[rows[row]] === fold);
+  return { heldOut, mean, centre, scale, extremes, stratumOf, strata };
 }
+
+const average = (values: Float64Array): number => values.reduce((sum, value) => sum + value, 0) / values.length;
 
 /** A law's nodes must span every return that its rows can have, held out or not: clipping one is not safe. */
 function rangeOf(
   { rowOf, isTaken, next, reward, possible }: Stage,
   options: Int32Array,
   mean: Float64Array,
-  scale?: Float64Array,
-): Pick<Stratum, 'least' | 'greatest'> {
-  if (!scale) return { least: possible.lower, greatest: possible.upper };
-  let [least, greatest] = [Infinity, -Infinity];
-  for (const option of options) {
+  scale: Float64Array,
+): Range {
+  let [lower, upper] = [Infinity, -Infinity];
+  for (let i = 0; i < options.length; i++) {
+    const option = options[i];
     if (!isTaken[option]) continue;
     const row = rowOf[option];
-    least = Math.min(least, ((next[row] === END ? reward[row] : possible.lower) - mean[option]) / scale[option]);
-    greatest = Math.max(greatest, ((next[row] === END ? reward[row] : possible.upper) - mean[option]) / scale[option]);
+    lower = Math.min(lower, ((next[row] === END ? reward[row] : possible.lower) - mean[option]) / scale[option]);
+    upper = Math.max(upper, ((next[row] === END ? reward[row] : possible.upper) - mean[option]) / scale[option]);
   }
-  return { least, greatest };
+  return { lower, upper };
 }

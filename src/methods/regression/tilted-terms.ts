@@ -6,42 +6,24 @@
 //
 // and U′, moved by the reward, is the next stage's U. With no hidden factor this is the doubly robust term.
 import { END } from '../../model/episodes.js';
-import type { Law } from './law.js';
-import type { Laws } from './laws.js';
+import { BOUNDING_MEAN, FIGURES, SPREAD } from './law-set.js';
+import type { StageLaws } from './laws.js';
 import type { OrderedLog } from './ordered-log.js';
 import { MOST_NODES, NO_DATA } from './stages.js';
+import { Utilities } from './utilities.js';
 import { oddsAgainst, type Weights } from './weights.js';
 
-/** U′ for each taken option of one stage, by row. A row has at most two: its action, and "as logged". */
-class Utilities {
-  count = 0;
-  readonly option: Int32Array;
-  /** The row's place among the held-out rows. */
-  readonly place: Int32Array;
-  /** At `slot * MOST_NODES + node`: first U′'s rise over each interval, and then U′ itself, which is 0 at the top. */
-  readonly values: Float64Array;
-  /** For a fresh factor, the weight that goes on from an outcome at each node. */
-  readonly flows: Float64Array;
-  /** Whether it is other than 0. */
-  readonly isLive: Uint8Array;
-  /** For each row of the next stage, 1 more than the first slot of the row that leads to it. */
-  readonly firstInto: Int32Array;
-
-  constructor(slots: number, nextRows: number, isFresh: boolean) {
-    this.option = new Int32Array(slots);
-    this.place = new Int32Array(slots);
-    this.values = new Float64Array(slots * MOST_NODES);
-    this.flows = new Float64Array(isFresh ? slots * MOST_NODES : 0);
-    this.isLive = new Uint8Array(slots);
-    this.firstInto = new Int32Array(nextRows);
-  }
-}
-
 /** Adds each held-out episode's term to `terms`. */
-export function addTiltedTerms(log: OrderedLog, laws: Laws, weights: readonly Weights[], terms: Float64Array): void {
+export function addTiltedTerms(
+  log: OrderedLog,
+  laws: readonly StageLaws[],
+  weights: readonly Weights[],
+  terms: Float64Array,
+): void {
   let before: Utilities | undefined;
-  for (let index = 0; index < laws.stages.length; index++)
-    before = new StagePass(log, laws, index, weights[index], terms, before).run();
+  laws.forEach(
+    (own, index) => (before = new StagePass(log, own, weights[index], before, laws[0].collapses).addTo(terms)),
+  );
 }
 
 /** U and the flow at the nodes of the option in hand. */
@@ -50,200 +32,153 @@ const flow = new Float64Array(MOST_NODES);
 
 class StagePass {
   private readonly after: Utilities;
-  /** By stratum: what is to be spread over its rows. */
-  private readonly spreadRise: Float64Array;
-  private readonly spreadFlow: Float64Array;
-  private readonly isSpread: Uint8Array;
-  private readonly isFresh: boolean;
+  /** With a slot for each stratum: what is to be spread over its rows. */
+  private readonly spread: Utilities;
 
   constructor(
     private readonly log: OrderedLog,
-    private readonly laws: Laws,
-    private readonly index: number,
+    private readonly laws: StageLaws,
     private readonly weights: Weights,
-    private readonly terms: Float64Array,
-    private readonly before?: Utilities,
+    private readonly before: Utilities | undefined,
+    isFresh: boolean,
   ) {
-    const strata = laws.laws[index].length;
-    const nextRows = laws.stages[index + 1]?.rows.length ?? 0;
-    this.isFresh = laws.confounding.isFresh && nextRows > 0;
-    this.after = new Utilities(weights.takenOptions, nextRows, this.isFresh);
-    this.spreadRise = new Float64Array(strata * MOST_NODES);
-    this.spreadFlow = new Float64Array(strata * MOST_NODES);
-    this.isSpread = new Uint8Array(strata);
+    const hasFlows = isFresh && laws.after !== undefined;
+    this.after = new Utilities(laws, weights.takenOptions, hasFlows);
+    this.spread = new Utilities(laws, laws.fit.strata.length, hasFlows);
   }
 
-  run(): Utilities {
-    const { log, laws, index, after, terms } = this;
-    const { rows } = laws.stages[index];
-    const { heldOut } = laws.fits[index];
-    for (let place = 0; place < heldOut.length; place++) terms[log.episode[rows[heldOut[place]]]] += this.enter(place);
+  addTo(terms: Float64Array): Utilities {
+    const { after } = this;
+    const { episode } = this.log;
+    const { rows, rowOf } = this.laws.stage;
+    const { heldOut } = this.laws.fit;
+    for (let place = 0; place < heldOut.length; place++)
+      terms[episode[rows[heldOut[place]]]] += this.enter(heldOut[place]);
     for (let slot = after.count - 1; slot >= 0; slot--)
-      terms[log.episode[rows[heldOut[after.place[slot]]]]] += this.leave(slot);
+      terms[episode[rows[rowOf[after.option[slot]]]]] += this.leave(slot);
     return after;
   }
 
   /** Returns Σ π_e · E U, and starts U′ for each option taken. */
-  private enter(place: number): number {
-    const { laws, index, before, after } = this;
-    const { optionStart, share, isTaken } = laws.stages[index];
-    const { stratumOf, heldOut } = laws.fits[index];
-    const row = heldOut[place];
+  private enter(row: number): number {
+    const { laws, before, after } = this;
+    const { optionStart, share, isTaken } = laws.stage;
+    const { stratumOf, centre: centres, scale: scales } = laws.fit;
+    const { size, nodes, figures } = laws.set;
     const first = before ? before.firstInto[row] - 1 : -1;
-    let end = first + 1;
-    if (first >= 0 && end < before!.count && before!.place[end] === before!.place[first]) end++;
+    const end = first < 0 ? first : before!.endOfRow(first);
+    const isCurved = first >= 0 && !laws.collapses;
 
     // At the start, and after a fresh factor's step, U is the straight line of this slope.
     let line = before ? 0 : 1;
     let term = 0;
-    if (first >= 0 && laws.collapses(index)) {
-      const mean = laws.meanAt(index, row);
-      utility[0] = flow[0] = 0;
-      for (let slot = first; slot < end; slot++) this.pull(slot, ORIGIN, mean, 0, true);
+    if (first >= 0 && laws.collapses) {
+      const mean = laws.meanAt(row);
+      term = this.arriving(first, end, mean) - flow[0] * mean;
       line = flow[0];
-      term = utility[0] - line * mean;
     }
-    const isCurved = first >= 0 && !laws.collapses(index);
-
     for (let option = optionStart[row]; option < optionStart[row + 1]; option++) {
-      const slot = isTaken[option] ? after.count++ : -1;
-      if (slot >= 0) {
-        after.option[slot] = option;
-        after.place[slot] = place;
-      }
+      const law = stratumOf[option];
+      if (isTaken[option]) after.option[after.count++] = option;
       if (!isCurved && line === 0) continue;
-      const law = stratumOf[option] === NO_DATA ? undefined : laws.laws[index][stratumOf[option]];
-      const nodes = law ? law.nodes : ORIGIN;
-      const centre = law ? laws.centre(index, option) : laws.worst[index];
-      const scale = laws.scale(index, option);
-      if (law && !isCurved && slot < 0 && this.weights.spreadShare[stratumOf[option]] === 0) {
-        term += share[option] * line * (centre + scale * law.boundingMean);
-        continue;
+      const centre = laws.sign * centres[option];
+      const scale = scales[option];
+      if (law === NO_DATA)
+        term += share[option] * (isCurved ? this.arriving(first, end, laws.worst) : line * laws.worst);
+      else if (!isCurved && !isTaken[option] && this.weights.spreadShare[law] === 0) {
+        term += share[option] * line * (centre + scale * figures[law * FIGURES + BOUNDING_MEAN]);
+      } else {
+        for (let j = 0; j < size; j++) {
+          utility[j] = line * (centre + scale * nodes[law * size + j]);
+          flow[j] = line;
+        }
+        for (let slot = first; isCurved && slot < end; slot++) before!.addOver(slot, law, centre, scale, utility, flow);
+        term += share[option] * (isTaken[option] ? this.take(option, law) : this.pass(option, law));
       }
-      for (let j = 0; j < nodes.length; j++) {
-        utility[j] = line * (centre + scale * nodes[j]);
-        flow[j] = line;
-      }
-      for (let from = first; isCurved && from < end; from++) this.pull(from, nodes, centre, scale, this.isFresh);
-      if (!law) term += share[option] * utility[0];
-      else term += slot < 0 ? this.pass(option, law) : this.take(option, law, slot);
     }
     return term;
   }
 
-  /** Adds one U′ of the stage before, at its reward + centre + scale · nodes, to `utility`; and its flow to `flow`. */
-  private pull(slot: number, nodes: Float64Array, centre: number, scale: number, withFlow: boolean): void {
-    const { laws } = this;
-    const index = this.index - 1;
-    const { option: options, values, flows } = this.before!;
-    const option = options[slot];
-    const { reward, rowOf } = laws.stages[index];
-    const law = laws.laws[index][laws.fits[index].stratumOf[option]];
-    const shrink = 1 / laws.scale(index, option);
-    const origin = (laws.confounding.sign * reward[rowOf[option]] + centre - laws.centre(index, option)) * shrink;
-    const { nodes: grid, density } = law;
-    const base = slot * MOST_NODES;
-    const last = grid.length - 2;
-    for (let k = 0, j = 0; k < nodes.length; k++) {
-      const x = origin + scale * shrink * nodes[k];
-      while (j < last && x >= grid[j + 1]) j++;
-      const fraction = (x - grid[j]) * density[j];
-      utility[k] += values[base + j + 1] - (1 - fraction) * (values[base + j + 1] - values[base + j]);
-      if (withFlow)
-        flow[k] += flows[base + j] + Math.max(0, Math.min(1, fraction)) * (flows[base + j + 1] - flows[base + j]);
-    }
+  /** U at one value, from these slots of the stage before. */
+  private arriving(first: number, end: number, value: number): number {
+    utility[0] = flow[0] = 0;
+    for (let slot = first; slot < end; slot++) this.before!.addAt(slot, value, utility, flow);
+    return utility[0];
   }
 
-  /** For a row that did not take the arm. */
-  private pass(option: number, law: Law): number {
-    const { rows, rowOf, share } = this.laws.stages[this.index];
-    const stratum = this.laws.fits[this.index].stratumOf[option];
-    const { tiltedBelow, nodes } = law;
-    const top = nodes.length - 1;
-    let mean = utility[top];
-    for (let j = 0; j < top; j++) mean -= (utility[j + 1] - utility[j]) * tiltedBelow[j];
-    const spread = share[option] * this.weights.spreadShare[stratum] * this.log.weight[rows[rowOf[option]]];
-    if (spread > 0) {
-      this.isSpread[stratum] = 1;
-      this.addTilted(law, 0, spread, this.spreadRise, this.spreadFlow, stratum);
-    }
-    return share[option] * mean;
+  /** E U for a row that did not take the arm. */
+  private pass(option: number, law: number): number {
+    const { rows, rowOf, share } = this.laws.stage;
+    const { tiltedBelow, size } = this.laws.set;
+    let mean = utility[size - 1];
+    for (let j = 0; j + 1 < size; j++) mean -= (utility[j + 1] - utility[j]) * tiltedBelow[law * size + j];
+    const spread = share[option] * this.weights.spreadShare[law];
+    if (spread > 0) this.addWeight(this.spread, law, law, 0, spread * this.log.weight[rows[rowOf[option]]]);
+    return mean;
   }
 
-  /** For a row that took it. */
-  private take(option: number, law: Law, slot: number): number {
-    const stage = this.laws.stages[this.index];
-    const stratum = this.laws.fits[this.index].stratumOf[option];
-    const { below, nodes } = law;
-    const top = nodes.length - 1;
-    let mean = utility[top];
+  /** E U for a row that took it. */
+  private take(option: number, law: number): number {
+    const { stage, set, fit } = this.laws;
+    const { below, size } = set;
+    let mean = utility[size - 1];
     let rise = 0;
-    for (let j = 0; j < top; j++) {
-      const part = (utility[j + 1] - utility[j]) * below[j];
+    for (let j = 0; j + 1 < size; j++) {
+      const m = below[law * size + j];
+      const part = (utility[j + 1] - utility[j]) * m;
       mean -= part;
-      rise += part * (1 - below[j]);
+      rise += part * (1 - m);
     }
     const share = stage.share[option];
-    const odds = this.weights.stretch[stratum] * oddsAgainst(stage, option);
+    const odds = this.weights.stretch[law] * oddsAgainst(stage, option);
     // The cap is on Ω's mean over the law's spread, where the errors that it multiplies lie.
-    const weight = (share * (1 + odds) * rise) / (law.spread * this.laws.scale(this.index, option));
-    const kept = weight > this.weights.cap[stratum] ? this.weights.cap[stratum] / weight : 1;
-    this.after.isLive[slot] = 1;
-    this.addTilted(law, share * kept, share * kept * odds, this.after.values, this.after.flows, slot);
+    const weight = (share * (1 + odds) * rise) / (set.figures[law * FIGURES + SPREAD] * fit.scale[option]);
+    const kept = weight > this.weights.cap[law] ? this.weights.cap[law] / weight : 1;
+    this.addWeight(this.after, this.after.count - 1, law, share * kept, share * kept * odds);
     if (kept < 1) {
       const spread = share * (1 - kept) * this.log.weight[stage.rows[stage.rowOf[option]]];
-      this.isSpread[stratum] = 1;
-      this.addTilted(law, spread, spread * odds, this.spreadRise, this.spreadFlow, stratum);
+      this.addWeight(this.spread, law, law, spread, spread * odds);
     }
-    return share * mean;
+    return mean;
   }
 
-  /** Adds Ω · (plain + tilted · κ′). */
-  private addTilted(
-    law: Law,
-    plain: number,
-    tilted: number,
-    rises: Float64Array,
-    flows: Float64Array,
-    slot: number,
-  ): void {
-    const { slope, ratio, nodes } = law;
-    const base = slot * MOST_NODES;
-    for (let j = 0; j + 1 < nodes.length; j++)
-      rises[base + j] += (utility[j + 1] - utility[j]) * (plain + tilted * slope[j]);
-    if (this.isFresh) for (let j = 0; j < nodes.length; j++) flows[base + j] += flow[j] * (plain + tilted * ratio[j]);
+  /** Adds Ω · (plain + tilted · κ′) to a slot. */
+  private addWeight(into: Utilities, slot: number, law: number, plain: number, tilted: number): void {
+    const { slope, ratio, size } = this.laws.set;
+    const { values, flows } = into;
+    into.isLive[slot] = 1;
+    for (let j = 0; j + 1 < size; j++) {
+      values[slot * size + j] += (utility[j + 1] - utility[j]) * (plain + tilted * slope[law * size + j]);
+    }
+    if (!into.hasFlows) return;
+    for (let j = 0; j < size; j++) flows[slot * size + j] += flow[j] * (plain + tilted * ratio[law * size + j]);
   }
 
   /** Completes one U′. Returns −E_m U′, plus U′ at the reward if the episode ends. */
   private leave(slot: number): number {
-    const { laws, index, after } = this;
+    const { after, spread } = this;
+    const { stage, fit, set } = this.laws;
     const { values, flows } = after;
-    const option = after.option[slot];
-    const stratum = laws.fits[index].stratumOf[option];
-    if (!after.isLive[slot] && !this.isSpread[stratum]) return 0;
-    const { rowOf, next, reward } = laws.stages[index];
-    const law = laws.laws[index][stratum];
-    const { nodes, below, density } = law;
-    const base = slot * MOST_NODES;
-    const from = stratum * MOST_NODES;
-    const part = 1 / this.weights.takers[stratum];
+    const { below, size } = set;
+    const law = fit.stratumOf[after.option[slot]];
+    if (!after.isLive[slot] && !spread.isLive[law]) return 0;
+    const part = 1 / this.weights.takers[law];
     let term = 0;
-    for (let j = nodes.length - 2; j >= 0; j--) {
-      const rise = values[base + j] + part * this.spreadRise[from + j];
-      values[base + j] = values[base + j + 1] - rise;
-      term += rise * below[j];
+    for (let j = size - 2, value = 0; j >= 0; j--) {
+      const rise = values[slot * size + j] + part * spread.values[law * size + j];
+      values[slot * size + j] = value -= rise;
+      term += rise * below[law * size + j];
     }
-    if (this.isFresh) for (let j = 0; j < nodes.length; j++) flows[base + j] += part * this.spreadFlow[from + j];
-    const row = rowOf[option];
-    if (next[row] !== END) {
-      after.firstInto[next[row]] = slot + 1;
+    if (after.hasFlows && spread.isLive[law]) {
+      for (let j = 0; j < size; j++) flows[slot * size + j] += part * spread.flows[law * size + j];
+    }
+    const to = stage.next[stage.rowOf[after.option[slot]]];
+    if (to !== END) {
+      after.firstInto[to] = slot + 1;
       return term;
     }
-    const x = (laws.confounding.sign * reward[row] - laws.centre(index, option)) / laws.scale(index, option);
-    const j = law.intervalOf(x);
-    return term + values[base + j] + (x - nodes[j]) * density[j] * (values[base + j + 1] - values[base + j]);
+    utility[0] = 0;
+    after.addAt(slot, 0, utility, flow);
+    return term + utility[0];
   }
 }
-
-/** The nodes of a point mass. */
-const ORIGIN = Float64Array.of(0);
