@@ -1,4 +1,4 @@
-/** Input past these is refused as soon as it is met. docs/logs.md lists them. */
+/** Input past these is refused as soon as it is met. docs/files.md and docs/logs.md list them. */
 export const LIMITS = {
   rows: 50_000_000,
   lineLength: 1_000_000,
@@ -6,6 +6,10 @@ export const LIMITS = {
   actions: 10_000,
   policyStep: 100_000,
   expressionLength: 2_000,
+  nesting: 32,
   workbookBytes: 100_000_000,
+  /** Unzipped. A sheet is streamed, while the texts that its cells share are kept. */
+  worksheetBytes: 1_000_000_000,
+  workbookTextBytes: 200_000_000,
   parquetBytes: 2_000_000_000,
 } as const;

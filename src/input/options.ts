@@ -46,11 +46,11 @@ export const logOptionsSchema = z
     ),
     format: z.enum(FORMATS).describe('file format (default: from the extension, else csv)'),
     sheet: text('name', 'name or number of the worksheet in an xlsx file'),
-    encoding: text('name', 'text encoding, such as windows-1252 or utf-16le (default: utf-8)'),
+    encoding: text('name', 'text encoding, such as windows-1252 (default: by byte-order mark, else utf-8)'),
     decimal: z
       .enum(['point', 'comma'])
       .describe('the decimal mark, for files in which 1,234 or 1.234 could be read either way'),
-    dateOrder: z.enum(['dmy', 'mdy']).describe('whether 01/02/2024 has the day or the month first'),
+    dateOrder: z.enum(['dmy', 'mdy', 'ymd']).describe('the order of day, month and year in a date such as 01/02/24'),
   })
   .partial();
 

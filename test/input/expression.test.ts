@@ -1,12 +1,13 @@
+import { op } from 'arquero';
 import test from 'ava';
 
 import { logOf, refuses, storyOf } from './support.js';
 
-const ROW = `state,action,x,blank,month,flag,word,id,day,two words
-  s,a,7,,01,FALSE,Low,123456789012345679,2024-03-31T23:30:00Z,2`;
+const ROW = `state,action,x,blank,month,flag,word,id,day,two words,icd,visit,base.poll
+  s,a,7,,01,FALSE,Low,123456789012345679,2024-03-31T23:30:00Z,2,250.10,01/02/2024,4`;
 
-async function valueOf(reward) {
-  return (await logOf(ROW, { reward })).episodes.reward[0];
+async function valueOf(reward, options = {}) {
+  return (await logOf(ROW, { reward, ...options })).episodes.reward[0];
 }
 
 for (const [expression, expected] of [
@@ -34,6 +35,15 @@ for (const [expression, expected] of [
   ['recode(d.word, { low: 10, high: 20 }, 0)', 10],
   ['bin(d.x, 0, 100, 5)', 5],
   ['month(d.day)', 2],
+  ['quarter(d.day) + 10 * quarter("2024-12-31")', 41],
+  ['startswith(d.word, "LO") + endswith(d.word, "W") + includes(d.word, "O")', 3],
+  ['startswith(d.icd, "250.10") + endswith(d.icd ?? "", "0")', 2],
+  ['length(d.icd) + (substring(d.icd, 4) == "10")', 7],
+  ['d.icd == "250.10" && d.icd == 250.1', 1],
+  ['"#" + d.icd == "#250.1"', 0],
+  ['includes([null, 1], d.blank) + includes([null, 1], d.x)', 1],
+  ['recode(d.icd, { 3: 0 }) + recode(d.x, { 7: 1 })', 251.1],
+  ['d["base.poll"]', 4],
   ['d.day >= "2024-03-04"', 1],
 ]) {
   test(`${expression} is ${expected}`, async (t) => t.is(await valueOf(expression), expected));
@@ -58,6 +68,12 @@ for (const [expression, message] of [
   ['d.wrod + 1', /no column "wrod"\. Did you mean "word"/],
   ['1 < d.x < 5', /cannot be chained/],
   ['d.x ^ 2', /Did you mean \*\*/],
+  ['base.poll + 1', /d\["base\.poll"\]/],
+  ['d.base.poll', /d\["base\.poll"\]/],
+  ['d.icd == "250.1"', /one number but may be two codes/],
+  ['startswith(+d.icd, "250.10")', /250.1 is a number here/],
+  ['month(d.visit)', /several ways.*--date-order/],
+  ['d.visit == "2024-02-01"', /several ways.*--date-order/],
   ['d.x = 7', /Compare with ==/],
   ['mean(d.x)', /"mean" is not available/],
   ['lag(d.x)', /--lag/],
@@ -68,6 +84,26 @@ for (const [expression, message] of [
 ]) {
   test(`${expression.slice(0, 20)} is refused`, (t) => refuses(t, valueOf(expression), message));
 }
+
+test('dates follow --date-order', async (t) => {
+  const reward = 'month(d.visit) + 10 * (d.visit > "2024-01-15") + 100 * (d.visit == "2024-02-01")';
+  t.is(await valueOf(reward, { dateOrder: 'dmy' }), 111);
+  t.is(await valueOf(reward, { dateOrder: 'mdy' }), 0);
+  await refuses(t, valueOf(reward, { dateOrder: 'ymd' }), /not a date under --date-order ymd/);
+});
+
+test('the parts of a date are Arquero’s', async (t) => {
+  const days = Array.from({ length: 800 }, (_, at) => Date.UTC(2016, 11, 20 + 3 * at, at, at));
+  const log = ['state,action', ...days.map((time) => `${new Date(time).toISOString()},a`)].join('\n');
+  for (const part of ['year', 'month', 'week', 'date', 'dayofyear', 'dayofweek', 'hours', 'minutes']) {
+    const { reward } = (await logOf(log, { state: 'action', reward: `${part}(state)` })).episodes;
+    t.deepEqual(
+      [...reward],
+      days.map((time) => op[`utc${part}`](time)),
+      part,
+    );
+  }
+});
 
 test('an expression cannot reach or run code', async (t) => {
   const payload = JSON.stringify('globalThis.expressionRan = true');

@@ -1,9 +1,12 @@
 import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import test from 'ava';
+import fc from 'fast-check';
 import { parquetWriteBuffer } from 'hyparquet-writer';
+import Papa from 'papaparse';
 import writeWorkbook from 'write-excel-file/node';
 
+import { splitUnquoted } from '../../src/input/formats/csv.js';
 import { readLog } from '../../src/input/log.js';
 import { csv, logOf, refuses, saved, story, storyOf } from './support.js';
 
@@ -44,6 +47,9 @@ for (const [way, content] of Object.entries({
   'words for flags': CLEAN.replace(',0\n', ',No\n').replace(',1\n', ',TRUE\n').replace(',1\n', ',yes\n'),
   'an accountant’s numbers': CLEAN.replace('1234.5', '"$1,234.50"').replace('-0.25', '(0.25)'),
   'numpy’s numbers': CLEAN.replace(/(?<=^|,)-?[\d.]+/gm, (text) => Number(text).toExponential(18)),
+  'UTF-16 and a byte-order mark': Buffer.from(`\ufeff${CLEAN}`, 'utf16le'),
+  'big-endian UTF-16': Buffer.from(`\ufeff${CLEAN}`, 'utf16le').swap16(),
+  'R’s row names': [HEADER, ...LINES.map((line, at) => `"${at + 1}",${line}`)].join('\n'),
   gzip: gzipSync(CLEAN),
 })) {
   test(`a log saved with ${way} reads as the clean one`, async (t) => t.deepEqual(await read(content), EXPECTED));
@@ -70,6 +76,48 @@ test('a number that could have either mark follows the rest of the file, or is a
   }
   t.deepEqual(await rewards(',', ['1,234', '7'], { decimal: 'point' }), [1234, 7]);
   t.deepEqual(await rewards(';', ['1.234', '7'], { decimal: 'comma' }), [1234, 7]);
+});
+
+test('a stated decimal mark is the only one', async (t) => {
+  const reward = (text, decimal) => storyOf(`state;action;reward\nx;a;${text}`, { decimal });
+  await refuses(t, reward('12,34', 'point'), /"12,34" is not a finite number under --decimal point/);
+  await refuses(t, reward('12.34', 'comma'), /"12.34" is not a finite number under --decimal comma/);
+  t.deepEqual(await reward('12,34', 'comma'), await reward('12.34', 'point'));
+});
+
+test('lines with no quotes are split as papaparse splits them', (t) => {
+  const cell = fc.oneof(
+    fc.nat().map(String),
+    fc.string({ unit: fc.constantFrom(...'00129-. é'.split('')), maxLength: 12 }),
+  );
+  const lines = fc.array(fc.array(cell, { maxLength: 5 }), { minLength: 1 });
+  const agrees = fc.property(lines, fc.constantFrom(',', '\t', '|'), (rows, delimiter) => {
+    const text = rows.map((row) => `${row.join(delimiter)}\n`).join('');
+    const split = splitUnquoted(text, delimiter, [false, false, false]).map((row) => row.map(String));
+    t.deepEqual(split, Papa.parse(text, { delimiter, newline: '\n' }).data.slice(0, -1));
+  });
+  fc.assert(agrees, { seed: 1, numRuns: 300 });
+});
+
+test('far down a file, odd rows are treated as they are at its top', async (t) => {
+  const top = `note,state,action,reward\n${'some text,x,a,1\n'.repeat(10_000)}`;
+  const rows = async (rest) => (await readLog(saved(top + rest))).accounting.rows;
+  t.is(await rows('\n,,,\nnote,state,action,reward\n,007,a,2\n'), 10_001);
+  await refuses(t, rows('a note,,,\n'), /line 10002: the state .* is missing/);
+  await refuses(t, rows('\nb,x,a\n'), /line 10003: 3 cells/);
+  await refuses(t, rows('b,x,a,1,5\n'), /line 10002: 5 cells/);
+});
+
+test('blank lines count toward the limit', async (t) => {
+  const blank = Buffer.concat(Array(51).fill(gzipSync('\n'.repeat(1_000_000))));
+  await refuses(t, read(blank, 'log.csv.gz'), /more lines than the limit of 50,000,000/);
+});
+
+test('a further cell in each row is not taken for row names when commas could have split a number', (t) =>
+  refuses(t, logOf('episode,state,action,reward\n1,x,a,1,5\n2,x,a,2,5'), /line 2: 5 cells/));
+
+test('a note of several lines may hold commas', async (t) => {
+  t.deepEqual(await storyOf('state,action,reward,note\nx,a,1,"a,b,\nc,d"'), ['x a 1 END']);
 });
 
 test('a ragged row names its line, counting line breaks inside cells', async (t) => {
@@ -115,12 +163,12 @@ test('damaged or unsupported files are bad input, not crashes', async (t) => {
 
 test('other encodings are read when named, and otherwise get a pointer to the option', async (t) => {
   const latin = Buffer.from(CLEAN, 'latin1');
-  await refuses(t, read(latin), /line 2: this is not utf-8 text.*--encoding/);
+  await refuses(t, read(latin), /this is not utf-8 text.*--encoding/);
   t.deepEqual(await read(latin, 'log.csv', { encoding: 'windows-1252' }), EXPECTED);
-  const wide = Buffer.from(`\ufeff${CLEAN}`, 'utf16le');
-  await refuses(t, read(wide), /line 1: .*--encoding/);
-  await refuses(t, read(Buffer.from(HEADER, 'utf16le')), /line 1: .*--encoding/);
-  t.deepEqual(await read(wide, 'log.csv', { encoding: 'utf-16le' }), EXPECTED);
+  const euro = Buffer.from('state,action,reward\n\x80,a,1', 'latin1');
+  t.deepEqual(await read(euro, 'log.csv', { encoding: 'windows-1252' }), ['€ a 1 END']);
+  t.deepEqual(await read(Buffer.from(CLEAN, 'utf16le'), 'log.csv', { encoding: 'utf-16le' }), EXPECTED);
+  t.deepEqual(await read(`\ufeff${CLEAN}`, 'log.csv', { encoding: 'windows-1252' }), EXPECTED);
   await refuses(t, read(CLEAN, 'log.csv', { encoding: 'ansi' }), /--encoding "ansi" is not known/);
 });
 

@@ -131,12 +131,10 @@ test('steps that count from 1, or are ages, are refused', async (t) => {
 
 test("a UTF-8 policy is not read in the log's encoding or format", async (t) => {
   const { labels } = await logOf('state,action,reward\ncafé,a,0\nx,a,0');
-  for (const encoding of ['utf8', 'latin1']) {
-    const file = saved(Buffer.from('state,action\ncafé,a\n*,*', encoding));
-    t.deepEqual(choices(await readPolicy(file, { labels }, { encoding: 'windows-1252', format: 'xlsx' }), labels), [
-      'café: a; x: *',
-    ]);
-  }
+  const file = saved('state,action\ncafé,a\n*,*');
+  t.deepEqual(choices(await readPolicy(file, { labels }, { encoding: 'windows-1252', format: 'xlsx' }), labels), [
+    'café: a; x: *',
+  ]);
 });
 
 test('a mistyped file name is a missing file, not a bad rule', async (t) => {

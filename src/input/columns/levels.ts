@@ -1,4 +1,4 @@
-import { detached, folded, smallInteger, trimmed } from '../values/text.js';
+import { detached, folded, smallInteger, trimmed, withoutNoise } from '../values/text.js';
 import { RowError, type Value } from '../values/value.js';
 import type { Header } from '../formats/header.js';
 import { grouped, quoted } from '../wording.js';
@@ -65,7 +65,7 @@ export class Levels {
 
   private codeOfLabel(value: Value): number {
     const { notation } = this.header;
-    const label = notation.label(value);
+    const label = notation.label(this.field.column < 0 ? withoutNoise(value) : value);
     if (label === null) return MISSING;
     let code = this.byLabel.get(label);
     if (code === undefined) {

@@ -112,7 +112,7 @@ async function resolveField(header: Header, option: OptionName, item: string): P
     const index = header.find(wanted);
     if (index < 0) throw header.noSuchColumn(wanted, `Correct ${flagOf(option)}, and put any text in quotes.`);
     inputs.add(index);
-    return (cells) => notation.value(cells[index]);
+    return (cells) => cells[index];
   };
   try {
     const evaluate = compile(parseExpression(source), { column: columnReader, notation });

@@ -1,63 +1,66 @@
 import type { Notation } from '../values/notation.js';
-import { canonicalLabel } from '../values/text.js';
 import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
 import { FUNCTIONS } from './functions.js';
-import { asNumber, asText, asTruth, type Operand, type Present, sameValue } from './operands.js';
-import { ARITHMETIC, arithmetic, equality, ORDERINGS, ordering } from './operators.js';
-import { ExpressionError, type Node } from './syntax.js';
+import {
+  ARITHMETIC,
+  arithmetic,
+  asNumber,
+  asText,
+  asTruth,
+  equality,
+  type Operand,
+  ORDERINGS,
+  ordering,
+  type Present,
+} from './operands.js';
+import { ExpressionError, type Node, unsupported } from './syntax.js';
 
 export type Evaluate<Row> = (row: Row) => Operand;
 
 export interface Scope<Row> {
+  /** A column's value as the file has it, before `notation` has read it. */
   readonly column: (name: string) => Evaluate<Row>;
   readonly notation: Notation;
 }
 
 type Of<Type extends Node['type']> = Node & { type: Type };
 
-const CONSTANTS = new Map<string, Operand>([
-  ['undefined', null],
-  ['NaN', null],
-  ['Infinity', Infinity],
-  ['PI', Math.PI],
-  ['E', Math.E],
-]);
 const OPERATOR_HINTS: Record<string, string> = { '^': '**', '&': '&&', '|': '||', in: 'includes([1, 2], d.x)' };
 
 /**
  * Builds closures from the tree, so no text is ever run as code. Anything computed from a missing value is missing,
- * where JavaScript would treat it as 0.
+ * where JavaScript would treat it as 0. With `spelled`, a column that is the result gives its text and not its number.
  */
-export function compile<Row>(node: Node, scope: Scope<Row>): Evaluate<Row> {
-  switch (node?.type) {
-    case 'ArrowFunctionExpression':
-      return compile(node.body, scope);
-    case 'Column':
-    case 'Parameter':
-      return scope.column(String(node.name));
-    case 'Literal':
-    case 'Constant': {
-      const value = constant(node);
-      return () => value;
+export function compile<Row>(node: Node, scope: Scope<Row>, spelled = false): Evaluate<Row> {
+  switch (node.type) {
+    case 'Column': {
+      const [read, { notation }] = [scope.column(node.name), scope];
+      return (row) => {
+        const value = read(row);
+        if (typeof value === 'string') return spelled ? notation.spelling(value) : notation.value(value);
+        return typeof value === 'number' ? notation.value(value) : value;
+      };
     }
+    case 'Literal':
+      return () => node.value;
     case 'UnaryExpression':
       return unary(node, scope);
     case 'BinaryExpression':
       return binary(node, scope);
-    case 'LogicalExpression':
-      return logical(node.operator, compile(node.left, scope), compile(node.right, scope));
+    case 'LogicalExpression': {
+      const [left, right] = [node.left, node.right].map((part) =>
+        compile(part, scope, spelled && node.operator === '??'),
+      );
+      return logical(node.operator, left, right);
+    }
     case 'ConditionalExpression': {
-      const [test, yes, no] = [node.test, node.consequent, node.alternate].map((part) => compile(part, scope));
+      const test = compile(node.test, scope);
+      const [yes, no] = [node.consequent, node.alternate].map((part) => compile(part, scope, spelled));
       return (row) => {
         const value = test(row);
         return value === null ? null : asTruth(value) ? yes(row) : no(row);
       };
-    }
-    case 'TemplateLiteral': {
-      const texts = node.quasis.map(({ value }) => value.cooked);
-      const parts = node.expressions.map((part) => compile(part, scope));
-      return withAll(parts, (values) => texts.reduce((all, text, at) => all + asText(values[at - 1]) + text));
     }
     case 'CallExpression':
       return call(node, scope);
@@ -66,33 +69,16 @@ export function compile<Row>(node: Node, scope: Scope<Row>): Evaluate<Row> {
   }
 }
 
-function unsupported(): ExpressionError {
-  return new ExpressionError(
-    'only columns, numbers, quoted text, operators and the functions in docs/logs.md are allowed.',
-  );
-}
-
-function constant(node: Node | undefined): Operand {
-  if (node?.type === 'Constant' && CONSTANTS.has(node.name)) return CONSTANTS.get(node.name)!;
-  if (node?.type !== 'Literal') throw unsupported();
-  const { value, raw } = node;
-  if (typeof value === 'string') return value.normalize('NFC');
-  if (typeof value === 'number') return /^(0\d+|\d{16,})$/.test(raw) ? raw : value;
-  if (typeof value === 'boolean' || raw === 'null') return value as boolean | null;
-  throw unsupported();
-}
-
-/** Whether a node is text by its form. Row never count, so that `+` cannot join "01" and 1 into "011". */
+/** Whether a node is text by its form. Columns never count, so that `+` cannot join "01" and 1 into "011". */
 function isText(node: Node): boolean {
-  if (node.type === 'Literal') return typeof node.value === 'string';
-  if (node.type === 'CallExpression') return FUNCTIONS.get(node.callee.name)?.givesText ?? false;
+  if (node.type === 'Literal') return node.isQuoted === true;
+  if (node.type === 'CallExpression') return FUNCTIONS.get(node.name)?.givesText ?? false;
   if (node.type === 'ConditionalExpression') return isText(node.consequent) && isText(node.alternate);
-  if (node.type === 'BinaryExpression') return node.operator === '+' && (isText(node.left) || isText(node.right));
-  return node.type === 'TemplateLiteral';
+  return node.type === 'BinaryExpression' && node.operator === '+' && (isText(node.left) || isText(node.right));
 }
 
 function isBlank(node: Node): boolean {
-  return (node.type === 'Literal' || node.type === 'Constant') && (constant(node) ?? '') === '';
+  return node.type === 'Literal' && (node.value ?? '') === '';
 }
 
 function unary<Row>({ operator, argument }: Of<'UnaryExpression'>, scope: Scope<Row>): Evaluate<Row> {
@@ -106,8 +92,8 @@ function unary<Row>({ operator, argument }: Of<'UnaryExpression'>, scope: Scope<
 function binary<Row>(node: Of<'BinaryExpression' | 'LogicalExpression'>, scope: Scope<Row>): Evaluate<Row> {
   const { operator } = node;
   const { notation } = scope;
-  const [left, right] = [compile(node.left, scope), compile(node.right, scope)];
   const textual = isText(node.left) || isText(node.right);
+  const [left, right] = [node.left, node.right].map((part) => compile(part, scope, textual && /^[+=!]/.test(operator)));
   if (operator === '+' && textual) return withTwo(left, right, (a, b) => asText(a) + asText(b));
   if (Object.hasOwn(ARITHMETIC, operator)) return withTwo(left, right, arithmetic(operator, notation));
   if (Object.hasOwn(ORDERINGS, operator)) {
@@ -121,7 +107,8 @@ function binary<Row>(node: Of<'BinaryExpression' | 'LogicalExpression'>, scope: 
     if (isBlank(node.left) || isBlank(node.right))
       return (row) => ((left(row) ?? '') === (right(row) ?? '')) === wanted;
     const equal = equality(textual, notation);
-    return withTwo(left, right, (a, b) => equal(a, b) === wanted);
+    const [subject, candidate] = node.left.type === 'Literal' ? [right, left] : [left, right];
+    return withTwo(subject, candidate, (a, b) => equal(a, b) === wanted);
   }
   const hint = OPERATOR_HINTS[operator];
   throw new ExpressionError(`the operator ${operator} is not allowed.${hint ? ` Did you mean ${hint}?` : ''}`);
@@ -139,18 +126,19 @@ function logical<Row>(operator: string, left: Evaluate<Row>, right: Evaluate<Row
   };
 }
 
-function call<Row>({ callee: { name }, arguments: nodes }: Of<'CallExpression'>, scope: Scope<Row>): Evaluate<Row> {
+function call<Row>({ name, arguments: nodes }: Of<'CallExpression'>, scope: Scope<Row>): Evaluate<Row> {
   const { notation } = scope;
   if (name === 'includes' && nodes[0]?.type === 'ArrayExpression' && nodes.length === 2) {
-    const tests = nodes[0].elements.map((right) =>
-      compile({ type: 'BinaryExpression', operator: '==', left: nodes[1], right }, scope),
-    );
-    return tests.reduce(
-      (any, test) => logical('||', any, test),
-      () => false,
+    const [yes, no] = [true, false].map((value): Node => ({ type: 'Literal', value }));
+    return recode(
+      nodes[1],
+      nodes[0].elements.map((element) => [element, yes]),
+      no,
+      scope,
     );
   }
-  if (name === 'recode' && nodes[1]?.type === 'ObjectExpression') return recode(nodes[0], nodes[1], nodes[2], scope);
+  if (name === 'recode' && nodes[1]?.type === 'ObjectExpression')
+    return recode(nodes[0], nodes[1].entries, nodes[2], scope);
   if (name === 'equal' && nodes.length === 2) {
     return compile({ type: 'BinaryExpression', operator: '==', left: nodes[0], right: nodes[1] }, scope);
   }
@@ -160,15 +148,15 @@ function call<Row>({ callee: { name }, arguments: nodes }: Of<'CallExpression'>,
   }
   const callable = FUNCTIONS.get(name);
   if (!callable) {
-    const remedy = name === 'lag' ? 'Use --lag or --previous-action.' : 'docs/logs.md lists those that are.';
+    const remedy = name === 'lag' ? 'Use --lag or --previous-action.' : 'docs/files.md lists those that are.';
     throw new ExpressionError(`the function ${quoted(name)} is not available: an expression sees one row. ${remedy}`);
   }
-  const { call: run, takes, least, most } = callable;
+  const { call: run, takes, least, most, readsText } = callable;
   if (nodes.length < least || nodes.length > most) {
     const count = least === most ? least : most === Infinity ? `${least} or more` : `${least} to ${most}`;
     throw new ExpressionError(`${name} takes ${count} argument(s) here, not ${nodes.length}.`);
   }
-  const operands = nodes.map((part) => compile(part, scope));
+  const operands = nodes.map((part, at) => compile(part, scope, readsText && takes[at] !== asNumber));
   const convert = nodes.map((_, at) => takes[Math.min(at, takes.length - 1)]);
   const [first, second] = convert;
   const checked = (result: unknown): Operand => {
@@ -181,22 +169,34 @@ function call<Row>({ callee: { name }, arguments: nodes }: Of<'CallExpression'>,
   return withTwo(operands[0], operands[1], (a, b) => checked(run(first(a, notation), second(b, notation))));
 }
 
+/** The result of the first key that the subject equals. With no fallback, other values stay as they are. */
 function recode<Row>(
   subject: Node,
-  { properties }: Of<'ObjectExpression'>,
+  entries: [Node, Node][],
   fallback: Node | undefined,
   scope: Scope<Row>,
 ): Evaluate<Row> {
-  const value = compile(subject, scope);
-  const otherwise = fallback ? compile(fallback, scope) : value;
-  const cases = properties.map(({ computed, key, value: result }) => {
-    if (computed || !key) throw unsupported();
-    return { key: canonicalLabel(String(key.name ?? key.value)), result: compile(result, scope) };
-  });
+  const { notation } = scope;
+  const value = compile(subject, scope, true);
+  const otherwise = fallback && compile(fallback, scope);
+  const cases = entries.map(([key, result]) => ({
+    key: compile(key, scope),
+    isBlank: isBlank(key),
+    equal: equality(isText(subject) || isText(key), notation),
+    result: compile(result, scope),
+  }));
+  const ifMissing = cases.find((entry) => entry.isBlank)?.result;
+  const others = cases.filter((entry) => !entry.isBlank);
   return (row) => {
     const found = value(row);
-    if (found === null) return null;
-    return (cases.find(({ key }) => sameValue(found, key, scope.notation))?.result ?? otherwise)(row);
+    if (found === null) return ifMissing?.(row) ?? null;
+    let undecided = false;
+    for (const { key, equal, result } of others) {
+      const candidate = key(row);
+      if (candidate === null) undecided = true;
+      else if (equal(found, candidate)) return result(row);
+    }
+    return undecided ? null : otherwise ? otherwise(row) : typeof found === 'string' ? notation.value(found) : found;
   };
 }
 

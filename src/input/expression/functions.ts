@@ -1,11 +1,7 @@
-import { op } from 'arquero';
-
-import { readDate } from '../values/dates.js';
 import type { Notation } from '../values/notation.js';
-import { remembering } from '../values/text.js';
 import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
-import { asNumber, asText, type Present } from './operands.js';
+import { asDate, asNumber, asText, foldedText, type Present } from './operands.js';
 
 type Convert = (operand: Present, notation: Notation) => unknown;
 
@@ -15,45 +11,89 @@ export interface Callable {
   readonly takes: readonly Convert[];
   readonly least: number;
   readonly most: number;
-  readonly givesText: boolean;
+  /** Its first argument is text, so a column keeps its spelling there: 250.10 is not 250.1. */
+  readonly readsText?: boolean;
+  readonly givesText?: boolean;
 }
 
-const dateOf = remembering((text): number => {
-  const { dmy, mdy } = readDate(text) ?? { dmy: NaN, mdy: NaN };
-  if (dmy === mdy) return dmy;
-  throw new RowError(`${quoted(text)} is not a date that reads one way only. Write it as 2024-01-31.`);
-});
+const DAY = 86_400_000;
+const MATH = 'abs cbrt ceil exp expm1 floor log log10 log1p log2 round sign sqrt trunc sin cos tan tanh'.split(' ');
 
-/** A number is what `timestamp` gives. */
-export function asDate(operand: Present): number {
-  return typeof operand === 'number' && Math.abs(operand) > 1e10 ? operand : dateOf(asText(operand));
+function family(
+  functions: Record<string, (...values: never[]) => unknown>,
+  how: Omit<Callable, 'call'>,
+): [string, Callable][] {
+  return Object.entries(functions).map(([name, call]) => [name, { call: call as Callable['call'], ...how }]);
 }
 
-function family(names: string, takes: Convert[], least: number, most = least, givesText = false): [string, Callable][] {
-  const functions = op as unknown as Record<string, Callable['call']>;
-  return names.split(' ').map((entry) => {
-    const [name, actual = name] = entry.split('=');
-    return [name, { call: functions[actual], takes, least, most, givesText }];
-  });
+/** The start of the bin of this width that holds x. The allowance keeps 0.3 / 0.1 in the fourth. */
+function bin(x: number, min: number, max: number, width: number, offset = 0): number {
+  return x < min ? -Infinity : x > max ? Infinity : min + width * Math.floor(1e-14 + (x - min) / width + offset);
 }
 
-const DATE_PARTS = ['year', 'quarter', 'month', 'week', 'date', 'dayofyear', 'dayofweek', 'hours', 'minutes'];
+function search(method: 'startsWith' | 'endsWith' | 'includes'): (subject: Present, part: Present) => boolean {
+  return (subject, part) => {
+    if (typeof subject === 'number' && /\.\d*0$/.test(asText(part))) {
+      throw new RowError(
+        `${subject} is a number here, with no final zeros to match ${quoted(asText(part))}. Compare it with ==.`,
+      );
+    }
+    return foldedText(asText(subject))[method](foldedText(asText(part)));
+  };
+}
 
-/**
- * The functions of Arquero that depend on their arguments alone and take bounded time: no clock, randomness, time
- * zone, regular expression or repetition.
- */
+function dayOfYear(date: Date): number {
+  return Math.floor((+date - Date.UTC(date.getUTCFullYear(), 0)) / DAY) + 1;
+}
+
+const DATE_PARTS = {
+  year: (date: Date) => date.getUTCFullYear(),
+  quarter: (date: Date) => Math.floor(date.getUTCMonth() / 3) + 1,
+  month: (date: Date) => date.getUTCMonth(),
+  /** The number of Sundays since 1 January, not counting that day. */
+  week: (date: Date) => Math.ceil((dayOfYear(date) - 1 - date.getUTCDay()) / 7) || 0,
+  date: (date: Date) => date.getUTCDate(),
+  dayofyear: dayOfYear,
+  dayofweek: (date: Date) => date.getUTCDay(),
+  hours: (date: Date) => date.getUTCHours(),
+  minutes: (date: Date) => date.getUTCMinutes(),
+};
+const ONE = { least: 1, most: 1 };
+const OF_TEXT = { takes: [asText], readsText: true, ...ONE };
+
+/** Under Arquero's names. Each depends on its arguments alone and takes bounded time. */
 export const FUNCTIONS: ReadonlyMap<string, Callable> = new Map([
-  ...family('abs cbrt ceil exp expm1 floor log log10 log1p log2 round sign sqrt trunc', [asNumber], 1),
-  ...family('sin cos tan tanh', [asNumber], 1),
-  ...family('pow', [asNumber], 2),
-  ...family('least greatest', [asNumber], 2, Infinity),
-  ...family('bin', [asNumber], 4, 5),
-  ...family('parse_float parse_int', [asText], 1),
-  ...family('length', [asText], 1),
-  ...family('lower upper trim', [asText], 1, 1, true),
-  ...family('substring', [asText, asNumber], 2, 3, true),
-  ...family('startswith endswith includes', [asText], 2),
-  ...family(DATE_PARTS.map((part) => `${part}=utc${part} utc${part}`).join(' '), [asDate], 1),
-  ...family('timestamp', [asDate], 1),
+  ...family(Object.fromEntries(MATH.map((name) => [name, Math[name as 'abs']])), { takes: [asNumber], ...ONE }),
+  ...family({ pow: Math.pow }, { takes: [asNumber], least: 2, most: 2 }),
+  ...family(
+    { min: Math.min, least: Math.min, max: Math.max, greatest: Math.max },
+    { takes: [asNumber], least: 2, most: Infinity },
+  ),
+  ...family({ bin }, { takes: [asNumber], least: 4, most: 5 }),
+  ...family({ parse_float: parseFloat, parse_int: parseInt }, { takes: [asText], ...ONE }),
+  ...family({ length: (text: string) => text.length }, OF_TEXT),
+  ...family(
+    {
+      lower: (text: string) => text.toLowerCase(),
+      upper: (text: string) => text.toUpperCase(),
+      trim: (text: string) => text.trim(),
+    },
+    { ...OF_TEXT, givesText: true },
+  ),
+  ...family(
+    { substring: (text: string, from: number, to?: number) => text.substring(from, to) },
+    { takes: [asText, asNumber], least: 2, most: 3, readsText: true, givesText: true },
+  ),
+  ...family(
+    { startswith: search('startsWith'), endswith: search('endsWith'), includes: search('includes') },
+    { takes: [(operand) => operand], least: 2, most: 2, readsText: true },
+  ),
+  ...family(DATE_PARTS, {
+    takes: [(operand, notation) => new Date(Math.floor(asDate(operand, notation)))],
+    ...ONE,
+  }).flatMap(([name, callable]): [string, Callable][] => [
+    [name, callable],
+    [`utc${name}`, callable],
+  ]),
+  ...family({ timestamp: Number }, { takes: [asDate], ...ONE }),
 ]);

@@ -1,5 +1,6 @@
+import { loneDate, readDate } from '../values/dates.js';
 import type { Notation } from '../values/notation.js';
-import { folded, remembering } from '../values/text.js';
+import { canonicalLabel, folded, remembering } from '../values/text.js';
 import { flagOfText, RowError, type Value } from '../values/value.js';
 import { quoted } from '../wording.js';
 
@@ -13,7 +14,27 @@ export interface Bin {
 export type Operand = Value | Bin;
 export type Present = Exclude<Operand, null>;
 
-const foldedText = remembering(folded);
+type Test = (a: Present, b: Present) => boolean;
+
+export const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => a * b,
+  '/': (a, b) => a / b,
+  '%': (a, b) => a % b,
+  '**': (a, b) => a ** b,
+};
+
+export const ORDERINGS: Record<string, (a: number, b: number) => boolean> = {
+  '<': (a, b) => a < b,
+  '<=': (a, b) => a <= b,
+  '>': (a, b) => a > b,
+  '>=': (a, b) => a >= b,
+};
+
+export const foldedText = remembering(folded);
+const isDate = remembering((text) => readDate(text) !== undefined);
+const isIsoDate = remembering((text) => /^\d{4}-\d\d-\d\d/.test(text) && isDate(text));
 
 export function asText(operand: Present): string {
   return typeof operand === 'object' ? operand.label : String(operand);
@@ -35,18 +56,61 @@ export function asTruth(operand: Present): boolean {
   throw new RowError(`${quoted(asText(operand))} is neither true nor false. Compare it with something, using ==.`);
 }
 
-export function sameText(a: Present, b: Present): boolean {
+/** A number is what `timestamp` gives. */
+export function asDate(operand: Present, { dateOrder }: Notation): number {
+  return typeof operand === 'number' && Math.abs(operand) > 1e10 ? operand : loneDate(asText(operand), dateOrder);
+}
+
+export function arithmetic(operator: string, notation: Notation): (a: Present, b: Present) => number {
+  const apply = ARITHMETIC[operator];
+  return (a, b) => {
+    const result = apply(asNumber(a, notation), asNumber(b, notation));
+    if (!Number.isNaN(result)) return result;
+    throw new RowError(`${asText(a)} ${operator} ${asText(b)} has no value. Guard it with test ? a : b.`);
+  };
+}
+
+/** Orders numbers or dates. Other text is refused, since "high" < "low" is never what was meant. */
+export function ordering(operator: string, notation: Notation): Test {
+  const test = ORDERINGS[operator];
+  return (a, b) =>
+    typeof a === 'string' && typeof b === 'string' && (isDate(a) || isDate(b))
+      ? test(asDate(a, notation), asDate(b, notation))
+      : holds(test, a, b, notation);
+}
+
+/** Of operands as they are spelled. Quoted text is compared as a label, so that "007" is not 7. */
+export function equality(textual: boolean, notation: Notation): Test {
+  const valueOf = (operand: Present): Present =>
+    typeof operand === 'string' ? (notation.value(operand) ?? operand) : operand;
+  const label = remembering((text) => canonicalLabel(asText(valueOf(text))));
+  const labelOf = (operand: Present): Present => (typeof operand === 'string' ? label(operand) : operand);
+  return (a, b) => {
+    if (a === b || (typeof a === 'number' && typeof b === 'number')) return a === b;
+    const texts = typeof a === 'string' && typeof b === 'string';
+    if (texts && (isIsoDate(b) ? isDate(a) : isIsoDate(a) && isDate(b)))
+      return asDate(a, notation) === asDate(b, notation);
+    if (!textual) return sameValue(valueOf(a), valueOf(b), notation);
+    const same = sameText(labelOf(a), labelOf(b));
+    if (!same || !texts || !/^\d+\.\d+$/.test(b) || !/^[\d.]+$/.test(a)) return same;
+    throw new RowError(
+      `${quoted(a)} and ${quoted(b)} are one number but may be two codes. For numbers, drop the quotes. For codes, compare "#" + d.x with "#${b}".`,
+    );
+  };
+}
+
+function sameText(a: Present, b: Present): boolean {
   return a === b || foldedText(asText(a)) === foldedText(asText(b));
 }
 
-export function sameValue(a: Present, b: Present, notation: Notation): boolean {
+function sameValue(a: Present, b: Present, notation: Notation): boolean {
   if (typeof a === 'string') return typeof b === 'string' ? sameText(a, b) : sameValue(b, a, notation);
   if (typeof b !== 'string') return holds((x, y) => x >= y, a, b, notation) && holds((x, y) => x <= y, a, b, notation);
   return sameValue(a, notation.numberOrUndefined(b) ?? flagOfText(b) ?? NaN, notation);
 }
 
 /** An ordering of two numbers, which for a bin must be the same throughout it. */
-export function holds(test: (a: number, b: number) => boolean, a: Present, b: Present, notation: Notation): boolean {
+function holds(test: (a: number, b: number) => boolean, a: Present, b: Present, notation: Notation): boolean {
   if (typeof a === 'number' && typeof b === 'number') return test(a, b);
   const ends = (operand: Present): number[] =>
     typeof operand === 'object' ? [operand.least, operand.greatest] : [asNumber(operand, notation)];

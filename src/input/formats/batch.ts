@@ -1,66 +1,71 @@
-import { EITHER_MARK } from '../values/decimal-mark.js';
-import { trimmed } from '../values/text.js';
-import { looseName } from './header.js';
+import { InputError } from '../../model/errors.js';
+import { LIMITS } from '../limits.js';
 import type { LogOptions } from '../options.js';
+import type { NotationOptions } from '../values/notation.js';
+import { RowError } from '../values/value.js';
 
-/** Text as the file spells it, or a number where the format has typed ones. `Notation` reads either. */
+/**
+ * For each column, text as the file spells it, or a number where no spelling is lost. `Notation` reads either. A column
+ * that is not in use may hold anything.
+ */
 export type Row = readonly (string | number)[];
 
-/** Some consecutive rows. A format's first batch holds the header. */
+/** Some consecutive rows: what every format gives. */
 export interface Batch {
   readonly rows: readonly Row[];
   /** The number by which the user finds a row in the file. */
   readonly lineOf: (index: number) => number;
+  /** The header, in the first batch only. The rows are those below it. */
+  readonly names?: Row;
   readonly separator?: string;
 }
 
 /** What a format is told about the reading under way. */
 export interface Request {
   readonly name: string;
-  readonly options: LogOptions;
+  readonly unit: 'line' | 'row';
+  readonly options: LogOptions & NotationOptions;
   /** The loose names of the columns that the caller may look for. They tell the header from a title. */
   readonly wanted: ReadonlySet<string>;
-  /** The columns in use, known once the first batch has been taken. */
+  /** The columns in use, known once the header has been taken. */
   readonly used: Set<number>;
 }
 
-export interface Source {
-  /** A grid may have titles, blank rows and ragged rows. Records have their header as their first row. */
-  readonly layout: 'grid' | 'records';
-  readonly unit: 'line' | 'row';
-  readonly batches: AsyncIterable<Batch> | Iterable<Batch>;
+export function faultIn({ name, unit }: Pick<Request, 'name' | 'unit'>, message: string, line?: number): InputError {
+  return new InputError(`${name}${line === undefined ? '' : `, ${unit} ${line}`}: ${message}`);
 }
 
-export const HEADER_SEARCH_ROWS = 100;
-
-/** The first of the rows that name the most wanted columns or, if none names any, the first of the fullest. */
-export function findHeader(rows: readonly Row[], wanted: ReadonlySet<string>): { index: number; score: number } {
-  let best = { index: -1, score: 0 };
-  rows.slice(0, HEADER_SEARCH_ROWS).forEach((cells, index) => {
-    const names = new Set(cells.map((cell) => looseName(trimmed(cell))).filter((name) => name !== ''));
-    const matches = [...names].filter((name) => wanted.has(name)).length;
-    const score = matches > 0 ? matches : names.size / (names.size + 1);
-    if (score > best.score) best = { index, score };
-  });
-  return best;
+/** A typed value as a row holds it. Values that differ stay different, and match what a CSV of them would hold. */
+export function rowValue(value: unknown): string | number {
+  if (typeof value === 'string' || Number.isFinite(value)) return value as string | number;
+  if (typeof value === 'bigint' && Number.isSafeInteger(Number(value))) return Number(value);
+  const text = value instanceof Date ? (value.toJSON() ?? '') : itemText(value, 0);
+  return text === 'null' ? '' : text;
 }
 
-/** A typed value as the text that a CSV would hold, so that every format is understood alike. */
-export function cellText(value: unknown): string {
-  if (typeof value === 'string') return value;
-  if (typeof value === 'number') return numberText(value);
-  if (typeof value === 'bigint' || typeof value === 'boolean') return String(value);
-  if (typeof value !== 'object' || value === null) return '';
-  if (value instanceof Date) return Number.isNaN(+value) ? '' : value.toISOString().replace('T00:00:00.000Z', '');
-  if (Array.isArray(value) || ArrayBuffer.isView(value)) {
-    const items = Array.from(value as ArrayLike<unknown>, cellText);
-    return items.length === 1 ? items[0] : `[${items.join(', ')}]`;
+/** As JSON, but with every digit of a long integer, and with keys in order. */
+function itemText(value: unknown, depth: number): string {
+  if (depth > LIMITS.nesting) throw new RowError(`a value is nested deeper than the limit of ${LIMITS.nesting}.`);
+  if (typeof value === 'bigint' || typeof value === 'number') return Number.isNaN(value) ? 'null' : String(value);
+  if (typeof value !== 'object' || value === null || value instanceof Date) return JSON.stringify(value) ?? 'null';
+  if (isRecord(value)) {
+    const entries = Object.entries(value).map(([key, item]) => `${JSON.stringify(key)}:${itemText(item, depth + 1)}`);
+    return `{${entries.sort().join()}}`;
   }
-  return JSON.stringify(value, (_, item: unknown) => (typeof item === 'bigint' ? String(item) : item));
+  const items = value instanceof Float32Array ? Array.from(value, shortestFloat32) : [...(value as Iterable<unknown>)];
+  return `[${items.map((item) => itemText(item, depth + 1)).join()}]`;
 }
 
-/** A typed 1.125 gets a further zero, so that it cannot be taken for 1125. */
-function numberText(value: number): string {
-  if (Number.isInteger(value)) return String(value);
-  return Number.isNaN(value) ? '' : EITHER_MARK.test(String(Math.abs(value))) ? `${value}0` : String(value);
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !(Symbol.iterator in value) && !(value instanceof Date);
+}
+
+/** A 32-bit 0.1 widens to 0.10000000149, which would match no label in a policy. */
+export function shortestFloat32(value: number): number {
+  if (Number.isInteger(value) && Math.abs(value) <= 2 ** 24) return value;
+  for (let digits = 6; digits <= 9; digits++) {
+    const short = Number(value.toPrecision(digits));
+    if (Math.fround(short) === value) return short;
+  }
+  return value;
 }

@@ -3,37 +3,46 @@ import { RowError } from '../values/value.js';
 import { counted } from '../wording.js';
 import type { Row } from './batch.js';
 
-/** Tells a grid's data from its blank rows and repeated headers, and refuses rows of the wrong width. */
+/** Tells the data of a CSV file or worksheet from its blank rows and repeated headers. */
 export class Grid {
   private readonly namedWidth: number;
   /** That of the first row of data, which may differ from the header's by a trailing separator. */
   private width = -1;
+  /** A column in use: most rows show by it alone that they are data. */
+  private readonly telling: number;
 
-  constructor(private readonly names: Row) {
+  /** `isRagged` where cells have addresses, so that a row of another width has not slipped. */
+  constructor(
+    private readonly names: readonly string[],
+    private readonly used: readonly number[],
+    private readonly isRagged: boolean,
+  ) {
     this.namedWidth = names.findLastIndex((name) => name !== '') + 1;
+    this.telling = used[0] ?? 0;
   }
 
-  isData(cells: Row): boolean {
-    const first = String(cells[0] ?? '');
-    const initial = first ? first.charCodeAt(0) : 0;
-    const plainlyData = initial > 32 && initial < 127 && first !== this.names[0];
-    return (plainlyData && cells.length === this.width) || this.inspect(cells);
+  isData(row: Row): boolean {
+    const value = row[this.telling];
+    if (row.length !== this.width && !this.isRagged) return this.inspect(row);
+    if (typeof value === 'number') return true;
+    const initial = value ? value.charCodeAt(0) : 0;
+    return (initial > 32 && initial < 127 && !value.startsWith(this.names[this.telling])) || this.inspect(row);
   }
 
-  private inspect(cells: Row): boolean {
-    if (cells.every((cell) => trimmed(cell) === '')) return false;
-    if (cells.length === 1 && String(cells[0]).startsWith('```')) return false;
-    if (this.names.every((name, column) => trimmed(cells[column] ?? '') === name)) return false;
-    const spare = cells.slice(this.names.length);
-    const padded = (this.width < 0 || cells.length === this.width) && spare.every((cell) => trimmed(cell) === '');
-    if (cells.length < this.namedWidth || (spare.length > 0 && !padded)) {
+  private inspect(row: Row): boolean {
+    if (row.every((cell) => trimmed(cell) === '')) return false;
+    if (this.used.length > 0 && this.used.every((at) => trimmed(row[at] ?? '') === this.names[at])) return false;
+    if (this.isRagged) return true;
+    const spare = row.slice(this.names.length);
+    const padded = (this.width < 0 || row.length === this.width) && spare.every((cell) => trimmed(cell) === '');
+    if (row.length < this.namedWidth || (spare.length > 0 && !padded)) {
       const remedy =
         spare.length > 0
-          ? 'Put quotes around any value that holds the separator, such as a decimal comma.'
+          ? 'Put quotes around any value that holds the separator, such as a decimal comma, and name every column.'
           : 'Complete the row, or remove it if it is a note or was cut short.';
-      throw new RowError(`${counted(cells.length, 'cell')} where the header has ${this.names.length}. ${remedy}`);
+      throw new RowError(`${counted(row.length, 'cell')} where the header has ${this.names.length}. ${remedy}`);
     }
-    if (this.width < 0) this.width = cells.length;
+    if (this.width < 0) this.width = row.length;
     return true;
   }
 }

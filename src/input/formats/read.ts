@@ -1,39 +1,52 @@
-import { createHash } from 'node:crypto';
+import { createHash, type Hash } from 'node:crypto';
 
 import { InputError } from '../../model/errors.js';
+import { LIMITS } from '../limits.js';
+import type { LogOptions } from '../options.js';
 import { Notation } from '../values/notation.js';
 import { trimmed } from '../values/text.js';
 import { RowError } from '../values/value.js';
-import { type Batch, type Row, findHeader, type Request, type Source } from './batch.js';
-import { Grid } from './grid.js';
-import { EncodingError } from './lines.js';
-import { recordBatches } from './records.js';
-import { openSource } from './source.js';
-import { Header, looseName } from './header.js';
-import { LIMITS } from '../limits.js';
-import type { LogOptions } from '../options.js';
 import { grouped, quoted } from '../wording.js';
+import { type Batch, faultIn, type Request, type Row } from './batch.js';
+import { csvBatches } from './csv.js';
+import { readBytes } from './file.js';
+import { Grid } from './grid.js';
+import { Header, looseName } from './header.js';
+import { jsonlBatches, recordBatches } from './json.js';
+
+type Format = NonNullable<LogOptions['format']>;
 
 const PREVIEW_ROWS = 1000;
+const EXTENSIONS: [RegExp, Format][] = [
+  [/\.(jsonl|ndjson|json)$/i, 'jsonl'],
+  [/\.(parquet|pq)[/\\]?$/i, 'parquet'],
+  [/\.xls[xm]$/i, 'xlsx'],
+];
+const UNSUPPORTED = /\.(xls|xlsb|ods|numbers|zip|bz2|xz|zst|dta|sav|sas7bdat|rds|pkl|h5|npz|feather|arrow)$/i;
 
 export interface Collector {
-  add(cells: Row, line: number): void;
+  add(row: Row, line: number): void;
 }
 
 /** What to do with a file: the column names to expect, and how to collect its rows once the header is known. */
 export interface Reading<T extends Collector> {
-  readonly options: LogOptions;
+  readonly options: Request['options'];
   readonly expected: readonly string[];
+  /** It must look up every column that it will read, since formats leave the others undecoded. */
   readonly start: (header: Header) => T | Promise<T>;
 }
 
-export async function readRows<T extends Collector>(
-  file: string,
-  reading: Reading<T>,
-): Promise<{ collected: T; sha256: string }> {
+interface Collected<T> {
+  readonly collected: T;
+  readonly sha256: string;
+}
+
+export async function readRows<T extends Collector>(file: string, reading: Reading<T>): Promise<Collected<T>> {
   const hash = createHash('sha256');
-  const request = requestFor(file === '-' ? 'standard input' : file, reading);
-  const collected = await collect(await openSource(file, request, hash), request, reading);
+  const format = reading.options.format ?? formatOf(file);
+  const unit = format === 'parquet' || format === 'xlsx' ? 'row' : 'line';
+  const request = requestFor(file === '-' ? 'standard input' : file, unit, reading);
+  const collected = await collect(batchesOf(file, format, request, hash), format, request, reading);
   return { collected, sha256: hash.digest('hex') };
 }
 
@@ -41,82 +54,84 @@ export async function readRows<T extends Collector>(
  * Reads a policy or initial file. The options describe the log beside it, so they may not fit: a policy that this
  * program wrote is UTF-8 CSV with decimal points, whatever the log is.
  */
-export async function readCompanion<T extends Collector>(
-  file: string,
-  reading: Reading<T>,
-): Promise<{ collected: T; sha256: string }> {
-  const { encoding, decimal, missingValues } = reading.options;
-  try {
-    return await readRows(file, { ...reading, options: { decimal, missingValues } });
-  } catch (error) {
-    if (!(error instanceof EncodingError) || encoding === undefined || file === '-') throw error;
-    return readRows(file, { ...reading, options: { encoding, decimal, missingValues } });
-  }
+export function readCompanion<T extends Collector>(file: string, reading: Reading<T>): Promise<Collected<T>> {
+  const { decimal, missingValues } = reading.options;
+  return readRows(file, { ...reading, options: { decimal, missingValues, borrowed: true } });
 }
 
 /** The hash covers the names and values of the columns in use, as there are no bytes to hash. */
 export async function readRecords<T extends Collector>(
   records: Iterable<unknown>,
   reading: Reading<T>,
-): Promise<{ collected: T; sha256: string }> {
+): Promise<Collected<T>> {
   const hash = createHash('sha256');
-  const request = requestFor('the rows', reading);
+  const request = requestFor('the rows', 'row', reading);
   const hashed = function* (): Generator<Batch> {
     for (const batch of recordBatches(records, request)) {
-      hash.update(JSON.stringify(batch.rows));
+      const used = [...request.used];
+      hash.update(JSON.stringify(batch.names ?? batch.rows.map((row) => used.map((column) => row[column]))));
       yield batch;
     }
   };
-  const collected = await collect({ layout: 'records', unit: 'row', batches: hashed() }, request, reading);
-  return { collected, sha256: hash.digest('hex') };
+  return { collected: await collect(hashed(), 'jsonl', request, reading), sha256: hash.digest('hex') };
 }
 
-function requestFor(name: string, { options, expected }: Reading<Collector>): Request {
-  return { name, options, wanted: new Set(expected.map(looseName)), used: new Set() };
+function formatOf(file: string): Format {
+  const unzipped = file.replace(/\.gz$/i, '');
+  if (UNSUPPORTED.test(unzipped)) {
+    throw new InputError(`${file}: this format is not supported. Save it as CSV, JSON Lines, Parquet or xlsx.`);
+  }
+  return EXTENSIONS.find(([extension]) => extension.test(unzipped))?.[1] ?? 'csv';
 }
 
-async function collect<T extends Collector>(source: Source, request: Request, reading: Reading<T>): Promise<T> {
+function requestFor(name: string, unit: Request['unit'], { options, expected }: Reading<Collector>): Request {
+  return { name, unit, options, wanted: new Set(expected.map(looseName)), used: new Set() };
+}
+
+async function* batchesOf(file: string, format: Format, request: Request, hash: Hash): AsyncGenerator<Batch> {
+  const bytes = readBytes(file, request.name, hash);
+  if (format === 'parquet') yield* (await import('./parquet.js')).parquetBatches(file, request, hash);
+  else if (format === 'xlsx') yield* (await import('./xlsx.js')).xlsxBatches(bytes, request);
+  else yield* (format === 'jsonl' ? jsonlBatches : csvBatches)(bytes, request);
+}
+
+async function collect<T extends Collector>(
+  batches: AsyncIterable<Batch> | Iterable<Batch>,
+  format: Format,
+  request: Request,
+  reading: Reading<T>,
+): Promise<T> {
   let open: { header: Header; grid: Grid | undefined; collector: T } | undefined;
   let count = 0;
-  for await (const batch of source.batches) {
-    let from = 0;
+  for await (const batch of batches) {
     if (!open) {
-      const index = source.layout === 'grid' ? findHeader(batch.rows, request.wanted).index : 0;
-      if (index < 0) continue;
-      const names = batch.rows[index].map((name) => trimmed(name).normalize('NFC'));
+      const names = batch.names!.map((name) => trimmed(name).normalize('NFC'));
       const notation = new Notation(request.options, batch.separator);
-      const header = new Header(request.name, source.unit, names, notation, request.used);
-      const grid = source.layout === 'grid' ? new Grid(names) : undefined;
-      open = { header, grid, collector: await reading.start(header) };
-      from = index + 1;
-      notation.decimalMark.preview(
-        batch.rows
-          .slice(from, from + PREVIEW_ROWS)
-          .flatMap((cells) => cells.filter((_, at) => request.used.has(at)).map(String)),
-      );
+      const header = new Header(request.name, request.unit, names, notation, request.used);
+      const collector = await reading.start(header);
+      const used = [...request.used];
+      const isGrid = format !== 'jsonl' && format !== 'parquet';
+      open = { header, collector, grid: isGrid ? new Grid(names, used, format === 'xlsx') : undefined };
+      notation.decimalMark.preview(batch.rows.slice(0, PREVIEW_ROWS).flatMap((row) => used.map((at) => `${row[at]}`)));
     }
-    count += feed(batch, from, open.header, open.grid, open.collector);
+    count += feed(batch, open.header, open.grid, open.collector);
     if (count > LIMITS.rows) {
-      throw open.header.error(`more rows than the limit of ${grouped(LIMITS.rows)}. Take a sample of whole episodes.`);
+      throw faultIn(request, `more rows than the limit of ${grouped(LIMITS.rows)}. Take a sample of whole episodes.`);
     }
   }
-  if (!open) throw new InputError(`${request.name}: empty, with no header or rows. Check the export that made it.`);
-  if (count === 0) throw open.header.error('there is a header but no rows. Check the export that made it.');
+  if (!open) throw faultIn(request, 'empty, with no header or rows. Check the export that made it.');
+  if (count === 0) throw faultIn(request, 'there is a header but no rows. Check the export that made it.');
   const doubt = open.header.notation.decimalMark.doubt();
-  if (doubt) {
-    throw open.header.error(
-      `the mark in ${quoted(doubt.text)} could be a decimal mark or separate thousands. Name the decimal mark with --decimal point or --decimal comma.`,
-      doubt.line,
-    );
-  }
-  return open.collector;
+  if (!doubt) return open.collector;
+  const message = `the mark in ${quoted(doubt.text)} could be a decimal mark or separate thousands. Name the decimal mark with --decimal point or --decimal comma.`;
+  throw faultIn(request, message, doubt.line);
 }
 
-function feed({ rows, lineOf }: Batch, from: number, header: Header, grid: Grid | undefined, to: Collector): number {
+function feed({ rows, lineOf }: Batch, header: Header, grid: Grid | undefined, to: Collector): number {
   const { notation } = header;
   let count = 0;
   try {
-    for (let index = from; index < rows.length; index++) {
+    for (let index = 0; index < rows.length; index++) {
       const line = (notation.line = lineOf(index));
       if (grid && !grid.isData(rows[index])) continue;
       to.add(rows[index], line);

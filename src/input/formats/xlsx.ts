@@ -1,46 +1,66 @@
-import readWorkbook from 'read-excel-file/node';
-
 import { InputError } from '../../model/errors.js';
-import { folded } from '../values/text.js';
 import { LIMITS } from '../limits.js';
+import { folded } from '../values/text.js';
 import { listed, quoted } from '../wording.js';
-import { type Batch, type Row, cellText, findHeader, type Request } from './batch.js';
-import { wholeFile } from './bytes.js';
-
-interface Sheet {
-  readonly name: string;
-  readonly rows: readonly Row[];
-}
+import { type Batch, faultIn, type Request, type Row } from './batch.js';
+import { wholeFile } from './file.js';
+import { findHeader, HEADER_SEARCH_ROWS } from './header.js';
+import { type SheetRow, UNCALCULATED, Workbook } from './workbook.js';
 
 export async function* xlsxBatches(bytes: AsyncIterable<Buffer>, request: Request): AsyncGenerator<Batch> {
   const content = await wholeFile(bytes, request.name, LIMITS.workbookBytes);
-  const workbook = await readWorkbook(content, { parseNumber }).catch((error: Error) => {
-    throw new InputError(`${request.name}: cannot be read as xlsx (${error.message}). Save it again as .xlsx or CSV.`);
-  });
-  const sheets = workbook.map(({ sheet, data }) => ({ name: sheet, rows: data.map((row) => row.map(cellText)) }));
-  yield { rows: chooseSheet(sheets, request).rows, lineOf: (index) => index + 1 };
-}
-
-/** Excel stores 2.2 as 2.2000000000000002. Ids too long for a number keep their digits. */
-function parseNumber(text: string): string | number {
-  return Math.abs(Number(text)) > Number.MAX_SAFE_INTEGER ? text : Number(text);
-}
-
-function chooseSheet(sheets: readonly Sheet[], { name, options, wanted }: Request): Sheet {
-  const names = (some: readonly Sheet[]): string => listed(some.map((sheet) => sheet.name));
-  const asked = options.sheet;
-  if (asked !== undefined) {
-    const sheet = sheets.find((candidate) => folded(candidate.name) === folded(asked)) ?? sheets[Number(asked) - 1];
-    if (!sheet)
-      throw new InputError(`${name}: there is no sheet ${quoted(asked)}. Give --sheet one of ${names(sheets)}.`);
-    return sheet;
+  try {
+    const book = await Workbook.open(content);
+    const { part, header } = await chooseSheet(book, request);
+    if (!header) return;
+    const names = Array.from(header.cells, (name) => name ?? '');
+    yield { names, rows: [], lineOf: () => header.number };
+    for await (const some of book.rows(part)) {
+      const rows = some.filter(({ number }) => number > header.number);
+      yield { rows: rows.map((row) => checked(row, names, request)), lineOf: (index) => rows[index].number };
+    }
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw faultIn(request, `cannot be read as xlsx (${(error as Error).message}). Save it again as .xlsx or CSV.`);
   }
-  const scores = sheets.map(({ rows }) => findHeader(rows, wanted).score);
-  const best = Math.max(...scores);
+}
+
+function checked({ number, cells, faulty }: SheetRow, names: Row, request: Request): Row {
+  for (const column of request.used) {
+    const value = (cells[column] ??= '');
+    if (!faulty?.includes(column) || request.options.missingValues?.includes(String(value))) continue;
+    const fault =
+      value === UNCALCULATED
+        ? 'a formula that was never calculated. Open the workbook in a spreadsheet, recalculate it and save it.'
+        : `the error ${quoted(String(value))}. Correct it or, if it means "missing", list it in --missing-values.`;
+    throw faultIn(request, `column ${quoted(String(names[column]))} holds ${fault}`, number);
+  }
+  return cells;
+}
+
+async function chooseSheet(book: Workbook, request: Request): Promise<{ part: string; header?: SheetRow }> {
+  const names = (some: readonly { name: string }[]): string => listed(some.map(({ name }) => name));
+  const asked = request.options.sheet;
+  const named = asked && (book.sheets.find(({ name }) => folded(name) === folded(asked)) ?? book.sheets[+asked - 1]);
+  if (asked && !named) {
+    throw faultIn(request, `there is no sheet ${quoted(asked)}. Give --sheet one of ${names(book.sheets)}.`);
+  }
+  const sheets = [];
+  for (const sheet of named ? [named] : book.sheets) {
+    const top: SheetRow[] = [];
+    for await (const rows of book.rows(sheet.part)) if (top.push(...rows) >= HEADER_SEARCH_ROWS) break;
+    const { index, score } = findHeader(
+      top.map(({ cells }) => cells),
+      request.wanted,
+    );
+    sheets.push({ ...sheet, header: top[index], score });
+  }
+  const best = Math.max(...sheets.map(({ score }) => score));
   // Any sheet with a state, an action and more could be the data, even if another has further columns.
-  const likely = sheets.filter((_, index) => scores[index] >= Math.min(best, 3));
+  const likely = sheets.filter(({ score }) => score >= Math.min(best, 3));
   if (likely.length === 1 || best < 1) return likely[0];
-  throw new InputError(
-    `${name}: the sheets ${names(likely)} could each hold the data. Choose one with --sheet, or for a policy or initial file save that sheet alone.`,
+  throw faultIn(
+    request,
+    `the sheets ${names(likely)} could each hold the data. Choose one with --sheet, or for a policy or initial file save that sheet alone.`,
   );
 }

@@ -169,8 +169,7 @@ function stateReader(name: string, labels: LogLabels, recorded: readonly Measure
 /** The steps at which a condition may change. Allowing only comparisons with a number ensures that there is a last. */
 function stepChanges(node: unknown, stepName: string): number[] {
   if (typeof node !== 'object' || node === null) return [];
-  const isStep = (part: Node): boolean =>
-    (part.type === 'Column' || part.type === 'Parameter') && folded(String(part.name)) === stepName;
+  const isStep = (part: Node): boolean => part.type === 'Column' && folded(part.name) === stepName;
   const tree = node as Node;
   if (tree.type === 'BinaryExpression' && /^[<>=!]/.test(tree.operator)) {
     const other = isStep(tree.left) ? tree.right : isStep(tree.right) ? tree.left : undefined;

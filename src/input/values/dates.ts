@@ -1,27 +1,53 @@
-const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
-const TIME = /[t ,]+(\d{1,2}):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?(am|pm)? ?(?:z|utc|gmt)?(?:([+-])(\d\d):?(\d\d)?)?$/;
-const YEAR_FIRST = /^(\d{4})[-/.m](\d{1,2})(?:[-/.](\d{1,2}))?$/;
-const QUARTER = /^(\d{4})[- ]?q([1-4])$/;
-const YEAR_LAST = /^(\d{1,2})([-/.])(\d{1,2})\2(\d{4}|\d\d)$/;
-const MONTH_AND_YEAR = /^(\d{1,2})[-/](\d{4})$/;
-const DAY_THEN_NAME = /^(?:(\d{1,2})(?:st|nd|rd|th|\.)?[- ]?)?([a-z]{3})[a-z]*\.?[- ,]*(\d{4}|\d\d)$/;
-const NAME_THEN_DAY = /^([a-z]{3})[a-z]*\.? (\d{1,2})(?:st|nd|rd|th)?,? (\d{4})$/;
+import { createRequire } from 'node:module';
 
-/** Milliseconds since 1970 under each reading of a date such as 01/02/2024; NaN where a reading is impossible. */
-export interface DateReadings {
-  readonly dmy: number;
-  readonly mdy: number;
-}
+import { quoted } from '../wording.js';
+import { folded, remembering } from './text.js';
+import { RowError } from './value.js';
+
+export type DateOrder = 'dmy' | 'mdy' | 'ymd';
+/** Milliseconds since 1970 under each reading of a date such as 01/02/24; NaN where a reading is impossible. */
+export type DateReadings = Readonly<Record<DateOrder, number>>;
+
+const TIME =
+  /(?:^|[t ,:]+)([01]?\d|2[0-3]|24):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))? ?(am|pm)? ?(?:z|utc|gmt)?(?:([+-])([01]\d):?([0-5]\d)?)?$/;
+/** The forms of a day, and date-fns' pattern for its numbers and names: one, or one for each order. */
+const DAYS: [RegExp, string | Partial<Record<DateOrder, string>>][] = [
+  [/^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$/, 'yyyy M d'],
+  [/^(\d{4})[-/.m](\d\d?)$/, 'yyyy M'],
+  [/^(\d{4})[- ]?q(\d)$/, 'yyyy Q'],
+  [/^(\d\d?)[-/](\d{4})$/, 'M yyyy'],
+  [/^(\d\d?)[-/.](\d\d?)[-/.](\d{4})$/, { dmy: 'd M yyyy', mdy: 'M d yyyy' }],
+  [/^(\d\d)[-/.](\d\d?)[-/.](\d\d)$/, { dmy: 'd M yy', mdy: 'M d yy', ymd: 'yy M d' }],
+  [/^(\d)[-/.](\d\d?)[-/.](\d\d)$/, { dmy: 'd M yy', mdy: 'M d yy' }],
+  [/^(\d\d?)(?:st|nd|rd|th|\.)?[- ]?([a-z]{3})[a-z]*[-., ]*(\d{4})$/, 'd MMM yyyy'],
+  [/^(\d\d?)[- ]?([a-z]{3})[a-z]*[- ]?(\d\d)$/, 'd MMM yy'],
+  [/^([a-z]{3})[a-z]*\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})$/, 'MMM d yyyy'],
+  [/^([a-z]{3})[a-z]*[-., ]*(\d{4})$/, 'MMM yyyy'],
+  [/^([a-z]{3})[a-z]*[- ]?(\d\d)$/, 'MMM yy'],
+];
+/** A year of two digits is the one nearest to this: from 1969 to 2068, as in POSIX. */
+const CENTRAL_YEAR = Date.UTC(2019, 0);
+const require = createRequire(import.meta.url);
 
 /** A time with no zone is taken as UTC, so that the result does not depend on the machine. */
 export function readDate(raw: string): DateReadings | undefined {
-  const text = raw.normalize('NFKC').toLowerCase();
-  if (text.length > 60) return undefined;
+  if (raw.length > 60) return undefined;
+  const text = folded(raw);
   const time = TIME.exec(text);
-  const [dmy, mdy = dmy] = midnights(time ? text.slice(0, time.index) : text);
-  if (Number.isNaN(dmy) && Number.isNaN(mdy)) return undefined;
-  const offset = time ? sinceMidnight(time) : 0;
-  return { dmy: dmy + offset, mdy: mdy + offset };
+  const day = time?.index === 0 ? { dmy: 0, mdy: 0, ymd: 0 } : readDay(text.slice(0, time?.index));
+  if (!day || !time) return day ?? undefined;
+  const offset = sinceMidnight(time);
+  return Number.isNaN(offset) ? undefined : { dmy: day.dmy + offset, mdy: day.mdy + offset, ymd: day.ymd + offset };
+}
+
+/** A date that has to be understood alone, without the rest of its column. */
+export function loneDate(text: string, order: DateOrder | undefined): number {
+  const readings = readDate(text);
+  if (!readings) throw new RowError(`${quoted(text)} is not a date such as 2024-01-31.`);
+  const times = (order ? [readings[order]] : Object.values(readings)).filter((time) => !Number.isNaN(time));
+  if (times.length === 0) throw new RowError(`${quoted(text)} is not a date under --date-order ${order}.`);
+  if (times.every((time) => time === times[0])) return times[0];
+  throw new RowError(`the date ${quoted(text)} can be read in several ways. Give --date-order dmy, mdy or ymd.`);
 }
 
 /** Whether a whole number reads as YYYYMM or YYYYMMDD. */
@@ -39,25 +65,24 @@ export function monthDotYear(value: number): number {
   return digits / 10_000 === value && value < 13 && isCompactDate(compact) ? compact : NaN;
 }
 
-function midnights(text: string): [dmy: number, mdy?: number] {
-  let parts: RegExpExecArray | null;
-  if ((parts = YEAR_FIRST.exec(text))) return [midnight(parts[1], +parts[2], +(parts[3] ?? 1))];
-  if ((parts = QUARTER.exec(text))) return [midnight(parts[1], 3 * +parts[2] - 2, 1)];
-  if ((parts = MONTH_AND_YEAR.exec(text))) return [midnight(parts[2], +parts[1], 1)];
-  if ((parts = NAME_THEN_DAY.exec(text))) return [midnight(parts[3], MONTHS.indexOf(parts[1]) + 1, +parts[2])];
-  if ((parts = DAY_THEN_NAME.exec(text))) return [midnight(parts[3], MONTHS.indexOf(parts[2]) + 1, +(parts[1] ?? 1))];
-  if (!(parts = YEAR_LAST.exec(text))) return [NaN];
-  return [midnight(parts[4], +parts[3], +parts[1]), midnight(parts[4], +parts[1], +parts[3])];
-}
+const readDay = remembering((text): DateReadings | null => {
+  const [form, patterns] = DAYS.find(([candidate]) => candidate.test(text)) ?? [];
+  if (!form || !patterns) return null;
+  // Loaded here because it is slow to load, and most logs have no dates.
+  const { parse } = require('date-fns/parse') as typeof import('date-fns/parse');
+  const { utc } = require('@date-fns/utc') as typeof import('@date-fns/utc');
+  const words = form.exec(text)!.slice(1).join(' ');
+  const by = (pattern?: string): number => (pattern ? +parse(words, pattern, CENTRAL_YEAR, { in: utc }) : NaN);
+  const [dmy, mdy = dmy, ymd = dmy] = (
+    typeof patterns === 'string' ? [patterns] : [patterns.dmy, patterns.mdy, patterns.ymd]
+  ).map(by);
+  return [dmy, mdy, ymd].every(Number.isNaN) ? null : { dmy, mdy, ymd };
+});
 
-function midnight(yearText: string, month: number, day: number): number {
-  const century = yearText.length > 2 ? 0 : +yearText < 69 ? 2000 : 1900;
-  const date = new Date(Date.UTC(century + +yearText, month - 1, day));
-  return date.getUTCMonth() === month - 1 && date.getUTCDate() === day ? date.getTime() : NaN;
-}
-
+/** Not by date-fns, which drops what is finer than a millisecond and takes several microseconds for each row. */
 function sinceMidnight([, hour, minute, second = '0', half, sign, zoneHour, zoneMinute = '0']: string[]): number {
+  if ((half && +hour > 12) || (hour === '24' && /[1-9]/.test(minute + second))) return NaN;
   const hours = half ? (+hour % 12) + (half === 'pm' ? 12 : 0) : +hour;
   const zone = sign ? Number(`${sign}1`) * (60 * +zoneHour + +zoneMinute) : 0;
-  return ((hours * 60 + +minute - zone) * 60 + +second.replace(',', '.')) * 1000;
+  return (hours * 60 + +minute - zone) * 60_000 + Number(`${second.replace(',', '.')}e3`);
 }

@@ -1,4 +1,4 @@
-export type Mark = 'point' | 'comma';
+type Mark = 'point' | 'comma';
 
 interface Guess {
   readonly text: string;
@@ -7,7 +7,7 @@ interface Guess {
 
 const PLAIN = /^(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 /** 1,234 and 1.234 are each a number under both marks. */
-export const EITHER_MARK = /^[1-9]\d{0,2}[.,]\d{3}$/;
+const EITHER_MARK = /^[1-9]\d{0,2}[.,]\d{3}$/;
 const GROUPED: Record<Mark, RegExp> = {
   point: /^[1-9]\d{0,2}([, '’]\d{2,3})*[, '’]\d{3}(\.\d*)?$/,
   comma: /^[1-9]\d{0,2}([. '’]\d{3})+(,\d*)?$/,
@@ -15,21 +15,25 @@ const GROUPED: Record<Mark, RegExp> = {
 
 /** Reads ambiguous numbers on a guess, and checks the guess against the file's unambiguous ones. */
 export class DecimalMark {
-  sawPoint = false;
+  private sawPoint = false;
   private sawComma = false;
   private expectsComma = false;
   private readonly guesses: Partial<Record<Mark, Guess>> = {};
   /** A guess that goes against the habit of files with this separator, so that it needs evidence. */
   private unusual: Guess | undefined;
 
+  /** `insists` says that no number has another mark than the `stated` one. Otherwise that only settles doubts. */
   constructor(
     private readonly stated: Mark | undefined,
     private readonly separator: string | undefined,
+    private readonly insists: boolean,
   ) {}
 
-  /** Whether 1.234 can be read as it stands, with nothing new to note. */
-  get takesPoint(): boolean {
-    return this.stated ? this.stated === 'point' : !this.sawComma && this.guesses.point !== undefined;
+  /** Whether a number with a point, such as 1.5 or the doubtful 1.234, can be read as it stands. */
+  takesPoint(couldBeThousands: boolean): boolean {
+    if (this.stated) return this.stated === 'point' || !(couldBeThousands || this.insists);
+    if (couldBeThousands) return !this.sawComma && this.guesses.point !== undefined;
+    return (this.sawPoint = true);
   }
 
   /** Looks ahead for decimal commas, so that 1.200 above 0,5 is guessed right. It is not evidence: they may be labels. */
@@ -39,6 +43,7 @@ export class DecimalMark {
 
   /** The value of a number with no sign; NaN if it is not one. */
   magnitude(text: string, line: number): number {
+    if (this.stated && this.insists) return withMark(text, this.stated);
     const asPoint = withMark(text, 'point');
     const asComma = withMark(text, 'comma');
     if (EITHER_MARK.test(text)) return (this.stated ?? this.guess({ text, line })) === 'point' ? asPoint : asComma;

@@ -1,5 +1,6 @@
 import type { LogOptions } from '../options.js';
 import { quoted } from '../wording.js';
+import type { DateOrder } from './dates.js';
 import { DecimalMark } from './decimal-mark.js';
 import { flagOfText } from './value.js';
 import { canonicalLabel, labelValue, remembering, trimmed, withDecimalPoint } from './text.js';
@@ -13,18 +14,28 @@ const CODE = /^(0\d+|-?\d{16,}|\d+e\d+)$/i;
 const LONGEST_NUMBER = 400;
 const [ZERO, MINUS, POINT, SMALL_E] = ['0', '-', '.', 'e'].map((character) => character.charCodeAt(0));
 
-/** How one file writes numbers and missing values. */
+export interface NotationOptions extends Pick<LogOptions, 'decimal' | 'missingValues' | 'dateOrder'> {
+  /** The options were given for the log, and this is a file beside it, which this program may have written. */
+  readonly borrowed?: boolean;
+}
+
+/** How one file writes numbers, dates and missing values. */
 export class Notation {
   /** The line being read, to blame if something on it later proves ambiguous. */
   line = 0;
   readonly decimalMark: DecimalMark;
+  readonly dateOrder: DateOrder | undefined;
   private readonly missing: ReadonlySet<string>;
   /** Codes such as −999. */
   private readonly missingNumbers: readonly number[];
   private readonly labelsHaveDecimalComma: boolean;
 
-  constructor(options: Pick<LogOptions, 'decimal' | 'missingValues'> = {}, separator?: string) {
-    this.decimalMark = new DecimalMark(options.decimal, separator);
+  constructor(
+    private readonly options: NotationOptions = {},
+    separator?: string,
+  ) {
+    this.decimalMark = new DecimalMark(options.decimal, separator, !options.borrowed);
+    this.dateOrder = options.dateOrder;
     this.missing = new Set(['', ...(options.missingValues ?? MISSING).map(canonicalLabel)]);
     this.missingNumbers = [...this.missing].map(labelValue).filter((value) => typeof value === 'number');
     this.labelsHaveDecimalComma = options.decimal ? options.decimal === 'comma' : separator === ';';
@@ -33,35 +44,39 @@ export class Notation {
   /** `null` if missing. */
   label(value: Value): string | null {
     if (value === null) return null;
-    // Twelve digits hide the noise of arithmetic, which would make 0.1 * 3 and 0.3 different states.
-    if (typeof value === 'number') return String(Number.isInteger(value) ? value : Number(value.toPrecision(12)));
-    if (typeof value === 'boolean') return String(value);
+    if (typeof value !== 'string') return this.missing.has(String(value)) ? null : String(value);
     const label = canonicalLabel(this.labelsHaveDecimalComma ? withDecimalPoint(trimmed(value)) : value);
     return this.missing.has(label) ? null : label;
   }
 
+  /** As `value`, but a number keeps its spelling, for use as text. */
+  readonly spelling = remembering((text) => (this.label(text) === null ? null : trimmed(text).normalize('NFC')));
+
   /** NaN if missing. */
   number(value: Value): number {
-    if (typeof value !== 'string') return value === null ? NaN : Number(value);
+    if (value === null) return NaN;
+    if (typeof value === 'boolean') return Number(value);
     const number = this.numberOrUndefined(value);
     if (number !== undefined) return number;
-    const word = trimmed(value).length > 1 ? flagOfText(value) : null;
+    const word = trimmed(value).length > 1 ? flagOfText(String(value)) : null;
     if (word !== null) return Number(word);
+    const { decimal } = this.options;
     throw new RowError(
-      `${quoted(trimmed(value))} is not a finite number. Correct it or, if it means "missing", list it in --missing-values.`,
+      `${quoted(trimmed(value))} is not a finite number${decimal ? ` under --decimal ${decimal}` : ''}. Correct it or, if it means "missing", list it in --missing-values.`,
     );
   }
 
   /** NaN if missing, and `undefined` for any other text that is not a number. */
-  numberOrUndefined(text: string): number | undefined {
-    const quick = this.plainNumber(text);
-    const number = Number.isNaN(quick) ? this.spelledNumber(text) : quick;
+  numberOrUndefined(value: string | number): number | undefined {
+    const quick = typeof value === 'number' ? value : this.plainNumber(value);
+    const number = Number.isNaN(quick) ? this.spelledNumber(String(value)) : quick;
     return this.missingNumbers.length > 0 && this.missingNumbers.includes(number!) ? NaN : number;
   }
 
-  /** A cell as an expression sees it: a number, unless it is text or a code such as `007`. */
+  /** A column's value as an expression sees it: a number, unless it is text or a code such as `007`. */
   value(text: string | number): Value {
-    if (typeof text === 'number') return text;
+    if (typeof text === 'number')
+      return this.missingNumbers.length > 0 && this.missingNumbers.includes(text) ? null : text;
     const padded = text.length > 1 && text.charCodeAt(0) === ZERO && text.charCodeAt(1) !== POINT;
     const quick = padded || this.missingNumbers.length > 0 ? NaN : this.plainNumber(text);
     return Math.abs(quick) < 1e15 ? quick : this.spelledValue(text);
@@ -83,8 +98,7 @@ export class Notation {
     if (length === start) return NaN;
     if (point >= 0) {
       const couldBeThousands = length - point === 4 && point - start <= 3 && text.charCodeAt(start) !== ZERO;
-      if (!couldBeThousands) this.decimalMark.sawPoint = true;
-      else if (!this.decimalMark.takesPoint) return NaN;
+      if (!this.decimalMark.takesPoint(couldBeThousands)) return NaN;
     }
     if (length - start > 15) return finiteOrNaN(Number(text));
     const size = point < 0 ? digits : digits / POWERS_OF_TEN[length - point - 1];
@@ -99,7 +113,7 @@ export class Notation {
   });
 
   private readonly spelledNumber = remembering((raw): number | undefined => {
-    const padless = trimmed(raw);
+    const padless = trimmed(raw).replace(/^\[+([^,[\]]*)\]+$/, '$1');
     if (this.missing.has(padless)) return NaN;
     if (padless.length > LONGEST_NUMBER) return undefined;
     const quick = this.plainNumber(padless);

@@ -5,6 +5,10 @@ const DECIMAL = /^(-?)(\d*)\.(\d*)$/;
 const PLAINLY_TEXT = /^(?:[\w:-]{8,}|[a-z][\w:-]*)$/i;
 // A bare 12e5 is more often a code than a number.
 const SCIENTIFIC = /^-?\d(\.\d+e[+-]?|e[+-])\d{1,3}$/i;
+const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(?:\.(\d*[1-9])?0*)?(?:Z|\+00(?::?00)?)?$/;
+const LIST_ITEM = /"(?:[^"\\]|\\.)*"|'[^']*'|,\s*|[^\s,[\]]+/g;
+const QUOTED_WORD = /^["'](?!(?:true|false|null)["'])(\p{L}[\p{L}\p{N}_-]*|\d{16,})["']$/u;
+const LIST_OF_ONE = /^\[+(-?\d[\d.e+-]*|true|false|null)\]+$/;
 
 export function trimmed(raw: string | number): string {
   if (typeof raw === 'number') return String(raw);
@@ -17,12 +21,30 @@ export function trimmed(raw: string | number): string {
   return stillQuoted ? raw.slice(start + 1, end - 1).trim() : raw.slice(start, end);
 }
 
-/** The one spelling of a label: `3.0` is `3`, while `007` and long ids keep every digit. */
+/**
+ * The one spelling of a label, whichever program or format wrote it: `3.0` is `3`, `[1.0,2.5]` is `[1, 2.5]` and
+ * `2024-01-31T00:00:00Z` is `2024-01-31`, while `007` and long ids keep every digit.
+ */
 export function canonicalLabel(raw: string): string {
-  if (PLAINLY_TEXT.test(raw)) return raw;
+  if (raw[13] !== ':' && PLAINLY_TEXT.test(raw)) return raw;
   const text = trimmed(raw)
     .normalize('NFC')
     .replace(/\r+\n?/g, '\n');
+  if (text.startsWith('[') && text.endsWith(']')) return listLabel(text);
+  const [, day, time, fraction] = ISO_TIME.exec(text) ?? [];
+  if (!day) return numberLabel(text);
+  return fraction ? `${day} ${time}.${fraction}` : time === '00:00:00' ? day : `${day} ${time}`;
+}
+
+/** A list of one number is that number, since learning libraries keep scalars in arrays. */
+function listLabel(text: string): string {
+  const label = text.replace(LIST_ITEM, (item) =>
+    item[0] === ',' ? ', ' : (QUOTED_WORD.exec(item)?.[1] ?? numberLabel(item).replace(/^'(.*)'$/, '"$1"')),
+  );
+  return LIST_OF_ONE.exec(label)?.[1] ?? label;
+}
+
+function numberLabel(text: string): string {
   if (SCIENTIFIC.test(text)) return String(Number(text));
   const [, sign, whole, fraction] = DECIMAL.exec(text) ?? [];
   if (!whole && !fraction) return text === '-0' ? '0' : text;
@@ -30,6 +52,11 @@ export function canonicalLabel(raw: string): string {
   // Through a number, 0.1000000000000000056 becomes 0.1. A code such as 007.1, or a long id, would lose digits.
   const isCode = /^0\d/.test(whole) || (whole.length > 3 && whole.length + fraction.length > 17);
   return isCode ? text : String(Number(text));
+}
+
+/** Twelve digits hide the noise of arithmetic, which would make 0.1 * 3 and 0.3 different labels. */
+export function withoutNoise<T>(value: T): T | number {
+  return typeof value === 'number' && !Number.isInteger(value) ? Number(value.toPrecision(12)) : value;
 }
 
 /** `1,5` as `1.5`; any other text as it is. */

@@ -1,0 +1,120 @@
+import type { Hash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { pipeline } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { getBOMEncoding, normalizeEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
+
+import { InputError } from '../../model/errors.js';
+import { LIMITS } from '../limits.js';
+import { grouped, quoted } from '../wording.js';
+import { faultIn, type Request } from './batch.js';
+import { HEADER_SEARCH_ROWS } from './header.js';
+
+const FIRST_BLOCK_LENGTH = 60_000;
+const FILE_FAULTS: Record<string, string> = {
+  ENOENT: 'no such file. Check the name and the folder.',
+  ENOTDIR: 'no such file. Check the name and the folder.',
+  ENAMETOOLONG: 'no such file. Check the name and the folder.',
+  EISDIR: 'this is a folder. Name a file inside it or, if it holds one Parquet table, give --format parquet.',
+  EACCES: 'permission to read it was denied. Check its owner and mode.',
+  Z_BUF_ERROR: 'the gzip data stops short. Copy or compress the file again.',
+  Z_DATA_ERROR: 'the gzip data is damaged. Copy or compress the file again.',
+};
+
+/** A file's content, unzipped if it is gzip. `hash` receives the bytes as they are stored. */
+export async function* readBytes(file: string, name: string, hash: Hash): AsyncGenerator<Buffer> {
+  const stream = file === '-' ? process.stdin : createReadStream(file);
+  try {
+    const chunks = stream[Symbol.asyncIterator]() as AsyncIterator<Buffer, undefined>;
+    const first = await chunks.next();
+    const stored = async function* (): AsyncGenerator<Buffer> {
+      for (let chunk = first; !chunk.done; chunk = await chunks.next()) {
+        hash.update(chunk.value);
+        yield chunk.value;
+      }
+    };
+    const zipped = first.value?.[0] === 0x1f && first.value[1] === 0x8b;
+    // A failure also destroys the last stream, so it surfaces in the iteration and the callback has nothing to do.
+    yield* zipped ? pipeline(stored, createGunzip({ chunkSize: 1 << 16 }), () => {}) : stored();
+  } catch (error) {
+    const fault = FILE_FAULTS[(error as NodeJS.ErrnoException).code ?? ''];
+    throw fault ? new InputError(`${name}: ${fault}`) : error;
+  } finally {
+    stream.destroy();
+  }
+}
+
+export async function wholeFile(bytes: AsyncIterable<Buffer>, name: string, limit: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of bytes) {
+    size += chunk.length;
+    if (size > limit) throw new InputError(`${name}: the limit for this format is ${limit / 1e6} MB. Save it as CSV.`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/**
+ * Text in blocks of whole lines, each ended by `\n` whatever the file uses. The first block is long enough to hold
+ * the header. `nextLine` gives the number of the first line not yet taken, which the caller counts anyway.
+ */
+export async function* readLines(
+  bytes: AsyncIterable<Buffer>,
+  request: Request,
+  nextLine: () => number,
+): AsyncGenerator<string> {
+  let pending = '';
+  let least = FIRST_BLOCK_LENGTH;
+  for await (const piece of decoded(bytes, request, nextLine)) {
+    pending += piece;
+    if (pending.length < least) continue;
+    // A final \r may be half of \r\n, so it waits.
+    const held = pending.endsWith('\r') ? '\r' : '';
+    const text = unixLines(held ? pending.slice(0, -1) : pending);
+    const end = text.lastIndexOf('\n') + 1;
+    if ((end > 0 ? text.indexOf('\n') : text.length) > LIMITS.lineLength) {
+      const message = `the line is longer than the limit of ${grouped(LIMITS.lineLength)} characters. Give each row a line of its own.`;
+      throw faultIn(request, message, nextLine());
+    }
+    if (nextLine() > LIMITS.rows + HEADER_SEARCH_ROWS) {
+      throw faultIn(request, `more lines than the limit of ${grouped(LIMITS.rows)}. Take a sample of whole episodes.`);
+    }
+    pending = text.slice(end) + held;
+    if (end === 0) continue;
+    least = 0;
+    yield text.slice(0, end);
+  }
+  if (pending !== '') yield unixLines(`${pending}\n`);
+}
+
+async function* decoded(
+  bytes: AsyncIterable<Buffer>,
+  request: Request,
+  nextLine: () => number,
+): AsyncGenerator<string> {
+  const { encoding = 'utf-8', borrowed } = request.options;
+  if (!normalizeEncoding(encoding)) {
+    throw new InputError(
+      `--encoding ${quoted(encoding)} is not known. Try utf-8, windows-1252, utf-16le or shift_jis.`,
+    );
+  }
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  try {
+    for await (const chunk of bytes) {
+      decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? encoding, { fatal: true });
+      yield decoder.decode(chunk, { stream: true });
+    }
+    yield decoder?.decode() ?? '';
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+    const remedy = borrowed
+      ? 'Save it as UTF-8 ("CSV UTF-8" in Excel).'
+      : 'Name its encoding with --encoding (Excel writes windows-1252), or its format with --format if it is xlsx or Parquet.';
+    throw faultIn(request, `at or after line ${nextLine()}, this is not ${decoder?.encoding} text. ${remedy}`);
+  }
+}
+
+function unixLines(text: string): string {
+  return text.includes('\r') ? text.replace(/\r\r?\n|\r/g, '\n') : text;
+}
