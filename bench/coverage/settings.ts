@@ -113,6 +113,23 @@ const surveyed = (random: Random, size: Size): World => ({
   dropout: 0.1,
 });
 
+/** One decision in each stratum leads to a state of its own, and the outcome comes a step later. */
+function delayed(random: Random, strata: number): World {
+  const first = worldOf(random, { states: strata, horizon: 2 }, () => [{ chance: 1, next: END, reward: 0 }]);
+  const later = tabulated(2 * strata, () => between(random, 0.2, 0.8));
+  return {
+    objective: first.objective,
+    start: [...first.start, ...later.map(() => 0)],
+    policy: [...first.policy, ...later.map(() => [1, 0])],
+    moves: [
+      ...first.moves.map((own, state) => own.map((move) => ({ ...move, next: strata + 2 * state + move.action }))),
+      ...later.map((chance) =>
+        [1 - chance, chance].map((share, reward) => ({ action: 0, next: END, reward, chance: share })),
+      ),
+    ],
+  };
+}
+
 function benchmark(spec: (typeof benchmarks)[number]): World {
   const environment = confoundEnvironment(makeEnvironment(spec));
   const { horizon, discount, start, evaluation } = environment;
@@ -180,6 +197,10 @@ const FAMILIES: Record<string, readonly Recipe[]> = {
     [400, 4, 3, 8],
     [1000, 3, 2, 30],
   ].map(([episodes, states, horizon, count]) => [episodes, (random) => clustered(random, { states, horizon }, count)]),
+  'delayed outcome': [
+    [400, 2],
+    [3000, 60],
+  ].map(([episodes, strata]) => [episodes, (random) => delayed(random, strata)]),
   'weights and dropout': [
     [300, 3, 3],
     [2000, 10, 4],

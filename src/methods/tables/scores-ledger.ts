@@ -90,15 +90,25 @@ export class Ledger {
     });
     const mean = this.enter(pair, flow, values);
     if (table.propensity[pair] >= 1) return;
-    const [low, high] = [pivots.low[row], pivots.high[row]];
+    const low = pivots.low[row];
+    const high = pivots.high[row];
     loss[pair] += flow * (mean - pivots.q[row]);
     overWorst[pair] += flow * (mean - values.worst);
     pivot[pair] += flow * (low - values.imagined);
     const { pairStart, branchStart, slot } = this.branches;
     for (let branch = pairStart[pair], end = pairStart[pair + 1]; branch < end; branch++) {
       const later = values.future[slot[branch]];
-      below.add(branchStart[branch], branchStart[branch + 1], high - later, flow);
-      above.add(branchStart[branch], branchStart[branch + 1], later - low, flow);
+      const from = branchStart[branch];
+      const to = branchStart[branch + 1];
+      if (to - from > 1) {
+        below.add(from, to, high - later, flow);
+        above.add(from, to, later - low, flow);
+        continue;
+      }
+      // Most branches of a large table have one outcome, which needs no search.
+      const value = sign * table.reward[from] + later;
+      below.values[from] += flow * Math.max(0, high - value);
+      above.values[from] += flow * Math.max(0, value - low);
     }
   }
 
