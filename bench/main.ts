@@ -9,6 +9,7 @@ import { dataTargets } from './data.js';
 import { overheadPerCell, queueOverheadPerTask, twoWorkersAgainstOne, warmAgainstCold } from './engine.js';
 import { FEATURE_COLUMNS, featureTimes } from './features.js';
 import { kernelTargets, stepTimes } from './kernels.js';
+import { lastingTargets } from './lasting.js';
 import { MARKOV_COLUMNS, markovRates } from './markov.js';
 import { duration, printTable, times } from './measure.js';
 import { againstRelease, RELEASE_COLUMNS } from './release.js';
@@ -43,6 +44,7 @@ const [only, pattern = ''] = process.argv.slice(2);
 const folder = mkdtempSync(join(tmpdir(), 'policy-bounds-bench-'));
 const parts = {
   kernels: () => printTable('Backups', TARGET_COLUMNS, kernelTargets()),
+  lasting: () => printTable('The lasting bound', TARGET_COLUMNS, lastingTargets()),
   steps: () => printTable('One Bellman step (published in brackets)', ['Method', ...BENCHMARK_NAMES], stepTimes()),
   data: () => printTable('Data', TARGET_COLUMNS, dataTargets(folder)),
   engine: () => printTable('Sweeps', ['Work', 'Measured', 'Target'], engineFigures()),

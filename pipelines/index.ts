@@ -3,6 +3,7 @@ import { anyConfounder } from './any-confounder.js';
 import { bounds } from './bounds.js';
 import { environments } from './environments.js';
 import { horizon } from './horizon.js';
+import { lasting } from './lasting.js';
 import { nkybSpread } from './nkyb-spread.js';
 import { nkybTables } from './nkyb-tables.js';
 import { persistence } from './persistence.js';
@@ -21,6 +22,7 @@ export const paper: readonly Pipeline[] = [
   horizon,
   anyConfounder,
   persistence,
+  lasting,
   environments,
   tightness,
   nkybTables,
