@@ -77,8 +77,6 @@ export interface Method<Fitted = unknown, Own = object> {
     readonly episodes?: boolean;
     /** It takes those episodes with identical ones merged into `copies`, which is faster. */
     readonly merged?: boolean;
-    /** It cannot use a log in which identical episodes are merged into `copies`. */
-    readonly unmerged?: boolean;
   };
   /** Whether the hidden factor may last, or is new at each step. */
   readonly hidden: 'lasting' | 'fresh';

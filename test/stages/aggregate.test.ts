@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import test from 'ava';
 import { lastValueFrom, tap, toArray } from 'rxjs';
 
-import { confidenceInterval } from '../../src/inference/interval.js';
+import { limitOf } from '../../src/inference/interval.js';
 import { InputError } from '../../src/model/errors.js';
 import {
   aggregate,
@@ -24,20 +24,55 @@ const toy = (cells, { datasets = 1, replicates = 0 } = {}) =>
   confounded('toy').pipe(simulate({ episodes: 200, datasets }), bootstrap({ replicates }), estimate(cells));
 
 test('a row holds the estimate and the interval of its own replicates, at the level asked for', async (t) => {
-  const estimations = toy(grid({ gamma: [1.5, 3] }), { replicates: 40 });
+  const estimator = estimatorFrom(`export default ({ model }, { gamma }) => {
+    const [share] = model.tables[0].propensity;
+    return { lower: share / gamma, upper: share * gamma };
+  }`);
+  const estimations = toy(grid({ estimator, gamma: [1.5, 3] }), { replicates: 40 });
   const raw = await rowsOf(estimations.pipe(replicateRows()));
   const rows = await rowsOf(estimations.pipe(aggregate({ by: ['env', 'gamma'], level: 0.8 })));
   t.is(rows.length, 2);
   for (const row of rows) {
     const [point, ...replicates] = raw.filter(({ gamma }) => gamma === row.gamma);
     t.is(new Set(replicates.map(({ lower }) => lower)).size, 40);
+    const limit = (side) =>
+      limitOf(side, { value: point[side], replicates: replicates.map((one) => one[side]), units: 200 }, 0.8);
     t.like(row, {
       env: 'toy',
       lower: point.lower,
       upper: point.upper,
-      ...confidenceInterval(point, replicates, 0.8, 200),
+      ciLower: limit('lower'),
+      ciUpper: limit('upper'),
     });
   }
+});
+
+test('resamples are skipped where scores serve, and no interval changes', async (t) => {
+  const finalOf = (onlyIfNeeded) =>
+    lastValueFrom(
+      confounded('toy').pipe(
+        simulate({ episodes: 200 }),
+        bootstrap({ replicates: 10, onlyIfNeeded }),
+        estimate(grid({ estimator: ['lasting', 'nkyb'], gamma: 2, baseline: 'logged' })),
+        aggregate(),
+      ),
+    );
+  const [all, needed] = [await finalOf(false), await finalOf(true)];
+  t.deepEqual([all.done, all.expected, needed.done, needed.expected], [22, 22, 12, 12]);
+  t.deepEqual(needed.rows, all.rows);
+  for (const row of all.rows) t.true(row.gainCiLower < row.gainLower && row.gainUpper < row.gainCiUpper);
+});
+
+test('a single episode gets no interval', async (t) => {
+  const one = confounded('toy').pipe(simulate({ episodes: 1 }), bootstrap({ replicates: 10 }));
+  const rows = await rowsOf(one.pipe(estimate(grid({ estimator: ['lasting', 'nkyb'], gamma: 2 })), aggregate()));
+  t.deepEqual(
+    rows.map((row) => ['lower' in row, 'ciLower' in row]),
+    [
+      [true, false],
+      [true, false],
+    ],
+  );
 });
 
 test('over data sets a row holds the mean and the standard deviation', async (t) => {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import test from 'ava';
-import { of } from 'rxjs';
+import { lastValueFrom, of, toArray } from 'rxjs';
 
 import { INLINE_MILLISECONDS } from '../../src/engine/executors/local.js';
 import { withSharedMemory } from '../../src/engine/executors/shared-memory.js';
@@ -8,14 +8,13 @@ import { makeEnvironment } from '../../src/environments/make.js';
 import { simulateEpisodes } from '../../src/environments/simulate.js';
 import { confoundEnvironment } from '../../src/environments/transformations.js';
 import { bounds } from '../../src/methods/tables/bounds.js';
-import { confidenceInterval } from '../../src/inference/interval.js';
 import { resampleCounts } from '../../src/inference/resample.js';
 import { InputError } from '../../src/model/errors.js';
 import { currentPractice, stationaryPolicy } from '../../src/model/policy.js';
 import { randomStream } from '../../src/model/random.js';
 import { indices } from '../../src/model/sort.js';
 import { indexLog, tabulate } from '../../src/model/tabulate.js';
-import { aggregate, bootstrap, estimate, grid, logSample, replicateRows } from '../../src/stages/index.js';
+import { bootstrap, estimate, grid, logSample, replicateRows } from '../../src/stages/index.js';
 import { filesUnder, folderWith, launch, ROOT, urlOf } from '../support/commands.js';
 import { estimatorFrom, rowsOf } from './support.js';
 
@@ -48,12 +47,16 @@ test('a log gives the bounds of each policy on each seeded resample, and nothing
   t.deepEqual(filesUnder(cache), []);
 });
 
-test("a log's interval allows for how few episodes it has", async (t) => {
-  const [point, ...replicates] = await ask([{ gamma: 2 }]);
-  const samples = of(logSample(log, policies, objective, 7)).pipe(bootstrap({ replicates: 3 }));
-  const [row] = await rowsOf(samples.pipe(estimate([{ gamma: 2 }]), aggregate()));
-  t.like(row, confidenceInterval(point, replicates, 0.95, 100));
-  t.true(row.ciLower < confidenceInterval(point, replicates).ciLower);
+test('bootstrap emits the data and then a range of resamples', async (t) => {
+  const rangesOf = async (source) => {
+    const ranges = of(logSample(source, policies, objective)).pipe(bootstrap({ replicates: 30 }), toArray());
+    return (await lastValueFrom(ranges)).map(({ range }) => [range.first, range.count]);
+  };
+  t.deepEqual(await rangesOf(log), [
+    [0, 1],
+    [1, 30],
+  ]);
+  t.deepEqual(await rangesOf(tabulate(log)), [[0, 1]]);
 });
 
 test('a model alone is estimated once, with no resamples', async (t) => {

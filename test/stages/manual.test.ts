@@ -21,7 +21,7 @@ async function runCommands(t, page, folder) {
 test("the sweep in the manual runs with the manual's commands", async (t) => {
   const folder = folderWith({ 'mine.json': blocksIn('sweeps.md', 'json')[0] });
   const [, status, prune] = await runCommands(t, 'sweeps.md', folder);
-  t.regex(status.stdout, /estimates: fresh, 3,072 of 3,072 cells cached/);
+  t.regex(status.stdout, /estimates: fresh, 72 of 72 cells cached/);
   t.regex(prune.stdout, /^Would remove 0 files/);
   t.regex(
     outputsIn(join(folder, 'artifacts'))['tables/mine/summary.csv'],

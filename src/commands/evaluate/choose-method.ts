@@ -36,7 +36,7 @@ export function wishOf(analysis: CheckedAnalysis, own?: Method): Wish {
   const methodOf = (family: Method['family']): Method => {
     if (named) return hidden === 'fresh' ? (named.fresh ?? named) : named;
     const defaults = METHODS.filter((candidate) => candidate.family === family && !candidate.option);
-    const method = defaults.find((candidate) => candidate.hidden === hidden) ?? METHODS[0];
+    const method = defaults.find((candidate) => candidate.hidden === hidden)!;
     checkOptions(analysis, method, `the method ${method.name}`);
     return method;
   };

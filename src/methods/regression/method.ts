@@ -13,7 +13,7 @@ function byRegression(name: string, hidden: Method['hidden']): Method<Fitted> {
     name,
     module: import.meta.url,
     parameters: parametersNamed('gamma', 'delta', 'confoundedSteps', 'horizon', 'discount'),
-    needs: { episodes: true, unmerged: true },
+    needs: { episodes: true },
     hidden,
     family: 'regression',
     fit,

@@ -54,7 +54,7 @@ test('the default output leads with the verdict, and is short', async (t) => {
   const { stdout, stderr } = await cli(folderWith(FILES), BASE);
   t.regex(
     stdout,
-    /^new beats current practice unless a hidden factor shifts the odds of an action by more than 1\.\d\d× \(1\.\d\d× allowing for sampling error\)\.\n/,
+    /^new beats current practice unless a lasting hidden factor .* by more than 1\.\d\d× \(1\.\d\d× before sampling error\)\./,
   );
   t.true(stdout.split('\n').length < 20);
   t.regex(stderr, /in 2,000 episodes.*Steps are pooled/);
