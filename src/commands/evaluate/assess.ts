@@ -1,25 +1,27 @@
-import { createEngine } from '../../engine/engine.js';
 import type { Answer, Bounder, Point } from '../../inference/bounder.js';
 import { changesOf } from '../../inference/changes.js';
-import type { Assessment, Benchmark, BoundRow, Compared, Estimate } from '../../inference/evaluation.js';
+import type {
+  Assessment,
+  Benchmark,
+  BoundRow,
+  Compared,
+  Estimate,
+  Tipping,
+  Verdict,
+} from '../../inference/evaluation.js';
 import { unitCount } from '../../inference/resample.js';
 import { Comparison, type Grid } from '../../inference/verdict.js';
-import { METHODS } from '../../methods/index.js';
+import type { Method } from '../../methods/method.js';
 import { dataSample } from '../../methods/sample.js';
-import { mergeIdentical } from '../../model/merge.js';
 import { ROUNDING } from '../../model/objective.js';
 import { currentPractice, type NamedPolicy } from '../../model/policy.js';
 import type { Fit } from './choose-fit.js';
-import { ownValues } from './choose-method.js';
 import type { Evidence } from './evidence.js';
 import { inspector } from './inspect.js';
-import { outcomeOf } from './outcome.js';
+import { premisesOf } from './premises.js';
 import type { EvaluateOptions, Settings } from './settings.js';
-import { stageBounders } from './stage-bounder.js';
+import { openStages } from './stage-bounder.js';
 import { hasFixedFollowUp } from './time.js';
-
-/** Threads need their own copy of a log, which past this many rows costs more memory than they save time. */
-const MOST_THREADED_ROWS = 2_000_000;
 
 /** One policy against the baseline, under the hidden factor asked for and, beside a lasting one, under a fresh one. */
 interface Contest {
@@ -40,89 +42,64 @@ export async function assess(
   const { labels } = evidence.data;
   const practice = { name: 'current practice', ...currentPractice(labels.states.length) };
   const baseline = evidence.baseline ?? practice;
-  const outcome = outcomeOf(sample, objective, settings);
+  const premises = premisesOf(fit, sample, settings);
   const delta = settings.delta.at(-1)!;
 
-  const isTables = method.family === 'tables' && METHODS.includes(method);
-  // Each thread would fit a regression again.
-  const workers = isTables && (episodes?.state.length ?? 0) <= MOST_THREADED_ROWS ? options.workers : 1;
-  const engine = createEngine({ workers });
+  const stages = openStages(fit, [practice, baseline, ...evidence.policies], settings, options.workers);
   try {
-    const merged = isTables && 'patterns' in source ? mergeIdentical(source) : source;
-    const policies = [practice, baseline, ...evidence.policies];
-    const bounderOf = stageBounders({ ...fit, source: merged }, policies, settings, engine);
-    const bounder = bounderOf(method, baseline);
-    const freshBounder = method.fresh && bounderOf(method.fresh, baseline);
-
-    const [logged] = await bounderOf(method, practice).withIntervals([{ policy: practice, gamma: 1, delta }]);
-    const baselineGrid = evidence.baseline && (await gridOf(bounderOf(method, practice), baseline, settings));
+    const againstPractice = stages.bounder(method, practice);
+    const [logged] = await againstPractice.withIntervals([{ policy: practice, gamma: 1, delta }]);
+    const baselineGrid = evidence.baseline && (await gridOf(againstPractice, baseline, settings));
     const tie = ROUNDING * (evidence.scale + Math.abs(logged.lower));
-    const compare = async (by: Bounder, policy: NamedPolicy): Promise<Comparison> =>
-      new Comparison(by, await gridOf(by, policy, settings), outcome.better, tie);
+    const compare = async (by: Method, policy: NamedPolicy): Promise<Comparison> => {
+      const bounder = stages.bounder(by, baseline);
+      return new Comparison(bounder, await gridOf(bounder, policy, settings), premises.outcome.better, tie);
+    };
     const contests: Contest[] = [];
     for (const policy of evidence.policies) {
       contests.push({
-        main: await compare(bounder, policy),
-        fresh: freshBounder && (await compare(freshBounder, policy)),
+        main: await compare(method, policy),
+        fresh: method.fresh && (await compare(method.fresh, policy)),
       });
     }
 
     const inspect = await inspector(evidence, fit, settings);
     const comparisons = contests.map(({ main }) => main);
-    const benchmarks = await inspect.benchmarks(bounder, comparisons);
-    const verdictOf = async ({ main, fresh }: Contest): Promise<Assessment['verdicts'][number]> => ({
-      policy: main.policy.name,
-      verdict: main.verdict,
-      cause: main.cause,
-      ...(await main.tipping(delta)),
-      fresh: await fresh?.tipping(delta),
-      nominal: { ...compared(main.grid[0]), baseline: estimate(baselineGrid?.[0] ?? logged) },
-      changes: options.brief ? undefined : changesOf(main.policy, baseline, sample, labels),
-      frontier: [],
-    });
+    const benchmarks = await inspect.benchmarks(stages.bounder(method, baseline), comparisons);
     const verdicts = [];
-    for (const contest of contests) {
-      const verdict = await verdictOf(contest);
-      verdicts.push({ ...verdict, ...(await plotted(contest.main, verdict, benchmarks, fit, delta, options)) });
+    for (const { main, fresh } of contests) {
+      const tipping = await main.tipping(delta);
+      verdicts.push({
+        policy: main.policy.name,
+        verdict: main.verdict,
+        cause: main.cause,
+        ...tipping,
+        fresh: await fresh?.tipping(delta),
+        nominal: { ...compared(main.grid[0]), baseline: estimate(baselineGrid?.[0] ?? logged) },
+        changes: options.brief ? undefined : changesOf(main.policy, baseline, sample, labels),
+        ...(await plotted(main, tipping, benchmarks, fit, delta, options)),
+      });
     }
     if (options.onDetails) options.onDetails(await inspect.details());
 
-    const units = episodes && unitCount(episodes);
-    const { bootstrap: replicates, level, seed, confoundedSteps, binary } = settings;
-    const noIntervals = !units ? 'table' : replicates === 0 ? 'switched off' : units < 2 ? 'one unit' : undefined;
+    const rows = contests.flatMap((contest) => rowsOf(contest, baselineGrid));
     return {
-      version: 2,
-      hidden: method.hidden,
-      fit: method.family,
-      fitReason: fit.reason,
-      method: method.name,
-      assumptions: method.assumptions?.(ownValues(settings, method)) ?? [],
-      steadyState: method.perStep === true,
-      binary,
-      confoundedSteps: confoundedSteps === Infinity ? undefined : confoundedSteps,
-      ...objective,
-      time: method.family === 'tables' ? source.time : 'per-step',
-      outcome,
+      ...premises,
       baseline: evidence.baseline?.name,
-      bootstrap: noIntervals ? undefined : { replicates, level, clusters: episodes!.cluster && units },
-      noIntervals,
-      seed,
       logged: estimate(logged),
-      bounds: contests
-        .flatMap((contest) => rowsOf(contest, baselineGrid))
-        .filter(({ gamma }) => settings.gamma.includes(gamma)),
+      bounds: rows.filter(({ gamma }) => settings.gamma.includes(gamma)),
       verdicts,
       benchmarks,
       diagnostics: {
         markov: fit.markov,
-        units,
+        units: episodes && unitCount(episodes),
         fixedFollowUp: episodes !== undefined && hasFixedFollowUp(episodes, objective.horizon),
         policies: await inspect.diagnostics(comparisons),
       },
       verification: settings.verify ? await inspect.verification() : undefined,
     };
   } finally {
-    await engine.close();
+    await stages.close();
   }
 }
 
@@ -148,12 +125,12 @@ function rowsOf({ main, fresh }: Contest, baseline?: Grid): BoundRow[] {
 /** The parts of a verdict that only some outputs show. */
 async function plotted(
   comparison: Comparison,
-  { tippingGamma, tippingGammaCi = tippingGamma }: Assessment['verdicts'][number],
+  { tippingGamma, tippingGammaCi = tippingGamma }: Tipping,
   benchmarks: readonly Benchmark[],
   { method, objective }: Fit,
   delta: number,
   { brief, surface }: EvaluateOptions,
-): Promise<Partial<Assessment['verdicts'][number]>> {
+): Promise<Pick<Verdict, 'frontier' | 'surface' | 'overHorizon'>> {
   const hasDelta = 'delta' in method.parameters;
   const landmarks = [2 * tippingGamma, ...benchmarks.map(({ gamma }) => 1.25 * gamma.yardstick)].filter(
     Number.isFinite,

@@ -1,37 +1,51 @@
 import { lastValueFrom, of } from 'rxjs';
 
 import { runOn } from '../../engine/context.js';
-import type { Engine } from '../../engine/engine.js';
+import { createEngine } from '../../engine/engine.js';
 import type { Answer, Bounder, Point } from '../../inference/bounder.js';
 import { METHODS } from '../../methods/index.js';
 import type { Method } from '../../methods/method.js';
+import { mergeIdentical } from '../../model/merge.js';
 import type { NamedPolicy } from '../../model/policy.js';
 import { aggregate } from '../../stages/aggregate.js';
 import { bootstrap } from '../../stages/bootstrap.js';
 import type { Cell } from '../../stages/cell.js';
-import { type Dataset, logSample } from '../../stages/dataset.js';
+import { logSample } from '../../stages/dataset.js';
 import { estimate } from '../../stages/estimate.js';
 import type { Row } from '../../stages/row.js';
 import type { Fit } from './choose-fit.js';
 import { ownValues } from './choose-method.js';
 import type { Settings } from './settings.js';
 
-/** Bounders that send the user's data through the same three stages as a sweep's. All share its fits and resamples. */
-export function stageBounders(
+/** Threads need their own copy of a log, which past this many rows costs more memory than they save time. */
+const MOST_THREADED_ROWS = 2_000_000;
+
+export interface Stages {
+  bounder(method: Method, baseline: NamedPolicy): Bounder;
+  close(): Promise<void>;
+}
+
+/** Sends the user's data through the same three stages as a sweep's. All its bounders share their fits and resamples. */
+export function openStages(
   { method: main, source, objective }: Fit,
   policies: readonly NamedPolicy[],
   settings: Settings,
-  engine: Engine,
-): (method: Method, baseline: NamedPolicy) => Bounder {
+  workers?: number,
+): Stages {
   const { confoundedSteps, level, seed } = settings;
   // Policies go by position, so that none of the user's names can clash with current practice's.
   const numbered = policies.map((policy, index) => ({ ...policy, name: `${index}` }));
   const own = [main, main.fresh].filter(
     (method): method is Method => method !== undefined && !METHODS.includes(method),
   );
-  const dataset: Dataset = logSample(source, numbered, objective, seed, own.length > 0 ? own : undefined);
+  // Each thread would fit a regression again, and a user's method cannot leave this one.
+  const isTables = main.family === 'tables' && own.length === 0;
+  const rowCount = 'episodes' in source ? source.episodes.state.length : 0;
+  const engine = createEngine({ workers: isTables && rowCount <= MOST_THREADED_ROWS ? workers : 1 });
+  const merged = isTables && 'patterns' in source ? mergeIdentical(source) : source;
+  const dataset = logSample(merged, numbered, objective, seed, own.length > 0 ? own : undefined);
 
-  return (method, baseline) => {
+  function bounder(method: Method, baseline: NamedPolicy): Bounder {
     const cellOf = ({ policy, gamma, delta, side, horizon }: Point, point: number): Cell => ({
       estimator: own.includes(method) ? method : method.name,
       point,
@@ -57,7 +71,8 @@ export function stageBounders(
       return rows.map(answerOf);
     };
     return { bounds: (points) => ask(points, 0), withIntervals: (points) => ask(points, settings.bootstrap) };
-  };
+  }
+  return { bounder, close: () => engine.close() };
 }
 
 function answerOf({ lower, upper, ciLower, ciUpper, gap = 0, ...row }: Row): Answer {

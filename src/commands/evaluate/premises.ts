@@ -1,0 +1,51 @@
+import type { Assessment, Outcome } from '../../inference/evaluation.js';
+import { unitCount } from '../../inference/resample.js';
+import type { Sample } from '../../methods/method.js';
+import { END } from '../../model/episodes.js';
+import type { Objective } from '../../model/objective.js';
+import type { Fit } from './choose-fit.js';
+import { ownValues } from './choose-method.js';
+import type { Settings } from './settings.js';
+
+export type Premises = Omit<Assessment, 'logged' | 'bounds' | 'verdicts' | 'benchmarks' | 'diagnostics' | 'data'>;
+
+/** The part of a result that says what was asked and assumed. */
+export function premisesOf({ method, reason, objective }: Fit, sample: Sample, settings: Settings): Premises {
+  const { bootstrap: replicates, level, seed, confoundedSteps, binary } = settings;
+  const { episodes } = sample;
+  const units = episodes && unitCount(episodes);
+  const noIntervals = !units ? 'table' : replicates === 0 ? 'switched off' : units < 2 ? 'one unit' : undefined;
+  return {
+    version: 2,
+    hidden: method.hidden,
+    fit: method.family,
+    fitReason: reason,
+    method: method.name,
+    assumptions: method.assumptions?.(ownValues(settings, method)) ?? [],
+    steadyState: method.perStep === true,
+    binary,
+    confoundedSteps: confoundedSteps === Infinity ? undefined : confoundedSteps,
+    ...objective,
+    time: method.family === 'tables' ? sample.time : 'per-step',
+    outcome: outcomeOf(sample, objective, settings),
+    bootstrap: noIntervals ? undefined : { replicates, level, clusters: episodes!.cluster && units },
+    noIntervals,
+    seed,
+  };
+}
+
+/** What is measured, and which way is better. */
+function outcomeOf(sample: Sample, { horizon, discount }: Objective, settings: Settings): Outcome {
+  const { reward, next } = sample.episodes ?? sample.model.tables[0];
+  // A reward of 1 that ends the episode is an event that can happen only once.
+  let isChance = horizon === 1 || (discount === 1 && horizon < Infinity);
+  for (let row = 0; isChance && row < reward.length; row++) {
+    isChance = reward[row] === 0 || (reward[row] === 1 && (horizon === 1 || next[row] === END));
+  }
+  return {
+    name: settings.outcome,
+    reward: settings.reward ?? 'reward',
+    better: settings.minimise || settings.minimize ? 'lower' : 'higher',
+    isChance,
+  };
+}
