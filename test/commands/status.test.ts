@@ -14,7 +14,8 @@ import {
   writeFiles,
 } from '../support/commands.js';
 
-const SWEEP = { ...SMALL_SWEEP, estimators: [{ name: 'any-confounder', gamma: [1, 2] }, steered({})] };
+const resampled = (...gamma) => ({ name: 'robust-mdp', gamma, side: 'lower' });
+const SWEEP = { ...SMALL_SWEEP, estimators: [resampled(1.5, 2), steered({})] };
 const estimatesIn = async (folder) => JSON.parse((await cli(folder, ['status', 'sweep.json', '--json'])).stdout)[1];
 
 test('status says what would rerun and why, and a run then does just that', async (t) => {
@@ -30,7 +31,7 @@ test('status says what would rerun and why, and a run then does just that', asyn
   t.deepEqual(await estimatesIn(folder), { pipeline: 'estimates', fresh: true, cached: 30, expected: 30, stale: [] });
 
   writeFiles(folder, {
-    'sweep.json': { ...SWEEP, replicates: 10, estimators: [{ name: 'any-confounder', gamma: [1, 2, 3] }, steered({})] },
+    'sweep.json': { ...SWEEP, replicates: 10, estimators: [resampled(1.5, 2, 3), steered({})] },
     'steered.mjs': STEERED.replace('share + k', 'share + 2 * k'),
   });
   const { cached, stale } = await estimatesIn(folder);

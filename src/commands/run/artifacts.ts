@@ -3,6 +3,7 @@ import { join, relative } from 'node:path';
 
 import { replaceOrStop, unlessMissing } from '../../engine/files.js';
 import { InputError } from '../../model/errors.js';
+import type { TablePreview } from '../../report/figures/gallery.js';
 import { PAPER, type Study } from '../../stages/pipeline.js';
 import { isSameFile } from '../output-files.js';
 
@@ -16,6 +17,7 @@ export interface Output {
   readonly name: string;
   readonly extension: string;
   readonly content: string | Uint8Array;
+  readonly table?: TablePreview;
 }
 
 export function cacheFolder({ artifacts = DEFAULT_ARTIFACTS, cache }: { artifacts?: string; cache?: string }): string {
@@ -49,7 +51,7 @@ export class Artifacts {
     }
   }
 
-  pathOf({ kind, name, extension }: Output, partial = false): string {
+  pathOf({ kind, name, extension }: Omit<Output, 'content'>, partial = false): string {
     const own = this.study.name === PAPER ? '' : this.study.name;
     return join(this.folder, kind, own, `${name}${partial ? '.partial' : ''}.${extension}`);
   }

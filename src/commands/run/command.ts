@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 
+import { messageOf } from '../../engine/failure.js';
 import { InputError } from '../../model/errors.js';
 import type { RunEvent } from './run.js';
 import { Progress } from './progress.js';
@@ -46,11 +47,11 @@ export function addRun(program: Command): void {
     .option('--patience <seconds>', 'how long to wait for a lost queue or for workers', wholeNumber(0, 604_800), 30)
     .addHelpText('after', EXAMPLES)
     .configureOutput({ outputError: (text, write) => write(hideCredentials(text)) })
-    .action(run);
+    .action(runCommand);
 }
 
 // Ctrl-C keeps its default, which ends the process at once whatever it is doing. Finished work is already on disk.
-async function run(target: string, options: Options): Promise<void> {
+async function runCommand(target: string, options: Options): Promise<void> {
   const { artifacts, cache, workers, patience } = options;
   if (target.includes('://')) throw new InputError('Name a sweep file or "paper" first. A URL belongs after --queue.');
   const study = await studyNamed(target);
@@ -60,16 +61,20 @@ async function run(target: string, options: Options): Promise<void> {
   if (live) progress.say(`Watch the figures at ${live.url}`);
   const queue = options.queue === undefined ? undefined : { url: options.queue, patience };
   const timer = setInterval(() => progress.show(), progress.interval).unref();
+  let fatal: string | undefined;
   try {
     await runStudy(study, { artifacts, cache, workers, queue }).forEach((event) => {
       progress.update(event);
       live?.update(event);
       if (options.events) writeEvent(event);
     });
+  } catch (error) {
+    fatal = messageOf(error);
+    throw error;
   } finally {
     clearInterval(timer);
     progress.clear();
-    await live?.close();
+    await live?.close(fatal);
   }
   progress.finish(artifacts);
   if (progress.hasFailures) process.exitCode = 1;

@@ -1,10 +1,9 @@
 import { grouped } from '../../input/wording.js';
 import type { RunEvent } from './run.js';
+import { CAUSES_SHOWN, Tally } from './tally.js';
 
 const REDRAW_MILLISECONDS = 100;
 const PLAIN_LINE_MILLISECONDS = 5000;
-/** A cause that strikes every data set would otherwise scroll everything else away. */
-const FAILURES_SHOWN = 10;
 const BAR_WIDTH = 16;
 const CLEAR_LINE = '\r\u001B[K';
 
@@ -12,9 +11,8 @@ type Stream = Pick<NodeJS.WriteStream, 'write'> & Partial<Pick<NodeJS.WriteStrea
 
 /** Tells a person how a run is going: one line redrawn in a terminal, and occasional plain lines elsewhere. */
 export class Progress {
-  private readonly cells = { planned: 0, cached: 0, computed: 0, failed: 0 };
+  private readonly tally = new Tally();
   private readonly start: number;
-  private failures = 0;
   private files = { changed: 0, unchanged: 0 };
   private firstComputed?: { readonly at: number; readonly count: number };
 
@@ -26,19 +24,18 @@ export class Progress {
   }
 
   get hasFailures(): boolean {
-    return this.failures > 0;
+    return this.tally.causes.size > 0;
   }
 
   update(event: RunEvent): void {
     if (event.type === 'notice') this.say(event.message);
     if (event.type === 'output') this.files[event.changed ? 'changed' : 'unchanged']++;
-    if (event.type === 'failed' && ++this.failures <= FAILURES_SHOWN) {
-      this.say(`failed: ${event.message}${event.count > 1 ? ` (and ${grouped(event.count - 1)} more like it)` : ''}`);
-    }
-    if ('stage' in event && event.stage === 'estimate' && event.type !== 'stale') {
-      this.cells[event.type] += event.count;
-      if (event.type === 'computed') this.firstComputed ??= { at: this.now(), count: event.count };
-    }
+    const known = this.tally.causes.size;
+    this.tally.add(event);
+    if (event.type === 'failed' && this.tally.causes.size > known && known < CAUSES_SHOWN)
+      this.say(`failed: ${event.message}`);
+    if (event.type === 'computed' && event.stage === 'estimate')
+      this.firstComputed ??= { at: this.now(), count: event.count };
   }
 
   /** How often to call `show`. */
@@ -48,7 +45,7 @@ export class Progress {
 
   show(): void {
     const { isTTY, columns } = this.stream;
-    if (this.cells.planned === 0) return;
+    if (this.tally.cells.planned === 0) return;
     // A line that wraps cannot be redrawn in place.
     this.stream.write(
       isTTY ? CLEAR_LINE + `${this.bar()} ${this.line()}`.slice(0, (columns || 80) - 1) : `${this.line()}\n`,
@@ -66,35 +63,32 @@ export class Progress {
   }
 
   finish(folder: string): void {
-    const { planned, cached, computed, failed } = this.cells;
+    const { planned, cached, computed, failed } = this.tally.cells;
     const { changed, unchanged } = this.files;
     this.say(
       `${grouped(planned)} cells in ${duration(this.now() - this.start)}: ${grouped(computed)} computed, ` +
         `${grouped(cached)} cached${failed > 0 ? `, ${grouped(failed)} failed` : ''}. ` +
         `Files in ${folder}: ${changed} written, ${unchanged} unchanged.`,
     );
-    if (failed > 0)
-      this.say('Outputs that lack the failed cells are named *.partial.*. Running again retries only those cells.');
-  }
-
-  private get done(): number {
-    return this.cells.cached + this.cells.computed + this.cells.failed;
+    if (failed === 0) return;
+    for (const failure of this.tally.failures) this.say(`  ${failure}`);
+    this.say('Outputs that lack the failed cells are named *.partial.*. Running again retries only those cells.');
   }
 
   private bar(): string {
-    const filled = Math.floor((BAR_WIDTH * this.done) / Math.max(1, this.cells.planned));
+    const filled = Math.floor((BAR_WIDTH * this.tally.done) / Math.max(1, this.tally.cells.planned));
     return '█'.repeat(filled) + '░'.repeat(BAR_WIDTH - filled);
   }
 
   private line(): string {
-    const { planned, cached, computed, failed } = this.cells;
-    const parts = [`${grouped(this.done)}/${grouped(planned)} cells`, `${grouped(cached)} cached`];
+    const { planned, cached, computed, failed } = this.tally.cells;
+    const parts = [`${grouped(this.tally.done)}/${grouped(planned)} cells`, `${grouped(cached)} cached`];
     if (failed > 0) parts.push(`${grouped(failed)} failed`);
     const first = this.firstComputed;
-    if (this.done === planned) parts.push('writing tables and figures');
+    if (this.tally.done === planned) parts.push('writing tables and figures');
     else if (first && computed > first.count) {
       const each = (this.now() - first.at) / (computed - first.count);
-      parts.push(`about ${duration(each * (planned - this.done))} left`);
+      parts.push(`about ${duration(each * (planned - this.tally.done))} left`);
     }
     return parts.join(', ');
   }

@@ -10,15 +10,16 @@ import {
   type MonoTypeOperatorFunction,
   type Observable,
   of,
+  tap,
 } from 'rxjs';
 
 import { compute, runOn } from '../../engine/context.js';
 import { createEngine, type EngineEvent, type EngineOptions } from '../../engine/engine.js';
 import { FatalError, messageOf } from '../../engine/failure.js';
-import { galleryPage } from '../../report/figures/gallery.js';
 import type { Snapshot } from '../../stages/snapshot.js';
 import { Artifacts, cacheFolder, type Output } from './artifacts.js';
-import { outputsOf } from './outputs.js';
+import { indexOf, outputsOf, type Written } from './outputs.js';
+import { Tally } from './tally.js';
 import type { Pipeline, Study } from '../../stages/pipeline.js';
 
 export interface RunOptions extends EngineOptions {
@@ -40,37 +41,40 @@ export function runStudy(study: Study, options: RunOptions = {}): Observable<Run
     const artifacts = new Artifacts(study, options.artifacts);
     artifacts.claim();
     const engine = createEngine({ ...options, cache: cacheFolder(options) });
-    const svgs = new Map<string, string>();
+    const tally = new Tally();
+    const written: Written[] = [];
 
     const write = (output: Output, partial: boolean): RunEvent => {
-      if (output.extension === 'svg' && !partial) svgs.set(output.name, output.content as string);
-      return { type: 'output', changed: artifacts.write(output, partial), path: artifacts.pathOf(output, partial) };
+      const changed = artifacts.write(output, partial);
+      const { content, ...file } = output;
+      written.push({ ...file, isPartial: partial, svg: file.extension === 'svg' ? (content as string) : undefined });
+      return { type: 'output', changed, path: artifacts.pathOf(output, partial) };
     };
 
     const runPipeline = (pipeline: Pipeline): Observable<RunEvent> =>
       pipeline.rows.pipe(
         mergeMap((snapshot) => {
           const outputs = snapshot.final ? outputsOf(pipeline, snapshot.rows, compute) : [];
-          const written = outputs.map((files) =>
+          const writes = outputs.map((files) =>
             files.pipe(
               map((file) => write(file, snapshot.failed > 0)),
               reportFailure(pipeline),
             ),
           );
-          return merge(of<RunEvent>({ type: 'rows', pipeline: pipeline.name, ...snapshot }), ...written);
+          return merge(of<RunEvent>({ type: 'rows', pipeline: pipeline.name, ...snapshot }), ...writes);
         }),
         reportFailure(pipeline),
       );
 
     const work = concat(
       merge(...study.pipelines.map(runPipeline)),
-      defer(() => galleryOf(study, svgs).map((page) => write(page, false))),
+      defer(() => of(write(indexOf(study, artifacts, written, tally.failures), false))),
       defer(() => engine.close()).pipe(ignoreElements()),
     ).pipe(
       finalize(() => void engine.close()),
       runOn(engine),
     );
-    return merge(engine.events, work);
+    return merge(engine.events, work).pipe(tap((event) => tally.add(event)));
   });
 }
 
@@ -79,12 +83,4 @@ function reportFailure({ name }: Pipeline): MonoTypeOperatorFunction<RunEvent> {
     if (error instanceof FatalError) throw error;
     return of<RunEvent>({ type: 'failed', stage: 'pipeline', count: 1, message: `${name}: ${messageOf(error)}` });
   });
-}
-
-/** No page unless every figure is finished, so that a failure leaves the last whole one in place. */
-function galleryOf({ name: title, pipelines }: Study, svgs: ReadonlyMap<string, string>): Output[] {
-  const declared = pipelines.flatMap(({ figures = {} }) => Object.entries(figures));
-  if (declared.length === 0 || svgs.size < declared.length) return [];
-  const figures = declared.map(([name, { caption }]) => ({ name, caption, svg: svgs.get(name)! }));
-  return [{ kind: 'figures', name: 'index', extension: 'html', content: galleryPage(figures, `Figures: ${title}`) }];
 }

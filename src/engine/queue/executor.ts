@@ -45,6 +45,7 @@ export class QueueExecutor implements Executor {
   private failure?: FatalError;
   private troubledSince?: number;
   private sendError?: string;
+  private replyError?: string;
 
   static async connect({ url, patience = 30 }: QueueOptions, report: Report): Promise<QueueExecutor> {
     const address = parseAddress(url);
@@ -66,7 +67,7 @@ export class QueueExecutor implements Executor {
     }).on('error', ignore);
     // Reading from the start misses nothing that finishes before the first read, or during a reconnection.
     this.replies = new QueueEvents(QUEUE_NAME, { connection, lastEventId: '0-0' })
-      .on('error', ignore)
+      .on('error', ({ message }) => message.startsWith('NOPERM') && (this.replyError = address.redact(message)))
       .on('completed', ({ jobId, returnvalue }) => this.receive(jobId, returnvalue as unknown as Reply));
   }
 
@@ -150,6 +151,7 @@ export class QueueExecutor implements Executor {
     );
 
     const { name } = this.address;
+    if (this.replyError) return `The queue at ${name} gives no results (${this.replyError})`;
     if (this.sendError) return `The queue at ${name} takes no jobs (${this.sendError})`;
     if (threads === 0)
       return `The queue at ${name} has no workers that respond; start one with "policy-bounds worker" and the same URL`;

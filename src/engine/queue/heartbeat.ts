@@ -15,7 +15,9 @@ export async function startHeartbeat(connection: Redis, threads: number): Promis
   const beat = (): Promise<unknown> =>
     Promise.all([connection.set(key, threads, 'PX', LIFE_MILLISECONDS), connection.sadd(WORKERS, key)]);
   await beat();
-  const timer = setInterval(() => connection.status === 'ready' && beat().catch(ignore), BEAT_MILLISECONDS).unref();
+  const timer = setInterval(() => {
+    if (connection.status === 'ready') beat().catch(ignore);
+  }, BEAT_MILLISECONDS).unref();
   return () => clearInterval(timer);
 }
 

@@ -3,6 +3,7 @@ import {
   type Axis,
   type Layout,
   panelGrid,
+  type Series,
   seriesEncodings,
   seriesFields,
   type Size,
@@ -11,11 +12,15 @@ import {
   yEncoding,
 } from './panels.js';
 import { type Reference, referenceLayers } from './references.js';
+import { groupBy } from './rows.js';
 import { MUTED, type Spec } from './theme.js';
+
+const DOT_SIZE = 16;
 
 export interface Point {
   /** Text on a `point` axis. */
   readonly x: number | string;
+  /** NaN leaves a gap. */
   readonly y: number;
   /** The ends of a shaded band. */
   readonly low?: number;
@@ -61,13 +66,20 @@ function curveLayers(
   layout: CurveLayout,
   size: Size,
 ): Layer[] {
-  const rows = curves.flatMap(({ series, points }, curve) => {
-    const fields = { ...seriesFields(layout, series), curve };
-    return points
-      .filter(({ y }) => Number.isFinite(y))
-      .map(({ low = NaN, high = NaN, ...point }) => ({ ...fields, ...point, low, high }));
-  });
-  const bands = rows.filter(({ low, high }) => Number.isFinite(low) && Number.isFinite(high));
+  /** The points that can be drawn. A curve takes a new number after any other, so that nothing is drawn through it. */
+  const unbroken = (canDraw: (point: Point) => boolean): (Required<Point> & { curve: number })[] =>
+    curves.flatMap(({ series, points }, place) => {
+      const fields = seriesFields(layout, series);
+      let curve = place;
+      return points.flatMap((point) => {
+        if (canDraw(point))
+          return [{ ...fields, curve, x: point.x, y: point.y, low: point.low ?? NaN, high: point.high ?? NaN }];
+        curve += curves.length;
+        return [];
+      });
+    });
+  const rows = unbroken(({ y }) => Number.isFinite(y));
+  const bands = unbroken(({ y, low, high }) => [y, low, high].every(Number.isFinite));
   const domain = paddedExtent([
     ...rows.flatMap(({ y, low, high }) => [y, low, high]),
     ...references.map(({ value }) => value),
@@ -76,19 +88,28 @@ function curveLayers(
   const [x, y, detail] = [xEncoding(axis), yEncoding(yTitle, domain), { field: 'curve' }];
   const { line, fill } = seriesEncodings(layout);
   // An area over a single x has no width.
-  const isNarrow = bands.every((point) => point.x === bands[0].x);
-  const band: Layer = {
-    data: inlineData(bands),
-    mark: isNarrow ? { type: 'bar', size: 14, opacity: 0.2 } : { type: 'area', opacity: 0.2 },
-    encoding: { x, y: yEncoding(yTitle, domain, 'low'), y2: { field: 'high' }, fill, detail },
+  const pieces = [...groupBy(bands, ({ curve }) => curve).values()];
+  const bandOf = (type: 'bar' | 'area', own: typeof pieces): Layer[] => {
+    const mark = type === 'bar' ? { type, size: 14, opacity: 0.2 } : { type, opacity: 0.2 };
+    const encoding = { x, y: yEncoding(yTitle, domain, 'low'), y2: { field: 'high' }, fill, detail };
+    return own.length > 0 ? [{ data: inlineData(own.flat()), mark, encoding }] : [];
   };
-  const dots: Layer = { mark: { type: 'circle', size: 16, opacity: 1 }, encoding: { x, y, fill } };
+  const sizes = layout.series.map((series) => series.dotSize ?? DOT_SIZE);
+  const dotSize = sizes.every((own) => own === DOT_SIZE) ? DOT_SIZE : { expr: `[${sizes.join()}][datum.series]` };
+  const dots: Layer = { mark: { type: 'circle', size: dotSize, opacity: 1 }, encoding: { x, y, fill } };
   const lines: Layer = {
     data: inlineData(rows.map(({ low: _low, high: _high, ...row }) => row)),
     layer: [{ mark: 'line', encoding: { x, y, ...line, detail } }, ...(layout.dots ? [dots] : [])],
   };
   return [
-    ...(bands.length > 0 ? [band] : []),
+    ...bandOf(
+      'area',
+      pieces.filter((piece) => piece.length > 1),
+    ),
+    ...bandOf(
+      'bar',
+      pieces.filter((piece) => piece.length === 1),
+    ),
     ...referenceLayers(references, domain, size),
     ...(threshold ? [thresholdLayer(threshold, axis)] : []),
     lines,
@@ -104,4 +125,31 @@ function thresholdLayer({ label, value }: Reference, axis: Axis): Layer {
       { mark: { type: 'text', y: -8 }, encoding: { text: { field: 'label' } } },
     ],
   };
+}
+
+/**
+ * The series restyled so that equal curves all show. Each is drawn over the one before, with shorter dashes of the same
+ * period and smaller dots, so they appear as stripes and rings.
+ */
+export function withoutHiding(series: readonly Series[], panels: readonly CurvePanel[]): Series[] {
+  const overlaid = new Set<string>();
+  for (const { curves } of panels) {
+    const [low, high] = paddedExtent(curves.flatMap(({ points }) => points.map(({ y }) => y)));
+    const overlap = (a: Curve, b: Curve): boolean => {
+      const heights = new Map(b.points.map(({ x, y }) => [x, y]));
+      const meets = a.points.map(({ x, y }) => Math.abs(y - (heights.get(x) ?? NaN)) < (high - low) / 200);
+      return meets.some((met, at) => met && (meets.length === 1 || meets[at + 1]));
+    };
+    for (const a of curves) {
+      for (const b of curves) if (a.series !== b.series && overlap(a, b)) overlaid.add(a.series).add(b.series);
+    }
+  }
+  const stack = series.filter(({ label }) => overlaid.has(label));
+  return series.map((entry) => {
+    const below = stack.indexOf(entry);
+    if (below < 0) return entry;
+    const above = stack.length - 1 - below;
+    const diameter = 4 + above * Math.min(3, 12 / stack.length);
+    return { ...entry, dash: below > 0 ? [4 * (above + 1), 4 * below] : [], dotSize: diameter ** 2 };
+  });
 }

@@ -7,6 +7,7 @@ export interface Series {
   readonly label: string;
   readonly colour: string;
   readonly dash?: number[];
+  readonly dotSize?: number;
 }
 
 export interface Size {
@@ -16,6 +17,8 @@ export interface Size {
 
 export interface Layout extends Partial<Size> {
   readonly series: readonly Series[];
+  /** A line above all the panels. */
+  readonly heading?: string;
   readonly legendTitle?: string;
   readonly legendColumns?: number;
   readonly columns?: number;
@@ -23,21 +26,29 @@ export interface Layout extends Partial<Size> {
 
 export interface Titled {
   readonly title?: string;
-  readonly subtitle?: string;
+  /** One line, or several. */
+  readonly subtitle?: string | readonly string[];
 }
 
 /** A grid of panels under one legend. Labels travel as data under fixed field names, never as Vega syntax. */
 export function panelGrid<P extends Titled>(
   panels: readonly P[],
-  { series, columns = 2, width = 270, height = 200 }: Layout,
+  { series, heading, columns = 2, width = 270, height = 200 }: Layout,
   layersOf: (panel: P, size: Size) => Layer[],
 ): Spec {
   return themed({
+    ...(heading && { title: { text: literal(heading), fontWeight: 'normal', offset: 14, limit: 900 } }),
     params: [{ name: 'labels', value: series.map(({ label }) => label) }],
     columns,
     concat: panels.map((panel) => ({
       ...(panel.title && {
-        title: { text: literal(panel.title), subtitle: panel.subtitle && literal(panel.subtitle), limit: width + 60 },
+        title: {
+          text: literal(panel.title),
+          subtitle:
+            panel.subtitle &&
+            (typeof panel.subtitle === 'string' ? literal(panel.subtitle) : panel.subtitle.map(literal)),
+          limit: width + 60,
+        },
       }),
       width,
       height,

@@ -14,3 +14,16 @@ img, svg { max-width: 100%; height: auto; }
 figcaption { color: ${MUTED}; font-size: 0.9rem; }
 @media print { body { font-size: 10pt; } main { max-width: none; padding: 0; } nav { display: none; } }
 `;
+
+/** For pages of figures and tables, which scroll sideways on a phone rather than shrink until they cannot be read. */
+export const GALLERY_STYLE = `
+main { max-width: 72rem; }
+.scroll { overflow-x: auto; }
+.scroll img, .scroll svg { max-width: none; }
+.failures { padding: 0.1rem 1rem; border-left: 4px solid #b3261e; background: #fdf1f0; }
+.failures ul { padding-left: 1rem; }
+table { border-collapse: collapse; font-size: 0.85rem; font-variant-numeric: tabular-nums; white-space: nowrap; }
+th, td { padding: 0.15rem 0.6rem; border-bottom: 1px solid #ddd; text-align: left; }
+.number { text-align: right; }
+@media print { .scroll img { max-width: 100%; } }
+`;

@@ -1,6 +1,7 @@
-import { boundPoint, type Curve, curveFigure, type CurvePanel } from './curves.js';
+import { boundPoint, type Curve, curveFigure, type CurvePanel, withoutHiding } from './curves.js';
 import { type Axis, axisThrough } from './panels.js';
-import { distinct, groupBy } from './rows.js';
+import { distinct } from './rows.js';
+import { isBlank, numberOf, type Row, Setting } from './settings.js';
 import { numberText } from './text.js';
 import { DISTINCT, orderedColours, type Spec } from './theme.js';
 
@@ -16,80 +17,109 @@ export interface SweepFigureOptions {
   readonly show?: 'lower' | 'upper' | 'both';
 }
 
-type Row = Readonly<Record<string, unknown>>;
-
 const SETTINGS = ['env', 'policy', 'estimator', 'delta', 'p', 'episodes', 'horizon', 'confoundedSteps', 'gamma'];
-const SYMBOLS = new Map([
-  ['gamma', 'Γ'],
-  ['delta', 'Δ'],
-]);
 const Y_TITLES = { lower: 'Lower bound', upper: 'Upper bound', both: 'Bounds on the value' };
+/** In pixels: a panel's usual width, a character of a label, and the room that a slanted label needs. */
+const [WIDTH, CHARACTER, SLANTED] = [270, 6.5, 18];
 
-/** Bounds from tidy rows with `lower` and `upper`, shaded out to `ciLower` and `ciUpper` where rows have them. */
+/**
+ * Bounds from tidy rows with `lower` and `upper`, shaded out to `ciLower` and `ciUpper` where rows have them. A row
+ * with an `error` in their place leaves a gap.
+ */
 export function sweepFigure(tidyRows: readonly object[], options: SweepFigureOptions = {}): Spec {
   const rows = tidyRows as readonly Row[];
   const { by = SETTINGS, show = 'both' } = options;
   const facets = [options.facet ?? []].flat();
-  const varying = by.filter((column) => levels(rows, column).length > 1);
+  const setting = (column: string): Setting => new Setting(column, rows);
+  const varying = by.filter((column) => setting(column).varies);
   const free = varying.filter((column) => ![options.x, options.colour, ...facets].includes(column));
-  const x = options.x ?? ['gamma', ...free].find((c) => free.includes(c) && isNumeric(rows, c)) ?? 'gamma';
-  const colour = options.colour ?? ['delta', 'estimator'].find((column) => column !== x && free.includes(column));
-  const panelColumns = distinct([...facets, ...varying]).filter((column) => column !== x && column !== colour);
+  const x = setting(options.x ?? ['gamma', ...free].find((c) => free.includes(c) && setting(c).isNumeric) ?? 'gamma');
+  const colourColumn = options.colour ?? ['delta', 'estimator'].find((c) => c !== x.column && free.includes(c));
+  const colour = colourColumn === undefined ? undefined : setting(colourColumn);
+  const others = distinct([...facets, ...by]).filter((column) => column !== x.column && column !== colourColumn);
+  const isPanel = (column: string): boolean => facets.includes(column) || varying.includes(column);
 
-  const seriesOf = (row: Row): string => (colour ? settingText(row, colour) || `no ${nameOf(colour)}` : '');
-  const labels = distinct(sortedBy(rows, colour).map(seriesOf));
-  const ordered = (colour && isNumeric(rows, colour)) || labels.length > DISTINCT.length;
-  const colours = ordered ? orderedColours(labels.length) : DISTINCT;
-  const axis = xAxis(rows, x);
-  const xOf = (row: Row): number | string => (axis.scale === 'point' ? cellText(row[x]) : numberOf(row[x]));
-
-  const titlesOf = (row: Row): string[] => panelColumns.map((column) => settingText(row, column)).filter(Boolean);
-  const groups = rows.length > 0 ? [...groupBy(rows, (row) => JSON.stringify(titlesOf(row))).values()] : [[]];
-  const panels = groups.map((inPanel): CurvePanel => {
-    const [first, ...rest] = titlesOf(inPanel[0] ?? {});
-    const curves = [...groupBy(sortedBy(inPanel, x), seriesOf)].flatMap(([series, inSeries]) =>
-      (show === 'both' ? (['lower', 'upper'] as const) : [show]).map((side): Curve => {
-        // A row without this setting, such as plain FQE against Γ, holds along the whole axis.
-        const points = inSeries.flatMap((row) =>
-          (isBlank(row[x]) ? axis.ticks : [xOf(row)]).map((at) => boundPoint(at, side, row)),
-        );
-        return { series, points };
-      }),
+  const seriesIn = (own: readonly Row[]): [string, readonly Row[]][] => colour?.groups(own) ?? [['', own]];
+  const axis = xAxis(x);
+  const panels = divide(rows, others.filter(isPanel).map(setting)).map(({ titles, rows: own }): CurvePanel => {
+    const curves = seriesIn(own).flatMap(([series, inSeries]) =>
+      (show === 'both' ? (['lower', 'upper'] as const) : [show]).map((side): Curve => ({
+        series,
+        points: x
+          .groups(inSeries)
+          .flatMap(([, atValue]) =>
+            atValue.flatMap((row) => axis.placesOf(row).map((at) => boundPoint(at, side, row))),
+          ),
+      })),
     );
-    return { title: first, subtitle: rest.join(', ') || undefined, x: axis, yTitle: Y_TITLES[show], curves };
+    const [title, ...subtitle] = [titles[0], titles.slice(1).join(', '), ...notesOn(own)].filter(Boolean);
+    return { title, subtitle: subtitle.length > 0 ? subtitle : undefined, x: axis, yTitle: Y_TITLES[show], curves };
   });
-  const series = labels.map((label, i) => ({ label, colour: colours[i] }));
-  const columns = panels.length <= 4 ? 2 : 3;
-  return curveFigure(panels, { series, columns, dots: levels(rows, x).length <= 12, legendColumns: ordered ? 6 : 4 });
+
+  const labels = seriesIn(rows).map(([label]) => label);
+  const isOrdered = colour?.isNumeric || labels.length > DISTINCT.length;
+  const colours = isOrdered ? orderedColours(labels.length) : DISTINCT;
+  const series = labels.map((label, at) => ({ label, colour: colours[at] }));
+  // One series has no legend to name it.
+  const fixed = [
+    ...others.filter((column) => !isPanel(column)).map(setting),
+    ...(colour && labels.length === 1 ? [colour] : []),
+  ];
+  const heading = fixed.map((own) => own.fixedLabel(rows)).filter(Boolean);
+  return curveFigure(panels, {
+    heading: rows.length > 0 ? heading.join(', ') : 'No bounds to draw',
+    series: withoutHiding(series, panels),
+    columns: panels.length <= 4 ? 2 : 3,
+    width: axis.slanted ? Math.max(WIDTH, SLANTED * axis.ticks.length) : WIDTH,
+    dots: x.values.length <= 12 || rows.some(hasFailure),
+    legendColumns: isOrdered ? 6 : 4,
+  });
 }
 
-function xAxis(rows: readonly Row[], column: string): Axis {
-  const title = nameOf(column);
-  const values = levels(sortedBy(rows, column), column).filter((value) => !isBlank(value));
-  if (values.length > 0 && isNumeric(rows, column)) return axisThrough(title, distinct(values.map(numberOf)));
-  return { title, scale: 'point', ticks: values.length > 0 ? distinct(values.map(cellText)) : [''] };
+/** A panel for each combination of these settings' values. */
+function divide(
+  rows: readonly Row[],
+  [setting, ...rest]: readonly Setting[],
+): { titles: string[]; rows: readonly Row[] }[] {
+  if (!setting) return [{ titles: [], rows }];
+  const everywhere = rows.filter((row) => setting.isAbsentFrom(row));
+  if (everywhere.length === rows.length) return divide(rows, rest);
+  return setting
+    .groups(rows.filter((row) => !setting.isAbsentFrom(row)))
+    .flatMap(([title, own]) =>
+      divide([...own, ...everywhere], rest).map((panel) => ({ ...panel, titles: [title, ...panel.titles] })),
+    );
 }
 
-const nameOf = (column: string): string => SYMBOLS.get(column) ?? column;
-const isBlank = (cell: unknown): boolean => cell === undefined || cell === null || cell === '';
-const numberOf = (cell: unknown): number => (typeof cell === 'number' ? cell : cell === 'inf' ? Infinity : NaN);
-const cellText = (cell: unknown): string =>
-  Number.isNaN(numberOf(cell)) ? String(cell) : numberText(numberOf(cell), 12);
-const levels = (rows: readonly Row[], column: string): unknown[] => distinct(rows.map((row) => row[column]));
-
-function isNumeric(rows: readonly Row[], column: string): boolean {
-  return rows.every((row) => isBlank(row[column]) || !Number.isNaN(numberOf(row[column])));
+function xAxis(x: Setting): Axis & { placesOf(row: Row): readonly (number | string)[] } {
+  const { title, values, column } = x;
+  const names = values.length > 0 ? distinct(values.map((value) => x.text(value))) : [''];
+  const isScale = x.isNumeric && values.length > 1 && values.every(Number.isFinite);
+  const axis: Axis = isScale ? axisThrough(title, values as number[]) : { title, scale: 'point', ticks: names };
+  const place = (value: unknown): number | string => (isScale ? numberOf(value) : x.text(value));
+  return {
+    ...axis,
+    slanted: !isScale && names.length > 1 && names.some((name) => (name.length + 1) * CHARACTER > WIDTH / names.length),
+    // A row without this setting, such as plain FQE against Γ, holds along the whole axis.
+    placesOf: (row) => (isBlank(row[column]) ? axis.ticks : [place(row[column])]),
+  };
 }
 
-/** Names speak for themselves; a number needs its column. */
-function settingText(row: Row, column: string): string {
-  if (isBlank(row[column])) return '';
-  return Number.isNaN(numberOf(row[column])) ? cellText(row[column]) : `${nameOf(column)} = ${cellText(row[column])}`;
-}
+const hasFailure = (row: Row): boolean => !isBlank(row.error);
 
-/** Numbers ascend, with blanks last; names keep the order in which they came. */
-function sortedBy(rows: readonly Row[], column?: string): readonly Row[] {
-  if (!column || !isNumeric(rows, column)) return rows;
-  const blank = (row: Row): number => Number(isBlank(row[column]));
-  return rows.toSorted((a, b) => blank(a) - blank(b) || numberOf(a[column]) - numberOf(b[column]) || 0);
+/** How many data sets the points really rest on, and what failures cost. */
+function notesOn(rows: readonly Row[]): string[] {
+  const drawn = rows.filter((row) => !isBlank(row.lower ?? row.upper));
+  const counts = drawn.flatMap(({ datasets, episodes }) =>
+    numberOf(episodes) === Infinity ? [] : numberOf(datasets) || [],
+  );
+  const range = distinct([Math.min(...counts), Math.max(...counts)]).map((count) => numberText(count));
+  const incomplete = drawn.filter(hasFailure).length;
+  const missing = rows.filter(hasFailure).length - incomplete;
+  const points = (count: number): string => `${numberText(count)} ${count === 1 ? 'point' : 'points'}`;
+  return [
+    counts.length > 0 && `mean of ${range.join(' to ')} data ${range.at(-1) === '1' ? 'set' : 'sets'}`,
+    missing > 0 && `${points(missing)} failed`,
+    incomplete > 0 && `${points(incomplete)} partly failed`,
+  ].filter((note) => note !== false);
 }

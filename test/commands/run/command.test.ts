@@ -114,9 +114,9 @@ for (const workers of ['1', '2']) {
 }
 
 test.serial('another Γ, more replicates or another data set compute only those', async (t) => {
-  const folder = projectWith({});
+  let sweep = { ...SMALL_SWEEP, writeReplicates: true };
+  const folder = projectWith(sweep);
   await runSweep(folder);
-  let sweep = SMALL_SWEEP;
   for (const [change, computed] of [
     [{ estimators: [{ name: 'any-confounder', gamma: [1, 1.5, 2] }] }, { estimate: 10 }],
     [{ replicates: 14 }, { estimate: 15 }],
@@ -141,6 +141,7 @@ test.serial(
     ];
     const folder = projectWith({
       estimators,
+      writeReplicates: true,
       figures: [{ name: 'bounds', colour: 'estimator', where: { estimator: 'any-confounder' } }],
     });
     await runSweep(folder);
@@ -200,7 +201,7 @@ test.serial('a disk that is full or takes no writes gives one clear error and da
     filesUnder(folder).filter((path) => path.endsWith('.tmp')),
     [],
   );
-  t.like(await runSweep(folder), { code: 0, counts: { 'cached estimate': 20, 'computed estimate': 20 } });
+  t.like(await runSweep(folder), { code: 0, counts: { 'cached estimate': 2, 'computed estimate': 2 } });
 });
 
 test.serial('a failing cell costs only itself, never replaces a finished output, and is retried', async (t) => {
@@ -214,7 +215,9 @@ test.serial('a failing cell costs only itself, never replaces a finished output,
   t.is(code, 1);
   t.like(counts, { 'cached estimate': 2, 'computed estimate': 1, 'failed estimate': 1 });
   t.regex(stderr, /failed: env=toy episodes=50 dataset=1, estimator=steered k=2: no luck\n/);
-  t.like(outputs(folder), finished);
+  const { 'figures/sweep/index.html': _index, ...kept } = finished;
+  t.like(outputs(folder), kept);
+  t.regex(outputs(folder)['figures/sweep/index.html'], /no luck/);
   t.regex(
     outputs(folder)['tables/sweep/summary.partial.csv'],
     /upper,error\n.*\n.*\ntoy,50,steered,2,,,no luck\ntoy,50,steered,3,-2\.\d+,3\.\d+,\n$/,
@@ -226,11 +229,11 @@ test.serial('a failing cell costs only itself, never replaces a finished output,
 });
 
 test.serial('200,000 cells run, cold and warm, in a heap too small to hold their rows', async (t) => {
-  const gamma = Array.from({ length: 10 }, (_, at) => 1 + at);
+  const k = Array.from({ length: 10 }, (_, at) => 1 + at);
   const folder = projectWith({
     datasets: 100,
     replicates: 199,
-    estimators: [{ name: 'confounded-fqe', gamma, side: 'lower' }],
+    estimators: [steered({ k })],
   });
   const options = { nodeFlags: ['--max-old-space-size=40'] };
   t.like(await runSweep(folder, ['--workers', '2'], options), { code: 0, counts: { 'computed estimate': 200_000 } });

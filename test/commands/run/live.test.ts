@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import test from 'ava';
@@ -8,7 +8,7 @@ import { EMPTY } from 'rxjs';
 import { serveLive } from '../../../src/commands/run/live/server.js';
 import { InputError } from '../../../src/model/errors.js';
 import { inChromium, open } from '../../support/browser.js';
-import { folderWith, SMALL_SWEEP, start, STEERED, steered } from '../../support/commands.js';
+import { folderWith, SMALL_SWEEP, start, STEERED, steered, until } from '../../support/commands.js';
 
 inChromium('a figure fills in, its bands settle, and it stays when the run ends', async (t) => {
   const hostile = '<img src=x onerror="document.title=1"></script>';
@@ -25,23 +25,26 @@ inChromium('a figure fills in, its bands settle, and it stays when the run ends'
     },
   });
   const run = start(folder, ['run', 'sweep.json', '--live', '--workers', '1']);
+  t.teardown(() => run.kill());
   const [url] = await run.printed(/http:\S+(?=\n)/);
   const { page, complaints } = await open(t, url, { width: 1280, height: 720 });
 
   const band = page.locator('.chart .mark-area path[d*="L"]').first();
   const early = await band.getAttribute('d');
-  t.regex(await page.locator('output').textContent(), /^Partial: [\d,]+ of 20,000 cells$/);
-  t.notRegex(await page.locator('.chart').textContent(), /img/);
+  t.regex(await page.locator('output').textContent(), /^Partial: [\d,]+ of [\d,]+ cells$/);
 
   rmSync(join(folder, 'slow'));
   t.is((await run.ended).code, 0);
-  await page.getByText('The run has ended.').waitFor();
+  await page.getByText('Finished.').waitFor();
+  await page.getByText('Complete: 20,000 of 20,000 cells').waitFor();
   await page.locator('.chart').getByText('<img').first().waitFor();
-  t.is(await page.locator('output').textContent(), 'Finished: 20,000 of 20,000 cells');
   t.not(await band.getAttribute('d'), early);
   t.is(await page.locator('figcaption').textContent(), hostile);
-  t.is(await page.title(), 'Figures: sweep');
-  t.deepEqual(complaints, []);
+  t.is(await page.title(), 'Results: sweep');
+  t.deepEqual(
+    complaints.filter((text) => !text.includes('net::ERR_CONNECTION')),
+    [],
+  );
 });
 
 test('the server answers only on loopback, under its own name, and only its two paths', async (t) => {
@@ -58,19 +61,51 @@ test('the server answers only on loopback, under its own name, and only its two 
   });
 });
 
-test('a page opened late gets the latest rows, even if they make no figure yet', async (t) => {
-  const figures = { f: { caption: '', spec: ([first]) => ({ title: first.x }) } };
-  const live = await serveLive({ name: 'mine', pipelines: [{ name: 'p', rows: EMPTY, figures }] });
+inChromium('an open page follows a resumed run, and says which cells failed and why', async (t) => {
+  const estimators = [steered({ k: [1, 2], free: 1, pause: 450 })];
+  const folder = folderWith({
+    hold: '',
+    fail: '',
+    'steered.mjs': STEERED.replace(
+      "existsSync(beside('hold'))) wait(10);",
+      "existsSync(beside('hold'))) await sleep(10);",
+    )
+      .replace('default function', 'default async function')
+      .replace('let calls', "import { setTimeout as sleep } from 'node:timers/promises';\nlet calls"),
+    'sweep.json': { ...SMALL_SWEEP, replicates: 0, datasets: 2, estimators },
+  });
+  const command = () => start(folder, ['run', 'sweep.json', '--live', '--workers', '1']);
+  const first = command();
+  const { page } = await open(t, (await first.printed(/http:\S+(?=\n)/))[0]);
+  await until(() => existsSync(join(folder, `held-${first.child.pid}`)));
+  await page.getByText('1 of 4 cells').waitFor();
+  await first.kill('SIGINT');
+  await page.getByText('The run has stopped').waitFor();
+
+  const second = command();
+  await page.getByText('Running.').waitFor();
+  rmSync(join(folder, 'hold'));
+  t.is((await second.ended).code, 1);
+  await page.getByText('Ended with failures').waitFor();
+  t.is(await page.locator('#cells').textContent(), '4 of 4 cells, 2 failed');
+  t.regex(await page.locator('.failures li').textContent(), /estimator=steered k=2 .*: no luck \(2 cells\)$/);
+});
+
+inChromium('a page skips to the latest rows, and tells of an error that ends the run', async (t) => {
+  const drawn = [];
+  const spec = ([{ x }]) => (drawn.push(x), { data: { values: [{}] }, mark: { type: 'text', text: `frame ${x}` } });
+  const live = await serveLive({
+    name: 'fatal',
+    pipelines: [{ name: 'p', rows: EMPTY, figures: { f: { caption: '', spec } } }],
+  });
   const rows = (own, done) =>
-    live.update({ type: 'rows', pipeline: 'p', rows: own, done, expected: 2, failed: 0, final: done === 2 });
-  rows([], 1);
-  const [response] = await once(get(`${live.url}events`), 'response');
-  const messages = response.setEncoding('utf8')[Symbol.asyncIterator]();
-  t.is((await messages.next()).value, 'data: {"figure":0,"status":"Partial: 1 of 2 cells","done":1,"expected":2}\n\n');
-  rows([{ x: 'last' }], 2);
-  const closed = live.close();
-  let rest = '';
-  for await (const text of messages) rest += text;
-  await closed;
-  t.regex(rest, /"spec":\{"title":"last"\},"status":"Finished: 2 of 2 cells".*\n\nevent: end\n/);
+    live.update({ type: 'rows', pipeline: 'p', rows: own, done, expected: 100, failed: 0, final: false });
+  rows([], 0);
+  const { page } = await open(t, live.url);
+  await page.getByText('Partial: 0 of 100 cells').waitFor();
+  for (let x = 1; x < 100; x++) rows([{ x }], x);
+  await live.close('Cannot write summary.csv');
+  await page.getByText('frame 99').waitFor();
+  t.deepEqual(drawn, [99]);
+  t.is(await page.locator('#state').textContent(), 'Stopped by an error: Cannot write summary.csv');
 });

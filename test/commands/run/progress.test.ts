@@ -26,10 +26,14 @@ test('in a terminal, one line is redrawn and never wraps', (t) => {
   t.deepEqual(halfway({ isTTY: true, columns: 36 }).written, ['\r\u001B[K████████░░░░░░░░ 5,000/10,000 cells']);
 });
 
-test('failures are shown as text, and only the first ten', (t) => {
+test('each cause of failure is shown once, as text, and summed up at the end', (t) => {
   const { progress, written } = halfway({});
-  for (let at = 0; at < 30; at++)
-    progress.update({ type: 'failed', stage: 'estimate', count: 3, message: 'a\u001B[2Jb' });
-  t.deepEqual(written.slice(1), Array(10).fill('failed: a [2Jb (and 2 more like it)\n'));
+  const fail = (setting, cause) =>
+    progress.update({ type: 'failed', stage: 'estimate', count: 3, message: `${setting}: ${cause}`, setting, cause });
+  for (let at = 0; at < 30; at++) fail(`k=${at % 2}`, `a\u001B[Jb ${at / 7}`);
+  fail('k=5', 'rare');
+  t.deepEqual(written.splice(0).slice(1), ['failed: k=0: a [Jb 0\n', 'failed: k=5: rare\n']);
+  progress.finish('artifacts');
+  t.deepEqual(written.slice(1, 3), ['  k=0: a [Jb 0 (90 cells, also with k=1)\n', '  k=5: rare (3 cells)\n']);
   t.true(progress.hasFailures);
 });

@@ -14,14 +14,14 @@ const table = (name, rows = [{ x: 1 }]) => ({ name, rows: of(finished(rows)), ta
 test('tables hold every column, infinity as inf, and formulas as text', async (t) => {
   const folder = folderWith();
   await run({ name: 'paper', pipelines: [table('t', [{ env: '=1+1' }, { env: 'a,b', delta: Infinity }])] }, folder);
-  t.deepEqual(outputsIn(folder), { 'tables/t.csv': `env,delta\n"'=1+1",\n"a,b",inf\n` });
+  t.is(outputsIn(folder)['tables/t.csv'], `env,delta\n"'=1+1",\n"a,b",inf\n`);
 });
 
 test('only the final snapshot is written', async (t) => {
   const folder = folderWith();
   const rows = of({ ...finished([{ x: 1 }]), final: false });
   await run({ name: 'mine', pipelines: [{ ...table('t'), rows }] }, folder);
-  t.deepEqual(outputsIn(folder), {});
+  t.deepEqual(Object.keys(outputsIn(folder)), ['figures/mine/index.html']);
 });
 
 test('a pipeline or a figure that throws costs only itself', async (t) => {
@@ -38,7 +38,8 @@ test('a pipeline or a figure that throws costs only itself', async (t) => {
     events.filter(({ type }) => type === 'failed').map(({ message }) => message),
     ['broken: no rows', 't: no figure'],
   );
-  t.deepEqual(Object.keys(outputsIn(folder)), ['tables/mine/t.csv']);
+  t.deepEqual(Object.keys(outputsIn(folder)), ['tables/mine/t.csv', 'figures/mine/index.html']);
+  t.regex(outputsIn(folder)['figures/mine/index.html'], /t: no figure[^]*This could not be made/);
 });
 
 test('names that could leave the folder or collide are refused before any work', async (t) => {
@@ -56,4 +57,14 @@ test('names that could leave the folder or collide are refused before any work',
   }
   t.deepEqual(filesUnder(parent), []);
   t.false(existsSync(artifacts));
+});
+
+test('an output never replaces the file that declares the study', async (t) => {
+  const folder = folderWith({ 'tables/mine/t.csv': 'the study' });
+  const events = await run(
+    { name: 'mine', pipelines: [table('t')], source: join(folder, 'tables/mine/t.csv') },
+    folder,
+  );
+  t.regex(events.find(({ type }) => type === 'failed').message, /would overwrite/);
+  t.is(outputsIn(folder)['tables/mine/t.csv'], 'the study');
 });

@@ -155,7 +155,7 @@ withRedis('a worker on different code refuses the tasks, which wait for one that
   await startWorker({ root });
   const { code, stdout, stderr } = await startRun(0).ended;
   t.is(code, 1);
-  t.regex(stderr, /^error: No worker accepts the tasks: .*recursion\.js is different code/m);
+  t.regex(stderr, /^error: No worker accepts the tasks: .*methods\/\S+ is different code/m);
   t.false('computed estimate' in countsOf(eventsIn(stdout)));
 
   const run = startRun();
@@ -199,16 +199,17 @@ withRedis('neither a frozen worker nor one on another database keeps a run waiti
   t.regex(stderr, /^error: The queue at \S+ has no workers that respond/m);
 });
 
-withRedis('a user who lacks a right is told which to get, and needs no CLIENT command', async (t) => {
+withRedis('a user who lacks a right is told which to get, and needs no CLIENT LIST', async (t) => {
   const { url, folder, startServer, startWorker, startRun } = await cluster(t);
   const rights = '+@all -@dangerous +info ~bull:policy-bounds:*';
   const user = (name, own) => ['--user', name, 'on', `>${PASSWORD}`, ...own.split(' ')];
-  await startServer(...user('ann', `${rights} -client`), ...user('bob', '+@all -@dangerous ~*'));
+  await startServer(...user('ann', rights), ...user('cy', `${rights} -client`), ...user('bob', '+@all -@dangerous ~*'));
   const { stderr } = await startRun(0, url.replace('//', '//bob')).ended;
   t.regex(stderr, /^error: Cannot use the queue .*NOPERM.*'info'/);
   t.true(stderr.includes(`"${rights}"`));
   const queue = url.replace('//', '//ann');
   await startWorker({ queue });
+  t.regex((await startRun(1, url.replace('//', '//cy')).ended).stderr, /^error: .*gives no results.*NOPERM.*setname/m);
   await assertSameAsLocal(t, folder, startRun(600, queue));
 });
 

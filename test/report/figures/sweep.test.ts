@@ -1,5 +1,6 @@
 import test from 'ava';
 import { renderFigure } from '../../../src/report/figures/render.js';
+import { figuresOf } from '../../../src/commands/run/sweep/figures.js';
 import { sweepFigure } from '../../../src/report/figures/sweep.js';
 import { countMarks, textsOf } from './svg-text.js';
 
@@ -53,4 +54,57 @@ test('a sweep that has only just begun still draws', async (t) => {
 test('a control character in a label does not spoil the SVG', async (t) => {
   const { svg } = await renderFigure(sweepFigure(across(curve, 'env', ['a\u0001b', 'c'])), ['png']);
   t.true(textsOf(svg).includes('a b'));
+});
+
+test('a failed point leaves a gap, and a panel counts the data sets that it rests on', async (t) => {
+  const rows = [1, 2, 3, 4, 5].map((gamma) =>
+    gamma === 3
+      ? { gamma, datasets: 0, error: 'no luck' }
+      : { gamma, datasets: 20, lower: -gamma, ciLower: -gamma - 1 },
+  );
+  Object.assign(rows[4], { datasets: 12, error: 'no luck' });
+  const svg = await draw(rows, { show: 'lower' });
+  t.deepEqual([countMarks(svg, 'line'), countMarks(svg, 'area')], [2, 2]);
+  t.deepEqual(textsOf(svg).slice(-3), ['mean of 12 to 20 data sets', '1 point failed', '1 point partly failed']);
+});
+
+test('an estimator that lacks a parameter is drawn beside the others, in every panel', async (t) => {
+  const plain = across(curve, 'estimator', ['confounded-fqe']);
+  for (const deltas of [[2], [2, 4]]) {
+    const rows = [...plain, ...across(across(curve, 'estimator', ['lasting']), 'delta', deltas)];
+    const svg = await draw(rows, { colour: 'estimator', show: 'lower' });
+    t.is(textsOf(svg).filter((text) => text === 'Γ').length, deltas.length);
+    t.is(countMarks(svg, 'line'), 2 * deltas.length);
+  }
+});
+
+test('equal curves are dashed so that each shows, and others are not', async (t) => {
+  const dashes = async (rows) => new Set((await draw(rows)).match(/stroke-dasharray="[^"]+"/g)).size;
+  const equal = across(curve, 'delta', [2, 4, 8]);
+  t.is(await dashes(equal), 2);
+  t.is(await dashes(equal.map((row) => ({ ...row, lower: -row.delta, upper: row.delta }))), 0);
+});
+
+test('long names on the axis are slanted, long numbers shortened, and fixed settings named', async (t) => {
+  const rows = across([{ gamma: 57 / 13, estimator: 'lasting', lower: 0 }], 'env', [
+    'toy',
+    'ope-graph',
+    'ope-mc',
+    'ope-gridworld',
+  ]);
+  const svg = await draw(rows, { x: 'env' });
+  t.regex(svg, /rotate\(310\)[^>]*>ope-gridworld/);
+  t.true(textsOf(svg).includes('lasting, Γ = 4.385'));
+});
+
+test('a check of tightness draws its bound and its witness', async (t) => {
+  const { bounds } = figuresOf(
+    {},
+    [{ estimator: ['tightness'], gamma: [1, 2], episodes: [Infinity] }],
+    ['estimator', 'gamma'],
+  );
+  const rows = [1, 2].map((gamma) => ({ estimator: 'tightness', gamma, bound: -gamma, witnessValue: -1 }));
+  const { svg } = await renderFigure(await bounds.spec(rows), []);
+  t.is(countMarks(svg, 'line'), 2);
+  t.true(textsOf(svg).includes('tightness: witness'));
 });

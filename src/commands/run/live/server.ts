@@ -1,13 +1,16 @@
 import { once } from 'node:events';
-import { createServer, type ServerResponse } from 'node:http';
+import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { resolve } from 'node:path';
 
+import { digest } from '../../../engine/canonical.js';
 import { messageOf } from '../../../engine/failure.js';
 import { grouped } from '../../../input/wording.js';
 import { InputError } from '../../../model/errors.js';
 import type { Snapshot } from '../../../stages/snapshot.js';
 import type { Study } from '../../../stages/pipeline.js';
 import type { RunEvent } from '../run.js';
+import { Tally } from '../tally.js';
 import { livePage } from './page.js';
 
 const LOOPBACK = '127.0.0.1';
@@ -17,47 +20,68 @@ const POLICY =
   "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src data:; connect-src 'self'";
 /** How long a page that has stopped reading may delay the end of the run. */
 const FAREWELL_MILLISECONDS = 2000;
+const SEND_MILLISECONDS = 200;
+/** Below the ports that systems hand out by themselves, and above those that browsers refuse. */
+const USUAL_PORTS = { first: 20_000, count: 10_000 };
 
-export interface Update {
+export interface Overview {
+  /** Differs if the page has other figures than the run. */
+  readonly layout: string;
+  readonly state: string;
+  readonly isLast: boolean;
+  readonly cells: string;
+  readonly done: number;
+  readonly planned: number;
+  readonly failures: readonly string[];
+}
+
+export interface FigureUpdate {
   /** The figure's position on the page. */
   readonly figure: number;
   readonly spec?: object;
   readonly status: string;
-  readonly done: number;
-  readonly expected: number;
 }
 
 export interface LiveServer {
   readonly url: string;
   update(event: RunEvent): void;
-  /** Sends each open page the last figures, which it keeps, and stops serving. */
-  close(): Promise<void>;
+  /** Sends each open page the last figures, which it keeps, and any error that ended the run. Then stops serving. */
+  close(fatal?: string): Promise<void>;
 }
 
-/** Serves, to this machine only, a page of the study's figures that follows a run's events. Port 0 is any free one. */
-export async function serveLive(study: Study, port = 0): Promise<LiveServer> {
+/** Serves, to this machine only, a page of the study's progress and figures that follows a run's events. */
+export async function serveLive(study: Study, port?: number): Promise<LiveServer> {
   const figures = study.pipelines.flatMap(({ name: pipeline, figures: own = {} }) =>
     Object.entries(own).map(([name, figure]) => ({ pipeline, name, ...figure })),
   );
-  const page = await livePage(`Figures: ${study.name}`, figures);
+  const layout = digest(study.name, ...figures.flatMap(({ name, caption }) => [name, caption]));
+  const page = await livePage(`Results: ${study.name}`, figures, layout);
+  const tally = new Tally();
   const latest = new Map<string, Snapshot<unknown>>();
-  const viewers = new Set<ServerResponse>();
-  let sending = Promise.resolve();
+  /** For each open page, the rows that each of its figures was last sent. */
+  const viewers = new Map<ServerResponse, Snapshot<unknown>[]>();
 
-  async function send(pipeline: string, to: Iterable<ServerResponse>): Promise<void> {
-    const { rows, done, expected, failed, final } = latest.get(pipeline)!;
-    // A page that is behind skips partial results rather than have them pile up here.
-    const ready = [...to].filter((viewer) => final || !viewer.writableNeedDrain);
-    const counts = `${grouped(done)} of ${grouped(expected)} cells`;
-    const status = `${final ? 'Finished' : 'Partial'}: ${counts}${failed > 0 ? `, ${failed} failed` : ''}`;
-    for (const [figure, { pipeline: owner, spec: specOf }] of figures.entries()) {
-      if (owner !== pipeline || ready.length === 0) continue;
+  /** Sends only the present state, and to a page that is behind only at the end, so that nothing piles up. */
+  async function send(state: string, isLast: boolean): Promise<void> {
+    const ready = [...viewers].filter(([viewer]) => isLast || !viewer.writableNeedDrain);
+    const { done, failures } = tally;
+    const { planned, failed } = tally.cells;
+    const overview: Overview = { layout, state, isLast, done, planned, failures, cells: counts(done, planned, failed) };
+    for (const [viewer] of ready) viewer.write(message('overview', overview));
+    for (const [figure, { pipeline, spec: specOf }] of figures.entries()) {
+      const snapshot = latest.get(pipeline);
+      const behind = ready.filter(([, sent]) => sent[figure] !== snapshot);
+      if (!snapshot || behind.length === 0) continue;
       // Partial rows may not make a figure yet. If the final ones do not, the run says so.
-      const spec = await Promise.resolve(rows)
+      const spec = await Promise.resolve(snapshot.rows)
         .then(specOf)
         .catch(() => undefined);
-      const update: Update = { figure, spec, status, done, expected };
-      for (const viewer of ready) viewer.write(`data: ${JSON.stringify(update)}\n\n`);
+      const extent = snapshot.final && snapshot.failed === 0 ? 'Complete' : 'Partial';
+      const status = `${extent}: ${counts(snapshot.done, snapshot.expected, snapshot.failed)}`;
+      for (const [viewer, sent] of behind) {
+        viewer.write(message('figure', { figure, spec, status }));
+        sent[figure] = snapshot;
+      }
     }
   }
 
@@ -69,28 +93,52 @@ export async function serveLive(study: Study, port = 0): Promise<LiveServer> {
         .end(page);
     } else if (request.url === '/events') {
       response.writeHead(200, { 'content-type': 'text/event-stream', connection: 'close' }).flushHeaders();
-      viewers.add(response.on('close', () => viewers.delete(response)));
-      for (const pipeline of latest.keys()) sending = sending.then(() => send(pipeline, [response]));
+      viewers.set(
+        response.on('close', () => viewers.delete(response)),
+        [],
+      );
     } else response.writeHead(404).end();
   });
-  await once(server.listen(port, LOOPBACK), 'listening').catch((error: unknown) => {
-    throw new InputError(`Cannot serve on port ${port} (${messageOf(error)}). Choose another --port, or leave it out.`);
-  });
+  await listen(server, study, port);
+  let sending: Promise<void> | undefined;
+  const timer = setInterval(() => {
+    sending ??= send('Running.', false).finally(() => (sending = undefined));
+  }, SEND_MILLISECONDS);
 
   return {
     url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/`,
     update(event) {
-      if (event.type !== 'rows') return;
-      latest.set(event.pipeline, event);
-      sending = sending.then(() => send(event.pipeline, viewers));
+      tally.add(event);
+      if (event.type === 'rows') latest.set(event.pipeline, event);
     },
-    async close() {
-      await sending;
+    async close(fatal) {
+      clearInterval(timer);
       const closed = once(server.close(), 'close');
-      for (const viewer of viewers) viewer.end('event: end\ndata:\n\n');
-      const timer = setTimeout(() => server.closeAllConnections(), FAREWELL_MILLISECONDS);
+      await sending;
+      const ending = tally.causes.size > 0 ? 'Ended with failures. Running again retries only those.' : 'Finished.';
+      await send(fatal === undefined ? ending : `Stopped by an error: ${fatal}`, true);
+      for (const viewer of viewers.keys()) viewer.end();
+      const farewell = setTimeout(() => server.closeAllConnections(), FAREWELL_MILLISECONDS);
       await closed;
-      clearTimeout(timer);
+      clearTimeout(farewell);
     },
   };
+}
+
+/** By default a study has the same port each time, if it is free, so that an open page finds the run that resumes it. */
+async function listen(server: Server, { name, source }: Study, port?: number): Promise<void> {
+  const on = (own: number): Promise<unknown> => once(server.listen(own, LOOPBACK), 'listening');
+  const usual = USUAL_PORTS.first + (parseInt(digest(resolve(source ?? name)).slice(0, 8), 16) % USUAL_PORTS.count);
+  await on(port ?? usual).catch((error: unknown) => {
+    if (port === undefined) return on(0);
+    throw new InputError(`Cannot serve on port ${port} (${messageOf(error)}). Choose another --port, or leave it out.`);
+  });
+}
+
+function counts(done: number, expected: number, failed: number): string {
+  return `${grouped(done)} of ${grouped(expected)} cells${failed > 0 ? `, ${grouped(failed)} failed` : ''}`;
+}
+
+function message(event: 'overview' | 'figure', data: Overview | FigureUpdate): string {
+  return `event: ${event}\ndata: ${JSON.stringify(data)}\n\n`;
 }

@@ -28,9 +28,10 @@ export function figuresOf(
       const { name, caption = captionOf(sweep), where: _where, ...options } = entry;
       const tests = Object.entries(conditionsOf(entry));
       const isDrawn = (row: Row): boolean =>
-        ('lower' in row || 'upper' in row) && tests.every(([column, values]) => passes(row[column], values));
+        ['lower', 'upper', 'witnessValue', 'error'].some((column) => column in row) &&
+        tests.every(([column, values]) => passes(row[column], values));
       const spec = (rows: Row[]): Spec => {
-        const drawn = rows.filter(isDrawn);
+        const drawn = rows.filter(isDrawn).flatMap(asBounds);
         const by = columns.filter(
           (column) => column !== 'side' && !(column === 'episodes' && isOnePerEnvironment(blocks)),
         );
@@ -40,6 +41,17 @@ export function figuresOf(
       return [name, { caption, spec }];
     }),
   );
+}
+
+/** A check of tightness gives a lower bound and the value that its witness reaches, which make two curves. */
+function asBounds(row: Row): Row[] {
+  if (!('witnessValue' in row || (row.estimator === 'tightness' && 'error' in row))) return [row];
+  return Object.entries({ bound: 'bound', witness: 'witnessValue' }).map(([name, column]) => ({
+    ...row,
+    estimator: `${row.estimator}: ${name}`,
+    lower: row[column] as number,
+    ciLower: row[`${column}CiLower`] as number,
+  }));
 }
 
 function conditionsOf({ where = {} }: FigureEntry): Block {
@@ -62,8 +74,8 @@ function sidesIn(rows: readonly Row[]): FigureEntry['show'] {
 }
 
 function captionOf({ datasets = 1, replicates = 0, level = 0.95 }: Sweep): string {
-  const bands = replicates > 0 ? `, shaded out to the ${Number((100 * level).toFixed(6))}% bootstrap interval` : '';
-  return `Bounds on the policy's value${bands}${datasets > 1 ? `, averaged over ${datasets} data sets` : ''}.`;
+  const bands = replicates > 0 ? `, shaded out to the ${Number((100 * level).toFixed(6))}% interval` : '';
+  return `Bounds on the policy's value${bands}${datasets > 1 ? ', averaged over the data sets that each panel counts' : ''}.`;
 }
 
 function checkColumns(entry: FigureEntry, path: Path, blocks: readonly Block[], columns: readonly string[]): void {

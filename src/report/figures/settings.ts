@@ -1,0 +1,69 @@
+import { distinct, groupBy } from './rows.js';
+import { numberText, shortener } from './text.js';
+
+export type Row = Readonly<Record<string, unknown>>;
+
+const SYMBOLS = new Map([
+  ['gamma', 'Γ'],
+  ['delta', 'Δ'],
+]);
+
+export const isBlank = (value: unknown): boolean => value === undefined || value === null || value === '';
+export const numberOf = (value: unknown): number =>
+  typeof value === 'number' ? value : value === 'inf' ? Infinity : NaN;
+
+/** One column of a sweep's rows, as a figure shows it. */
+export class Setting {
+  readonly title: string;
+  readonly isNumeric: boolean;
+  /** Numbers ascend, and names keep the order in which they came. There is no blank among them. */
+  readonly values: readonly unknown[];
+  /** Whether it tells rows apart, other than by being absent from some estimators. */
+  readonly varies: boolean;
+  private readonly takers: ReadonlySet<unknown>;
+  private readonly shorten: (value: number) => number;
+
+  constructor(
+    readonly column: string,
+    rows: readonly Row[],
+  ) {
+    const given = rows.filter((row) => !isBlank(row[column]));
+    const values = distinct(given.map((row) => row[column]));
+    const numbers = values.map(numberOf);
+    this.title = SYMBOLS.get(column) ?? column;
+    this.isNumeric = !numbers.includes(NaN);
+    this.values = this.isNumeric ? distinct(numbers).sort((a, b) => a - b) : values;
+    this.shorten = shortener(numbers);
+    this.takers = new Set(given.map((row) => row.estimator));
+    this.varies = this.values.length > 1 || rows.some((row) => isBlank(row[column]) && !this.isAbsentFrom(row));
+  }
+
+  /** The row's estimator never has this setting, as plain FQE has no Δ, so the row holds for all its values. */
+  isAbsentFrom(row: Row): boolean {
+    return !this.takers.has(row.estimator);
+  }
+
+  text(value: unknown): string {
+    return Number.isNaN(numberOf(value)) ? String(value) : numberText(this.shorten(numberOf(value)), 12);
+  }
+
+  /** Names speak for themselves; anything else needs its column. */
+  label(value: unknown): string {
+    if (isBlank(value)) return `no ${this.title}`;
+    const isName = typeof value === 'string' && value !== 'inf' && !['baseline', 'policy'].includes(this.column);
+    return isName ? value : `${this.title} = ${this.text(value)}`;
+  }
+
+  /** The one value of a setting that does not vary, with the estimators that have it if others do not. */
+  fixedLabel(rows: readonly Row[]): string {
+    const owners = rows.some((row) => this.isAbsentFrom(row)) ? ` (${[...this.takers].join(', ')})` : '';
+    return this.values.length > 0 ? this.label(this.values[0]) + owners : '';
+  }
+
+  /** The rows under each label, in the order of the values, with blanks last. */
+  groups(rows: readonly Row[]): [label: string, rows: Row[]][] {
+    const groups = groupBy(rows, (row) => this.label(row[this.column]));
+    const labels = distinct([...this.values, undefined].map((value) => this.label(value)));
+    return labels.flatMap((label) => (groups.has(label) ? [[label, groups.get(label)!]] : []));
+  }
+}
