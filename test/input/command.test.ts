@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { gzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import test from 'ava';
 
 import { saved } from './support.js';
@@ -73,8 +73,6 @@ for (const [file, content] of Object.entries({
     'episode,obs0,obs1,action,reward,terminal\n0,0.0,5.0,1,1.0,False\n0,1.0,5.0,1,2.0,True\n1,0.0,5.0,1,1.0,False',
   'rllib.csv': `eps_id,obs,actions,rewards,new_obs,terminateds,truncateds
 a,0,1,1.0,1,False,False\na,1,1,2.0,0,True,False\nb,0,1,1.0,1,False,True`,
-  'scope-rl.csv':
-    'episode,obs0,obs1,action,reward,done,terminal\n0,0,5,1,1,0.0,0.0\n0,1,5,1,2,1.0,0.0\n1,0,5,1,1,1.0,1.0',
 })) {
   test(`the recipe for ${file} tells endings from time limits`, (t) => {
     const options = recipe(file.replace('rllib.csv', 'rllib.parquet')).map((word) =>
@@ -84,6 +82,46 @@ a,0,1,1.0,1,False,False\na,1,1,2.0,0,True,False\nb,0,1,1.0,1,False,True`,
     t.like(logged, { lower: 3, upper: 3 });
   });
 }
+
+test('the recipe for SCOPE-RL keeps the endings on the last step, where that library sets both flags', (t) => {
+  const rows = ['0,0,5,1,1,0.0,0.0', '0,1,5,1,2,1.0,1.0', '1,0,5,1,1,0.0,0.0', '1,1,5,1,2,1.0,1.0'];
+  const file = saved(['episode,obs0,obs1,action,reward,done,terminal', ...rows].join('\n'));
+  const options = recipe('scope-rl.csv').map((word) => (word === 'policy.csv' ? 'always 1' : word));
+  const { logged, data } = resultOf(t, [file, ...options, '--time', 'pooled', '--horizon', '5', '--gamma', '1']);
+  t.like(logged, { lower: 3, upper: 3 });
+  t.like(data.counts, { ended: 2, censored: 0 });
+});
+
+withData('the NHEFS recipe finds the textbook effect', (t) => {
+  const { fit, bounds } = resultOf(t, [join(DATA, 'nhefs/nhefs.csv'), ...recipe('nhefs.csv')]);
+  t.is(fit, 'regression');
+  near(t, bounds[0].gain.lower, 3.44, 0.25);
+});
+
+withData('the HAART recipe gives current practice its Kaplan-Meier risk', (t) => {
+  const file = join(DATA, 'haart/haart.csv.gz');
+  const rows = gunzipSync(readFileSync(file))
+    .toString()
+    .trim()
+    .split('\n')
+    .slice(1)
+    .map((line) => line.split(',').map(Number));
+  let alive = 1;
+  for (let start = -100; start < 900; start += 100) {
+    const atRisk = rows.filter((row) => row[1] === start);
+    alive *= 1 - atRisk.filter((row) => row[4] === 1).length / atRisk.length;
+  }
+  near(t, resultOf(t, [file, ...recipe('haart.csv')]).logged.lower, 1 - alive, 0.001);
+});
+
+withData("with logged propensities, the uniform policy's interval holds its value in the randomised arm", (t) => {
+  const line =
+    '--state position --action item_id --reward click --propensity propensity_score --policy uniform --gamma 1';
+  const { stdout } = evaluate([join(DATA, 'open-bandit/bts.csv.gz'), ...line.split(' '), '--json']);
+  const [{ lower, ciLower, ciUpper }] = JSON.parse(stdout).bounds;
+  near(t, lower, 0.003, 0.0008);
+  t.true(ciLower < 0.0046 && 0.0046 < ciUpper);
+});
 
 withData('the bus recipe gives the reference figures', (t) => {
   const { logged, bounds } = resultOf(t, [join(DATA, 'bus-engines/buses.csv'), ...recipe('buses.csv')]);
@@ -95,21 +133,29 @@ withData('the bus recipe gives the reference figures', (t) => {
   near(t, at(2).upper, -11.07, 5e-4);
 });
 
-withData('the careers recipe has the lower bounds of a direct calculation', (t) => {
+withData('the careers recipe agrees with a direct calculation, which tables match exactly', (t) => {
   const file = join(DATA, 'careers/careers.csv');
-  const { logged, bounds, verdicts } = resultOf(t, [file, ...recipe('careers.csv')]);
+  const [before, after] = recipe('careers.csv').join('\n').split('\n--covariates\nAge,Experience_School\n');
+  const state = [
+    '--state',
+    'Age,Experience_School=min(d.Experience_School, 16)',
+    '--fit',
+    'tables',
+    '--time',
+    'pooled',
+  ];
+  const { logged, bounds } = resultOf(t, [file, ...before.split('\n'), ...after.split('\n'), ...state]);
   const { practice, policy } = careerValues(file);
   // With earnings of at least 0, the worst that can follow a pair with no data is nothing.
   near(t, logged.lower, practice, 1e-6);
   near(t, bounds.find(({ gamma }) => gamma === 1).lower, policy, 1e-6);
-  t.is(verdicts[0].verdict, 'undecided');
+  near(t, resultOf(t, [file, ...recipe('careers.csv'), '--hidden', 'fresh']).logged.lower, practice, 0.03 * practice);
 });
 
 withData('the careers log is refused until its missing wages are given a meaning', (t) => {
   const file = join(DATA, 'careers/careers.csv');
   const options = [file, ...recipe('careers.csv'), '--reward', 'd.Choice <= 2 ? 0 : d.Wage'];
-  t.regex(evaluate(options).stderr, /careers\.csv, line \d+: the reward .* is missing.*--drop-missing/);
-  t.regex(evaluate([...options, '--drop-missing', '--bootstrap', '0']).stderr, /924 rows skipped/);
+  t.regex(evaluate(options).stderr, /careers\.csv, line \d+: the reward .* is missing.*what a blank is worth/);
 });
 
 /** Ten years of earnings by backward induction over the raw rows, sharing no code with the product. */
