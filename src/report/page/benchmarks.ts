@@ -52,7 +52,7 @@ function strengths({ column, gamma, delta }: Benchmark): Content {
     [
       ['Shift', ({ name }) => name],
       ['Yardstick', ({ yardstick }) => formatFactor(yardstick)],
-      ['Half of rows', ({ median }) => formatFactor(median)],
+      ['Median', ({ median }) => formatFactor(median)],
       ['90%', ({ q90 }) => formatFactor(q90)],
       ['99%', ({ q99 }) => formatFactor(q99)],
       ['All', ({ max }) => formatFactor(max)],

@@ -31,7 +31,7 @@ export function stripPlot(title: string, strips: readonly Strip[], rules: readon
     ({ label, colour, strokes }) =>
       markup`\n<div>${label}</div><div><svg aria-hidden="true" stroke="${colour}">${lines}${strokes.map(drawn)}</svg></div>`,
   );
-  const labels = ticks(low, high, 3).map(
+  const labels = ticks(low, high, 4).map(
     (value) =>
       markup`<line x1="${at(value)}" x2="${at(value)}" y2="4"/><text x="${at(value)}" y="16">${numberText(value, 12)}</text>`,
   );

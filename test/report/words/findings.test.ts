@@ -39,7 +39,7 @@ const estimators = (regression, weighted) => ({ estimators: { regression, weight
 const CHECKS = {
   data: [{ noData: 0.01 }, { noData: 0.2 }, /20% reach a history/],
   overlap: [
-    overlap([2000, 900], [20, 12]),
+    overlap([2000, 900], [200, 100], [80, 12]),
     overlap([2000, 900], [1800, 12]),
     /1,800 episodes at decision 2 count as 12/,
   ],

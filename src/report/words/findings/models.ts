@@ -2,7 +2,7 @@
 import { type Finding, NO_REMEDY, type PolicyDiagnostics } from '../../../inference/evaluation.js';
 import { counted, formatShare, formatValue, rangeFormat } from '../format.js';
 import { FEW_UNITS } from './log.js';
-import type { Finder } from './policy.js';
+import { type Finder, NOTABLE } from './policy.js';
 
 /** The usual limit on a standardised mean difference. */
 export const BALANCED = 0.1;
@@ -16,17 +16,20 @@ function check(topic: Finding['topic'], text: string, warning: boolean, remedy: 
 
 export const overlapFinding: Finder = ({ overlap = [] }, { fit }) => {
   if (overlap.length === 0) return undefined;
-  // Late steps may have few episodes whatever the policy, which is no fault of overlap.
-  const scarce = overlap.find(({ episodes, effective }) => effective < Math.min(FEW_UNITS, episodes / 4));
+  // A step that few episodes reach matters little, and has few effective ones whatever the policy.
+  const reached = overlap.filter(({ episodes }) => episodes >= NOTABLE * overlap[0].episodes);
+  const scarce = reached.find(({ episodes, effective }) => effective < Math.min(FEW_UNITS, episodes / 4));
   const { step, episodes, effective } =
-    scarce ?? overlap.reduce((a, b) => (b.effective / b.episodes < a.effective / a.episodes ? b : a));
+    scarce ?? reached.reduce((a, b) => (b.effective / b.episodes < a.effective / a.episodes ? b : a));
   const where = overlap.length > 1 ? ` at decision ${formatValue(step + 1)}` : '';
+  const count = `Weighted to the policy, the ${counted(episodes, 'episode')}${where} count as ${formatValue(Math.round(effective))}.`;
+  // Tables need no episode to follow the policy throughout.
+  const leans = scarce !== undefined && fit === 'regression';
   return check(
     'overlap',
-    `Weighted to the policy, the ${counted(episodes, 'episode')}${where} count as ${formatValue(Math.round(effective))}.`,
-    // Tables need no episode to follow the policy throughout.
-    scarce !== undefined && fit === 'regression',
-    `From there on the value leans on the outcome model. Try a policy closer to current practice${step > 0 ? `, or --horizon ${step}` : ''}.`,
+    leans ? `Few episodes follow the policy, so its value leans on the outcome model. ${count}` : count,
+    leans,
+    'Try a policy closer to current practice, or collect more episodes.',
   );
 };
 

@@ -11,7 +11,7 @@ import type { Range } from '../../../model/objective.js';
 import { formatShare, formatValue, ranged } from '../format.js';
 
 /** A share of episodes, or of the value, that is large enough to warn about. */
-const NOTABLE = 0.05;
+export const NOTABLE = 0.05;
 
 /** Puts one part of a policy's diagnostics into words, if it is there. `nominal` is the policy's value at Γ = 1. */
 export type Finder = (own: PolicyDiagnostics, assessment: Assessment, nominal: Compared) => Finding | undefined;
