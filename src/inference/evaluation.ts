@@ -150,6 +150,7 @@ export interface Diagnostics {
   readonly units?: number;
   /** The clock ends every episode that is followed to the end, so a longer horizon has no meaning. */
   readonly fixedFollowUp: boolean;
+  /** For each policy and then, unless it is current practice, the baseline. */
   readonly policies: readonly PolicyDiagnostics[];
   /** Everything above in words, each with its remedy. */
   readonly findings: readonly Finding[];

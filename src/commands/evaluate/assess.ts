@@ -94,7 +94,10 @@ export async function assess(
         markov: fit.markov,
         units: episodes && unitCount(episodes),
         fixedFollowUp: episodes !== undefined && hasFixedFollowUp(episodes, objective.horizon),
-        policies: await inspect.diagnostics(comparisons),
+        policies: await inspect.diagnostics([
+          ...comparisons.map(({ grid }) => grid),
+          ...(baselineGrid ? [baselineGrid] : []),
+        ]),
       },
       verification: settings.verify ? await inspect.verification() : undefined,
     };

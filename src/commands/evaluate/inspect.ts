@@ -23,7 +23,7 @@ export type Detail = Readonly<Record<string, string | number>>;
 
 /** What a method can say besides its bounds. */
 export interface Inspector {
-  diagnostics(comparisons: readonly Comparison[]): Promise<PolicyDiagnostics[]>;
+  diagnostics(grids: readonly Grid[]): Promise<PolicyDiagnostics[]>;
   benchmarks(bounder: Bounder, comparisons: readonly Comparison[]): Promise<Benchmark[]>;
   details(): Promise<Detail[]>;
   verification(): Promise<Verification>;
@@ -48,7 +48,8 @@ export async function inspector(
     settings.gamma.flatMap((gamma) => settings.delta.map((delta) => ({ policy, gamma, delta }))),
   );
 
-  async function diagnose({ policy, grid }: Comparison): Promise<PolicyDiagnostics> {
+  async function diagnose(grid: Grid): Promise<PolicyDiagnostics> {
+    const [{ policy }] = grid;
     const width = widthOf(grid);
     const { drivers = [], ...diagnosis } =
       (await method.diagnose?.(fit, questionOf(policy, width.gamma, width.delta))) ?? {};
@@ -117,7 +118,7 @@ export async function inspector(
   }
 
   return {
-    diagnostics: (comparisons) => Promise.all(comparisons.map(diagnose)),
+    diagnostics: (grids) => Promise.all(grids.map(diagnose)),
     benchmarks: (bounder, comparisons) =>
       Promise.all(
         ('episodes' in data ? data.benchmarkColumns : []).map((column) => benchmark(column, bounder, comparisons)),

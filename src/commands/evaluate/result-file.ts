@@ -1,5 +1,6 @@
 import type { Compared, Estimate, Evaluation } from '../../inference/evaluation.js';
 import { InputError } from '../../model/errors.js';
+import { verdictSentence } from '../../report/words/sentence.js';
 import { readJson } from './analysis-file.js';
 
 /** Fields that hold the user's text, in which "inf" is only a word. */
@@ -12,7 +13,15 @@ export async function readResult(file: string): Promise<Evaluation> {
   if (!stored?.bounds || (version !== 1 && version !== 2)) {
     throw new InputError(`${file}: this is not a result of version 1 or 2. If a later release wrote it, upgrade.`);
   }
-  return version === 1 ? fromVersion1(stored) : stored;
+  return version === 1 ? reworded(fromVersion1(stored)) : stored;
+}
+
+/** Version 1 quoted a tipping point even where sampling error could explain the difference. */
+function reworded(result: Evaluation): Evaluation {
+  const verdicts = result.verdicts.map((verdict) =>
+    verdict.cause ? { ...verdict, sentence: verdictSentence(verdict, result) } : verdict,
+  );
+  return { ...result, verdicts };
 }
 
 function revived(value: unknown, key = ''): unknown {

@@ -24,8 +24,10 @@ ${values(evaluation, verdict)}
 </section>`;
 }
 
-export function warningsOn({ diagnostics }: Evaluation, verdict: Verdict): Finding[] {
-  return diagnostics.findings.filter(({ warning, policy = verdict.policy }) => warning && policy === verdict.policy);
+export function warningsOn({ diagnostics, baseline }: Evaluation, verdict: Verdict): Finding[] {
+  return diagnostics.findings
+    .filter(({ warning, policy }) => warning && [undefined, verdict.policy, baseline].includes(policy))
+    .map((found) => (baseline && found.policy === baseline ? { ...found, text: `${baseline}: ${found.text}` } : found));
 }
 
 export function benchmarksWith(fate: Fate, { benchmarks }: Evaluation, { policy, verdict }: Verdict): Benchmark[] {

@@ -30,7 +30,9 @@ export function summary(evaluation: Evaluation, { diagnostics, columns }: Summar
     gap && paragraph(gap),
     ...benchmarks.map((benchmark) => paragraph(benchmarkText(evaluation, benchmark))),
     ...(diagnostics ? verdicts.filter(({ frontier }) => frontier.length > 0).map(frontierTable) : []),
-    findings.map((finding) => wrapped(findingText(finding, verdicts.length > 1), columns, '  ')).join('\n'),
+    findings
+      .map((finding) => wrapped(findingText(finding, evaluation.diagnostics.policies.length > 1), columns, '  '))
+      .join('\n'),
     verification && paragraph(verificationText(verification)),
   ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;

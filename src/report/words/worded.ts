@@ -21,6 +21,9 @@ const FINDERS = [
   driversFinding,
 ];
 
+/** The rest would only repeat what is said of the policies. */
+const BASELINE_FINDERS = [estimatorsFinding, dataFinding, overlapFinding, balanceFinding];
+
 /** Adds each verdict's sentence, and the diagnostics in words. */
 export function worded(assessment: Assessment): Evaluation {
   const { verdicts, diagnostics } = assessment;
@@ -36,8 +39,10 @@ export function worded(assessment: Assessment): Evaluation {
 }
 
 function policyFindings(own: PolicyDiagnostics, assessment: Assessment): Finding[] {
-  const { policy, nominal } = assessment.verdicts.find((verdict) => verdict.policy === own.policy)!;
-  return [...giveawayFindings(own), ...FINDERS.map((find) => find(own, assessment, nominal!))]
-    .filter((finding) => finding !== undefined)
-    .map((finding) => ({ ...finding, policy }));
+  const { policy } = own;
+  const nominal = assessment.verdicts.find((verdict) => verdict.policy === policy)?.nominal;
+  const findings = nominal
+    ? [...giveawayFindings(own), ...FINDERS.map((find) => find(own, assessment, nominal))]
+    : BASELINE_FINDERS.map((find) => find(own, assessment, assessment.verdicts[0].nominal!.baseline));
+  return findings.filter((finding) => finding !== undefined).map((finding) => ({ ...finding, policy }));
 }

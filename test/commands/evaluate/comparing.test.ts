@@ -104,3 +104,12 @@ test("the details hold each state's bounds, or each episode's", async (t) => {
   t.deepEqual(new Set(episodes.map(({ episode }) => episode)), new Set(log.map((_, at) => `p${at}`)));
   for (const { lower } of episodes) near(t, lower, 0.7, 0.06);
 });
+
+test('a baseline that leaves the data is warned of by name', async (t) => {
+  const thin = log.filter(({ state, action }) => state === 'odd' || action === 'b');
+  const folder = folderWith({ 'log.csv': Papa.unparse(thin) });
+  const flags = ['--policy', 'always b', '--baseline', 'rival: always a', '--report', 'report.html'];
+  const { stdout } = await cli(folder, ['evaluate', 'log.csv', ...flags]);
+  t.regex(stdout, /Warning \(rival\): .*33% meet a state and action with no data/);
+  t.regex(readFileSync(join(folder, 'report.html'), 'utf8'), /33% meet a state and action with no data/);
+});

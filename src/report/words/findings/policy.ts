@@ -1,7 +1,7 @@
 // Findings on what limits the answer for one policy: missing data, the horizon, and where the width comes from.
 import {
   type Assessment,
-  type Compared,
+  type Estimate,
   type Finding,
   NO_REMEDY,
   type PolicyDiagnostics,
@@ -14,7 +14,7 @@ import { formatShare, formatValue, ranged } from '../format.js';
 export const NOTABLE = 0.05;
 
 /** Puts one part of a policy's diagnostics into words, if it is there. `nominal` is the policy's value at Γ = 1. */
-export type Finder = (own: PolicyDiagnostics, assessment: Assessment, nominal: Compared) => Finding | undefined;
+export type Finder = (own: PolicyDiagnostics, assessment: Assessment, nominal: Estimate) => Finding | undefined;
 
 /** Coarser states would also fill the gaps, but by hiding a confounder. */
 function noDataRemedy({ fit, diagnostics }: Assessment): string {
