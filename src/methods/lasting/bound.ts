@@ -14,6 +14,9 @@ import { firstLaws, startMean, stepsBack } from './recursion.js';
 import { LEAST_CHANCE } from './step.js';
 import { NO_TILT, tiltAt } from './tilt.js';
 
+/** A coarse grid's gap is this many times its estimated error. */
+const GAP_MARGIN = 3;
+
 /** With nothing confounded both hidden factors give FQE. They also agree on one decision with no limit on Δ. */
 export function isFresh(model: Model, question: Omit<Question, 'policy'>): boolean {
   return (
@@ -46,12 +49,14 @@ export type Solution = { readonly bound: Bound } & (
 /** `known` are the first step's laws, if the caller has them already. */
 export function solve(model: Model, query: Query, known?: Laws): Solution {
   const sign = signOf(query.side);
-  // The exact bound lies outside the fresh one, which limits how much too wide any value can be.
+  const { plan, coarse } = choosePlan(model, query);
   const loose = (value: number): Bound => {
+    // The exact bound lies outside the fresh one, which limits how much too wide any value can be.
     const fresh = freshBound(model, query);
-    return { value: sign * value + 0, gap: Math.max(0, sign * fresh.value + (fresh.gap ?? 0) - value) };
+    const certain = sign * fresh.value + (fresh.gap ?? 0) - value;
+    const likely = coarse && coarse.error < 1 ? GAP_MARGIN * coarse.error * (coarse.nominal - value) : Infinity;
+    return { value: sign * value + 0, gap: Math.max(0, Math.min(certain, likely)) };
   };
-  const { plan, isCoarse } = choosePlan(model, query);
   if (!plan) {
     const exponential = exponentialBound(model, query);
     return { bound: loose(exponential.value), exponential };
@@ -61,11 +66,11 @@ export function solve(model: Model, query: Query, known?: Laws): Solution {
   const steps = plan.stages.length;
   // Past this, the floor under small chances can be magnified into view.
   const meetsFloor = tiltAt(query, 0).b ** Math.min(steps, query.confoundedSteps ?? Infinity) > 1e-20 / LEAST_CHANCE;
-  if (isCoarse || (meetsFloor && laws.nodes.length > 3 && query.gamma < Infinity)) {
+  if (coarse || (meetsFloor && laws.nodes.length > 3 && query.gamma < Infinity)) {
     const exponential = exponentialBound(model, query);
     if (exponential.value > value) return { bound: loose(exponential.value), exponential };
   }
-  if (isCoarse) return { bound: loose(value), laws };
+  if (coarse) return { bound: loose(value), laws };
   return { bound: { value: sign * value + 0, gap: gapOfTail(plan, query, value) }, laws };
 }
 

@@ -1,5 +1,5 @@
 // Chooses between the exact returns and a grid, once for each policy and side. Every limit counts work, never time.
-import { sum } from 'd3-array';
+import { max, sum } from 'd3-array';
 
 import { LIMITS } from '../../model/limits.js';
 import { perObject } from '../../model/memo.js';
@@ -11,7 +11,16 @@ import { branchesOf, STATE_OFFSET } from '../tables/branches.js';
 import { occupancies } from '../tables/occupancy.js';
 import { NO_CONFOUNDING } from '../tables/problem.js';
 import { effectiveHorizon } from '../tables/recursion.js';
-import { gridPlan, MOST_MOVES, type Plan, planOf, type Problem, selectionsOf } from './plan.js';
+import {
+  gridPlan,
+  latticePlan,
+  MOST_MOVES,
+  type Plan,
+  planOf,
+  type Problem,
+  selectionsOf,
+  suitsLattice,
+} from './plan.js';
 import { firstLaws, inputAt, lastLaws, nodesAt, startMean } from './recursion.js';
 import { rewardsOf } from './rewards.js';
 import { backUp } from './step.js';
@@ -41,8 +50,8 @@ export interface Choice {
   readonly plan?: Plan;
   /** A coarser grid, where the plan has one. */
   readonly forScores?: Plan;
-  /** The limit on work stopped the grid short of its tolerance. */
-  readonly isCoarse?: boolean;
+  /** If the limit on work stopped the grid short: its estimated error, as a share of the distance from FQE's signed value. */
+  readonly coarse?: { readonly error: number; readonly nominal: number };
 }
 
 const known = perObject((_model: Model) => perObject((_policy: Policy) => new Map<string, Choice>()));
@@ -107,33 +116,45 @@ function isAffordable(plan: Plan): boolean {
 function refinedGrid(model: Model, problem: Problem, steps: number): Choice {
   const { policy, objective, side, confoundedSteps } = problem;
   const selections = selectionsOf(model, problem, steps);
-  const withNodes = (nodes: number): Plan => gridPlan(model, problem, selections, nodes);
+  const onLattice =
+    suitsLattice(model, problem, steps) && isWithinWork(latticePlan(model, problem, selections, 2 * FEWEST_NODES));
+  const withNodes = (nodes: number): Plan => (onLattice ? latticePlan : gridPlan)(model, problem, selections, nodes);
   const nominal = signOf(side) * bound(model, policy, objective, NO_CONFOUNDING, side).value;
   const losses = TRIAL_GAMMAS.map((): number[] => []);
   let nodes = FEWEST_NODES;
   let plan = withNodes(nodes);
+  let coarse: Choice['coarse'];
   for (let growth = Infinity; growth > 2;) {
     const rounding = 1e-11 * Math.abs(nominal) + 2 * LEFT_OUT.grid * Math.abs(plan.tail);
-    growth = 1;
-    for (const [trial, gamma] of TRIAL_GAMMAS.entries()) {
+    const errors = TRIAL_GAMMAS.map((gamma, trial) => {
       losses[trial].unshift(nominal - startMean(model, firstLaws(plan, { gamma, delta: Infinity, confoundedSteps })));
-      growth = Math.max(growth, growthNeeded(losses[trial], rounding));
-    }
-    if (growth === 1) break;
+      return extrapolatedError(losses[trial], rounding);
+    });
+    growth = max(errors, ({ share, order }) => (share / GRID_TOLERANCE) ** (1 / order))!;
+    if (growth <= 1) break;
     const finer = withNodes(nodes * Math.min(2, growth));
-    const work = sum(finer.stages, ({ size }, step) => size * finer.grid![step].length);
-    if (nodes >= MOST_NODES || work > Math.max(MOST_WORK / 2, BANDS_ALLOWED * sum(finer.stages, ({ size }) => size)))
-      return { plan, isCoarse: true };
+    if (nodes >= MOST_NODES || !isWithinWork(finer)) {
+      coarse = { nominal, error: max(errors, ({ share }) => share)! };
+      break;
+    }
     [plan, nodes] = [finer, nodes * Math.min(2, growth)];
   }
-  return { plan, forScores: withNodes(Math.max(FEWEST_NODES, SHARE_FOR_SCORES * nodes)) };
+  return { plan, coarse, forScores: withNodes(Math.max(FEWEST_NODES, SHARE_FOR_SCORES * nodes)) };
 }
 
-/** Richardson's extrapolation, from the latest loss back. Each doubling divides the error by between 2 and 4. */
-function growthNeeded([loss, before, earlier]: readonly number[], rounding: number): number {
-  if (before === undefined) return Infinity;
+function isWithinWork({ stages, grid }: Plan): boolean {
+  const work = sum(stages, ({ size }, step) => size * grid![step].length);
+  return work <= Math.max(MOST_WORK, BANDS_ALLOWED * sum(stages, ({ size }) => size));
+}
+
+/** The latest loss's error as a share of it, by Richardson's extrapolation. It falls as the nodes to the power `order`. */
+function extrapolatedError(
+  [loss, before, earlier]: readonly number[],
+  rounding: number,
+): { share: number; order: number } {
+  if (before === undefined) return { share: Infinity, order: 1 };
   const move = Math.abs(loss - before);
-  if (move <= rounding) return 1;
+  if (move <= rounding) return { share: 0, order: 1 };
   const ratio = earlier === undefined ? 2 : Math.max(2, Math.min(4, Math.abs(before - earlier) / move));
-  return (move / (ratio - 1) / (GRID_TOLERANCE * Math.abs(loss))) ** (1 / Math.log2(ratio));
+  return { share: move / (ratio - 1) / Math.abs(loss), order: Math.log2(ratio) };
 }

@@ -16,7 +16,9 @@ import { MOST_GRID_STEPS } from './choice.js';
 import { movesOf, rewardsOf } from './rewards.js';
 import { tiltAt } from './tilt.js';
 
-const REWARD_LEVELS = 256;
+export const REWARD_LEVELS = 256;
+/** At most this many values are kept for a forward pass. Past that, neighbouring steps share theirs. */
+const MOST_KEPT = 2 ** 22;
 /** The search for θ, as a multiple of one over the range of the rewards. */
 const [LEAST_THETA, MOST_THETA] = [1e-7, 1e6];
 const SEARCH_ROUNDS = 24;
@@ -27,6 +29,13 @@ export interface Exponential {
   readonly value: number;
   readonly values: Float64Array;
   readonly theta: number;
+  /** A step's values or, if it was skipped, those of the next that was not, which differ from them by a constant. */
+  readonly stepAt: (step: number) => Pick<Step, 'future' | 'values'>;
+}
+
+/** From this step on, all are alike. */
+export function steadyStep({ confoundedSteps = Infinity, policy, objective }: Query): number {
+  return Math.max(policy.rules.length - 1, confoundedSteps < objective.horizon ? confoundedSteps : 0);
 }
 
 export function exponentialBound(model: Model, query: Query): Exponential {
@@ -63,7 +72,30 @@ function valueAt(model: Model, query: Query, theta: number): Exponential {
   const stepper = new ExponentialStepper(model, query, theta);
   const sign = signOf(query.side);
   const value = sign * recurse(model, query.objective, sign, stepper).value;
-  return { value, values: stepper.values, theta };
+  let stepAt: Exponential['stepAt'] | undefined;
+  return { value, values: stepper.values, theta, stepAt: (step) => (stepAt ??= recorded(model, query, theta))(step) };
+}
+
+function recorded(model: Model, query: Query, theta: number): Exponential['stepAt'] {
+  const stepper = new ExponentialStepper(model, query, theta);
+  const horizon = effectiveHorizon(model, query.objective);
+  const stride =
+    horizon === Infinity || model.time !== 'pooled' ? 1 : Math.ceil((horizon * model.stateCount) / MOST_KEPT);
+  const placeOf = (step: number): number => step - (Math.max(0, step - stepper.steadyFrom) % stride);
+  const kept = new Map<number, Pick<Step, 'future' | 'values'>>();
+  let steady!: Pick<Step, 'future' | 'values'>;
+  recurse(model, query.objective, signOf(query.side), {
+    steadyFrom: stepper.steadyFrom,
+    scope: (step) => stepper.scope(step),
+    backUp(at) {
+      const gap = stepper.backUp(at);
+      const copy = { future: at.future.slice(), values: at.values.slice() };
+      kept.set(placeOf(at.step), copy);
+      if (at.step >= stepper.steadyFrom) steady = copy;
+      return gap;
+    },
+  });
+  return (step) => kept.get(placeOf(step)) ?? steady;
 }
 
 /** Each row's outcomes by next slot, with the certainty equivalent of their rewards: −(1/θ)·log E exp(−θ·reward). */
@@ -85,8 +117,7 @@ class ExponentialStepper implements Stepper {
     private readonly query: Query,
     private readonly theta: number,
   ) {
-    const { confoundedSteps = Infinity, policy, objective } = query;
-    this.steadyFrom = Math.max(policy.rules.length - 1, confoundedSteps < objective.horizon ? confoundedSteps : 0);
+    this.steadyFrom = steadyStep(query);
   }
 
   scope(step: number): Selection {

@@ -1,32 +1,18 @@
 // The transpose of the backward pass. Ω(y, x) is how much the bound falls as F(y|x) rises, and starts as each band's width:
 //
 //     Ω'(y − reward_i, next_i) += Ω(y, x) · π_e(a) · (π + (1 − π)·κ'(m)) · P̂_i
-import type { OutcomeTable } from '../../model/table.js';
-import type { IndexedLog } from '../../model/tabulate.js';
 import { STATE_OFFSET } from '../tables/branches.js';
-import { imaginedOutcome, type Outcome, rowsBehind, worstSeen } from '../tables/extremes.js';
+import { imaginedOutcome, type Outcome, worstSeen } from '../tables/extremes.js';
+import type { Account, Accounts } from './accounts.js';
 import type { NoisyLaws } from './allowance.js';
 import { END_SLOT, type Laws, means, Overlap } from './laws.js';
 import type { Plan } from './plan.js';
-import type { Moves } from './rewards.js';
-import { BandReader, type Part } from './stage.js';
+import { BandReader } from './stage.js';
 import { CENSORED_SLOT } from './step.js';
 import { kinkOf, NO_TILT, type Tilt, tilted } from './tilt.js';
 
 /** Where nothing has any chance, Ω grows without limit. It stops here, so that it still multiplies with 0. */
 const MOST_OMEGA = 1e250;
-
-/** What one table does to the bound over all steps. Each is a fall in the bound, with the rewards negated for an upper one. */
-export interface Account {
-  readonly moves: Moves;
-  /** From moving a pair's law toward each entry of `moves`. */
-  readonly entry: Float64Array;
-  /** From raising each pair's propensity. */
-  readonly action: Float64Array;
-  /** From one more row in each pair, with the worst outcome. */
-  readonly imagined: Float64Array;
-  readonly rows: Float64Array;
-}
 
 /** One band of one step, as a part's rows see it. */
 interface Band {
@@ -37,9 +23,6 @@ interface Band {
 }
 
 export class ForwardPass {
-  readonly accounts = new Map<OutcomeTable, Account>();
-  /** How far choosing κ's branch on the same rows is expected to have raised the bound. */
-  allowance = 0;
   /** For each slot, the fall from a row with the worst outcome in place of no data. */
   readonly imaginedWithNoData: Float64Array;
   private omega: Float64Array;
@@ -47,7 +30,7 @@ export class ForwardPass {
   private pull = new Float64Array(0);
 
   constructor(
-    private readonly log: IndexedLog,
+    private readonly accounts: Accounts,
     private readonly plan: Plan,
     { nodes, slots }: Laws,
   ) {
@@ -60,7 +43,7 @@ export class ForwardPass {
   }
 
   take(step: number, tilt: Tilt, { laws: { nodes, slots }, bias }: NoisyLaws, later: Laws): void {
-    for (let at = 0; at < bias.length; at++) this.allowance += this.omega[at] * bias[at];
+    for (let at = 0; at < bias.length; at++) this.accounts.allowance += this.omega[at] * bias[at];
     const { model, sign, discount, stages, tables, meetsNoData } = this.plan;
     const future = means(later, discount);
     const worst = worstSeen(tables[step], sign, future);
@@ -68,18 +51,22 @@ export class ForwardPass {
     const overlap = new Overlap(later, nodes, discount);
     const readers = stages[step].parts.map((part) => new BandReader(part, overlap));
     const following = new Float64Array((later.nodes.length + 1) * slots);
+    const afterImagined = overlap.after(imagined);
     let onWorst = 0;
-    for (let band = 1, reached = 0; band < nodes.length; band++) {
-      overlap.find(band, imagined.reward, reached);
-      reached = overlap.first;
+    for (let band = 1; band < nodes.length; band++) {
       const at = {
         omega: this.omega.subarray(band * slots, (band + 1) * slots),
         noData: meetsNoData ? overlap.point(band, worst.value) : 0,
-        imagined: imagined.slot === END_SLOT ? overlap.point(band, imagined.reward) : overlap.average(imagined.slot),
+        imagined: afterImagined(band),
       };
       for (const reader of readers) {
         reader.read(band);
-        this.credit(reader, this.accountOf(reader.part, step), reader.part.isChosen ? tilt : NO_TILT, at);
+        this.credit(
+          reader,
+          this.accounts.of(reader.part.rows.table, reader.part.moves, step),
+          reader.part.isChosen ? tilt : NO_TILT,
+          at,
+        );
         this.passOn(reader, overlap, band, following);
       }
       if (!meetsNoData) continue;
@@ -147,22 +134,6 @@ export class ForwardPass {
       this.imaginedWithNoData[slot] += unseen[index] * omega[slot] * (imagined - noData);
     }
     return total;
-  }
-
-  private accountOf({ rows: { table }, moves }: Part, step: number): Account {
-    if (!this.accounts.has(table)) {
-      const [entry, action, imagined] = [moves.move, table.action, table.action].map(
-        ({ length }) => new Float64Array(length),
-      );
-      this.accounts.set(table, {
-        moves,
-        entry,
-        action,
-        imagined,
-        rows: rowsBehind(this.log, this.plan.model, table, step),
-      });
-    }
-    return this.accounts.get(table)!;
   }
 }
 

@@ -1,6 +1,7 @@
 // Laws of the remaining return, for all states at once, as step functions on shared nodes.
 import { END } from '../../model/episodes.js';
 import { STATE_OFFSET } from '../tables/branches.js';
+import type { Outcome } from '../tables/extremes.js';
 
 export const END_SLOT = END + STATE_OFFSET;
 
@@ -87,6 +88,17 @@ export class Overlap {
     let sum = 0;
     for (let part = 0; part < this.count; part++) sum += this.share[part] * cdf[(this.first + part) * slots + slot];
     return sum;
+  }
+
+  /** Reads the distribution function after one outcome, for bands in ascending order. */
+  after({ reward, slot }: Outcome): (band: number) => number {
+    let reached = 0;
+    return (band) => {
+      if (slot === END_SLOT) return this.point(band, reward);
+      this.find(band, reward, reached);
+      reached = this.first;
+      return this.average(slot);
+    };
   }
 
   /** The same for a return that is `value` for certain. */

@@ -9,8 +9,9 @@ import { STATE_OFFSET } from '../tables/branches.js';
 import { effectiveHorizon } from '../tables/recursion.js';
 import { fromEveryState, type Selection, selectionAt } from '../tables/selection.js';
 import { greatestReturn, leastReturn, rewardsOf } from './rewards.js';
-import { type Extent, spaced } from './spacing.js';
+import { type Extent, hasLightTails, spaced } from './spacing.js';
 import { type Stage, stageOf } from './stage.js';
+import type { ImaginedRow } from './step.js';
 
 /** Levels times slots, which is the length of a working array. */
 export const MOST_MOVES = 2 ** 24;
@@ -33,6 +34,7 @@ export interface Plan {
   readonly grid?: readonly Float64Array[];
   /** Whether the value of having no data is then a node too, or is split between its neighbours. */
   readonly keepsWorst?: boolean;
+  readonly imagined?: ImaginedRow;
 }
 
 export function selectionsOf(model: Model, { policy, objective }: Problem, steps: number): Selection[] {
@@ -67,6 +69,35 @@ export function gridPlan(model: Model, problem: Problem, selections: readonly Se
   const mostLevels = Math.max(4, Math.min(levels, Math.floor(MOST_MOVES / (model.stateCount + STATE_OFFSET))));
   const grid = extents.map((extent, step) => spaced(extent, nodesFor(spans[step])));
   return { ...planOf(model, problem, selections, mostLevels), grid };
+}
+
+/**
+ * Without a discount, even levels add up to a lattice, and on its points a reward is split once, not twice. That takes far
+ * fewer levels, but more nodes, so it suits rewards with light tails in episodes that seldom end.
+ */
+export function suitsLattice(model: Model, { objective }: Problem, steps: number): boolean {
+  const rewards = rewardsOf(model.tables[0]);
+  const seldomEnds = steps * (1 - rewards.shareGoingOn) <= 2;
+  return (
+    model.time === 'pooled' &&
+    objective.discount === 1 &&
+    rewards.least < rewards.greatest &&
+    hasLightTails(rewards) &&
+    seldomEnds
+  );
+}
+
+/** A plan on that lattice, about as accurate as `gridPlan` with the same `nodes` is over ten steps. */
+export function latticePlan(model: Model, problem: Problem, selections: readonly Selection[], nodes: number): Plan {
+  const rewards = rewardsOf(model.tables[0]);
+  const gaps = Math.ceil(nodes / 8);
+  const spacing = (rewards.greatest - rewards.least) / gaps;
+  const grid = extentsOf(model, problem, selections.length).map(({ least, greatest }, step) => {
+    const origin = signOf(problem.side) * rewards.least * (selections.length - step);
+    const [first, last] = [Math.floor((least - origin) / spacing), Math.ceil((greatest - origin) / spacing)];
+    return new Float64Array(last - first + 1).map((_, node) => origin + (first + node) * spacing);
+  });
+  return { ...planOf(model, problem, selections, gaps + 1), grid };
 }
 
 /** Roughly where each step's returns lie. Only the accuracy depends on it. */

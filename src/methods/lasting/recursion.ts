@@ -3,8 +3,8 @@ import { bisectLeft } from 'd3-array';
 
 import type { Model } from '../../model/table.js';
 import { STATE_OFFSET, worstOutcome } from '../tables/branches.js';
-import { worstEnding } from '../tables/extremes.js';
-import { type Laws, means, pointMass, roundingOf } from './laws.js';
+import { imaginedOutcome, worstEnding } from '../tables/extremes.js';
+import { END_SLOT, type Laws, means, pointMass, roundingOf } from './laws.js';
 import type { Plan } from './plan.js';
 import { greatestReturn, leastReturn } from './rewards.js';
 import { distinct } from './spacing.js';
@@ -63,6 +63,10 @@ export function inputAt(plan: Plan, strengths: Strengths, step: number, later: L
     worst: plan.meetsNoData ? worstOutcome(table, sign, means(later, discount)) : undefined,
     floor: Math.min(worstEnding(model, table, sign), leastReturn(table, sign, discount * later.nodes[0])),
     negligible: ROUNDING / tiltAt(strengths, 0).b ** confoundedEarlier,
+    imagined: plan.imagined && {
+      ...plan.imagined,
+      outcome: imaginedOutcome(model, table, sign, means(later, discount)),
+    },
   };
 }
 
@@ -79,6 +83,10 @@ export function nodesAt(plan: Plan, step: number, input: StepInput): Float64Arra
       if (ends) atoms.push(reward);
       for (let node = 0; slots.length > 0 && node < from.length; node++) atoms.push(reward + discount * from[node]);
     }
+  }
+  if (input.imagined) {
+    const { reward, slot } = input.imagined.outcome;
+    for (const node of slot === END_SLOT ? [0] : from) atoms.push(reward + discount * node);
   }
   if (worst !== undefined && (grid || plan.keepsWorst)) atoms.push(worst);
   else if (worst !== undefined) {

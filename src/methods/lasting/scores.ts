@@ -1,60 +1,88 @@
 // Each episode's first-order effect on the lasting bound, from one forward pass over the laws of the backward one.
 import { max } from 'd3-array';
 
+import { perObject } from '../../model/memo.js';
 import { signOf } from '../../model/objective.js';
 import { episodeScores } from '../../model/influence.js';
 import type { IndexedLog } from '../../model/tabulate.js';
 import type { Query, Sample, ScoredBound } from '../method.js';
 import { STATE_OFFSET } from '../tables/branches.js';
 import { possibleValues } from '../tables/extremes.js';
-import { resampledBound, scoredBound } from '../tables/scores.js';
+import { scoredBound } from '../tables/scores.js';
+import { Accounts } from './accounts.js';
 import { type NoisyLaws, withNoise, withoutNoise } from './allowance.js';
 import { equalsFresh, solve } from './bound.js';
 import { choosePlan } from './choice.js';
+import { creditExponential } from './exponential-forward.js';
 import { ForwardPass } from './forward.js';
-import { means } from './laws.js';
+import { type Laws, means } from './laws.js';
 import type { Plan } from './plan.js';
-import { lastLaws, stepsBack } from './recursion.js';
+import { firstLaws, lastLaws, startMean, stepsBack } from './recursion.js';
 import { perOutcome } from './rewards.js';
 import { type Strengths, tiltAt } from './tilt.js';
 
 /** Past this many numbers, only every so many steps' laws are kept, and the rest are worked out again. */
 const MOST_KEPT = 2 ** 22;
+/** An imagined row that moves the bound by less than this many standard errors is not worth measuring more closely. */
+const WORTH_A_PASS = 0.5;
 
 export function scoredLasting(sample: Sample, query: Query, mostKept = MOST_KEPT): ScoredBound {
   const { model, log } = sample;
   if (equalsFresh(model, query)) return scoredBound(sample, query, query);
   const { plan: own, forScores: plan = own } = choosePlan(model, query);
-  const trail = plan && new Trail(log!, plan, query, mostKept);
-  const { bound, exponential } = solve(model, query, plan === own ? trail?.at(0).laws : undefined);
-  if (!plan || !trail || exponential) return resampledBound(bound, sample, query);
-  const { laws } = trail.at(0);
-  const pass = new ForwardPass(log!, plan, laws);
-  for (let step = 0; step < plan.stages.length; step++)
-    pass.take(step, tiltAt(query, step), trail.at(step), trail.at(step + 1).laws);
+  const trailOf = perObject((of: Plan) => new Trail(log!, of, query, mostKept));
+  const { bound, exponential } = solve(model, query, own && plan === own ? trailOf(own).first : undefined);
+  const accounts = new Accounts(log!, model);
+  // With θ = ∞ the bound is the worst path in the log, which no weight moves, and one more row might make anything.
+  let imagined = exponential?.theta === Infinity ? Infinity : 0;
+  if (!exponential) imagined = creditLaws(accounts, plan!, query, trailOf(plan!));
+  else if (exponential.theta < Infinity) creditExponential(accounts, model, query, exponential);
+  const startValues = exponential?.values ?? means(trailOf(plan!).first);
 
   const falls = new Map(
-    Array.from(pass.accounts, ([table, { moves, entry, action }]) => [
+    Array.from(accounts.byTable, ([table, { moves, entry, action }]) => [
       table,
       { outcome: perOutcome(table, moves, entry), action },
     ]),
   );
-  const scores = episodeScores(log!, model, falls, means(laws, -1).subarray(STATE_OFFSET));
+  const scores = episodeScores(
+    log!,
+    model,
+    falls,
+    startValues.subarray(STATE_OFFSET).map((value) => -value),
+  );
   const possible = possibleValues(model, query.objective);
   const sign = signOf(query.side);
   const room = Math.max(0, sign * (bound.value - possible[query.side]));
   const each =
-    Math.min(pass.allowance, room) / (log!.episodes.copies?.reduce((sum, count) => sum + count) ?? scores.length);
-  for (let episode = 0; episode < scores.length; episode++) scores[episode] = -sign * (scores[episode] + each);
-  const imagined = max(
-    [pass.imaginedWithNoData, ...Array.from(pass.accounts.values(), (account) => account.imagined)],
-    (all) => max(all),
-  );
-  return { ...bound, scores, imagined: Math.min(room, Math.max(0, imagined ?? 0)), possible };
+    Math.min(accounts.allowance, room) / (log!.episodes.copies?.reduce((sum, count) => sum + count) ?? scores.length);
+  let squares = 0;
+  for (let episode = 0; episode < scores.length; episode++) {
+    squares += scores[episode] * scores[episode];
+    scores[episode] = -sign * (scores[episode] + each);
+  }
+
+  const { fall, table, ...row } = accounts.mostExposed();
+  // Earlier steps magnify the row only until its chance reaches their pivots. Ω overlooks that, and another pass does not.
+  const isRefined = !exponential && table && fall > WORTH_A_PASS * Math.sqrt(squares);
+  const refined = isRefined
+    ? startMean(model, trailOf(plan!).first) -
+      startMean(model, firstLaws({ ...plan!, imagined: { table, ...row } }, query))
+    : fall;
+  return { ...bound, scores, imagined: Math.min(room, Math.max(imagined, Math.min(fall, refined))), possible };
+}
+
+/** Returns how far one more row could move the bound where there are no data. */
+function creditLaws(accounts: Accounts, plan: Plan, strengths: Strengths, trail: Trail): number {
+  const pass = new ForwardPass(accounts, plan, trail.first);
+  for (let step = 0; step < plan.stages.length; step++)
+    pass.take(step, tiltAt(strengths, step), trail.at(step), trail.at(step + 1).laws);
+  return max(pass.imaginedWithNoData)!;
 }
 
 /** The backward pass, kept for the forward one. */
 class Trail {
+  readonly first: Laws;
   private readonly kept: (NoisyLaws | undefined)[];
 
   constructor(
@@ -73,6 +101,7 @@ class Trail {
       size += noisy.bias.length;
       if (size <= mostKept || step % stride === 0) this.kept[step] = noisy;
     }
+    this.first = this.kept[0]!.laws;
   }
 
   /** Steps are read in order, and what lies before the last two is dropped. */

@@ -9,22 +9,24 @@ export interface Extent {
 /** Values that span more scales than this have a heavy tail. */
 const LIGHT_TAILS = 24;
 
+export function hasLightTails({ least, greatest, scale }: Extent): boolean {
+  return greatest - least <= LIGHT_TAILS * scale;
+}
+
 /**
- * About `count` nodes that span an extent, at centre + unit·sinh(u) for evenly spaced u. They are nearly even where the
- * tails are light, and spread out along a heavy one. 0 is always among them, since much mass tends to lie exactly there.
+ * About `count` nodes that span an extent. They are even if its tails are light, and otherwise spread out from the centre
+ * as sinh does. 0 is always among them, since much mass tends to lie exactly there.
  */
-export function spaced(
-  { least, greatest, centre, scale }: Extent,
-  count: number,
-  required: readonly number[] = [],
-): Float64Array {
+export function spaced(extent: Extent, count: number, required: readonly number[] = []): Float64Array {
+  const { least, greatest, centre, scale } = extent;
   if (least === greatest) return Float64Array.of(least);
   const span = greatest - least;
-  const unit = Math.max(1e-9 * span, scale * Math.max(0.5, (LIGHT_TAILS * scale) / span));
+  const unit = Math.max(1e-9 * span, scale / 2);
   const [from, to] = [Math.asinh((least - centre) / unit), Math.asinh((greatest - centre) / unit)];
   const nodes = new Float64Array(count + 1 + required.length);
   for (let node = 1; node < count - 1; node++) {
-    const value = centre + unit * Math.sinh(from + ((to - from) * node) / (count - 1));
+    const share = node / (count - 1);
+    const value = hasLightTails(extent) ? least + share * span : centre + unit * Math.sinh(from + share * (to - from));
     nodes[node] = Math.max(least, Math.min(greatest, value));
   }
   nodes[0] = least;

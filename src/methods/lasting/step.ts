@@ -1,6 +1,8 @@
 // One backward step of the recursion in reference.ts, on shared nodes.
 import { CENSORED } from '../../model/episodes.js';
+import type { OutcomeTable } from '../../model/table.js';
 import { STATE_OFFSET } from '../tables/branches.js';
+import type { Outcome } from '../tables/extremes.js';
 import type { Selection } from '../tables/selection.js';
 import { type Laws, Overlap } from './laws.js';
 import { BandReader, type Part, type Stage } from './stage.js';
@@ -13,6 +15,13 @@ export const LEAST_CHANCE = 1e-290;
 /** Mass this small at the top of every law is moved down, which is safe. */
 const TOP_TAIL = 1e-12;
 
+/** One more row, which makes up `share` of a pair. */
+export interface ImaginedRow {
+  readonly table: OutcomeTable;
+  readonly pair: number;
+  readonly share: number;
+}
+
 export interface StepInput {
   readonly stage: Stage;
   readonly later: Laws;
@@ -24,6 +33,7 @@ export interface StepInput {
   readonly floor: number;
   /** Mass this small at the bottom of every law stays below rounding, however the earlier steps magnify it. */
   readonly negligible: number;
+  readonly imagined?: ImaginedRow & { readonly outcome: Outcome };
 }
 
 /** The laws at a step, on those of `candidates` that get any mass. The candidates must span every atom. */
@@ -33,6 +43,7 @@ export function backUp(input: StepInput, candidates: Float64Array): Laws {
   const { selection } = stage;
   const overlap = new Overlap(later, candidates, input.discount);
   const readers = stage.parts.map((part) => new BandReader(part, overlap));
+  const imagine = input.imagined && imagining(input.imagined, overlap);
   const nodes = new Float64Array(1 + candidates.length).fill(floor, 0, 1);
   const cdf = new Float64Array((nodes.length + 1) * slots);
   let kept = 1;
@@ -40,7 +51,11 @@ export function backUp(input: StepInput, candidates: Float64Array): Laws {
   for (; band < candidates.length; band++) {
     // A band is written after the kept ones, and stays there only if it differs from the last of them.
     const at = (kept + 1) * slots;
-    for (const reader of readers) addTilted(reader.part, reader.read(band), input.tilt, cdf, at);
+    for (const reader of readers) {
+      const mixed = reader.read(band);
+      imagine?.(reader, band);
+      addTilted(reader.part, mixed, input.tilt, cdf, at);
+    }
     if (worst !== undefined) addNoData(selection, overlap.point(band, worst), cdf, at);
     if (allAbove(selection, cdf, at, 1 - TOP_TAIL, worst !== undefined)) break;
     if (kept === 1 ? allBelow(cdf, at, slots, input.negligible) : repeats(cdf, at, slots)) cdf.fill(0, at, at + slots);
@@ -51,6 +66,17 @@ export function backUp(input: StepInput, candidates: Float64Array): Laws {
   return floor < nodes[1] - overlap.rounding
     ? { nodes: nodes.subarray(0, kept), slots, cdf, lowest: 1 }
     : { nodes: nodes.subarray(1, kept), slots, cdf: cdf.subarray(slots), lowest: 0 };
+}
+
+function imagining(
+  { table, pair, share, outcome }: NonNullable<StepInput['imagined']>,
+  overlap: Overlap,
+): (reader: BandReader, band: number) => void {
+  const after = overlap.after(outcome);
+  return ({ part: { rows }, mixed }, band) => {
+    const row = rows.table === table ? rows.pair.indexOf(pair) : -1;
+    if (row >= 0) mixed[row] += share * (after(band) - mixed[row]);
+  };
 }
 
 /** F += π_e·(π·m + (1 − π)·κ(m)) */

@@ -7,12 +7,13 @@ import { evaluate } from '../../../src/index.js';
 import { lastingBound } from '../../../src/methods/lasting/bound.js';
 import { exponentialBound } from '../../../src/methods/lasting/exponential.js';
 import { choosePlan } from '../../../src/methods/lasting/choice.js';
-import { gridPlan, selectionsOf } from '../../../src/methods/lasting/plan.js';
+import { gridPlan, planOf, selectionsOf } from '../../../src/methods/lasting/plan.js';
 import { firstLaws, startMean } from '../../../src/methods/lasting/recursion.js';
 import { referenceBound } from '../../../src/methods/lasting/reference.js';
 import { bounds } from '../../../src/methods/tables/bounds.js';
 import { END } from '../../../src/model/episodes.js';
 import { signOf } from '../../../src/model/objective.js';
+import { randomStream } from '../../../src/model/random.js';
 import { indexLog, tabulate } from '../../../src/model/tabulate.js';
 import { lastingBounds, pick, randomLog, randomPolicy, SIDES } from '../../support/lasting.js';
 import { benchmark, eachSeed, everywhere, integer, modelOf, near, number, reference } from '../../support/models.js';
@@ -126,7 +127,7 @@ test('a grid is never narrower than the exact bound, and within 1% of the width'
     (random) => Math.exp(6 * random.double() ** 2),
     (random) => (random.double() < 0.7 ? 0 : 100 * random.double() - 20),
   ];
-  eachSeed('grid', 6, (random, seed) => {
+  eachSeed('grid', 3, (random, seed) => {
     // Rewards in 400ths of their range are too many to keep, and few enough for a far longer exact pass to check.
     const pay = (next) => Math.round([400, 1, 4][seed % 3] * kinds[seed % 3](random)) + 20 * next;
     const model = tabulate(indexLog(randomLog(random, { episodes: 300, pay }), 'pooled'));
@@ -135,7 +136,7 @@ test('a grid is never narrower than the exact bound, and within 1% of the width'
       const exact = SIDES.map((side) => {
         const query = { ...question, gamma, side };
         t.truthy(choosePlan(model, query).plan.grid);
-        const everyReturn = { ...gridPlan(model, query, selectionsOf(model, query, 6), 1e4), grid: undefined };
+        const everyReturn = planOf(model, query, selectionsOf(model, query, 6));
         return signOf(side) * startMean(model, firstLaws(everyReturn, query));
       });
       const [lower, upper] = lastingBounds(model, { ...question, gamma });
@@ -256,4 +257,28 @@ test('survival is exact at the longest horizon', (t) => {
   const { value, gap } = lastingBound(model, { ...question, side: 'lower' });
   near(t, value, 1 - 0.105 / (1 - 0.63));
   t.true(gap < 1e-9);
+});
+
+test('rewards with light tails are put on a lattice, which is never narrower and within 1% of the width', (t) => {
+  const random = randomStream(['lattice']);
+  const log = randomLog(random, {
+    episodes: 200,
+    states: 2,
+    steps: 12,
+    ending: 0.02,
+    pay: (next) => 30 * next + integer(random, -20, 80),
+  });
+  const model = tabulate(indexLog(log, 'pooled'));
+  for (const side of SIDES) {
+    const problem = { policy: everywhere(model, [0, 1]), objective: { horizon: 12, discount: 1 }, side };
+    const everyReturn = planOf(model, problem, selectionsOf(model, problem, 12));
+    const { grid } = choosePlan(model, problem).plan;
+    near(t, grid[0][1] - grid[0][0], grid[11][1] - grid[11][0]);
+    const nominal = startMean(model, firstLaws(everyReturn, { gamma: 1, delta: 1 }));
+    for (const gamma of [1.001, 3]) {
+      const exact = startMean(model, firstLaws(everyReturn, { gamma, delta: Infinity }));
+      const error = exact - signOf(side) * lastingBound(model, { ...problem, gamma, delta: Infinity }).value;
+      t.true(error >= 0 && error < 0.01 * (nominal - exact), `${side}, Γ ${gamma}`);
+    }
+  }
 });

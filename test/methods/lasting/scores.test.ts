@@ -7,8 +7,9 @@ import { scoredLasting } from '../../../src/methods/lasting/scores.js';
 import { sampleOf } from '../../../src/methods/sample.js';
 import { CENSORED, END, episodeCount } from '../../../src/model/episodes.js';
 import { signOf } from '../../../src/model/objective.js';
+import { randomStream } from '../../../src/model/random.js';
 import { pick, randomLog, randomPolicy, SIDES } from '../../support/lasting.js';
-import { eachSeed, episodesOf, everywhere, integer, near } from '../../support/models.js';
+import { eachSeed, episodesOf, everywhere, integer, modelOf, near } from '../../support/models.js';
 
 const weighted = (random, log) => ({
   ...log,
@@ -145,4 +146,42 @@ test('the allowance makes up for choosing the worst case on the same rows', (t) 
   });
   t.true(sum(plain) / 400 > 0.015);
   t.true(Math.abs(sum(corrected)) / 400 < 0.01);
+});
+
+test('over a long horizon the imagined ending moves the bound as a real one would', (t) => {
+  const random = randomStream(['ending']);
+  const episodes = randomLog(random, {
+    episodes: 50,
+    states: 1,
+    steps: 40,
+    ending: 0,
+    pay: () => integer(random, 0, 1),
+  });
+  const sample = sampleOf({ episodes, time: 'pooled' });
+  const query = {
+    policy: everywhere(sample.model, [0, 1]),
+    objective: { horizon: 40, discount: 1 },
+    gamma: 2,
+    delta: Infinity,
+    side: 'lower' as const,
+  };
+  const { value, imagined } = scoredLasting(sample, query);
+  const rows = Array.from(episodes.reward, (reward, row) => [0, episodes.action[row], reward, 0]);
+  // The real row also raises the propensity a little.
+  near(t, imagined, value - lastingBound(modelOf([...rows, [0, 1, 0, END]]), query).value, 0.01 * imagined);
+});
+
+test('the exponential bound’s scores match finite differences', (t) => {
+  eachSeed('exponential scores', 4, (random, seed) => {
+    const episodes = weighted(
+      random,
+      randomLog(random, { episodes: 100, ending: 0, pay: (next) => next + integer(random, 0, 1) }),
+    );
+    const objective = seed % 2 ? { horizon: 100_000, discount: 1 } : { horizon: Infinity, discount: 0.999 };
+    const query = { ...randomQuery(random, episodes), objective, gamma: 1.1, confoundedSteps: undefined };
+    t.is(choosePlan(sampleOf({ episodes, time: 'pooled' }).model, query).plan, undefined);
+    const { scores } = scoredLasting(sampleOf({ episodes, time: 'pooled' }), query);
+    // The search for θ and the sum over the mixed chain each stop a little short.
+    matchesDifferences(t, { episodes, time: 'pooled' }, query, 0.01 * Math.max(...scores), `seed ${seed}`);
+  });
 });
