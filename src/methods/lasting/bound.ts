@@ -16,6 +16,10 @@ import { NO_TILT, tiltAt } from './tilt.js';
 
 /** A coarse grid's gap is this many times its estimated error. */
 const GAP_MARGIN = 3;
+/** A grid of more steps is always set against the exponential bound. Starting to at some Γ could make the bound jump. */
+const LONG_GRID = 150;
+/** What the steps left out may cost, as a share of their worst return, before it calls for a closer look. */
+const SMALL_TAIL = 1e-6;
 
 /** With nothing confounded both hidden factors give FQE. They also agree on one decision with no limit on Δ. */
 export function isFresh(model: Model, question: Omit<Question, 'policy'>): boolean {
@@ -64,14 +68,17 @@ export function solve(model: Model, query: Query, known?: Laws): Solution {
   const laws = known ?? firstLaws(plan, query);
   const value = startMean(model, laws);
   const steps = plan.stages.length;
-  // Past this, the floor under small chances can be magnified into view.
-  const meetsFloor = tiltAt(query, 0).b ** Math.min(steps, query.confoundedSteps ?? Infinity) > 1e-20 / LEAST_CHANCE;
-  if (coarse || (meetsFloor && laws.nodes.length > 3 && query.gamma < Infinity)) {
+  const gap = gapOfTail(plan, query, value);
+  // Over many steps the floor under small chances can be magnified into view, and so can the steps left out.
+  const meetsFloor = plan.grid
+    ? steps > LONG_GRID
+    : tiltAt(query, 0).b ** Math.min(steps, query.confoundedSteps ?? Infinity) > 1e-20 / LEAST_CHANCE &&
+      laws.nodes.length > 3;
+  if (coarse || meetsFloor || gap > SMALL_TAIL * Math.abs(plan.tail)) {
     const exponential = exponentialBound(model, query);
     if (exponential.value > value) return { bound: loose(exponential.value), exponential };
   }
-  if (coarse) return { bound: loose(value), laws };
-  return { bound: { value: sign * value + 0, gap: gapOfTail(plan, query, value) }, laws };
+  return { bound: coarse ? loose(value) : { value: sign * value + 0, gap }, laws };
 }
 
 /** How much it cost to give the steps that were left out their worst return. */
@@ -79,7 +86,7 @@ function gapOfTail(plan: Plan, query: Query, value: number): number {
   const { model, stages, discount, tail } = plan;
   const best = -worstTail(model, query, opposite(query.side), stages.length);
   const most = discount ** stages.length * (best - tail);
-  if (most <= 1e-6 * (best - tail)) return most;
+  if (most <= SMALL_TAIL * (best - tail)) return most;
   // They were left out because episodes have all but ended, which the worst case may delay. So try a tail of the best.
   return Math.max(0, startMean(model, firstLaws({ ...plan, tail: best }, query)) - value);
 }

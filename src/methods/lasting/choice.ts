@@ -44,11 +44,13 @@ const GRID_TOLERANCE = 0.007;
 const TRIAL_GAMMAS = [1.05, 5];
 /** A standard error needs fewer digits than a bound, so its grid has this share of the nodes. */
 const SHARE_FOR_SCORES = 0.4;
+/** Exact returns that far outnumber these nodes, within these few steps, are scored on a grid too. */
+const CROWDED = { nodes: 128, steps: 16 };
 
 export interface Choice {
   /** Absent if the horizon is too long for the laws to be followed. */
   readonly plan?: Plan;
-  /** A coarser grid, where the plan has one. */
+  /** A coarser plan for the scores, where one would serve. */
   readonly forScores?: Plan;
   /** If the limit on work stopped the grid short: its estimated error, as a share of the distance from FQE's signed value. */
   readonly coarse?: { readonly error: number; readonly nominal: number };
@@ -65,12 +67,37 @@ export function choosePlan(model: Model, problem: Problem): Choice {
 }
 
 function choose(model: Model, problem: Problem): Choice {
-  const running = stepsRunning(model, problem);
+  const [running, horizon] = [stepsRunning(model, problem), effectiveHorizon(model, problem.objective)];
+  const choice = chooseWithin(model, problem, running);
+  if (running === horizon || !choice.plan) return choice;
+  // No data leads to the worst outcome, from which episodes may run on after all.
+  const nominal = nominalValue(model, problem);
+  const shortfall = nominal - startMean(model, firstLaws(choice.plan, { gamma: 1, delta: 1 }));
+  return shortfall <= roundingOf(nominal, choice.plan) ? choice : chooseWithin(model, problem, horizon);
+}
+
+function chooseWithin(model: Model, problem: Problem, mostSteps: number): Choice {
   const steps = (leftOut: number): number =>
-    Math.min(running, Math.ceil(Math.log(leftOut) / -Math.abs(Math.log(problem.objective.discount))));
-  const exact = exactPlan(model, problem, steps(LEFT_OUT.exact));
-  if (exact) return { plan: exact };
-  return steps(LEFT_OUT.grid) > MOST_GRID_STEPS ? {} : refinedGrid(model, problem, steps(LEFT_OUT.grid));
+    Math.min(mostSteps, Math.ceil(Math.log(leftOut) / -Math.abs(Math.log(problem.objective.discount))));
+  const plan = exactPlan(model, problem, steps(LEFT_OUT.exact));
+  if (!plan) return steps(LEFT_OUT.grid) > MOST_GRID_STEPS ? {} : refinedGrid(model, problem, steps(LEFT_OUT.grid));
+  const { stages } = plan;
+  const isCrowded =
+    stages.length <= CROWDED.steps && firstLaws(plan, { gamma: 1, delta: 1 }).nodes.length > 4 * CROWDED.nodes;
+  const selections = stages.map(({ selection }) => selection);
+  return { plan, forScores: isCrowded ? gridPlan(model, problem, selections, CROWDED.nodes) : undefined };
+}
+
+/** FQE, with the rewards negated for an upper bound. */
+function nominalValue(model: Model, { policy, objective, side }: Problem): number {
+  return signOf(side) * bound(model, policy, objective, NO_CONFOUNDING, side).value;
+}
+
+function roundingOf(nominal: number, { tail, discount, stages }: Plan): number {
+  return (
+    1e-10 * Math.abs(nominal) +
+    2 * Math.max(LEFT_OUT.running, Math.min(LEFT_OUT.grid, discount ** stages.length)) * Math.abs(tail)
+  );
 }
 
 /** The horizon or, if that is very long and episodes end far sooner, a number of steps that they do not reach. */
@@ -114,21 +141,20 @@ function isAffordable(plan: Plan): boolean {
 
 /** Doubles the nodes until the bound's last moves show how many it needs, and that is at most one more doubling. */
 function refinedGrid(model: Model, problem: Problem, steps: number): Choice {
-  const { policy, objective, side, confoundedSteps } = problem;
+  const { confoundedSteps } = problem;
   const selections = selectionsOf(model, problem, steps);
   const onLattice =
     suitsLattice(model, problem, steps) && isWithinWork(latticePlan(model, problem, selections, 2 * FEWEST_NODES));
   const withNodes = (nodes: number): Plan => (onLattice ? latticePlan : gridPlan)(model, problem, selections, nodes);
-  const nominal = signOf(side) * bound(model, policy, objective, NO_CONFOUNDING, side).value;
+  const nominal = nominalValue(model, problem);
   const losses = TRIAL_GAMMAS.map((): number[] => []);
   let nodes = FEWEST_NODES;
   let plan = withNodes(nodes);
   let coarse: Choice['coarse'];
   for (let growth = Infinity; growth > 2;) {
-    const rounding = 1e-11 * Math.abs(nominal) + 2 * LEFT_OUT.grid * Math.abs(plan.tail);
     const errors = TRIAL_GAMMAS.map((gamma, trial) => {
       losses[trial].unshift(nominal - startMean(model, firstLaws(plan, { gamma, delta: Infinity, confoundedSteps })));
-      return extrapolatedError(losses[trial], rounding);
+      return extrapolatedError(losses[trial], roundingOf(nominal, plan));
     });
     growth = max(errors, ({ share, order }) => (share / GRID_TOLERANCE) ** (1 / order))!;
     if (growth <= 1) break;

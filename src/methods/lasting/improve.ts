@@ -51,7 +51,9 @@ export function safestLastingPolicy(model: Model, query: Omit<Query, 'policy'>):
     laws = backUp({ ...input, stage }, nodes);
   }
   // Where the horizon goes on past these steps, its end is far off at all of them.
-  if (rules.length < horizon) rules.splice((confoundedSteps < rules.length ? confoundedSteps : 0) + 1);
+  if (rules.length < horizon && model.time === 'pooled')
+    rules.splice((confoundedSteps < rules.length ? confoundedSteps : 0) + 1);
+  else if (rules.length < horizon) rules.push(...currentPractice(model.stateCount).rules);
   while (rules.length > 1 && rules.at(-1) === rules.at(-2)) rules.pop();
   return { rules };
 }

@@ -282,3 +282,21 @@ test('rewards with light tails are put on a lattice, which is never narrower and
     }
   }
 });
+
+test('steps are not left out where having no data keeps an episode running', (t) => {
+  // State 1 was never acted in, so it gets the worst outcome at every step, which is to pay and stay there.
+  const model = modelOf([
+    [0, 0, 0, END],
+    [0, 0, -1, 1],
+    [0, 1, 0, END],
+    [2, 0, -1e3, END],
+  ]);
+  const query = {
+    policy: everywhere(model, [1, 0]),
+    objective: { horizon: 5000, discount: 1 },
+    delta: Infinity,
+    side: 'lower' as const,
+  };
+  const nominal = lastingBound(model, { ...query, gamma: 1 }).value;
+  near(t, lastingBound(model, { ...query, gamma: 1 + 1e-12 }).value, nominal, 1e-4 * Math.abs(nominal));
+});
