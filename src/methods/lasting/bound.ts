@@ -74,7 +74,7 @@ export function solve(model: Model, query: Query, known?: Laws): Solution {
     ? steps > LONG_GRID
     : tiltAt(query, 0).b ** Math.min(steps, query.confoundedSteps ?? Infinity) > 1e-20 / LEAST_CHANCE &&
       laws.nodes.length > 3;
-  if (coarse || meetsFloor || gap > SMALL_TAIL * Math.abs(plan.tail)) {
+  if (coarse || meetsFloor || gap > SMALL_TAIL * Math.max(Math.abs(plan.tail), Math.abs(value))) {
     const exponential = exponentialBound(model, query);
     if (exponential.value > value) return { bound: loose(exponential.value), exponential };
   }
@@ -86,7 +86,7 @@ function gapOfTail(plan: Plan, query: Query, value: number): number {
   const { model, stages, discount, tail } = plan;
   const best = -worstTail(model, query, opposite(query.side), stages.length);
   const most = discount ** stages.length * (best - tail);
-  if (most <= SMALL_TAIL * (best - tail)) return most;
+  if (most <= SMALL_TAIL * (best - tail)) return most + 0;
   // They were left out because episodes have all but ended, which the worst case may delay. So try a tail of the best.
   return Math.max(0, startMean(model, firstLaws({ ...plan, tail: best }, query)) - value);
 }

@@ -21,6 +21,8 @@ export const REWARD_LEVELS = 256;
 const MOST_KEPT = 2 ** 22;
 /** The search for θ, as a multiple of one over the range of the rewards. */
 const [LEAST_THETA, MOST_THETA] = [1e-7, 1e6];
+/** A small θ magnifies the rounding in a sum of chances, so that is taken off. */
+const SUM_ROUNDING = 1e-14;
 const SEARCH_ROUNDS = 24;
 const GOLDEN = (Math.sqrt(5) - 1) / 2;
 
@@ -151,9 +153,9 @@ class ExponentialStepper implements Stepper {
     states.forEach((state, index) => {
       const own = state + STATE_OFFSET;
       if (unseen[index] > 0) sums[own] += unseen[index] * Math.exp(-theta * (worst - values[own]));
-      values[own] -= Math.log(sums[own]) / theta;
+      values[own] -= (Math.log(sums[own]) + SUM_ROUNDING) / theta;
     });
-    return (4 * Number.EPSILON) / theta;
+    return SUM_ROUNDING / theta;
   }
 
   private terms({ table, pair, weight }: Rows): Terms {
