@@ -26,7 +26,7 @@ import { rewardsOf } from './rewards.js';
 import { backUp } from './step.js';
 
 /** Operations in one pass. Up to the first, returns are kept exactly whatever they are. */
-const LITTLE_WORK = 3e6;
+const LITTLE_WORK = 4e6;
 const MOST_WORK = 2e8;
 /** A large table may always take this many bands at each step. */
 const BANDS_ALLOWED = 64;

@@ -123,13 +123,18 @@ function splitMoves(table: OutcomeTable, levels: Float64Array): Moves {
   return { levels, slots, pairStart, probability: probability.slice(0, size), move: move.slice(0, size) };
 }
 
-/** A quantity for each of `moves`' entries, as one for each of the table's outcomes: the transpose of the split. */
+const outcomeArray = perObject((table: OutcomeTable) => new Float64Array(table.reward.length));
+
+/**
+ * A quantity for each of `moves`' entries, as one for each of the table's outcomes: the transpose of the split. There may
+ * be ten million, so the table's next call overwrites them.
+ */
 export function perOutcome(table: OutcomeTable, moves: Moves, ofEntry: Float64Array): Float64Array {
   if (moves.pairStart === table.pairStart) return ofEntry;
   const { levels, slots, move } = moves;
   const { reward } = table;
   const { pairStart, branchStart, slot } = branchesOf(table);
-  const ofOutcome = new Float64Array(reward.length);
+  const ofOutcome = outcomeArray(table).fill(0);
   const ofLevel = new Float64Array(levels.length);
   for (let pair = 0; pair + 1 < pairStart.length; pair++) {
     for (let branch = pairStart[pair], entry = moves.pairStart[pair]; branch < pairStart[pair + 1]; branch++) {

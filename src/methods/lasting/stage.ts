@@ -29,14 +29,14 @@ export interface Stage {
   readonly size: number;
 }
 
-/** A shift costs about as much as this many outcomes, before its slots. */
-const SHIFT_COST = 8;
+/** A band and a shift cost about as much as this many outcomes, before their slots. */
+const [BAND_COST, SHIFT_COST] = [60, 8];
 
 export function stageOf(selection: Selection, sign: Sign, mostLevels: number): Stage {
   const parts = [selection.chosen, selection.logged]
     .filter((rows) => rows.pair.length > 0)
     .map((rows) => partOf(rows, rows === selection.chosen, sign, mostLevels));
-  let size = selection.states.length;
+  let size = BAND_COST + selection.states.length;
   for (const { rows, moves, shifts } of parts) {
     for (const pair of rows.pair) size += moves.pairStart[pair + 1] - moves.pairStart[pair];
     for (const { slots } of shifts) size += SHIFT_COST + slots.length;
