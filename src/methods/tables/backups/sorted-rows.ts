@@ -8,7 +8,10 @@ import { floats, integers } from './scratch.js';
 /** Insertion sort gives way to a general sort after this many moves for each outcome. */
 const INSERTION_BUDGET = 16;
 
-/** Rows kept in order of value, for solving their knapsacks at many posteriors in one step. */
+/**
+ * Rows kept in order of value, for the s-rectangular search. It solves each knapsack at many posteriors in one step, and
+ * needs `along` and `against`, which the other kernels do not give.
+ */
 export class SortedRows {
   /**
    * Set by `solve`: the optimum of −Σ D·value is `along/(1 − w) + against/w`. With the pivot and each outcome's
