@@ -45,7 +45,10 @@ export function mergeIdentical(log: IndexedLog): IndexedLog {
 export const unmerged = perObject((episodes: Episodes): Episodes => {
   const { copies } = episodes;
   if (!copies) return episodes;
-  return subset(episodes, Int32Array.from([...copies].flatMap((count, kind) => Array<number>(count).fill(kind))));
+  return subset(
+    { ...episodes, copies: undefined },
+    Int32Array.from([...copies].flatMap((count, kind) => Array<number>(count).fill(kind))),
+  );
 });
 
 /** Counts of merged episodes as counts for the `unmerged` log. Any one copy can stand for all those drawn. */
