@@ -1,12 +1,17 @@
 import test from 'ava';
 
 import { tabulated } from '../../src/environments/mdp.js';
-import { nkyb } from '../../src/methods/nkyb/nkyb.js';
+import { nkybBound } from '../../src/methods/nkyb/nkyb.js';
 import { CENSORED, discountedReturns, END } from '../../src/model/episodes.js';
 import { currentPractice, stationaryPolicy } from '../../src/model/policy.js';
 import { eachSeed, episodesOf, integer, near, ONE_STEP, simulated } from '../support/models.js';
 
 const TWO_STEPS = { horizon: 2, discount: 1 };
+
+const nkyb = (episodes, policy, objective, gamma, ...counts) => ({
+  lower: nkybBound(episodes, policy, objective, gamma, 'lower', ...counts),
+  upper: nkybBound(episodes, policy, objective, gamma, 'upper', ...counts),
+});
 
 test('the expectile is the root that bisection finds', (t) => {
   eachSeed('expectile', 30, (random) => {

@@ -1,6 +1,6 @@
 import test from 'ava';
 
-import { nkyb } from '../../src/methods/nkyb/nkyb.js';
+import { nkybBound } from '../../src/methods/nkyb/nkyb.js';
 import { resampleCounts, unitCount } from '../../src/inference/resample.js';
 import { episodeCount } from '../../src/model/episodes.js';
 import { mergeIdentical, unmerged, unmergedCounts } from '../../src/model/merge.js';
@@ -16,7 +16,7 @@ test('merging identical episodes changes no estimate', (t) => {
   t.is(unitCount(merged.episodes), 10_000);
   t.deepEqual(tabulate(merged), tabulate(log));
   const { policy, environment } = benchmark('ope-graph');
-  near(t, nkyb(merged.episodes, policy, environment, 3).lower, nkyb(log.episodes, policy, environment, 3).lower);
+  near(t, ...[merged, log].map(({ episodes }) => nkybBound(episodes, policy, environment, 3, 'lower')));
 });
 
 test('resamples of merged episodes have the multinomial mean and variance', (t) => {

@@ -42,7 +42,11 @@ export function streakTest(log: IndexedLog): Test | undefined {
   const surprise = standardised(worth, rows, groups);
   const streak = new Float64Array(rowCount);
   for (let row = 1; row < rowCount; row++) if (step[row] > 0) streak[row] = streak[row - 1] + surprise[row - 1];
-  return correlationTest(standardised(streak, rows, groups), surprise, 'positive');
+  const history = standardised(streak, rows, groups);
+  const test = correlationTest(history, surprise, 'positive');
+  // A first row has no past, so it adds nothing to the test's power.
+  const withPast = indicesWhere(rowCount, (row) => step[row] > 0 && history[row] * surprise[row] !== 0);
+  return test && { ...test, size: withPast.length };
 }
 
 /** The value of each slot after a step, under current practice, from one half of the episodes. */

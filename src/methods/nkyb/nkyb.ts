@@ -1,27 +1,13 @@
 import type { Episodes } from '../../model/episodes.js';
 import { perObject } from '../../model/memo.js';
 import type { Policy } from '../../model/policy.js';
-import type { Range } from '../../model/objective.js';
 import { type Objective, type Side, type Sign, signOf } from '../../model/objective.js';
 import { type Returns, type WeightedReturns, weightedReturns } from './weighted-returns.js';
 
 // Namkoong, Keramati, Yadlowsky and Brunskill (2020). Only the first decision is confounded, by a factor that may last
 // the episode, and Γ bounds the odds ratio between two of its values. Later decisions are importance-weighted.
 
-/** The lower and upper NKYB bounds. With `counts`, episode `e` occurs `counts[e]` times. */
-export function nkyb(
-  episodes: Episodes,
-  policy: Policy,
-  objective: Objective,
-  gamma: number,
-  counts?: Int32Array,
-): Range {
-  return {
-    lower: nkybBound(episodes, policy, objective, gamma, 'lower', counts),
-    upper: nkybBound(episodes, policy, objective, gamma, 'upper', counts),
-  };
-}
-
+/** One side of the bound. With `counts`, episode `e` occurs `counts[e]` times. */
 export function nkybBound(
   episodes: Episodes,
   policy: Policy,
