@@ -62,7 +62,7 @@ export function marginLabels(
 }
 
 /** How far to move labels at these heights, in pixels and in any order, to give each a line of its own. */
-export function labelShifts(pixels: readonly number[]): number[] {
+function labelShifts(pixels: readonly number[]): number[] {
   const order = [...pixels.keys()].sort((a, b) => pixels[a] - pixels[b]);
   const placed = spreadApart(
     order.map((i) => pixels[i]),

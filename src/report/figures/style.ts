@@ -20,7 +20,7 @@ export const GALLERY_STYLE = `
 main { max-width: 72rem; }
 .scroll { overflow-x: auto; }
 .scroll img, .scroll svg { max-width: none; }
-.failures { padding: 0.1rem 1rem; border-left: 4px solid #b3261e; background: #fdf1f0; }
+.failures { margin: 1rem 0; padding: 0.1rem 1rem; border-left: 4px solid #b3261e; background: #fdf1f0; }
 .failures ul { padding-left: 1rem; }
 table { border-collapse: collapse; font-size: 0.85rem; font-variant-numeric: tabular-nums; white-space: nowrap; }
 th, td { padding: 0.15rem 0.6rem; border-bottom: 1px solid #ddd; text-align: left; }

@@ -155,8 +155,9 @@ test.serial(
     t.regex(outputs(folder)['figures/sweep/bounds.svg'], /#abcdef/);
     t.deepEqual(await computedAfter({ 'report/figures/svg.js': 'export const edited = true;' }), { draw: 1 });
     t.deepEqual(await computedAfter({ 'methods/nkyb/nkyb.js': 'export const edited = true;' }), { estimate: 10 });
+    // NKYB imports the table methods' diagnostics, and with them this. The user's estimator does not.
     t.deepEqual(await computedAfter({ 'methods/tables/policy-stepper.js': 'export const edited = true;' }), {
-      estimate: 20,
+      estimate: 30,
     });
     writeFiles(folder, { 'steered.mjs': STEERED.replace('share + k', '77') });
     t.deepEqual(await computedAfter({}), { estimate: 30 });
