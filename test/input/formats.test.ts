@@ -66,6 +66,8 @@ test('a number that could have either mark follows the rest of the file, or is a
   t.deepEqual(await rewards(';', ['0,5', '1.234']), [0.5, 1234]);
   t.deepEqual(await rewards(';', ['1.234', '0,5']), [1234, 0.5]);
   t.deepEqual(await rewards(';', ['1.234', '0.5']), [1.234, 0.5]);
+  t.deepEqual(await rewards(';', ['1 208,375', '7']), [1208.375, 7]);
+  t.deepEqual(await rewards(',', ["1'208.375", '12,34,567']), [1208.375, 1234567]);
   for (const [separator, cells] of [
     [',', ['1,234', '7']],
     [';', ['1.234', '7']],

@@ -10,6 +10,8 @@ import { grouped, quoted } from '../wording.js';
 import { faultIn, type Request } from './batch.js';
 import { HEADER_SEARCH_ROWS } from './header.js';
 
+/** Few enough rows that they are garbage before the collector has to copy them. */
+const PIECE_BYTES = 1 << 16;
 const FIRST_BLOCK_LENGTH = 60_000;
 const FILE_FAULTS: Record<string, string> = {
   ENOENT: 'no such file. Check the name and the folder.',
@@ -23,7 +25,7 @@ const FILE_FAULTS: Record<string, string> = {
 
 /** A file's content, unzipped if it is gzip. `hash` receives the bytes as they are stored. */
 export async function* readBytes(file: string, name: string, hash: Hash): AsyncGenerator<Buffer> {
-  const stream = file === '-' ? process.stdin : createReadStream(file);
+  const stream = file === '-' ? process.stdin : createReadStream(file, { highWaterMark: 16 * PIECE_BYTES });
   try {
     const chunks = stream[Symbol.asyncIterator]() as AsyncIterator<Buffer, undefined>;
     const first = await chunks.next();
@@ -35,7 +37,7 @@ export async function* readBytes(file: string, name: string, hash: Hash): AsyncG
     };
     const zipped = first.value?.[0] === 0x1f && first.value[1] === 0x8b;
     // A failure also destroys the last stream, so it surfaces in the iteration and the callback has nothing to do.
-    yield* zipped ? pipeline(stored, createGunzip({ chunkSize: 1 << 16 }), () => {}) : stored();
+    yield* zipped ? pipeline(stored, createGunzip({ chunkSize: 4 * PIECE_BYTES }), () => {}) : stored();
   } catch (error) {
     const fault = FILE_FAULTS[(error as NodeJS.ErrnoException).code ?? ''];
     throw fault ? new InputError(`${name}: ${fault}`) : error;
@@ -103,7 +105,9 @@ async function* decoded(
   try {
     for await (const chunk of bytes) {
       decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? encoding, { fatal: true });
-      yield decoder.decode(chunk, { stream: true });
+      for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
+        yield decoder.decode(chunk.subarray(at, at + PIECE_BYTES), { stream: true });
+      }
     }
     yield decoder?.decode() ?? '';
   } catch (error) {

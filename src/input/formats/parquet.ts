@@ -109,8 +109,10 @@ class ParquetTable {
         const rows = Array.from({ length: to - from }, () => blank.slice());
         for (const { columnName, columnData, rowStart: start, rowEnd: end } of pieces) {
           const [column, tree] = [places.get(columnName)!, this.columns.get(columnName)!];
+          const isExact = /^(INT|DOUBLE)/.test(tree.element.type ?? '') && !tree.element.logical_type;
           for (let row = Math.max(from, start); row < Math.min(to, end); row++) {
-            rows[row - from][column] = rowValue(exact(columnData[row - start], tree));
+            const value: unknown = columnData[row - start];
+            rows[row - from][column] = rowValue(isExact ? value : exact(value, tree));
           }
         }
         yield rows;

@@ -84,5 +84,8 @@ function sinceMidnight([, hour, minute, second = '0', half, sign, zoneHour, zone
   if ((half && +hour > 12) || (hour === '24' && /[1-9]/.test(minute + second))) return NaN;
   const hours = half ? (+hour % 12) + (half === 'pm' ? 12 : 0) : +hour;
   const zone = sign ? Number(`${sign}1`) * (60 * +zoneHour + +zoneMinute) : 0;
-  return (hours * 60 + +minute - zone) * 60_000 + Number(`${second.replace(',', '.')}e3`);
+  return (
+    (hours * 60 + +minute - zone) * 60_000 +
+    (second.length > 2 ? Number(`${second.replace(',', '.')}e3`) : +second * 1000)
+  );
 }

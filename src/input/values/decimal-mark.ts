@@ -8,9 +8,10 @@ interface Guess {
 const PLAIN = /^(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 /** 1,234 and 1.234 are each a number under both marks. */
 const EITHER_MARK = /^[1-9]\d{0,2}[.,]\d{3}$/;
+/** One sign separates all the groups, so 1 208,375 has a decimal comma. */
 const GROUPED: Record<Mark, RegExp> = {
-  point: /^[1-9]\d{0,2}([, '’]\d{2,3})*[, '’]\d{3}(\.\d*)?$/,
-  comma: /^[1-9]\d{0,2}([. '’]\d{3})+(,\d*)?$/,
+  point: /^[1-9]\d{0,2}([, '’])(\d{2,3}\1)*\d{3}(\.\d*)?$/,
+  comma: /^[1-9]\d{0,2}([. '’])(\d{3}\1)*\d{3}(,\d*)?$/,
 };
 
 /** Reads ambiguous numbers on a guess, and checks the guess against the file's unambiguous ones. */

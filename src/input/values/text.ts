@@ -5,6 +5,7 @@ const DECIMAL = /^(-?)(\d*)\.(\d*)$/;
 const PLAINLY_TEXT = /^(?:[\w:-]{8,}|[a-z][\w:-]*)$/i;
 // A bare 12e5 is more often a code than a number.
 const SCIENTIFIC = /^-?\d(\.\d+e[+-]?|e[+-])\d{1,3}$/i;
+const REMEMBERED = 20_000;
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(?:\.(\d*[1-9])?0*)?(?:Z|\+00(?::?00)?)?$/;
 const LIST_ITEM = /"(?:[^"\\]|\\.)*"|'[^']*'|,\s*|[^\s,[\]]+/g;
 const QUOTED_WORD = /^["'](?!(?:true|false|null)["'])(\p{L}[\p{L}\p{N}_-]*|\d{16,})["']$/u;
@@ -66,7 +67,7 @@ export function withDecimalPoint(text: string): string {
 
 /** What is left of a text when letter case and character width are ignored. */
 export function folded(text: string): string {
-  return text.normalize('NFKC').toLowerCase();
+  return (/[^ -~]/.test(text) ? text.normalize('NFKC') : text).toLowerCase();
 }
 
 /** The number that a label spells, unless that would lose something, as it would for `007`. */
@@ -97,10 +98,16 @@ export function detached(text: string): string {
 /** Remembers the answers for the first few thousand texts, which in most columns is all of them. */
 export function remembering<T>(compute: (text: string) => T): (text: string) => T {
   const answers = new Map<string, T>();
+  let missesInARow = 0;
   return (text) => {
+    // Where texts never repeat, as with timestamps, only an occasional look is worth its cost.
+    if (++missesInARow > REMEMBERED && missesInARow % 64 !== 0) return compute(text);
     const known = answers.get(text);
-    if (known !== undefined) return known;
-    if (answers.size >= 20_000) return compute(text);
+    if (known !== undefined) {
+      missesInARow = 0;
+      return known;
+    }
+    if (answers.size >= REMEMBERED) return compute(text);
     const kept = detached(text);
     const answer = compute(kept);
     answers.set(kept, answer);
