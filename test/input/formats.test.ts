@@ -111,12 +111,16 @@ test('far down a file, odd rows are treated as they are at its top', async (t) =
 });
 
 test('blank lines count toward the limit', async (t) => {
-  const blank = Buffer.concat(Array(51).fill(gzipSync('\n'.repeat(1_000_000))));
+  const blank = Buffer.concat([gzipSync(CLEAN), ...Array(51).fill(gzipSync('\n'.repeat(1_000_000)))]);
   await refuses(t, read(blank, 'log.csv.gz'), /more lines than the limit of 50,000,000/);
 });
 
 test('a further cell in each row is not taken for row names when commas could have split a number', (t) =>
   refuses(t, logOf('episode,state,action,reward\n1,x,a,1,5\n2,x,a,2,5'), /line 2: 5 cells/));
+
+test('under names that are numbers, a row of the same numbers is data', async (t) => {
+  t.deepEqual(await storyOf('0,1,2\n0,1,2', { state: '0', action: '1', reward: '2' }), ['0 1 2 END']);
+});
 
 test('a note of several lines may hold commas', async (t) => {
   t.deepEqual(await storyOf('state,action,reward,note\nx,a,1,"a,b,\nc,d"'), ['x a 1 END']);

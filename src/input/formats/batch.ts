@@ -3,6 +3,7 @@ import { LIMITS } from '../limits.js';
 import type { LogOptions } from '../options.js';
 import type { NotationOptions } from '../values/notation.js';
 import { RowError } from '../values/value.js';
+import { grouped } from '../wording.js';
 
 /**
  * For each column, text as the file spells it, or a number where no spelling is lost. `Notation` reads either. A column
@@ -33,6 +34,14 @@ export interface Request {
 
 export function faultIn({ name, unit }: Pick<Request, 'name' | 'unit'>, message: string, line?: number): InputError {
   return new InputError(`${name}${line === undefined ? '' : `, ${unit} ${line}`}: ${message}`);
+}
+
+export function requireFewRows(count: number, request: Request): void {
+  if (count <= LIMITS.rows) return;
+  throw faultIn(
+    request,
+    `more ${request.unit}s than the limit of ${grouped(LIMITS.rows)}. Take a sample of whole episodes.`,
+  );
 }
 
 /** A typed value as a row holds it. Values that differ stay different, and match what a CSV of them would hold. */

@@ -15,6 +15,10 @@ export async function* csvBatches(bytes: AsyncIterable<Buffer>, request: Request
   let unfinished = '';
   for await (const block of readLines(bytes, request, () => line + countOf('\n', unfinished))) {
     const text = unfinished + block;
+    if (!/\S/.test(text)) {
+      line += countOf('\n', text);
+      continue;
+    }
     const first = line;
     if (names && !text.includes('"')) {
       const rows = splitUnquoted(
@@ -24,10 +28,6 @@ export async function* csvBatches(bytes: AsyncIterable<Buffer>, request: Request
       );
       line += rows.length;
       yield { rows, lineOf: (index) => first + index };
-      continue;
-    }
-    if (!names && !/\S/.test(text)) {
-      line += countOf('\n', text);
       continue;
     }
     if (!names) separator = chooseSeparator(text, request);

@@ -7,7 +7,7 @@ import { getBOMEncoding, normalizeEncoding, TextDecoder } from '@exodus/bytes/en
 import { InputError } from '../../model/errors.js';
 import { LIMITS } from '../limits.js';
 import { grouped, quoted } from '../wording.js';
-import { faultIn, type Request } from './batch.js';
+import { faultIn, type Request, requireFewRows } from './batch.js';
 import { HEADER_SEARCH_ROWS } from './header.js';
 
 /** Few enough rows that they are garbage before the collector has to copy them. */
@@ -79,9 +79,7 @@ export async function* readLines(
       const message = `the line is longer than the limit of ${grouped(LIMITS.lineLength)} characters. Give each row a line of its own.`;
       throw faultIn(request, message, nextLine());
     }
-    if (nextLine() > LIMITS.rows + HEADER_SEARCH_ROWS) {
-      throw faultIn(request, `more lines than the limit of ${grouped(LIMITS.rows)}. Take a sample of whole episodes.`);
-    }
+    requireFewRows(nextLine() - HEADER_SEARCH_ROWS, request);
     pending = text.slice(end) + held;
     if (end === 0) continue;
     least = 0;

@@ -10,6 +10,8 @@ export class Grid {
   private width = -1;
   /** A column in use: most rows show by it alone that they are data. */
   private readonly telling: number;
+  /** Under the names 0, 1 and 2, a row of those numbers is data. */
+  private readonly namesAreWords: boolean;
 
   /** `isRagged` where cells have addresses, so that a row of another width has not slipped. */
   constructor(
@@ -19,6 +21,7 @@ export class Grid {
   ) {
     this.namedWidth = names.findLastIndex((name) => name !== '') + 1;
     this.telling = used[0] ?? 0;
+    this.namesAreWords = used.some((at) => Number.isNaN(Number(names[at])));
   }
 
   isData(row: Row): boolean {
@@ -31,7 +34,7 @@ export class Grid {
 
   private inspect(row: Row): boolean {
     if (row.every((cell) => trimmed(cell) === '')) return false;
-    if (this.used.length > 0 && this.used.every((at) => trimmed(row[at] ?? '') === this.names[at])) return false;
+    if (this.namesAreWords && this.used.every((at) => trimmed(row[at] ?? '') === this.names[at])) return false;
     if (this.isRagged) return true;
     const spare = row.slice(this.names.length);
     const padded = (this.width < 0 || row.length === this.width) && spare.every((cell) => trimmed(cell) === '');

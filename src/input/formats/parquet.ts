@@ -9,7 +9,16 @@ import { compressors } from 'hyparquet-compressors';
 import { InputError } from '../../model/errors.js';
 import { LIMITS } from '../limits.js';
 import { quoted } from '../wording.js';
-import { type Batch, faultIn, isRecord, type Request, type Row, rowValue, shortestFloat32 } from './batch.js';
+import {
+  type Batch,
+  faultIn,
+  isRecord,
+  type Request,
+  requireFewRows,
+  type Row,
+  rowValue,
+  shortestFloat32,
+} from './batch.js';
 import { readBytes, wholeFile } from './file.js';
 import { looseName } from './header.js';
 
@@ -29,23 +38,24 @@ export async function* parquetBatches(path: string, request: Request, hash: Hash
   let names: string[] | undefined;
   let count = 0;
   for (const part of parts) {
-    const name = join(request.name, part);
-    const content = await wholeFile(readBytes(join(path, part), name, hash.update(part)), name, LIMITS.parquetBytes);
+    const [file, name] = [path, request.name].map((whole) => (part ? join(whole, part) : whole));
+    const content = await wholeFile(readBytes(file, name, hash.update(part)), name, LIMITS.parquetBytes);
     const keys = [...part.matchAll(/([^/\\=]+)=([^/\\]*)[/\\]/g)].map((match) =>
       match.slice(1).map((text) => unescape(text)),
     );
     const constants = new Map(keys.map(([key, value]) => [key, value === '__HIVE_DEFAULT_PARTITION__' ? '' : value]));
     try {
       const table = new ParquetTable(content);
+      requireFewRows(count + Number(table.metadata.num_rows), request);
       if (!names) {
-        names = [...new Set([...table.columns.keys(), ...constants.keys()])];
+        names = [...table.names, ...[...constants.keys()].filter((key) => !table.columns.has(key))];
         if (parts.length > 1) requireOrder(names, request);
         yield { names, rows: [], lineOf: () => 0 };
       }
       const used = [...request.used].map((column): [number, string] => [column, names![column]]);
       const absent = used.find(([, column]) => !table.columns.has(column) && !constants.has(column));
       if (absent) throw new InputError(`${name}: it lacks the column ${quoted(absent[1])}, which the first file has.`);
-      const late = [...table.columns.keys()].find((key) => !names!.includes(key) && request.wanted.has(looseName(key)));
+      const late = table.names.find((key) => !names!.includes(key) && request.wanted.has(looseName(key)));
       if (late) throw new InputError(`${name}: it has the column ${quoted(late)}, which the first file lacks.`);
       const blank = names.slice(0, Math.max(0, ...request.used) + 1).map((column) => constants.get(column) ?? '');
       for await (const rows of table.rows(used, blank)) {
@@ -77,9 +87,10 @@ function requireOrder(names: readonly string[], request: Request): void {
 }
 
 class ParquetTable {
+  readonly names: readonly string[];
   readonly columns: ReadonlyMap<string, SchemaTree>;
   private readonly file: ArrayBuffer;
-  private readonly metadata: ReturnType<typeof parquetMetadata>;
+  readonly metadata: ReturnType<typeof parquetMetadata>;
 
   constructor(content: Buffer) {
     this.file = content.buffer.slice(content.byteOffset, content.byteOffset + content.length) as ArrayBuffer;
@@ -90,7 +101,9 @@ class ParquetTable {
       element.logical_type = { type: 'DECIMAL', scale: element.scale ?? 0, precision: element.precision ?? 0 };
       delete element.converted_type;
     }
-    this.columns = new Map(parquetSchema(this.metadata).children.map((tree) => [tree.element.name, tree]));
+    const trees = parquetSchema(this.metadata).children;
+    this.names = trees.map(({ element }) => element.name);
+    this.columns = new Map(trees.map((tree) => [tree.element.name, tree]));
   }
 
   /** Copies of `blank`, with those of the `used` columns that this file has filled in. */
@@ -125,7 +138,6 @@ class ParquetTable {
     for (const group of this.metadata.row_groups) {
       const start = end;
       end += Number(group.num_rows);
-      if (end > LIMITS.rows) throw new Error(`it has more rows than the limit of ${LIMITS.rows / 1e6} million`);
       for (let from = start; from < end; from += most) yield [from, Math.min(from + most, end)];
     }
   }

@@ -1,13 +1,12 @@
 import { createHash, type Hash } from 'node:crypto';
 
 import { InputError } from '../../model/errors.js';
-import { LIMITS } from '../limits.js';
 import type { LogOptions } from '../options.js';
 import { Notation } from '../values/notation.js';
 import { trimmed } from '../values/text.js';
 import { RowError } from '../values/value.js';
-import { grouped, quoted } from '../wording.js';
-import { type Batch, faultIn, type Request, type Row } from './batch.js';
+import { quoted } from '../wording.js';
+import { type Batch, faultIn, type Request, requireFewRows, type Row } from './batch.js';
 import { csvBatches } from './csv.js';
 import { readBytes } from './file.js';
 import { Grid } from './grid.js';
@@ -115,9 +114,7 @@ async function collect<T extends Collector>(
       notation.decimalMark.preview(batch.rows.slice(0, PREVIEW_ROWS).flatMap((row) => used.map((at) => `${row[at]}`)));
     }
     count += feed(batch, open.header, open.grid, open.collector);
-    if (count > LIMITS.rows) {
-      throw faultIn(request, `more rows than the limit of ${grouped(LIMITS.rows)}. Take a sample of whole episodes.`);
-    }
+    requireFewRows(count, request);
   }
   if (!open) throw faultIn(request, 'empty, with no header or rows. Check the export that made it.');
   if (count === 0) throw faultIn(request, 'there is a header but no rows. Check the export that made it.');
