@@ -1,10 +1,14 @@
-import Papa from 'papaparse';
+import { createRequire } from 'node:module';
+import type { ParseResult } from 'papaparse';
 
 import { LIMITS } from '../limits.js';
 import { type Batch, faultIn, type Request, type Row } from './batch.js';
 import { readLines } from './file.js';
 import { findHeader, HEADER_SEARCH_ROWS } from './header.js';
 
+const require = createRequire(import.meta.url);
+// Importing it would first scan its source for exports, which takes six times as long as loading it.
+const Papa = require('papaparse') as typeof import('papaparse');
 const SEPARATORS = [',', ';', '\t', '|'];
 const BAD_QUOTE = 'a quote is not closed where its cell ends. Close it, and write a quote inside quotes as "".';
 
@@ -33,7 +37,7 @@ export async function* csvBatches(bytes: AsyncIterable<Buffer>, request: Request
     if (!names) separator = chooseSeparator(text, request);
     // Papaparse's fast mode is in fact slower than its scanning.
     const parser = new Papa.Parser({ delimiter: separator, newline: '\n', fastMode: false });
-    const { data: rows, errors, meta } = parser.parse(text, 0, true) as Papa.ParseResult<string[]>;
+    const { data: rows, errors, meta } = parser.parse(text, 0, true) as ParseResult<string[]>;
     unfinished = text.slice(meta.cursor);
     const starts = countOf('\n', text) === rows.length ? undefined : startLines(rows, first);
     const lineOf = (index: number): number => (starts ? starts[index] : first + index);
