@@ -67,7 +67,7 @@ test('a benchmark is survived only if the verdict also survives sampling error',
     return {
       state: 'x',
       action: isA ? 'a' : 'b',
-      reward: Number(place < (isA ? 125 : 90)),
+      reward: Number(place < (isA ? 135 : 90)),
       sex: Number(place < (isA ? 120 : 80)),
     };
   });
