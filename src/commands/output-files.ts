@@ -1,4 +1,6 @@
-import { type BigIntStats, fstatSync, statSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { type BigIntStats, createReadStream, fstatSync, statSync } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
 
 import { fileFaultOf } from '../engine/failure.js';
 import { destinationOf, replaceFile } from '../engine/files.js';
@@ -19,6 +21,18 @@ export function checkOutputs(outputs: Record<string, string | undefined>, inputs
       throw new InputError(`--${flag} ${path} would overwrite another file of this command. Choose a different name.`);
     }
     taken.push(path);
+  }
+}
+
+/** A pipe hides which file it came from, so an output that holds the very bytes that were piped in is refused too. */
+export async function checkAgainstPiped(outputs: Record<string, string | undefined>, sha256: string): Promise<void> {
+  for (const [flag, path] of Object.entries(outputs)) {
+    if (path === undefined || !statsOf(path)?.isFile()) continue;
+    const hash = createHash('sha256');
+    await pipeline(createReadStream(path), hash);
+    if (hash.digest('hex') === sha256) {
+      throw new InputError(`--${flag} ${path} would overwrite the data that were piped in. Choose a different name.`);
+    }
   }
 }
 

@@ -2,12 +2,13 @@ import { isPolicyRule } from '../../input/policy.js';
 import { toCsv } from '../../report/csv.js';
 import { evaluationCsv, evaluationJson } from '../../report/export.js';
 import { summary } from '../../report/terminal/summary.js';
-import { checkOutputs, writeOutput } from '../output-files.js';
+import { checkAgainstPiped, checkOutputs, writeOutput } from '../output-files.js';
 import { analysisJson, readAnalysis } from './analysis-file.js';
 import type { Detail } from './inspect.js';
 import { evaluate } from './evaluate.js';
 import { terminalListeners } from './listeners.js';
 import type { Analysis } from './options.js';
+import { PIPED } from './provenance.js';
 
 export interface EvaluateFlags extends Partial<Analysis> {
   readonly analysis?: string;
@@ -42,6 +43,9 @@ export async function runEvaluate(log: string | undefined, flags: EvaluateFlags)
     surface: report !== undefined,
     onDetails: details === undefined ? undefined : (rows) => (detailRows = rows),
   });
+
+  const piped = evaluation.data.files.find(({ name }) => name === PIPED);
+  if (piped) await checkAgainstPiped({ report, csv, details, save }, piped.sha256);
 
   process.stdout.write(
     json ? evaluationJson(evaluation) : summary(evaluation, { diagnostics, columns: process.stdout.columns }),

@@ -13,6 +13,8 @@ import type { Settings } from './settings.js';
 
 const { version: release } = createRequire(import.meta.url)('policy-bounds/package.json') as { version: string };
 
+export const PIPED = 'standard input';
+
 /** How the data were understood, and all that is needed to get the same result again. */
 export function summaryOf({ data, policies, baseline, hashes }: Evidence, fit: Fit): DataSummary {
   const notes = [...policies, baseline].flatMap((policy) => policy?.notes ?? []);
@@ -21,7 +23,7 @@ export function summaryOf({ data, policies, baseline, hashes }: Evidence, fit: F
   return {
     description: [describeAccounting(data.accounting), fitted, ...notes].join(' '),
     counts: data.accounting,
-    files: [...hashes].map(([path, sha256]) => ({ name: path === '-' ? 'standard input' : names.get(path)!, sha256 })),
+    files: [...hashes].map(([path, sha256]) => ({ name: path === '-' ? PIPED : names.get(path)!, sha256 })),
     release,
   };
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import test from 'ava';
 
 import { simulateLog } from '../../../src/index.js';
-import { cli, folderWith, ROOT, start } from '../../support/commands.js';
+import { cli, folderWith, ROOT, start, workplace } from '../../support/commands.js';
 import { near } from '../../support/models.js';
 
 const FILES = {
@@ -291,4 +291,15 @@ test('a mistyped step, an endless episode and an overflowing reward are refused 
     t.is(code, 2);
     t.regex(stderr, message);
   }
+});
+
+test('a log that is piped in is not replaced either', async (t) => {
+  const run = workplace({ ...FILES, 'old.csv': 'an earlier output' });
+  const { code, stderr } = await run('cat log.csv | policy-bounds evaluate - --policy new.csv --csv log.csv');
+  t.is(code, 2);
+  t.regex(stderr, /would overwrite the data that were piped in/);
+  t.like(await run('cat log.csv | policy-bounds evaluate - --policy new.csv --csv old.csv >/dev/null; cat log.csv'), {
+    code: 0,
+    stdout: FILES['log.csv'],
+  });
 });
