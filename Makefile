@@ -4,7 +4,7 @@ BUILT := dist/.built
 # Folders are listed too, so that deleting a file also rebuilds.
 SOURCES := $(shell find src pipelines bench/.) tsconfig.json
 
-.PHONY: build figures test test-package compile-tests bench lint typecheck format clean
+.PHONY: build figures test test-package compile-tests bench coverage lint typecheck format clean
 
 build: $(BUILT)
 
@@ -24,6 +24,9 @@ compile-tests: $(BUILT)
 
 bench: $(BUILT)
 	node dist/bench/main.js
+
+coverage: $(BUILT)
+	node dist/bench/coverage/main.js
 
 lint: $(INSTALLED)
 	$(BIN)/oxlint --type-aware --deny-warnings

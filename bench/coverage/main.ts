@@ -14,24 +14,33 @@ const CONFOUNDED = [
   { gamma: 5, delta: Infinity },
   { gamma: 3, delta: 2 },
 ];
-/** The two agree at Γ = 1. Costly settings get the second number of logs. */
+/** The two agree at Γ = 1. Costly settings get fewer logs. */
 const HALVES = {
-  fresh: { estimator: 'any-confounder', strengths: [{ gamma: 1, delta: Infinity }, ...CONFOUNDED], logs: [1000, 500] },
-  lasting: { estimator: 'lasting', strengths: CONFOUNDED, logs: [400, 100] },
+  fresh: {
+    estimator: 'any-confounder',
+    strengths: [{ gamma: 1, delta: Infinity }, ...CONFOUNDED],
+    logsFor: ({ episodes, horizon }: Size) => (episodes * horizon < 20_000 ? 1000 : 500),
+  },
+  lasting: {
+    estimator: 'lasting',
+    strengths: CONFOUNDED,
+    logsFor: ({ states, horizon }: Size) => (states * horizon < 100 ? 300 : 80),
+  },
 };
-const COSTLY_ROWS = 20_000;
+
+type Size = Record<'episodes' | 'states' | 'actions' | 'horizon', number>;
 
 const [only, seed = 'study'] = process.argv.slice(2);
 const engine = createEngine({ workers: 1 });
 mkdirSync(FOLDER, { recursive: true });
-for (const [hidden, { estimator, strengths, logs: counts }] of Object.entries(HALVES)) {
+for (const [hidden, { estimator, strengths, logsFor }] of Object.entries(HALVES)) {
   if (only && only !== hidden) continue;
   const rows: Record<string, unknown>[] = [];
   for (const setting of settings(seed)) {
     const { family, episodes, world } = setting;
     const { horizon } = world.objective;
-    const logs = counts[Number(episodes * horizon >= COSTLY_ROWS)];
     const size = { episodes, states: world.start.length, actions: world.policy[0].length, horizon };
+    const logs = logsFor(size);
     const about = {
       family,
       ...size,

@@ -1,0 +1,32 @@
+import test from 'ava';
+
+import { measure } from '../../bench/coverage/measure.js';
+import { settings } from '../../bench/coverage/settings.js';
+import { createEngine } from '../../src/engine/engine.js';
+
+const LOGS = 200;
+const CELLS = [
+  { estimator: 'any-confounder', gamma: 1 },
+  { estimator: 'any-confounder', gamma: 3 },
+  { estimator: 'lasting', gamma: 1.5 },
+];
+
+// The last figure limits the mean width, over that of an ideal interval.
+for (const [family, episodes, widest] of [
+  ['toy', 1000, 1.2],
+  ['delayed outcome', 400, 1.5],
+  ['rare events', 300, 2.2],
+  ['few clusters', 1000, 1.6],
+] as const) {
+  test.serial(`intervals hold the infinite-data bounds and gain without waste: ${family}`, async (t) => {
+    const setting = [...settings('test', new RegExp(family))].find((found) => found.episodes === episodes);
+    const engine = createEngine({ workers: 1 });
+    t.teardown(() => engine.close());
+    const measured = await measure(setting, CELLS, { logs: LOGS, seed: 'test', engine });
+    for (const { coverage, width } of measured.flatMap(({ bounds, gain }) => [bounds, gain])) {
+      // Two standard errors below 95%.
+      t.true(coverage >= 0.92, `the coverage is ${coverage}`);
+      t.true(width <= widest, `the width is ${width} times the ideal`);
+    }
+  });
+}
