@@ -24,7 +24,7 @@ const HALVES = {
   lasting: {
     estimator: 'lasting',
     strengths: CONFOUNDED,
-    logsFor: ({ states, horizon }: Size) => (states * horizon < 100 ? 300 : 80),
+    logsFor: ({ states, horizon }: Size) => (states * horizon < 100 ? 200 : 50),
   },
 };
 
