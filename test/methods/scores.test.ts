@@ -4,12 +4,14 @@ import { simulateEpisodes } from '../../src/environments/simulate.js';
 import { limitOf } from '../../src/inference/interval.js';
 import { spreadOf } from '../../src/inference/spread.js';
 import { sampleOf } from '../../src/methods/sample.js';
+import { steadyState } from '../../src/methods/steady-state/method.js';
 import { anyConfounder } from '../../src/methods/tables/methods.js';
 import { CENSORED, END, episodeCount } from '../../src/model/episodes.js';
+import { signOf } from '../../src/model/objective.js';
 import { AS_LOGGED, decisionRule } from '../../src/model/policy.js';
 import { randomStream } from '../../src/model/random.js';
 import { indexLog } from '../../src/model/tabulate.js';
-import { distribution, eachSeed, episodesOf, near, ONE_STEP, randomEnvironment } from '../support/models.js';
+import { distribution, episodesOf, integer, near, ONE_STEP, randomEnvironment } from '../support/models.js';
 
 const SIDES = ['lower', 'upper'] as const;
 /** With this many copies of each episode, leaving a row out changes nothing, and one more copy is a small step. */
@@ -152,21 +154,93 @@ test('a limit does not jump where the pivot passes from one outcome to the other
   }
 });
 
-test('every bound lies in the range that the rewards allow', (t) => {
-  const checks = [];
-  eachSeed('possible', 30, (random, seed) => {
-    const episodes = randomLog(random, { episodes: 10 });
-    const sample = sampleOf({ episodes, time: seed % 2 ? 'pooled' : 'per-step' });
-    const query = {
-      policy: { rules: [randomRule(random, 4)] },
-      objective: { horizon: 2, discount: 0.9 },
-      gamma: 50,
-      delta: Infinity,
+test('on tiny logs and at extreme strengths, a limit lies between its bound and what the rewards allow', async (t) => {
+  const strengths = [1, 1 + 1e-12, 1.5, 50, 1e6, Infinity];
+  for (let seed = 0; seed < 400; seed++) {
+    const random = randomStream(['extremes', seed]);
+    const pick = (values) => values[integer(random, 0, values.length - 1)];
+    const drawn = { ...randomLog(random, { episodes: pick([2, 3, 10, 60]), noise: pick([0, 1]) }), copies: undefined };
+    const scale = pick([0, 1, 1, 1e-90, 1e90]);
+    const scaled = { ...drawn, reward: drawn.reward.map((reward) => scale * reward) };
+    const episodes = {
+      ...(episodeCount(drawn) > 10 ? withGaps(scaled, random) : scaled),
+      cluster: pick([undefined, drawn.episodeStart.slice(1).map((_, episode) => episode % 2)]),
     };
-    for (const side of SIDES) checks.push(anyConfounder.scores(sample, { ...query, side }));
+    const time = pick(['pooled', 'per-step']);
+    const horizon = time === 'pooled' ? pick([1, 4, 100, Infinity]) : 1;
+    const objective = { horizon, discount: pick([0.5, horizon < Infinity ? 1 : 0.99]), minCount: pick([0, 3]) };
+    const policy = { rules: [randomRule(random, 4, pick([[0], [0, 1], [AS_LOGGED, 1]]))] };
+    const side = pick(SIDES);
+    const query = { policy, objective, gamma: pick(strengths), delta: pick(strengths), side };
+    const bound = await anyConfounder.scores(sampleOf({ episodes, time }), query);
+    const spread = spreadOf(side, episodes, bound);
+    t.false(Object.values(spread).some(Number.isNaN), `the spread of log ${seed}`);
+    const limit = limitOf(side, { value: bound.value, spread, replicates: [], units: 2 }, 0.95);
+    const [edge, inner, value] = [bound.possible[side], limit, bound.value].map((x) => signOf(side) * x);
+    t.true(edge - 1e-9 * scale <= inner && inner <= value, `log ${seed}: ${edge}, ${inner}, ${value}`);
+  }
+});
+
+test('the imagined row may lead to a state that the policy never reached', async (t) => {
+  const stays = Array.from({ length: 99 }, () => [[0, 0, 0, 0]]);
+  const episodes = episodesOf([
+    ...stays,
+    [
+      [0, 1, 0, 1],
+      [1, 0, -1, 1],
+    ],
+  ]);
+  const query = {
+    policy: { rules: [decisionRule(2, () => [[0, 1]])] },
+    gamma: 1,
+    delta: Infinity,
+    side: 'lower' as const,
+  };
+  const objective = { horizon: 3, discount: 1 };
+  const { value, imagined } = await anyConfounder.scores(sampleOf({ episodes, time: 'pooled' }), {
+    ...query,
+    objective,
   });
-  return Promise.all(checks).then((bounds) => {
-    for (const { value, possible } of bounds)
-      t.true(possible.lower <= value + 1e-12 && value <= possible.upper + 1e-12);
-  });
+  t.is(value, 0);
+  near(t, imagined, (3 + 2 + 1) / 100);
+});
+
+test('the steady-state bound imagines one row, and no ending', async (t) => {
+  const rows = Array.from({ length: 99 }, () => [0, 0, 5, 0]);
+  const sample = sampleOf({ episodes: episodesOf([rows, [[0, 1, 3, 0]]]), time: 'pooled' });
+  const query = {
+    policy: { rules: [decisionRule(1, () => [[0, 1]])] },
+    objective: ONE_STEP,
+    gamma: 1,
+    delta: Infinity,
+  };
+  const { imagined, possible } = await steadyState.scores(sample, { ...query, side: 'lower' });
+  near(t, imagined, (5 - 3) / 100);
+  t.deepEqual(possible, { lower: 3, upper: 5 });
+});
+
+test('recording only some steps of a long recursion barely moves the scores', async (t) => {
+  const random = randomStream(['thinned']);
+  const episodes = randomLog(random);
+  // Two states that take turns keep the chain from mixing, so that no step is skipped.
+  const turns = {
+    ...episodes,
+    state: episodes.step.map((step) => step % 2),
+    next: episodes.step.map((step) => 1 - (step % 2)),
+  };
+  const [few, many] = await Promise.all(
+    [2, 4000].map(async (stateCount) => {
+      const policy = { rules: [decisionRule(stateCount, (state) => (state < 2 ? [[0, 1]] : []))] };
+      const query = {
+        policy,
+        objective: { horizon: 2500, discount: 1 },
+        gamma: 2,
+        delta: Infinity,
+        side: 'lower' as const,
+      };
+      return anyConfounder.scores(sampleOf({ episodes: { ...turns, stateCount }, time: 'pooled' }), query);
+    }),
+  );
+  const largest = Math.max(...few.scores.map(Math.abs));
+  few.scores.forEach((score, episode) => near(t, many.scores[episode], score, 0.01 * largest));
 });
