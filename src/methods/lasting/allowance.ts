@@ -10,17 +10,19 @@ import type { BackedUp } from './recursion.js';
 import { BandReader } from './stage.js';
 import { kinkOf, NO_TILT } from './tilt.js';
 
-/** A step's laws with two more arrays, laid out like their `cdf`. */
+/** A step's laws, with what the forward pass needs of them. */
 export interface NoisyLaws {
   readonly laws: Laws;
-  /** The standard error of each value. */
+  /** The standard error of each value of `cdf`. */
   readonly error: Float64Array;
   /** How far this step's tilts are expected to have left each value too low. */
   readonly bias: Float64Array;
+  /** m for each part, by band and then row. */
+  readonly mixed: readonly Float64Array[];
 }
 
 export function withoutNoise(laws: Laws): NoisyLaws {
-  return { laws, error: new Float64Array(laws.cdf.length), bias: new Float64Array(0) };
+  return { laws, error: new Float64Array(laws.cdf.length), bias: new Float64Array(0), mixed: [] };
 }
 
 /** An ending's return is known exactly. */
@@ -37,7 +39,9 @@ class ErrorOverlap extends Overlap {
 export function withNoise(log: IndexedLog, plan: Plan, { step, input, laws }: BackedUp, later: NoisyLaws): NoisyLaws {
   const { nodes, slots } = laws;
   const [error, bias] = [0, 1].map(() => new Float64Array((nodes.length + 1) * slots));
-  for (const part of input.stage.parts) {
+  const mixed = input.stage.parts.map(({ rows }) => new Float64Array(nodes.length * rows.pair.length));
+  for (const [index, part] of input.stage.parts.entries()) {
+    const mixedOfPart = mixed[index];
     const { table, pair, state, weight } = part.rows;
     const { pairStart, probability, move } = part.moves;
     const { a, b, pivot } = kinkOf(part.isChosen ? input.tilt : NO_TILT);
@@ -46,26 +50,27 @@ export function withNoise(log: IndexedLog, plan: Plan, { step, input, laws }: Ba
     const errorReader = new BandReader(
       part,
       new ErrorOverlap({ ...later.laws, cdf: later.error }, nodes, plan.discount),
+      1,
     );
-    const { after } = lawReader;
+    const [after, errorAfter] = [lawReader.after, errorReader.after];
     for (let band = 1 + laws.lowest; band < nodes.length; band++) {
-      const inherited = errorReader.read(band);
+      errorReader.shift(band);
       lawReader.shift(band);
       for (let row = 0; row < pair.length; row++) {
         const own = pair[row];
         let m = 0;
         let squares = 0;
+        let inherited = 0;
         for (let i = pairStart[own], end = pairStart[own + 1]; i < end; i++) {
           const term = probability[i] * after[move[i]];
           m += term;
           squares += term * after[move[i]];
+          inherited += probability[i] * errorAfter[move[i]];
         }
+        mixedOfPart[band * pair.length + row] = m;
         const ofRows = Math.max(0, squares - m * m) / Math.max(1, rows[own] - 1);
         // No chance has a greater variance than m(1 − m), however steep the tilts that it came through.
-        const variance = Math.min(
-          ofRows + concentration[own] * inherited[row] * inherited[row],
-          Math.max(0, m * (1 - m)),
-        );
+        const variance = Math.min(ofRows + concentration[own] * inherited * inherited, Math.max(0, m * (1 - m)));
         const untaken = 1 - table.propensity[own];
         const at = band * slots + STATE_OFFSET + state[row];
         const slope = weight[row] * (1 + untaken * ((m <= pivot ? b : a) - 1));
@@ -75,7 +80,7 @@ export function withNoise(log: IndexedLog, plan: Plan, { step, input, laws }: Ba
     }
   }
   for (let at = 0; at < error.length; at++) error[at] = Math.sqrt(error[at]);
-  return { laws, error, bias };
+  return { laws, error, bias, mixed };
 }
 
 /**

@@ -42,7 +42,7 @@ export class ForwardPass {
     }
   }
 
-  take(step: number, tilt: Tilt, { laws: { nodes, slots }, bias }: NoisyLaws, later: Laws): void {
+  take(step: number, tilt: Tilt, { laws: { nodes, slots }, bias, mixed }: NoisyLaws, later: Laws): void {
     for (let at = 0; at < bias.length; at++) this.accounts.allowance += this.omega[at] * bias[at];
     const { model, sign, discount, stages, tables, meetsNoData } = this.plan;
     const future = means(later, discount);
@@ -59,10 +59,12 @@ export class ForwardPass {
         noData: meetsNoData ? overlap.point(band, worst.value) : 0,
         imagined: afterImagined(band),
       };
-      for (const reader of readers) {
-        reader.read(band);
+      for (const [index, reader] of readers.entries()) {
+        reader.shift(band);
+        const ofBand = mixed[index].subarray(band * reader.part.rows.pair.length);
         this.credit(
           reader,
+          ofBand,
           this.accounts.of(reader.part.rows.table, reader.part.moves, step),
           reader.part.isChosen ? tilt : NO_TILT,
           at,
@@ -82,7 +84,7 @@ export class ForwardPass {
     this.omega = following;
   }
 
-  private credit({ part, after, mixed }: BandReader, account: Account, { a, b }: Tilt, band: Band): void {
+  private credit({ part, after }: BandReader, mixed: Float64Array, account: Account, { a, b }: Tilt, band: Band): void {
     const { pair, state, weight, table } = part.rows;
     const { pairStart, probability, move } = part.moves;
     const { entry, action, imagined, rows } = account;

@@ -1,5 +1,5 @@
 // Each episode's first-order effect on the lasting bound, from one forward pass over the laws of the backward one.
-import { max } from 'd3-array';
+import { max, sum } from 'd3-array';
 
 import { perObject } from '../../model/memo.js';
 import { signOf } from '../../model/objective.js';
@@ -22,7 +22,7 @@ import { perOutcome } from './rewards.js';
 import { type Strengths, tiltAt } from './tilt.js';
 
 /** Past this many numbers, only every so many steps' laws are kept, and the rest are worked out again. */
-const MOST_KEPT = 2 ** 22;
+const MOST_KEPT = 2 ** 24;
 /** An imagined row that moves the bound by less than this many standard errors is not worth measuring more closely. */
 const WORTH_A_PASS = 0.5;
 
@@ -98,7 +98,7 @@ class Trail {
     );
     let size = 0;
     for (const [step, noisy] of this.backFrom(steps)) {
-      size += noisy.bias.length;
+      size += 3 * noisy.bias.length + sum(noisy.mixed, ({ length }) => length);
       if (size <= mostKept || step % stride === 0) this.kept[step] = noisy;
     }
     this.first = this.kept[0]!.laws;

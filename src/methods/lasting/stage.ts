@@ -60,9 +60,9 @@ export function partOf(rows: Rows, isChosen: boolean, sign: Sign, mostLevels: nu
   return { rows, isChosen, moves, shifts };
 }
 
-let spare = new Float64Array(0);
+const spare = [new Float64Array(0), new Float64Array(0)];
 
-/** Reads a part's laws band by band, in ascending order. Only the latest `read` of any reader is kept. */
+/** Reads a part's laws band by band, in ascending order. Readers with the same `buffer` overwrite each other's `after`. */
 export class BandReader {
   /** Y: the distribution function of the return after each move. */
   readonly after: Float64Array;
@@ -74,9 +74,10 @@ export class BandReader {
   constructor(
     readonly part: Part,
     private readonly overlap: Overlap,
+    buffer: 0 | 1 = 0,
   ) {
     const size = part.moves.levels.length * part.moves.slots;
-    this.after = spare.length < size ? (spare = new Float64Array(size)) : spare;
+    this.after = spare[buffer].length < size ? (spare[buffer] = new Float64Array(size)) : spare[buffer];
     this.mixed = new Float64Array(part.rows.pair.length);
     this.reached = new Int32Array(part.shifts.length);
   }
