@@ -1,11 +1,10 @@
-import { RowError } from './values/value.js';
-import type { Row } from './formats/batch.js';
-import { type Component, compositeLabel } from './episodes/labels.js';
-import type { LogOptions } from './options.js';
-import { LabelColumns } from './policies/label-columns.js';
-import { ANY, UNSEEN } from './policies/lookup.js';
-import { readCompanion } from './formats/read.js';
 import { Field } from './columns/field.js';
+import { type Component, compositeLabel } from './episodes/labels.js';
+import type { Row } from './formats/batch.js';
+import { readCompanion } from './formats/read.js';
+import type { LogOptions } from './options.js';
+import { ANY, LabelColumns, UNSEEN } from './policies/matching.js';
+import { RowError } from './values/value.js';
 import { listed, quoted } from './wording.js';
 
 interface States {

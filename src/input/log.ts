@@ -1,9 +1,9 @@
+import { expectedNames } from './columns/field.js';
 import { LogColumns } from './columns/log-columns.js';
-import { expectedNames } from './columns/resolve.js';
 import { wideCollector, wideNames } from './columns/wide.js';
 import { type AssembledLog, assembleLog } from './episodes/assemble.js';
-import type { LogOptions } from './options.js';
 import { type Collector, type Reading, readRecords, readRows } from './formats/read.js';
+import type { LogOptions } from './options.js';
 
 export interface Log extends AssembledLog {
   /** Of the file's bytes or, for rows in memory, of the values in use. */

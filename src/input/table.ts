@@ -4,17 +4,17 @@ import type { Model } from '../model/table.js';
 import { tabulateWeighted } from '../model/tabulate.js';
 import { Binnings } from './columns/bins.js';
 import { Decisions } from './columns/decisions.js';
+import { expectedNames, requiredFields, single } from './columns/field.js';
+import { Growable } from './columns/growable.js';
 import { LEFT_OUT, markRows, missingValue, partsOf, SKIPPED, TERMINAL } from './columns/marks.js';
-import { expectedNames, requiredFields, single } from './columns/resolve.js';
-import { type Accounting, accountFor, accountForLeftOut } from './episodes/accounting.js';
+import { accountFor, accountForLeftOut, type Accounting } from './episodes/accounting.js';
 import { actedSteps, type LogLabels } from './episodes/labels.js';
 import { Space } from './episodes/space.js';
-import { Growable } from './columns/growable.js';
 import type { Header } from './formats/header.js';
+import { type Collector, readRows } from './formats/read.js';
 import { readInitial, readWeight } from './initial.js';
 import { LIMITS } from './limits.js';
 import { flagOf, type LogOptions } from './options.js';
-import { type Collector, readRows } from './formats/read.js';
 
 export interface Table {
   readonly model: Model;

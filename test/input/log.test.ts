@@ -239,6 +239,9 @@ test('rows in memory are read as a file is', async (t) => {
 test('codes that are equal only as numbers are never merged', async (t) => {
   const log = (...states) => ['state,action,reward', ...states.map((state) => `${state},a,1`)].join('\n');
   await refuses(t, logOf(log('250', '250.0', '250.00')), /line 4: .*"250.00" here and "250" on line 2/);
+  await refuses(t, logFromRows(['250', '250.0'].map((state) => ({ state, action: 0, reward: 0 }))), /equal as numbers/);
+  t.deepEqual(await storyOf('state,action,reward,next_state\n3,"a",1,3.0'), ['3 a 1 3']);
+  t.is((await logOf(log('250.10', '250.1'), { state: 'x="#" + d.state' })).episodes.stateCount, 2);
   await refuses(t, logOf(log('250.10', '250.1')), /line 3: .*equal as numbers/);
   t.deepEqual((await logOf(log('250.10', '250.1'), { state: 'x=+d.state' })).labels.states, ['250.1']);
   t.is((await logOf('episode,state,action,reward\n1.1,x,a,1\n1.10,x,a,2')).accounting.episodes, 2);

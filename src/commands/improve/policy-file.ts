@@ -1,8 +1,7 @@
-import { AS_LOGGED, type Choice, type DecisionRule, type Policy } from '../../model/policy.js';
 import type { LogLabels } from '../../input/episodes/labels.js';
 import { timeColumnName } from '../../input/policies/entries.js';
-import { ownColumnName } from '../../input/policies/label-columns.js';
-import { ANY, literal } from '../../input/policies/lookup.js';
+import { ANY, literal, ownColumnName } from '../../input/policies/matching.js';
+import { AS_LOGGED, type Choice, type DecisionRule, type Policy } from '../../model/policy.js';
 import { toCsv } from '../../report/csv.js';
 
 /** A step, a state and a choice, of which the first two may be `ANY`. */

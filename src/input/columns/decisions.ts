@@ -1,17 +1,16 @@
 import { bisectRight } from 'd3-array';
 
 import type { InputError } from '../../model/errors.js';
-import type { Row } from '../formats/batch.js';
-import { Growable } from './growable.js';
-import { RowError } from '../values/value.js';
 import { asTruth } from '../expression/operands.js';
+import type { Row } from '../formats/batch.js';
 import type { Header } from '../formats/header.js';
 import { LIMITS } from '../limits.js';
 import type { LogOptions } from '../options.js';
+import { RowError } from '../values/value.js';
 import { counted, quoted } from '../wording.js';
 import type { Binnings } from './bins.js';
-import type { Field } from './field.js';
-import { requiredFields, resolveFields, roleFields, single } from './resolve.js';
+import { type Field, requiredFields, resolveFields, roleFields, single } from './field.js';
+import { Growable } from './growable.js';
 import { FILTERED, missingValue, SKIPPED, TERMINAL, TRUNCATED } from './marks.js';
 import { Variable } from './variable.js';
 

@@ -1,11 +1,11 @@
 import { Numbering } from '../../model/numbering.js';
+import type { Row } from '../formats/batch.js';
 import type { Notation } from '../values/notation.js';
 import { smallInteger, trimmed } from '../values/text.js';
 import { RowError } from '../values/value.js';
-import type { Row } from '../formats/batch.js';
-import { Growable } from './growable.js';
 import { quoted } from '../wording.js';
 import type { Field } from './field.js';
+import { Growable } from './growable.js';
 import { MISSING } from './levels.js';
 
 const DIRECT_INTEGERS = 1 << 25;

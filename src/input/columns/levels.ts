@@ -1,6 +1,6 @@
+import type { Header } from '../formats/header.js';
 import { detached, folded, smallInteger, trimmed, withoutNoise } from '../values/text.js';
 import { RowError, type Value } from '../values/value.js';
-import type { Header } from '../formats/header.js';
 import { grouped, quoted } from '../wording.js';
 import type { Field } from './field.js';
 
@@ -15,6 +15,8 @@ export class Levels {
   readonly spellings: Value[] = [];
   /** The first two spellings of one number that may be different codes, such as 250.1 and 250.10. */
   private twins: { code: number; texts: string[]; line: number } | undefined;
+  /** The state and the next state share their levels, but each may have its own way to write numbers. */
+  private readonly sources: Field[] = [];
   private readonly byLabel = new Map<string, number>();
   private readonly byValue = new Map<Value, number>();
   /** The code plus 2, so that 0 is "not seen yet" and `MISSING` fits. */
@@ -26,15 +28,15 @@ export class Levels {
     private readonly limit: number,
   ) {}
 
-  code(value: Value): number {
+  code(value: Value, field = this.field): number {
     const integer = typeof value === 'string' ? smallInteger(value) : typeof value === 'number' ? value : -1;
     if ((integer & (DIRECT_INTEGERS - 1)) === integer) {
-      return (this.byInteger[integer] ||= this.codeOfLabel(value) + 2) - 2;
+      return (this.byInteger[integer] ||= this.codeOfLabel(value, field) + 2) - 2;
     }
     let code = this.byValue.get(value);
     if (code === undefined) {
       const kept = typeof value === 'string' ? detached(value) : value;
-      code = this.codeOfLabel(kept);
+      code = this.codeOfLabel(kept, field);
       if (this.byValue.size < this.limit) this.byValue.set(kept, code);
     }
     return code;
@@ -63,9 +65,9 @@ export class Levels {
     });
   }
 
-  private codeOfLabel(value: Value): number {
+  private codeOfLabel(value: Value, field: Field): number {
     const { notation } = this.header;
-    const label = notation.label(this.field.column < 0 ? withoutNoise(value) : value);
+    const label = notation.label(field.column < 0 ? withoutNoise(value) : value);
     if (label === null) return MISSING;
     let code = this.byLabel.get(label);
     if (code === undefined) {
@@ -77,23 +79,20 @@ export class Levels {
       code = this.labels.push(label) - 1;
       this.lines.push(notation.line);
       this.spellings.push(value);
+      this.sources.push(field);
       this.byLabel.set(label, code);
-    } else if (!this.twins && differInFinalZeros(value, this.spellings[code])) {
+    } else if (!this.twins && field === this.sources[code] && differInFinalZeros(value, this.spellings[code])) {
       this.twins = { code, texts: [String(value), String(this.spellings[code])], line: notation.line };
     }
     return code;
   }
 }
 
-/** 3 and 3.0 do not count: pandas writes either for the same whole number. */
+/** Beside 3 as a number, and not as a text, 3.0 is the same number as pandas writes it. */
 function differInFinalZeros(...values: [Value, Value]): boolean {
   const [short, long] = values.map((value) => trimmed(String(value))).sort((a, b) => a.length - b.length);
-  return (
-    /^-?\d*[.,]\d*0$/.test(long) &&
-    long !== short &&
-    long.startsWith(short) &&
-    !/^[.,]0$/.test(long.slice(short.length))
-  );
+  if (!/^-?\d*[.,]\d*0$/.test(long) || long === short || !long.startsWith(short)) return false;
+  return !(long === `${short}.0` && values.some((value) => typeof value === 'number'));
 }
 
 export function numbersThenText(a: string | number, b: string | number): number {

@@ -1,19 +1,18 @@
-import { folded } from '../values/text.js';
-import { RowError } from '../values/value.js';
 import type { Row } from '../formats/batch.js';
-import { Growable } from './growable.js';
 import type { Header } from '../formats/header.js';
 import { LIMITS } from '../limits.js';
 import type { LogOptions } from '../options.js';
 import { policyColumnNames } from '../policies/source.js';
+import { folded } from '../values/text.js';
+import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
 import { Binnings } from './bins.js';
 import { Decisions, ifReadable } from './decisions.js';
-import type { Field } from './field.js';
+import { type Field, listedItems, resolveFields, roleFields, single } from './field.js';
+import { Growable } from './growable.js';
 import { Ids } from './ids.js';
 import { Measure } from './measure.js';
 import { refuseOverlookedColumns } from './overlooked.js';
-import { listedItems, resolveFields, roleFields, single } from './resolve.js';
 import { Steps } from './steps.js';
 import { Variable } from './variable.js';
 

@@ -1,5 +1,5 @@
-import { canonicalLabel, folded } from '../values/text.js';
 import type { LogOptions } from '../options.js';
+import { canonicalLabel, folded } from '../values/text.js';
 import { didYouMean, listed, quoted } from '../wording.js';
 import type { Decisions } from './decisions.js';
 import type { Field } from './field.js';

@@ -1,13 +1,13 @@
 import type { InputError } from '../../model/errors.js';
+import type { Row } from '../formats/batch.js';
+import type { Header } from '../formats/header.js';
+import { type LogOptions, logOptionsSchema } from '../options.js';
 import { type DateReadings, isCompactDate, monthDotYear, readDate } from '../values/dates.js';
 import { remembering, smallInteger, trimmed } from '../values/text.js';
 import { RowError } from '../values/value.js';
-import type { Row } from '../formats/batch.js';
-import { Growable } from './growable.js';
-import type { Header } from '../formats/header.js';
-import { type LogOptions, logOptionsSchema } from '../options.js';
 import { quoted } from '../wording.js';
 import type { Field } from './field.js';
+import { Growable } from './growable.js';
 
 export const DAY = 86_400_000;
 
@@ -81,8 +81,7 @@ export class Steps {
   private addValue(value: string | number): void {
     const text = String(value);
     const known = this.kind === 'date' ? dateOf(text) : null;
-    const number =
-      typeof value === 'number' ? value : known ? undefined : this.header.notation.numberOrUndefined(value);
+    const number = known ? undefined : this.header.notation.numberOrUndefined(value);
     if (Number.isNaN(number)) {
       throw new RowError('the step is missing, so the row has no place in its episode. Fill it in or remove the row.');
     }

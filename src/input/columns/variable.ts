@@ -1,12 +1,12 @@
-import { canonicalLabel, labelValue, withDecimalPoint } from '../values/text.js';
 import type { LabelColumn } from '../episodes/labels.js';
 import type { Row } from '../formats/batch.js';
-import { Growable } from './growable.js';
 import type { Header } from '../formats/header.js';
 import type { LogOptions } from '../options.js';
+import { canonicalLabel, labelValue, withDecimalPoint } from '../values/text.js';
 import { counted, grouped, quoted } from '../wording.js';
 import { applyCuts, type Binning, cutsFor } from './bins.js';
 import type { Field } from './field.js';
+import { Growable } from './growable.js';
 import { Levels, MISSING } from './levels.js';
 
 /** One column of the state or action, with a level for each row, and for each row's next state where that is given. */
@@ -97,7 +97,7 @@ export class Variable {
 
   private read(field: Field, cells: Row | undefined): number {
     if (cells === undefined) return this.numeric ? NaN : MISSING;
-    return this.numeric ? field.number(cells) : this.levels.code(field.value(cells));
+    return this.numeric ? field.number(cells) : this.levels.code(field.value(cells), field);
   }
 
   private tallyLabels(): void {

@@ -1,13 +1,12 @@
-import { folded } from '../values/text.js';
 import type { Row } from '../formats/batch.js';
 import { Header } from '../formats/header.js';
-import type { LogOptions } from '../options.js';
 import type { Collector } from '../formats/read.js';
+import type { LogOptions } from '../options.js';
+import { folded } from '../values/text.js';
 import { quoted } from '../wording.js';
-import type { Field } from './field.js';
+import { type Field, requiredFields } from './field.js';
 import { LogColumns } from './log-columns.js';
 import { TERMINAL, TRUNCATED } from './marks.js';
-import { requiredFields } from './resolve.js';
 
 /** `sbp_1`, `sbp.1`, `sbp1` or `sbp_t1`. */
 const NUMBERED = /^(.*?[^\d_. -])(?:[_. -]t?)?(\d+)$/i;

@@ -1,11 +1,11 @@
 // When each row happened: its step in its episode, and what came one step before.
 import { CENSORED, type Episodes } from '../../model/episodes.js';
-import { folded } from '../values/text.js';
 import type { LogColumns } from '../columns/log-columns.js';
 import { FILTERED, LEFT_OUT } from '../columns/marks.js';
 import { DAY, type Times } from '../columns/steps.js';
 import type { Part } from '../columns/variable.js';
 import { LIMITS } from '../limits.js';
+import { folded } from '../values/text.js';
 import { grouped } from '../wording.js';
 import type { LabelColumn, LogLabels } from './labels.js';
 import type { Panel } from './panel.js';

@@ -38,7 +38,7 @@ function groupById(ids: Int32Array, count: number, times: Float64Array | undefin
 
 /** With no episode column, flags end episodes. Failing those, a break in the chain of next states does. */
 function splitFlatLog(
-  { decisions, steps, stops }: LogColumns,
+  { decisions, steps, stops, options }: LogColumns,
   states: readonly Shaped[],
   times?: Float64Array,
 ): Int32Array {
@@ -48,7 +48,7 @@ function splitFlatLog(
   const dropsOut = (mark: number, row: number): unknown =>
     mark & TRUNCATED && (mark & LOST || (!(mark & LEFT_OUT) && Number.isNaN(decisions.rewards.data[row])));
   const flagged = decisions.terminal !== undefined || (decisions.truncated !== undefined && !marks.some(dropsOut));
-  const arrivals = marks.some((mark) => mark & ARRIVED);
+  const arrivals = options.terminalStates !== undefined && marks.some((mark) => mark & ARRIVED);
   const single = (!flagged && !hasNext && !arrivals) || (stops !== undefined && !steps);
   const breaksChain = (row: number): boolean =>
     !((marks[row] | marks[row + 1]) & LEFT_OUT) &&

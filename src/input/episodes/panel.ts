@@ -1,9 +1,9 @@
 import type { InputError } from '../../model/errors.js';
-import { taken } from '../../model/subset.js';
 import { indices } from '../../model/sort.js';
+import { taken } from '../../model/subset.js';
 import type { Decisions, Lines } from '../columns/decisions.js';
-import { LEFT_OUT } from '../columns/marks.js';
 import type { Numbers } from '../columns/growable.js';
+import { LEFT_OUT } from '../columns/marks.js';
 
 /** The rows of each episode, in order. */
 export interface Order {
@@ -27,6 +27,8 @@ export class Panel {
   readonly position: Int32Array;
   private readonly rows: Int32Array | undefined;
   private readonly lines: Lines;
+  /** How many rows come before the first that is left out. */
+  private unmoved = 0;
   private places: Int32Array | undefined;
 
   /** `spare` is a column that has done its work. */
@@ -52,8 +54,8 @@ export class Panel {
   kept<T extends Numbers>(column: T): T {
     const { marks, start } = this;
     const end = start[start.length - 1];
-    let count = 0;
-    while (count < end && !(marks[count] & LEFT_OUT)) count++;
+    while (this.unmoved < end && !(marks[this.unmoved] & LEFT_OUT)) this.unmoved++;
+    let count = this.unmoved;
     for (let row = count; row < end; row++) if (!(marks[row] & LEFT_OUT)) column[count++] = column[row];
     return column.subarray(0, count) as T;
   }

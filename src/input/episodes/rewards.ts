@@ -21,8 +21,9 @@ export function markBlankRewards({ marks, rewards }: Decisions, { dropMissing }:
 /** The remedy depends on where the blanks are, and the wrong one would bias the result. */
 export function refuseBlankRewards(panel: Panel, decisions: Decisions): void {
   const { start, marks, reward } = panel;
-  const first = reward.findIndex((value, row) => Number.isNaN(value) && !(marks[row] & LEFT_OUT));
-  if (first < 0) return;
+  let first = 0;
+  while (first < marks.length && (marks[first] & LEFT_OUT || !Number.isNaN(reward[first]))) first++;
+  if (first === marks.length) return;
   let [blankEarly, paidEarly] = [false, false];
   for (let episode = 0; episode + 1 < start.length; episode++) {
     for (let row = start[episode]; row + 1 < start[episode + 1]; row++) {
@@ -120,4 +121,12 @@ export function payAtEnd(panel: Panel, decisions: Decisions, options: LogOptions
     reward[last] = isLost ? 0 : outcome;
     marks[last] |= isLost ? LOST : TERMINAL;
   }
+}
+
+/** 1 for each row in use whose reward is unknown, if there is any. */
+export function lostRows(panel: Panel): Uint8Array | undefined {
+  const { marks } = panel;
+  let row = 0;
+  while (row < marks.length && !(marks[row] & LOST)) row++;
+  return row < marks.length ? panel.kept(marks.map((mark) => (mark & LOST ? 1 : 0))) : undefined;
 }

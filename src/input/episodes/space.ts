@@ -1,9 +1,9 @@
-import { labelValue } from '../values/text.js';
-import type { Header } from '../formats/header.js';
-import { type Component, compositeLabel, type LabelColumn } from './labels.js';
-import { grouped, listed, quoted } from '../wording.js';
 import { MISSING, numbersThenText } from '../columns/levels.js';
 import type { Part } from '../columns/variable.js';
+import type { Header } from '../formats/header.js';
+import { labelValue } from '../values/text.js';
+import { grouped, listed, quoted } from '../wording.js';
+import { type Component, compositeLabel, type LabelColumn } from './labels.js';
 
 /** The states or actions that occur: distinct combinations of some columns' levels. It works in place. */
 export class Space {

@@ -8,7 +8,7 @@ import type { PolicyData } from '../policy.js';
 import { folded } from '../values/text.js';
 import { flagOfText } from '../values/value.js';
 import { listed, quoted } from '../wording.js';
-import { findAction, unknownAction } from './lookup.js';
+import { findAction, unknownAction } from './matching.js';
 import { type Columns, ruleError } from './source.js';
 
 /** Allows for probabilities that were saved with two decimals. */

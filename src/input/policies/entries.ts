@@ -1,13 +1,12 @@
 import { AS_LOGGED, type Choice } from '../../model/policy.js';
-import { folded, trimmed } from '../values/text.js';
-import { RowError, within } from '../values/value.js';
+import type { LogLabels } from '../episodes/labels.js';
 import type { Row } from '../formats/batch.js';
 import type { Header } from '../formats/header.js';
-import type { LogLabels } from '../episodes/labels.js';
 import { LIMITS } from '../limits.js';
+import { folded, trimmed } from '../values/text.js';
+import { RowError, within } from '../values/value.js';
 import { grouped, listed, nearest, quoted } from '../wording.js';
-import { LabelColumns } from './label-columns.js';
-import { ANY, unknownAction, UNSEEN } from './lookup.js';
+import { ANY, LabelColumns, unknownAction, UNSEEN } from './matching.js';
 
 /** The rows of a policy file that share a state and a step. */
 export interface Entry {

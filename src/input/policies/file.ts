@@ -2,11 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 
 import { type DecisionRule, decisionRule, stepwiseRules } from '../../model/policy.js';
 import type { LogLabels } from '../episodes/labels.js';
-import type { LogOptions } from '../options.js';
 import { readCompanion } from '../formats/read.js';
+import type { LogOptions } from '../options.js';
 import { counted, listed, quoted } from '../wording.js';
 import { Entries, type Entry, timeColumnName } from './entries.js';
-import { ANY, UNSEEN } from './lookup.js';
+import { ANY, UNSEEN } from './matching.js';
 
 /** Looking for slips compares every stray row with every state, so it stops after this many comparisons. */
 const SLIP_COMPARISONS = 1_000_000;

@@ -14,7 +14,7 @@ import { folded, labelValue } from '../values/text.js';
 import { RowError } from '../values/value.js';
 import { didYouMean, grouped, listed, quoted } from '../wording.js';
 import { timeColumnName } from './entries.js';
-import { findAction, unknownAction } from './lookup.js';
+import { findAction, unknownAction } from './matching.js';
 import { type Rule, ruleError } from './source.js';
 
 interface Situation {

@@ -1,6 +1,6 @@
 // The grammar of `--policy`, for all that is not a file.
 import { InputError } from '../../model/errors.js';
-import { splitList } from '../columns/resolve.js';
+import { splitList } from '../columns/field.js';
 import { quoted } from '../wording.js';
 
 interface Written {

@@ -1,10 +1,65 @@
-import { canonicalLabel, folded, trimmed } from '../values/text.js';
-import { RowError } from '../values/value.js';
+// Matches the labels that a policy or initial file spells to those of the log.
+import { perObject } from '../../model/memo.js';
+import { AS_LOGGED } from '../../model/policy.js';
+import type { Component } from '../episodes/labels.js';
 import type { Row } from '../formats/batch.js';
 import type { Header } from '../formats/header.js';
-import type { Component } from '../episodes/labels.js';
-import { listed, nearest, quoted } from '../wording.js';
-import { ANY, Lookup } from './lookup.js';
+import { canonicalLabel, folded, trimmed, withDecimalPoint } from '../values/text.js';
+import { RowError } from '../values/value.js';
+import { didYouMean, listed, nearest, quoted } from '../wording.js';
+
+/** In place of a level: `*`. */
+export const ANY = -1;
+/** In place of a level: a label that the log does not have. */
+export const UNSEEN = -2;
+
+/** The apostrophe that keeps a label from being a formula in a spreadsheet, or from being the wildcard. */
+const GUARDED = /^'+([=+\-@]|\*$)/;
+
+/** Finds the labels of a log as a policy spells them. */
+class Lookup {
+  private readonly exact: Map<string, number>;
+  private loose: Map<string, number> | undefined;
+
+  constructor(private readonly labels: readonly string[]) {
+    this.exact = new Map(labels.map((label, level) => [label, level]));
+  }
+
+  /** A level, `ANY` or `UNSEEN`. */
+  find(raw: string): number {
+    const text = canonicalLabel(raw);
+    if (text === '*') return ANY;
+    const spellings = GUARDED.test(text) ? [text.slice(1), text] : [text];
+    for (const spelling of spellings) if (this.exact.has(spelling)) return this.exact.get(spelling)!;
+    this.loose ??= new Map(this.labels.map((label, level) => [looseLabel(label), level]));
+    for (const spelling of spellings.map(looseLabel)) if (this.loose.has(spelling)) return this.loose.get(spelling)!;
+    return UNSEEN;
+  }
+}
+
+function looseLabel(label: string): string {
+  return folded(canonicalLabel(withDecimalPoint(label)));
+}
+
+/** The text that `Lookup` reads as this label and not as the wildcard. `toCsv` guards formulas itself. */
+export function literal(label: string): string {
+  return /^'*\*$/.test(label) ? `'${label}` : label;
+}
+
+const lookupOf = perObject((labels: readonly string[]) => new Lookup(labels));
+
+/** An action as a rule or a column spells it. Unless quoted, `*` and `as logged` are `AS_LOGGED`. */
+export function findAction(text: string, actions: readonly string[]): number | undefined {
+  const unquoted = /^(["'])(.*)\1$/s.exec(text)?.[2];
+  if (unquoted === undefined && /^as\s+logged$/i.test(text)) return AS_LOGGED;
+  const action = lookupOf(actions).find(unquoted === undefined ? text : literal(unquoted));
+  return action === UNSEEN ? undefined : action === ANY ? AS_LOGGED : action;
+}
+
+export function unknownAction(text: string, actions: readonly string[]): string {
+  const bare = text.replace(/^(["'])(.*)\1$/s, '$2');
+  return `the action ${quoted(bare)} is nowhere in the log.${didYouMean(bare, actions)} The log has ${listed(actions)}, and * means "as logged".`;
+}
 
 /** What a policy file calls one of the state's or action's own columns, whose name may be taken for something else. */
 export function ownColumnName(role: 'state' | 'action', name: string): string {
