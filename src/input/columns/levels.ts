@@ -81,18 +81,22 @@ export class Levels {
       this.spellings.push(value);
       this.sources.push(field);
       this.byLabel.set(label, code);
-    } else if (!this.twins && field === this.sources[code] && differInFinalZeros(value, this.spellings[code])) {
+    } else if (
+      !this.twins &&
+      field === this.sources[code] &&
+      differInFinalZeros([value, this.spellings[code]], notation.separator === undefined)
+    ) {
       this.twins = { code, texts: [String(value), String(this.spellings[code])], line: notation.line };
     }
     return code;
   }
 }
 
-/** Beside 3 as a number, and not as a text, 3.0 is the same number as pandas writes it. */
-function differInFinalZeros(...values: [Value, Value]): boolean {
+/** 3 and 3.0 are one number as pandas writes it, unless a format with types holds both as texts. */
+function differInFinalZeros(values: Value[], isTyped: boolean): boolean {
   const [short, long] = values.map((value) => trimmed(String(value))).sort((a, b) => a.length - b.length);
   if (!/^-?\d*[.,]\d*0$/.test(long) || long === short || !long.startsWith(short)) return false;
-  return !(long === `${short}.0` && values.some((value) => typeof value === 'number'));
+  return !/^[.,]0$/.test(long.slice(short.length)) || (isTyped && values.every((value) => typeof value === 'string'));
 }
 
 export function numbersThenText(a: string | number, b: string | number): number {

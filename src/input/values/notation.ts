@@ -32,7 +32,7 @@ export class Notation {
 
   constructor(
     private readonly options: NotationOptions = {},
-    separator?: string,
+    readonly separator?: string,
   ) {
     this.decimalMark = new DecimalMark(options.decimal, separator, !options.borrowed);
     this.dateOrder = options.dateOrder;
