@@ -81,12 +81,12 @@ test('a word among measurements or dates is refused, and so is a date that reads
 });
 
 test('the action, the reward, an id and an empty column are not covariates', async (t) => {
-  for (const [options, message] of [
-    [{ covariates: 'action' }, /gives away the action/],
-    [{ covariates: 'd.action * d.age' }, /gives away the action/],
-    [{ covariates: 'reward', reward: '-d.reward' }, /gives away the reward/],
-    [{ covariates: 'episode' }, /the episode's id/],
-    [{ covariates: 'age', bins: ['age=q2'] }, /covariates need no bins/],
+  for (const { message, ...options } of [
+    { covariates: 'action', message: /gives away the action/ },
+    { covariates: 'd.action * d.age', message: /gives away the action/ },
+    { covariates: 'reward', reward: '-d.reward', message: /gives away the reward/ },
+    { covariates: 'episode', message: /the episode's id/ },
+    { covariates: 'age', bins: ['age=q2'], message: /covariates need no bins/ },
   ]) {
     await refuses(t, logOf(VISITS, { ...ENDED, ...options }), message);
   }

@@ -27,18 +27,47 @@ function near(t, actual, expected, tolerance) {
 }
 
 const VALUES = [
-  ['survey-weights', { weight: 'weight' }, 0.52, 0.545, 0.12],
-  ['logged-propensity', { propensity: 'pscore' }, 0.35, 0.375, 0.07],
-  ['policy-column', { ...MODEL, state: 'g', policy: 'column recommended' }, 0.899, undefined, 0.1],
-  ['dropout', { ...PANEL, step: 't0', reward: 'Y', rewardTiming: 'end' }, 0.747, 0.641, 0.06],
-  ['competing-event', { ...PANEL, step: 't0', reward: 'd.D ? 0 : d.Y', terminal: 'd.D || d.Y' }, 0.185, 0.251, 0.05],
-  ['start-stop', { ...PANEL, step: 'tstart', stop: 'tstop', reward: 'event', terminal: 'event' }, 0.275, 0.327, 0.065],
-  ['wide', { wide: true, state: 'L', action: 'A', reward: 'Y' }, 0.65, 0.543, 0.06],
+  { name: 'survey-weights', options: { weight: 'weight' }, value: 0.52, practice: 0.545, widthOfTables: 0.12 },
+  { name: 'logged-propensity', options: { propensity: 'pscore' }, value: 0.35, practice: 0.375, widthOfTables: 0.07 },
+  {
+    name: 'policy-column',
+    options: { ...MODEL, state: 'g', policy: 'column recommended' },
+    value: 0.899,
+    widthOfTables: 0.1,
+  },
+  {
+    name: 'dropout',
+    options: { ...PANEL, step: 't0', reward: 'Y', rewardTiming: 'end' },
+    value: 0.747,
+    practice: 0.641,
+    widthOfTables: 0.06,
+  },
+  {
+    name: 'competing-event',
+    options: { ...PANEL, step: 't0', reward: 'd.D ? 0 : d.Y', terminal: 'd.D || d.Y' },
+    value: 0.185,
+    practice: 0.251,
+    widthOfTables: 0.05,
+  },
+  {
+    name: 'start-stop',
+    options: { ...PANEL, step: 'tstart', stop: 'tstop', reward: 'event', terminal: 'event' },
+    value: 0.275,
+    practice: 0.327,
+    widthOfTables: 0.065,
+  },
+  {
+    name: 'wide',
+    options: { wide: true, state: 'L', action: 'A', reward: 'Y' },
+    value: 0.65,
+    practice: 0.543,
+    widthOfTables: 0.06,
+  },
 ];
 
 // A result for a lasting factor has the fresh one's bounds beside it, so each call tests both.
 for (const fit of ['tables', 'regression']) {
-  for (const [name, options, value, practice, widthOfTables] of VALUES) {
+  for (const { name, options, value, practice, widthOfTables } of VALUES) {
     test.serial(`${name}, by ${fit}`, async (t) => {
       const { bounds, logged } = await ask(name, { ...options, fit, gamma: [1, 1.5] });
       const [plain, confounded] = bounds;

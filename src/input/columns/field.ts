@@ -77,6 +77,7 @@ export class Field {
 
   flag(cells: Row): boolean {
     const value = this.value(cells);
+    if (value === 0 || value === 1) return value === 1;
     try {
       return readFlag(value);
     } catch (error) {

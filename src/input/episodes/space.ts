@@ -73,18 +73,14 @@ export class Space {
   /** Keeps the combinations that `arrays` use and renumbers them in label order, which no shuffling of rows changes. */
   settle(arrays: readonly Int32Array[]): { labels: string[]; columns: Component[] } {
     const renumbered = new Int32Array(this.columns[0].levelOf.length);
-    for (const codes of arrays) {
-      for (let row = 0; row < codes.length; row++) if (codes[row] >= 0) renumbered[codes[row]] = 1;
-    }
+    for (const codes of arrays) markUsed(codes, renumbered);
     const kept = [...renumbered.keys()].filter((code) => renumbered[code]);
     for (const column of this.columns.toReversed()) {
       const keys = column.levels.map((label, level) => (column.bins ? level : labelValue(label)));
       kept.sort((a, b) => numbersThenText(keys[column.levelOf[a]], keys[column.levelOf[b]]));
     }
     kept.forEach((code, index) => (renumbered[code] = index));
-    for (const codes of arrays) {
-      for (let row = 0; row < codes.length; row++) if (codes[row] >= 0) codes[row] = renumbered[codes[row]];
-    }
+    for (const codes of arrays) renumber(codes, renumbered);
     this.select(kept);
     return { labels: this.labels, columns: this.columns };
   }
@@ -104,6 +100,14 @@ export class Space {
       `${names} combine into more ${this.noun}s than the limit of ${grouped(this.limit)}. Use fewer columns, group them with --bins, or give them in --covariates.`,
     );
   }
+}
+
+function markUsed(codes: Int32Array, used: Int32Array): void {
+  for (let row = 0; row < codes.length; row++) if (codes[row] >= 0) used[codes[row]] = 1;
+}
+
+function renumber(codes: Int32Array, newCodes: Int32Array): void {
+  for (let row = 0; row < codes.length; row++) if (codes[row] >= 0) codes[row] = newCodes[codes[row]];
 }
 
 function component({ name, levels, bins }: LabelColumn, levelOf: Int32Array): Component {
