@@ -7,15 +7,15 @@ import { logOf, refuses, story } from './support.js';
 const ENDED = { episodeEnd: 'terminal' };
 
 /** Each covariate as `name origin: values`, with a category's label for its index. */
-function shown({ covariates = [] }) {
+function shown({ covariates }) {
   return covariates.map(({ name, origin, values, levels }) => {
     const texts = Array.from(values, (value) => (Number.isNaN(value) ? '_' : (levels?.[value] ?? value)));
     return `${name} ${origin}: ${texts.join(' ')}`;
   });
 }
 
-function rowsOf(values, more = (_) => ({})) {
-  return values.map((x, at) => ({ x, action: at % 2, reward: at, ...more(at) }));
+function rowsOf(values, more?) {
+  return values.map((x, at) => ({ x, action: at % 2, reward: at, ...more?.(at) }));
 }
 
 const VISITS = `episode,step,action,reward,age,sex,seen,w,p
