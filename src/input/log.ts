@@ -1,5 +1,6 @@
 import { expectedNames } from './columns/field.js';
 import { LogColumns } from './columns/log-columns.js';
+import { TotalRow } from './columns/overlooked.js';
 import { wideCollector, wideNames } from './columns/wide.js';
 import { type AssembledLog, assembleLog } from './episodes/assemble.js';
 import { type Collector, type Reading, readRecords, readRows } from './formats/read.js';
@@ -13,23 +14,34 @@ export interface Log extends AssembledLog {
 /** Reads a log with a row for each decision. `-` is standard input. */
 export async function readLog(file: string, options: LogOptions = {}): Promise<Log> {
   const { collected, sha256 } = await readRows(file, logReading(options));
-  return { ...assembleLog(collected.columns), sha256 };
+  return { ...collected.finish(), sha256 };
 }
 
 /** As `readLog`, for data in memory: one object for each decision, with the columns as its keys. */
 export async function logFromRows(rows: Iterable<Record<string, unknown>>, options: LogOptions = {}): Promise<Log> {
   const { collected, sha256 } = await readRecords(rows, logReading(options));
-  return { ...assembleLog(collected.columns), sha256 };
+  return { ...collected.finish(), sha256 };
 }
 
-function logReading(options: LogOptions): Reading<Collector & { columns: LogColumns }> {
+function logReading(options: LogOptions): Reading<Collector & { finish(): AssembledLog }> {
   return {
     options,
     expected: expectedNames(options).flatMap((name) => (options.wide ? wideNames(name) : name)),
     async start(header) {
-      if (options.wide) return wideCollector(header, options);
-      const columns = await LogColumns.start(header, options);
-      return { columns, add: (cells, line) => columns.add(cells, line) };
+      const wide = options.wide ? await wideCollector(header, options) : undefined;
+      const columns = wide?.columns ?? (await LogColumns.start(header, options));
+      const collector = wide ?? columns;
+      const totals = TotalRow.watch(header, columns);
+      return {
+        add(cells, line) {
+          totals?.add(cells[0], line);
+          collector.add(cells, line);
+        },
+        finish() {
+          totals?.refuse(columns);
+          return assembleLog(columns);
+        },
+      };
     },
   };
 }

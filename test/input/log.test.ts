@@ -246,3 +246,11 @@ test('codes that are equal only as numbers are never merged', async (t) => {
   t.deepEqual((await logOf(log('250.10', '250.1'), { state: 'x=+d.state' })).labels.states, ['250.1']);
   t.is((await logOf('episode,state,action,reward\n1.1,x,a,1\n1.10,x,a,2')).accounting.episodes, 2);
 });
+
+test('a closing row of totals is not an episode', async (t) => {
+  const log = (first, last) => `name,state,action,reward\n${first},0,1,2\nBo,1,1,3\n${last},1,2,5`;
+  await refuses(t, logOf(log('Al', 'Total')), /line 4: .*row of totals/);
+  await refuses(t, logOf(log('Al', 'Total'), { episode: 'name' }), /line 4: .*row of totals/);
+  t.is((await logOf(log('total', 'total'))).accounting.rows, 3);
+  t.is((await logOf(log('Al', 'Total'), { state: 'name' })).accounting.rows, 3);
+});

@@ -24,7 +24,10 @@ for (const [layout, rewards] of Object.entries({
 
 test('a filter neither hides drop-out nor brings in the outcome of what followed an ending', async (t) => {
   const where = ['step == 0'];
-  t.deepEqual(await storyOf(panel(['0,0', ',1']), { ...END, where, truncated: 'out' }), ['x a 0 ?']);
+  t.deepEqual(await storyOf(panel(['0,0', ',1'], ['1,0']), { ...END, where, truncated: 'out' }), [
+    'x a 0 ?',
+    'x a 1 END',
+  ]);
   t.deepEqual(await storyOf(panel(['0,1', '1,1']), { ...END, where, terminal: 'out' }), ['x a 0 END']);
   await refuses(t, logOf(panel(['1', '0']), { ...END, where }), /1 here and 0 on line 3/);
 });
@@ -40,6 +43,7 @@ test('a blank final outcome is lost to follow-up', async (t) => {
 test('a blank is not drop-out where the episode ended, or others are flagged, or the outcome was under watch', async (t) => {
   await refuses(t, logOf(panel([',0', ',1']), { ...END, terminal: 'out' }), /line 3: .*death ruled the outcome out/);
   await refuses(t, logOf(panel([',0', ',0']), { ...END, truncated: 'out' }), /line 3: .*is missing/);
+  await refuses(t, logOf(panel(['', '']), END), /missing for every episode/);
   await refuses(t, logOf(panel(['0', '']), END), /line 3: .*death ruled the outcome out/);
 });
 

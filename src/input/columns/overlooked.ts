@@ -1,7 +1,9 @@
-import { looseName } from '../formats/header.js';
+import type { Row } from '../formats/batch.js';
+import { type Header, looseName } from '../formats/header.js';
 import { flagOf, type OptionName } from '../options.js';
 import { quoted } from '../wording.js';
 import type { LogColumns } from './log-columns.js';
+import { FILTERED } from './marks.js';
 
 const WEIGHT = /^(sampl(e|ing)|survey|svy|case|person|design|final|p)?(weights?|wts?|wgts?)$/;
 const PROPENSITY =
@@ -30,4 +32,30 @@ export function refuseOverlookedColumns({ decisions, episode, steps, options }: 
   if (episode) return;
   if (!truncated) refuse('truncated', /^(timeouts?|truncateds|truncations?)$/);
   if (!hasNext && !terminal) refuse('nextState', /^next(state|obs|observation)s?$/);
+}
+
+const TOTAL = /^\s*((grand )?totals?|sum)\s*:?\s*$/i;
+
+/** A spreadsheet's closing row of totals would pass for one more episode, as its label is in a column that says little. */
+export class TotalRow {
+  private count = 0;
+  private line: number | undefined;
+
+  /** Absent where the first column has a meaning, as a state called "total" would. */
+  static watch(header: Header, { episode }: LogColumns): TotalRow | undefined {
+    const isId = episode?.fields[0].column === 0;
+    if (header.notation.separator === undefined || (header.used.has(0) && !isId)) return undefined;
+    header.used.add(0);
+    return new TotalRow();
+  }
+
+  add(first: Row[number], line: number): void {
+    const isTotal = typeof first === 'string' && TOTAL.test(first);
+    this.line = isTotal && ++this.count === 1 ? line : undefined;
+  }
+
+  refuse({ decisions: { header, marks } }: LogColumns): void {
+    if (this.line === undefined || marks.data[marks.length - 1] & FILTERED) return;
+    throw header.error('this looks like a row of totals. Remove it or, if it is an episode, rename it.', this.line);
+  }
 }

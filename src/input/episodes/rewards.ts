@@ -79,6 +79,7 @@ export function refuseRepeatedOutcome(panel: Panel): void {
 /** Pays each episode's outcome on its last decision in use, whichever later rows are left out. */
 export function payAtEnd(panel: Panel, decisions: Decisions, options: LogOptions): void {
   const { start, marks, reward, position } = panel;
+  let [paid, lost] = [0, 0];
   for (let episode = 0; episode + 1 < start.length; episode++) {
     const first = start[episode];
     let last = start[episode + 1] - 1;
@@ -120,7 +121,11 @@ export function payAtEnd(panel: Panel, decisions: Decisions, options: LogOptions
     for (let row = first; row < last; row++) reward[row] = 0;
     reward[last] = isLost ? 0 : outcome;
     marks[last] |= isLost ? LOST : TERMINAL;
+    if (isLost) lost++;
+    else paid++;
   }
+  if (paid === 0 && lost > 0)
+    throw panel.error(`the reward (${decisions.reward.description}) is missing for every episode. Check --reward.`);
 }
 
 /** 1 for each row in use whose reward is unknown, if there is any. */
