@@ -28,8 +28,7 @@ export function spreadOf(side: Side, episodes: Episodes, bound: ScoredBound, les
   const outward = -signOf(side);
   const edge = bound.possible?.[side] ?? outward * Infinity;
   const shared = {
-    // There is one imagined row, so it counts against whichever of the two it would move more.
-    imagined: Math.max(bound.imagined ?? 0, less?.imagined ?? 0),
+    imagined: less ? imaginedInGain(bound, less) : (bound.imagined ?? 0),
     edge: less ? edge - (less.possible?.[opposite(side)] ?? -outward * Infinity) : edge,
   };
   if (!bound.scores || (less && !less.scores)) return { ...shared, resample: 1 };
@@ -42,6 +41,16 @@ export function spreadOf(side: Side, episodes: Episodes, bound: ScoredBound, les
 /** Whether the episodes must be resampled: there are no scores, or too few data for them to serve. */
 export function needsReplicates(spread: Spread): boolean {
   return spread.resample === 1;
+}
+
+/** There is one imagined row, so it counts against whichever of the two it would move more. */
+function imaginedInGain(bound: ScoredBound, less: ScoredBound): number {
+  const [own, other] = [bound.imaginedByPair, less.imaginedByPair];
+  if (!own || !other) return Math.max(bound.imagined ?? 0, less.imagined ?? 0);
+  return own.outward.reduce(
+    (most, move, pair) => Math.max(most, move - other.inward[pair], other.outward[pair] - own.inward[pair]),
+    0,
+  );
 }
 
 /** The rule looks at neither Γ nor the scores, so that a limit cannot jump from one kind to the other as Γ grows. */

@@ -58,6 +58,11 @@ export interface ScoredBound extends Bound {
   readonly scores?: Float64Array;
   /** How far outward one more row would move the bound, with the worst outcome, where it would hurt most. Not negative. */
   readonly imagined?: number;
+  /**
+   * For a single decision, by the table's pairs: how far outward a row with the worst reward would move the bound, and
+   * how far inward one with the best would at least. A row moves both of two policies, so much of it cancels in a gain.
+   */
+  readonly imaginedByPair?: { readonly outward: Float64Array; readonly inward: Float64Array };
   /** The least and greatest value that the rewards allow, which no limit passes. */
   readonly possible?: Range;
 }

@@ -9,7 +9,7 @@ import { sampleOf } from '../../src/methods/sample.js';
 import { nkyb } from '../../src/methods/nkyb/method.js';
 import { anyConfounder, robustMdp } from '../../src/methods/tables/methods.js';
 import { END } from '../../src/model/episodes.js';
-import { stationaryPolicy } from '../../src/model/policy.js';
+import { currentPractice, stationaryPolicy } from '../../src/model/policy.js';
 import { randomStream } from '../../src/model/random.js';
 import { episodesOf, near, ONE_STEP, simulated } from '../support/models.js';
 
@@ -67,6 +67,25 @@ test("a proportion gets Clopper and Pearson's limits, whatever else the log hold
       }
     }
   }
+});
+
+test('in one decision, the imagined row counts against a gain only as far as a real row would move it', async (t) => {
+  const kinds = [
+    [0, 0, 880],
+    [0, -1, 20],
+    [1, 0, 95],
+    [1, -1, 5],
+  ];
+  const gainOf = async (episodes) => {
+    const sample = sampleOf({ episodes, time: 'pooled' });
+    const own = await anyConfounder.scores(sample, { ...ASKED, side: 'lower' });
+    const practice = await anyConfounder.scores(sample, { ...ASKED, policy: currentPractice(1), side: 'upper' });
+    return { value: own.value - practice.value, imagined: spreadOf('lower', episodes, own, practice).imagined };
+  };
+  const { value, imagined } = await gainOf(decisions(kinds));
+  const moves = [];
+  for (const row of kinds) moves.push(value - (await gainOf(decisions([...kinds, row.slice(0, 2)]))).value);
+  near(t, imagined, Math.max(...moves), 0.1 * imagined);
 });
 
 test('methods that resample get the same imagined row', async (t) => {

@@ -17,8 +17,8 @@ export interface StepValues {
 }
 
 export interface Settled extends TableEffects {
-  /** The most that one more row in one pair could take from the bound. */
-  readonly imagined: number;
+  /** The most that one more row in each pair could take from the bound. */
+  readonly imagined: Float64Array;
   /** What leaving rows out takes from it, and the most that confounding could. */
   readonly allowance: number;
   readonly allowanceLimit: number;
@@ -116,7 +116,8 @@ export class Ledger {
   settle(room: Room): Settled {
     const { table, hidden, action, rows } = this;
     const outcome = hidden?.below.values ?? floats(table.reward.length);
-    let [imagined, allowance, allowanceLimit] = [0, 0, 0];
+    const imagined = floats(rows.length);
+    let [allowance, allowanceLimit] = [0, 0];
     for (let pair = 0; pair < rows.length; pair++) {
       if (this.flow[pair] === 0) continue;
       const share = 1 / (rows[pair] + 1);
@@ -134,10 +135,16 @@ export class Ledger {
         const inflated = others * room.up(share) * hidden.pivot[pair] - share * loss;
         drop += Math.min(inflated, (1 - share) * others * this.overImagined[pair] - loss);
       }
-      imagined = Math.max(imagined, drop);
+      imagined[pair] = drop;
       this.addPlain(pair, outcome, this.mean[pair] + meanHidden);
     }
     return { outcome, action, imagined, allowance, allowanceLimit };
+  }
+
+  /** For a single decision: the least that one more row in the pair, with the reward `best`, would add to the bound. */
+  leastRise(pair: number, best: number, room: Room): number {
+    const discounted = this.hidden ? ((1 - this.table.propensity[pair]) * room.down(RARE)) / RARE : 0;
+    return ((1 - discounted) * (this.flow[pair] * best - this.mean[pair])) / (this.rows[pair] + 1);
   }
 
   /** Leaves each outcome's effect through the loss in `below`. Returns their mean, and the loss with rows left out. */

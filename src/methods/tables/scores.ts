@@ -3,7 +3,7 @@
 import { CENSORED, END } from '../../model/episodes.js';
 import { episodeScores } from '../../model/influence.js';
 import { LIMITS } from '../../model/limits.js';
-import { type Sign, signOf } from '../../model/objective.js';
+import { opposite, type Sign, signOf } from '../../model/objective.js';
 import { type Model, type OutcomeTable, tableAt } from '../../model/table.js';
 import type { IndexedLog } from '../../model/tabulate.js';
 import type { Bound, Query, Sample, ScoredBound } from '../method.js';
@@ -27,7 +27,7 @@ export function scoredBound(
   { policy, objective, side }: Pick<Query, 'policy' | 'objective' | 'side'>,
   assumed: Confounding,
   mayEnd = true,
-): Required<Omit<ScoredBound, 'gap'>> {
+): ScoredBound & { readonly imagined: number } {
   const sign = signOf(side);
   const confounding = completed(assumed);
   return withScratch(() => {
@@ -41,7 +41,7 @@ export function scoredBound(
     const effects = new Map([...pass.ledgers].map(([table, ledger]) => [table, ledger.settle(room)]));
     let [imagined, allowance, allowanceLimit] = [pass.imaginedWithNoData, 0, 0];
     for (const settled of effects.values()) {
-      imagined = Math.max(imagined, settled.imagined);
+      imagined = settled.imagined.reduce((most, drop) => Math.max(most, drop), imagined);
       allowance += settled.allowance;
       allowanceLimit += settled.allowanceLimit;
     }
@@ -50,7 +50,17 @@ export function scoredBound(
       Math.min(allowance, allowanceLimit) /
       (log!.episodes.copies?.reduce((sum, count) => sum + count) ?? scores.length);
     for (let episode = 0; episode < scores.length; episode++) scores[episode] = sign * (scores[episode] - each);
-    return { ...bound, scores, imagined, possible: possibleValues(model, objective) };
+    const possible = possibleValues(model, objective);
+    if (objective.horizon > 1 || pass.imaginedWithNoData > 0) return { ...bound, scores, imagined, possible };
+
+    const [outward, inward] = [0, 1].map(() => new Float64Array(model.tables[0].action.length));
+    for (const [table, ledger] of pass.ledgers) {
+      effects.get(table)!.imagined.forEach((drop, pair) => {
+        outward[pair] += drop;
+        inward[pair] += ledger.leastRise(pair, sign * possible[opposite(side)], room);
+      });
+    }
+    return { ...bound, scores, imagined, imaginedByPair: { outward, inward }, possible };
   });
 }
 
