@@ -12,6 +12,8 @@ import { kernelTargets, stepTimes } from './kernels.js';
 import { lastingTargets } from './lasting.js';
 import { MARKOV_COLUMNS, markovRates } from './markov.js';
 import { duration, printTable, times } from './measure.js';
+import { REGRESSION_SPEED_COLUMNS, regressionSpeeds } from './regression-speed.js';
+import { REGRESSION_COLUMNS, regressionStudy } from './regression.js';
 import { againstRelease, RELEASE_COLUMNS } from './release.js';
 
 const TARGET_COLUMNS = ['Work', 'Time', 'Baseline', 'Ratio', 'Target', 'Result'];
@@ -49,6 +51,9 @@ const parts = {
   data: () => printTable('Data', TARGET_COLUMNS, dataTargets(folder)),
   engine: () => printTable('Sweeps', ['Work', 'Measured', 'Target'], engineFigures()),
   markov: () => printTable('Share of logs that fail the Markov test', MARKOV_COLUMNS, markovRates()),
+  regression: () => printTable('Regression', REGRESSION_COLUMNS, regressionStudy(new RegExp(pattern))),
+  'regression-speed': () =>
+    printTable('Regression', REGRESSION_SPEED_COLUMNS, regressionSpeeds(folder, new RegExp(pattern))),
   release: () => printTable('Against 0.1.0', RELEASE_COLUMNS, againstRelease(folder, new RegExp(pattern))),
   features: () => printTable('Features', FEATURE_COLUMNS, featureTimes(folder, new RegExp(pattern))),
 };

@@ -12,11 +12,12 @@ const QUANTILE_CUTS = 80;
 /** Quantiles alone would lump a long tail together. */
 const EVEN_CUTS = 24;
 const MOST_SORTED = 50_000;
+/** Values closer than this share of the largest are one value. */
+const ROUNDING = 1e-13;
 const MOST_CODES = 2 ** 16;
 
 /** Numbers in about a hundred bins, or one for each value if there are no more. NaN is a blank. */
-export function numericColumn(values: ArrayLike<number>): Column {
-  const tops = binTops(values);
+export function numericColumn(values: ArrayLike<number>, tops = binTops(values)): Column {
   const codes = new Uint16Array(values.length);
   const centres = new Float64Array(tops.length + 1);
   const counts = new Int32Array(centres.length);
@@ -30,7 +31,7 @@ export function numericColumn(values: ArrayLike<number>): Column {
 }
 
 /** The greatest value of each bin. All are values of the data, so no bin is empty. */
-function binTops(values: ArrayLike<number>): Float64Array {
+export function binTops(values: ArrayLike<number>): Float64Array {
   const stride = Math.ceil(values.length / MOST_SORTED);
   const sample: number[] = [];
   let [least, greatest, known] = [Infinity, -Infinity, 0];
@@ -44,14 +45,17 @@ function binTops(values: ArrayLike<number>): Float64Array {
   if (known === 0) return new Float64Array(0);
   sample.push(least, greatest);
   const sorted = Float64Array.from(sample).sort();
-  const distinct = sorted.filter((value, index) => index === 0 || value > sorted[index - 1]);
+  const rounding = ROUNDING * Math.max(-least, greatest);
+  const lastOfRuns = (all: Float64Array): Float64Array =>
+    all.filter((value, index) => !(all[index + 1] - value <= rounding));
+  const distinct = lastOfRuns(sorted);
   if (distinct.length <= QUANTILE_CUTS + EVEN_CUTS) return distinct;
   const tops = new Set([least, greatest]);
   for (let cut = 1; cut < QUANTILE_CUTS; cut++) tops.add(sorted[Math.floor((cut * sorted.length) / QUANTILE_CUTS)]);
   for (let cut = 1; cut < EVEN_CUTS; cut++) {
     tops.add(sorted[bisectLeft(sorted, least + ((greatest - least) * cut) / EVEN_CUTS, 0, sorted.length - 1)]);
   }
-  return Float64Array.from(tops).sort();
+  return lastOfRuns(Float64Array.from(tops).sort());
 }
 
 /** Categories, given as indices from 0, with NaN or a negative for a blank. Levels of one row count as blanks. */

@@ -1,12 +1,14 @@
 import { AdditiveModel, leadsOf } from './additive.js';
-import { emptyQuadratic, type Examples, type Loss, type Predictor } from './examples.js';
+import { binTops, histogram, numericColumn } from './columns.js';
+import { emptyQuadratic, type Examples, type Loss, noiseOf, type Predictor, type Quadratic } from './examples.js';
+import { smootherOf } from './splines.js';
 import { boostTrees } from './trees.js';
 
 const MOST_SWEEPS = 8;
 /** Fewer examples than this give only their mean. */
 const FEWEST_EXAMPLES = 12;
 
-/** The mean of `target` given the columns: penalised splines, then unless `isPlain` products and trees on what they leave. */
+/** The mean of `target` given the columns: penalised splines, then unless `isPlain` products, a bend and trees on what they leave. */
 export function fitMean(examples: Examples, target: Float64Array, isPlain = false): Predictor {
   const { weight } = examples;
   const loss = squaredLoss(target, weight);
@@ -24,8 +26,21 @@ export function fitMean(examples: Examples, target: Float64Array, isPlain = fals
   if (isPlain) return (rows) => model.predict(rows);
   model.addProducts(expansion);
   if (!model.sweep(expansion, 'all')) settle();
-  const trees = boostTrees(examples, loss, model.fitted, leadsOf(model));
-  return (rows) => trees.addTo(model.predict(rows), rows);
+  const bend = bendOf(model.fitted, expansion);
+  const trees = boostTrees(examples, loss, bend(model.fitted), leadsOf(model));
+  return (rows) => trees.addTo(bend(model.predict(rows)), rows);
+}
+
+/** A spline of the fit itself, for effects that add up on some other scale than the target's. */
+function bendOf(fitted: Float64Array, loss: Quadratic): (values: Float64Array) => Float64Array {
+  const tops = binTops(fitted);
+  const index = numericColumn(fitted, tops);
+  const effect = smootherOf(index, histogram(index, loss.curvature))(histogram(index, loss.slope), noiseOf(loss), 1);
+  return (values) => {
+    if (!effect) return values;
+    const { codes } = numericColumn(values, tops);
+    return values.map((value, i) => value + effect[codes[i]]);
+  };
 }
 
 export function squaredLoss(target: Float64Array, weight: Float64Array): Loss {

@@ -19,6 +19,8 @@ export function smootherOf({ centres }: Column, mass: Float64Array): Smoother {
 const KNOTS = [1 / 2, 1 / 4, 3 / 4, 1 / 8, 3 / 8, 5 / 8, 7 / 8];
 /** Where each group of terms starts: after the constant come the blank, the line, and 1, 2 and 4 knots. */
 const GROUPS = [1, 2, 3, 4, 6, 10];
+/** Most columns have no curve, so terms from here on need twice the caution. */
+const FIRST_CURVE = 3;
 /** The spline is straight beyond this share of the bins at each end. */
 const EDGE = 0.08;
 /** Keeps the factorisation defined where the rows leave a term undetermined. */
@@ -35,7 +37,7 @@ const basisOf = perObject((centres: Float64Array): Float64Array[] => {
   const [first, last] = [at(EDGE), at(1 - EDGE)];
   const scaled = (value: number): number => (value - first) / (last - first);
   const cubic = (x: number, knot: number): number =>
-    (Math.max(0, x - knot) ** 3 - Math.max(0, x - 1) ** 3) / (1 - knot);
+    x <= 1 ? Math.max(0, x - knot) ** 3 / (1 - knot || 1) : (1 - knot) ** 2 + 3 * (x - 1) * (x - knot);
   const curves = KNOTS.map((share) => scaled(at(EDGE + share * (1 - 2 * EDGE)))).map(
     (knot) => (x: number) => cubic(x, 0) - cubic(x, knot),
   );
@@ -79,8 +81,8 @@ function splineSmoother(basis: readonly Float64Array[], mass: Float64Array): Smo
       const [from, to] = [GROUPS[group], Math.min(GROUPS[group + 1], terms)];
       let explained = 0;
       for (let i = from; i < to; i++) explained += z[i] * z[i];
-      const chance = byChance(to - from, noise, caution);
-      const kept = explained > chance ? 1 - chance / explained : 0;
+      const chance = byChance(to - from, noise, from < FIRST_CURVE ? caution : 2 * caution);
+      const kept = explained > chance ? 1 - (chance / explained) ** 2 : 0;
       for (let i = from; i < to; i++) z[i] *= kept;
       if (kept > 0) used = to;
     }

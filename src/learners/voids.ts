@@ -1,14 +1,25 @@
 // A void is a region of the columns in which something never happens, and chance is no explanation.
+import { greatest } from 'd3-array';
+
 import { indices } from '../model/sort.js';
 import type { Column } from './columns.js';
 import type { Quadratic } from './examples.js';
-import { bestSplit, divide } from './splits.js';
+import { bestSplit, divide, type Split } from './splits.js';
 
 /** The log likelihood ratio that a void needs. */
 const EVIDENCE = 12;
 /** A void may depend on this many columns besides the one at whose end or level it lies. */
 const DEPTH = 2;
 const LEAST_SIDE = 20;
+const NEARLY_EMPTY = 0.05;
+const FINE_BINS = 40;
+const MARGIN_BINS = 2;
+
+/** One side of a box: the codes of a column that lie inside it. */
+interface Side {
+  readonly column: number;
+  readonly isInside: Uint8Array;
+}
 
 /**
  * 1 for each row in a void. A void is some levels of a category, or one end of a number, in all the rows or in a node of
@@ -23,24 +34,52 @@ export function findVoids(columns: readonly Column[], happened: Uint8Array): Uin
     curvature: new Float64Array(happened.length).fill(1),
   };
 
-  const search = (rows: Int32Array, depth: number): void => {
-    const hits = rows.reduce((sum, row) => sum + happened[row], 0);
+  const hitsIn = (rows: Int32Array): number => rows.reduce((sum, row) => sum + happened[row], 0);
+  const rowsIn = (box: readonly Side[]): Int32Array =>
+    box.reduce((rows, { column, isInside }) => divide(rows, columns[column], isInside)[0], indices(happened.length));
+
+  /** Looks for a void along each side of a box in turn, given its other sides, and so moves rough cuts to their places. */
+  const refine = (rough: readonly Side[]): void => {
+    const box = [...rough];
+    for (const [place, { column }] of [...box.entries(), ...box.entries()]) {
+      const rows = rowsIn(box.toSpliced(place, 1));
+      const { isInside, size } = voidOf(columns[column], rows, happened, hitsIn(rows), large);
+      if (size === 0) continue;
+      box[place] = { column, isInside };
+      for (const row of divide(rows, columns[column], isInside)[0]) isVoid[row] = 1;
+    }
+  };
+  const search = (path: readonly Side[], rows: Int32Array): void => {
+    const hits = hitsIn(rows);
+    if (path.length > 1 && hits < NEARLY_EMPTY * rows.length) refine(path);
     for (;;) {
       if (hits === 0 || hits === rows.length) return;
-      const found = columns.map((column) => voidOf(column, rows, happened, hits, large));
-      const widest = found.reduce((best, { size }, index) => (size > found[best].size ? index : best), 0);
-      if (!found[widest]?.size) break;
-      const [inside, outside] = divide(rows, columns[widest], found[widest].isInside);
+      const found = columns.map((own, column) => ({ column, ...voidOf(own, rows, happened, hits, large) }));
+      const widest = greatest(found, ({ size }) => size);
+      if (!widest?.size) break;
+      const [inside, outside] = divide(rows, columns[widest.column], widest.isInside);
       for (const row of inside) isVoid[row] = 1;
+      if (path.length > 0) refine([...path, widest]);
       rows = outside;
     }
     const noise = (hits / rows.length) * (1 - hits / rows.length);
-    const split = depth > 0 ? bestSplit(columns, rows, counts, LEAST_SIDE, noise) : undefined;
+    const split = path.length < DEPTH ? bestSplit(columns, rows, counts, LEAST_SIDE, noise) : undefined;
     if (!split || split.gain < EVIDENCE * noise) return;
-    for (const side of divide(rows, columns[split.column], split.isLeft)) search(side, depth - 1);
+    for (const side of sidesOf(columns[split.column], split)) {
+      search([...path, side], divide(rows.slice(), columns[side.column], side.isInside)[0]);
+    }
   };
-  search(indices(happened.length), DEPTH);
+  search([], indices(happened.length));
   return isVoid;
+}
+
+/** The two sides of a cut. A finely binned number's leave a margin, since one hit at the edge would hide a void. */
+function sidesOf({ centres, size }: Column, { column, isLeft }: Split): Side[] {
+  const margin = centres && size > FINE_BINS ? MARGIN_BINS : 0;
+  return [
+    { column, isInside: isLeft.map((_, code) => isLeft[code + margin] ?? 0) },
+    { column, isInside: isLeft.map((_, code) => 1 - (isLeft[code - margin] ?? 1)) },
+  ];
 }
 
 function voidOf(

@@ -1,5 +1,5 @@
 import { perObject } from '../../model/memo.js';
-import { type Range, type Sign, signOf } from '../../model/objective.js';
+import { opposite, type Range, type Sign, signOf } from '../../model/objective.js';
 import { NO_TILT, tiltAt } from '../lasting/tilt.js';
 import type { Query, Question, ScoredBound } from '../method.js';
 import { type Fitted, problemOf } from './fitted.js';
@@ -23,21 +23,26 @@ const FEWEST_KEPT = 12;
 export async function scoredBound(fitted: Fitted, query: Query, isFresh: boolean): Promise<ScoredBound> {
   const { log } = fitted;
   const sign = signOf(query.side);
-  const nominal = await problemOf(fitted, query.policy, query.objective).nominal(sign);
+  const problem = problemOf(fitted, query.policy, query.objective);
+  const nominal = await problem.nominal(sign);
+  const other = await problem.nominal(signOf(opposite(query.side)));
   const confounding = confoundingOf(nominal, query, isFresh, sign);
-  const scores = nominal.terms.slice();
+  // Where little rests on missing data, noise can put the two sides' fits in the wrong order.
+  const scores = (sign * (other.value - nominal.value) < 0 ? other : nominal).terms.slice();
   if (confounding.tilt !== NO_TILT) {
-    const [plain, own, limit] = [NO_TILT, confounding.tilt, ANY_TILT].map((tilt) =>
-      termsAt(nominal, { ...confounding, tilt }),
-    );
+    const plain = termsAt(nominal, { ...confounding, tilt: NO_TILT });
+    const own = termsAt(nominal, confounding);
+    const limit = termsAt(nominal, { ...confounding, tilt: ANY_TILT, isFresh: false });
     // An estimate can stray past these two, and the bound itself cannot.
     const worst = own.mean > plain.mean ? plain : own.mean < limit.mean && limit.mean < plain.mean ? limit : own;
     for (let episode = 0; episode < scores.length; episode++)
       scores[episode] += sign * (worst.terms[episode] - plain.terms[episode]);
   }
   const estimate = meanOver(log, scores);
+  // Spread weight corrects the regressions only stratum by stratum. The rest of their error shows in no term.
+  const allowance = Math.sqrt(1 + nominal.spreadShare);
   for (let episode = 0; episode < scores.length; episode++) {
-    scores[episode] = (log.episodeWeight[episode] * (scores[episode] - estimate)) / log.totalWeight;
+    scores[episode] = (allowance * log.episodeWeight[episode] * (scores[episode] - estimate)) / log.totalWeight;
   }
   const { possible } = nominal.stages[0];
   return { value: within(possible, estimate), scores, imagined: imaginedRow(nominal, confounding), possible };

@@ -1,3 +1,5 @@
+import { sum } from 'd3-array';
+
 import { END } from '../../model/episodes.js';
 import type { Diagnosis } from '../diagnosis.js';
 import type { Question } from '../method.js';
@@ -23,7 +25,7 @@ export async function diagnose(fitted: Fitted, { policy, objective }: Question):
     estimators: {
       regression: midway(({ predicted }) => meanOver(log, predicted)),
       weighted: midway(weightedValue),
-      doublyRobust: midway(({ terms }) => meanOver(log, terms)),
+      doublyRobust: midway(({ value }) => value),
     },
     overlap: overlapOf(nominal),
     balance: balanceOf(fitted, problem.stages),
@@ -52,8 +54,6 @@ function sumOver({ log, stages, folds }: Nominal, index: number, of: (seen: Seen
   }
   return total;
 }
-
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** The total over the choices with no data of the chance of meeting each, times some function of its value. */
 function noDataTotal(nominal: Nominal, of: (value: number) => number): number {

@@ -125,6 +125,8 @@ export class LawSet {
     const at = law * FIGURES;
     const kink = b > a ? (1 - a) / (b - a) : 0.5;
     const blur = Math.min(kink, Math.sqrt((kink * (1 - kink)) / rows));
+    // Where the kink lies in a tail too thin for the rows to show, the others all go to the lowest node.
+    const mostSteep = Math.min(1, 4 * kink * (rows + 2) - 1);
     let total = 0;
     for (let j = first; j <= top; j++) total += mass[j];
     figures[at + BOUNDING_MEAN] = nodes[top];
@@ -132,8 +134,7 @@ export class LawSet {
       mass[j] /= total;
       ratio[j] = a + (b - a) * Math.max(0, Math.min(1, (kink - m) / Math.max(mass[j], 0.5 / rows)));
       below[j] = m = j < top ? m + mass[j] : 1;
-      // With half an imagined row below everything, a tail too thin for the rows to show goes to the lowest node.
-      const steepShare = Math.max(0, Math.min(1, 0.5 + (kink - (rows * m + 0.5) / (rows + 1)) / blur));
+      const steepShare = Math.max(0, Math.min(mostSteep, 0.5 + (kink - m) / blur));
       slope[j] = a + steepShare * (b - a);
       tiltedBelow[j] = steepShare * b * m + (1 - steepShare) * (1 - a * (1 - m));
       tiltedMass[j] = (j < top ? Math.max(tilted, Math.min(1, tiltedBelow[j])) : 1) - tilted;

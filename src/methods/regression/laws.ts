@@ -68,10 +68,10 @@ export class StageLaws {
     }
   }
 
-  /** The mean of F = Σ π_e · [π·m + (1 − π)·κ(m)] at a row. */
+  /** The mean of F = Σ π_e · [π·m + (1 − π)·κ(m)] at a row, with all that μ knows of the row beyond its stratum. */
   meanAt(row: number): number {
     const { optionStart, share, chance } = this.stage;
-    const { stratumOf, centre, scale } = this.fit;
+    const { stratumOf, strata, mean: nominal, scale } = this.fit;
     const { figures } = this.set;
     let mean = 0;
     let square = 0;
@@ -82,7 +82,7 @@ export class StageLaws {
         const plain = chance[option];
         const x = plain * figures[at + MEAN] + (1 - plain) * figures[at + TILTED_MEAN];
         const variance = plain * figures[at + SQUARE] + (1 - plain) * figures[at + TILTED_SQUARE] - x * x;
-        own = this.sign * centre[option] + scale[option] * x;
+        own = this.sign * (nominal[option] - strata[stratumOf[option]].level) + scale[option] * x;
         square += share[option] * scale[option] * scale[option] * variance;
       }
       mean += share[option] * own;

@@ -1,3 +1,5 @@
+import { sum } from 'd3-array';
+
 import type { Sign } from '../../model/objective.js';
 import type { OrderedLog } from './ordered-log.js';
 import { fitOutcomes, type Outcomes } from './outcomes.js';
@@ -20,6 +22,9 @@ export interface Nominal {
   readonly predicted: Float64Array;
   /** For each episode, the doubly robust term whose mean is the value: V₀ + Σ w·(r + V′ − μ). */
   readonly terms: Float64Array;
+  readonly value: number;
+  /** The mean over the actions of the share of the weight that was spread. */
+  readonly spreadShare: number;
 }
 
 /** `sign` says only which outcome stands in for no data. */
@@ -42,7 +47,11 @@ export async function fitNominal(log: OrderedLog, stages: readonly Stage[], sign
     });
   }
   await reportProgress('Fitting the outcome', log.foldCount, log.foldCount);
-  return { log, stages, folds, predicted, terms };
+  const totals = folds.flatMap(({ weights }) =>
+    weights.filter((_, index) => stages[index].isAction).map((own) => own.totals),
+  );
+  const spreadShare = sum(totals, ({ spread }) => spread) / (sum(totals, ({ wanted }) => wanted) || 1);
+  return { log, stages, folds, predicted, terms, value: meanOver(log, terms), spreadShare };
 }
 
 /** V: the policy's mean return from a row on. */

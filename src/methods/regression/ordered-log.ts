@@ -32,6 +32,8 @@ export interface OrderedLog {
 /** In place of a next row: not even the reward is known. */
 export const LOST = -3;
 
+/** There are two folds, and one more for each of these that the rows do not pass: a short log cannot spare half. */
+const FOLD_ROWS = [4000, 25_000, 100_000];
 /** One episode or cluster in this many checks the trees. */
 const CHECK_EVERY = 4;
 
@@ -39,8 +41,8 @@ export function orderedLog(episodes: Episodes, episodeWeight: Float64Array, seed
   const { episodeStart, step } = episodes;
   const rowCount = step.length;
   const { order, unitRank, units } = dealt(episodes, episodeWeight, seed);
-  // More folds lose fewer rows to each fit, which a long log can spare.
-  const foldCount = Math.min(units, rowCount <= 30_000 ? 5 : rowCount <= 150_000 ? 3 : 2);
+
+  const foldCount = Math.min(units, 2 + FOLD_ROWS.filter((most) => rowCount <= most).length);
 
   const episodeOfSource = new Int32Array(rowCount);
   const byEpisode = new Int32Array(rowCount);

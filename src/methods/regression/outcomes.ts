@@ -1,5 +1,7 @@
 // The plain sequential regression, backward from the last stage. One fold's whole pass sees only the other folds: a
 // prediction made with a row's own outcome in any way, or pointedly without it, gives that outcome away.
+import { mean as average } from 'd3-array';
+
 import { examplesAt, type Examples, type Predictor } from '../../learners/examples.js';
 import { fitMean } from '../../learners/least-squares.js';
 import { END } from '../../model/episodes.js';
@@ -33,6 +35,8 @@ export interface Stratum {
   readonly weight: Float64Array;
   /** The range of that law. */
   readonly range: Range;
+  /** The part of its options' μ that the law holds, and their centres do not. */
+  readonly level: number;
 }
 
 /** Laws are learnt for each Γ anew, from at most this many rows of a stratum. */
@@ -115,7 +119,7 @@ function fitStage(
 
   // Each arm's own level comes out first, or columns that predict the action would be credited with its effect.
   for (const { all, training } of arms) {
-    const level = average(valuesAt(target, gathered(rowOf, training)));
+    const level = average(valuesAt(target, gathered(rowOf, training)))!;
     for (let i = 0; i < all.length; i++) mean[all[i]] = level;
   }
   if (arms.length > 1 && arms.some(({ training }) => training.length < ENOUGH_ALONE)) {
@@ -131,7 +135,7 @@ function fitStage(
     const examples = examplesOf(training);
     add(mean, all, fitMean(examples, missAt(training)), possible);
     const sizes = missAt(training).map(Math.abs);
-    const usual = Math.max(average(sizes), 1e-4 * (possible.upper - possible.lower));
+    const usual = Math.max(average(sizes)!, 1e-4 * (possible.upper - possible.lower));
     if (!returns) add(scale, all, fitMean(examples, sizes, true), { lower: LEAST_SCALE * usual, upper: Infinity });
     const axes = [
       { values: mean, unit: returns ? usual : CENTRED_SLACK * usual },
@@ -142,14 +146,13 @@ function fitStage(
       for (let i = 0; i < group.all.length; i++) stratumOf[group.all[i]] = strata.length;
       const own = thinned(group.training, MOST_PER_LAW);
       const range = returns ? possible : rangeOf(stage, group.all, mean, scale);
-      strata.push({ training: own, weight: valuesAt(log.weight, logRows(own)), range });
+      const level = returns ? average(valuesAt(mean, own))! : 0;
+      strata.push({ training: own, weight: valuesAt(log.weight, logRows(own)), range, level });
     }
   }
   const heldOut = indicesWhere(rows.length, (row) => log.fold[rows[row]] === fold);
   return { heldOut, mean, centre, scale, extremes, stratumOf, strata };
 }
-
-const average = (values: Float64Array): number => values.reduce((sum, value) => sum + value, 0) / values.length;
 
 /** A law's nodes must span every return that its rows can have, held out or not: clipping one is not safe. */
 function rangeOf(

@@ -62,7 +62,7 @@ class StagePass {
   /** Returns Σ π_e · E U, and starts U′ for each option taken. */
   private enter(row: number): number {
     const { laws, before, after } = this;
-    const { optionStart, share, isTaken } = laws.stage;
+    const { optionStart, share, isTaken, arm } = laws.stage;
     const { stratumOf, centre: centres, scale: scales } = laws.fit;
     const { size, nodes, figures } = laws.set;
     const first = before ? before.firstInto[row] - 1 : -1;
@@ -85,7 +85,7 @@ class StagePass {
       const scale = scales[option];
       if (law === NO_DATA)
         term += share[option] * (isCurved ? this.arriving(first, end, laws.worst) : line * laws.worst);
-      else if (!isCurved && !isTaken[option] && this.weights.spreadShare[law] === 0) {
+      else if (!isCurved && !isTaken[option] && this.weights.spreadShare[arm[option]] === 0) {
         term += share[option] * line * (centre + scale * figures[law * FIGURES + BOUNDING_MEAN]);
       } else {
         for (let j = 0; j < size; j++) {
@@ -108,11 +108,11 @@ class StagePass {
 
   /** E U for a row that did not take the arm. */
   private pass(option: number, law: number): number {
-    const { rows, rowOf, share } = this.laws.stage;
+    const { rows, rowOf, share, arm } = this.laws.stage;
     const { tiltedBelow, size } = this.laws.set;
     let mean = utility[size - 1];
     for (let j = 0; j + 1 < size; j++) mean -= (utility[j + 1] - utility[j]) * tiltedBelow[law * size + j];
-    const spread = share[option] * this.weights.spreadShare[law];
+    const spread = share[option] * this.weights.spreadShare[arm[option]];
     if (spread > 0) this.addWeight(this.spread, law, law, 0, spread * this.log.weight[rows[rowOf[option]]]);
     return mean;
   }
@@ -130,7 +130,7 @@ class StagePass {
       rise += part * (1 - m);
     }
     const share = stage.share[option];
-    const odds = this.weights.stretch[law] * oddsAgainst(stage, option);
+    const odds = this.weights.stretch[stage.arm[option]] * oddsAgainst(stage, option);
     // The cap is on Ω's mean over the law's spread, where the errors that it multiplies lie.
     const weight = (share * (1 + odds) * rise) / (set.figures[law * FIGURES + SPREAD] * fit.scale[option]);
     const kept = weight > this.weights.cap[law] ? this.weights.cap[law] / weight : 1;

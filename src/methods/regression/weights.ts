@@ -1,20 +1,23 @@
 // The forward pass with no hidden factor: weights that carry one fold's episodes from the log to the policy.
-import type { OrderedLog } from './ordered-log.js';
+import { sum } from 'd3-array';
+
+import { type OrderedLog, valuesAt } from './ordered-log.js';
 import type { Outcomes } from './outcomes.js';
 import { NO_DATA, type Stage } from './stages.js';
 
 /**
- * In each stratum, the rows that took the arm stand in for those that did not: one with weight w and odds (1 − π)/π
- * stands in for w · odds · `stretch`, which makes the totals agree. What they cannot carry, and whatever passes the cap,
- * is spread evenly over them. Without this, errors in π would compound over the steps.
+ * The rows that took an arm stand in for those that did not: one with weight w and odds (1 − π)/π stands in for
+ * w · odds · `stretch`, which makes the totals agree, so that errors in π do not compound over the steps. What they
+ * cannot carry, and whatever passes the cap, is spread evenly over the rows of its stratum that took the arm.
  */
 export interface Weights {
-  /** For each stratum. */
+  /** For each arm. */
   readonly stretch: Float64Array;
-  /** The share of the other rows' weight that is spread. */
+  /** For each arm, the share of the other rows' weight that is spread. */
   readonly spreadShare: Float64Array;
+  /** For each stratum. */
   readonly cap: Float64Array;
-  /** The total sampling weight of the fold's rows that took the arm. */
+  /** For each stratum, the total sampling weight of the fold's rows that took the arm. */
   readonly takers: Float64Array;
   /** How many of the fold's options were taken. */
   readonly takenOptions: number;
@@ -23,6 +26,8 @@ export interface Weights {
   readonly leaving: Float64Array;
   /** `leaving` times the mean return that the regression expects of the row. */
   readonly expected: Float64Array;
+  /** The stage's total weight, and how much of it was spread. */
+  readonly totals: { readonly wanted: number; readonly spread: number };
 }
 
 const MOST_STRETCH = 2;
@@ -41,8 +46,7 @@ export function weightsOf(log: OrderedLog, stages: readonly Stage[], fits: reado
   let arriving = new Float64Array(stages[0].rows.length).fill(1);
   return stages.map((stage, index) => {
     const { heldOut } = fits[index];
-    const reaching = new Float64Array(heldOut.length).map((_, place) => arriving[heldOut[place]]);
-    const weights = weighStage(log, stage, fits[index], reaching, leastCap);
+    const weights = weighStage(log, stage, fits[index], valuesAt(arriving, heldOut), leastCap);
     arriving = new Float64Array(stages[index + 1]?.rows.length ?? 0);
     heldOut.forEach((row, place) => {
       if (stage.next[row] >= 0) arriving[stage.next[row]] = weights.leaving[place];
@@ -52,49 +56,50 @@ export function weightsOf(log: OrderedLog, stages: readonly Stage[], fits: reado
 }
 
 function weighStage(log: OrderedLog, stage: Stage, fit: Outcomes, reaching: Float64Array, leastCap: number): Weights {
-  const { rows, optionStart, share, isTaken } = stage;
+  const { rows, optionStart, share, isTaken, arm, armCount } = stage;
   const { heldOut, stratumOf, strata } = fit;
-  const forOptions = (
-    visit: (option: number, stratum: number, weight: number, sampling: number, place: number) => void,
-  ): void =>
-    heldOut.forEach((row, place) => {
+  const forOptions = (visit: (option: number, weight: number, sampling: number, place: number) => void): void => {
+    for (let place = 0; place < heldOut.length; place++) {
+      const row = heldOut[place];
       for (let option = optionStart[row]; option < optionStart[row + 1]; option++) {
-        if (stratumOf[option] === NO_DATA) continue;
-        visit(option, stratumOf[option], reaching[place] * share[option], log.weight[rows[row]], place);
+        if (arm[option] !== NO_DATA) visit(option, reaching[place] * share[option], log.weight[rows[row]], place);
       }
-    });
-  const [takers, wanted, absent, offered, spread] = Array.from({ length: 5 }, () => new Float64Array(strata.length));
+    }
+  };
+  const [takers, wanted, spread] = [0, 1, 2].map(() => new Float64Array(strata.length));
+  const [absent, offered] = [0, 1].map(() => new Float64Array(armCount));
   let takenOptions = 0;
-  forOptions((option, stratum, weight, sampling) => {
-    wanted[stratum] += sampling * weight;
+  forOptions((option, weight, sampling) => {
+    wanted[stratumOf[option]] += sampling * weight;
     if (isTaken[option]) {
       takenOptions++;
-      takers[stratum] += sampling;
-      offered[stratum] += sampling * weight * oddsAgainst(stage, option);
-    } else absent[stratum] += sampling * weight;
+      takers[stratumOf[option]] += sampling;
+      offered[arm[option]] += sampling * weight * oddsAgainst(stage, option);
+    } else absent[arm[option]] += sampling * weight;
   });
-  const stretch = absent.map((weight, stratum) =>
-    offered[stratum] > 0 ? Math.min(MOST_STRETCH, weight / offered[stratum]) : 0,
-  );
-  const spreadShare = absent.map((weight, stratum) =>
-    weight > MOST_STRETCH * offered[stratum] ? 1 - (MOST_STRETCH * offered[stratum]) / weight : 0,
+  const stretch = absent.map((weight, own) => (offered[own] > 0 ? Math.min(MOST_STRETCH, weight / offered[own]) : 0));
+  const spreadShare = absent.map((weight, own) =>
+    weight > 0 ? Math.max(0, 1 - (MOST_STRETCH * offered[own]) / weight) : 0,
   );
   const cap = wanted.map((weight, stratum) => Math.max(leastCap, (CAP_OVER_MEAN * weight) / (takers[stratum] || 1)));
 
-  const raised = (option: number, stratum: number, weight: number): number =>
-    weight * (1 + stretch[stratum] * oddsAgainst(stage, option));
-  forOptions((option, stratum, weight, sampling) => {
+  const raised = (option: number, weight: number): number =>
+    weight * (1 + stretch[arm[option]] * oddsAgainst(stage, option));
+  forOptions((option, weight, sampling) => {
+    const stratum = stratumOf[option];
     const over = isTaken[option]
-      ? Math.max(0, raised(option, stratum, weight) - cap[stratum])
-      : weight * spreadShare[stratum];
+      ? Math.max(0, raised(option, weight) - cap[stratum])
+      : weight * spreadShare[arm[option]];
     spread[stratum] += sampling * over;
   });
-  const [leaving, expected] = [new Float64Array(heldOut.length), new Float64Array(heldOut.length)];
-  forOptions((option, stratum, weight, _sampling, place) => {
+  const [leaving, expected] = [0, 1].map(() => new Float64Array(heldOut.length));
+  forOptions((option, weight, _, place) => {
     if (!isTaken[option]) return;
-    const carried = Math.min(raised(option, stratum, weight), cap[stratum]) + spread[stratum] / takers[stratum];
+    const stratum = stratumOf[option];
+    const carried = Math.min(raised(option, weight), cap[stratum]) + spread[stratum] / takers[stratum];
     leaving[place] += carried;
     expected[place] += carried * fit.mean[option];
   });
-  return { stretch, spreadShare, cap, takers, takenOptions, reaching, leaving, expected };
+  const totals = { wanted: sum(wanted), spread: sum(spread) };
+  return { stretch, spreadShare, cap, takers, takenOptions, reaching, leaving, expected, totals };
 }

@@ -1,0 +1,96 @@
+import test from 'ava';
+
+import { trueBounds } from '../../../bench/regression-truth.js';
+import { fitBehaviour } from '../../../src/methods/regression/behaviour.js';
+import { freshRegression, regression } from '../../../src/methods/regression/method.js';
+import { lasting } from '../../../src/methods/lasting/method.js';
+import { sampleOf } from '../../../src/methods/sample.js';
+import { anyConfounder } from '../../../src/methods/tables/methods.js';
+import { benchmark, near, simulated } from '../../support/models.js';
+import { bounds, fit, logOf, question, worldNamed } from './support.js';
+
+test('the grid recursion gives the reference values of the survival world', (t) => {
+  for (const [isFresh, lower, upper] of [
+    [true, 0.581, 0.686],
+    [false, 0.449, 0.74],
+  ] as const) {
+    const truth = trueBounds(worldNamed('Survival'), { gamma: 1.5, isFresh });
+    near(t, truth.lower, lower, 0.002);
+    near(t, truth.upper, upper, 0.002);
+  }
+});
+
+for (const [name, delta] of [
+  ['Reward', Infinity],
+  ['Survival', 2],
+  ['Three actions', Infinity],
+  ['Drop-out', Infinity],
+  ['No overlap', Infinity],
+  ['Treatment that cannot stop', Infinity],
+] as const) {
+  test(`${name}: the bounds lie near the infinite-data ones, and are as wide`, async (t) => {
+    const { episodes, policy } = logOf(name, 3000);
+    const fitted = await fit(episodes);
+    for (const method of [regression, freshRegression]) {
+      const truth = trueBounds(worldNamed(name), { gamma: 1.5, delta, isFresh: method === freshRegression });
+      const { lower, upper, error } = await bounds(fitted, question(policy, 5, { gamma: 1.5, delta }), method);
+      near(t, lower, truth.lower, 3 * error, `${method.name} lower`);
+      near(t, upper, truth.upper, 3 * error, `${method.name} upper`);
+      near(t, (upper - lower) / (truth.upper - truth.lower), 1, 0.15, `${method.name} width`);
+    }
+  });
+}
+
+test('Γ = 1 stays right when either model is crippled, but not when both are', async (t) => {
+  const world = worldNamed('Reward, one step');
+  const { episodes, policy } = logOf(world.name, 20_000);
+  const always = { ...policy, keyOfRow: new Int32Array(episodes.step.length) };
+  const truth = trueBounds({ ...world, policy: [[[1, 1]], [[1, 1]]] }, { gamma: 1 }).lower;
+  const fitted = await fit(episodes);
+  const blind = await fitBehaviour(fitted.log, []);
+  const missBy = async (chances, columns) => {
+    const behaviour = { action: { ...chances.action, columns } };
+    const { lower, error } = await bounds({ ...fitted, behaviour }, question(always, 1));
+    return Math.abs(lower - truth) / error;
+  };
+  t.true((await missBy(blind, fitted.history)) < 3);
+  t.true((await missBy(fitted.behaviour, [])) < 3);
+  t.true((await missBy(blind, [])) > 10);
+});
+
+for (const name of ['toy', 'ope-graph']) {
+  test(`on a large Markov log of ${name} it agrees with tables`, async (t) => {
+    const { environment, policy } = benchmark(name);
+    const episodes = simulated(name, 20_000);
+    const [fitted, sample] = [await fit(episodes), sampleOf({ episodes, time: 'per-step' })];
+    for (const [method, onTables] of [
+      [regression, lasting],
+      [freshRegression, anyConfounder],
+    ] as const) {
+      for (const gamma of [1, 2]) {
+        const asked = question(policy, environment.horizon, { gamma });
+        const own = await bounds(fitted, asked, method);
+        for (const side of ['lower', 'upper'] as const) {
+          const { value } = await onTables.bound((await onTables.fit(sample)) as never, { ...asked, side });
+          near(t, own[side], value, 0.02, `${method.name} ${side} at ${gamma}`);
+        }
+      }
+    }
+  });
+}
+
+for (const [name, exact] of Object.entries({
+  toy: { 1: [0.0814, 0.0814], 1.5: [-0.4115, 0.4081], 3: [-1.5127, 0.6695] },
+  'ope-graph': { 1: [0.7719, 0.7719], 1.5: [0.487, 0.9778], 3: [-0.0473, 1.1958] },
+})) {
+  test(`with a persistent factor in ${name}, the history gives the exact bounds of the whole tree`, async (t) => {
+    const { environment, policy } = benchmark(name);
+    const fitted = await fit(simulated(name, 20_000, 1, true));
+    for (const [gamma, [lower, upper]] of Object.entries(exact)) {
+      const own = await bounds(fitted, question(policy, environment.horizon, { gamma: Number(gamma) }));
+      near(t, own.lower, lower, 3 * own.error, `lower at ${gamma}`);
+      near(t, own.upper, upper, 3 * own.error, `upper at ${gamma}`);
+      t.log(gamma, own);
+    }
+  });
+}
