@@ -128,7 +128,8 @@ function fitStage(
     for (const { all } of arms) add(mean, all, shared, possible);
   }
   const centre = returns ? new Float64Array(arm.length) : mean;
-  const scale = new Float64Array(arm.length).fill(returns ? 1 : 0);
+  const spread = new Float64Array(arm.length);
+  const scale = returns ? new Float64Array(arm.length).fill(1) : spread;
   const stratumOf = new Int32Array(arm.length).fill(NO_DATA);
   const strata: Stratum[] = [];
   for (const { all, training } of arms) {
@@ -136,11 +137,13 @@ function fitStage(
     add(mean, all, fitMean(examples, missAt(training)), possible);
     const sizes = missAt(training).map(Math.abs);
     const usual = Math.max(average(sizes)!, 1e-4 * (possible.upper - possible.lower));
-    if (!returns) add(scale, all, fitMean(examples, sizes, true), { lower: LEAST_SCALE * usual, upper: Infinity });
+    // A return of two values has no spread but what its mean gives.
+    if (returns?.length !== 2)
+      add(spread, all, fitMean(examples, sizes, true), { lower: LEAST_SCALE * usual, upper: Infinity });
     const axes = [
       { values: mean, unit: returns ? usual : CENTRED_SLACK * usual },
       { values: stage.chance, unit: 1 },
-      { values: scale, unit: returns ? 1 : usual },
+      { values: spread, unit: usual },
     ];
     for (const group of stratify(axes, training, all)) {
       for (let i = 0; i < group.all.length; i++) stratumOf[group.all[i]] = strata.length;

@@ -68,7 +68,7 @@ for (const name of ['toy', 'ope-graph']) {
       [freshRegression, anyConfounder],
     ] as const) {
       for (const gamma of [1, 2]) {
-        const asked = question(policy, environment.horizon, { gamma });
+        const asked = question(policy, environment.horizon, { gamma, objective: environment });
         const own = await bounds(fitted, asked, method);
         for (const side of ['lower', 'upper'] as const) {
           const { value } = await onTables.bound((await onTables.fit(sample)) as never, { ...asked, side });
@@ -87,10 +87,12 @@ for (const [name, exact] of Object.entries({
     const { environment, policy } = benchmark(name);
     const fitted = await fit(simulated(name, 20_000, 1, true));
     for (const [gamma, [lower, upper]] of Object.entries(exact)) {
-      const own = await bounds(fitted, question(policy, environment.horizon, { gamma: Number(gamma) }));
+      const own = await bounds(
+        fitted,
+        question(policy, environment.horizon, { gamma: Number(gamma), objective: environment }),
+      );
       near(t, own.lower, lower, 3 * own.error, `lower at ${gamma}`);
       near(t, own.upper, upper, 3 * own.error, `upper at ${gamma}`);
-      t.log(gamma, own);
     }
   });
 }
