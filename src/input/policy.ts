@@ -2,11 +2,12 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 
 import { InputError } from '../model/errors.js';
-import { decisionRule, type NamedPolicy } from '../model/policy.js';
+import { type Choice, decisionRule, type NamedPolicy } from '../model/policy.js';
 import type { AssembledLog } from './episodes/assemble.js';
 import type { LogOptions } from './options.js';
 import { policyFromColumns } from './policies/columns.js';
 import { readPolicyFile } from './policies/file.js';
+import { findAction } from './policies/matching.js';
 import { isPolicyRule, parsePolicy } from './policies/source.js';
 import { quoted } from './wording.js';
 
@@ -33,12 +34,18 @@ export async function readPolicy(source: string, data: PolicyData, options: LogO
   const policy = parsePolicy(source);
   const { name } = policy;
   if (policy.kind === 'columns') return { name, ...policyFromColumns(policy, data) };
-  if (policy.kind === 'rule') {
-    const { policyFromRule } = await import('./policies/rule.js');
-    return { name, ...policyFromRule(policy, data, options), notes: [] };
-  }
-  const choices = labels.actions.map((_, action) => [action, 1 / labels.actions.length] as const);
-  return { name, rules: [decisionRule(labels.states.length, () => choices)], notes: [] };
+  const everywhere = (choices: Choice[]): ReadPolicy => ({
+    name,
+    rules: [decisionRule(labels.states.length, () => choices)],
+    notes: [],
+  });
+  if (policy.kind === 'uniform')
+    return everywhere(labels.actions.map((_, action) => [action, 1 / labels.actions.length]));
+  // Only a condition needs the parser of expressions, which is slow to load.
+  const always = policy.clauses.length === 1 ? findAction(policy.clauses[0].action, labels.actions) : undefined;
+  if (always !== undefined) return everywhere([[always, 1]]);
+  const { policyFromRule } = await import('./policies/rule.js');
+  return { name, ...policyFromRule(policy, data, options), notes: [] };
 }
 
 function neitherFileNorRule(word: string, actions: readonly string[]): InputError {
