@@ -25,7 +25,7 @@ const toy = (cells, { datasets = 1, replicates = 0 } = {}) =>
 
 test('a row holds the estimate and the interval of its own replicates, at the level asked for', async (t) => {
   const estimator = estimatorFrom(`export default ({ model }, { gamma }) => {
-    const [share] = model.tables[0].propensity;
+    const share = model.tables[0].propensity[0] * model.start[0];
     return { lower: share / gamma, upper: share * gamma };
   }`);
   const estimations = toy(grid({ estimator, gamma: [1.5, 3] }), { replicates: 40 });

@@ -126,5 +126,11 @@ test('a small job loads no package for hashing code, tables or threads', async (
   });
   const { stdout, stderr } = await launch(process.execPath, [join(folder, 'main.mjs')]).ended;
   t.is(stdout, '5\n');
-  t.deepEqual([...new Set(stderr.trim().split('\n'))].sort(), ['d3-random', 'rxjs', 'seedrandom/lib/tychei.js', 'zod']);
+  t.deepEqual([...new Set(stderr.trim().split('\n'))].sort(), [
+    'd3-array',
+    'd3-random',
+    'rxjs',
+    'seedrandom/lib/tychei.js',
+    'zod',
+  ]);
 });

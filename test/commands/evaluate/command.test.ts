@@ -57,7 +57,7 @@ test('the default output leads with the verdict, and is short', async (t) => {
     /^new beats current practice unless a lasting hidden factor .* by more than 1\.\d\d× \(1\.\d\d× before sampling error\)\./,
   );
   t.true(stdout.split('\n').length < 20);
-  t.regex(stderr, /in 2,000 episodes.*Steps are pooled/);
+  t.regex(stderr, /in 2,000 episodes.*tables with steps pooled/);
 });
 
 test('a saved analysis reruns from anywhere, and flags replace its options', async (t) => {

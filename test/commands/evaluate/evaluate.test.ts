@@ -111,7 +111,7 @@ test('a single episode gets no interval, and a warning', async (t) => {
     reward: step % 5,
     truncated: step === 49,
   }));
-  const { bounds, diagnostics } = await evaluate({ log, policy: 'one: always 1' });
+  const { bounds, diagnostics } = await evaluate({ log, policy: 'one: always 1', fit: 'tables' });
   t.is(bounds[0].ciLower, undefined);
   t.true(diagnostics.findings.some(({ warning, text }) => warning && /single episode/.test(text)));
 });
