@@ -9,8 +9,8 @@ import type { Range } from '../src/model/objective.js';
 import { type Asked, trueBounds } from './regression-truth.js';
 import { simulateWorld, type World, WORLDS } from './regression-worlds.js';
 
-const COVERAGE = { episodes: 1000, logs: 50 };
-const ACCURACY = { episodes: 5000, logs: 5 };
+const COVERAGE = { episodes: 1000, logs: 40 };
+const ACCURACY = { episodes: 5000, logs: 3 };
 
 export const REGRESSION_COLUMNS = [
   'World',

@@ -18,6 +18,15 @@ export interface Examples extends Data {
 /** A fitted function, at any rows of the data. */
 export type Predictor = (rows: Int32Array) => Float64Array;
 
+/** More examples than this cost time and add little. */
+export const MOST_EXAMPLES = 20_000;
+
+/** At most `most` of the items, evenly spaced. */
+export function thinned(items: Int32Array, most = MOST_EXAMPLES): Int32Array {
+  if (items.length <= most) return items;
+  return new Int32Array(most).map((_, index) => items[Math.floor((index * items.length) / most)]);
+}
+
 export function examplesAt(data: Data, rows: Int32Array): Examples {
   const all = data.columns.map((column) => columnAt(column, rows));
   const isUseful = all.map(varies);

@@ -3,7 +3,7 @@ import { greatest } from 'd3-array';
 
 import { indices } from '../model/sort.js';
 import type { Column } from './columns.js';
-import type { Quadratic } from './examples.js';
+import { type Quadratic, thinned } from './examples.js';
 import { bestSplit, divide, type Split } from './splits.js';
 
 /** The log likelihood ratio that a void needs. */
@@ -63,7 +63,7 @@ export function findVoids(columns: readonly Column[], happened: Uint8Array): Uin
       rows = outside;
     }
     const noise = (hits / rows.length) * (1 - hits / rows.length);
-    const split = path.length < DEPTH ? bestSplit(columns, rows, counts, LEAST_SIDE, noise) : undefined;
+    const split = path.length < DEPTH ? bestSplit(columns, thinned(rows), counts, LEAST_SIDE, noise) : undefined;
     if (!split || split.gain < EVIDENCE * noise) return;
     for (const side of sidesOf(columns[split.column], split)) {
       search([...path, side], divide(rows.slice(), columns[side.column], side.isInside)[0]);
@@ -89,11 +89,10 @@ function voidOf(
   allHits: number,
   large: number,
 ): { isInside: Uint8Array; size: number } {
-  const [count, hits] = [new Int32Array(codeCount), new Int32Array(codeCount)];
-  for (let i = 0; i < rows.length; i++) {
-    count[codes[rows[i]]]++;
-    hits[codes[rows[i]]] += happened[rows[i]];
-  }
+  const joint = new Int32Array(2 * codeCount);
+  for (let i = 0; i < rows.length; i++) joint[codes[rows[i]] + codeCount * happened[rows[i]]]++;
+  const hits = joint.subarray(codeCount);
+  const count = hits.map((own, code) => own + joint[code]);
   const isInside = new Uint8Array(codeCount);
   const standsOut = (empty: number): boolean => evidence(empty, rows.length - empty, allHits) > EVIDENCE;
   // A number's blank is a level.

@@ -1,3 +1,5 @@
+import { least } from 'd3-array';
+
 import { perObject } from '../../model/memo.js';
 import { opposite, type Range, type Sign, signOf } from '../../model/objective.js';
 import { NO_TILT, tiltAt } from '../lasting/tilt.js';
@@ -10,11 +12,13 @@ import { addTiltedTerms } from './tilted-terms.js';
 
 /** Past this Γ nothing changes, and infinity would give 0 · ∞. */
 const STRONGEST = 1e9;
+/** Noise grows with Γ, and can make an estimate step back. None is left inside those at these values below its Γ. */
+const LANDMARKS = [2, 3, 5, 10];
 const ANY_TILT = tiltAt({ gamma: STRONGEST, delta: Infinity }, 0);
 
 /** The terms that are remembered for each policy hold about this many numbers in all. */
 const KEPT_NUMBERS = 2 ** 24;
-const FEWEST_KEPT = 12;
+const FEWEST_KEPT = 20;
 
 /**
  * The doubly robust value, plus what the hidden factor takes from it. That loss is the difference between two passes
@@ -31,7 +35,13 @@ export async function scoredBound(fitted: Fitted, query: Query, isFresh: boolean
   const scores = (sign * (other.value - nominal.value) < 0 ? other : nominal).terms.slice();
   if (confounding.tilt !== NO_TILT) {
     const plain = termsAt(nominal, { ...confounding, tilt: NO_TILT });
-    const own = termsAt(nominal, confounding);
+    const weaker = LANDMARKS.filter((gamma) => gamma < query.gamma).map((gamma) =>
+      tiltAt({ gamma, delta: query.delta }, 0),
+    );
+    const own = least(
+      [confounding.tilt, ...weaker].map((tilt) => termsAt(nominal, { ...confounding, tilt })),
+      ({ mean }) => mean,
+    )!;
     const limit = termsAt(nominal, { ...confounding, tilt: ANY_TILT, isFresh: false });
     // An estimate can stray past these two, and the bound itself cannot.
     const worst = own.mean > plain.mean ? plain : own.mean < limit.mean && limit.mean < plain.mean ? limit : own;

@@ -1,5 +1,5 @@
 import { type Column, columnAt, numericColumn, varies } from '../../learners/columns.js';
-import { examplesAt } from '../../learners/examples.js';
+import { examplesAt, thinned } from '../../learners/examples.js';
 import { fitClasses, oddsOf } from '../../learners/logistic.js';
 import { findVoids } from '../../learners/voids.js';
 import { gathered } from '../../model/sort.js';
@@ -19,8 +19,6 @@ export interface Chances extends Classes {
   readonly chance: Float32Array;
 }
 
-/** Learners see no more rows than this. What they miss is corrected on all the rows. */
-export const MOST_EXAMPLES = 20_000;
 /** Steps share a model until they have this many rows. */
 const BLOCK_ROWS = 4000;
 /** The first step, which has no past, has a model to itself if it has this many. */
@@ -94,12 +92,6 @@ function blocksOf(log: OrderedLog, label: Int32Array): Int32Array[] {
     first = end;
   }
   return blocks.filter((rows) => rows.length > 0);
-}
-
-/** At most `most` of the items, evenly spaced. */
-export function thinned(items: Int32Array, most = MOST_EXAMPLES): Int32Array {
-  if (items.length <= most) return items;
-  return new Int32Array(most).map((_, index) => items[Math.floor((index * items.length) / most)]);
 }
 
 /** The log loss of the chances, and of each class's overall share. */

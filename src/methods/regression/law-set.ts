@@ -11,7 +11,7 @@ const DENSE = 1.5;
 const MARGIN = 1e-5;
 
 /** The figures of a whole law, at `law * FIGURES +` these. `BOUNDING_MEAN` is from `tiltedBelow`, and `SPREAD` is ∫m(1 − m). */
-export const [MEAN, SQUARE, TILTED_MEAN, TILTED_SQUARE, BOUNDING_MEAN, SPREAD, FIGURES] = [0, 1, 2, 3, 4, 5, 6];
+export const [MEAN, VARIANCE, TILTED_MEAN, TILTED_VARIANCE, BOUNDING_MEAN, SPREAD, FIGURES] = [0, 1, 2, 3, 4, 5, 6];
 
 /** Laws on `size` ascending nodes each. Node j of a law, and the interval above it, are at `law * size + j`. */
 export class LawSet {
@@ -26,6 +26,7 @@ export class LawSet {
   readonly slope: Float64Array;
   readonly density: Float64Array;
   readonly figures: Float64Array;
+  private hasFarEnds = false;
 
   constructor(
     count: number,
@@ -64,6 +65,7 @@ export class LawSet {
     for (let j = 1, power = Math.exp(first); j <= INNER_NODES; j++, power *= growth) {
       nodes[base + j] = mean + (unit * (power - 1 / power)) / 2;
     }
+    this.hasFarEnds = true;
     nodes[base] = lower - margin;
     nodes[base + INNER_NODES + 1] = upper + 2 * margin;
     this.measure(law);
@@ -140,12 +142,19 @@ export class LawSet {
       tiltedMass[j] = (j < top ? Math.max(tilted, Math.min(1, tiltedBelow[j])) : 1) - tilted;
       tilted += tiltedMass[j];
       figures[at + MEAN] += mass[j] * nodes[j];
-      figures[at + SQUARE] += mass[j] * nodes[j] * nodes[j];
+
       figures[at + TILTED_MEAN] += tiltedMass[j] * nodes[j];
-      figures[at + TILTED_SQUARE] += tiltedMass[j] * nodes[j] * nodes[j];
+
       if (j === top) break;
       figures[at + BOUNDING_MEAN] -= (nodes[j + 1] - nodes[j]) * tiltedBelow[j];
       figures[at + SPREAD] += (nodes[j + 1] - nodes[j]) * m * (1 - m);
+    }
+    // Mass split off to a far end would swell the variance, and so coarsen every earlier stage's nodes.
+    const inset = +this.hasFarEnds;
+    for (let j = first; j <= top; j++) {
+      const x = nodes[Math.max(first + inset, Math.min(top - inset, j))];
+      figures[at + VARIANCE] += mass[j] * (x - figures[at + MEAN]) ** 2;
+      figures[at + TILTED_VARIANCE] += tiltedMass[j] * (x - figures[at + TILTED_MEAN]) ** 2;
     }
   }
 }

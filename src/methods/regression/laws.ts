@@ -3,7 +3,7 @@
 import { END } from '../../model/episodes.js';
 import type { Sign } from '../../model/objective.js';
 import { NO_TILT, type Tilt } from '../lasting/tilt.js';
-import { FIGURES, LawSet, MEAN, SPREAD_NODES, SQUARE, TILTED_MEAN, TILTED_SQUARE } from './law-set.js';
+import { FIGURES, LawSet, MEAN, SPREAD_NODES, TILTED_MEAN, TILTED_VARIANCE, VARIANCE } from './law-set.js';
 import { MOST_PER_LAW, type Outcomes, type Stratum } from './outcomes.js';
 import { NO_DATA, signed, type Stage, worstOutcome } from './stages.js';
 
@@ -81,7 +81,8 @@ export class StageLaws {
         const at = stratumOf[option] * FIGURES;
         const plain = chance[option];
         const x = plain * figures[at + MEAN] + (1 - plain) * figures[at + TILTED_MEAN];
-        const variance = plain * figures[at + SQUARE] + (1 - plain) * figures[at + TILTED_SQUARE] - x * x;
+        const between = plain * (figures[at + MEAN] - figures[at + TILTED_MEAN]) ** 2;
+        const variance = plain * figures[at + VARIANCE] + (1 - plain) * (figures[at + TILTED_VARIANCE] + between);
         own = this.sign * (nominal[option] - strata[stratumOf[option]].level) + scale[option] * x;
         square += share[option] * scale[option] * scale[option] * variance;
       }

@@ -2,13 +2,13 @@
 // prediction made with a row's own outcome in any way, or pointedly without it, gives that outcome away.
 import { mean as average } from 'd3-array';
 
-import { examplesAt, type Examples, type Predictor } from '../../learners/examples.js';
+import { examplesAt, type Examples, MOST_EXAMPLES, type Predictor, thinned } from '../../learners/examples.js';
 import { fitMean } from '../../learners/least-squares.js';
 import { END } from '../../model/episodes.js';
 import type { Range, Sign } from '../../model/objective.js';
 import { gathered, indices, sortByKey } from '../../model/sort.js';
 import { indicesWhere } from '../../model/strata.js';
-import { MOST_EXAMPLES, thinned } from './chances.js';
+
 import { type OrderedLog, valuesAt } from './ordered-log.js';
 import { NO_DATA, type Stage, worstOutcome } from './stages.js';
 import { stratify } from './strata.js';
@@ -22,6 +22,8 @@ export interface Outcomes {
   /** For each option: μ and the size of the return's spread about it, or 0 and 1 if the return takes few values. */
   readonly centre: Float64Array;
   readonly scale: Float64Array;
+  /** The size of that spread at a usual row. */
+  readonly usualScale: number;
   /** The worst and the best outcome, one of which is the value of having no data. */
   readonly extremes: Range;
   /** For each option with data. Those of a stratum share an arm, and the law of (return − centre) / scale. */
@@ -60,7 +62,7 @@ export function fitOutcomes(log: OrderedLog, stages: readonly Stage[], fold: num
     lowest[index] = worstOutcome(stages, index, 1, (at, row) => values[at][row], lowest);
     highest[index] = worstOutcome(stages, index, -1, (at, row) => -values[at][row], highest);
     const extremes = { lower: lowest[index], upper: -highest[index] };
-    const fit = fitStage(log, stage, fold, target, extremes, sign);
+    const fit = fitStage(log, stage, fold, target, extremes, sign, fits[index + 1]?.usualScale ?? 0);
     values[index] = new Float64Array(rows.length);
     for (let option = 0; option < rowOf.length; option++)
       values[index][rowOf[option]] += share[option] * fit.mean[option];
@@ -100,6 +102,7 @@ function fitStage(
   target: Float64Array,
   extremes: Range,
   sign: Sign,
+  laterScale: number,
 ): Outcomes {
   const { rows, rowOf, arm, possible, columns, returns } = stage;
   const arms = armsOf(log, stage, fold);
@@ -129,7 +132,8 @@ function fitStage(
   }
   const centre = returns ? new Float64Array(arm.length) : mean;
   const spread = new Float64Array(arm.length);
-  const scale = returns ? new Float64Array(arm.length).fill(1) : spread;
+  const scale = new Float64Array(arm.length).fill(1);
+  let [squares, count] = [0, 0];
   const stratumOf = new Int32Array(arm.length).fill(NO_DATA);
   const strata: Stratum[] = [];
   for (const { all, training } of arms) {
@@ -140,6 +144,10 @@ function fitStage(
     // A return of two values has no spread but what its mean gives.
     if (returns?.length !== 2)
       add(spread, all, fitMean(examples, sizes, true), { lower: LEAST_SCALE * usual, upper: Infinity });
+    // The later stages' spread counts too. Scaled by one stage's alone, laws would swell at every step.
+    for (let i = 0; !returns && i < all.length; i++) scale[all[i]] = Math.sqrt(spread[all[i]] ** 2 + laterScale ** 2);
+    squares += usual ** 2 * training.length;
+    count += training.length;
     const axes = [
       { values: mean, unit: returns ? usual : CENTRED_SLACK * usual },
       { values: stage.chance, unit: 1 },
@@ -154,7 +162,8 @@ function fitStage(
     }
   }
   const heldOut = indicesWhere(rows.length, (row) => log.fold[rows[row]] === fold);
-  return { heldOut, mean, centre, scale, extremes, stratumOf, strata };
+  const usualScale = Math.sqrt(squares / (count || 1) + laterScale ** 2);
+  return { heldOut, mean, centre, scale, usualScale, extremes, stratumOf, strata };
 }
 
 /** A law's nodes must span every return that its rows can have, held out or not: clipping one is not safe. */

@@ -78,7 +78,12 @@ export function stagesOf(log: OrderedLog, behaviour: Behaviour, policy: Policy, 
         ...outlook,
       });
     };
-    const stay = (choice: Choice, own: Int32Array): Options => optionsOf(choice, own, (_, offer) => offer(STAYS, 1));
+    const options = actionOptions(log, behaviour.action, policy, step, rows);
+    // Rows that left the policy have an arm of their own, so that no weight is spread to them.
+    const isOff = new Uint8Array(rows.length).fill(1);
+    options.isTaken.forEach((isTaken, option) => isTaken && (isOff[options.rowOf[option]] = 0));
+    const stay = (choice: Choice, own: Int32Array): Options =>
+      optionsOf(choice, own, (row, offer) => offer(STAYS, 1, isOff[row - rows[0]]));
 
     if (!isLast && rows.some((row) => log.next[row] === CENSORED)) {
       const goesOn = (row: number): boolean => log.next[row] >= 0 || log.next[row] === CENSORED;
@@ -88,7 +93,6 @@ export function stagesOf(log: OrderedLog, behaviour: Behaviour, policy: Policy, 
       let place = 0;
       next = next.map((to, index) => (goesOn(rows[index]) ? place++ : to));
     }
-    const options = actionOptions(log, behaviour.action, policy, step, rows);
     if (rows.some((row) => log.next[row] === LOST)) {
       add(behaviour.loss!, rows, stay(behaviour.loss!, rows), reward, next);
       add(
@@ -159,18 +163,18 @@ function actionOptions(log: OrderedLog, choice: Choice, policy: Policy, step: nu
   };
 }
 
-type Offers = (row: number, offer: (action: number, share: number) => void) => void;
+type Offers = (row: number, offer: (action: number, share: number, arm?: number) => void) => void;
 
 function optionsOf({ label, count, chance: chances }: Choice, rows: Int32Array, offersAt: Offers): Options {
   const optionStart = new Int32Array(rows.length + 1);
   const [offered, taken] = [new Int32Array(count), new Int32Array(count)];
   rows.forEach((row, index) => {
     let options = 0;
-    offersAt(row, (action) => {
+    offersAt(row, (action, _, own = action) => {
       options++;
       if (action === AS_LOGGED) return;
-      offered[action] += +(chances[row * count + action] > 0);
-      taken[action] += +(label[row] === action);
+      offered[own] += +(chances[row * count + action] > 0);
+      taken[own] += +(label[row] === action);
     });
     optionStart[index + 1] = optionStart[index] + Math.max(1, options);
   });
@@ -180,11 +184,11 @@ function optionsOf({ label, count, chance: chances }: Choice, rows: Int32Array, 
   rows.forEach((row, index) => {
     let option = optionStart[index];
     rowOf.fill(index, option, optionStart[index + 1]);
-    offersAt(row, (action, probability) => {
+    offersAt(row, (action, probability, own = action) => {
       const isLogged = action === AS_LOGGED;
-      if (isLogged || (taken[action] > 0 && chances[row * count + action] > 0)) {
-        arm[option] = isLogged ? count : action;
-        chance[option] = isLogged || taken[action] === offered[action] ? 1 : chances[row * count + action];
+      if (isLogged || (taken[own] > 0 && chances[row * count + action] > 0)) {
+        arm[option] = isLogged ? count : own;
+        chance[option] = isLogged || taken[own] === offered[own] ? 1 : chances[row * count + action];
         isTaken[option] = +(isLogged || label[row] === action);
       }
       share[option++] = probability;

@@ -1,6 +1,7 @@
 import test from 'ava';
 import { mean, sum } from 'd3-array';
 
+import { simulateWorld } from '../../../bench/regression-worlds.js';
 import { freshRegression, regression } from '../../../src/methods/regression/method.js';
 import { CENSORED, discountedReturns, END } from '../../../src/model/episodes.js';
 import { currentPractice, decisionRule, stationaryPolicy } from '../../../src/model/policy.js';
@@ -8,7 +9,7 @@ import { fitProgress } from '../../../src/model/progress.js';
 import { indices } from '../../../src/model/sort.js';
 import { subset } from '../../../src/model/subset.js';
 import { near } from '../../support/models.js';
-import { bounds, fit, logOf, question } from './support.js';
+import { bounds, fit, logOf, question, worldNamed } from './support.js';
 
 const { episodes, policy } = logOf('Reward', 600);
 const fitted = await fit(episodes);
@@ -204,4 +205,30 @@ test('a fit publishes its progress', async (t) => {
   await bounds(await fit(logOf('Survival', 100).episodes), question(always(1), 5));
   fitProgress.unsubscribe(listen);
   t.true(tasks.has('Fitting the actions') && tasks.has('Fitting the outcome'));
+});
+
+test('over a long horizon, a policy that seldom differs from the log keeps narrow bounds', async (t) => {
+  const world = {
+    ...worldNamed('Reward'),
+    horizon: 60,
+    behaviour: () => [0.995, 0.005],
+    policy: [[[0, 1]], [[0, 1]]],
+    reward: (z, action) => z - 100 * action,
+    record: (z) => [z],
+  };
+  const log = simulateWorld(world, 150, [1]);
+  const { lower, upper } = await bounds(await fit(log.episodes), question(log.policy, 60, { gamma: 1.5 }));
+  // Each step moves 0.5% of the episodes by a third of the remaining return's deviation, which is at most 16.
+  t.true(upper - lower < 2 * 60 * 0.005 * (16 / 3), `${upper - lower}`);
+});
+
+test('censoring lends no weight to those who left the policy, which would confound a forced action again', async (t) => {
+  const world = { ...worldNamed('Treatment that cannot stop'), horizon: 8, dropOut: () => 0.03 };
+  const own = await fit(
+    simulateWorld({ ...world, behaviour: (_, previous) => (previous ? [0, 1] : [0.95, 0.05]) }, 1500, [1]).episodes,
+  );
+  const [first, all] = await Promise.all(
+    [1, 8].map((confoundedSteps) => bounds(own, question(always(1), 8, { gamma: 2, confoundedSteps }))),
+  );
+  near(t, (all.upper - all.lower) / (first.upper - first.lower), 1, 0.05);
 });
