@@ -6,7 +6,7 @@ import type { Cache } from './cache/cache.js';
 import { LocalExecutor } from './executors/local.js';
 import { errorOf } from './failure.js';
 import { fillSheet } from './fill.js';
-import type { Executor, Job, Outcome } from './job.js';
+import type { Executor, Job, JobOutcome } from './job.js';
 import type { QueueOptions } from './queue/executor.js';
 import { Scheduler } from './scheduler.js';
 import type { Results, Sheet } from './sheet.js';
@@ -121,7 +121,7 @@ class ComputingEngine implements Engine {
     return value;
   }
 
-  private async execute(job: Job, signal: AbortSignal): Promise<Outcome> {
+  private async execute(job: Job, signal: AbortSignal): Promise<JobOutcome> {
     const outcome = await (await this.parts).executor.execute(job, signal);
     for (const stage of outcome.computed) this.report({ type: 'computed', stage, count: 1 });
     return outcome;

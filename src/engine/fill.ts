@@ -1,7 +1,9 @@
+import { flatGroup } from 'd3-array';
+
 import type { Cache } from './cache/cache.js';
 import type { Report } from './engine.js';
 import type { Failure } from './failure.js';
-import type { BatchResult, Job, Outcome } from './job.js';
+import type { BatchResult, Job, JobOutcome } from './job.js';
 import type { Scheduler } from './scheduler.js';
 import { type Column, gather, Results, type Sheet } from './sheet.js';
 
@@ -16,7 +18,7 @@ export interface FillContext {
   readonly signal: AbortSignal;
   readonly report: Report;
   readonly cache?: Cache;
-  execute(job: Job): Promise<Outcome>;
+  execute(job: Job): Promise<JobOutcome>;
   /** Called whenever more cells are known. */
   progress(results: Results): void;
 }
@@ -44,9 +46,10 @@ export async function fillSheet(sheet: Sheet, context: FillContext): Promise<voi
     for (const [position, failure] of errors) results.errors.set(cells[position], failure);
     cache?.saveCells(results, cells);
     report({ type: 'computed', stage, count: cells.length - errors.size });
-    for (const [{ title: setting }, causes] of causesByColumn(sheet, cells, errors)) {
-      for (const [cause, count] of causes)
-        report({ type: 'failed', stage, count, message: `${sheet.title}, ${setting}: ${cause}`, setting, cause });
+    const columnOf = ([position]: [number, Failure]): Column => sheet.columns[cells[position] % sheet.columns.length];
+    const causes = flatGroup(errors, columnOf, ([, { message }]) => message);
+    for (const [{ title: setting }, cause, { length: count }] of causes) {
+      report({ type: 'failed', stage, count, message: `${sheet.title}, ${setting}: ${cause}`, setting, cause });
     }
     context.progress(results);
   }
@@ -76,19 +79,4 @@ function split(cells: Int32Array, count: number): Int32Array[] {
   const parts: Int32Array[] = [];
   for (let from = 0; from < cells.length; from += size) parts.push(cells.subarray(from, from + size));
   return parts;
-}
-
-/** How many of each column's cells failed for each cause. */
-function causesByColumn(
-  { columns }: Sheet,
-  cells: Int32Array,
-  errors: BatchResult['errors'],
-): Map<Column, Map<string, number>> {
-  const byColumn = new Map<Column, Map<string, number>>();
-  for (const [position, { message }] of errors) {
-    const column = columns[cells[position] % columns.length];
-    const causes = byColumn.get(column) ?? new Map<string, number>();
-    byColumn.set(column, causes.set(message, (causes.get(message) ?? 0) + 1));
-  }
-  return byColumn;
 }

@@ -13,7 +13,7 @@ export interface BatchResult {
   readonly errors: ReadonlyMap<number, Failure>;
 }
 
-export interface Outcome {
+export interface JobOutcome {
   /** The task's value, or a `BatchResult`. */
   readonly value?: unknown;
   /** Why the task, or one upstream of it, has no value. */
@@ -29,7 +29,7 @@ export interface Executor {
   /** How many jobs to keep in flight. It may change at any time. */
   readonly concurrency: number;
   /** Rejects only when no work can go on, or on `signal`. */
-  execute(job: Job, signal: AbortSignal): Promise<Outcome>;
+  execute(job: Job, signal: AbortSignal): Promise<JobOutcome>;
   close(): Promise<void>;
 }
 

@@ -1,3 +1,5 @@
+import { group, rollup } from 'd3-array';
+
 import { type Cells, type Column, gather, type Results, selectValues, type Sheet, type Values } from '../sheet.js';
 import { type Call, isPrivate, modulesOf } from '../task.js';
 import { type Entry, Store } from './store.js';
@@ -18,12 +20,8 @@ export function chunkModules(sheet: Sheet, module: string): string[] {
 
 /** For each module, where the sheet has each of its columns. */
 export function columnsByModule({ columns }: Sheet): Map<string, Map<string, number>> {
-  const byModule = new Map<string, Map<string, number>>();
-  columns.forEach((column, at) => {
-    const { module } = column.fn;
-    byModule.set(module, (byModule.get(module) ?? new Map<string, number>()).set(columnKey(column), at));
-  });
-  return byModule;
+  const byKey = (places: number[]): Map<string, number> => new Map(places.map((at) => [columnKey(columns[at]), at]));
+  return rollup(columns.keys(), byKey, (at) => columns[at].fn.module);
 }
 
 /** The sheet's cell for each of the chunk's, or −1 where it has none. */
@@ -65,14 +63,8 @@ export class Cache {
   /** Stores these cells, except those that failed. */
   saveCells({ sheet, values, errors }: Results, cells: Int32Array): void {
     if (isPrivate(sheet.source)) return;
-    const byModule = new Map<string, number[]>();
-    for (const cell of cells) {
-      if (errors.has(cell)) continue;
-      const { module } = sheet.columns[cell % sheet.columns.length].fn;
-      if (!byModule.has(module)) byModule.set(module, []);
-      byModule.get(module)!.push(cell);
-    }
-    for (const [module, own] of byModule) {
+    const finished = cells.filter((cell) => !errors.has(cell));
+    for (const [module, own] of group(finished, (cell) => sheet.columns[cell % sheet.columns.length].fn.module)) {
       const { columns, row, column } = gather(sheet, own);
       const chunk: Chunk = { columnKeys: columns.map(columnKey), row, column, values: selectValues(values, own) };
       this.store.write(sheet.source.id, chunkModules(sheet, module), chunk);

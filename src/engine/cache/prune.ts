@@ -9,7 +9,7 @@ import { type Entry, ENTRY_NAME, ID_NAME, Store } from './store.js';
 /** A write takes moments. A file this old has no live run behind it, on this machine or any that shares the disk. */
 const ABANDONED_MILLISECONDS = 3_600_000;
 
-export interface PruneOptions {
+interface Pruning {
   readonly dryRun?: boolean;
   /** If given, entries with any other id go too. */
   readonly keepOnly?: ReadonlySet<string>;
@@ -22,7 +22,7 @@ export interface Pruned {
 }
 
 /** Removes what no run can use again. Only plain files with the store's own names count, and links are not followed. */
-export function pruneStore(folder: string, { dryRun = false, keepOnly }: PruneOptions = {}): Pruned[] {
+export function pruneStore(folder: string, { dryRun = false, keepOnly }: Pruning = {}): Pruned[] {
   const store = new Store(folder);
   const pruned: Pruned[] = [];
 
@@ -52,7 +52,7 @@ export function pruneStore(folder: string, { dryRun = false, keepOnly }: PruneOp
 }
 
 /** Removes the files that interrupted writes left in a folder of outputs, or in those within it. */
-export function pruneOutputs(folder: string, { dryRun = false }: PruneOptions = {}): Pruned[] {
+export function pruneOutputs(folder: string, { dryRun = false }: Pruning = {}): Pruned[] {
   return list(folder).flatMap((item): Pruned[] => {
     const path = join(folder, item.name);
     if (item.isDirectory()) return pruneOutputs(path, { dryRun });

@@ -1,5 +1,5 @@
 import type { Cache } from '../cache/cache.js';
-import type { Executor, Job, Outcome } from '../job.js';
+import type { Executor, Job, JobOutcome } from '../job.js';
 import { ThisThread } from './this-thread.js';
 
 /** Threads must start and then compile the same code afresh, so less work than this is done sooner without them. */
@@ -27,7 +27,7 @@ export class LocalExecutor implements Executor {
     return this.isPooled ? this.workers + 1 : 1;
   }
 
-  async execute(job: Job, signal: AbortSignal): Promise<Outcome> {
+  async execute(job: Job, signal: AbortSignal): Promise<JobOutcome> {
     if (this.isPooled) {
       this.pool ??= this.startPool();
       return (await this.pool).execute(job, signal);

@@ -1,7 +1,7 @@
 import { workerData } from 'piscina';
 
 import { messageOf } from '../failure.js';
-import type { Job, Outcome } from '../job.js';
+import type { Job, JobOutcome } from '../job.js';
 import { moduleId } from '../modules.js';
 import { ThisThread } from './this-thread.js';
 
@@ -15,7 +15,7 @@ export interface PoolRequest {
   readonly code?: ReadonlyMap<string, string>;
 }
 
-export type PoolReply = Outcome | { readonly fatal: string };
+export type PoolReply = JobOutcome | { readonly fatal: string };
 
 const { cache } = workerData as PoolSettings;
 const thisThread = new ThisThread(

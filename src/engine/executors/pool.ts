@@ -1,7 +1,7 @@
 import { Piscina } from 'piscina';
 
 import { FatalError, messageOf } from '../failure.js';
-import { type Executor, type Job, modulesOfJob, type Outcome } from '../job.js';
+import { type Executor, type Job, modulesOfJob, type JobOutcome } from '../job.js';
 import type { PoolReply, PoolRequest, PoolSettings } from './pool-worker.js';
 import { withSharedMemory } from './shared-memory.js';
 
@@ -28,7 +28,7 @@ export class Pool implements Executor {
     this.threads.on('error', () => {});
   }
 
-  async execute(job: Job, signal: AbortSignal): Promise<Outcome> {
+  async execute(job: Job, signal: AbortSignal): Promise<JobOutcome> {
     const { hashOf } = this;
     const code = hashOf && new Map(modulesOfJob(job).map((module) => [module, hashOf(module)]));
     let reply: PoolReply;

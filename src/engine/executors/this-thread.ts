@@ -1,6 +1,6 @@
 import type { Cache } from '../cache/cache.js';
 import { FatalError, failureOf } from '../failure.js';
-import type { Job, Outcome } from '../job.js';
+import type { Job, JobOutcome } from '../job.js';
 import { loadExport } from '../modules.js';
 import type { RowSource } from '../sheet.js';
 import { type Call, isGiven, loadOrCompute, localKey, type Task } from '../task.js';
@@ -15,7 +15,7 @@ export class ThisThread {
 
   constructor(private readonly cache?: Cache) {}
 
-  async execute({ task, batch }: Job): Promise<Outcome> {
+  async execute({ task, batch }: Job): Promise<JobOutcome> {
     const computed: string[] = [];
     try {
       const value = await this.call(task, computed);

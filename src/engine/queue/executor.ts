@@ -5,7 +5,7 @@ import type { Redis } from 'ioredis';
 import type { Report } from '../engine.js';
 import { ThisThread } from '../executors/this-thread.js';
 import { FatalError, messageOf } from '../failure.js';
-import type { Executor, Job, Outcome } from '../job.js';
+import type { Executor, Job, JobOutcome } from '../job.js';
 import { isPrivate } from '../task.js';
 import { type Address, parseAddress } from './address.js';
 import { connect, ignore, isRefusal, QUEUE_NAME, REPLY_MILLISECONDS } from './connect.js';
@@ -24,7 +24,7 @@ const REFUSAL_MILLISECONDS = 5000;
 
 interface Pending {
   readonly request: Request;
-  readonly resolve: (outcome: Outcome) => void;
+  readonly resolve: (outcome: JobOutcome) => void;
   readonly reject: (error: unknown) => void;
   sentAt: number;
   refusal?: { readonly at: number; readonly reason: string };
@@ -71,12 +71,12 @@ export class QueueExecutor implements Executor {
       .on('completed', ({ jobId, returnvalue }) => this.receive(jobId, returnvalue as unknown as Reply));
   }
 
-  execute(job: Job, signal: AbortSignal): Promise<Outcome> {
+  execute(job: Job, signal: AbortSignal): Promise<JobOutcome> {
     if (isPrivate(job.task)) return new ThisThread().execute(job);
     if (this.failure) return Promise.reject(this.failure);
     const id = randomUUID();
     let withdraw: () => void;
-    return new Promise<Outcome>((resolve, reject) => {
+    return new Promise<JobOutcome>((resolve, reject) => {
       withdraw = () => {
         this.queue.remove(id).catch(ignore);
         reject(signal.reason);

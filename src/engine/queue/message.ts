@@ -1,7 +1,7 @@
 import { deserialize, serialize } from 'node:v8';
 
 import { codeHash } from '../cache/code.js';
-import { type Job, modulesOfJob, type Outcome } from '../job.js';
+import { type Job, modulesOfJob, type JobOutcome } from '../job.js';
 import { EVERY_EXPORT, type FunctionRef, moduleId, ownModule } from '../modules.js';
 import type { Call } from '../task.js';
 
@@ -48,12 +48,12 @@ export function jobOf({ code, job }: Request, offered: readonly string[]): Job {
   });
 }
 
-export function replyWith(outcome: Outcome): Reply {
+export function replyWith(outcome: JobOutcome): Reply {
   return { outcome: pack(outcome) };
 }
 
-export function outcomeOf({ outcome }: { readonly outcome: string }): Outcome {
-  return unpack(outcome) as Outcome;
+export function outcomeOf({ outcome }: { readonly outcome: string }): JobOutcome {
+  return unpack(outcome) as JobOutcome;
 }
 
 function withFunctions({ task, batch }: Job, replace: (fn: FunctionRef) => FunctionRef): Job {
