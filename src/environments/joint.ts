@@ -1,4 +1,4 @@
-import { END } from '../model/episodes.js';
+import { END, type Episodes } from '../model/episodes.js';
 import type { ConfoundedEnvironment } from './mdp.js';
 
 /** One thing that can happen in a state: a level, the action logged under it, and the result. */
@@ -32,4 +32,14 @@ export function jointLaw({ levels, rewards, terminal }: ConfoundedEnvironment): 
     });
     return happenings;
   });
+}
+
+/** The row that each happening writes in a log. */
+export function rowsOf(happenings: readonly Happening[]): Pick<Episodes, 'state' | 'action' | 'next' | 'reward'> {
+  return {
+    state: Int32Array.from(happenings, ({ state }) => state),
+    action: Int32Array.from(happenings, ({ action }) => action),
+    next: Int32Array.from(happenings, ({ next }) => next),
+    reward: Float64Array.from(happenings, ({ reward }) => reward),
+  };
 }

@@ -1,7 +1,7 @@
 import { END } from '../model/episodes.js';
 import type { Model } from '../model/table.js';
 import { tabulateWeighted } from '../model/tabulate.js';
-import { type Happening, jointLaw } from './joint.js';
+import { type Happening, jointLaw, rowsOf } from './joint.js';
 import type { ConfoundedEnvironment } from './mdp.js';
 
 /** What an infinite log with its steps pooled would identify. */
@@ -11,10 +11,7 @@ export function populationModel(environment: ConfoundedEnvironment, { persistent
   const rows = {
     stateCount: environment.start.length,
     actionCount: environment.rewards[0].length,
-    state: Int32Array.from(happenings, ({ state }) => state),
-    action: Int32Array.from(happenings, ({ action }) => action),
-    next: Int32Array.from(happenings, ({ next }) => next),
-    reward: Float64Array.from(happenings, ({ reward }) => reward),
+    ...rowsOf(happenings),
   };
   const weight = Float64Array.from(happenings, ({ chance, level, state }) => chance * (visits?.[level][state] ?? 1));
   return tabulateWeighted(rows, weight, Float64Array.from(environment.start));

@@ -3,7 +3,7 @@ import { InputError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import type { Random } from '../model/random.js';
 import { AliasTables } from './alias.js';
-import { type Happening, jointLaw } from './joint.js';
+import { type Happening, jointLaw, rowsOf } from './joint.js';
 import type { ConfoundedEnvironment } from './mdp.js';
 
 export interface SimulationOptions {
@@ -40,10 +40,7 @@ export function simulateInFull(
   const moves = new AliasTables(laws.map((law) => law.map(({ chance }) => chance)));
   const happenings = laws.flat();
   const effects = {
-    state: Int32Array.from(happenings, ({ state }) => state),
-    action: Int32Array.from(happenings, ({ action }) => action),
-    next: Int32Array.from(happenings, ({ next }) => next),
-    reward: Float64Array.from(happenings, ({ reward }) => reward),
+    ...rowsOf(happenings),
     law: Int32Array.from(happenings, ({ next, level }) =>
       next === END || !persistent ? next : level * stateCount + next,
     ),

@@ -10,7 +10,7 @@ import {
   uniformPolicy,
 } from './mdp.js';
 
-// Bruns-Smith (2021), appendix B.2. Each gives two equally likely levels: a lucky one, then an unlucky one.
+// Bruns-Smith (2021), appendix B.2. Each gives two equally likely levels: a favourable one, then an unfavourable one.
 
 const DIRECTIONS = [1, -1];
 const OVERLAP = 0.05;
@@ -35,7 +35,7 @@ function levelsOf(environment: Environment): readonly Level[] {
   return confoundByValue(environment, behaviour, transformation, transformation.values);
 }
 
-/** Luck makes rewarded transitions more likely, and with them the actions that expect no loss. */
+/** The favourable level makes rewarded transitions more likely, and with them the actions that expect no loss. */
 export function confoundByReward(mdp: Mdp, behaviour: ActionTable, { strength, shift }: Strengths): Level[] {
   const { transitions, rewards } = mdp;
   const isFavoured = (state: number, action: number): boolean =>
@@ -53,7 +53,7 @@ export function confoundByReward(mdp: Mdp, behaviour: ActionTable, { strength, s
   }));
 }
 
-/** Luck makes every action behave like the state's best one, and that action more likely. */
+/** The favourable level makes every action behave like the state's best one, and that action more likely. */
 export function confoundByValue(
   mdp: Mdp,
   behaviour: ActionTable,

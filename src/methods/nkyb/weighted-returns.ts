@@ -5,7 +5,7 @@ import { perObject } from '../../model/memo.js';
 import { AS_LOGGED, type DecisionRule, type Policy, ruleAt } from '../../model/policy.js';
 import { episodeWeights } from '../../model/tabulate.js';
 
-/** Episodes' weighted returns. `unseen` is the weight that leaves the data, which is paid the worst return seen. */
+/** Episodes' weighted returns. `unseen` is the weight that leaves the data, which counts as the worst return seen. */
 export interface Returns {
   readonly weight: number[];
   readonly known: number[];

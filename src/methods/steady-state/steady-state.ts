@@ -67,8 +67,9 @@ export async function steadyStateBound(
 function steadySlots(model: Model, stepper: PolicyStepper, resampled: boolean): number[] {
   const refuse = (cause: string, remedy: string): InputError =>
     new InputError(`The steady-state bound has no meaning here: ${cause}. ${remedy}.`);
-  const useHorizon = 'Use a --horizon, which may be inf with a --discount';
-  if (model.time !== 'pooled') throw refuse('each step has its own table', 'Use --time pooled if all steps are alike');
+  const useHorizon = 'Give a horizon instead, which may be inf with a discount below 1';
+  if (model.time !== 'pooled')
+    throw refuse('each step has its own table', 'Set time to "pooled" if all steps are alike');
   if (stepper.steadyFrom > 0) throw refuse('the policy or the confounding changes with the step', useHorizon);
   const { reachable, hasOneClass } = chainOf(model, stepper.scope(0));
   if (reachable.length > LIMITS.steadyStates) {
