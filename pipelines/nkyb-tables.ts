@@ -1,6 +1,5 @@
 import { benchmarks } from '../src/environments/make.js';
-import { byEnvironment, type Resampled } from '../src/report/figures/paper/common.js';
-import { percentileInterval } from '../src/report/figures/percentiles.js';
+import { byEnvironment, percentileInterval, type Resampled } from '../src/report/figures/paper/common.js';
 import { bootstrap, estimate, simulate } from '../src/stages/index.js';
 import { pipeline } from '../src/stages/pipeline.js';
 import { againstNkyb } from './parts/cells.js';

@@ -1,7 +1,7 @@
+import { group } from 'd3-array';
 import { type OperatorFunction, pipe } from 'rxjs';
 
 import type { Resampled } from '../../src/report/figures/paper/common.js';
-import { groupBy } from '../../src/report/figures/rows.js';
 import { type Estimation, mapRows, replicateRows, type Snapshot } from '../../src/stages/index.js';
 
 /** In place of `aggregate`, for the paper's plain bootstrap: each lower bound with all its replicates. */
@@ -9,7 +9,7 @@ export function distributions(): OperatorFunction<Estimation, Snapshot<Resampled
   return pipe(
     replicateRows(),
     mapRows((rows) => {
-      const cells = groupBy(rows, ({ env, estimator, gamma, delta }) => [env, estimator, gamma, delta].join());
+      const cells = group(rows, ({ env, estimator, gamma, delta }) => [env, estimator, gamma, delta].join());
       return [...cells.values()].map(([estimate, ...resamples]) => ({
         ...estimate,
         replicates: Float64Array.from(resamples, ({ lower }) => lower!).sort(),

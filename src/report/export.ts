@@ -7,9 +7,7 @@ export function toJson(value: unknown): string {
   return `${JSON.stringify(value, (_, part: unknown) => (part === Infinity ? 'inf' : part), 2)}\n`;
 }
 
-export function evaluationJson(evaluation: Evaluation): string {
-  return toJson(evaluation);
-}
+export const evaluationJson: (evaluation: Evaluation) => string = toJson;
 
 /** A tidy table with a row for each policy, Γ and Δ. Every result has the same columns. */
 export function evaluationCsv(evaluation: Evaluation): string {

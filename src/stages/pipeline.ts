@@ -1,6 +1,6 @@
 import type { Observable } from 'rxjs';
 
-import type { Spec } from '../report/figures/render.js';
+import type { Spec } from '../report/figures/theme.js';
 import type { Snapshot } from './snapshot.js';
 
 /** A stream of rows, and the files that its last snapshot becomes. */

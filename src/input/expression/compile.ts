@@ -151,7 +151,7 @@ function call<Row>({ name, arguments: nodes }: Of<'CallExpression'>, scope: Scop
     const remedy = name === 'lag' ? 'Use --lag or --previous-action.' : 'docs/files.md lists those that are.';
     throw new ExpressionError(`the function ${quoted(name)} is not available: an expression sees one row. ${remedy}`);
   }
-  const { call: run, takes, least, most, readsText } = callable;
+  const { call: apply, takes, least, most, readsText } = callable;
   if (nodes.length < least || nodes.length > most) {
     const count = least === most ? least : most === Infinity ? `${least} or more` : `${least} to ${most}`;
     throw new ExpressionError(`${name} takes ${count} argument(s) here, not ${nodes.length}.`);
@@ -163,10 +163,10 @@ function call<Row>({ name, arguments: nodes }: Of<'CallExpression'>, scope: Scop
     if (Number.isNaN(result)) throw new RowError(`${name} has no value for this row. Guard it with test ? a : b.`);
     return (result ?? null) as Operand;
   };
-  if (nodes.length === 1) return withOne(operands[0], (a) => checked(run(first(a, notation))));
+  if (nodes.length === 1) return withOne(operands[0], (a) => checked(apply(first(a, notation))));
   if (nodes.length > 2)
-    return withAll(operands, (all) => checked(run(...all.map((a, at) => convert[at](a, notation)))));
-  return withTwo(operands[0], operands[1], (a, b) => checked(run(first(a, notation), second(b, notation))));
+    return withAll(operands, (all) => checked(apply(...all.map((a, at) => convert[at](a, notation)))));
+  return withTwo(operands[0], operands[1], (a, b) => checked(apply(first(a, notation), second(b, notation))));
 }
 
 /** The result of the first key that the subject equals. With no fallback, other values stay as they are. */

@@ -1,3 +1,4 @@
+import { DAY } from '../values/dates.js';
 import type { Notation } from '../values/notation.js';
 import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
@@ -16,7 +17,6 @@ export interface Callable {
   readonly givesText?: boolean;
 }
 
-const DAY = 86_400_000;
 const MATH = 'abs cbrt ceil exp expm1 floor log log10 log1p log2 round sign sqrt trunc sin cos tan tanh'.split(' ');
 
 function family(

@@ -1,5 +1,4 @@
-import { createRequire } from 'node:module';
-import type { AnyNode } from 'acorn';
+import { type AnyNode, parse } from 'acorn';
 
 import { InputError } from '../../model/errors.js';
 import { LIMITS } from '../limits.js';
@@ -19,7 +18,6 @@ export type Node =
 /** A fault in an expression's text. The caller says which option it came from. */
 export class ExpressionError extends InputError {}
 
-const require = createRequire(import.meta.url);
 const STRING = /("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`)/;
 const LIBRARY = /^(op|aq|Math)$/;
 const CONSTANTS = new Map([
@@ -56,8 +54,6 @@ export function parseExpression(source: string): Node {
 }
 
 function javaScriptTree(code: string): AnyNode {
-  // Loaded here, since most commands have no expression.
-  const { parse } = require('acorn') as typeof import('acorn');
   // In d.x // 2 the user meant to divide.
   const comments: [] = [];
   try {

@@ -8,7 +8,7 @@ import { findHeader, HEADER_SEARCH_ROWS } from './header.js';
 
 const require = createRequire(import.meta.url);
 // Importing it would first scan its source for exports, which takes six times as long as loading it.
-const Papa = require('papaparse') as typeof import('papaparse');
+export const Papa = require('papaparse') as typeof import('papaparse');
 const SEPARATORS = [',', ';', '\t', '|'];
 const BAD_QUOTE = 'a quote is not closed where its cell ends. Close it, and write a quote inside quotes as "".';
 

@@ -2,7 +2,6 @@ import type { Hash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { getBOMEncoding, normalizeEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
 
 import { InputError } from '../../model/errors.js';
 import { LIMITS } from '../limits.js';
@@ -94,6 +93,10 @@ async function* decoded(
   nextLine: () => number,
 ): AsyncGenerator<string> {
   const { encoding = 'utf-8', borrowed } = request.options;
+  // The lighter build lacks only East Asian encodings, and no byte-order mark names one.
+  const { getBOMEncoding, normalizeEncoding, TextDecoder } = await (encoding === 'utf-8'
+    ? import('@exodus/bytes/encoding-lite.js')
+    : import('@exodus/bytes/encoding.js'));
   if (!normalizeEncoding(encoding)) {
     throw new InputError(
       `--encoding ${quoted(encoding)} is not known. Try utf-8, windows-1252, utf-16le or shift_jis.`,

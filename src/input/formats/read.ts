@@ -1,7 +1,7 @@
 import { createHash, type Hash } from 'node:crypto';
 
 import { InputError } from '../../model/errors.js';
-import type { LogOptions } from '../options.js';
+import type { Format } from '../options.js';
 import { Notation } from '../values/notation.js';
 import { trimmed } from '../values/text.js';
 import { RowError } from '../values/value.js';
@@ -11,9 +11,6 @@ import { csvBatches } from './csv.js';
 import { readBytes } from './file.js';
 import { Grid } from './grid.js';
 import { Header, looseName } from './header.js';
-import { jsonlBatches, recordBatches } from './json.js';
-
-type Format = NonNullable<LogOptions['format']>;
 
 const PREVIEW_ROWS = 1000;
 const EXTENSIONS: [RegExp, Format][] = [
@@ -65,6 +62,7 @@ export async function readRecords<T extends Collector>(
 ): Promise<Collected<T>> {
   const hash = createHash('sha256');
   const request = requestFor('the rows', 'row', reading);
+  const { recordBatches } = await import('./json.js');
   const hashed = function* (): Generator<Batch> {
     for (const batch of recordBatches(records, request)) {
       const used = [...request.used];
@@ -91,7 +89,8 @@ async function* batchesOf(file: string, format: Format, request: Request, hash: 
   const bytes = readBytes(file, request.name, hash);
   if (format === 'parquet') yield* (await import('./parquet.js')).parquetBatches(file, request, hash);
   else if (format === 'xlsx') yield* (await import('./xlsx.js')).xlsxBatches(bytes, request);
-  else yield* (format === 'jsonl' ? jsonlBatches : csvBatches)(bytes, request);
+  else if (format === 'jsonl') yield* (await import('./json.js')).jsonlBatches(bytes, request);
+  else yield* csvBatches(bytes, request);
 }
 
 async function collect<T extends Collector>(

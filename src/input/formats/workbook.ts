@@ -3,6 +3,7 @@ import { Parser } from 'saxen';
 import { type Entry, fromBufferPromise, type ZipFile } from 'yauzl';
 
 import { LIMITS } from '../limits.js';
+import { DAY } from '../values/dates.js';
 import { detached } from '../values/text.js';
 
 type Attributes = () => Record<string, string | undefined>;
@@ -22,7 +23,6 @@ export interface SheetRow {
 }
 
 export const UNCALCULATED = '=';
-const DAY = 86_400_000;
 const BUILT_IN_DATE_FORMAT = /^(1[4-9]|2[0-27-9]|3[0-6]|4[57]|5[0-8])$/;
 
 /**

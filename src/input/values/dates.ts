@@ -8,6 +8,7 @@ export type DateOrder = 'dmy' | 'mdy' | 'ymd';
 /** Milliseconds since 1970 under each reading of a date such as 01/02/24; NaN where a reading is impossible. */
 export type DateReadings = Readonly<Record<DateOrder, number>>;
 
+export const DAY = 86_400_000;
 const TIME =
   /(?:^|[t ,:]+)([01]?\d|2[0-3]|24):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))? ?(am|pm)? ?(?:z|utc|gmt)?(?:([+-])([01]\d):?([0-5]\d)?)?$/;
 /** The forms of a day, and date-fns' pattern for its numbers and names: one, or one for each order. */

@@ -2,9 +2,8 @@ import type { LogOptions } from '../options.js';
 import { quoted } from '../wording.js';
 import type { DateOrder } from './dates.js';
 import { DecimalMark } from './decimal-mark.js';
-import { flagOfText } from './value.js';
 import { canonicalLabel, labelValue, remembering, trimmed, withDecimalPoint } from './text.js';
-import { RowError, type Value } from './value.js';
+import { flagOfText, RowError, type Value } from './value.js';
 
 // "None" is absent on purpose: it is a common name for an action.
 const MISSING = ['NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NaN', 'nan', 'NaT', 'null', 'NULL', '\\N', '.'];

@@ -1,3 +1,5 @@
+import { group } from 'd3-array';
+
 import { inlineData, type Layer, paddedExtent } from './layer.js';
 import {
   type Axis,
@@ -12,7 +14,6 @@ import {
   yEncoding,
 } from './panels.js';
 import { type Reference, referenceLayers } from './references.js';
-import { groupBy } from './rows.js';
 import { MUTED, type Spec } from './theme.js';
 
 const DOT_SIZE = 16;
@@ -88,7 +89,7 @@ function curveLayers(
   const [x, y, detail] = [xEncoding(axis), yEncoding(yTitle, domain), { field: 'curve' }];
   const { line, fill } = seriesEncodings(layout);
   // An area over a single x has no width.
-  const pieces = [...groupBy(bands, ({ curve }) => curve).values()];
+  const pieces = [...group(bands, ({ curve }) => curve).values()];
   const bandOf = (type: 'bar' | 'area', own: typeof pieces): Layer[] => {
     const mark = type === 'bar' ? { type, size: 14, opacity: 0.2 } : { type, opacity: 0.2 };
     const encoding = { x, y: yEncoding(yTitle, domain, 'low'), y2: { field: 'high' }, fill, detail };

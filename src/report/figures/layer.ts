@@ -1,3 +1,5 @@
+import { extent } from 'd3-array';
+
 import type { Spec } from './theme.js';
 
 /** One entry of a Vega-Lite `layer`. */
@@ -11,10 +13,8 @@ export function inlineData(rows: readonly object[]): { values: object[] } {
 
 /** The range of the finite values with a margin, so that nothing sits on the frame. */
 export function paddedExtent(values: readonly number[], margin = 0.05): [number, number] {
-  const finite = values.filter(Number.isFinite);
-  if (finite.length === 0) return [0, 1];
-  const low = finite.reduce((a, b) => Math.min(a, b));
-  const high = finite.reduce((a, b) => Math.max(a, b));
+  const [low, high] = extent(values.filter(Number.isFinite));
+  if (low === undefined) return [0, 1];
   const size = Math.max(-low, high);
   const pad = margin * (high - low > 1e-9 * size ? high - low : size || 1);
   return [Number((low - pad).toPrecision(10)), Number((high + pad).toPrecision(10))];
@@ -26,4 +26,8 @@ export function paddedExtent(values: readonly number[], margin = 0.05): [number,
  */
 export function literal(text: string): string {
   return text === 'if' || text in Object.prototype ? `${text} ` : text.replaceAll(/[\u2028\u2029]/g, ' ');
+}
+
+export function distinct<T>(values: readonly T[]): T[] {
+  return [...new Set(values)];
 }

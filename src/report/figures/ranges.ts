@@ -1,4 +1,4 @@
-import { inlineData, type Layer, paddedExtent } from './layer.js';
+import { distinct, inlineData, type Layer, paddedExtent } from './layer.js';
 import {
   type Layout,
   panelGrid,
@@ -10,7 +10,6 @@ import {
   yEncoding,
 } from './panels.js';
 import { type Reference, referenceLayers } from './references.js';
-import { distinct } from './rows.js';
 import { INK, type Spec } from './theme.js';
 
 /** A box, with optional whiskers and dots. Those of one `x` stand side by side, in the order of their series. */

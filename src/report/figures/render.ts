@@ -1,7 +1,5 @@
 import type { Spec } from './theme.js';
 
-export type { Spec };
-
 export const FORMATS = ['svg', 'png', 'pdf'] as const;
 export type Format = (typeof FORMATS)[number];
 

@@ -1,4 +1,6 @@
-import { distinct, groupBy } from './rows.js';
+import { group } from 'd3-array';
+
+import { distinct } from './layer.js';
 import { numberText, shortener } from './text.js';
 
 export type Row = Readonly<Record<string, unknown>>;
@@ -62,7 +64,7 @@ export class Setting {
 
   /** The rows under each label, in the order of the values, with blanks last. */
   groups(rows: readonly Row[]): [label: string, rows: Row[]][] {
-    const groups = groupBy(rows, (row) => this.label(row[this.column]));
+    const groups = group(rows, (row) => this.label(row[this.column]));
     const labels = distinct([...this.values, undefined].map((value) => this.label(value)));
     return labels.flatMap((label) => (groups.has(label) ? [[label, groups.get(label)!]] : []));
   }

@@ -1,6 +1,7 @@
+import { counted } from '../../input/wording.js';
 import { boundPoint, type Curve, curveFigure, type CurvePanel, withoutHiding } from './curves.js';
+import { distinct } from './layer.js';
 import { type Axis, axisThrough } from './panels.js';
-import { distinct } from './rows.js';
 import { isBlank, numberOf, type Row, Setting } from './settings.js';
 import { numberText } from './text.js';
 import { DISTINCT, orderedColours, type Spec } from './theme.js';
@@ -116,10 +117,9 @@ function notesOn(rows: readonly Row[]): string[] {
   const range = distinct([Math.min(...counts), Math.max(...counts)]).map((count) => numberText(count));
   const incomplete = drawn.filter(hasFailure).length;
   const missing = rows.filter(hasFailure).length - incomplete;
-  const points = (count: number): string => `${numberText(count)} ${count === 1 ? 'point' : 'points'}`;
   return [
     counts.length > 0 && `mean of ${range.join(' to ')} data ${range.at(-1) === '1' ? 'set' : 'sets'}`,
-    missing > 0 && `${points(missing)} failed`,
-    incomplete > 0 && `${points(incomplete)} partly failed`,
+    missing > 0 && `${counted(missing, 'point')} failed`,
+    incomplete > 0 && `${counted(incomplete, 'point')} partly failed`,
   ].filter((note) => note !== false);
 }

@@ -3,7 +3,7 @@ import type { Strength } from '../../methods/diagnosis.js';
 import { type Content, markup } from '../figures/page.js';
 import { fateOf } from '../words/benchmark.js';
 import { formatFactor } from '../words/format.js';
-import { capitalised, gainName, gainIntervalName } from '../words/terms.js';
+import { capitalised, gainIntervalName, gainName, widest } from '../words/terms.js';
 import { section, sideBySide, table } from './parts.js';
 import { unitsOf } from './values.js';
 
@@ -37,7 +37,7 @@ function survival(evaluation: Evaluation, benchmark: Benchmark): Content {
     ['Verdict', ({ policy }) => markup`<div>${fate(policy)}</div>`],
     [
       [capitalised(gainName(evaluation.outcome)), gainIntervalName(evaluation)].filter(Boolean).join(', '),
-      ({ gain }) => write(gain.ciLower ?? gain.lower, gain.ciUpper ?? gain.upper) + gainUnit,
+      ({ gain }) => write(widest(gain).lower, widest(gain).upper) + gainUnit,
     ],
   ]);
 }

@@ -2,9 +2,10 @@
 import { least } from 'd3-array';
 
 import type { Evaluation, Tipping, Verdict } from '../../inference/evaluation.js';
+import { counted } from '../../input/wording.js';
 import { type Markup, markup } from '../figures/page.js';
 import { limitText } from '../words/bounds-table.js';
-import { counted, formatFactor } from '../words/format.js';
+import { formatFactor } from '../words/format.js';
 import { baselineName, capitalised, gainName, gainIntervalName, sureGamma } from '../words/terms.js';
 import { benchmarksWith, warningsOn } from './decision.js';
 import { badge, figure, LOOKS, table } from './parts.js';

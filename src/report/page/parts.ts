@@ -1,7 +1,7 @@
 import type { Verdict } from '../../inference/evaluation.js';
 import { type Content, Markup, markup } from '../figures/page.js';
-import { renderFigure, type Spec } from '../figures/render.js';
-import { DISTINCT, MUTED } from '../figures/theme.js';
+import { renderFigure } from '../figures/render.js';
+import { DISTINCT, MUTED, type Spec } from '../figures/theme.js';
 import type { Column } from '../words/bounds-table.js';
 import { capitalised } from '../words/terms.js';
 

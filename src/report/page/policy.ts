@@ -1,6 +1,7 @@
+import { group } from 'd3-array';
+
 import type { BoundRow, Evaluation, Verdict } from '../../inference/evaluation.js';
 import { type Content, type Markup, markup } from '../figures/page.js';
-import { groupBy } from '../figures/rows.js';
 import { boundsColumns, gapText, limitText } from '../words/bounds-table.js';
 import { formatFactor } from '../words/format.js';
 import { gainName } from '../words/terms.js';
@@ -14,7 +15,7 @@ export async function policySection(evaluation: Evaluation, verdict: Verdict): P
   const rows = evaluation.bounds
     .filter(({ policy }) => policy === verdict.policy)
     .sort((a, b) => a.delta - b.delta || a.gamma - b.gamma || 0);
-  const byDelta = [...groupBy(rows, ({ delta }) => delta).values()];
+  const byDelta = [...group(rows, ({ delta }) => delta).values()];
   const figures = [
     await valueFigure(evaluation, byDelta.at(-1)!),
     await gainFigure(evaluation, verdict, byDelta.at(-1)!),

@@ -1,6 +1,7 @@
+import { group } from 'd3-array';
+
 import { type Evaluation, type Finding, NO_REMEDY, type Verdict } from '../../inference/evaluation.js';
 import { printable } from '../../input/wording.js';
-import { groupBy } from '../figures/rows.js';
 import { benchmarkText } from '../words/benchmark.js';
 import { boundsColumns, gapText, limitText } from '../words/bounds-table.js';
 import { formatFactor, rangeFormat } from '../words/format.js';
@@ -64,7 +65,7 @@ function nominalText(evaluation: Evaluation, { policy, nominal }: Verdict): stri
 
 function boundsTables(evaluation: Evaluation, { policy }: Verdict): string {
   const columns = boundsColumns(evaluation, rangeFormat(evaluation)).filter((column) => column !== false);
-  const byDelta = groupBy(
+  const byDelta = group(
     evaluation.bounds.filter((row) => row.policy === policy),
     ({ delta }) => delta,
   );

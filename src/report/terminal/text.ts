@@ -20,11 +20,11 @@ export function wrapped(text: string, columns?: number, indent = ''): string {
   return lines.join('\n');
 }
 
-/** Indented columns, each as wide as its widest cell. */
+/** Indented columns, each as wide as its widest text. */
 export function aligned(rows: readonly (readonly string[])[]): string {
-  const cells = rows.map((row) => row.map(printable));
-  const widths = cells[0].map((_, column) => Math.max(...cells.map((row) => row[column].length)));
-  return cells
-    .map((row) => `  ${row.map((cell, column) => cell.padEnd(widths[column])).join('  ')}`.trimEnd())
+  const texts = rows.map((row) => row.map(printable));
+  const widths = texts[0].map((_, column) => Math.max(...texts.map((row) => row[column].length)));
+  return texts
+    .map((row) => `  ${row.map((text, column) => text.padEnd(widths[column])).join('  ')}`.trimEnd())
     .join('\n');
 }

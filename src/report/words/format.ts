@@ -11,11 +11,6 @@ export function formatValue(value: number): string {
   return withSeparators(String(Math.abs(value) >= 1e4 ? Math.round(value) : Number(value.toPrecision(4))));
 }
 
-/** "1 step", "1,200 steps". */
-export function counted(count: number, noun: string): string {
-  return `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 /** Rounded down, so that a verdict never claims to survive more than it does. */
 export function formatFactor(factor: number): string {
   if (factor === Infinity) return '∞';

@@ -1,7 +1,8 @@
 import type { Improvement } from '../../inference/evaluation.js';
+import { counted } from '../../input/wording.js';
 import { summary } from '../terminal/summary.js';
 import { wrapped } from '../terminal/text.js';
-import { counted, formatValue } from './format.js';
+import { formatValue } from './format.js';
 
 /** What `improve` wrote and why, followed by the candidate's bounds. */
 export function improvementText(improvement: Improvement, columns?: number): string {

@@ -1,7 +1,8 @@
 // What things are called, so that every output calls them the same.
 import type { Assessment, Estimate, Outcome, Tipping } from '../../inference/evaluation.js';
+import { counted } from '../../input/wording.js';
 import type { Range, Side } from '../../model/objective.js';
-import { counted, formatLevel, type Writer } from './format.js';
+import { formatLevel, type Writer } from './format.js';
 
 export function baselineName({ baseline }: Pick<Assessment, 'baseline'>): string {
   return baseline ?? 'current practice';

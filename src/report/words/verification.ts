@@ -1,5 +1,5 @@
+import { counted } from '../../input/wording.js';
 import type { Verification } from '../../methods/diagnosis.js';
-import { counted } from './format.js';
 
 export function verificationText({ backups, largestDifference, largestViolation, passed }: Verification): string {
   if (backups === 0)

@@ -1,9 +1,18 @@
+import { group } from 'd3-array';
+
 import { boundPoint, curveFigure, type CurvePanel, type Point } from '../curves.js';
-import { percentileInterval } from '../percentiles.js';
-import { distinct, groupBy } from '../rows.js';
+import { distinct } from '../layer.js';
 import { numberText } from '../text.js';
 import { DASHED, INK, orderedColours, type Spec } from '../theme.js';
-import { byEnvironment, type Known, nameOf, type Resampled, type Result, splitNominal } from './common.js';
+import {
+  byEnvironment,
+  type Known,
+  nameOf,
+  percentileInterval,
+  type Resampled,
+  type Result,
+  splitNominal,
+} from './common.js';
 
 export interface BoundsRows {
   /** Plain FQE, confounded FQE and the robust MDP. */
@@ -28,7 +37,7 @@ export function boundsFigure({ bounds: rows, facts, bands = [] }: BoundsRows): S
       title: env,
       x: { title: 'Γ', scale: 'log', ticks: [1, 1.5, 2, 3, 4, 6, 8, 10] },
       yTitle: 'Lower bound',
-      curves: [...groupBy(bounds, seriesOf)].map(([series, curve]) => ({ series, points: curve.map(point) })),
+      curves: [...group(bounds, seriesOf)].map(([series, curve]) => ({ series, points: curve.map(point) })),
       references: [...nominal, { label: 'behaviour', value: behaviourValue }, { label: 'true', value: trueValue }],
     };
   });

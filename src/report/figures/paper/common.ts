@@ -1,6 +1,9 @@
+import { group } from 'd3-array';
+
+import { quantile } from '../../../inference/interval.js';
+import { distinct } from '../layer.js';
 import type { Series } from '../panels.js';
 import type { Reference } from '../references.js';
-import { distinct, groupBy } from '../rows.js';
 import { DISTINCT, DOTTED, MUTED } from '../theme.js';
 
 /** The columns of the stages' rows that the paper's figures read. */
@@ -45,7 +48,7 @@ export function estimatorSeries(rows: readonly Result[]): Series[] {
 }
 
 export function byEnvironment<R extends Result>(rows: readonly R[]): [env: string, rows: R[]][] {
-  return [...groupBy(rows, ({ env }) => env!)];
+  return [...group(rows, ({ env }) => env!)];
 }
 
 /** Sets plain FQE's row apart from the bounds, as a line to compare them with. */
@@ -56,4 +59,9 @@ export function splitNominal<R extends Result>(rows: readonly R[]): { nominal: R
       .map(({ lower }) => ({ label: 'nominal', value: lower! })),
     bounds: rows.filter(({ estimator }) => estimator !== 'fqe'),
   };
+}
+
+/** The middle `share` of values in ascending order. */
+export function percentileInterval(sorted: Float64Array, share = 0.95): [number, number] {
+  return [quantile(sorted, (1 - share) / 2), quantile(sorted, (1 + share) / 2)];
 }

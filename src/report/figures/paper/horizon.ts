@@ -1,6 +1,7 @@
+import { group } from 'd3-array';
+
 import { type Curve, curveFigure, type CurvePanel } from '../curves.js';
 import type { Axis } from '../panels.js';
-import { groupBy } from '../rows.js';
 import { INK, type Spec } from '../theme.js';
 import { byEnvironment, estimatorSeries, type Known, nameOf, type Result } from './common.js';
 
@@ -53,7 +54,7 @@ function perStepPanels(rows: readonly Result[], shown: ReadonlySet<number>): Cur
 }
 
 function curvesOf(rows: readonly Result[], valueOf: (row: Result) => number): Curve[] {
-  return [...groupBy(rows, nameOf)].map(([series, curve]) => ({
+  return [...group(rows, nameOf)].map(([series, curve]) => ({
     series,
     points: curve.map((row) => ({ x: row.horizon!, y: valueOf(row) })),
   }));

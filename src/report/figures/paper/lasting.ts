@@ -1,5 +1,6 @@
+import { group } from 'd3-array';
+
 import { curveFigure, type CurvePanel } from '../curves.js';
-import { groupBy } from '../rows.js';
 import { DISTINCT, type Spec } from '../theme.js';
 import { byEnvironment, type Known, type Result } from './common.js';
 
@@ -19,7 +20,7 @@ export function lastingFigure({ bounds, facts }: LastingRows, trueGamma: Readonl
     title: env,
     x: { title: 'Γ', scale: 'linear', ticks: [1, 1.5, 2, 2.5] },
     yTitle: 'Bounds on survival',
-    curves: [...groupBy(rows, ({ estimator }) => SERIES[estimator as keyof typeof SERIES].label)].flatMap(
+    curves: [...group(rows, ({ estimator }) => SERIES[estimator as keyof typeof SERIES].label)].flatMap(
       ([series, own]) =>
         (['lower', 'upper'] as const).map((side) => ({
           series,

@@ -1,5 +1,7 @@
+import { group } from 'd3-array';
+
 import { curveFigure, type CurvePanel } from '../curves.js';
-import { distinct, groupBy } from '../rows.js';
+import { distinct } from '../layer.js';
 import { DASHED, orderedColours, type Spec } from '../theme.js';
 import { byEnvironment, nameOf, type Result } from './common.js';
 
@@ -13,14 +15,14 @@ export function priorsFigure(rows: readonly Result[]): Spec {
     title: env,
     x: { title: 'p, the probability of the rarer level', scale: 'linear', ticks: TICKS },
     yTitle: 'Lower bound',
-    curves: [...groupBy(own, seriesOf)].map(([series, curve]) => ({
+    curves: [...group(own, seriesOf)].map(([series, curve]) => ({
       series,
       points: curve.flatMap(({ p, lower }) => (p === undefined ? TICKS : [p]).map((x) => ({ x, y: lower! }))),
     })),
   }));
   const gammas = distinct(rows.map(({ gamma }) => gamma));
   const colours = orderedColours(gammas.length);
-  const series = [...groupBy(rows, seriesOf)].map(([label, [{ gamma, p }]]) => ({
+  const series = [...group(rows, seriesOf)].map(([label, [{ gamma, p }]]) => ({
     label,
     colour: colours[gammas.indexOf(gamma)],
     dash: p === undefined ? DASHED : undefined,

@@ -1,7 +1,6 @@
-import { percentileInterval } from '../percentiles.js';
 import { rangeFigure, type RangePanel } from '../ranges.js';
 import type { Spec } from '../theme.js';
-import { byEnvironment, estimatorSeries, nameOf, type Resampled, splitNominal } from './common.js';
+import { byEnvironment, estimatorSeries, nameOf, percentileInterval, type Resampled, splitNominal } from './common.js';
 
 /** Box plots of each estimator's bootstrap replicates at each Γ. */
 export function spreadFigure(rows: readonly Resampled[]): Spec {

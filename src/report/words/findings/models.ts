@@ -1,6 +1,7 @@
 // Findings on the weights and the fitted models behind one policy's value.
 import { type Finding, NO_REMEDY, type PolicyDiagnostics } from '../../../inference/evaluation.js';
-import { counted, formatShare, formatValue, rangeFormat } from '../format.js';
+import { counted } from '../../../input/wording.js';
+import { formatShare, formatValue, rangeFormat } from '../format.js';
 import { FEW_UNITS } from './log.js';
 import { type Finder, NOTABLE } from './policy.js';
 
