@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-export const FORMATS = ['csv', 'tsv', 'jsonl', 'parquet', 'xlsx'] as const;
+const FORMATS = ['csv', 'tsv', 'jsonl', 'parquet', 'xlsx'] as const;
 export type Format = (typeof FORMATS)[number];
 
 const text = (placeholder: string, description: string): z.ZodString => z.string().meta({ placeholder, description });

@@ -45,6 +45,9 @@ for (const [expression, expected] of [
   ['recode(d.icd, { 3: 0 }) + recode(d.x, { 7: 1 })', 251.1],
   ['d["base.poll"]', 4],
   ['d.day >= "2024-03-04"', 1],
+  ['utcmonth(d.day) - equal(d.x, 7)', 1],
+  ['is_nan(d.blank) + 10 * is_finite(d.x) + 100 * is_finite(d.blank)', 11],
+  ['length(trim(" a ") + upper("ß") + lower(d.word))', 6],
 ]) {
   test(`${expression} is ${expected}`, async (t) => t.is(await valueOf(expression), expected));
 }

@@ -1,8 +1,8 @@
 import { bisectRight } from 'd3-array';
 
 import { InputError } from '../../model/errors.js';
-import type { Bin } from '../expression/operands.js';
 import { folded } from '../values/text.js';
+import type { Bin } from '../values/value.js';
 import { listed, quoted } from '../wording.js';
 import { MISSING } from './levels.js';
 

@@ -1,12 +1,11 @@
 import { bisectRight } from 'd3-array';
 
 import type { InputError } from '../../model/errors.js';
-import { asTruth } from '../expression/operands.js';
 import type { Row } from '../formats/batch.js';
 import type { Header } from '../formats/header.js';
 import { LIMITS } from '../limits.js';
 import type { LogOptions } from '../options.js';
-import { RowError } from '../values/value.js';
+import { asTruth, RowError } from '../values/value.js';
 import { counted, quoted } from '../wording.js';
 import type { Binnings } from './bins.js';
 import { type Field, requiredFields, resolveFields, roleFields, single } from './field.js';

@@ -3,14 +3,14 @@ import type { Row } from '../formats/batch.js';
 import type { Header } from '../formats/header.js';
 import { LIMITS } from '../limits.js';
 import type { LogOptions } from '../options.js';
-import { readDate } from '../values/dates.js';
+import { DAY, readDate } from '../values/dates.js';
 import { labelValue } from '../values/text.js';
 import { quoted } from '../wording.js';
 import type { Binning } from './bins.js';
 import type { Field } from './field.js';
 import { Growable } from './growable.js';
 import { Levels, MISSING, numbersThenText } from './levels.js';
-import { ambiguousDate, dateOrders, DAY } from './steps.js';
+import { ambiguousDate, dateOrders } from './steps.js';
 
 /** With more distinct numbers than this, a column is taken to be a measurement. */
 export const MOST_NUMERIC_LEVELS = 10;

@@ -2,16 +2,12 @@ import type { InputError } from '../../model/errors.js';
 import type { Row } from '../formats/batch.js';
 import type { Header } from '../formats/header.js';
 import { type LogOptions, logOptionsSchema } from '../options.js';
-import { type DateReadings, isCompactDate, monthDotYear, readDate } from '../values/dates.js';
+import { type DateOrder, type DateReadings, isCompactDate, monthDotYear, readDate } from '../values/dates.js';
 import { remembering, smallInteger, trimmed } from '../values/text.js';
 import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
 import type { Field } from './field.js';
 import { Growable } from './growable.js';
-
-export const DAY = 86_400_000;
-
-type DateOrder = NonNullable<LogOptions['dateOrder']>;
 
 const dateOf = remembering((text) => readDate(trimmed(text)) ?? null);
 

@@ -12,7 +12,7 @@ import { actedSteps, type LogLabels } from './labels.js';
 import { layOut } from './layout.js';
 import type { Panel } from './panel.js';
 import { lostRows, payAtEnd, refuseBlankRewards, refuseRepeatedOutcome } from './rewards.js';
-import { episodeClusters, episodeWeights, refuseChanceOfOneAction } from './sampling.js';
+import { episodeClusters, refuseChanceOfOneAction, samplingWeights } from './sampling.js';
 
 export interface AssembledLog {
   readonly episodes: Episodes;
@@ -38,7 +38,7 @@ export function assembleLog(log: LogColumns): AssembledLog {
   else refuseBlankRewards(panel, decisions);
   if (options.rewardTiming === undefined) refuseRepeatedOutcome(panel);
   dropEpisodesWithoutStart(panel);
-  const weight = log.weight && episodeWeights(panel, panel.arranged(log.weight.values.view()));
+  const weight = log.weight && samplingWeights(panel, panel.arranged(log.weight.values.view()));
   const cluster = log.cluster && episodeClusters(panel, panel.arranged(log.cluster.codes.view()), log.cluster.count);
   const leftOut = accountForLeftOut(decisions.header, panel.marks);
   linkRows(panel, states.codes, next, (options.episodeEnd ?? defaultEnding(panel, log)) === 'terminal');

@@ -2,9 +2,10 @@
 import { CENSORED, type Episodes } from '../../model/episodes.js';
 import type { LogColumns } from '../columns/log-columns.js';
 import { FILTERED, LEFT_OUT } from '../columns/marks.js';
-import { DAY, type Times } from '../columns/steps.js';
+import { type Times } from '../columns/steps.js';
 import type { Part } from '../columns/variable.js';
 import { LIMITS } from '../limits.js';
+import { DAY } from '../values/dates.js';
 import { folded } from '../values/text.js';
 import { grouped } from '../wording.js';
 import type { LabelColumn, LogLabels } from './labels.js';

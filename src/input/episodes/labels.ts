@@ -1,4 +1,4 @@
-import type { Bin } from '../expression/operands.js';
+import type { Bin } from '../values/value.js';
 
 /** One of the columns that make up a state or an action. */
 export interface LabelColumn {

@@ -23,7 +23,7 @@ export function episodeClusters(panel: Panel, clusterOfRow: Int32Array, clusterC
 }
 
 /** Each remaining episode's weight, scaled to a mean of 1. Episodes of weight 0 are left out. */
-export function episodeWeights(panel: Panel, weightOfRow: Float64Array): Float64Array {
+export function samplingWeights(panel: Panel, weightOfRow: Float64Array): Float64Array {
   const { marks } = panel;
   const all = perEpisode(
     panel,

@@ -1,7 +1,8 @@
 import type { LogColumns } from '../columns/log-columns.js';
 import { LEFT_OUT, LOST, TERMINAL, TRUNCATED } from '../columns/marks.js';
-import { DAY, type Times } from '../columns/steps.js';
+import { type Times } from '../columns/steps.js';
 import { LIMITS } from '../limits.js';
+import { DAY } from '../values/dates.js';
 import { grouped } from '../wording.js';
 import type { Order, Panel } from './panel.js';
 

@@ -1,19 +1,8 @@
 import type { Notation } from '../values/notation.js';
-import { RowError } from '../values/value.js';
+import { asText, asTruth, type Operand, type Present, RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
 import { FUNCTIONS } from './functions.js';
-import {
-  ARITHMETIC,
-  arithmetic,
-  asNumber,
-  asText,
-  asTruth,
-  equality,
-  type Operand,
-  ORDERINGS,
-  ordering,
-  type Present,
-} from './operands.js';
+import { ARITHMETIC, arithmetic, asNumber, equality, ORDERINGS, ordering } from './operands.js';
 import { ExpressionError, type Node, unsupported } from './syntax.js';
 
 export type Evaluate<Row> = (row: Row) => Operand;

@@ -1,8 +1,8 @@
 import { DAY } from '../values/dates.js';
 import type { Notation } from '../values/notation.js';
-import { RowError } from '../values/value.js';
+import { asText, type Present, RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
-import { asDate, asNumber, asText, foldedText, type Present } from './operands.js';
+import { asDate, asNumber, foldedText } from './operands.js';
 
 type Convert = (operand: Present, notation: Notation) => unknown;
 
@@ -60,6 +60,8 @@ const DATE_PARTS = {
 };
 const ONE = { least: 1, most: 1 };
 const OF_TEXT = { takes: [asText], readsText: true, ...ONE };
+const asTime: Convert = (operand, notation) => new Date(Math.floor(asDate(operand, notation)));
+const OF_DATE = { takes: [asTime], ...ONE };
 
 /** Under Arquero's names. Each depends on its arguments alone and takes bounded time. */
 export const FUNCTIONS: ReadonlyMap<string, Callable> = new Map([
@@ -88,12 +90,7 @@ export const FUNCTIONS: ReadonlyMap<string, Callable> = new Map([
     { startswith: search('startsWith'), endswith: search('endsWith'), includes: search('includes') },
     { takes: [(operand) => operand], least: 2, most: 2, readsText: true },
   ),
-  ...family(DATE_PARTS, {
-    takes: [(operand, notation) => new Date(Math.floor(asDate(operand, notation)))],
-    ...ONE,
-  }).flatMap(([name, callable]): [string, Callable][] => [
-    [name, callable],
-    [`utc${name}`, callable],
-  ]),
+  ...family(DATE_PARTS, OF_DATE),
+  ...family(DATE_PARTS, OF_DATE).map(([name, callable]) => [`utc${name}`, callable] as const),
   ...family({ timestamp: Number }, { takes: [asDate], ...ONE }),
 ]);

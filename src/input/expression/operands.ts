@@ -1,18 +1,8 @@
 import { loneDate, readDate } from '../values/dates.js';
 import type { Notation } from '../values/notation.js';
 import { canonicalLabel, folded, remembering } from '../values/text.js';
-import { flagOfText, RowError, type Value } from '../values/value.js';
+import { asText, flagOfText, type Present, RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
-
-/** A binned value as a rule sees it: known only to lie between the least and greatest that the log has in its bin. */
-export interface Bin {
-  readonly label: string;
-  readonly least: number;
-  readonly greatest: number;
-}
-
-export type Operand = Value | Bin;
-export type Present = Exclude<Operand, null>;
 
 type Test = (a: Present, b: Present) => boolean;
 
@@ -36,24 +26,11 @@ export const foldedText = remembering(folded);
 const isDate = remembering((text) => readDate(text) !== undefined);
 const isIsoDate = remembering((text) => /^\d{4}-\d\d-\d\d/.test(text) && isDate(text));
 
-export function asText(operand: Present): string {
-  return typeof operand === 'object' ? operand.label : String(operand);
-}
-
 export function asNumber(operand: Present, notation: Notation): number {
   if (typeof operand === 'number') return operand;
   if (typeof operand !== 'object') return notation.number(operand);
   if (operand.least === operand.greatest) return operand.least;
   throw new RowError(`the bin ${operand.label} has no single value. Compare the column with a cut point instead.`);
-}
-
-/** Unlike in JavaScript, the texts "false" and "no" are false. */
-export function asTruth(operand: Present): boolean {
-  if (typeof operand === 'boolean') return operand;
-  if (typeof operand === 'number') return operand !== 0;
-  const flag = flagOfText(asText(operand));
-  if (flag !== null) return flag;
-  throw new RowError(`${quoted(asText(operand))} is neither true nor false. Compare it with something, using ==.`);
 }
 
 /** A number is what `timestamp` gives. */

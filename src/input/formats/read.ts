@@ -8,8 +8,8 @@ import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
 import { type Batch, faultIn, type Request, requireFewRows, type Row } from './batch.js';
 import { csvBatches } from './csv.js';
+import { DataRows } from './data-rows.js';
 import { readBytes } from './file.js';
-import { Grid } from './grid.js';
 import { Header, looseName } from './header.js';
 
 const PREVIEW_ROWS = 1000;
@@ -99,7 +99,7 @@ async function collect<T extends Collector>(
   request: Request,
   reading: Reading<T>,
 ): Promise<T> {
-  let open: { header: Header; grid: Grid | undefined; collector: T } | undefined;
+  let open: { header: Header; dataRows: DataRows | undefined; collector: T } | undefined;
   let count = 0;
   for await (const batch of batches) {
     if (!open) {
@@ -108,11 +108,11 @@ async function collect<T extends Collector>(
       const header = new Header(request.name, request.unit, names, notation, request.used);
       const collector = await reading.start(header);
       const used = [...request.used];
-      const isGrid = format !== 'jsonl' && format !== 'parquet';
-      open = { header, collector, grid: isGrid ? new Grid(names, used, format === 'xlsx') : undefined };
+      const isSheet = format !== 'jsonl' && format !== 'parquet';
+      open = { header, collector, dataRows: isSheet ? new DataRows(names, used, format === 'xlsx') : undefined };
       notation.decimalMark.preview(batch.rows.slice(0, PREVIEW_ROWS).flatMap((row) => used.map((at) => `${row[at]}`)));
     }
-    count += feed(batch, open.header, open.grid, open.collector);
+    count += feed(batch, open.header, open.dataRows, open.collector);
     requireFewRows(count, request);
   }
   if (!open) throw faultIn(request, 'empty, with no header or rows. Check the export that made it.');
@@ -123,13 +123,13 @@ async function collect<T extends Collector>(
   throw faultIn(request, message, doubt.line);
 }
 
-function feed({ rows, lineOf }: Batch, header: Header, grid: Grid | undefined, to: Collector): number {
+function feed({ rows, lineOf }: Batch, header: Header, dataRows: DataRows | undefined, to: Collector): number {
   const { notation } = header;
   let count = 0;
   try {
     for (let index = 0; index < rows.length; index++) {
       const line = (notation.line = lineOf(index));
-      if (grid && !grid.isData(rows[index])) continue;
+      if (dataRows && !dataRows.isData(rows[index])) continue;
       to.add(rows[index], line);
       count++;
     }

@@ -4,7 +4,7 @@ import type { Row } from '../formats/batch.js';
 import type { Header } from '../formats/header.js';
 import { LIMITS } from '../limits.js';
 import { folded, trimmed } from '../values/text.js';
-import { RowError, within } from '../values/value.js';
+import { RowError } from '../values/value.js';
 import { grouped, listed, nearest, quoted } from '../wording.js';
 import { ANY, LabelColumns, unknownAction, UNSEEN } from './matching.js';
 
@@ -127,10 +127,7 @@ export class Entries {
     const digits = (percent ? text.slice(0, -1) : text).normalize('NFKC').trim().replace(',', '.');
     const value = /^[\d.]+(e[+-]?\d+)?$/i.test(digits) ? Number(digits) : NaN;
     if (!Number.isFinite(value)) {
-      throw within(
-        'column "probability"',
-        new RowError(`${quoted(text)} is not a probability. Write it as 0.25 or 25%.`),
-      );
+      throw new RowError(`column "probability": ${quoted(text)} is not a probability. Write it as 0.25 or 25%.`);
     }
     const decimals = (/\.(\d*)/.exec(digits)?.[1].length ?? 0) + (percent ? 2 : 0);
     const exact = value === 0 || (!percent && value === 1);

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { group } from 'd3-array';
 
 import { type DecisionRule, decisionRule, stepwiseRules } from '../../model/policy.js';
 import type { LogLabels } from '../episodes/labels.js';
@@ -29,7 +30,7 @@ export async function readPolicyFile(
 
 class PolicyFile {
   private readonly entries: readonly Entry[];
-  private readonly byStep = new Map<number, Entry[]>();
+  private readonly byStep: Map<number, Entry[]>;
   private readonly steps: number[];
 
   constructor(
@@ -37,8 +38,7 @@ class PolicyFile {
     private readonly labels: LogLabels,
   ) {
     this.entries = file.finish();
-    for (const entry of this.entries)
-      if (!this.byStep.get(entry.step)?.push(entry)) this.byStep.set(entry.step, [entry]);
+    this.byStep = group(this.entries, ({ step }) => step);
     this.steps = [...this.byStep.keys()].filter((step) => step !== ANY).sort((a, b) => a - b);
   }
 

@@ -1,4 +1,6 @@
 // Matches the labels that a policy or initial file spells to those of the log.
+import { group } from 'd3-array';
+
 import { perObject } from '../../model/memo.js';
 import { AS_LOGGED } from '../../model/policy.js';
 import type { Component } from '../episodes/labels.js';
@@ -130,11 +132,8 @@ export class LabelColumns {
     const given = [...levels.keys()].filter((at) => levels[at] !== ANY);
     let groups = this.byPattern.get(given.join());
     if (!groups) {
-      this.byPattern.set(given.join(), (groups = new Map()));
-      for (const index of this.components[0].levelOf.keys()) {
-        const key = given.map((at) => this.components[at].levelOf[index]).join();
-        if (!groups.get(key)?.push(index)) groups.set(key, [index]);
-      }
+      const keyOf = (index: number): string => given.map((at) => this.components[at].levelOf[index]).join();
+      this.byPattern.set(given.join(), (groups = group(this.components[0].levelOf.keys(), keyOf)));
     }
     return groups.get(given.map((at) => levels[at]).join()) ?? [];
   }

@@ -4,6 +4,16 @@ import { canonicalLabel, folded, remembering, trimmed, withDecimalPoint } from '
 /** What a row holds in one column, or what an expression makes of that. `null` is missing. */
 export type Value = string | number | boolean | null;
 
+/** A binned value as a rule sees it: known only to lie between the least and greatest that the log has in its bin. */
+export interface Bin {
+  readonly label: string;
+  readonly least: number;
+  readonly greatest: number;
+}
+
+export type Operand = Value | Bin;
+export type Present = Exclude<Operand, null>;
+
 /** A fault in one row. Whoever knows the file and line turns it into an `InputError`. */
 export class RowError extends Error {}
 
@@ -31,4 +41,17 @@ export function readFlag(value: Value): boolean {
   throw new RowError(
     `${quoted(String(value))} is neither true nor false. Use 1/0, true/false or yes/no, or give a comparison such as 'd.status == "dead"'.`,
   );
+}
+
+export function asText(operand: Present): string {
+  return typeof operand === 'object' ? operand.label : String(operand);
+}
+
+/** Unlike in JavaScript, the texts "false" and "no" are false. */
+export function asTruth(operand: Present): boolean {
+  if (typeof operand === 'boolean') return operand;
+  if (typeof operand === 'number') return operand !== 0;
+  const flag = flagOfText(asText(operand));
+  if (flag !== null) return flag;
+  throw new RowError(`${quoted(asText(operand))} is neither true nor false. Compare it with something, using ==.`);
 }

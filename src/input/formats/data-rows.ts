@@ -4,7 +4,7 @@ import { counted } from '../wording.js';
 import type { Row } from './batch.js';
 
 /** Tells the data of a CSV file or worksheet from its blank rows and repeated headers. */
-export class Grid {
+export class DataRows {
   private readonly namedWidth: number;
   /** That of the first row of data, which may differ from the header's by a trailing separator. */
   private width = -1;
