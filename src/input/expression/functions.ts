@@ -26,7 +26,7 @@ function family(
   return Object.entries(functions).map(([name, call]) => [name, { call: call as Callable['call'], ...how }]);
 }
 
-/** The start of the bin of this width that holds x. The allowance keeps 0.3 / 0.1 in the fourth. */
+/** The start of the bin of this width that holds x. Without 1e-14, 0.3 / 0.1 would round down to 2. */
 function bin(x: number, min: number, max: number, width: number, offset = 0): number {
   return x < min ? -Infinity : x > max ? Infinity : min + width * Math.floor(1e-14 + (x - min) / width + offset);
 }

@@ -82,11 +82,8 @@ function cellsFor({ estimators }: Sweep, folder: string): (dataset: SimulatedDat
   return ({ facts, units }) => {
     const hasEpisodes = units < Infinity;
     const key = `${hasEpisodes} ${facts.env}`;
-    if (!lists.has(key))
-      lists.set(
-        key,
-        estimators.flatMap((entry) => cellsOf(entry, folder, facts, hasEpisodes)),
-      );
-    return lists.get(key)!;
+    const cells = lists.get(key) ?? estimators.flatMap((entry) => cellsOf(entry, folder, facts, hasEpisodes));
+    lists.set(key, cells);
+    return cells;
   };
 }

@@ -1,5 +1,8 @@
+import { sum } from 'd3-array';
+
 import { sweepFigure } from '../../../report/figures/sweep.js';
 import type { Spec } from '../../../report/figures/theme.js';
+import { formatLevel } from '../../../report/words/format.js';
 import { grid } from '../../../stages/grid.js';
 import type { Row, Value } from '../../../stages/row.js';
 import type { Figure } from '../../../stages/pipeline.js';
@@ -74,7 +77,7 @@ function sidesIn(rows: readonly Row[]): FigureEntry['show'] {
 }
 
 function captionOf({ datasets = 1, replicates = 0, level = 0.95 }: Sweep): string {
-  const bands = replicates > 0 ? `, shaded out to the ${Number((100 * level).toFixed(6))}% interval` : '';
+  const bands = replicates > 0 ? `, shaded out to the ${formatLevel(level)} interval` : '';
   return `Bounds on the policy's value${bands}${datasets > 1 ? ', averaged over the data sets that each panel counts' : ''}.`;
 }
 
@@ -107,10 +110,7 @@ function checkSize(spec: (rows: Row[]) => Spec, conditions: Block, path: Path, b
     ]);
     return Object.fromEntries(allowed) as Block;
   });
-  limit(
-    'rows',
-    kept.reduce((sum, block) => sum + sizeOf(block), 0),
-  );
+  limit('rows', sum(kept, sizeOf));
   const rows = kept.flatMap((block) => grid({ ...block, lower: 0 })) as Row[];
   const standIn = (value: Value): Value => (value === 'true' ? Math.PI : value);
   const numeric = rows.map((row) => ({ ...row, gamma: standIn(row.gamma), delta: standIn(row.delta) }) as Row);

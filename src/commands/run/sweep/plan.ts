@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { sum } from 'd3-array';
 
 import { messageOf } from '../../../engine/failure.js';
 import { loadExport } from '../../../engine/modules.js';
@@ -72,11 +73,11 @@ function planSamples(sweep: Sweep): Samples[] {
 
 function checkSize(sweep: Sweep, samples: readonly Samples[], entries: readonly Block[]): void {
   const { datasets: each = 1, replicates = 0, writeReplicates } = sweep;
-  const cells = entries.reduce((sum, entry) => sum + sizeOf(entry), 0);
-  const datasets = samples.reduce((sum, { block }) => {
-    const sets = block.episodes.reduce<number>((total, size) => total + (size === Infinity ? 1 : each), 0);
-    return sum + sets * (block.persistent?.length ?? 1);
-  }, 0);
+  const cells = sum(entries, sizeOf);
+  const datasets = sum(samples, ({ block }) => {
+    const sets = sum(block.episodes, (size) => (size === Infinity ? 1 : each));
+    return sets * (block.persistent?.length ?? 1);
+  });
   const limits = [
     ['estimators', cells, GRID_LIMIT, 'combinations of parameters'],
     ['datasets', datasets, SWEEP_LIMITS.datasets, 'data sets'],

@@ -19,7 +19,7 @@ const anyValues = z.record(z.string(), axis(z.union([z.number(), z.string(), z.b
 const policy = z.enum(['evaluation', 'logged']);
 
 /** A method's parameters as a sweep gives them. Only Γ has no default, and both it and Δ may be the environment's own. */
-function axesOf(parameters: Method['parameters']): Record<string, z.ZodType> {
+function axisSchemas(parameters: Method['parameters']): Record<string, z.ZodType> {
   const axes = Object.entries(parameters).map(([name, value]) => {
     const orTrue = z
       .union([value, z.literal('true')])
@@ -36,12 +36,12 @@ const BOUND_AXES = {
 };
 
 const builtInEstimators = [...BUILT_IN].map(([name, { parameters, method }]) =>
-  z.strictObject({ name: z.literal(name), ...axesOf(parameters), ...(method && BOUND_AXES) }),
+  z.strictObject({ name: z.literal(name), ...axisSchemas(parameters), ...(method && BOUND_AXES) }),
 );
 
 /** What a user's estimator may take beside `module`. */
 export const STANDARD_AXES = z
-  .object({ ...axesOf({ ...PARAMETERS, p: share(0.5) }), side: BOUND_AXES.side })
+  .object({ ...axisSchemas({ ...PARAMETERS, p: share(0.5) }), side: BOUND_AXES.side })
   .partial().shape;
 
 const ownEstimator = z.strictObject({
