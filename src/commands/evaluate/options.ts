@@ -163,7 +163,7 @@ export function isSet(options: object, name: string): boolean {
   return value !== undefined && value !== false;
 }
 
-export function refuseTogether(options: object, name: string, others: readonly string[]): void {
+function refuseTogether(options: object, name: string, others: readonly string[]): void {
   const clash = isSet(options, name) ? others.find((other) => isSet(options, other)) : undefined;
   if (clash) throw new InputError(`${flag(name)} cannot be used with ${flag(clash)}. Leave one of them out.`);
 }

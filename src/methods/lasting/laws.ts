@@ -38,7 +38,7 @@ export function roundingOf(nodes: Float64Array): number {
 }
 
 /** The distribution function of a point mass at `value`, averaged from `low` to `high`. */
-export function pointBelow(value: number, low: number, high: number, rounding: number): number {
+function pointBelow(value: number, low: number, high: number, rounding: number): number {
   return value <= low + rounding ? 1 : value >= high - rounding ? 0 : (high - value) / (high - low);
 }
 

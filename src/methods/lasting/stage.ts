@@ -44,7 +44,7 @@ export function stageOf(selection: Selection, sign: Sign, mostLevels: number): S
   return { selection, parts, size };
 }
 
-export function partOf(rows: Rows, isChosen: boolean, sign: Sign, mostLevels: number): Part {
+function partOf(rows: Rows, isChosen: boolean, sign: Sign, mostLevels: number): Part {
   const moves = movesOf(rows.table, mostLevels);
   const { levels, slots, pairStart, move } = moves;
   const isUsed = new Uint8Array(levels.length * slots);

@@ -1,4 +1,4 @@
-export const BACKUP_NAMES = ['fqe', 'confounded-fqe', 'any-confounder', 'robust-mdp', 'robust-mdp-per-action'] as const;
+const BACKUP_NAMES = ['fqe', 'confounded-fqe', 'any-confounder', 'robust-mdp', 'robust-mdp-per-action'] as const;
 
 /** `robust-mdp` is s-rectangular and `robust-mdp-per-action` (s,a)-rectangular; both have a two-valued `u`. */
 export type BackupName = (typeof BACKUP_NAMES)[number];
