@@ -2,7 +2,7 @@ import type { Side } from '../model/objective.js';
 import type { NamedPolicy } from '../model/policy.js';
 import type { Answer, Bounder, Point } from './bounder.js';
 import type { Estimate, Outcome, Tipping, Verdict } from './evaluation.js';
-import { tippingPoint } from './tipping.js';
+import { type Probe, tippingPoint } from './tipping.js';
 
 const POINT_TOLERANCE = 1e-6;
 /** Sampling error is far larger than this, and the frontier takes many searches. */
@@ -14,7 +14,7 @@ const SURFACE_STEPS = 10;
 const SURFACE_DELTAS = [1, 1.25, 1.5, 2, 3, 5, 10, 30, 100, Infinity];
 const HORIZONS_SHOWN = 6;
 
-/** Bounds with their intervals at some points, the first of them at Γ = 1. */
+/** Bounds at some points, the first of them at Γ = 1. The others may lack their intervals. */
 export type Grid = readonly (Point & Answer)[];
 
 /** A policy set against the baseline. */
@@ -100,12 +100,14 @@ export class Comparison {
     const marginAt = async (gamma: number): Promise<number> =>
       marginOf((await bounder[isSure ? 'withIntervals' : 'bounds']([{ policy, gamma, delta, side }]))[0]);
     // At Γ = 1, Δ makes no difference.
-    const known = this.grid.filter((point) => point.delta === delta || point.gamma === 1);
-    const root = await tippingPoint(
-      marginAt,
-      tolerance,
-      known.map((point) => ({ gamma: point.gamma, margin: marginOf(point) })),
-    );
+    const points = this.grid.filter((point) => point.delta === delta || point.gamma === 1);
+    const known: Probe[] = [];
+    for (const point of points.sort((a, b) => a.gamma - b.gamma)) {
+      const margin = isSure && point.gain.ciLower === undefined ? await marginAt(point.gamma) : marginOf(point);
+      known.push({ gamma: point.gamma, margin });
+      if (margin <= 0) break;
+    }
+    const root = await tippingPoint(marginAt, tolerance, known);
     // A bound that meets the baseline only in the limit comes within rounding of it at some huge Γ.
     return root > HUGE_GAMMA && (await marginAt(Infinity)) > -2 * this.tie ? Infinity : root;
   }

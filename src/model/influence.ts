@@ -1,8 +1,12 @@
 // The transpose of `tabulate`: from a value's derivatives in the tables to its derivatives in the episodes' counts.
-import { CENSORED, END } from './episodes.js';
+import { CENSORED, END, type Episodes } from './episodes.js';
+import { perObject } from './memo.js';
 import { LOST } from './patterns.js';
 import type { Model, OutcomeTable } from './table.js';
 import { episodeWeights, type IndexedLog } from './tabulate.js';
+
+/** With this many rows to a pattern, it is faster for each row to look its effect up than for each pattern to hand it out. */
+const SHARED_BY = 2;
 
 /** How a value moves with one table, summed over the steps that use it. */
 export interface TableEffects {
@@ -23,32 +27,54 @@ export function episodeScores(
   startValues: Float64Array,
 ): Float64Array {
   const { episodes, firstState } = log;
-  const weights = episodeWeights(episodes);
+  const { weights, total } = weightsOf(episodes);
   const scores = new Float64Array(weights.length);
-  let total = 0;
-  for (let episode = 0; episode < scores.length; episode++) total += weights[episode];
   const value = model.start.reduce((sum, share, state) => sum + share * startValues[state], 0);
   for (let episode = 0; episode < scores.length; episode++) {
     scores[episode] = (startValues[firstState[episode]] - value) / total;
   }
-  const account = { log, weights, scores };
+  const patternCount = log.patterns.next.length;
+  const ofPattern = patternCount * SHARED_BY <= log.patternOfRow.length ? new Float64Array(patternCount) : undefined;
+  const account = { log, weights, scores, ofPattern };
   model.tables.forEach((table, layer) => {
     const [plain, chosen] = [effects.get(table), table.whenChosen && effects.get(table.whenChosen)];
     if (plain) credit(account, layer, table, plain.outcome, propensityEffects(table, plain.action));
     if (chosen) credit(account, layer, table.whenChosen!, chosen.outcome, undefined, log.inversePropensity);
   });
+  if (ofPattern) addByRow(log, ofPattern, scores);
   const { weight } = episodes;
   for (let episode = 0; weight && episode < scores.length; episode++) scores[episode] *= weight[episode];
   return scores;
 }
 
+const weightsOf = perObject((episodes: Episodes) => {
+  const weights = episodeWeights(episodes);
+  return { weights, total: weights.reduce((sum, weight) => sum + weight, 0) };
+});
+
+function addByRow(
+  { episodes: { episodeStart }, patternOfRow }: IndexedLog,
+  ofPattern: Float64Array,
+  scores: Float64Array,
+): void {
+  for (let episode = 0, row = 0; episode < scores.length; episode++) {
+    let sum = 0;
+    for (const end = episodeStart[episode + 1]; row < end; row++) sum += ofPattern[patternOfRow[row]];
+    scores[episode] += sum;
+  }
+}
+
+interface Account {
+  readonly log: IndexedLog;
+  readonly weights: Float64Array;
+  readonly scores: Float64Array;
+  /** If given, an effect that all of a pattern's rows share is left here instead. */
+  readonly ofPattern?: Float64Array;
+}
+
 /** Adds each row's effect through one table to its episode's score. `factor` is the row's own weight in that table. */
 function credit(
-  {
-    log: { patterns, visitor, visitStart },
-    weights,
-    scores,
-  }: { log: IndexedLog; weights: Float64Array; scores: Float64Array },
+  { log: { patterns, visitor, visitStart }, weights, scores, ofPattern }: Account,
   layer: number,
   table: OutcomeTable,
   outcomeEffect: Float64Array,
@@ -81,6 +107,7 @@ function credit(
       else effect += (mean + stretch * (outcomeEffect[pattern + offset] - mean)) / known;
       const last = visitStart[pattern + 1];
       if (factor) for (; visit < last; visit++) scores[visitor[visit]] += effect * factor[visit];
+      else if (ofPattern) ofPattern[pattern] += effect;
       else for (; visit < last; visit++) scores[visitor[visit]] += effect;
     }
   }

@@ -56,7 +56,7 @@ export function episodeWeights(episodes: Episodes, counts = copiesOf(episodes)):
 }
 
 /** The model of a log in which episode `e` occurs `counts[e]` times; by default as often as it was logged. */
-export function tabulate(log: IndexedLog, counts: Int32Array = copiesOf(log.episodes)): Model {
+export function tabulate(log: IndexedLog, counts = log.episodes.copies): Model {
   const { episodes, time, patterns, firstState, inversePropensity } = log;
   const layers = patterns.layerStart.length - 1;
   if (!fitsTables(log)) {
@@ -66,8 +66,8 @@ export function tabulate(log: IndexedLog, counts: Int32Array = copiesOf(log.epis
     );
   }
   const weights = episodeWeights(episodes, counts);
-  const weight = patternTotals(log, weights);
-  const rows = episodes.weight && patternTotals(log, new Float64Array(counts));
+  const rows = patternTotals(log, counts && (episodes.weight ? new Float64Array(counts) : weights));
+  const weight = episodes.weight ? patternTotals(log, weights) : rows;
   const inverseWeight = inversePropensity && patternTotals(log, weights, inversePropensity);
   const tables = Array.from({ length: layers }, (_, layer): OutcomeTable => {
     const table = tableOfPatterns(patterns, layer, weight, rows);
@@ -83,17 +83,18 @@ export function tabulate(log: IndexedLog, counts: Int32Array = copiesOf(log.epis
   return modelOfTables(patterns, tables, start, time);
 }
 
-/** Reading the weights in order of pattern is several times faster than adding each row to its pattern. */
+/** Reading the weights in order of pattern is several times faster than adding each row to its pattern. They are 1 by default. */
 function patternTotals(
   { visitor, visitStart }: IndexedLog,
-  weights: Float64Array,
+  weights?: Float64Array,
   factor?: Float64Array,
 ): Float64Array {
   const totals = new Float64Array(visitStart.length - 1);
   for (let pattern = 0, visit = 0; pattern < totals.length; pattern++) {
     const end = visitStart[pattern + 1];
     let total = 0;
-    if (factor) for (; visit < end; visit++) total += weights[visitor[visit]] * factor[visit];
+    if (!weights) total = end - visitStart[pattern];
+    else if (factor) for (; visit < end; visit++) total += weights[visitor[visit]] * factor[visit];
     else for (; visit < end; visit++) total += weights[visitor[visit]];
     totals[pattern] = total;
   }

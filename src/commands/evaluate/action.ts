@@ -35,11 +35,13 @@ export async function runEvaluate(log: string | undefined, flags: EvaluateFlags)
   checkOutputs({ report, csv, details, save }, [analysis.log, analysis.table, analysis.initial, ...policyFiles]);
   checkOutputs({ report, csv, details }, [saved]);
 
+  const brief = !json && !diagnostics && report === undefined;
   let detailRows: Detail[] = [];
   const evaluation = await evaluate(analysis, {
     ...terminalListeners(),
     workers,
-    brief: !json && !diagnostics && report === undefined,
+    brief,
+    summaryOnly: brief && csv === undefined,
     surface: report !== undefined,
     onDetails: details === undefined ? undefined : (rows) => (detailRows = rows),
   });

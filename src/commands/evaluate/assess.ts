@@ -11,7 +11,6 @@ import type {
 } from '../../inference/evaluation.js';
 import { unitCount } from '../../inference/resample.js';
 import { Comparison, type Grid } from '../../inference/verdict.js';
-import type { Method } from '../../methods/method.js';
 import { dataSample } from '../../methods/sample.js';
 import { ROUNDING } from '../../model/objective.js';
 import { currentPractice, type NamedPolicy } from '../../model/policy.js';
@@ -51,21 +50,20 @@ export async function assess(
     const [logged] = await againstPractice.withIntervals([{ policy: practice, gamma: 1, delta }]);
     const baselineGrid = evidence.baseline && (await gridOf(againstPractice, baseline, settings));
     const tie = ROUNDING * (evidence.scale + Math.abs(logged.lower));
-    const compare = async (by: Method, policy: NamedPolicy): Promise<Comparison> => {
-      const bounder = stages.bounder(by, baseline);
-      return new Comparison(bounder, await gridOf(bounder, policy, settings), premises.outcome.better, tie);
-    };
+    const [own, beside] = [stages.bounder(method, baseline), method.fresh && stages.bounder(method.fresh, baseline)];
+    const { better } = premises.outcome;
     const contests: Contest[] = [];
     for (const policy of evidence.policies) {
+      const grid = await gridOf(own, policy, settings);
       contests.push({
-        main: await compare(method, policy),
-        fresh: method.fresh && (await compare(method.fresh, policy)),
+        main: new Comparison(own, grid, better, tie),
+        fresh: beside && new Comparison(beside, await freshGrid(beside, grid, options), better, tie),
       });
     }
 
-    const inspect = await inspector(evidence, fit, settings);
+    const inspect = await inspector(evidence, fit, settings, options);
     const comparisons = contests.map(({ main }) => main);
-    const benchmarks = await inspect.benchmarks(stages.bounder(method, baseline), comparisons);
+    const benchmarks = await inspect.benchmarks(own, comparisons);
     const verdicts = [];
     for (const { main, fresh } of contests) {
       const tipping = await main.tipping(delta);
@@ -111,6 +109,16 @@ async function gridOf(bounder: Bounder, policy: NamedPolicy, axes: Settings): Pr
   const gammas = [...new Set([1, ...axes.gamma])];
   const points = gammas.flatMap((gamma) => axes.delta.map((delta): Point => ({ policy, gamma, delta })));
   return (await bounder.withIntervals(points)).map((answer, index) => ({ ...points[index], ...answer }));
+}
+
+/** The same points for a fresh factor. At Γ = 1 there is no hidden factor, so those answers stand. */
+async function freshGrid(bounder: Bounder, lasting: Grid, { summaryOnly }: EvaluateOptions): Promise<Grid> {
+  const points = lasting.flatMap(({ policy, gamma, delta }): Point[] => (gamma > 1 ? [{ policy, gamma, delta }] : []));
+  const answers = points.length > 0 ? await bounder[summaryOnly ? 'bounds' : 'withIntervals'](points) : [];
+  return [
+    ...lasting.filter(({ gamma }) => gamma === 1),
+    ...answers.map((answer, at) => ({ ...points[at], ...answer })),
+  ];
 }
 
 function rowsOf({ main, fresh }: Contest, baseline?: Grid): BoundRow[] {

@@ -13,7 +13,7 @@ import { randomStream } from '../../model/random.js';
 import type { Fit } from './choose-fit.js';
 import { ownValues } from './choose-method.js';
 import type { Evidence } from './evidence.js';
-import type { Settings } from './settings.js';
+import type { EvaluateOptions, Settings } from './settings.js';
 
 /** The width is explained at the Γ nearest this, a moderate amount of hidden bias. */
 const FOCUS_GAMMA = 2;
@@ -33,6 +33,7 @@ export async function inspector(
   { data, policies }: Evidence,
   { method, source, objective }: Fit,
   settings: Settings,
+  { summaryOnly }: EvaluateOptions,
 ): Promise<Inspector> {
   const fit = await fitted(method, dataSample(source, [settings.seed]));
   const { states } = data.labels;
@@ -51,9 +52,10 @@ export async function inspector(
   async function diagnose(grid: Grid): Promise<PolicyDiagnostics> {
     const [{ policy }] = grid;
     const width = widthOf(grid);
-    const { drivers = [], ...diagnosis } =
-      (await method.diagnose?.(fit, questionOf(policy, width.gamma, width.delta))) ?? {};
-    const named = drivers.map(({ state, share }) => ({ state: states[state], share }));
+    // Only the drivers depend on Γ, and at 1 they cost next to nothing.
+    const question = questionOf(policy, summaryOnly ? 1 : width.gamma, width.delta);
+    const { drivers = [], ...diagnosis } = (await method.diagnose?.(fit, question)) ?? {};
+    const named = summaryOnly ? [] : drivers.map(({ state, share }) => ({ state: states[state], share }));
     return { policy: policy.name, ...diagnosis, width, drivers: named };
   }
 

@@ -12,6 +12,8 @@ export interface EvaluateOptions<Own = object> {
   readonly workers?: number;
   /** Leave out each verdict's `frontier` and `changes`, which saves time. */
   readonly brief?: boolean;
+  /** Leave out `drivers` and the intervals of each row's `fresh`, which the terminal's summary does not show. */
+  readonly summaryOnly?: boolean;
   /** Also compute each verdict's `surface` and `overHorizon`, which the report plots. */
   readonly surface?: boolean;
   /** Called once the data are read, before the bounds are computed. */
