@@ -12,7 +12,7 @@ const QUANTILE_CUTS = 80;
 /** Quantiles alone would lump a long tail together. */
 const EVEN_CUTS = 24;
 const MOST_SORTED = 50_000;
-/** Values closer than this share of the largest are one value. */
+/** Values closer than this share of their size are one value. */
 const ROUNDING = 1e-13;
 const MOST_CODES = 2 ** 16;
 
@@ -45,17 +45,22 @@ export function binTops(values: ArrayLike<number>): Float64Array {
   if (known === 0) return new Float64Array(0);
   sample.push(least, greatest);
   const sorted = Float64Array.from(sample).sort();
-  const rounding = ROUNDING * Math.max(-least, greatest);
-  const lastOfRuns = (all: Float64Array): Float64Array =>
-    all.filter((value, index) => !(all[index + 1] - value <= rounding));
   const distinct = lastOfRuns(sorted);
   if (distinct.length <= QUANTILE_CUTS + EVEN_CUTS) return distinct;
   const tops = new Set([least, greatest]);
+  // A wild value, which may be a code for something else, has a bin to itself. The least always does.
+  const second = distinct.at(-2)!;
+  if (greatest - second > second - least) tops.add(second);
   for (let cut = 1; cut < QUANTILE_CUTS; cut++) tops.add(sorted[Math.floor((cut * sorted.length) / QUANTILE_CUTS)]);
   for (let cut = 1; cut < EVEN_CUTS; cut++) {
     tops.add(sorted[bisectLeft(sorted, least + ((greatest - least) * cut) / EVEN_CUTS, 0, sorted.length - 1)]);
   }
   return lastOfRuns(Float64Array.from(tops).sort());
+}
+
+/** One of each group of ascending values that differ only by rounding. */
+function lastOfRuns(sorted: Float64Array): Float64Array {
+  return sorted.filter((value, index) => !(sorted[index + 1] - value <= ROUNDING * Math.abs(value)));
 }
 
 /** Categories, given as indices from 0, with NaN or a negative for a blank. Levels of one row count as blanks. */

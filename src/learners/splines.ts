@@ -23,6 +23,8 @@ const GROUPS = [1, 2, 3, 4, 6, 10];
 const FIRST_CURVE = 3;
 /** The spline is straight beyond this share of the bins at each end. */
 const EDGE = 0.08;
+/** It is level beyond this many times the span of its knots, so that one wild value cannot flatten the rest. */
+const FURTHEST = 5;
 /** Keeps the factorisation defined where the rows leave a term undetermined. */
 const RIDGE = 1e-7;
 
@@ -35,7 +37,7 @@ const basisOf = perObject((centres: Float64Array): Float64Array[] => {
     return centres[below] + (position - below) * (centres[below + 1] - centres[below]);
   };
   const [first, last] = [at(EDGE), at(1 - EDGE)];
-  const scaled = (value: number): number => (value - first) / (last - first);
+  const scaled = (value: number): number => Math.max(-FURTHEST, Math.min(FURTHEST, (value - first) / (last - first)));
   const cubic = (x: number, knot: number): number =>
     x <= 1 ? Math.max(0, x - knot) ** 3 / (1 - knot || 1) : (1 - knot) ** 2 + 3 * (x - 1) * (x - knot);
   const curves = KNOTS.map((share) => scaled(at(EDGE + share * (1 - 2 * EDGE)))).map(

@@ -56,3 +56,10 @@ test('weights count', (t) => {
   )(data.testRows);
   t.true(Math.abs(predicted[0] - 0.75) < 1e-9);
 });
+
+test('one wild value does not hide a column', (t) => {
+  const data = gaussianData(6, SIZE, 1);
+  const columns = [numericColumn(data.x.map(([a], row) => (row === 7 ? 1e300 : a)))];
+  const error = errorOf(data, ([a]) => a, { columns, isPlain: true });
+  t.true(error < 0.15, `${error}`);
+});

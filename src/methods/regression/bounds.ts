@@ -112,7 +112,7 @@ function termsAt(nominal: Nominal, confounding: Confounding): Terms {
   });
 }
 
-const exposures = perObject((_: Nominal): Partial<Record<Sign, Exposure[]>> => ({}));
+const exposures = perObject((_nominal: Nominal): Partial<Record<Sign, Exposure[]>> => ({}));
 
 /** One more row among an arm's n has the weight 1/(n + 1), and up to b times that for the rows that it stands in for. */
 function imaginedRow(nominal: Nominal, { tilt, confoundedSteps, sign }: Confounding): number {

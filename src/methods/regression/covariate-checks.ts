@@ -3,7 +3,8 @@ import { perObject } from '../../model/memo.js';
 import type { Diagnosis } from '../diagnosis.js';
 import type { Fitted } from './fitted.js';
 import { LOST } from './ordered-log.js';
-import { NO_DATA, type Stage } from './stages.js';
+import { NO_DATA } from './options.js';
+import type { Stage } from './stages.js';
 import { oddsAgainst } from './weights.js';
 
 /** A covariate gives away what it explains this much of, alone. */

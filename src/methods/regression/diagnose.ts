@@ -7,7 +7,7 @@ import { logLosses } from './chances.js';
 import { balanceOf, giveawaysOf } from './covariate-checks.js';
 import { type Fitted, problemOf } from './fitted.js';
 import { meanOver, type Nominal, valueAt } from './nominal.js';
-import { NO_DATA } from './stages.js';
+import { NO_DATA } from './options.js';
 
 export async function diagnose(fitted: Fitted, { policy, objective }: Question): Promise<Diagnosis> {
   const problem = problemOf(fitted, policy, objective);

@@ -47,7 +47,7 @@ export async function fitRegression({ episodes, counts, seed }: Sample): Promise
 /** A problem holds several numbers for each row and fold, so only this many objectives of a policy are kept. */
 const KEPT_OBJECTIVES = 3;
 
-const problemsOf = perObject((_: Fitted) => perObject((_: Policy) => recent<Problem>(KEPT_OBJECTIVES)));
+const problemsOf = perObject((_fitted: Fitted) => perObject((_policy: Policy) => recent<Problem>(KEPT_OBJECTIVES)));
 
 export function problemOf(fitted: Fitted, policy: Policy, objective: Objective): Problem {
   const key = `${objective.horizon} ${objective.discount}`;

@@ -5,7 +5,8 @@ import type { Sign } from '../../model/objective.js';
 import { NO_TILT, type Tilt } from '../lasting/tilt.js';
 import { FIGURES, LawSet, MEAN, SPREAD_NODES, TILTED_MEAN, TILTED_VARIANCE, VARIANCE } from './law-set.js';
 import { MOST_PER_LAW, type Outcomes, type Stratum } from './outcomes.js';
-import { NO_DATA, signed, type Stage, worstOutcome } from './stages.js';
+import { NO_DATA } from './options.js';
+import { signed, type Stage, worstOutcome } from './stages.js';
 
 export interface Confounding {
   readonly tilt: Tilt;

@@ -4,7 +4,8 @@ import type { Sign } from '../../model/objective.js';
 import type { OrderedLog } from './ordered-log.js';
 import { fitOutcomes, type Outcomes } from './outcomes.js';
 import { reportProgress } from './progress.js';
-import { NO_DATA, type Stage } from './stages.js';
+import { NO_DATA } from './options.js';
+import type { Stage } from './stages.js';
 import { type Weights, weightsOf } from './weights.js';
 
 /** One fold's regressions and weights, for each stage. */

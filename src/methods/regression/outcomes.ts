@@ -10,7 +10,8 @@ import { gathered, indices, sortByKey } from '../../model/sort.js';
 import { indicesWhere } from '../../model/strata.js';
 
 import { type OrderedLog, valuesAt } from './ordered-log.js';
-import { NO_DATA, type Stage, worstOutcome } from './stages.js';
+import { NO_DATA } from './options.js';
+import { type Stage, worstOutcome } from './stages.js';
 import { stratify } from './strata.js';
 
 /** One fold's view of a stage. Values are in the rewards' own sign. */

@@ -9,7 +9,8 @@ import { END } from '../../model/episodes.js';
 import { BOUNDING_MEAN, FIGURES, SPREAD } from './law-set.js';
 import type { StageLaws } from './laws.js';
 import type { OrderedLog } from './ordered-log.js';
-import { MOST_NODES, NO_DATA } from './stages.js';
+import { NO_DATA } from './options.js';
+import { MOST_NODES } from './stages.js';
 import { Utilities } from './utilities.js';
 import { oddsAgainst, type Weights } from './weights.js';
 

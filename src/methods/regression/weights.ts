@@ -3,7 +3,8 @@ import { sum } from 'd3-array';
 
 import { type OrderedLog, valuesAt } from './ordered-log.js';
 import type { Outcomes } from './outcomes.js';
-import { NO_DATA, type Stage } from './stages.js';
+import { NO_DATA } from './options.js';
+import type { Stage } from './stages.js';
 
 /**
  * The rows that took an arm stand in for those that did not: one with weight w and odds (1 − π)/π stands in for
