@@ -45,6 +45,8 @@ export interface EngineOptions {
   readonly cache?: string;
   /** Threads for large jobs, by default one for each core. With 1, everything runs in the calling thread. */
   readonly workers?: number;
+  /** How long the calling thread works alone before threads are started. By default 500. */
+  readonly inlineMilliseconds?: number;
   /** A Redis server through which workers on any machines do the work instead. */
   readonly queue?: QueueOptions;
 }
@@ -148,7 +150,7 @@ async function assemble(options: EngineOptions, report: Report): Promise<Parts> 
   const cache = folder === undefined ? undefined : new (await import('./cache/cache.js')).Cache(folder);
   const executor = queue
     ? await (await import('./queue/executor.js')).QueueExecutor.connect(queue, report)
-    : new LocalExecutor(workers, cache);
+    : new LocalExecutor(workers, cache, options.inlineMilliseconds);
   return { cache, executor, scheduler: new Scheduler(executor) };
 }
 

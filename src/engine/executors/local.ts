@@ -14,12 +14,13 @@ export class LocalExecutor implements Executor {
   constructor(
     private readonly workers: number,
     private readonly cache?: Cache,
+    private readonly inlineMilliseconds = INLINE_MILLISECONDS,
   ) {
     this.thisThread = new ThisThread(cache);
   }
 
   private get isPooled(): boolean {
-    return this.workers > 1 && this.spent >= INLINE_MILLISECONDS;
+    return this.workers > 1 && this.spent >= this.inlineMilliseconds;
   }
 
   /** One job more than there are threads, so that none waits for this one to hand out the next. */

@@ -33,18 +33,20 @@ export class ThisThread {
   }
 
   private input(task: Task, computed: string[]): unknown {
-    if (isGiven(task)) return task.value;
     const key = localKey(task);
-    const input =
-      this.recent.get(key) ??
-      loadOrCompute(task, this.cache, () => this.call(task, computed)).then(({ value, origin }) => {
-        if (origin === 'computed') computed.push(task.stage);
-        return value;
-      });
+    const input = this.recent.get(key) ?? this.obtain(task, computed);
     this.recent.delete(key);
     this.recent.set(key, input);
     if (this.recent.size > REMEMBERED) this.recent.delete(this.recent.keys().next().value!);
     input.catch(() => this.recent.delete(key));
     return input;
+  }
+
+  private async obtain(task: Task, computed: string[]): Promise<unknown> {
+    // Each job brings a thread a new copy. Only the first is kept, so that what is derived from it is derived once.
+    if (isGiven(task)) return task.value;
+    const { value, origin } = await loadOrCompute(task, this.cache, () => this.call(task, computed));
+    if (origin === 'computed') computed.push(task.stage);
+    return value;
   }
 }
