@@ -1,5 +1,4 @@
 import { episodeCount } from '../../model/episodes.js';
-import { perObject } from '../../model/memo.js';
 import { indicesWhere } from '../../model/strata.js';
 import { subset } from '../../model/subset.js';
 import { type IndexedLog, indexLog } from '../../model/tabulate.js';
@@ -10,9 +9,9 @@ const MOST_ROWS = 1_000_000;
 const GOLDEN = (Math.sqrt(5) - 1) / 2;
 
 /** The log that tests read: a long one's episodes are thinned evenly. */
-export const thinned = perObject((log: IndexedLog): IndexedLog => {
+export function thinned(log: IndexedLog): IndexedLog {
   const share = MOST_ROWS / log.patternOfRow.length;
   if (share >= 1) return log;
   const kept = indicesWhere(episodeCount(log.episodes), (episode) => (episode * GOLDEN) % 1 < share);
   return indexLog(subset(log.episodes, kept), log.time);
-});
+}

@@ -5,6 +5,7 @@ import { END } from '../../model/episodes.js';
 import { perObject } from '../../model/memo.js';
 import type { Sign } from '../../model/objective.js';
 import type { OutcomeTable } from '../../model/table.js';
+import { floats } from '../tables/backups/scratch.js';
 import { branchesOf, STATE_OFFSET } from '../tables/branches.js';
 import { type Extent, spaced } from './spacing.js';
 
@@ -123,18 +124,16 @@ function splitMoves(table: OutcomeTable, levels: Float64Array): Moves {
   return { levels, slots, pairStart, probability: probability.slice(0, size), move: move.slice(0, size) };
 }
 
-const outcomeArray = perObject((table: OutcomeTable) => new Float64Array(table.reward.length));
-
 /**
  * A quantity for each of `moves`' entries, as one for each of the table's outcomes: the transpose of the split. There may
- * be ten million, so the table's next call overwrites them.
+ * be ten million, so they are scratch.
  */
 export function perOutcome(table: OutcomeTable, moves: Moves, ofEntry: Float64Array): Float64Array {
   if (moves.pairStart === table.pairStart) return ofEntry;
   const { levels, slots, move } = moves;
   const { reward } = table;
   const { pairStart, branchStart, slot } = branchesOf(table);
-  const ofOutcome = outcomeArray(table).fill(0);
+  const ofOutcome = floats(reward.length);
   const ofLevel = new Float64Array(levels.length);
   for (let pair = 0; pair + 1 < pairStart.length; pair++) {
     for (let branch = pairStart[pair], entry = moves.pairStart[pair]; branch < pairStart[pair + 1]; branch++) {

@@ -1,7 +1,7 @@
 // Each bound makes and drops working arrays as large as its tables. Inside `withScratch` they are cut from one buffer that
 // is used again. Without it, `evaluate` of a fresh factor on a million rows with 10,000 states takes about 9% longer.
 
-const MOST_BYTES = 2 ** 26;
+const MOST_BYTES = 2 ** 28;
 
 let buffer = new ArrayBuffer(0);
 let used = 0;
