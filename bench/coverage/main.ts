@@ -24,13 +24,13 @@ const HALVES = {
   lasting: {
     estimator: 'lasting',
     strengths: CONFOUNDED,
-    logsFor: ({ states, horizon }: Size) => (states * horizon < 100 ? 200 : 50),
+    logsFor: ({ states, horizon }: Size) => (states * horizon < 100 ? 300 : 80),
   },
 };
 
 type Size = Record<'episodes' | 'states' | 'actions' | 'horizon', number>;
 
-const [only, seed = 'study'] = process.argv.slice(2);
+const [only, seed = 'coverage'] = process.argv.slice(2);
 const engine = createEngine({ workers: 1 });
 mkdirSync(FOLDER, { recursive: true });
 for (const [hidden, { estimator, strengths, logsFor }] of Object.entries(HALVES)) {
