@@ -35,13 +35,16 @@ export function episodeScores(
   }
   const patternCount = log.patterns.next.length;
   const ofPattern = patternCount * SHARED_BY <= log.patternOfRow.length ? new Float64Array(patternCount) : undefined;
+  // Otherwise what all of a state's rows share is looked up, which leaves nothing to hand out in a pair that is not taken.
+  const ofState = !ofPattern && model.time === 'pooled' ? new Float64Array(model.stateCount) : undefined;
   const account = { log, weights, scores, ofPattern };
   model.tables.forEach((table, layer) => {
     const [plain, chosen] = [effects.get(table), table.whenChosen && effects.get(table.whenChosen)];
-    if (plain) credit(account, layer, table, plain.outcome, propensityEffects(table, plain.action));
+    if (plain) credit(account, layer, table, plain.outcome, propensityEffects(table, plain.action, ofState));
     if (chosen) credit(account, layer, table.whenChosen!, chosen.outcome, undefined, log.inversePropensity);
   });
-  if (ofPattern) addByRow(log, ofPattern, scores);
+  if (ofPattern) addByRow(episodes, log.patternOfRow, ofPattern, scores);
+  if (ofState) addByRow(episodes, episodes.state, ofState, scores);
   const { weight } = episodes;
   for (let episode = 0; weight && episode < scores.length; episode++) scores[episode] *= weight[episode];
   return scores;
@@ -52,14 +55,10 @@ const weightsOf = perObject((episodes: Episodes) => {
   return { weights, total: weights.reduce((sum, weight) => sum + weight, 0) };
 });
 
-function addByRow(
-  { episodes: { episodeStart }, patternOfRow }: IndexedLog,
-  ofPattern: Float64Array,
-  scores: Float64Array,
-): void {
+function addByRow({ episodeStart }: Episodes, keyOfRow: Int32Array, ofKey: Float64Array, scores: Float64Array): void {
   for (let episode = 0, row = 0; episode < scores.length; episode++) {
     let sum = 0;
-    for (const end = episodeStart[episode + 1]; row < end; row++) sum += ofPattern[patternOfRow[row]];
+    for (const end = episodeStart[episode + 1]; row < end; row++) sum += ofKey[keyOfRow[row]];
     scores[episode] += sum;
   }
 }
@@ -106,15 +105,23 @@ function credit(
       else if (next[pattern] <= END) effect += outcomeEffect[pattern + offset] / known;
       else effect += (mean + stretch * (outcomeEffect[pattern + offset] - mean)) / known;
       const last = visitStart[pattern + 1];
-      if (factor) for (; visit < last; visit++) scores[visitor[visit]] += effect * factor[visit];
+      if (effect === 0) visit = last;
+      else if (factor) for (; visit < last; visit++) scores[visitor[visit]] += effect * factor[visit];
       else if (ofPattern) ofPattern[pattern] += effect;
       else for (; visit < last; visit++) scores[visitor[visit]] += effect;
     }
   }
 }
 
-/** The effect of one more unit of weight in each pair, through the propensities of its state. */
-function propensityEffects({ stateStart, propensity, weight }: OutcomeTable, action: Float64Array): Float64Array {
+/**
+ * The effect of one more unit of weight in each pair, through the propensities of its state. With `ofState`, the part
+ * that a state's pairs share goes there.
+ */
+function propensityEffects(
+  { stateStart, propensity, weight }: OutcomeTable,
+  action: Float64Array,
+  ofState?: Float64Array,
+): Float64Array {
   const effects = new Float64Array(action.length);
   for (let state = 0; state + 1 < stateStart.length; state++) {
     let [mean, total] = [0, 0];
@@ -122,8 +129,9 @@ function propensityEffects({ stateStart, propensity, weight }: OutcomeTable, act
       mean += propensity[pair] * action[pair];
       total += weight[pair];
     }
+    if (ofState) ofState[state] = -mean / total;
     for (let pair = stateStart[state]; pair < stateStart[state + 1]; pair++)
-      effects[pair] = (action[pair] - mean) / total;
+      effects[pair] = (ofState ? action[pair] : action[pair] - mean) / total;
   }
   return effects;
 }

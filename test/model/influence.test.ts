@@ -9,7 +9,7 @@ import { eachSeed, episodesOf, integer, near } from '../support/models.js';
 const dot = (left, right) => left.reduce((sum, value, i) => sum + value * right[i], 0);
 const tablesOf = (model) => model.tables.flatMap((table) => [table, table.whenChosen ?? []].flat());
 
-function awkwardLog(random, hasPropensities) {
+function awkwardLog(random, hasPropensities, isContinuous) {
   const log = episodesOf(
     tabulated(40, () => {
       const states = tabulated(integer(random, 1, 3), () => integer(random, 0, 2));
@@ -17,7 +17,7 @@ function awkwardLog(random, hasPropensities) {
       return states.map((state, step) => [
         state,
         integer(random, 0, 1),
-        integer(random, 0, 1),
+        isContinuous ? Math.max(0, random.double() - 0.2) : integer(random, 0, 1),
         states[step + 1] ?? last,
       ]);
     }),
@@ -31,9 +31,9 @@ function awkwardLog(random, hasPropensities) {
 }
 
 test('scores match finite differences, with weights, censored and lost rows, and logged propensities', (t) => {
-  eachSeed('influence', 8, (random, seed) => {
-    const episodes = awkwardLog(random, seed % 2 === 0);
-    const log = indexLog(episodes, seed < 4 ? 'pooled' : 'per-step');
+  eachSeed('influence', 16, (random, seed) => {
+    const episodes = awkwardLog(random, seed % 2 === 0, seed >= 8);
+    const log = indexLog(episodes, seed % 8 < 4 ? 'pooled' : 'per-step');
     const model = tabulate(log);
     const startValues = model.start.map(() => random.double());
     // A linear function of the model, with random coefficients that are centred in each pair.
