@@ -65,7 +65,7 @@ function lowerBound(world: World, { gamma, delta = Infinity, isFresh }: Asked, s
       }),
     );
     // Only a survival world has choices with no data.
-    const worst = pointAt(Math.min(0, ...later.flat().map(meanOf)));
+    const worst = pointAt(Math.min(0, sign));
     later = actions.map((previous) =>
       STATES.map((z, state) => {
         const chances = world.behaviour(z, previous);

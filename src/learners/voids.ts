@@ -59,6 +59,12 @@ export function findVoids(columns: readonly Column[], happened: Uint8Array): Uin
       if (!widest?.size) break;
       const [inside, outside] = divide(rows, columns[widest.column], widest.isInside);
       for (const row of inside) isVoid[row] = 1;
+      // The void's edge lies somewhere in the next bin, so that bin's rows count as inside unless they show otherwise.
+      const { codes, centres, size } = columns[widest.column];
+      const isBeside = (code: number): boolean =>
+        code > 0 && ((code > 1 && !!widest.isInside[code - 1]) || !!widest.isInside[code + 1]);
+      if (centres && size > FINE_BINS)
+        for (const row of outside) isVoid[row] ||= +(!happened[row] && isBeside(codes[row]));
       if (path.length > 0) refine([...path, widest]);
       rows = outside;
     }

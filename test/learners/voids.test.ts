@@ -21,7 +21,8 @@ for (const [name, isEmpty] of Object.entries({
 })) {
   test(`${name} is found`, (t) => {
     const { right, wrong, missed } = judged(name, (values, row) => (isEmpty(values, row) ? 0 : 0.4));
-    t.true(missed < right / 5 && wrong < 0.005, JSON.stringify({ right, wrong, missed }));
+    // It may take in the bin at its edge, which holds an eightieth of the rows.
+    t.true(missed < right / 5 && wrong < 1 / 80, JSON.stringify({ right, wrong, missed }));
   });
 }
 

@@ -62,7 +62,8 @@ export function fitOutcomes(log: OrderedLog, stages: readonly Stage[], fold: num
     const target = reward.map((paid, row) => (next[row] >= 0 ? paid + values[index + 1][next[row]] : paid));
     lowest[index] = worstOutcome(stages, index, 1, (at, row) => values[at][row], lowest);
     highest[index] = worstOutcome(stages, index, -1, (at, row) => -values[at][row], highest);
-    const extremes = { lower: lowest[index], upper: -highest[index] };
+    // Fitted values fall short of the extremes, so a return of two values takes those themselves.
+    const extremes = stage.returns?.length === 2 ? stage.possible : { lower: lowest[index], upper: -highest[index] };
     const fit = fitStage(log, stage, fold, target, extremes, sign, fits[index + 1]?.usualScale ?? 0);
     values[index] = new Float64Array(rows.length);
     for (let option = 0; option < rowOf.length; option++)
