@@ -11,11 +11,18 @@ const clusterShares = perObject((episodes: Episodes): Float64Array => {
   return shares.map((share) => share / total);
 });
 
+interface ClusterScores {
+  readonly totals: Float64Array;
+  readonly allowance: number;
+  /** How many times clustering multiplies the variance, and so how many rows are worth one independent row. */
+  readonly designEffect: number;
+}
+
 /**
  * Each cluster's score, and the allowance for leaving out a cluster where the scores left out a row. A pivot's bias is
  * in proportion to its variance, so it grows as clustering makes the bound's variance grow.
  */
-export function byCluster(episodes: Episodes, scores: Float64Array): { totals: Float64Array; allowance: number } {
+export function byCluster(episodes: Episodes, scores: Float64Array): ClusterScores {
   const shares = clusterShares(episodes);
   const allowance = scores.reduce((sum, score) => sum + score);
   const totals = new Float64Array(shares.length);
@@ -32,7 +39,8 @@ export function byCluster(episodes: Episodes, scores: Float64Array): { totals: F
     totals[cluster] *= others / Math.max(Number.EPSILON, 1 - shares[cluster]);
     together += totals[cluster] ** 2 / others;
   }
-  return { totals, allowance: together > apart ? allowance * (together / apart) : allowance };
+  const designEffect = together > apart ? together / apart : 1;
+  return { totals, allowance: allowance * designEffect, designEffect };
 }
 
 /** Kish's (Σn)²/Σn², where n counts a cluster's episodes that bear on the bound, or on its difference from another. */

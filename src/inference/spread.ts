@@ -6,6 +6,9 @@ import { byCluster, effectiveClusters, effectiveEpisodes } from './clusters.js';
 /** A log of so few episodes and rows is far from linear in them, and costs little to resample. */
 const SMALL_LOG = { episodes: 10, rows: 1000 };
 
+/** Fewer than this easily miss the worst kind of cluster, so the imagined row counts as an independent one would. */
+const FEW_CLUSTERS = 8;
+
 /**
  * The sampling law of one side of a bound, in a few named numbers that can be cached and give a limit at any level.
  * Distances count outward: down from a lower bound, and up from an upper one.
@@ -33,7 +36,7 @@ export function spreadOf(side: Side, episodes: Episodes, bound: ScoredBound, les
   };
   if (!bound.scores || (less && !less.scores)) return { ...shared, resample: 1 };
   const sums = episodes.cluster
-    ? clusterSums(outward, episodes, bound.scores, less?.scores)
+    ? clusterSums(outward, episodes, shared.imagined, bound.scores, less?.scores)
     : { ...powerSums(outward, bound.scores, less?.scores, episodes.copies), clusters: effectiveEpisodes(episodes) };
   return { ...shared, ...sums, resample: Number(isSmall(episodes)) };
 }
@@ -90,11 +93,18 @@ function powerSums(outward: number, scores: Float64Array, less?: Float64Array, c
   };
 }
 
-function clusterSums(outward: number, episodes: Episodes, scores: Float64Array, less?: Float64Array): Spread {
+function clusterSums(
+  outward: number,
+  episodes: Episodes,
+  imagined: number,
+  scores: Float64Array,
+  less?: Float64Array,
+): Spread {
   const [own, other] = [byCluster(episodes, scores), less && byCluster(episodes, less)];
   const sums = powerSums(outward, own.totals, other?.totals);
   return {
     ...sums,
+    imagined: imagined * (own.totals.length < FEW_CLUSTERS ? own.designEffect : 1),
     allowance: outward * (own.allowance - (other?.allowance ?? 0)),
     // A few clusters are skewed by chance, so that may only widen the interval.
     cubes: Math.max(0, sums.cubes),

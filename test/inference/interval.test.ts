@@ -123,10 +123,14 @@ test('a skewed mean gets the quantile that drawing the weights gives', async (t)
 });
 
 test("a few clusters get about Student's interval for their means", async (t) => {
-  const means = [-2, -1, 0, 0, 1, 2];
+  const means = [-2, -1, -1, 0, 0, 1, 1, 2];
   const kinds = means.flatMap((mean) => Array.from({ length: 500 }, (_, row) => [0, mean + (row % 2 ? 1 : -1)]));
   const log = { ...decisions(kinds), copies: undefined, cluster: Int32Array.from(kinds, (_, row) => row / 500) };
-  near(t, await limit('upper', log), 2.571 * Math.sqrt(2 / 6), 0.01);
+  near(t, await limit('upper', log), 2.365 * Math.sqrt(12 / 7 / 8), 0.01);
+  // Under eight may well have missed the worst kind, so they get more.
+  const six = kinds.slice(1000);
+  const fewer = { ...decisions(six), copies: undefined, cluster: log.cluster.subarray(0, six.length) };
+  t.true((await limit('upper', fewer)) > 0.5 + 2.571 * Math.sqrt(1.1 / 6) + 0.1);
   t.is(await limit('upper', { ...log, cluster: log.cluster.map(() => 0) }), undefined);
 });
 
