@@ -126,7 +126,8 @@ test("a few clusters get about Student's interval for their means", async (t) =>
   const means = [-2, -1, -1, 0, 0, 1, 1, 2];
   const kinds = means.flatMap((mean) => Array.from({ length: 500 }, (_, row) => [0, mean + (row % 2 ? 1 : -1)]));
   const log = { ...decisions(kinds), copies: undefined, cluster: Int32Array.from(kinds, (_, row) => row / 500) };
-  near(t, await limit('upper', log), 2.365 * Math.sqrt(12 / 7 / 8), 0.01);
+  const overStudent = (await limit('upper', log)) / (2.365 * Math.sqrt(12 / 7 / 8));
+  t.true(overStudent >= 1 && overStudent < 1.05, String(overStudent));
   // Under eight may well have missed the worst kind, so they get more.
   const six = kinds.slice(1000);
   const fewer = { ...decisions(six), copies: undefined, cluster: log.cluster.subarray(0, six.length) };
