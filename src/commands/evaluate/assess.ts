@@ -66,13 +66,13 @@ export async function assess(
     const benchmarks = await inspect.benchmarks(own, comparisons);
     const verdicts = [];
     for (const { main, fresh } of contests) {
-      const tipping = await main.tipping(delta);
+      const [tipping, freshTipping] = await Promise.all([main.tipping(delta), fresh?.tipping(delta)]);
       verdicts.push({
         policy: main.policy.name,
         verdict: main.verdict,
         cause: main.cause,
         ...tipping,
-        fresh: await fresh?.tipping(delta),
+        fresh: freshTipping,
         nominal: { ...compared(main.grid[0]), baseline: estimate(baselineGrid?.[0] ?? logged) },
         changes: options.brief ? undefined : changesOf(main.policy, baseline, sample, labels),
         ...(await plotted(main, tipping, benchmarks, fit, delta, options)),

@@ -2,7 +2,6 @@ import { lastValueFrom, of } from 'rxjs';
 
 import { runOn } from '../../engine/context.js';
 import { createEngine } from '../../engine/engine.js';
-import { INLINE_MILLISECONDS } from '../../engine/executors/local.js';
 import type { Answer, Bounder, Point } from '../../inference/bounder.js';
 import { METHODS } from '../../methods/index.js';
 import type { Method } from '../../methods/method.js';
@@ -20,8 +19,8 @@ import type { Settings } from './settings.js';
 
 /** Threads need their own copy of a log, which past this many rows costs more memory than they save time. */
 const MOST_THREADED_ROWS = 2_000_000;
-/** Each thread also counts the tables and plans its bounds afresh, at about this rate. */
-const ROWS_PER_MILLISECOND = 600;
+/** Each thread compiles the code, counts the tables and plans its bounds afresh, so less work is not worth sharing. */
+const ALONE_MILLISECONDS = { least: 1000, perPattern: 0.002 };
 
 export interface Stages {
   bounder(method: Method, baseline: NamedPolicy): Bounder;
@@ -44,9 +43,10 @@ export function openStages(
   // Each thread would fit a regression again, and a user's method cannot leave this one.
   const isTables = main.family === 'tables' && own.length === 0;
   const rowCount = 'episodes' in source ? source.episodes.state.length : 0;
+  const patternCount = 'patterns' in source ? source.patterns.next.length : 0;
   const engine = createEngine({
     workers: isTables && rowCount <= MOST_THREADED_ROWS ? workers : 1,
-    inlineMilliseconds: INLINE_MILLISECONDS + rowCount / ROWS_PER_MILLISECOND,
+    inlineMilliseconds: ALONE_MILLISECONDS.least + ALONE_MILLISECONDS.perPattern * patternCount,
   });
   const merged = isTables && 'patterns' in source ? mergeIdentical(source) : source;
   const dataset = logSample(merged, numbered, objective, seed, own.length > 0 ? own : undefined);

@@ -76,6 +76,16 @@ test('a difference within the noise is called so', async (t) => {
   t.notRegex(verdict.sentence, /×/);
 });
 
+test('what only a summary needs gives the same bounds and tipping points', async (t) => {
+  const analysis = { log: toy, policy: 'one: always 1', fit: 'tables' } as const;
+  const [whole, short] = [await evaluate(analysis), await evaluate(analysis, { summaryOnly: true })];
+  t.true(whole.verdicts[0].fresh.tippingGammaCi > 1);
+  t.deepEqual(short.verdicts, whole.verdicts);
+  const shown = ({ bounds }) => bounds.map(({ fresh, ...own }) => [own, fresh.lower, fresh.upper]);
+  t.deepEqual(shown(short), shown(whole));
+  t.is(short.bounds.at(-1).fresh.ciLower, undefined);
+});
+
 test('results do not depend on the workers or the rest of the grid, and resamples depend on the seed', async (t) => {
   const at = async (options, workers = 1) =>
     (await evaluate({ log: toy, policy: 'one: always 1', gamma: 2, ...options }, { workers })).bounds.at(-1);
