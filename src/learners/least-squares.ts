@@ -43,7 +43,7 @@ function bendOf(fitted: Float64Array, loss: Quadratic): (values: Float64Array) =
   };
 }
 
-export function squaredLoss(target: Float64Array, weight: Float64Array): Loss {
+function squaredLoss(target: Float64Array, weight: Float64Array): Loss {
   return {
     expand(fitted, { slope, curvature }) {
       curvature.set(weight);

@@ -1,7 +1,8 @@
 import { categoryColumn, type Column, numericColumn } from '../../learners/columns.js';
 import { CENSORED, END } from '../../model/episodes.js';
+import { LOST } from '../../model/patterns.js';
 import { type Chances, fitChances } from './chances.js';
-import { LOST, type OrderedLog } from './ordered-log.js';
+import { type OrderedLog } from './ordered-log.js';
 
 /** A choice that the world made at each row, with what it could depend on. */
 export interface Choice extends Chances {

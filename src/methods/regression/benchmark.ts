@@ -2,12 +2,13 @@ import { categoryColumn, type Column } from '../../learners/columns.js';
 import { type BenchmarkColumn, END } from '../../model/episodes.js';
 import type { Objective } from '../../model/objective.js';
 import { oddsRatio } from '../../model/odds.js';
+import { LOST } from '../../model/patterns.js';
 import { gathered } from '../../model/sort.js';
 import { indicesWhere } from '../../model/strata.js';
 import type { ImpliedConfounding, Strength } from '../diagnosis.js';
 import { type Chances, type Classes, fitChances } from './chances.js';
 import type { Fitted } from './fitted.js';
-import { LOST, type OrderedLog } from './ordered-log.js';
+import { type OrderedLog } from './ordered-log.js';
 
 /** The remaining return is compared at its quartiles. */
 const RETURN_CLASSES = 4;

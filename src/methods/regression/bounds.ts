@@ -12,7 +12,7 @@ import { addTiltedTerms } from './tilted-terms.js';
 
 /** Past this Γ nothing changes, and infinity would give 0 · ∞. */
 const STRONGEST = 1e9;
-/** Noise grows with Γ, and can make an estimate step back. None is left inside those at these values below its Γ. */
+/** Noise can make a bound narrow as Γ grows, so each is kept at least as wide as those at these smaller Γ. */
 const LANDMARKS = [2, 3, 5, 10];
 const ANY_TILT = tiltAt({ gamma: STRONGEST, delta: Infinity }, 0);
 

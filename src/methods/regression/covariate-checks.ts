@@ -1,8 +1,8 @@
 import { type Column, histogram } from '../../learners/columns.js';
 import { perObject } from '../../model/memo.js';
+import { LOST } from '../../model/patterns.js';
 import type { Diagnosis } from '../diagnosis.js';
 import type { Fitted } from './fitted.js';
-import { LOST } from './ordered-log.js';
 import { NO_DATA } from './options.js';
 import type { Stage } from './stages.js';
 import { oddsAgainst } from './weights.js';

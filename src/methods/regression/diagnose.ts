@@ -73,10 +73,10 @@ function noDataTotal(nominal: Nominal, of: (value: number) => number): number {
 }
 
 function weightedValue(nominal: Nominal): number {
-  const paid = nominal.stages.map(({ reward }, index) =>
+  const earned = nominal.stages.map(({ reward }, index) =>
     sumOver(nominal, index, ({ row, leaving }) => leaving * reward[row]),
   );
-  return sum(paid) + noDataTotal(nominal, (value) => value);
+  return sum(earned) + noDataTotal(nominal, (value) => value);
 }
 
 function stillRunning(nominal: Nominal): number {

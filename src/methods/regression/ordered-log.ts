@@ -1,4 +1,5 @@
 import { CENSORED, END, type Episodes, episodeCount, loggedSteps } from '../../model/episodes.js';
+import { LOST } from '../../model/patterns.js';
 import { randomStream, type SeedPath, shuffled } from '../../model/random.js';
 import { gathered, indices, sortByKey } from '../../model/sort.js';
 import { indicesWhere } from '../../model/strata.js';
@@ -28,9 +29,6 @@ export interface OrderedLog {
   readonly fold: Uint8Array;
   readonly isCheck: Uint8Array;
 }
-
-/** In place of a next row: not even the reward is known. */
-export const LOST = -3;
 
 /** There are two folds, and one more for each of these that the rows do not pass: a short log cannot spare half. */
 const FOLD_ROWS = [4000, 25_000, 100_000];

@@ -59,7 +59,7 @@ export function fitOutcomes(log: OrderedLog, stages: readonly Stage[], fold: num
   for (let index = stages.length - 1; index >= 0; index--) {
     const stage = stages[index];
     const { rows, reward, next, rowOf, share } = stage;
-    const target = reward.map((paid, row) => (next[row] >= 0 ? paid + values[index + 1][next[row]] : paid));
+    const target = reward.map((earned, row) => (next[row] >= 0 ? earned + values[index + 1][next[row]] : earned));
     lowest[index] = worstOutcome(stages, index, 1, (at, row) => values[at][row], lowest);
     highest[index] = worstOutcome(stages, index, -1, (at, row) => -values[at][row], highest);
     // Fitted values fall short of the extremes, so a return of two values takes those themselves.

@@ -4,11 +4,12 @@ import type { Column } from '../../learners/columns.js';
 import { CENSORED, END } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
 import type { Objective, Range } from '../../model/objective.js';
+import { LOST } from '../../model/patterns.js';
 import type { Policy } from '../../model/policy.js';
 import { type Behaviour, type Choice, STAYS } from './behaviour.js';
 import { REGRESSION_LIMITS } from './limits.js';
 import { actionOptions, type Options, optionsOf, requireFewOptions } from './options.js';
-import { LOST, type OrderedLog, rowsOfSteps, valuesAt } from './ordered-log.js';
+import { type OrderedLog, rowsOfSteps, valuesAt } from './ordered-log.js';
 
 /** The rows at which one decision is made. Each has an option for every arm that the policy may take there. */
 export interface Stage extends Options {
@@ -17,7 +18,7 @@ export interface Stage extends Options {
   readonly columns: readonly Column[];
   /** Rows of the log. Elsewhere in a stage, a row is an index into these. */
   readonly rows: Int32Array;
-  /** What each row is paid on leaving the stage, discounted to the start. */
+  /** What each row earns on leaving the stage, discounted to the start. */
   readonly reward: Float64Array;
   /** Its row in the next stage, `END`, or `CENSORED` if it is not followed there. */
   readonly next: Int32Array;
@@ -44,15 +45,15 @@ export function stagesOf(log: OrderedLog, behaviour: Behaviour, policy: Policy, 
       if (to === LOST) return CENSORED;
       return isLast ? END : to < 0 ? to : to - log.stepStart[step + 1];
     });
-    const add = (choice: Choice, own: Int32Array, options: Options, paid: Float64Array, to: Int32Array): void => {
+    const add = (choice: Choice, own: Int32Array, options: Options, earned: Float64Array, to: Int32Array): void => {
       const isAction = choice === behaviour.action;
-      const outlook = outlookOf(paid, to, stages[0]);
+      const outlook = outlookOf(earned, to, stages[0]);
       stages.unshift({
         step,
         isAction,
         columns: choice.columns,
         rows: own,
-        reward: paid,
+        reward: earned,
         next: to,
         ...options,
         ...outlook,
@@ -124,7 +125,7 @@ function outlookOf(reward: Float64Array, next: Int32Array, after?: Stage): Pick<
   });
   const possible = { lower, upper };
   if (onGoing.size > 0 && !after!.returns) return { possible };
-  const sums = [...onGoing].flatMap((paid) => Array.from(after!.returns!, (rest) => paid + rest));
+  const sums = [...onGoing].flatMap((earned) => Array.from(after!.returns!, (rest) => earned + rest));
   const returns = Float64Array.from([...onEnding, ...sums])
     .sort()
     .filter((value, index, all) => index === 0 || value - all[index - 1] > 1e-9 * (upper - lower));
