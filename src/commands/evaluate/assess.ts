@@ -14,7 +14,7 @@ import { Comparison, type Grid } from '../../inference/verdict.js';
 import { dataSample } from '../../methods/sample.js';
 import { ROUNDING } from '../../model/objective.js';
 import { currentPractice, type NamedPolicy } from '../../model/policy.js';
-import type { Fit } from './choose-fit.js';
+import type { ChosenFit } from './choose-fit.js';
 import type { Evidence } from './evidence.js';
 import { inspector } from './inspect.js';
 import { premisesOf } from './premises.js';
@@ -31,7 +31,7 @@ interface Contest {
 /** Every number that `evaluate` gives about some policies, once the files are read and the fit is chosen. */
 export async function assess(
   evidence: Evidence,
-  fit: Fit,
+  fit: ChosenFit,
   settings: Settings,
   options: EvaluateOptions,
 ): Promise<Omit<Assessment, 'data'>> {
@@ -138,7 +138,7 @@ async function plotted(
   comparison: Comparison,
   { tippingGamma, tippingGammaCi = tippingGamma }: Tipping,
   benchmarks: readonly Benchmark[],
-  { method, objective }: Fit,
+  { method, objective }: ChosenFit,
   delta: number,
   { brief, surface }: EvaluateOptions,
 ): Promise<Pick<Verdict, 'frontier' | 'surface' | 'overHorizon'>> {

@@ -20,7 +20,7 @@ import { defaultTime, requireStationary } from './time.js';
 const OFTEN = 0.05;
 
 /** The method that the data call for, and the data as it takes them. */
-export interface Fit {
+export interface ChosenFit {
   readonly method: Method;
   readonly reason: FitReason;
   readonly source: Source;
@@ -37,7 +37,7 @@ const OBSTACLES: Partial<Record<FitReason, string>> = {
 };
 
 /** Tables serve when they are enough, and regression takes over when they are not. */
-export async function chooseFit(evidence: Evidence, settings: Settings, wish: Wish): Promise<Fit> {
+export async function chooseFit(evidence: Evidence, settings: Settings, wish: Wish): Promise<ChosenFit> {
   const { data } = evidence;
   const objectiveFor = ({ perStep }: Method, logged: number): Objective => ({
     horizon: perStep ? Infinity : (settings.horizon ?? logged),
@@ -57,7 +57,7 @@ export async function chooseFit(evidence: Evidence, settings: Settings, wish: Wi
       `The longest episode has ${steps} steps, past the limit of ${LIMITS.horizon} for a horizon. Give a shorter --horizon with --time pooled, or check --episode.`,
     );
   }
-  const fitOf = (family: Method['family'], reason: FitReason, source: Source, markov?: MarkovTest): Fit => {
+  const fitOf = (family: Method['family'], reason: FitReason, source: Source, markov?: MarkovTest): ChosenFit => {
     const method = wish.methodOf(family);
     return { method, reason, source, objective: objectiveFor(method, steps), markov };
   };
@@ -85,7 +85,7 @@ export async function chooseFit(evidence: Evidence, settings: Settings, wish: Wi
 }
 
 /** Where neither tables nor regression can serve, there is no verdict. This fits the regression. */
-export async function requireServes(fit: Fit, settings: Settings): Promise<void> {
+export async function requireServes(fit: ChosenFit, settings: Settings): Promise<void> {
   const obstacle = fit.method.family === 'regression' && (await obstacleTo(fit, settings));
   if (!obstacle) return;
   const why = OBSTACLES[fit.reason] ? `${OBSTACLES[fit.reason]}, and regression` : 'Regression';
@@ -107,7 +107,7 @@ function recordedBeyondState({ episodes }: Log, { policies, baseline }: Evidence
   return episodes.propensity && 'propensities';
 }
 
-function checkedTables(fit: Fit, { time, seed }: Settings): Fit {
+function checkedTables(fit: ChosenFit, { time, seed }: Settings): ChosenFit {
   const { method, source, objective } = fit;
   const sample = dataSample(source, [seed]);
   // A method that weights whole episodes never pools their outcomes.
@@ -119,7 +119,7 @@ function checkedTables(fit: Fit, { time, seed }: Settings): Fit {
 }
 
 async function oftenMeetsNoData(
-  { method, source, objective }: Fit,
+  { method, source, objective }: ChosenFit,
   evidence: Evidence,
   { seed }: Settings,
 ): Promise<boolean> {
@@ -131,7 +131,7 @@ async function oftenMeetsNoData(
   return false;
 }
 
-async function obstacleTo({ method, source, objective }: Fit, { seed }: Settings): Promise<string | undefined> {
+async function obstacleTo({ method, source, objective }: ChosenFit, { seed }: Settings): Promise<string | undefined> {
   const sample = dataSample(source, [seed]);
   try {
     const policy = currentPractice(sample.episodes!.stateCount);

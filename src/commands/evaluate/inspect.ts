@@ -10,7 +10,7 @@ import type { BenchmarkColumn } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
 import type { Policy } from '../../model/policy.js';
 import { randomStream } from '../../model/random.js';
-import type { Fit } from './choose-fit.js';
+import type { ChosenFit } from './choose-fit.js';
 import { ownValues } from './choose-method.js';
 import type { Evidence } from './evidence.js';
 import type { EvaluateOptions, Settings } from './settings.js';
@@ -31,7 +31,7 @@ export interface Inspector {
 
 export async function inspector(
   { data, policies }: Evidence,
-  { method, source, objective }: Fit,
+  { method, source, objective }: ChosenFit,
   settings: Settings,
   { summaryOnly }: EvaluateOptions,
 ): Promise<Inspector> {

@@ -3,14 +3,14 @@ import { unitCount } from '../../inference/resample.js';
 import type { Sample } from '../../methods/method.js';
 import { END } from '../../model/episodes.js';
 import type { Objective } from '../../model/objective.js';
-import type { Fit } from './choose-fit.js';
+import type { ChosenFit } from './choose-fit.js';
 import { ownValues } from './choose-method.js';
 import type { Settings } from './settings.js';
 
 export type Premises = Omit<Assessment, 'logged' | 'bounds' | 'verdicts' | 'benchmarks' | 'diagnostics' | 'data'>;
 
 /** The part of a result that says what was asked and assumed. */
-export function premisesOf({ method, reason, objective }: Fit, sample: Sample, settings: Settings): Premises {
+export function premisesOf({ method, reason, objective }: ChosenFit, sample: Sample, settings: Settings): Premises {
   const { bootstrap: replicates, level, seed, confoundedSteps, binary } = settings;
   const { episodes } = sample;
   const units = episodes && unitCount(episodes);

@@ -6,7 +6,7 @@ import { describeAccounting } from '../../input/episodes/accounting.js';
 import { commandLine } from '../../report/terminal/text.js';
 import { fitSentence } from '../../report/words/fit.js';
 import { ANALYSIS_VERSION, withPaths } from './analysis-file.js';
-import type { Fit } from './choose-fit.js';
+import type { ChosenFit } from './choose-fit.js';
 import type { Evidence } from './evidence.js';
 import { flag } from './options.js';
 import type { Settings } from './settings.js';
@@ -16,7 +16,7 @@ const { version: release } = createRequire(import.meta.url)('policy-bounds/packa
 export const PIPED = 'standard input';
 
 /** How the data were understood, and all that is needed to get the same result again. */
-export function summaryOf({ data, policies, baseline, hashes }: Evidence, fit: Fit): DataSummary {
+export function summaryOf({ data, policies, baseline, hashes }: Evidence, fit: ChosenFit): DataSummary {
   const notes = [...policies, baseline].flatMap((policy) => policy?.notes ?? []);
   const fitted = fitSentence(fit.method.family, fit.reason, fit.source.time);
   const names = baseNames(hashes);
@@ -31,7 +31,7 @@ export function summaryOf({ data, policies, baseline, hashes }: Evidence, fit: F
 /** The analysis with its defaults written out, since those may change, as a file and as a command. */
 export function rerunOf(
   { hashes }: Evidence,
-  { method, objective }: Fit,
+  { method, objective }: ChosenFit,
   settings: Settings,
 ): Pick<DataSummary, 'analysis' | 'command'> {
   const names = baseNames(hashes);

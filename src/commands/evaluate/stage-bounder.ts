@@ -13,7 +13,7 @@ import type { Cell } from '../../stages/cell.js';
 import { logSample } from '../../stages/dataset.js';
 import { estimate } from '../../stages/estimate.js';
 import type { Row } from '../../stages/row.js';
-import type { Fit } from './choose-fit.js';
+import type { ChosenFit } from './choose-fit.js';
 import { ownValues } from './choose-method.js';
 import type { Settings } from './settings.js';
 
@@ -29,7 +29,7 @@ export interface Stages {
 
 /** Sends the user's data through the same three stages as a sweep's. All its bounders share their fits and resamples. */
 export function openStages(
-  { method: main, source, objective }: Fit,
+  { method: main, source, objective }: ChosenFit,
   policies: readonly NamedPolicy[],
   settings: Settings,
   workers?: number,

@@ -257,7 +257,7 @@ test.serial('a sweep never overwrites the outputs of another with the same name'
 test.serial('bad input exits 2 with one line, before anything is written', async (t) => {
   const folder = projectWith({ estimators: [{ name: 'any-confounder', gamma: 0.5 }] });
   for (const [args, message] of [
-    [['sweep.json'], /^error: sweep\.json: estimators\[0\]\.gamma: 0\.5 is not valid; [^\n]+\n$/],
+    [['sweep.json'], /^error: sweep\.json: estimators\[0\]\.gamma must be a number, 1 or more[^\n]+\n$/],
     [['paper', '--workers', '0'], /^error: .*Give a whole number from 1 to 256\.\n/],
   ]) {
     const { code, stderr } = await cli(folder, ['run', ...args]);
