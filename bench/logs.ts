@@ -31,7 +31,13 @@ export function covariateNames({ covariates = 0, levels }: Shape): string[] {
 
 function columnsOf(shape: Shape): string[] {
   return [
-    ...['episode', 'step', 'state', 'action', 'reward', 'next_state', 'site'],
+    'episode',
+    'step',
+    'state',
+    'action',
+    'reward',
+    'next_state',
+    'site',
     ...covariateNames(shape),
     ...(shape.weighted ? ['w'] : []),
   ];

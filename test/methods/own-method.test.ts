@@ -52,7 +52,7 @@ test("a user's own method works in evaluate, with its parameter, an interval and
 
 const SOURCE = `import { z } from 'zod';
   import { PARAMETERS } from '../parameters.js';
-  export const shrug = { ...(${shrugging})(z, PARAMETERS), module: import.meta.url, option: { name: 'shrug', help: 'a toy' } };`;
+  export const shrug = { ...(${String(shrugging)})(z, PARAMETERS), module: import.meta.url, option: { name: 'shrug', help: 'a toy' } };`;
 
 test('a folder and one line add a method to the command, the report, sweeps and the cache', async (t) => {
   const folder = folderWith({

@@ -10,11 +10,13 @@ const toy = (options) => Papa.parse([...simulateLog({ name: 'toy' }, options)].j
 const [markov, lasting] = [toy({ episodes: 3000 }), toy({ episodes: 3000, persistent: true })];
 const ask = (log, options) => evaluate({ log, policy: 'always 1', gamma: 1, ...options }, { brief: true });
 
+const NOISE = ['p', 'q', 'r', 's', 't'];
+
 /** x drives both the action and the reward, and the action does nothing. */
 const random = randomStream(['fit']);
 const confounded = tabulated(3000, () => {
   const x = 4 * random.double() - 2;
-  const noise = Object.fromEntries([...'pqrst'].map((name) => [name, Math.floor(4 * random.double())]));
+  const noise = Object.fromEntries(NOISE.map((name) => [name, Math.floor(4 * random.double())]));
   const propensity = 1 / (1 + Math.exp(-x));
   const action = Number(random.double() < propensity);
   return { x, ...noise, action, reward: x + random.double(), chance: action ? propensity : 1 - propensity };
@@ -45,7 +47,7 @@ for (const [fitReason, options] of Object.entries({
   covariates: { covariates: ['x'] },
   'continuous state': { state: 'x' },
   'coarse bins': { state: 'x', bins: ['x=q2'] },
-  'fine state': { state: ['x', ...'pqrst'], bins: ['x=q40'] },
+  'fine state': { state: ['x', ...NOISE], bins: ['x=q40'] },
   propensities: { state: 'p', propensity: 'chance' },
 })) {
   test(`regression takes over for ${fitReason}, and finds that a useless action is useless`, async (t) => {
