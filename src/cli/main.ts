@@ -38,7 +38,8 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   fail(`Cannot write to standard output (${fileFaultOf(error)}). Free some space or send it elsewhere.`);
 });
 // Node's own stream takes a write that a full disk cut short for a whole one.
-if (fstatSync(process.stdout.fd).isFile()) process.stdout._write = writeWhole;
+// A plain stat of a pipe would stay in a buffer that `realpath` reads, which then leaves linked packages unresolved.
+if (fstatSync(process.stdout.fd, { bigint: true }).isFile()) process.stdout._write = writeWhole;
 
 try {
   await program.parseAsync();
