@@ -1,9 +1,6 @@
 import { printable } from '../../input/wording.js';
+import { CLEAR_LINE, progressMilliseconds } from '../../report/terminal/text.js';
 import type { EvaluateOptions } from './settings.js';
-
-const CLEAR_LINE = '\r\u001B[K';
-const REDRAW_MILLISECONDS = 100;
-const PLAIN_LINE_MILLISECONDS = 5000;
 
 /** Tells standard error how the data were read and then, if a fit takes long, how far it has come. */
 export function terminalListeners(): Pick<EvaluateOptions, 'onRead' | 'onProgress'> {
@@ -16,8 +13,7 @@ export function terminalListeners(): Pick<EvaluateOptions, 'onRead' | 'onProgres
     },
     onProgress(progress) {
       if (!progress && stderr.isTTY) stderr.write(CLEAR_LINE);
-      if (!progress || performance.now() - shownAt < (stderr.isTTY ? REDRAW_MILLISECONDS : PLAIN_LINE_MILLISECONDS))
-        return;
+      if (!progress || performance.now() - shownAt < progressMilliseconds(stderr.isTTY)) return;
       shownAt = performance.now();
       const line = `${progress.task}: ${progress.done} of ${progress.total}`;
       stderr.write(stderr.isTTY ? CLEAR_LINE + line : `${line}\n`);

@@ -5,7 +5,7 @@ import { END } from '../../model/episodes.js';
 import type { Objective } from '../../model/objective.js';
 import type { ChosenFit } from './choose-fit.js';
 import { ownValues } from './choose-method.js';
-import type { Settings } from './settings.js';
+import { isMinimising, type Settings } from './settings.js';
 
 export type Premises = Omit<Assessment, 'logged' | 'bounds' | 'verdicts' | 'benchmarks' | 'diagnostics' | 'data'>;
 
@@ -45,7 +45,7 @@ function outcomeOf(sample: Sample, { horizon, discount }: Objective, settings: S
   return {
     name: settings.outcome,
     reward: settings.reward ?? 'reward',
-    better: settings.minimise || settings.minimize ? 'lower' : 'higher',
+    better: isMinimising(settings) ? 'lower' : 'higher',
     isChance,
   };
 }

@@ -33,3 +33,7 @@ export function withDefaults(analysis: CheckedAnalysis): Settings {
   const ascending = (values: readonly number[]): number[] => [...new Set(values)].sort((a, b) => a - b);
   return { ...settings, gamma: ascending(settings.gamma), delta: ascending(settings.delta) };
 }
+
+export function isMinimising({ minimise, minimize }: Settings): boolean {
+  return Boolean(minimise || minimize);
+}

@@ -15,7 +15,7 @@ import { withProgress } from '../evaluate/evaluate.js';
 import { readEvidence } from '../evaluate/evidence.js';
 import { checkImprovement, DEFAULTS, type ImproveOptions } from '../evaluate/options.js';
 import { summaryOf } from '../evaluate/provenance.js';
-import { type EvaluateOptions, withDefaults } from '../evaluate/settings.js';
+import { type EvaluateOptions, isMinimising, withDefaults } from '../evaluate/settings.js';
 import { policyCsv } from './policy-file.js';
 
 /** The best of many thin pairs is mostly luck, and a pair with one outcome looks free of risk. */
@@ -54,7 +54,7 @@ export async function improve(
     const horizon = isCutShort ? Math.min(stepsOf(learning), stepsOf(certifying)) : fit.objective.horizon;
 
     const chooser = wish.methodOf('tables');
-    const side = settings.minimise || settings.minimize ? 'upper' : 'lower';
+    const side = isMinimising(settings) ? 'upper' : 'lower';
     const minCount = settings.minCount ?? ('episodes' in data ? DEFAULT_MIN_COUNT : 0);
     const learned = await chooser.improve!(await fitted(chooser, dataSample(learning, [settings.seed])), {
       objective: { ...fit.objective, horizon, minCount },

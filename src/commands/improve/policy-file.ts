@@ -1,7 +1,7 @@
 import type { LogLabels } from '../../input/episodes/labels.js';
 import { timeColumnName } from '../../input/policies/entries.js';
 import { ANY, literal, ownColumnName } from '../../input/policies/matching.js';
-import { AS_LOGGED, type Choice, type DecisionRule, type Policy } from '../../model/policy.js';
+import { AS_LOGGED, type Choice, choicesAt, type DecisionRule, type Policy } from '../../model/policy.js';
 import { toCsv } from '../../report/csv.js';
 
 /** A step, a state and a choice, of which the first two may be `ANY`. */
@@ -48,9 +48,8 @@ function format(lines: readonly Line[], labels: LogLabels): string {
   return toCsv([...(timed ? [stepName] : []), ...stateNames, 'action', ...(random ? ['probability'] : [])], rows);
 }
 
-function choicesIn({ stateStart, action, probability }: DecisionRule, state: number): Choice[] {
-  const choices: Choice[] = [];
-  for (let at = stateStart[state]; at < stateStart[state + 1]; at++) choices.push([action[at], probability[at]]);
+function choicesIn(rule: DecisionRule, state: number): Choice[] {
+  const choices = choicesAt(rule, state);
   return choices.length > 0 ? choices : FOLLOW_LOG;
 }
 

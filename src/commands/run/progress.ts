@@ -1,11 +1,9 @@
 import { grouped } from '../../input/wording.js';
+import { CLEAR_LINE, progressMilliseconds } from '../../report/terminal/text.js';
 import type { RunEvent } from './run.js';
 import { CAUSES_SHOWN, Tally } from './tally.js';
 
-const REDRAW_MILLISECONDS = 100;
-const PLAIN_LINE_MILLISECONDS = 5000;
 const BAR_WIDTH = 16;
-const CLEAR_LINE = '\r\u001B[K';
 
 type Stream = Pick<NodeJS.WriteStream, 'write'> & Partial<Pick<NodeJS.WriteStream, 'isTTY' | 'columns'>>;
 
@@ -40,7 +38,7 @@ export class Progress {
 
   /** How often to call `show`. */
   get interval(): number {
-    return this.stream.isTTY ? REDRAW_MILLISECONDS : PLAIN_LINE_MILLISECONDS;
+    return progressMilliseconds(this.stream.isTTY);
   }
 
   show(): void {

@@ -28,3 +28,10 @@ export function aligned(rows: readonly (readonly string[])[]): string {
     .map((row) => `  ${row.map((text, column) => text.padEnd(widths[column])).join('  ')}`.trimEnd())
     .join('\n');
 }
+
+export const CLEAR_LINE = '\r\u001B[K';
+
+/** How often to show progress: a terminal redraws one line, and anything else gets an occasional new one. */
+export function progressMilliseconds(isTTY?: boolean): number {
+  return isTTY ? 100 : 5000;
+}
