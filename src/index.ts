@@ -17,7 +17,7 @@ export { analysisJson, readAnalysis } from './commands/evaluate/analysis-file.js
 export { evaluate } from './commands/evaluate/evaluate.js';
 export { evaluationCsv, evaluationJson } from './report/export.js';
 export { improve } from './commands/improve/improve.js';
-export type { EvaluateOptions } from './commands/evaluate/settings.js';
+export type { EvaluateOptions } from './commands/evaluate/inquiry.js';
 export { simulateLog, type SimulateLogOptions } from './commands/simulate/simulate.js';
 export type { Bound, Method, Query, Question, Sample, ScoredBound } from './methods/method.js';
 export { PARAMETERS } from './methods/parameters.js';

@@ -27,7 +27,7 @@ export interface Evaluation {
   readonly baseline?: string;
   /** Absent when sampling error is not allowed for, and then so is every interval. */
   readonly bootstrap?: { readonly replicates: number; readonly level: number; readonly clusters?: number };
-  /** Why it is not: a table, `--bootstrap 0`, or a single episode or cluster. */
+  /** Why it is not: a table, no resamples allowed, or a single episode or cluster. */
   readonly noIntervals?: 'table' | 'switched off' | 'one unit';
   readonly seed: number;
   /** Current practice. Confounding does not bias it, so only missing data gives it a width. */
@@ -41,7 +41,7 @@ export interface Evaluation {
 }
 
 export type FitReason =
-  /** By `--fit`, a table, or an option that only tables have. */
+  /** By name, by a table, or by an option that only tables have. */
   | 'asked'
   /** Tables passed every check, or there was nothing to check. */
   | 'enough'

@@ -1,18 +1,12 @@
 import { unitCount } from './resample.js';
 import { type Episodes, episodeCount } from '../model/episodes.js';
-import { InputError } from '../model/errors.js';
 import { type Random, shuffled } from '../model/random.js';
 import { subset } from '../model/subset.js';
 import { indicesWhere } from '../model/strata.js';
 
-/** Splits a log at random, with about `share` of it in the second part. Clusters stay whole. */
+/** Splits a log of at least two units at random, with about `share` of it in the second part. Clusters stay whole. */
 export function splitEpisodes(episodes: Episodes, share: number, random: Random): [Episodes, Episodes] {
   const units = unitCount(episodes);
-  if (units < 2) {
-    throw new InputError(
-      `The log has a single ${episodes.cluster ? 'cluster' : 'episode'}, so none can be held out. Use --holdout 0.`,
-    );
-  }
   const secondSize = Math.min(units - 1, Math.max(1, Math.round(share * units)));
   const isSecond = new Uint8Array(units);
   for (const unit of shuffled(isSecond.keys(), random).slice(0, secondSize)) isSecond[unit] = 1;

@@ -1,7 +1,6 @@
 import type { Side } from '../model/objective.js';
 import type { NamedPolicy } from '../model/policy.js';
-import type { Answer, Bounder, Point } from './bounder.js';
-import type { Estimate, Outcome, Tipping, Verdict } from './evaluation.js';
+import type { Benchmark, Compared, Estimate, Outcome, Tipping, Verdict } from './evaluation.js';
 import { type Probe, tippingPoint } from './tipping.js';
 
 const POINT_TOLERANCE = 1e-6;
@@ -14,8 +13,30 @@ const SURFACE_STEPS = 10;
 const SURFACE_DELTAS = [1, 1.25, 1.5, 2, 3, 5, 10, 30, 100, Infinity];
 const HORIZONS_SHOWN = 6;
 
+/** A policy under a hidden factor of some strength. */
+export interface Point {
+  readonly policy: NamedPolicy;
+  readonly gamma: number;
+  readonly delta: number;
+  /** By default both. The other side's figures are then absent. */
+  readonly side?: Side;
+  /** By default the analysis's own. */
+  readonly horizon?: number;
+}
+
+export interface Answer extends Point, Compared {
+  readonly gap: number;
+}
+
+/** One method on one data set, against one baseline. Verdicts ask it for what they need, and run nothing themselves. */
+export interface Bounder {
+  bounds(points: readonly Point[]): Promise<Answer[]>;
+  /** The same with intervals, if sampling error is allowed for. */
+  withIntervals(points: readonly Point[]): Promise<Answer[]>;
+}
+
 /** Bounds at some points, the first of them at Γ = 1. The others may lack their intervals. */
-export type Grid = readonly (Point & Answer)[];
+export type Grid = readonly Answer[];
 
 /** A policy set against the baseline. */
 export class Comparison {
@@ -45,9 +66,12 @@ export class Comparison {
     return this.grid[0].policy;
   }
 
-  /** Whether the verdict survives a gain within these bounds and their interval. */
-  survives(gain: Estimate): boolean {
-    return this.verdict !== 'undecided' && this.sureMargin(gain) > 0;
+  /** The bounds under one hidden factor, and whether the verdict survives them and their interval. */
+  async heldAgainst(gamma: number, delta: number): Promise<Benchmark['atYardstick'][number]> {
+    const { policy } = this;
+    const answers = await this.bounder.withIntervals([delta, Infinity].map((delta) => ({ policy, gamma, delta })));
+    const [verdictHolds, holdsAtAnyDelta] = answers.map(({ gain }) => !this.cause && this.sureMargin(gain) > 0);
+    return { policy: policy.name, ...compared(answers[0]), verdictHolds, holdsAtAnyDelta };
   }
 
   async tipping(delta: number): Promise<Tipping> {
@@ -119,4 +143,12 @@ export class Comparison {
   private sureMargin(gain: Estimate): number {
     return this.margin((this.side === 'lower' ? gain.ciLower : gain.ciUpper) ?? gain[this.side]);
   }
+}
+
+export function estimateOf({ lower, upper, ciLower, ciUpper }: Estimate): Estimate {
+  return { lower, upper, ciLower, ciUpper };
+}
+
+export function compared(answer: Compared): Compared {
+  return { ...estimateOf(answer), gain: answer.gain };
 }

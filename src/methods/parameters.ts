@@ -19,17 +19,21 @@ export function share(example: number): z.ZodNumber {
   return z.number({ error }).gt(0, { error }).lt(1, { error });
 }
 
-const GAMMA =
-  'must be a number, 1 or more: it is the strength of hidden bias. To discount later rewards, use --discount';
+/** Many know γ as the discount, so a Γ below 1 gets a pointer to that, by the name that it has for the reader. */
+export function gammaSchema(discount: string): z.ZodType<number, number | 'inf'> {
+  const error = `must be a number, 1 or more: it is the strength of hidden bias. To discount later rewards, use ${discount}`;
+  return orInfinite(z.number().min(1, error), error).describe(
+    'Γ, the most that a hidden factor shifts the odds of an action',
+  );
+}
+
 const DELTA = 'must be a number, 1 or more, or inf';
 const STEPS = 'must be a whole number of decisions';
 const DISCOUNT = 'must be above 0 and at most 1';
 
 /** The parameters that methods share. Flags, library calls, analysis files and sweep files are all checked by these. */
 export const PARAMETERS = {
-  gamma: orInfinite(z.number().min(1, GAMMA), GAMMA).describe(
-    'Γ, the most that a hidden factor shifts the odds of an action',
-  ),
+  gamma: gammaSchema('"discount"'),
   delta: orInfinite(z.number().min(1, DELTA), DELTA).describe(
     'Δ, the most that it shifts the odds of what follows (default: inf)',
   ),

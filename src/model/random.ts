@@ -11,6 +11,8 @@ export interface Random {
 /** The logical identity of a random stream, such as `[seed, 'toy', 'bootstrap', 17]`. */
 export type SeedPath = readonly (string | number)[];
 
+export const DEFAULT_SEED = 1;
+
 /** The path is hashed because seedrandom's generators correlate on similar seeds. */
 export function randomStream(path: SeedPath): Random {
   return tychei(createHash('sha256').update(JSON.stringify(path)).digest('hex'));

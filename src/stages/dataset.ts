@@ -4,7 +4,7 @@ import type { Method } from '../methods/method.js';
 import type { Source } from '../methods/sample.js';
 import type { Objective } from '../model/objective.js';
 import type { NamedPolicy } from '../model/policy.js';
-import type { SeedPath } from '../model/random.js';
+import { DEFAULT_SEED, type SeedPath } from '../model/random.js';
 import type { Tags } from './row.js';
 import type { Facts } from './work/facts.js';
 
@@ -32,8 +32,6 @@ export interface Dataset {
 export interface SimulatedDataset extends Dataset {
   readonly facts: Facts;
 }
-
-export const DEFAULT_SEED = 1;
 
 /**
  * A user's log, or a model made from their counts, in place of the first three stages. It never reaches a cache or a

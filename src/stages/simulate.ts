@@ -2,9 +2,10 @@ import { connect, merge, mergeMap, type OperatorFunction, toArray } from 'rxjs';
 
 import { workIn } from '../engine/task.js';
 import { InputError } from '../model/errors.js';
+import { DEFAULT_SEED } from '../model/random.js';
 import type { Confounded } from './confound.js';
 import { grid } from './grid.js';
-import { DEFAULT_SEED, type SimulatedDataset } from './dataset.js';
+import type { SimulatedDataset } from './dataset.js';
 import type { Simulation } from './work/simulated.js';
 
 const simulated = workIn<typeof import('./work/simulated.js')>(new URL('./work/simulated.js', import.meta.url), {

@@ -209,7 +209,10 @@ test('a horizon past the logged steps needs every episode to have ended', (t) =>
     );
   const longer = (model) => bounds(model, currentPractice(1), { horizon: 9, discount: 1 }, { gamma: 1 }).lower;
   t.is(longer(perStep(END)), 3);
-  t.throws(() => longer(perStep(0)), { name: 'InputError', message: /--horizon 2 or less/ });
+  t.throws(() => longer(perStep(0)), {
+    name: 'InputError',
+    message: /the log has 2, so it says nothing of a longer horizon/,
+  });
 });
 
 test('an endless horizon is the limit of long ones, on the safe side', (t) => {

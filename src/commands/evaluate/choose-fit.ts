@@ -2,9 +2,8 @@ import type { FitReason, MarkovTest } from '../../inference/evaluation.js';
 import { binsStillPredict } from '../../inference/markov/bins.js';
 import { markovTest } from '../../inference/markov/markov.js';
 import type { Log } from '../../input/log.js';
-import type { Method } from '../../methods/method.js';
+import type { Method, Sample } from '../../methods/method.js';
 import { dataSample, fitted, type Source } from '../../methods/sample.js';
-import { effectiveHorizon } from '../../methods/tables/recursion.js';
 import { loggedSteps } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
@@ -13,8 +12,8 @@ import { currentPractice } from '../../model/policy.js';
 import { fitsTables, indexLog } from '../../model/tabulate.js';
 import type { Wish } from './choose-method.js';
 import type { Evidence } from './evidence.js';
-import type { Settings } from './settings.js';
-import { defaultTime, requireStationary } from './time.js';
+import type { Settings } from './options.js';
+import { defaultTime, requireHorizon, requireStationary } from './time.js';
 
 /** A state is crossed too finely if this share of a policy's episodes meet a pair with no data. */
 const OFTEN = 0.05;
@@ -24,6 +23,7 @@ export interface ChosenFit {
   readonly method: Method;
   readonly reason: FitReason;
   readonly source: Source;
+  readonly sample: Sample;
   readonly objective: Objective;
   readonly markov?: MarkovTest;
 }
@@ -39,28 +39,22 @@ const OBSTACLES: Partial<Record<FitReason, string>> = {
 /** Tables serve when they are enough, and regression takes over when they are not. */
 export async function chooseFit(evidence: Evidence, settings: Settings, wish: Wish): Promise<ChosenFit> {
   const { data } = evidence;
-  const objectiveFor = ({ perStep }: Method, logged: number): Objective => ({
-    horizon: perStep ? Infinity : (settings.horizon ?? logged),
-    discount: settings.discount,
-    minCount: settings.minCount,
-  });
-  if ('model' in data) {
-    const method = wish.methodOf('tables');
-    return checkedTables({ method, reason: 'asked', source: data.model, objective: objectiveFor(method, 1) }, settings);
-  }
+  const steps = 'episodes' in data ? loggedSteps(data.episodes) : 1;
+  const fitOf = (family: Method['family'], reason: FitReason, source: Source, markov?: MarkovTest): ChosenFit => {
+    const method = wish.methodOf(family);
+    const { horizon = steps, discount, minCount, seed } = settings;
+    const objective = { horizon: method.perStep ? Infinity : horizon, discount, minCount };
+    return { method, reason, source, sample: dataSample(source, [seed]), objective, markov };
+  };
+  if ('model' in data) return checkedTables(fitOf('tables', 'asked', data.model), settings);
 
   const { episodes } = data;
-  const steps = loggedSteps(episodes);
   const time = settings.time ?? defaultTime(episodes);
   if (steps > LIMITS.horizon && (time === 'per-step' || settings.horizon === undefined)) {
     throw new InputError(
       `The longest episode has ${steps} steps, past the limit of ${LIMITS.horizon} for a horizon. Give a shorter --horizon with --time pooled, or check --episode.`,
     );
   }
-  const fitOf = (family: Method['family'], reason: FitReason, source: Source, markov?: MarkovTest): ChosenFit => {
-    const method = wish.methodOf(family);
-    return { method, reason, source, objective: objectiveFor(method, steps), markov };
-  };
 
   const beyondState = recordedBeyondState(data, evidence);
   if (wish.family === 'regression') return fitOf('regression', 'asked', { episodes, time });
@@ -74,19 +68,18 @@ export async function chooseFit(evidence: Evidence, settings: Settings, wish: Wi
   if (wish.family === 'tables') return checkedTables(fitOf('tables', 'asked', log, markov), settings);
   if (markov?.status === 'failed') return fitOf('regression', 'not markov', log, markov);
   if (binsStillPredict(log)) return fitOf('regression', 'coarse bins', log, markov);
-
   if (!fitsTables(log)) return fitOf('regression', 'fine state', log, markov);
 
   const tables = checkedTables(fitOf('tables', 'enough', log, markov), settings);
-  if (data.labels.stateColumns.length === 1 || !(await oftenMeetsNoData(tables, evidence, settings))) return tables;
+  if (data.labels.stateColumns.length === 1 || !(await oftenMeetsNoData(tables, evidence))) return tables;
   // Tables are only wide here, not wrong, so they stay if regression cannot serve.
   const regression = fitOf('regression', 'fine state', log, markov);
-  return (await obstacleTo(regression, settings)) === undefined ? regression : tables;
+  return (await obstacleTo(regression)) === undefined ? regression : tables;
 }
 
 /** Where neither tables nor regression can serve, there is no verdict. This fits the regression. */
-export async function requireServes(fit: ChosenFit, settings: Settings): Promise<void> {
-  const obstacle = fit.method.family === 'regression' && (await obstacleTo(fit, settings));
+export async function requireServes(fit: ChosenFit): Promise<void> {
+  const obstacle = fit.method.family === 'regression' && (await obstacleTo(fit));
   if (!obstacle) return;
   const why = OBSTACLES[fit.reason] ? `${OBSTACLES[fit.reason]}, and regression` : 'Regression';
   const remedy =
@@ -107,23 +100,18 @@ function recordedBeyondState({ episodes }: Log, { policies, baseline }: Evidence
   return episodes.propensity && 'propensities';
 }
 
-function checkedTables(fit: ChosenFit, { time, seed }: Settings): ChosenFit {
-  const { method, source, objective } = fit;
-  const sample = dataSample(source, [seed]);
+function checkedTables(fit: ChosenFit, { time }: Settings): ChosenFit {
+  const { method, sample, objective } = fit;
   // A method that weights whole episodes never pools their outcomes.
-  if (time === undefined && source.time === 'pooled' && sample.episodes && !method.needs?.episodes) {
+  if (time === undefined && sample.time === 'pooled' && sample.episodes && !method.needs?.episodes) {
     requireStationary(sample.episodes, sample.model, objective.horizon, objective.discount);
   }
-  if (!method.perStep) effectiveHorizon(sample.model, objective);
+  if (!method.perStep) requireHorizon(sample.model, objective);
   return fit;
 }
 
-async function oftenMeetsNoData(
-  { method, source, objective }: ChosenFit,
-  evidence: Evidence,
-  { seed }: Settings,
-): Promise<boolean> {
-  const tables = await fitted(method, dataSample(source, [seed]));
+async function oftenMeetsNoData({ method, sample, objective }: ChosenFit, evidence: Evidence): Promise<boolean> {
+  const tables = await fitted(method, sample);
   for (const policy of evidence.baseline ? [...evidence.policies, evidence.baseline] : evidence.policies) {
     const { noData } = await method.diagnose!(tables, { policy, objective, gamma: 1, delta: Infinity });
     if (noData >= OFTEN) return true;
@@ -131,8 +119,7 @@ async function oftenMeetsNoData(
   return false;
 }
 
-async function obstacleTo({ method, source, objective }: ChosenFit, { seed }: Settings): Promise<string | undefined> {
-  const sample = dataSample(source, [seed]);
+async function obstacleTo({ method, sample, objective }: ChosenFit): Promise<string | undefined> {
   try {
     const policy = currentPractice(sample.episodes!.stateCount);
     await method.bound(await fitted(method, sample), { policy, objective, gamma: 1, delta: Infinity, side: 'lower' });

@@ -2,7 +2,7 @@ import { METHODS } from '../../methods/index.js';
 import type { Method } from '../../methods/method.js';
 import { PARAMETERS } from '../../methods/parameters.js';
 import { InputError } from '../../model/errors.js';
-import { type CheckedAnalysis, flag, isSet, ownOptions } from './options.js';
+import { type CheckedAnalysis, clash, flag, isSet, ownOptions } from './options.js';
 
 /** Options that mean nothing to a regression. */
 const FOR_TABLES = ['table', 'time', 'minCount', 'verify'];
@@ -61,18 +61,11 @@ function checkOptions(analysis: CheckedAnalysis, method: Method, namedBy: string
   if (unusable) throw clash(namedBy, flag(unusable));
 }
 
-/** The values of a method's own parameters. */
-export function ownValues(
+/** What the options add to each question for a method: the steps that are confounded, and its own parameters. */
+export function methodValues(
   analysis: CheckedAnalysis,
   method: Method,
 ): Record<string, number | string | boolean | undefined> {
-  return Object.fromEntries(
-    [...ownOptions(method)].map(([option, name]) => [name, Reflect.get(analysis, option) as number]),
-  );
-}
-
-function clash(first: string, second: string): InputError {
-  return new InputError(
-    `${first[0].toUpperCase()}${first.slice(1)} cannot be used with ${second}. Leave one of them out.`,
-  );
+  const own = [...ownOptions(method)].map(([option, name]) => [name, Reflect.get(analysis, option) as number] as const);
+  return { confoundedSteps: analysis.confoundedSteps, ...Object.fromEntries(own) };
 }

@@ -6,7 +6,7 @@ import { InputError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import { rewardRange } from '../../model/table.js';
 import type { Wish } from './choose-method.js';
-import type { Settings } from './settings.js';
+import type { Settings } from './options.js';
 
 /** What the user brought: a log or a table, and the policies to set against it. */
 export interface Evidence {

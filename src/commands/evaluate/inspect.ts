@@ -1,133 +1,29 @@
-import { greatest } from 'd3-array';
+// What a method can say besides its bounds.
+import { cross, greatest, sum } from 'd3-array';
 
-import type { Bounder } from '../../inference/bounder.js';
 import type { Benchmark, PolicyDiagnostics } from '../../inference/evaluation.js';
-import type { Comparison, Grid } from '../../inference/verdict.js';
-import type { ImpliedConfounding, Verification } from '../../methods/diagnosis.js';
+import type { Comparison, Grid, Point } from '../../inference/verdict.js';
+import type { Verification } from '../../methods/diagnosis.js';
 import type { Question } from '../../methods/method.js';
-import { dataSample, fitted } from '../../methods/sample.js';
+import { fitted } from '../../methods/sample.js';
 import type { BenchmarkColumn } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
-import type { Policy } from '../../model/policy.js';
 import { randomStream } from '../../model/random.js';
-import type { ChosenFit } from './choose-fit.js';
-import { ownValues } from './choose-method.js';
-import type { Evidence } from './evidence.js';
-import type { EvaluateOptions, Settings } from './settings.js';
+import { methodValues } from './choose-method.js';
+import type { Detail, Inquiry } from './inquiry.js';
 
 /** The width is explained at the Γ nearest this, a moderate amount of hidden bias. */
 const FOCUS_GAMMA = 2;
 
-/** The bounds for an episode that starts in one state, or for one logged episode. */
-export type Detail = Readonly<Record<string, string | number>>;
-
-/** What a method can say besides its bounds. */
-export interface Inspector {
-  diagnostics(grids: readonly Grid[]): Promise<PolicyDiagnostics[]>;
-  benchmarks(bounder: Bounder, comparisons: readonly Comparison[]): Promise<Benchmark[]>;
-  details(): Promise<Detail[]>;
-  verification(): Promise<Verification>;
-}
-
-export async function inspector(
-  { data, policies }: Evidence,
-  { method, source, objective }: ChosenFit,
-  settings: Settings,
-  { summaryOnly }: EvaluateOptions,
-): Promise<Inspector> {
-  const fit = await fitted(method, dataSample(source, [settings.seed]));
-  const { states } = data.labels;
-  const questionOf = (policy: Policy, gamma: number, delta: number): Question => ({
-    ...ownValues(settings, method),
-    confoundedSteps: settings.confoundedSteps,
-    policy,
-    objective,
-    gamma,
-    delta,
-  });
-  const points = policies.flatMap((policy) =>
-    settings.gamma.flatMap((gamma) => settings.delta.map((delta) => ({ policy, gamma, delta }))),
-  );
-
-  async function diagnose(grid: Grid): Promise<PolicyDiagnostics> {
-    const [{ policy }] = grid;
-    const width = widthOf(grid);
-    // Only the drivers depend on Γ, and at 1 they cost next to nothing.
-    const question = questionOf(policy, summaryOnly ? 1 : width.gamma, width.delta);
-    const { drivers = [], ...diagnosis } = (await method.diagnose?.(fit, question)) ?? {};
-    const named = summaryOnly ? [] : drivers.map(({ state, share }) => ({ state: states[state], share }));
-    return { policy: policy.name, ...diagnosis, width, drivers: named };
-  }
-
-  /** What follows an action depends on the policy, so the strongest over the policies stands for all. */
-  async function strengthOf(column: BenchmarkColumn): Promise<ImpliedConfounding> {
-    const each = policies.map(async (policy) => method.benchmark!(fit, column, questionOf(policy, 1, Infinity)));
-    return greatest(await Promise.all(each), ({ delta }) => delta.yardstick)!;
-  }
-
-  async function benchmark(
-    column: BenchmarkColumn,
-    bounder: Bounder,
-    comparisons: readonly Comparison[],
-  ): Promise<Benchmark> {
-    const { gamma, delta } = await strengthOf(column);
-    const atYardstick = comparisons.map(async (comparison) => {
-      const { policy } = comparison;
-      const [{ gap: _, ...limited }, unlimited] = await bounder.withIntervals(
-        [delta.yardstick, Infinity].map((limit) => ({ policy, gamma: gamma.yardstick, delta: limit })),
-      );
-      const [verdictHolds, holdsAtAnyDelta] = [limited, unlimited].map(({ gain }) => comparison.survives(gain));
-      return { policy: policy.name, ...limited, verdictHolds, holdsAtAnyDelta };
-    });
-    return { column: column.name, gamma, delta, atYardstick: await Promise.all(atYardstick) };
-  }
-
-  async function details(): Promise<Detail[]> {
-    if (!method.details) throw new InputError(`The method ${method.name} has no bounds for --details. Leave it out.`);
-    const nameOf = (index: number): Detail =>
-      method.family === 'regression' && 'episodes' in data
-        ? { episode: data.episodeLabel(index) }
-        : { state: states[index] };
-    const rows: Detail[] = [];
-    for (const { policy, gamma, delta } of points) {
-      const question = questionOf(policy, gamma, delta);
-      const [{ lower, upper }, fresh] = [
-        await method.details(fit, question),
-        await method.fresh?.details?.(fit, question),
-      ];
-      lower.forEach((_, at) => {
-        if (Number.isNaN(lower[at])) return;
-        const beside = fresh && { freshLower: fresh.lower[at], freshUpper: fresh.upper[at] };
-        rows.push({ policy: policy.name, gamma, delta, ...nameOf(at), lower: lower[at], upper: upper[at], ...beside });
-      });
-    }
-    return rows;
-  }
-
-  async function verification(): Promise<Verification> {
-    const questions = points.map(({ policy, gamma, delta }) => questionOf(policy, gamma, delta));
-    const parts: Verification[] = [];
-    for (const checked of [method, method.fresh]) {
-      if (checked?.verify) parts.push(await checked.verify(fit, questions, randomStream([settings.seed, 'verify'])));
-    }
-    const backups = parts.reduce((sum, part) => sum + part.backups, 0);
-    return {
-      backups,
-      largestDifference: Math.max(...parts.map((part) => part.largestDifference)),
-      largestViolation: Math.max(...parts.map((part) => part.largestViolation)),
-      passed: backups > 0 ? parts.every(({ passed }) => passed !== false) : undefined,
-    };
-  }
-
-  return {
-    diagnostics: (grids) => Promise.all(grids.map(diagnose)),
-    benchmarks: (bounder, comparisons) =>
-      Promise.all(
-        ('episodes' in data ? data.benchmarkColumns : []).map((column) => benchmark(column, bounder, comparisons)),
-      ),
-    details,
-    verification,
-  };
+export async function diagnosticsOf(inquiry: Inquiry, grid: Grid): Promise<PolicyDiagnostics> {
+  const { method, sample, data, options } = inquiry;
+  const [{ policy }] = grid;
+  const width = widthOf(grid);
+  // Only the drivers depend on Γ, and at 1 they cost next to nothing.
+  const question = questionAt(inquiry, { policy, gamma: options.summaryOnly ? 1 : width.gamma, delta: width.delta });
+  const { drivers = [], ...diagnosis } = (await method.diagnose?.(await fitted(method, sample), question)) ?? {};
+  const named = drivers.map(({ state, share }) => ({ state: data.labels.states[state], share }));
+  return { policy: policy.name, ...diagnosis, width, drivers: options.summaryOnly ? [] : named };
 }
 
 function widthOf(grid: Grid): PolicyDiagnostics['width'] {
@@ -143,4 +39,68 @@ function widthOf(grid: Grid): PolicyDiagnostics['width'] {
     missingData,
     sampling: ciUpper === undefined ? undefined : Math.max(0, ciUpper - ciLower! - (upper - lower)),
   };
+}
+
+export async function benchmarkOf(
+  inquiry: Inquiry,
+  column: BenchmarkColumn,
+  comparisons: readonly Comparison[],
+): Promise<Benchmark> {
+  const { method, sample, policies } = inquiry;
+  const fit = await fitted(method, sample);
+  const strengths = policies.map(async (policy) =>
+    method.benchmark!(fit, column, questionAt(inquiry, { policy, gamma: 1, delta: Infinity })),
+  );
+  // What follows an action depends on the policy, so the strongest over the policies stands for all.
+  const { gamma, delta } = greatest(await Promise.all(strengths), (strength) => strength.delta.yardstick)!;
+  const atYardstick = comparisons.map((comparison) => comparison.heldAgainst(gamma.yardstick, delta.yardstick));
+  return { column: column.name, gamma, delta, atYardstick: await Promise.all(atYardstick) };
+}
+
+export async function detailsOf(inquiry: Inquiry): Promise<Detail[]> {
+  const { method, sample, data } = inquiry;
+  if (!method.details) throw new InputError(`The method ${method.name} has no bounds for --details. Leave it out.`);
+  const fit = await fitted(method, sample);
+  const nameOf = (index: number): Detail =>
+    method.family === 'regression' && 'episodes' in data
+      ? { episode: data.episodeLabel(index) }
+      : { state: data.labels.states[index] };
+  const rows: Detail[] = [];
+  for (const point of pointsOf(inquiry)) {
+    const { lower, upper } = await method.details(fit, questionAt(inquiry, point));
+    const fresh = await method.fresh?.details?.(fit, questionAt(inquiry, point));
+    lower.forEach((_, at) => {
+      if (Number.isNaN(lower[at])) return;
+      const beside = fresh && { freshLower: fresh.lower[at], freshUpper: fresh.upper[at] };
+      rows.push({ ...point, policy: point.policy.name, ...nameOf(at), lower: lower[at], upper: upper[at], ...beside });
+    });
+  }
+  return rows;
+}
+
+export async function verificationOf(inquiry: Inquiry): Promise<Verification> {
+  const { method, sample, settings } = inquiry;
+  const fit = await fitted(method, sample);
+  const questions = pointsOf(inquiry).map((point) => questionAt(inquiry, point));
+  const parts: Verification[] = [];
+  for (const checked of [method, method.fresh]) {
+    if (checked?.verify) parts.push(await checked.verify(fit, questions, randomStream([settings.seed, 'verify'])));
+  }
+  const backups = sum(parts, (part) => part.backups);
+  return {
+    backups,
+    largestDifference: Math.max(...parts.map((part) => part.largestDifference)),
+    largestViolation: Math.max(...parts.map((part) => part.largestViolation)),
+    passed: backups > 0 ? parts.every(({ passed }) => passed !== false) : undefined,
+  };
+}
+
+function pointsOf({ policies, settings }: Inquiry): Point[] {
+  return policies.flatMap((policy) =>
+    cross(settings.gamma, settings.delta, (gamma, delta) => ({ policy, gamma, delta })),
+  );
+}
+
+function questionAt({ method, objective, settings }: Inquiry, point: Point): Question {
+  return { ...methodValues(settings, method), ...point, objective };
 }

@@ -1,24 +1,25 @@
 // The one schema behind the flags, the library and analysis files.
+import { sort } from 'd3-array';
 import { z } from 'zod';
 
-import { flagOf } from '../../input/options.js';
-import { logOptionsSchema } from '../../input/options.js';
+import { flagOf, logOptionsSchema } from '../../input/options.js';
 import { type MethodOptions, METHODS } from '../../methods/index.js';
 import type { Method } from '../../methods/method.js';
-import { PARAMETERS, share, whole } from '../../methods/parameters.js';
+import { gammaSchema, PARAMETERS, share, whole } from '../../methods/parameters.js';
 import { InputError } from '../../model/errors.js';
 import { checked, type Path } from '../../model/faults.js';
 import { LIMITS } from '../../model/limits.js';
+import { DEFAULT_SEED } from '../../model/random.js';
 
-export const DEFAULTS = {
+const DEFAULTS = {
   gamma: [1, 1.1, 1.25, 1.5, 2, 3, 5, 10],
   delta: [Infinity],
   discount: 1,
   bootstrap: 200,
   level: 0.95,
-  seed: 1,
-  holdout: 0.5,
+  seed: DEFAULT_SEED,
 };
+export const DEFAULT_HOLDOUT = 0.5;
 
 function oneOrMore<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[], z.input<T> | readonly z.input<T>[]> {
   const list = z.array(item).min(1, 'must not be empty');
@@ -35,6 +36,7 @@ function group<Shape extends z.ZodRawShape>(
 }
 
 const HIDDEN = 'The hidden factor';
+const gamma = gammaSchema('--discount');
 const file = z.string().meta({ placeholder: 'file' });
 const policy = z.string('is needed: a policy file, or a rule');
 const rows = z.custom<Iterable<Record<string, unknown>>>((value) => Symbol.iterator in Object(value));
@@ -102,7 +104,7 @@ export const analysisSchema = z.strictObject({
   policy: oneOrMore(policy).describe('a policy file or rule; repeat it to compare several'),
   baseline: policy.optional().describe('what each policy is compared with (default: current practice)'),
   ...group(HIDDEN, {
-    gamma: oneOrMore(PARAMETERS.gamma).describe(`${PARAMETERS.gamma.description} (default: ${DEFAULTS.gamma.join()})`),
+    gamma: oneOrMore(gamma).describe(`${gamma.description} (default: ${DEFAULTS.gamma.join()})`),
     delta: oneOrMore(PARAMETERS.delta).describe(PARAMETERS.delta.description!),
   }),
   ...shared,
@@ -114,12 +116,12 @@ export const analysisSchema = z.strictObject({
 });
 
 export const improvementSchema = z.strictObject({
-  gamma: PARAMETERS.gamma.describe('Γ, the hidden bias that every gain must survive'),
+  gamma: gamma.describe('Γ, the hidden bias that every gain must survive'),
   delta: PARAMETERS.delta.optional(),
   holdout: z
-    .union([z.literal(0), share(DEFAULTS.holdout)], 'must be from 0 to below 1')
+    .union([z.literal(0), share(DEFAULT_HOLDOUT)], 'must be from 0 to below 1')
     .optional()
-    .describe(`the share of episodes kept back to certify on; 0 for none (default: ${DEFAULTS.holdout})`),
+    .describe(`the share of episodes kept back to certify on; 0 for none (default: ${DEFAULT_HOLDOUT})`),
   ...shared,
 });
 
@@ -127,6 +129,8 @@ export const improvementSchema = z.strictObject({
 export type Analysis = z.input<typeof analysisSchema> & MethodOptions;
 export type CheckedAnalysis = z.output<typeof analysisSchema> & MethodOptions;
 export type ImproveOptions = z.input<typeof improvementSchema>;
+/** An analysis with its defaults filled in, and Γ and Δ in order. */
+export type Settings = CheckedAnalysis & typeof DEFAULTS;
 
 /** A user's own method brings its own parameters. */
 export function checkAnalysis(analysis: unknown, method?: Method): CheckedAnalysis {
@@ -158,14 +162,30 @@ function check<T extends z.output<z.ZodObject<typeof shared>>>(schema: z.ZodType
   return options;
 }
 
+export function withDefaults(analysis: CheckedAnalysis): Settings {
+  const given = Object.entries(analysis).filter(([, value]) => value !== undefined);
+  const settings = { ...DEFAULTS, ...(Object.fromEntries(given) as Settings) };
+  return { ...settings, gamma: sort(new Set(settings.gamma)), delta: sort(new Set(settings.delta)) };
+}
+
+export function isMinimising({ minimise, minimize }: Settings): boolean {
+  return Boolean(minimise || minimize);
+}
+
 export function isSet(options: object, name: string): boolean {
   const value = (options as Record<string, unknown>)[name];
   return value !== undefined && value !== false;
 }
 
 function refuseTogether(options: object, name: string, others: readonly string[]): void {
-  const clash = isSet(options, name) ? others.find((other) => isSet(options, other)) : undefined;
-  if (clash) throw new InputError(`${flag(name)} cannot be used with ${flag(clash)}. Leave one of them out.`);
+  const rival = others.find((other) => isSet(options, other));
+  if (rival && isSet(options, name)) throw clash(flag(name), flag(rival));
+}
+
+export function clash(first: string, second: string): InputError {
+  return new InputError(
+    `${first[0].toUpperCase()}${first.slice(1)} cannot be used with ${second}. Leave one of them out.`,
+  );
 }
 
 export function flag(option: string): string {

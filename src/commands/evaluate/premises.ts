@@ -1,16 +1,15 @@
 import type { Assessment, Outcome } from '../../inference/evaluation.js';
 import { unitCount } from '../../inference/resample.js';
-import type { Sample } from '../../methods/method.js';
 import { END } from '../../model/episodes.js';
-import type { Objective } from '../../model/objective.js';
-import type { ChosenFit } from './choose-fit.js';
-import { ownValues } from './choose-method.js';
-import { isMinimising, type Settings } from './settings.js';
+import { methodValues } from './choose-method.js';
+import type { Inquiry } from './inquiry.js';
+import { isMinimising } from './options.js';
 
-export type Premises = Omit<Assessment, 'logged' | 'bounds' | 'verdicts' | 'benchmarks' | 'diagnostics' | 'data'>;
+type Premises = Omit<Assessment, 'logged' | 'bounds' | 'verdicts' | 'benchmarks' | 'diagnostics' | 'data'>;
 
 /** The part of a result that says what was asked and assumed. */
-export function premisesOf({ method, reason, objective }: ChosenFit, sample: Sample, settings: Settings): Premises {
+export function premisesOf(inquiry: Inquiry): Premises {
+  const { method, reason, objective, sample, settings } = inquiry;
   const { bootstrap: replicates, level, seed, confoundedSteps, binary } = settings;
   const { episodes } = sample;
   const units = episodes && unitCount(episodes);
@@ -21,13 +20,13 @@ export function premisesOf({ method, reason, objective }: ChosenFit, sample: Sam
     fit: method.family,
     fitReason: reason,
     method: method.name,
-    assumptions: method.assumptions?.(ownValues(settings, method)) ?? [],
+    assumptions: method.assumptions?.(methodValues(settings, method)) ?? [],
     steadyState: method.perStep === true,
     binary,
     confoundedSteps: confoundedSteps === Infinity ? undefined : confoundedSteps,
     ...objective,
     time: method.family === 'tables' ? sample.time : 'per-step',
-    outcome: outcomeOf(sample, objective, settings),
+    outcome: outcomeOf(inquiry),
     bootstrap: noIntervals ? undefined : { replicates, level, clusters: episodes!.cluster && units },
     noIntervals,
     seed,
@@ -35,7 +34,7 @@ export function premisesOf({ method, reason, objective }: ChosenFit, sample: Sam
 }
 
 /** What is measured, and which way is better. */
-function outcomeOf(sample: Sample, { horizon, discount }: Objective, settings: Settings): Outcome {
+function outcomeOf({ sample, objective: { horizon, discount }, settings }: Inquiry): Outcome {
   const { reward, next } = sample.episodes ?? sample.model.tables[0];
   // A reward of 1 that ends the episode is an event that can happen only once.
   let isChance = horizon === 1 || (discount === 1 && horizon < Infinity);

@@ -6,19 +6,17 @@ import { describeAccounting } from '../../input/episodes/accounting.js';
 import { commandLine } from '../../report/terminal/text.js';
 import { fitSentence } from '../../report/words/fit.js';
 import { ANALYSIS_VERSION, withPaths } from './analysis-file.js';
-import type { ChosenFit } from './choose-fit.js';
-import type { Evidence } from './evidence.js';
+import type { Inquiry } from './inquiry.js';
 import { flag } from './options.js';
-import type { Settings } from './settings.js';
 
 const { version: release } = createRequire(import.meta.url)('policy-bounds/package.json') as { version: string };
 
 export const PIPED = 'standard input';
 
 /** How the data were understood, and all that is needed to get the same result again. */
-export function summaryOf({ data, policies, baseline, hashes }: Evidence, fit: ChosenFit): DataSummary {
+export function summaryOf({ data, policies, baseline, hashes, method, reason, source }: Inquiry): DataSummary {
   const notes = [...policies, baseline].flatMap((policy) => policy?.notes ?? []);
-  const fitted = fitSentence(fit.method.family, fit.reason, fit.source.time);
+  const fitted = fitSentence(method.family, reason, source.time);
   const names = baseNames(hashes);
   return {
     description: [describeAccounting(data.accounting), fitted, ...notes].join(' '),
@@ -29,11 +27,7 @@ export function summaryOf({ data, policies, baseline, hashes }: Evidence, fit: C
 }
 
 /** The analysis with its defaults written out, since those may change, as a file and as a command. */
-export function rerunOf(
-  { hashes }: Evidence,
-  { method, objective }: ChosenFit,
-  settings: Settings,
-): Pick<DataSummary, 'analysis' | 'command'> {
+export function rerunOf({ hashes, method, objective, settings }: Inquiry): Pick<DataSummary, 'analysis' | 'command'> {
   const names = baseNames(hashes);
   const unused = ['horizon', 'discount', 'delta'].filter((name) => !(name in method.parameters));
   const resolved = { hidden: method.hidden, horizon: objective.horizon, ...settings };
@@ -56,7 +50,7 @@ function wordsOf([name, value]: [string, unknown]): string[] {
 }
 
 /** Only base names, since a report travels to people who need not learn the folders. Twins are told apart. */
-function baseNames(hashes: Evidence['hashes']): Map<string, string> {
+function baseNames(hashes: Inquiry['hashes']): Map<string, string> {
   const names = new Map<string, string>();
   for (const path of hashes.keys()) {
     let name = basename(path);

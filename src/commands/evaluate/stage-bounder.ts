@@ -2,7 +2,7 @@ import { lastValueFrom, of } from 'rxjs';
 
 import { runOn } from '../../engine/context.js';
 import { createEngine } from '../../engine/engine.js';
-import type { Answer, Bounder, Point } from '../../inference/bounder.js';
+import type { Answer, Bounder, Point } from '../../inference/verdict.js';
 import { METHODS } from '../../methods/index.js';
 import type { Method } from '../../methods/method.js';
 import { mergeIdentical } from '../../model/merge.js';
@@ -13,28 +13,25 @@ import type { Cell } from '../../stages/cell.js';
 import { logSample } from '../../stages/dataset.js';
 import { estimate } from '../../stages/estimate.js';
 import type { Row } from '../../stages/row.js';
-import type { ChosenFit } from './choose-fit.js';
-import { ownValues } from './choose-method.js';
-import type { Settings } from './settings.js';
+import { methodValues } from './choose-method.js';
+import type { Inquiry } from './inquiry.js';
 
 /** Threads need their own copy of a log, which past this many rows costs more memory than they save time. */
 const MOST_THREADED_ROWS = 2_000_000;
 /** Each thread compiles the code, counts the tables and plans its bounds afresh, so less work is not worth sharing. */
 const ALONE_MILLISECONDS = { least: 1000, perPattern: 0.002 };
 
-export interface Stages {
+interface Stages {
   bounder(method: Method, baseline: NamedPolicy): Bounder;
   close(): Promise<void>;
 }
 
 /** Sends the user's data through the same three stages as a sweep's. All its bounders share their fits and resamples. */
 export function openStages(
-  { method: main, source, objective }: ChosenFit,
+  { method: main, source, objective, settings, options }: Inquiry,
   policies: readonly NamedPolicy[],
-  settings: Settings,
-  workers?: number,
 ): Stages {
-  const { confoundedSteps, level, seed } = settings;
+  const { level, seed } = settings;
   // Policies go by position, so that none of the user's names can clash with current practice's.
   const numbered = policies.map((policy, index) => ({ ...policy, name: `${index}` }));
   const own = [main, main.fresh].filter(
@@ -45,7 +42,7 @@ export function openStages(
   const rowCount = 'episodes' in source ? source.episodes.state.length : 0;
   const patternCount = 'patterns' in source ? source.patterns.next.length : 0;
   const engine = createEngine({
-    workers: isTables && rowCount <= MOST_THREADED_ROWS ? workers : 1,
+    workers: isTables && rowCount <= MOST_THREADED_ROWS ? options.workers : 1,
     inlineMilliseconds: ALONE_MILLISECONDS.least + ALONE_MILLISECONDS.perPattern * patternCount,
   });
   const merged = isTables && 'patterns' in source ? mergeIdentical(source) : source;
@@ -62,10 +59,10 @@ export function openStages(
       delta: gamma === 1 || delta === 1 ? Infinity : delta,
       side,
       horizon,
-      confoundedSteps,
-      ...ownValues(settings, method),
+      ...methodValues(settings, method),
     });
     const ask = async (points: readonly Point[], replicates: number): Promise<Answer[]> => {
+      if (points.length === 0) return [];
       const { rows } = await lastValueFrom(
         of(dataset).pipe(
           bootstrap({ replicates, onlyIfNeeded: true }),
@@ -74,14 +71,14 @@ export function openStages(
           runOn(engine),
         ),
       );
-      return rows.map(answerOf);
+      return rows.map((row, at) => answerOf(points[at], row));
     };
     return { bounds: (points) => ask(points, 0), withIntervals: (points) => ask(points, settings.bootstrap) };
   }
   return { bounder, close: () => engine.close() };
 }
 
-function answerOf({ lower, upper, ciLower, ciUpper, gap = 0, ...row }: Row): Answer {
+function answerOf(point: Point, { lower, upper, ciLower, ciUpper, gap = 0, ...row }: Row): Answer {
   const gain = { lower: row.gainLower!, upper: row.gainUpper!, ciLower: row.gainCiLower, ciUpper: row.gainCiUpper };
-  return { lower: lower!, upper: upper!, ciLower, ciUpper, gain, gap: Number(gap) };
+  return { ...point, lower: lower!, upper: upper!, ciLower, ciUpper, gain, gap: Number(gap) };
 }

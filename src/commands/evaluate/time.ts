@@ -1,42 +1,55 @@
+import { messageOf } from '../../engine/failure.js';
+import { occupancies } from '../../methods/tables/occupancy.js';
+import { effectiveHorizon } from '../../methods/tables/recursion.js';
 import { discountedReturns, END, type Episodes, episodeCount, loggedSteps } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
+import type { Objective } from '../../model/objective.js';
 import { currentPractice } from '../../model/policy.js';
 import { type Model, rewardRange, type Time } from '../../model/table.js';
-import { formatValue } from '../../report/words/format.js';
-import { occupancies } from '../../methods/tables/occupancy.js';
 import { episodeWeights } from '../../model/tabulate.js';
+import { formatValue } from '../../report/words/format.js';
 
 const ENOUGH_TO_BLAME_THE_CLOCK = 10;
 
 /** If the clock ends the episodes, pooling would turn "ends at the last step" into "may end at any step". */
 export function defaultTime(episodes: Episodes): Time {
-  const { episodeStart, step, next } = episodes;
-  const lastStep = loggedSteps(episodes) - 1;
-  let finishers = 0;
-  for (let episode = 1; episode < episodeStart.length; episode++) {
-    const row = episodeStart[episode] - 1;
-    if (step[row] < lastStep || episodes.lost?.[row]) continue;
-    if (next[row] !== END) return 'pooled';
-    finishers++;
-  }
-  return finishers >= Math.min(ENOUGH_TO_BLAME_THE_CLOCK, episodeCount(episodes)) ? 'per-step' : 'pooled';
+  const { ended, goingOn, enough } = endsOf(episodes);
+  return goingOn === 0 && ended >= enough ? 'per-step' : 'pooled';
 }
 
 /** Whether the study stops at a set time: most episodes that do not end early are recorded up to the same last step. */
 export function hasFixedFollowUp(episodes: Episodes, horizon: number): boolean {
+  const { ended, goingOn, lost, cutOff, enough } = endsOf(episodes);
+  return horizon === loggedSteps(episodes) && ended + goingOn + lost >= Math.max(cutOff, enough);
+}
+
+/** Counts the episodes that reach the log's last step by how they stand there, and those cut off before it. */
+function endsOf(episodes: Episodes): Record<'ended' | 'goingOn' | 'lost' | 'cutOff' | 'enough', number> {
   const { episodeStart, step, next } = episodes;
   const lastStep = loggedSteps(episodes) - 1;
-  let [finishers, cutOff] = [0, 0];
+  let [ended, goingOn, lost, cutOff] = [0, 0, 0, 0];
   for (let episode = 1; episode < episodeStart.length; episode++) {
     const row = episodeStart[episode] - 1;
-    if (step[row] === lastStep) finishers++;
-    else if (next[row] !== END) cutOff++;
+    if (step[row] < lastStep) cutOff += Number(next[row] !== END);
+    else if (episodes.lost?.[row]) lost++;
+    else if (next[row] === END) ended++;
+    else goingOn++;
   }
-  return (
-    horizon === lastStep + 1 &&
-    finishers >= Math.max(cutOff, Math.min(ENOUGH_TO_BLAME_THE_CLOCK, episodeCount(episodes)))
-  );
+  return { ended, goingOn, lost, cutOff, enough: Math.min(ENOUGH_TO_BLAME_THE_CLOCK, episodeCount(episodes)) };
+}
+
+/** Refuses a horizon that tables cannot reach, and names the options that would do. */
+export function requireHorizon(model: Model, objective: Objective): void {
+  try {
+    effectiveHorizon(model, objective);
+  } catch (error) {
+    const remedy =
+      model.time === 'per-step'
+        ? `Use --horizon ${model.tables.length} or less, or --time pooled if all steps are alike.`
+        : 'Give --discount, or a finite --horizon.';
+    throw new InputError(`${messageOf(error)} ${remedy}`);
+  }
 }
 
 /** Refuses a pooled model that cannot reproduce the log's own mean return, in full or up to the horizon. */

@@ -3,7 +3,7 @@ import { simulateInFull } from '../../environments/simulate.js';
 import type { EnvironmentSpec } from '../../environments/spec.js';
 import { confoundEnvironment } from '../../environments/transformations.js';
 import { END } from '../../model/episodes.js';
-import { randomStream } from '../../model/random.js';
+import { DEFAULT_SEED, randomStream } from '../../model/random.js';
 
 export interface SimulateLogOptions {
   readonly episodes: number;
@@ -18,7 +18,7 @@ const LINES_PER_CHUNK = 10_000;
 
 /** A simulated log as CSV, in chunks. */
 export function* simulateLog(spec: EnvironmentSpec, options: SimulateLogOptions): Generator<string> {
-  const { episodes: count, seed = 1, persistent, reveal } = options;
+  const { episodes: count, seed = DEFAULT_SEED, persistent, reveal } = options;
   const environment = confoundEnvironment(makeEnvironment(spec));
   const random = randomStream([seed, environment.name, count, 1]);
   const { episodes, happeningAt } = simulateInFull(environment, { episodes: count, persistent, random });

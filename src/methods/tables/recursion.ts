@@ -37,12 +37,11 @@ export function effectiveHorizon(model: Model, { horizon, discount }: Objective)
   if (model.time === 'per-step' && horizon > model.tables.length) {
     if (model.tables.at(-1)!.next.every((next) => next === END)) return model.tables.length;
     throw new InputError(
-      `Each step has its own table and the log has ${model.tables.length}, so it says nothing of a longer horizon. ` +
-        `Use --horizon ${model.tables.length} or less, or --time pooled if all steps are alike.`,
+      `Each step has its own table and the log has ${model.tables.length}, so it says nothing of a longer horizon.`,
     );
   }
   if (horizon === Infinity && discount >= 1) {
-    throw new InputError('An endless horizon needs a discount below 1. Give --discount, or a finite --horizon.');
+    throw new InputError('An endless horizon needs a discount below 1.');
   }
   return horizon;
 }

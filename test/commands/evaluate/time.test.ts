@@ -1,6 +1,6 @@
 import test from 'ava';
 
-import { defaultTime, requireStationary } from '../../../src/commands/evaluate/time.js';
+import { defaultTime, requireHorizon, requireStationary } from '../../../src/commands/evaluate/time.js';
 import { tabulated } from '../../../src/environments/mdp.js';
 import { CENSORED, END } from '../../../src/model/episodes.js';
 import { randomStream } from '../../../src/model/random.js';
@@ -36,4 +36,16 @@ test('a log whose rewards grow with time is refused where pooling would mislead'
   t.notThrows(() => check(log));
   t.throws(() => check(log, Infinity, 0.7), { name: 'InputError', message: /not stationary.*--time per-step/ });
   t.throws(() => check(log, 2), { message: /return 2 on average over 2 steps.*gives 6/ });
+});
+
+test('a horizon that tables cannot reach is refused with the options that would do', (t) => {
+  const log = episodesOf([episode(2, 0), episode(2, 0)]);
+  const ask = (time, horizon) => () => requireHorizon(tabulate(indexLog(log, time)), { horizon, discount: 1 });
+  t.throws(ask('per-step', 9), {
+    name: 'InputError',
+    message: /longer horizon\. Use --horizon 2 or less, or --time pooled/,
+  });
+  t.throws(ask('pooled', Infinity), { message: /discount below 1\. Give --discount, or a finite --horizon/ });
+  t.notThrows(ask('per-step', 2));
+  t.notThrows(ask('pooled', 9));
 });

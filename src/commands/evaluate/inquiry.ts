@@ -1,8 +1,12 @@
 import type { DataSummary } from '../../inference/evaluation.js';
 import type { Method } from '../../methods/method.js';
 import type { FitProgress } from '../../model/progress.js';
-import type { Detail } from './inspect.js';
-import { type CheckedAnalysis, DEFAULTS } from './options.js';
+import type { ChosenFit } from './choose-fit.js';
+import type { Evidence } from './evidence.js';
+import type { Settings } from './options.js';
+
+/** The bounds for an episode that starts in one state, or for one logged episode. */
+export type Detail = Readonly<Record<string, string | number>>;
 
 /** What a library call can say that a file cannot. */
 export interface EvaluateOptions<Own = object> {
@@ -24,16 +28,8 @@ export interface EvaluateOptions<Own = object> {
   readonly onDetails?: (rows: Detail[]) => void;
 }
 
-/** An analysis with its defaults filled in, and Γ and Δ in order. */
-export type Settings = CheckedAnalysis & Omit<typeof DEFAULTS, 'holdout'>;
-
-export function withDefaults(analysis: CheckedAnalysis): Settings {
-  const given = Object.entries(analysis).filter(([, value]) => value !== undefined);
-  const { holdout: _, ...settings } = { ...DEFAULTS, ...(Object.fromEntries(given) as Settings) };
-  const ascending = (values: readonly number[]): number[] => [...new Set(values)].sort((a, b) => a - b);
-  return { ...settings, gamma: ascending(settings.gamma), delta: ascending(settings.delta) };
-}
-
-export function isMinimising({ minimise, minimize }: Settings): boolean {
-  return Boolean(minimise || minimize);
+/** All that is settled before any bound is computed: what was read, how it is fitted, and what is asked of it. */
+export interface Inquiry extends Evidence, ChosenFit {
+  readonly settings: Settings;
+  readonly options: Omit<EvaluateOptions, 'method'>;
 }
