@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 import { pairProgram } from '../src/methods/tables/pair-programs.js';
-import { benchmarks, makeEnvironment } from '../src/environments/make.js';
+import { benchmarks, makeEnvironment } from '../src/environments/spec.js';
 import type { ConfoundedEnvironment } from '../src/environments/mdp.js';
 import { populationModel } from '../src/environments/population.js';
 import { confoundEnvironment } from '../src/environments/transformations.js';

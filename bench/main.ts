@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-import { BENCHMARK_NAMES } from '../src/environments/make.js';
+import { BENCHMARK_NAMES } from '../src/environments/spec.js';
 import { dataTargets } from './data.js';
 import { overheadPerCell, queueOverheadPerTask, twoWorkersAgainstOne, warmAgainstCold } from './engine.js';
 import { FEATURE_COLUMNS, featureTimes } from './features.js';

@@ -1,7 +1,6 @@
 import type { Observable } from 'rxjs';
 
-import { benchmarks, makeEnvironment } from '../src/environments/make.js';
-import type { EnvironmentSpec } from '../src/environments/spec.js';
+import { benchmarks, type EnvironmentSpec, makeEnvironment } from '../src/environments/spec.js';
 import { aggregate, combine, estimate, factRows, type Row, simulate, type Snapshot } from '../src/stages/index.js';
 import { pipeline } from '../src/stages/pipeline.js';
 import { nominal } from './parts/cells.js';

@@ -1,4 +1,4 @@
-import { benchmarks } from '../src/environments/make.js';
+import { benchmarks } from '../src/environments/spec.js';
 import { horizonFigure } from '../src/report/figures/paper/horizon.js';
 import { aggregate, combine, estimate, factRows, grid, simulate } from '../src/stages/index.js';
 import { pipeline } from '../src/stages/pipeline.js';

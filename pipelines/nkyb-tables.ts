@@ -1,4 +1,4 @@
-import { benchmarks } from '../src/environments/make.js';
+import { benchmarks } from '../src/environments/spec.js';
 import { byEnvironment, percentileInterval, type Resampled } from '../src/report/figures/paper/common.js';
 import { bootstrap, estimate, simulate } from '../src/stages/index.js';
 import { pipeline } from '../src/stages/pipeline.js';

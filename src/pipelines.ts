@@ -2,7 +2,7 @@ export { compute, runOn } from './engine/context.js';
 export { createEngine, type Engine, type EngineOptions } from './engine/engine.js';
 export { exported } from './engine/modules.js';
 export { task } from './engine/task.js';
-export { benchmarks } from './environments/make.js';
+export { benchmarks } from './environments/spec.js';
 export type { EnvironmentSpec } from './environments/spec.js';
 export { confoundByReward, confoundByValue } from './environments/transformations.js';
 export { bounds } from './methods/tables/bounds.js';

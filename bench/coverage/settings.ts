@@ -1,8 +1,8 @@
 // The study's settings. The families and their sizes are fixed, and a seed draws everything else.
 import { range } from 'd3-array';
 
-import { jointLaw } from '../../src/environments/joint.js';
-import { benchmarks, makeEnvironment } from '../../src/environments/make.js';
+import { jointLaw } from '../../src/environments/population.js';
+import { benchmarks, makeEnvironment } from '../../src/environments/spec.js';
 import { normalised, tabulated } from '../../src/environments/mdp.js';
 import { confoundEnvironment } from '../../src/environments/transformations.js';
 import { distributions } from '../../src/model/distributions.js';

@@ -1,6 +1,5 @@
-import { makeEnvironment } from '../../src/environments/make.js';
+import { type EnvironmentSpec, makeEnvironment } from '../../src/environments/spec.js';
 import type { TransitionTable } from '../../src/environments/mdp.js';
-import type { EnvironmentSpec } from '../../src/environments/spec.js';
 
 /**
  * The same environment with every episode run on to the horizon, acting in its terminal state for no reward. No value

@@ -2,10 +2,9 @@
 // prognosis lasts the episode. Each state holds all that the record says about it, so the recorded process is Markov.
 import { max } from 'd3-array';
 
-import { makeEnvironment } from '../../src/environments/make.js';
+import { type EnvironmentSpec, makeEnvironment } from '../../src/environments/spec.js';
 import { tabulated } from '../../src/environments/mdp.js';
 import { populationModel } from '../../src/environments/population.js';
-import type { EnvironmentSpec } from '../../src/environments/spec.js';
 import { confoundEnvironment } from '../../src/environments/transformations.js';
 import { oddsRatio } from '../../src/model/odds.js';
 

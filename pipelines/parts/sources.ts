@@ -1,7 +1,6 @@
 import { from, type Observable } from 'rxjs';
 
-import { benchmarks } from '../../src/environments/make.js';
-import type { EnvironmentSpec } from '../../src/environments/spec.js';
+import { benchmarks, type EnvironmentSpec } from '../../src/environments/spec.js';
 import { buildEnvironment, confound, type Confounded, simulate } from '../../src/stages/index.js';
 
 /** The paper's values of Γ and of Δ. */

@@ -1,4 +1,4 @@
-import { sum } from './mdp.js';
+import { sum } from 'd3-array';
 
 /** Several discrete laws, each sampled from one uniform draw in constant time (Walker, 1977). */
 export class AliasTables {

@@ -1,3 +1,5 @@
+import { sum } from 'd3-array';
+
 /** Indexed `[state][action]`. */
 export type ActionTable = readonly (readonly number[])[];
 /** Indexed `[state][action][next state]`. */
@@ -51,10 +53,6 @@ export function uniformPolicy({ transitions }: Pick<Mdp, 'transitions'>): Action
 
 export function tabulated<T>(length: number, entry: (index: number) => T): T[] {
   return Array.from({ length }, (_, index) => entry(index));
-}
-
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }
 
 export function dot(left: readonly number[], right: readonly number[]): number {

@@ -3,7 +3,7 @@ import { InputError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import type { Random } from '../model/random.js';
 import { AliasTables } from './alias.js';
-import { type Happening, jointLaw, rowsOf } from './joint.js';
+import { type Happening, jointLaw, rowsOf } from './population.js';
 import type { ConfoundedEnvironment } from './mdp.js';
 
 export interface SimulationOptions {
@@ -57,6 +57,7 @@ interface Effects extends Pick<Episodes, 'state' | 'action' | 'next' | 'reward'>
   readonly law: Int32Array;
 }
 
+/** A function of its own, so that V8 optimises the loop without the set-up around it. */
 function drawRows(
   starts: AliasTables,
   moves: AliasTables,

@@ -1,4 +1,4 @@
-import { stateValues } from './exact.js';
+import { stateValues } from './truth.js';
 import {
   type ActionTable,
   type ConfoundedEnvironment,
@@ -16,7 +16,7 @@ const DIRECTIONS = [1, -1];
 const OVERLAP = 0.05;
 const TIE = 1e-12;
 
-export interface Strengths {
+interface Strengths {
   /** How far the transitions move. */
   readonly strength: number;
   /** How far the logged policy moves. */

@@ -5,7 +5,7 @@ import { type Call, workIn } from '../engine/task.js';
 import type { ConfoundedEnvironment } from '../environments/mdp.js';
 import type { Built } from './build-environment.js';
 import { finished, type Snapshot } from './snapshot.js';
-import type { Facts } from './work/facts.js';
+import type { Facts } from '../environments/truth.js';
 
 const confounded = workIn<typeof import('./work/confounded.js')>(new URL('./work/confounded.js', import.meta.url), {
   stage: 'confound',

@@ -6,7 +6,7 @@ import type { Objective } from '../model/objective.js';
 import type { NamedPolicy } from '../model/policy.js';
 import { DEFAULT_SEED, type SeedPath } from '../model/random.js';
 import type { Tags } from './row.js';
-import type { Facts } from './work/facts.js';
+import type { Facts } from '../environments/truth.js';
 
 /** A data set and what is asked of it. Nothing here reveals the hidden factor. */
 export interface Data {

@@ -9,5 +9,5 @@ export type { Row } from './row.js';
 export { type Dataset, logSample, type SimulatedDataset } from './dataset.js';
 export { simulate, type SimulateOptions } from './simulate.js';
 export { combine, finished, mapRows, type Snapshot } from './snapshot.js';
-export type { Facts } from './work/facts.js';
+export type { Facts } from '../environments/truth.js';
 export type { EstimatorInput } from './work/replicates.js';

@@ -1,8 +1,7 @@
 import test from 'ava';
 
-import { trueValue } from '../../src/environments/exact.js';
-import { environmentSpecSchema } from '../../src/environments/make.js';
-import { truth } from '../../src/environments/truth.js';
+import { factsOf, trueValue } from '../../src/environments/truth.js';
+import { environmentSpecSchema } from '../../src/environments/spec.js';
 import { bounds } from '../../src/methods/tables/bounds.js';
 import { currentPractice } from '../../src/model/policy.js';
 import { benchmark, NAMES, near } from '../support/models.js';
@@ -10,8 +9,8 @@ import { benchmark, NAMES, near } from '../support/models.js';
 const EXPECTED = {
   behaviourValue: [0.36234, -0.1818, -18.194804, -0.502982],
   trueValue: [0.36234, 0.39996, -17.775598, -0.387293],
-  gamma: [3, 4.384615, 4.384615, 8.727273],
-  delta: [15, 8.625995, Infinity, 19.654822],
+  trueGamma: [3, 4.384615, 4.384615, 8.727273],
+  trueDelta: [15, 8.625995, Infinity, 19.654822],
   nkybGamma: [9, 13.571429, 13.571429, 21],
 };
 const NOMINAL = [0.516524, 0.701879, -15.684177, -0.357525];
@@ -21,7 +20,8 @@ const nominal = ({ model, policy, environment }) => bounds(model, policy, enviro
 NAMES.forEach((name, index) => {
   test(`${name} has the reference values`, (t) => {
     const { environment, model } = benchmark(name);
-    for (const [key, value] of Object.entries(truth(environment))) near(t, value, EXPECTED[key][index], 1e-6, key);
+    const facts = factsOf(environment);
+    for (const [key, values] of Object.entries(EXPECTED)) near(t, facts[key], values[index], 1e-6, key);
     near(t, nominal(benchmark(name)), NOMINAL[index], 1e-6);
     const logged = bounds(model, currentPractice(model.stateCount), environment, { gamma: 10 });
     near(t, logged.lower, EXPECTED.behaviourValue[index], 1e-6, 'as logged');

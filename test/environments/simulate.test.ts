@@ -1,6 +1,6 @@
 import test from 'ava';
 
-import { behaviourValue } from '../../src/environments/exact.js';
+import { behaviourValue } from '../../src/environments/truth.js';
 import { populationModel } from '../../src/environments/population.js';
 import { discountedReturns } from '../../src/model/episodes.js';
 import { indexLog, tabulate } from '../../src/model/tabulate.js';

@@ -1,7 +1,6 @@
 import test from 'ava';
 
-import { trueValue } from '../../src/environments/exact.js';
-import { trueConfounding } from '../../src/environments/truth.js';
+import { trueConfounding, trueValue } from '../../src/environments/truth.js';
 import { bounds, inspectBound } from '../../src/methods/tables/bounds.js';
 import { CENSORED, END } from '../../src/model/episodes.js';
 import { AS_LOGGED, currentPractice, decisionRule } from '../../src/model/policy.js';

@@ -4,7 +4,7 @@ import { diagnose } from '../../src/methods/tables/diagnostics.js';
 import { widthByState } from '../../src/methods/tables/drivers.js';
 import { sampleOf } from '../../src/methods/sample.js';
 import { bounds, boundsByState } from '../../src/methods/tables/bounds.js';
-import { trueValue } from '../../src/environments/exact.js';
+import { trueValue } from '../../src/environments/truth.js';
 import { tabulated } from '../../src/environments/mdp.js';
 import { simulateEpisodes } from '../../src/environments/simulate.js';
 import { CENSORED, END } from '../../src/model/episodes.js';

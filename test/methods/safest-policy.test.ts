@@ -1,9 +1,9 @@
 import test from 'ava';
+import { sum } from 'd3-array';
 
 import { safestPolicy } from '../../src/methods/tables/safest-policy.js';
-import { behaviourValue } from '../../src/environments/exact.js';
-import { dot, sum, tabulated } from '../../src/environments/mdp.js';
-import { trueConfounding } from '../../src/environments/truth.js';
+import { behaviourValue, trueConfounding } from '../../src/environments/truth.js';
+import { dot, tabulated } from '../../src/environments/mdp.js';
 import { bound } from '../../src/methods/tables/bounds.js';
 import { END } from '../../src/model/episodes.js';
 import { AS_LOGGED, decisionRule, ruleAt } from '../../src/model/policy.js';

@@ -1,8 +1,8 @@
 import test from 'ava';
 
 import { lastingGamma, prognosisWorlds } from '../../pipelines/parts/prognosis.js';
-import { trueValue } from '../../src/environments/exact.js';
-import { makeEnvironment } from '../../src/environments/make.js';
+import { trueValue } from '../../src/environments/truth.js';
+import { makeEnvironment } from '../../src/environments/spec.js';
 import { populationModel } from '../../src/environments/population.js';
 import { confoundEnvironment } from '../../src/environments/transformations.js';
 import { bounds } from '../../src/methods/tables/bounds.js';

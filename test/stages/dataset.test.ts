@@ -4,7 +4,7 @@ import { lastValueFrom, of, toArray } from 'rxjs';
 
 import { INLINE_MILLISECONDS } from '../../src/engine/executors/local.js';
 import { withSharedMemory } from '../../src/engine/executors/shared-memory.js';
-import { makeEnvironment } from '../../src/environments/make.js';
+import { makeEnvironment } from '../../src/environments/spec.js';
 import { simulateEpisodes } from '../../src/environments/simulate.js';
 import { confoundEnvironment } from '../../src/environments/transformations.js';
 import { bounds } from '../../src/methods/tables/bounds.js';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 
-import { makeEnvironment } from '../../src/environments/make.js';
+import { makeEnvironment } from '../../src/environments/spec.js';
 import { normalised, tabulated } from '../../src/environments/mdp.js';
 import { populationModel } from '../../src/environments/population.js';
 import { simulateEpisodes } from '../../src/environments/simulate.js';

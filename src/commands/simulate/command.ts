@@ -1,8 +1,7 @@
 import { pipeline } from 'node:stream/promises';
 import { Argument, type Command } from 'commander';
 
-import { BENCHMARK_NAMES } from '../../environments/make.js';
-import type { EnvironmentSpec } from '../../environments/spec.js';
+import { BENCHMARK_NAMES, type EnvironmentSpec } from '../../environments/spec.js';
 import { LIMITS } from '../../model/limits.js';
 import type { SimulateLogOptions } from './simulate.js';
 import { wholeNumber } from '../run/flags.js';

@@ -1,6 +1,5 @@
-import { makeEnvironment } from '../../environments/make.js';
+import { type EnvironmentSpec, makeEnvironment } from '../../environments/spec.js';
 import { simulateInFull } from '../../environments/simulate.js';
-import type { EnvironmentSpec } from '../../environments/spec.js';
 import { confoundEnvironment } from '../../environments/transformations.js';
 import { END } from '../../model/episodes.js';
 import { DEFAULT_SEED, randomStream } from '../../model/random.js';

@@ -1,4 +1,4 @@
-import { environmentSpecSchema, makeEnvironment } from '../../environments/make.js';
+import { environmentSpecSchema, makeEnvironment } from '../../environments/spec.js';
 import type { Environment } from '../../environments/mdp.js';
 import { checked } from '../../model/faults.js';
 

@@ -1,6 +1,7 @@
 import test from 'ava';
+import { sum } from 'd3-array';
 
-import { sum, tabulated } from '../../../src/environments/mdp.js';
+import { tabulated } from '../../../src/environments/mdp.js';
 import { lasting } from '../../../src/methods/lasting/method.js';
 import { choosePlan } from '../../../src/methods/lasting/choice.js';
 import { sampleOf } from '../../../src/methods/sample.js';

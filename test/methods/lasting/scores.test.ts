@@ -1,6 +1,7 @@
 import test from 'ava';
+import { sum } from 'd3-array';
 
-import { sum, tabulated } from '../../../src/environments/mdp.js';
+import { tabulated } from '../../../src/environments/mdp.js';
 import { lastingBound } from '../../../src/methods/lasting/bound.js';
 import { choosePlan } from '../../../src/methods/lasting/choice.js';
 import { scoredLasting } from '../../../src/methods/lasting/scores.js';

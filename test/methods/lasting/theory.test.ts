@@ -1,6 +1,7 @@
 import test from 'ava';
+import { sum } from 'd3-array';
 
-import { sum, tabulated } from '../../../src/environments/mdp.js';
+import { tabulated } from '../../../src/environments/mdp.js';
 import { linearSolver } from '../../../src/methods/linear-program.js';
 import { bounds } from '../../../src/methods/tables/bounds.js';
 import { END } from '../../../src/model/episodes.js';

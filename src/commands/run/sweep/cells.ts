@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { BUILT_IN, type Cell, type OwnEstimator, ownEstimator } from '../../../stages/cell.js';
 import { grid } from '../../../stages/grid.js';
 import type { Value } from '../../../stages/row.js';
-import type { Facts } from '../../../stages/work/facts.js';
+import type { Facts } from '../../../environments/truth.js';
 import type { EstimatorEntry } from './schema.js';
 
 /** One value or several, as a list with `"inf"` read as infinity. */

@@ -3,8 +3,7 @@ import { sum } from 'd3-array';
 
 import { messageOf } from '../../../engine/failure.js';
 import { loadExport } from '../../../engine/modules.js';
-import { makeEnvironment } from '../../../environments/make.js';
-import type { EnvironmentSpec } from '../../../environments/spec.js';
+import { type EnvironmentSpec, makeEnvironment } from '../../../environments/spec.js';
 import { LIMITS } from '../../../model/limits.js';
 import { BUILT_IN } from '../../../stages/cell.js';
 import { RESULTS_PER_DATASET_LIMIT } from '../../../stages/estimate.js';

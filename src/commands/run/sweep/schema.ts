@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-import { BENCHMARK_NAMES, environmentSpecSchema } from '../../../environments/make.js';
+import { BENCHMARK_NAMES, environmentSpecSchema } from '../../../environments/spec.js';
 import { LIMITS } from '../../../model/limits.js';
 import type { Method } from '../../../methods/method.js';
 import { orInfinite, PARAMETERS, share } from '../../../methods/parameters.js';
