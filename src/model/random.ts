@@ -22,3 +22,9 @@ export function randomStream(path: SeedPath): Random {
 export function shuffled<T>(items: Iterable<T>, random: Random): T[] {
   return shuffler(() => random.double())([...items]);
 }
+
+/** Reservoir sampling. Keep each item for which this says so, and all are equally likely to be the last one kept. */
+export function reservoir(random: Random): () => boolean {
+  let seen = 0;
+  return () => random.double() * ++seen < 1;
+}

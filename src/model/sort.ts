@@ -27,12 +27,12 @@ export function indices(length: number): Int32Array {
   return all;
 }
 
-/** `values[index]` for each of `at`. */
-export function gathered(
-  values: Int32Array,
+/** `values[index]` for each of `at`, in an array of the same type. */
+export function gathered<T extends Uint8Array | Int32Array | Float32Array | Float64Array>(
+  values: T,
   at: Int32Array,
-  picked: Int32Array = new Int32Array(at.length),
-): Int32Array {
+  picked: T = new (values.constructor as new (length: number) => T)(at.length),
+): T {
   for (let index = 0; index < at.length; index++) picked[index] = values[at[index]];
   return picked;
 }

@@ -1,4 +1,5 @@
 import type { Episodes } from './episodes.js';
+import { gathered } from './sort.js';
 
 /** The log of only these episodes, with its clusters numbered afresh. Weights keep their scale. */
 export function subset(episodes: Episodes, kept: Int32Array): Episodes {
@@ -16,23 +17,16 @@ export function subset(episodes: Episodes, kept: Int32Array): Episodes {
     actionCount: episodes.actionCount,
     stateParts: episodes.stateParts,
     episodeStart,
-    state: taken(episodes.state, rows),
-    action: taken(episodes.action, rows),
-    next: taken(episodes.next, rows),
-    step: taken(episodes.step, rows),
-    reward: taken(episodes.reward, rows),
-    propensity: propensity && taken(propensity, rows),
-    lost: lost && taken(lost, rows),
-    covariates: covariates?.map((covariate) => ({ ...covariate, values: taken(covariate.values, rows) })),
-    cluster: cluster && taken(cluster, kept).map(clusterOf),
-    weight: weight && taken(weight, kept),
-    copies: episodes.copies && taken(episodes.copies, kept),
+    state: gathered(episodes.state, rows),
+    action: gathered(episodes.action, rows),
+    next: gathered(episodes.next, rows),
+    step: gathered(episodes.step, rows),
+    reward: gathered(episodes.reward, rows),
+    propensity: propensity && gathered(propensity, rows),
+    lost: lost && gathered(lost, rows),
+    covariates: covariates?.map((covariate) => ({ ...covariate, values: gathered(covariate.values, rows) })),
+    cluster: cluster && gathered(cluster, kept).map(clusterOf),
+    weight: weight && gathered(weight, kept),
+    copies: episodes.copies && gathered(episodes.copies, kept),
   };
-}
-
-/** `values[index]` for each of `at`, in an array of the same type. */
-export function taken<T extends Uint8Array | Int32Array | Float64Array>(values: T, at: Int32Array): T {
-  const picked = new (values.constructor as new (length: number) => T)(at.length);
-  for (let index = 0; index < at.length; index++) picked[index] = values[at[index]];
-  return picked;
 }

@@ -1,5 +1,4 @@
-import { indices, sortByKey } from '../../model/sort.js';
-import { taken } from '../../model/subset.js';
+import { gathered, indices, sortByKey } from '../../model/sort.js';
 import type { LogColumns } from '../columns/log-columns.js';
 import { ARRIVED, LEFT_OUT, LOST, TERMINAL, TRUNCATED } from '../columns/marks.js';
 import type { Times } from '../columns/steps.js';
@@ -16,7 +15,7 @@ export function orderRows(log: LogColumns, states: readonly Shaped[], times: Tim
     const other = sortEpisodes(sorted?.slice(), start, reading);
     if (other?.some((row, at) => row !== (sorted?.[at] ?? at))) throw log.steps!.ambiguity();
   }
-  return { rows: sorted, start, times: sorted ? taken(times.values, sorted) : times.values };
+  return { rows: sorted, start, times: sorted ? gathered(times.values, sorted) : times.values };
 }
 
 function groupById(ids: Int32Array, count: number, times: Float64Array | undefined): Pick<Order, 'rows' | 'start'> {

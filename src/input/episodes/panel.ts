@@ -1,6 +1,5 @@
 import type { InputError } from '../../model/errors.js';
-import { indices } from '../../model/sort.js';
-import { taken } from '../../model/subset.js';
+import { gathered, indices } from '../../model/sort.js';
 import type { Decisions, Lines } from '../columns/decisions.js';
 import type { Numbers } from '../columns/growable.js';
 import { LEFT_OUT } from '../columns/marks.js';
@@ -44,7 +43,7 @@ export class Panel {
   /** A column of the file, in the panel's order. */
   arranged<T extends Numbers>(column: T): T {
     if (!this.rows) return column;
-    const moved = taken(column, this.rows);
+    const moved = gathered(column, this.rows);
     if (moved.length !== column.length) return moved;
     column.set(moved);
     return column;

@@ -1,7 +1,8 @@
-const BACKUP_NAMES = ['fqe', 'confounded-fqe', 'any-confounder', 'robust-mdp', 'robust-mdp-per-action'] as const;
+import type { Objective } from '../../model/objective.js';
+import type { Policy } from '../../model/policy.js';
 
 /** `robust-mdp` is s-rectangular and `robust-mdp-per-action` (s,a)-rectangular; both have a two-valued `u`. */
-export type BackupName = (typeof BACKUP_NAMES)[number];
+export type BackupName = 'fqe' | 'confounded-fqe' | 'any-confounder' | 'robust-mdp' | 'robust-mdp-per-action';
 
 export interface Confounding {
   /** By default `any-confounder`. */
@@ -21,3 +22,21 @@ export interface Confounding {
 }
 
 export const NO_CONFOUNDING: Confounding = { method: 'fqe', gamma: 1 };
+
+type Limits = Pick<Confounding, 'gamma' | 'delta' | 'confoundedSteps'>;
+
+/** Whether the hidden factor can bias this step's decision. */
+export function isConfounded(limits: Limits, step: number): boolean {
+  return limits.gamma > 1 && limits.delta !== 1 && confoundedBefore(limits, step + 1) > step;
+}
+
+/** How many of the decisions before this step the hidden factor reaches. */
+export function confoundedBefore({ confoundedSteps = Infinity }: Partial<Limits>, step: number): number {
+  return Math.min(step, confoundedSteps);
+}
+
+/** The step from which neither the policy nor the confounding changes. */
+export function steadyStep({ rules }: Policy, { horizon }: Objective, limits: Partial<Limits>): number {
+  const confounded = confoundedBefore(limits, horizon);
+  return Math.max(rules.length - 1, confounded < horizon ? confounded : 0);
+}

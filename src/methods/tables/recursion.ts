@@ -46,9 +46,15 @@ export function effectiveHorizon(model: Model, { horizon, discount }: Objective)
   return horizon;
 }
 
-/** The backward recursion from V = 0 that every bound shares. */
-export function recurse(model: Model, objective: Objective, sign: Sign, stepper: Stepper): Bound {
-  const recursion = new Recursion(model, objective, sign, stepper);
+/** The backward recursion from V = 0 that every bound shares. `see` is shown each step just after its backup. */
+export function recurse(
+  model: Model,
+  objective: Objective,
+  sign: Sign,
+  stepper: Stepper,
+  see?: (step: Step) => void,
+): Bound {
+  const recursion = new Recursion(model, objective, sign, stepper, see);
   const steadyFrom = model.time === 'pooled' ? stepper.steadyFrom : Infinity;
   let step = effectiveHorizon(model, objective);
   if (step - steadyFrom > FEW_STEPS) {
@@ -74,6 +80,7 @@ class Recursion {
     private readonly objective: Objective,
     private readonly sign: Sign,
     private readonly stepper: Stepper,
+    private readonly see?: (step: Step) => void,
   ) {
     this.values = floats(model.stateCount + STATE_OFFSET);
     this.later = floats(model.stateCount + STATE_OFFSET);
@@ -91,6 +98,7 @@ class Recursion {
     const worst = this.alwaysHasData ? 0 : this.worst(step);
     values[CENSORED + STATE_OFFSET] = worst;
     this.gap = discount * this.gap + this.stepper.backUp({ step, future, values, worst });
+    this.see?.({ step, future, values, worst });
     this.values = values;
     this.later = later;
   }

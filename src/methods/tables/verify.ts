@@ -5,7 +5,7 @@ import type { Confounding } from './problem.js';
 import { STATE_OFFSET } from './branches.js';
 import type { Rows } from './selection.js';
 import { type PairWitness, stepWitness, trueLaw } from './witness.js';
-import { type Random, shuffled } from '../../model/random.js';
+import { type Random, reservoir, shuffled } from '../../model/random.js';
 import type { Model } from '../../model/table.js';
 import type { Verification } from '../diagnosis.js';
 import type { Question } from '../method.js';
@@ -69,12 +69,11 @@ export async function verify(model: Model, questions: readonly Asked[], random: 
 }
 
 function randomStep(model: Model, question: Asked, side: Side, random: Random): Snapshot | undefined {
-  let steps = 0;
+  const keeps = reservoir(random);
   let snapshot: Snapshot | undefined;
   inspectBound(model, question.policy, question.objective, question, side, ({ future }, stepper, gap) => {
     const { isConfounded, selection, q } = stepper.current!;
-    // Reservoir sampling: each confounded step is equally likely, however many there turn out to be.
-    if (!isConfounded || random.double() * ++steps >= 1) return;
+    if (!isConfounded || !keeps()) return;
     const { reward, next } = selection.chosen.table;
     const later = future.slice();
     snapshot = {
