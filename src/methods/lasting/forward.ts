@@ -1,8 +1,8 @@
 // The transpose of the backward pass. Ω(y, x) is how much the bound falls as F(y|x) rises, and starts as each band's width:
 //
 //     Ω'(y − reward_i, next_i) += Ω(y, x) · π_e(a) · (π + (1 − π)·κ'(m)) · P̂_i
-import { STATE_OFFSET } from '../tables/branches.js';
-import { imaginedOutcome, type Outcome, worstSeen } from '../tables/extremes.js';
+import { type Outcome, STATE_OFFSET, worstSeen } from '../tables/branches.js';
+import { imaginedOutcome } from '../tables/extremes.js';
 import type { Account, Accounts } from './accounts.js';
 import type { NoisyLaws } from './allowance.js';
 import { END_SLOT, type Laws, means, Overlap } from './laws.js';

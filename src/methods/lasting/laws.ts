@@ -1,7 +1,6 @@
 // Laws of the remaining return, for all states at once, as step functions on shared nodes.
 import { END } from '../../model/episodes.js';
-import { STATE_OFFSET } from '../tables/branches.js';
-import type { Outcome } from '../tables/extremes.js';
+import { type Outcome, STATE_OFFSET } from '../tables/branches.js';
 
 export const END_SLOT = END + STATE_OFFSET;
 

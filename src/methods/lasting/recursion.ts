@@ -2,7 +2,7 @@
 import { bisectLeft } from 'd3-array';
 
 import type { Model } from '../../model/table.js';
-import { STATE_OFFSET, worstOutcome } from '../tables/branches.js';
+import { STATE_OFFSET, worstSeen } from '../tables/branches.js';
 import { imaginedOutcome, worstEnding } from '../tables/extremes.js';
 import { END_SLOT, type Laws, means, pointMass, roundingOf } from './laws.js';
 import type { Plan } from './plan.js';
@@ -60,7 +60,7 @@ export function inputAt(plan: Plan, strengths: Strengths, step: number, later: L
     later,
     discount,
     tilt: tiltAt(strengths, step),
-    worst: plan.meetsNoData ? worstOutcome(table, sign, means(later, discount)) : undefined,
+    worst: plan.meetsNoData ? worstSeen(table, sign, means(later, discount)).value : undefined,
     floor: Math.min(worstEnding(model, table, sign), leastReturn(table, sign, discount * later.nodes[0])),
     negligible: ROUNDING / tiltAt(strengths, 0).b ** confoundedEarlier,
     imagined: plan.imagined && {

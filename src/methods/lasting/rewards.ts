@@ -5,7 +5,6 @@ import { END } from '../../model/episodes.js';
 import { perObject } from '../../model/memo.js';
 import type { Sign } from '../../model/objective.js';
 import type { OutcomeTable } from '../../model/table.js';
-import { floats } from '../tables/backups/scratch.js';
 import { branchesOf, STATE_OFFSET } from '../tables/branches.js';
 import { type Extent, spaced } from './spacing.js';
 
@@ -133,7 +132,7 @@ export function perOutcome(table: OutcomeTable, moves: Moves, ofEntry: Float64Ar
   const { levels, slots, move } = moves;
   const { reward } = table;
   const { pairStart, branchStart, slot } = branchesOf(table);
-  const ofOutcome = floats(reward.length);
+  const ofOutcome = new Float64Array(reward.length);
   const ofLevel = new Float64Array(levels.length);
   for (let pair = 0; pair + 1 < pairStart.length; pair++) {
     for (let branch = pairStart[pair], entry = moves.pairStart[pair]; branch < pairStart[pair + 1]; branch++) {

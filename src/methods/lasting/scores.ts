@@ -6,7 +6,6 @@ import { signOf } from '../../model/objective.js';
 import { episodeScores } from '../../model/influence.js';
 import type { IndexedLog } from '../../model/tabulate.js';
 import type { Query, Sample, ScoredBound } from '../method.js';
-import { withScratch } from '../tables/backups/scratch.js';
 import { STATE_OFFSET } from '../tables/branches.js';
 import { possibleValues } from '../tables/extremes.js';
 import { scoredBound } from '../tables/scores.js';
@@ -40,20 +39,18 @@ export function scoredLasting(sample: Sample, query: Query, mostKept = MOST_KEPT
   else if (exponential.theta < Infinity) creditExponential(accounts, model, query, exponential);
   const startValues = exponential?.values ?? means(trailOf(plan!).first);
 
-  const scores = withScratch(() => {
-    const falls = new Map(
-      Array.from(accounts.byTable, ([table, { moves, entry, action }]) => [
-        table,
-        { outcome: perOutcome(table, moves, entry), action },
-      ]),
-    );
-    return episodeScores(
-      log!,
-      model,
-      falls,
-      startValues.subarray(STATE_OFFSET).map((value) => -value),
-    );
-  });
+  const falls = new Map(
+    Array.from(accounts.byTable, ([table, { moves, entry, action }]) => [
+      table,
+      { outcome: perOutcome(table, moves, entry), action },
+    ]),
+  );
+  const scores = episodeScores(
+    log!,
+    model,
+    falls,
+    startValues.subarray(STATE_OFFSET).map((value) => -value),
+  );
   const possible = possibleValues(model, query.objective);
   const sign = signOf(query.side);
   const room = Math.max(0, sign * (bound.value - possible[query.side]));

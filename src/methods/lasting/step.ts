@@ -1,8 +1,7 @@
 // One backward step of the recursion in reference.ts, on shared nodes.
 import { CENSORED } from '../../model/episodes.js';
 import type { OutcomeTable } from '../../model/table.js';
-import { STATE_OFFSET } from '../tables/branches.js';
-import type { Outcome } from '../tables/extremes.js';
+import { type Outcome, STATE_OFFSET } from '../tables/branches.js';
 import type { Selection } from '../tables/selection.js';
 import { type Laws, Overlap } from './laws.js';
 import { BandReader, type Part, type Stage } from './stage.js';

@@ -1,12 +1,11 @@
-import { CENSORED } from '../../model/episodes.js';
 import type { Model } from '../../model/table.js';
-import { branchesOf, STATE_OFFSET } from '../tables/branches.js';
+import { branchesOf, CENSORED_SLOT, STATE_OFFSET } from '../tables/branches.js';
 import type { Selection } from '../tables/selection.js';
 
 /** The slots that a policy can reach in a pooled model, and whether they hold just one set that it never leaves. */
 export function chainOf(model: Model, selection: Selection): { reachable: number[]; hasOneClass: boolean } {
   const { pairStart, slot } = branchesOf(model.tables[0]);
-  const noData = CENSORED + STATE_OFFSET;
+  const noData = CENSORED_SLOT;
   const successors = Array.from({ length: model.stateCount + STATE_OFFSET }, (): number[] => []);
   for (const { pair, state } of [selection.chosen, selection.logged]) {
     pair.forEach((taken, row) => {

@@ -1,4 +1,3 @@
-import { CENSORED, END } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Policy } from '../../model/policy.js';
@@ -8,7 +7,7 @@ import { type Constraint, linearSolver } from '../linear-program.js';
 import { PolicyStepper } from '../tables/policy-stepper.js';
 import { type Objective, type Side, signOf } from '../../model/objective.js';
 import type { Confounding } from '../tables/problem.js';
-import { STATE_OFFSET, worstOutcome } from '../tables/branches.js';
+import { CENSORED_SLOT, END_SLOT, STATE_OFFSET, worstSeen } from '../tables/branches.js';
 import { stepWitness, trueLaw } from '../tables/witness.js';
 
 const TOLERANCE = 1e-9;
@@ -79,7 +78,7 @@ function steadySlots(model: Model, stepper: PolicyStepper, resampled: boolean): 
   }
   // A resample may fall apart by chance. The program then takes its worst part, which only widens the interval.
   if (resampled) return reachable;
-  if (reachable.includes(END + STATE_OFFSET)) throw refuse('episodes end, so no reward goes on for ever', useHorizon);
+  if (reachable.includes(END_SLOT)) throw refuse('episodes end, so no reward goes on for ever', useHorizon);
   if (!hasOneClass) throw refuse('the policy can get trapped in more than one separate set of states', useHorizon);
   return reachable;
 }
@@ -103,7 +102,7 @@ function worstLaws(stepper: PolicyStepper, slots: readonly number[], bias: Float
     move.reward += mass * sign * table.reward[outcome];
     move.law.set(next, (move.law.get(next) ?? 0) + mass);
   };
-  moves.get(END + STATE_OFFSET)?.law.set(END + STATE_OFFSET, 1);
+  moves.get(END_SLOT)?.law.set(END_SLOT, 1);
   const witnesses = stepWitness(stepper, bias);
   chosen.pair.forEach((pair, row) => {
     trueLaw(witnesses[row]).forEach((mass, i) => {
@@ -116,9 +115,9 @@ function worstLaws(stepper: PolicyStepper, slots: readonly number[], bias: Float
     }
   });
   if (meetsNoData) {
-    const value = worstOutcome(table, sign, bias);
+    const value = worstSeen(table, sign, bias).value;
     const worst = table.reward.findIndex((reward, i) => sign * reward + bias[table.next[i] + STATE_OFFSET] === value);
-    add(CENSORED + STATE_OFFSET, worst, 1);
+    add(CENSORED_SLOT, worst, 1);
     states.forEach((state, index) => add(state + STATE_OFFSET, worst, unseen[index]));
   }
   return moves;

@@ -1,6 +1,5 @@
 import type { Policy } from '../../model/policy.js';
 import type { Model } from '../../model/table.js';
-import { withScratch } from './backups/scratch.js';
 import { STATE_OFFSET } from './branches.js';
 import { PolicyStepper } from './policy-stepper.js';
 import { type Objective, type Range, type Side, signOf } from '../../model/objective.js';
@@ -17,9 +16,7 @@ export interface Bounds extends Range {
 /** The least or the greatest value that a policy can have, given what the log shows and the confounding allowed. */
 export function bound(model: Model, policy: Policy, objective: Objective, confounding: Confounding, side: Side): Bound {
   const sign = signOf(side);
-  return withScratch(() =>
-    recurse(model, objective, sign, new PolicyStepper(model, policy, objective, confounding, sign)),
-  );
+  return recurse(model, objective, sign, new PolicyStepper(model, policy, objective, confounding, sign));
 }
 
 export function bounds(model: Model, policy: Policy, objective: Objective, confounding: Confounding): Bounds {

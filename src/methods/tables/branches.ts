@@ -5,6 +5,8 @@ import type { Sign } from '../../model/objective.js';
 
 /** Value vectors hold `CENSORED`, `END` and then the states, so a next state indexes them at `next + STATE_OFFSET`. */
 export const STATE_OFFSET = -CENSORED;
+export const CENSORED_SLOT = CENSORED + STATE_OFFSET;
+export const END_SLOT = END + STATE_OFFSET;
 
 /** A table with each pair's outcomes gathered into branches that share a next state and differ in reward. */
 export interface Branches {
@@ -60,14 +62,23 @@ export const rewardRanges = perObject((table: OutcomeTable) => {
   return { entered, least, greatest };
 });
 
-/** What stands in for no data: the worst outcome seen anywhere in the table. */
-export function worstOutcome(table: OutcomeTable, sign: Sign, future: Float64Array): number {
+/** A reward and where it leads. `reward` and `value`, which adds the slot's future, are negated for an upper bound. */
+export interface Outcome {
+  readonly reward: number;
+  readonly slot: number;
+  readonly value: number;
+}
+
+/** The worst outcome anywhere in the table, which stands in for no data. */
+export function worstSeen(table: OutcomeTable, sign: Sign, future: Float64Array): Outcome {
   const { entered, least, greatest } = rewardRanges(table);
-  const reward = sign > 0 ? least : greatest;
-  let worst = Infinity;
+  const rewards = sign > 0 ? least : greatest;
+  let worst = 0;
+  let value = Infinity;
   for (let place = 0; place < entered.length; place++) {
-    const value = sign * reward[place] + future[entered[place]];
-    if (value < worst) worst = value;
+    if (sign * rewards[place] + future[entered[place]] >= value) continue;
+    value = sign * rewards[place] + future[entered[place]];
+    worst = place;
   }
-  return worst;
+  return { reward: sign * rewards[worst], slot: entered[worst], value };
 }

@@ -2,8 +2,7 @@ import { PlainBackup } from './backups/plain.js';
 import { inspectBound } from './bounds.js';
 import { type Objective, ROUNDING, type Side, type Sign } from '../../model/objective.js';
 import type { Confounding } from './problem.js';
-import { STATE_OFFSET } from './branches.js';
-import { CENSORED } from '../../model/episodes.js';
+import { CENSORED_SLOT, STATE_OFFSET } from './branches.js';
 import type { Policy } from '../../model/policy.js';
 import type { Model } from '../../model/table.js';
 import { occupancies } from './occupancy.js';
@@ -48,7 +47,7 @@ export function widthByState(
       const { chosen, logged, states } = current!.selection;
       for (const state of states) width[state] -= block[state + STATE_OFFSET] * values[state + STATE_OFFSET];
       // What follows a censored row is charged to the state that it was censored in.
-      const known = future.with(CENSORED + STATE_OFFSET, 0);
+      const known = future.with(CENSORED_SLOT, 0);
       for (const rows of [chosen, logged]) {
         const q = new Float64Array(rows.pair.length);
         new PlainBackup(rows, sign).run(known, q);

@@ -1,42 +1,18 @@
 // The worst that a log's rewards allow: the outcome of the imagined row, and the range that no limit passes.
 import { min } from 'd3-array';
 
-import { END } from '../../model/episodes.js';
 import { perObject } from '../../model/memo.js';
 import type { Objective, Range, Sign } from '../../model/objective.js';
 import { type Model, type OutcomeTable, rewardRange, tableAt } from '../../model/table.js';
 import type { IndexedLog } from '../../model/tabulate.js';
-import { rewardRanges, STATE_OFFSET } from './branches.js';
+import { END_SLOT, type Outcome, rewardRanges, worstSeen } from './branches.js';
 import { effectiveHorizon } from './recursion.js';
-
-const ENDED = END + STATE_OFFSET;
-
-/** A reward and where it leads. `reward` and `value`, which adds the slot's future, are negated for an upper bound. */
-export interface Outcome {
-  readonly reward: number;
-  readonly slot: number;
-  readonly value: number;
-}
-
-/** The worst outcome anywhere in the table, which stands in for no data. */
-export function worstSeen(table: OutcomeTable, sign: Sign, future: Float64Array): Outcome {
-  const { entered, least, greatest } = rewardRanges(table);
-  const rewards = sign > 0 ? least : greatest;
-  let worst = 0;
-  let value = Infinity;
-  for (let place = 0; place < entered.length; place++) {
-    if (sign * rewards[place] + future[entered[place]] >= value) continue;
-    value = sign * rewards[place] + future[entered[place]];
-    worst = place;
-  }
-  return { reward: sign * rewards[worst], slot: entered[worst], value };
-}
 
 /** The worst outcome in the table or, if that is worse, its worst reward with an ending that the log may never show. */
 export function imaginedOutcome(model: Model, table: OutcomeTable, sign: Sign, future: Float64Array): Outcome {
   const seen = worstSeen(table, sign, future);
   const reward = worstEnding(model, table, sign);
-  return reward < seen.value ? { reward, slot: ENDED, value: reward } : seen;
+  return reward < seen.value ? { reward, slot: END_SLOT, value: reward } : seen;
 }
 
 export function worstEnding(model: Model, table: OutcomeTable, sign: Sign): number {
@@ -108,7 +84,7 @@ const unseenEvent = perObject((model: Model): number => {
 const worstRewardsBySign = perObject((table: OutcomeTable) => {
   const { entered, least, greatest } = rewardRanges(table);
   return [least, greatest.map((reward) => -reward)].map((rewards) => ({
-    goingOn: min(rewards.filter((_, place) => entered[place] !== ENDED)) ?? Infinity,
+    goingOn: min(rewards.filter((_, place) => entered[place] !== END_SLOT)) ?? Infinity,
     ending: min(rewards) ?? Infinity,
   }));
 });

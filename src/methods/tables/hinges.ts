@@ -1,5 +1,4 @@
 import type { Sign } from '../../model/objective.js';
-import { floats } from './backups/scratch.js';
 
 /**
  * For each outcome, a sum of terms weight·(level − direction·reward)₊. A branch's rewards are sorted, so a term costs a
@@ -13,7 +12,7 @@ export class Hinges {
     private readonly reward: Float64Array,
     private readonly direction: Sign,
   ) {
-    this.values = floats(reward.length);
+    this.values = new Float64Array(reward.length);
   }
 
   /** Adds a term to the branch of outcomes from `from` up to `to`. */

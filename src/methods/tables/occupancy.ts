@@ -1,6 +1,5 @@
-import { branchesOf, STATE_OFFSET } from './branches.js';
+import { branchesOf, CENSORED_SLOT, STATE_OFFSET } from './branches.js';
 import { selectionAt } from './selection.js';
-import { CENSORED } from '../../model/episodes.js';
 import type { Policy } from '../../model/policy.js';
 import type { Model } from '../../model/table.js';
 
@@ -24,7 +23,7 @@ export function* occupancies(model: Model, policy: Policy, steps: number, minCou
   let noData = 0;
   for (let step = 0; step < steps; step++) {
     const { chosen, logged, states, unseen } = selectionAt(model, policy, { minCount }, step);
-    noData += present[CENSORED + STATE_OFFSET];
+    noData += present[CENSORED_SLOT];
     for (let index = 0; index < states.length; index++) noData += unseen[index] * present[states[index] + STATE_OFFSET];
     following.fill(0);
     let reward = 0;
@@ -39,7 +38,7 @@ export function* occupancies(model: Model, policy: Policy, steps: number, minCou
         }
       }
     }
-    let running = following[CENSORED + STATE_OFFSET];
+    let running = following[CENSORED_SLOT];
     for (let index = STATE_OFFSET; index < following.length; index++) running += following[index];
     yield { step, present, reward, noData, running };
     [present, following] = [following, present];

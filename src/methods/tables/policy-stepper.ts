@@ -8,7 +8,6 @@ import { type Confounding, NO_CONFOUNDING } from './problem.js';
 import type { Step, Stepper } from './recursion.js';
 import { STATE_OFFSET } from './branches.js';
 import { type Rows, type Selection, selectionAt } from './selection.js';
-import { floats } from './backups/scratch.js';
 
 /** The backups of the step in hand. They carry over, warm, while the table and the rule stay the same. */
 export interface StepBackups {
@@ -67,8 +66,8 @@ export class PolicyStepper implements Stepper {
       isConfounded,
       chosen: chooseBackup(selection.chosen, sign, assumed),
       logged: new PlainBackup(selection.logged, sign),
-      q: floats(selection.chosen.pair.length),
-      loggedQ: floats(selection.logged.pair.length),
+      q: new Float64Array(selection.chosen.pair.length),
+      loggedQ: new Float64Array(selection.logged.pair.length),
     });
   }
 }

@@ -1,10 +1,9 @@
-import { CENSORED, END } from '../../model/episodes.js';
+import { END } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import { type Model, tableAt } from '../../model/table.js';
-import { floats } from './backups/scratch.js';
 import type { Objective, Sign } from '../../model/objective.js';
-import { branchesOf, STATE_OFFSET, worstOutcome } from './branches.js';
+import { branchesOf, CENSORED_SLOT, STATE_OFFSET, worstSeen } from './branches.js';
 import type { Bound } from '../method.js';
 
 /** A long horizon is stepped through until the values at its start are known to this share of the largest. */
@@ -82,9 +81,9 @@ class Recursion {
     private readonly stepper: Stepper,
     private readonly see?: (step: Step) => void,
   ) {
-    this.values = floats(model.stateCount + STATE_OFFSET);
-    this.later = floats(model.stateCount + STATE_OFFSET);
-    this.future = floats(model.stateCount + STATE_OFFSET);
+    this.values = new Float64Array(model.stateCount + STATE_OFFSET);
+    this.later = new Float64Array(model.stateCount + STATE_OFFSET);
+    this.future = new Float64Array(model.stateCount + STATE_OFFSET);
     this.alwaysHasData = model.time === 'pooled' && stepper.steadyFrom === 0 && !stepper.scope(0).meetsNoData;
   }
 
@@ -96,7 +95,7 @@ class Recursion {
       values[slot] = 0;
     }
     const worst = this.alwaysHasData ? 0 : this.worst(step);
-    values[CENSORED + STATE_OFFSET] = worst;
+    values[CENSORED_SLOT] = worst;
     this.gap = discount * this.gap + this.stepper.backUp({ step, future, values, worst });
     this.see?.({ step, future, values, worst });
     this.values = values;
@@ -111,7 +110,7 @@ class Recursion {
     const { discount } = this.objective;
     const { states, meetsNoData } = this.stepper.scope(first);
     const slots = Array.from(states, (state) => state + STATE_OFFSET);
-    if (meetsNoData) slots.push(CENSORED + STATE_OFFSET);
+    if (meetsNoData) slots.push(CENSORED_SLOT);
     const canEnd = branchesOf(this.model.tables[0]).hasEnding;
     const isEndless = count === Infinity;
     const stepLimit = isEndless
@@ -145,6 +144,6 @@ class Recursion {
   private worst(step: number): number {
     // A resample can leave a late step with no outcomes at all; the nearest step with some speaks for it.
     while (step > 0 && tableAt(this.model, step).next.length === 0) step--;
-    return worstOutcome(tableAt(this.model, step), this.sign, this.future);
+    return worstSeen(tableAt(this.model, step), this.sign, this.future).value;
   }
 }

@@ -1,7 +1,6 @@
 import type { TableEffects } from '../../model/influence.js';
 import type { Sign } from '../../model/objective.js';
 import type { OutcomeTable } from '../../model/table.js';
-import { floats } from './backups/scratch.js';
 import { type Branches, branchesOf } from './branches.js';
 import { Hinges } from './hinges.js';
 import type { Pivots, Room } from './scores-pivots.js';
@@ -56,8 +55,11 @@ export class Ledger {
     readonly rows: Float64Array,
   ) {
     this.branches = branchesOf(table);
-    this.future = floats(this.branches.slot.length);
-    [this.flow, this.mean, this.overImagined, this.action] = Array.from({ length: 4 }, () => floats(rows.length));
+    this.future = new Float64Array(this.branches.slot.length);
+    [this.flow, this.mean, this.overImagined, this.action] = Array.from(
+      { length: 4 },
+      () => new Float64Array(rows.length),
+    );
   }
 
   /** Enters a pair taken at face value, and returns its mean. */
@@ -82,9 +84,9 @@ export class Ledger {
   enterConfounded(pair: number, flow: number, values: StepValues, pivots: Pivots, row: number): void {
     const { table, sign, rows } = this;
     const { loss, overWorst, pivot, below, above } = (this.hidden ??= {
-      loss: floats(rows.length),
-      overWorst: floats(rows.length),
-      pivot: floats(rows.length),
+      loss: new Float64Array(rows.length),
+      overWorst: new Float64Array(rows.length),
+      pivot: new Float64Array(rows.length),
       below: new Hinges(table.reward, sign),
       above: new Hinges(table.reward, sign > 0 ? -1 : 1),
     });
@@ -115,8 +117,8 @@ export class Ledger {
   /** Closes the account. */
   settle(room: Room): Settled {
     const { table, hidden, action, rows } = this;
-    const outcome = hidden?.below.values ?? floats(table.reward.length);
-    const imagined = floats(rows.length);
+    const outcome = hidden?.below.values ?? new Float64Array(table.reward.length);
+    const imagined = new Float64Array(rows.length);
     let [allowance, allowanceLimit] = [0, 0];
     for (let pair = 0; pair < rows.length; pair++) {
       if (this.flow[pair] === 0) continue;

@@ -7,7 +7,6 @@ import type { Sign } from '../../model/objective.js';
 import type { OutcomeTable } from '../../model/table.js';
 import type { Knapsack } from './backups/backup.js';
 import { OutcomeLimits } from './backups/knapsack.js';
-import { floats } from './backups/scratch.js';
 import { anyConfounderTilts, tiltedBackup } from './backups/tilted.js';
 import type { Rows } from './selection.js';
 
@@ -95,7 +94,7 @@ export class Pivots {
     const { table, pair } = rows;
     [this.q, this.low, this.high, this.less, this.more, this.filled, this.stretch, this.pull] = Array.from(
       { length: 8 },
-      () => floats(pair.length),
+      () => new Float64Array(pair.length),
     );
     for (let row = 0; row < pair.length; row++) {
       const n = Math.max(2, rowsBehind[pair[row]]);

@@ -8,9 +8,8 @@ import { type Model, type OutcomeTable, tableAt } from '../../model/table.js';
 import type { IndexedLog } from '../../model/tabulate.js';
 import type { Bound, Query, Sample, ScoredBound } from '../method.js';
 import { completed } from './backups/choose.js';
-import { floats, withScratch } from './backups/scratch.js';
-import { branchesOf, STATE_OFFSET } from './branches.js';
-import { imaginedOutcome, possibleValues, rowsBehind, worstSeen } from './extremes.js';
+import { branchesOf, STATE_OFFSET, worstSeen } from './branches.js';
+import { imaginedOutcome, possibleValues, rowsBehind } from './extremes.js';
 import type { Confounding } from './problem.js';
 import { recordedBound, type Stretch } from './scores-futures.js';
 import { Ledger } from './scores-ledger.js';
@@ -30,38 +29,35 @@ export function scoredBound(
 ): ScoredBound & { readonly imagined: number } {
   const sign = signOf(side);
   const confounding = completed(assumed);
-  return withScratch(() => {
-    const { bound, startValues, stretches } = recordedBound(model, policy, objective, confounding, sign);
-    const room = new Room(confounding.gamma, confounding.delta);
-    const pass = new ForwardPass(log!, model, sign, objective.discount, mayEnd);
-    const hasRoom = room.gamma > 1 && room.delta > 1;
-    for (const stretch of stretches)
-      pass.take(stretch, hasRoom && stretch.step < confounding.confoundedSteps ? room : undefined);
+  const { bound, startValues, stretches } = recordedBound(model, policy, objective, confounding, sign);
+  const room = new Room(confounding.gamma, confounding.delta);
+  const pass = new ForwardPass(log!, model, sign, objective.discount, mayEnd);
+  const hasRoom = room.gamma > 1 && room.delta > 1;
+  for (const stretch of stretches)
+    pass.take(stretch, hasRoom && stretch.step < confounding.confoundedSteps ? room : undefined);
 
-    const effects = new Map([...pass.ledgers].map(([table, ledger]) => [table, ledger.settle(room)]));
-    let [imagined, allowance, allowanceLimit] = [pass.imaginedWithNoData, 0, 0];
-    for (const settled of effects.values()) {
-      imagined = settled.imagined.reduce((most, drop) => Math.max(most, drop), imagined);
-      allowance += settled.allowance;
-      allowanceLimit += settled.allowanceLimit;
-    }
-    const scores = episodeScores(log!, model, effects, startValues);
-    const each =
-      Math.min(allowance, allowanceLimit) /
-      (log!.episodes.copies?.reduce((sum, count) => sum + count) ?? scores.length);
-    for (let episode = 0; episode < scores.length; episode++) scores[episode] = sign * (scores[episode] - each);
-    const possible = possibleValues(model, objective);
-    if (objective.horizon > 1 || pass.imaginedWithNoData > 0) return { ...bound, scores, imagined, possible };
+  const effects = new Map([...pass.ledgers].map(([table, ledger]) => [table, ledger.settle(room)]));
+  let [imagined, allowance, allowanceLimit] = [pass.imaginedWithNoData, 0, 0];
+  for (const settled of effects.values()) {
+    imagined = settled.imagined.reduce((most, drop) => Math.max(most, drop), imagined);
+    allowance += settled.allowance;
+    allowanceLimit += settled.allowanceLimit;
+  }
+  const scores = episodeScores(log!, model, effects, startValues);
+  const each =
+    Math.min(allowance, allowanceLimit) / (log!.episodes.copies?.reduce((sum, count) => sum + count) ?? scores.length);
+  for (let episode = 0; episode < scores.length; episode++) scores[episode] = sign * (scores[episode] - each);
+  const possible = possibleValues(model, objective);
+  if (objective.horizon > 1 || pass.imaginedWithNoData > 0) return { ...bound, scores, imagined, possible };
 
-    const [outward, inward] = [0, 1].map(() => new Float64Array(model.tables[0].action.length));
-    for (const [table, ledger] of pass.ledgers) {
-      effects.get(table)!.imagined.forEach((drop, pair) => {
-        outward[pair] += drop;
-        inward[pair] += ledger.leastRise(pair, sign * possible[opposite(side)], room);
-      });
-    }
-    return { ...bound, scores, imagined, imaginedByPair: { outward, inward }, possible };
-  });
+  const [outward, inward] = [0, 1].map(() => new Float64Array(model.tables[0].action.length));
+  for (const [table, ledger] of pass.ledgers) {
+    effects.get(table)!.imagined.forEach((drop, pair) => {
+      outward[pair] += drop;
+      inward[pair] += ledger.leastRise(pair, sign * possible[opposite(side)], room);
+    });
+  }
+  return { ...bound, scores, imagined, imaginedByPair: { outward, inward }, possible };
 }
 
 /** For a method with no scores of its own: its bound, with the imagined row of the any-confounder bound. */
@@ -88,8 +84,9 @@ class ForwardPass {
     private readonly discount: number,
     private readonly mayEnd: boolean,
   ) {
-    [this.present, this.following, this.visits, this.noData] = Array.from({ length: 4 }, () =>
-      floats(model.stateCount + STATE_OFFSET),
+    [this.present, this.following, this.visits, this.noData] = Array.from(
+      { length: 4 },
+      () => new Float64Array(model.stateCount + STATE_OFFSET),
     );
     this.present.set(model.start, STATE_OFFSET);
   }

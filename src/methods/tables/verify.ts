@@ -34,10 +34,7 @@ interface Snapshot {
 export async function verify(model: Model, questions: readonly Asked[], random: Random): Promise<Verification> {
   const minimise = await linearSolver();
   const result = { backups: 0, largestDifference: 0, largestViolation: 0, passed: true };
-  const sampled = shuffled(questions, random)
-    .slice(0, SAMPLED_QUESTIONS)
-    .flatMap((question) => [[question, 'lower'] as const, [question, 'upper'] as const]);
-  for (const [question, side] of sampled) {
+  for (const { question, side } of sampledSides(questions, random)) {
     const step = randomStep(model, question, side, random);
     if (!step) continue;
     const { rows, confounding, q, gap, witnesses } = step;
@@ -66,6 +63,12 @@ export async function verify(model: Model, questions: readonly Asked[], random: 
     }
   }
   return { ...result, passed: result.backups > 0 ? result.passed : undefined };
+}
+
+/** Both sides of a few of the questions. */
+export function sampledSides<T>(questions: readonly T[], random: Random): { question: T; side: Side }[] {
+  const sampled = shuffled(questions, random).slice(0, SAMPLED_QUESTIONS);
+  return sampled.flatMap((question) => (['lower', 'upper'] as const).map((side) => ({ question, side })));
 }
 
 function randomStep(model: Model, question: Asked, side: Side, random: Random): Snapshot | undefined {

@@ -4,7 +4,6 @@ import type { Rows } from '../selection.js';
 import type { Knapsack, Tilts } from './backup.js';
 import { OutcomeLimits } from './knapsack.js';
 import { loggedSums, RunningSums } from './running-sums.js';
-import { floats, integers } from './scratch.js';
 
 const UNSET = -1;
 
@@ -46,20 +45,22 @@ export class BranchFill implements Knapsack {
     this.reward = table.reward;
     this.pair = pair;
     const branchCount = this.branches.slot.length;
-    this.floorMass = floats(branchCount);
-    this.originMass = floats(branchCount);
-    this.originRewardSum = floats(branchCount);
-    this.cut = integers(branchCount);
-    this.from = integers(branchCount);
-    this.to = integers(branchCount);
-    this.scale = floats(pair.length).fill(1);
-    this.floorReward = floats(pair.length);
-    this.spare = floats(pair.length);
-    this.pivotBranch = integers(pair.length).fill(UNSET);
+    this.floorMass = new Float64Array(branchCount);
+    this.originMass = new Float64Array(branchCount);
+    this.originRewardSum = new Float64Array(branchCount);
+    this.cut = new Int32Array(branchCount);
+    this.from = new Int32Array(branchCount);
+    this.to = new Int32Array(branchCount);
+    this.scale = new Float64Array(pair.length).fill(1);
+    this.floorReward = new Float64Array(pair.length);
+    this.spare = new Float64Array(pair.length);
+    this.pivotBranch = new Int32Array(pair.length).fill(UNSET);
 
     this.limits = new OutcomeLimits(delta);
     const isProportional = pair.every((_, row) => this.tilt(row).isProportional);
-    this.sums = isProportional ? loggedSums(table) : new RunningSums(table, floats, this.limits);
+    this.sums = isProportional
+      ? loggedSums(table)
+      : new RunningSums(table, (length) => new Float64Array(length), this.limits);
     const { pairStart } = this.branches;
     for (let row = 0; row < pair.length; row++) {
       if (isProportional) this.scaleRow(row, this.tilt(row));

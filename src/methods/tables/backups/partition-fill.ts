@@ -3,7 +3,6 @@ import { STATE_OFFSET } from '../branches.js';
 import type { Rows } from '../selection.js';
 import type { Knapsack, Tilts } from './backup.js';
 import { OutcomeLimits } from './knapsack.js';
-import { floats, integers } from './scratch.js';
 
 const UNSET = -1;
 /** The pivot walks this many places, a scan each, before a full selection is cheaper. */
@@ -34,7 +33,7 @@ export class PartitionFill implements Knapsack {
     private readonly fixedTilts: Tilts,
     delta: number,
   ) {
-    const rowStart = (this.rowStart = integers(pair.length + 1));
+    const rowStart = (this.rowStart = new Int32Array(pair.length + 1));
     let longest = 0;
     for (let row = 0; row < pair.length; row++) {
       const length = table.pairStart[pair[row] + 1] - table.pairStart[pair[row]];
@@ -42,14 +41,14 @@ export class PartitionFill implements Knapsack {
       longest = Math.max(longest, length);
     }
     const size = rowStart[pair.length];
-    this.pivot = integers(pair.length).fill(UNSET);
-    this.spare = floats(pair.length);
-    this.total = floats(pair.length);
-    this.values = floats(longest);
-    const slot = (this.slot = integers(size));
-    const reward = (this.reward = floats(size));
-    const low = (this.low = floats(size));
-    const high = (this.high = floats(size));
+    this.pivot = new Int32Array(pair.length).fill(UNSET);
+    this.spare = new Float64Array(pair.length);
+    this.total = new Float64Array(pair.length);
+    this.values = new Float64Array(longest);
+    const slot = (this.slot = new Int32Array(size));
+    const reward = (this.reward = new Float64Array(size));
+    const low = (this.low = new Float64Array(size));
+    const high = (this.high = new Float64Array(size));
     const { probability, next, reward: loggedReward } = table;
     const limits = new OutcomeLimits(delta);
     for (let row = 0; row < pair.length; row++) {

@@ -3,7 +3,6 @@ import type { Sign } from '../../../model/objective.js';
 import { STATE_OFFSET } from '../branches.js';
 import type { Rows } from '../selection.js';
 import { reach } from './knapsack.js';
-import { floats, integers } from './scratch.js';
 
 /** Insertion sort gives way to a general sort after this many moves for each outcome. */
 const INSERTION_BUDGET = 16;
@@ -32,16 +31,16 @@ export class SortedRows {
     private readonly delta: number,
   ) {
     const { table, pair } = rows;
-    const rowStart = (this.rowStart = integers(pair.length + 1));
+    const rowStart = (this.rowStart = new Int32Array(pair.length + 1));
     pair.forEach((k, row) => (rowStart[row + 1] = rowStart[row] + table.pairStart[k + 1] - table.pairStart[k]));
-    const outcome = (this.outcome = integers(rowStart[pair.length]));
+    const outcome = (this.outcome = new Int32Array(rowStart[pair.length]));
     pair.forEach((k, row) => {
       for (let i = rowStart[row]; i < rowStart[row + 1]; i++) outcome[i] = table.pairStart[k] + i - rowStart[row];
     });
-    this.mean = floats(pair.length);
-    this.value = floats(outcome.length);
-    this.up = floats(outcome.length);
-    this.down = floats(outcome.length);
+    this.mean = new Float64Array(pair.length);
+    this.value = new Float64Array(outcome.length);
+    this.up = new Float64Array(outcome.length);
+    this.down = new Float64Array(outcome.length);
     this.setRooms(0, outcome.length);
   }
 

@@ -4,7 +4,6 @@ import type { Rows } from '../selection.js';
 import type { Backup, Knapsack, Tilts } from './backup.js';
 import { PartitionFill } from './partition-fill.js';
 import { BranchFill } from './branch-fill.js';
-import { floats } from './scratch.js';
 
 /** From this many outcomes to a branch, searching the branches beats passing over the outcomes. */
 const LONG_BRANCH = 12;
@@ -25,8 +24,8 @@ export function anyConfounderBackup(rows: Rows, sign: Sign, gamma: number, delta
 
 export function anyConfounderTilts({ pair, table }: Rows, gamma: number): Tilts {
   const w = 1 / (1 + gamma);
-  const posterior = floats(pair.length).fill(w);
-  const prior = floats(pair.length);
+  const posterior = new Float64Array(pair.length).fill(w);
+  const prior = new Float64Array(pair.length);
   for (let row = 0; row < pair.length; row++) prior[row] = w + (1 - table.propensity[pair[row]]) * (1 - 2 * w);
   return { prior, posterior };
 }
