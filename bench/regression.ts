@@ -41,8 +41,14 @@ export async function estimates(
     const method = isFresh ? regression.fresh! : regression;
     const [lower, upper] = await Promise.all(
       (['lower', 'upper'] as const).map(async (side) => {
-        const bound = await method.scores!(fitted, { policy, objective, gamma, delta, side });
-        const uncertain = { value: bound.value, spread: spreadOf(side, episodes, bound), replicates: [], units: count };
+        const query = { policy, objective, gamma, delta, side };
+        const bound = await method.scores!(fitted, query);
+        const uncertain = {
+          value: bound.value,
+          spread: spreadOf(query, episodes, bound),
+          replicates: [],
+          units: count,
+        };
         return { value: bound.value, limit: limitOf(side, uncertain, 0.95)! };
       }),
     );

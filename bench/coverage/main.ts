@@ -12,6 +12,7 @@ const FOLDER = 'artifacts/tables/coverage-study';
 const CONFOUNDED = [
   { gamma: 2, delta: Infinity },
   { gamma: 5, delta: Infinity },
+  { gamma: 10, delta: Infinity },
   { gamma: 3, delta: 2 },
 ];
 /** The two agree at Γ = 1. Costly settings get fewer logs. */

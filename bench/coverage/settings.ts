@@ -95,15 +95,15 @@ function costs(random: Random, size: Size): World {
 }
 
 /** Kinds of episode that differ both in their rewards and in how much the actions differ. */
-function withKinds(random: Random, size: Size, count: number): World {
-  const [level, effect] = [between(random, 0.05, 0.25), between(random, 0.05, 0.25)];
+function withKinds(random: Random, size: Size, count: number, strength = 1): World {
+  const [level, effect] = [strength * between(random, 0.05, 0.25), strength * between(random, 0.05, 0.25)];
   const values = normalValues(count);
   const kinds = values.flatMap((z) => values.map((other) => [level * z, level * z + effect * other]));
   return { ...randomMdp(random, size), kinds };
 }
 
-const clustered = (random: Random, size: Size, count: number): World => ({
-  ...withKinds(random, size, 15),
+const clustered = (random: Random, size: Size, count: number, strength?: number): World => ({
+  ...withKinds(random, size, 15, strength),
   clusters: shares(random, count, 0.3),
 });
 
@@ -197,6 +197,16 @@ const FAMILIES: Record<string, readonly Recipe[]> = {
     [400, 4, 3, 8],
     [1000, 3, 2, 30],
   ].map(([episodes, states, horizon, count]) => [episodes, (random) => clustered(random, { states, horizon }, count)]),
+  'unlike clusters': [
+    [300, 2, 1, 4],
+    [600, 1, 1, 6],
+    [500, 2, 2, 7],
+    [800, 2, 1, 12],
+    [1000, 4, 2, 20],
+  ].map(([episodes, states, horizon, count]) => [
+    episodes,
+    (random) => clustered(random, { states, horizon }, count, 4),
+  ]),
   'delayed outcome': [
     [400, 2],
     [3000, 60],

@@ -1,6 +1,9 @@
 // Scores count episodes, but the episodes of one cluster are not independent.
+import { extent } from 'd3-array';
+
 import type { Episodes } from '../model/episodes.js';
 import { perObject } from '../model/memo.js';
+import type { Range } from '../model/objective.js';
 import { unitCount } from './resample.js';
 
 /** Each cluster's share of the episodes, by weight. */
@@ -42,6 +45,26 @@ export function byCluster(episodes: Episodes, scores: Float64Array): ClusterScor
   const designEffect = together > apart ? together / apart : 1;
   return { totals, allowance: allowance * designEffect, designEffect };
 }
+
+/**
+ * How far past the logged rewards a cluster that the log lacks may lie, as a share of their range: twice the mean gap
+ * between clusters. An extreme that two clusters share, or one of only two values, is taken for the end of the scale.
+ */
+export const unseenRange = perObject((episodes: Episodes): Range => {
+  const { episodeStart, reward, cluster } = episodes;
+  const [least, greatest] = extent(reward) as [number, number];
+  const [withLeast, withGreatest] = [new Set<number>(), new Set<number>()];
+  let isTwoValued = true;
+  for (let episode = 0, row = 0; row < reward.length; episode++) {
+    for (; row < episodeStart[episode + 1]; row++) {
+      if (reward[row] === least) withLeast.add(cluster![episode]);
+      else if (reward[row] === greatest) withGreatest.add(cluster![episode]);
+      else isTwoValued = false;
+    }
+  }
+  const share = isTwoValued ? 0 : 2 / Math.max(1, unitCount(episodes) - 1);
+  return { lower: withLeast.size > 1 ? 0 : share, upper: withGreatest.size > 1 ? 0 : share };
+});
 
 /** Kish's (Σn)²/Σn², where n counts a cluster's episodes that bear on the bound, or on its difference from another. */
 export function effectiveClusters(episodes: Episodes, scores: Float64Array, less?: Float64Array): number {

@@ -5,6 +5,9 @@ import { type Side, signOf } from '../model/objective.js';
 import { pearsonQuantile } from './pearson.js';
 import { needsReplicates, type Spread } from './spread.js';
 
+/** The most standard errors by which the imagined row moves a bound, where it stands for a missing cluster. */
+const MOST_ERRORS_IMAGINED = 2;
+
 /** One side of a bound, with all that is known of its sampling error. */
 export interface Uncertain {
   readonly value: number;
@@ -25,20 +28,25 @@ export function limitOf(
   if (units < 2) return undefined;
   const outward = -signOf(side);
   const probability = (1 + level) / 2;
-  const { imagined = 0, edge = outward * Infinity } = spread ?? {};
+  const { imagined = 0, edge = outward * Infinity, tilt = 0 } = spread ?? {};
   const room = outward * (edge - value);
+  // A bound rests on the worst 1/(1 + Γ) of the clusters. The fewer those are, the likelier that the log lacks them.
+  const imaginedAmong = (clusters: number, deviation: number): number =>
+    Math.max(imagined, Math.min(MOST_ERRORS_IMAGINED, tilt / clusters) * deviation);
 
   const reaches: number[] = [];
   if (spread?.deviation !== undefined) {
     const { allowance, deviation, cubes, fourths, clusters } = spread;
     const scores = { deviation: deviation * studentFactor(clusters, probability), cubes, fourths };
-    reaches.push(allowance + weightedReach(scores, imagined, room, probability));
+    reaches.push(allowance + weightedReach(scores, imaginedAmong(clusters, deviation), room, probability));
   }
   if (replicates.length > 0 && (!spread || needsReplicates(spread))) {
     // The replicates stand for the scores of a normal law that reaches as far.
-    const reach = studentFactor(units, probability) * resampledReach(value, replicates, probability);
+    const factor = studentFactor(units, probability);
+    const reach = factor * resampledReach(value, replicates, probability);
     const scores = { deviation: reach / normalQuantile(probability), cubes: 0, fourths: 0 };
-    reaches.push(Math.max(reach, weightedReach(scores, imagined, room, probability)));
+    const extra = imaginedAmong(units, scores.deviation / factor);
+    reaches.push(Math.max(reach, weightedReach(scores, extra, room, probability)));
   }
   if (reaches.length === 0) return undefined;
   const reach = Math.max(0, ...reaches);

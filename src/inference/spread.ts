@@ -1,7 +1,7 @@
-import type { ScoredBound } from '../methods/method.js';
+import type { Query, ScoredBound } from '../methods/method.js';
 import { copiesOf, type Episodes } from '../model/episodes.js';
 import { opposite, type Side, signOf } from '../model/objective.js';
-import { byCluster, effectiveClusters, effectiveEpisodes } from './clusters.js';
+import { byCluster, effectiveClusters, effectiveEpisodes, unseenRange } from './clusters.js';
 
 /** A log of so few episodes and rows is far from linear in them, and costs little to resample. */
 const SMALL_LOG = { episodes: 10, rows: 1000 };
@@ -15,6 +15,7 @@ const FEW_CLUSTERS = 8;
  *
  * - `imagined`: how far one more row could move the bound.
  * - `edge`: the furthest value that the rewards allow.
+ * - `tilt`: for clusters, by how much the lesser of Γ and Δ exceeds 1.
  * - `resample`: 1 if the episodes must be resampled.
  *
  * With scores, which are added up in each cluster, there are also:
@@ -27,18 +28,29 @@ const FEW_CLUSTERS = 8;
 export type Spread = Readonly<Record<string, number>>;
 
 /** With `less`, it is the law of the difference from that bound, which is the baseline's opposite side. */
-export function spreadOf(side: Side, episodes: Episodes, bound: ScoredBound, less?: ScoredBound): Spread {
+export function spreadOf(
+  { side, gamma, delta }: Pick<Query, 'side' | 'gamma' | 'delta'>,
+  episodes: Episodes,
+  bound: ScoredBound,
+  less?: ScoredBound,
+): Spread {
   const outward = -signOf(side);
-  const edge = bound.possible?.[side] ?? outward * Infinity;
   const shared = {
     imagined: less ? imaginedInGain(bound, less) : (bound.imagined ?? 0),
-    edge: less ? edge - (less.possible?.[opposite(side)] ?? -outward * Infinity) : edge,
+    edge: edgeOf(side, episodes, bound) - (less ? edgeOf(opposite(side), episodes, less) : 0),
+    ...(episodes.cluster && { tilt: Math.min(gamma, delta) - 1 }),
   };
   if (!bound.scores || (less && !less.scores)) return { ...shared, resample: 1 };
   const sums = episodes.cluster
     ? clusterSums(outward, episodes, shared.imagined, bound.scores, less?.scores)
     : { ...powerSums(outward, bound.scores, less?.scores, episodes.copies), clusters: effectiveEpisodes(episodes) };
   return { ...shared, ...sums, resample: Number(isSmall(episodes)) };
+}
+
+function edgeOf(side: Side, episodes: Episodes, { possible }: ScoredBound): number {
+  if (!possible) return -signOf(side) * Infinity;
+  const unseen = episodes.cluster ? unseenRange(episodes)[side] * (possible.upper - possible.lower) : 0;
+  return possible[side] - signOf(side) * unseen;
 }
 
 /** Whether the episodes must be resampled: there are no scores, or too few data for them to serve. */

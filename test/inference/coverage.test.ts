@@ -11,6 +11,14 @@ const CELLS = [
   { estimator: 'lasting', gamma: 1.5 },
 ];
 
+async function measured(t, family, episodes, cells) {
+  const setting = [...settings('test', new RegExp(family))].find((found) => found.episodes === episodes);
+  const engine = createEngine({ workers: 1 });
+  t.teardown(() => engine.close());
+  const results = await measure(setting, cells, { logs: LOGS, seed: 'test', engine });
+  return results.flatMap(({ bounds, gain }) => [bounds, gain]);
+}
+
 // The last figure limits the mean width, over that of an ideal interval.
 for (const [family, episodes, widest] of [
   ['toy', 1000, 1.2],
@@ -19,14 +27,20 @@ for (const [family, episodes, widest] of [
   ['few clusters', 1000, 1.6],
 ] as const) {
   test.serial(`intervals hold the infinite-data bounds and gain without waste: ${family}`, async (t) => {
-    const setting = [...settings('test', new RegExp(family))].find((found) => found.episodes === episodes);
-    const engine = createEngine({ workers: 1 });
-    t.teardown(() => engine.close());
-    const measured = await measure(setting, CELLS, { logs: LOGS, seed: 'test', engine });
-    for (const { coverage, width } of measured.flatMap(({ bounds, gain }) => [bounds, gain])) {
+    for (const { coverage, width } of await measured(t, family, episodes, CELLS)) {
       // Two standard errors below 95%.
       t.true(coverage >= 0.92, `the coverage is ${coverage}`);
       t.true(width <= widest, `the width is ${width} times the ideal`);
     }
   });
 }
+
+test.serial('four unlike clusters are covered at a large Γ, where the log often lacks the worst kind', async (t) => {
+  const cells = [
+    { estimator: 'lasting', gamma: 5 },
+    { estimator: 'any-confounder', gamma: 10 },
+  ];
+  for (const { coverage } of await measured(t, 'unlike clusters', 300, cells)) {
+    t.true(coverage >= 0.92, `the coverage is ${coverage}`);
+  }
+});

@@ -22,9 +22,14 @@ const decisions = (kinds) => ({
   copies: Int32Array.from(kinds, (kind) => kind[2] ?? 1),
 });
 
-async function limit(side, episodes, { method = anyConfounder as Method, level = 0.95, replicates = [] } = {}) {
-  const bound = await method.scores(sampleOf({ episodes, time: 'pooled' }), { ...ASKED, side });
-  const spread = spreadOf(side, episodes, bound);
+async function limit(
+  side,
+  episodes,
+  { method = anyConfounder as Method, level = 0.95, replicates = [], gamma = 1 } = {},
+) {
+  const query = { ...ASKED, side, gamma };
+  const bound = await method.scores(sampleOf({ episodes, time: 'pooled' }), query);
+  const spread = spreadOf(query, episodes, bound);
   return limitOf(side, { value: bound.value, spread, replicates, units: unitCount(episodes) }, level);
 }
 
@@ -80,7 +85,10 @@ test('in one decision, the imagined row counts against a gain only as far as a r
     const sample = sampleOf({ episodes, time: 'pooled' });
     const own = await anyConfounder.scores(sample, { ...ASKED, side: 'lower' });
     const practice = await anyConfounder.scores(sample, { ...ASKED, policy: currentPractice(1), side: 'upper' });
-    return { value: own.value - practice.value, imagined: spreadOf('lower', episodes, own, practice).imagined };
+    return {
+      value: own.value - practice.value,
+      imagined: spreadOf({ ...ASKED, side: 'lower' }, episodes, own, practice).imagined,
+    };
   };
   const { value, imagined } = await gainOf(decisions(kinds));
   const moves = [];
@@ -135,6 +143,36 @@ test("a few clusters get about Student's interval for their means", async (t) =>
   t.is(await limit('upper', { ...log, cluster: log.cluster.map(() => 0) }), undefined);
 });
 
+test('a limit passes the logged rewards only where their extreme belongs to one cluster', async (t) => {
+  const clustered = (rewards) => {
+    const kinds = rewards.flat().flatMap((reward) => [
+      [0, reward],
+      [1, reward],
+    ]);
+    const cluster = Int32Array.from(rewards.flatMap((own, at) => own.flatMap(() => [at, at])));
+    return { ...decisions(kinds), copies: undefined, cluster };
+  };
+  const ratings = clustered([
+    [1, 2, 3],
+    [1, 4, 5],
+    [2, 3, 4],
+  ]);
+  t.is(await limit('lower', ratings, { gamma: 5 }), 1);
+  t.true((await limit('upper', ratings, { gamma: 5 })) > 5);
+  t.is(
+    await limit(
+      'upper',
+      clustered([
+        [0, 0, 0],
+        [0, 1, 1],
+        [0, 0, 0],
+      ]),
+      { gamma: 5 },
+    ),
+    1,
+  );
+});
+
 test('replicates are ignored where scores serve, and are asked for only on a small log of several steps', async (t) => {
   const log = decisions([
     [0, 1, 5],
@@ -142,7 +180,9 @@ test('replicates are ignored where scores serve, and are asked for only on a sma
   ]);
   t.is(await limit('upper', log, { replicates: [-9, 9] }), await limit('upper', log));
   const needs = (count) =>
-    needsReplicates(spreadOf('lower', simulated('toy', count), { value: 0, scores: new Float64Array(count) }));
+    needsReplicates(
+      spreadOf({ ...ASKED, side: 'lower' }, simulated('toy', count), { value: 0, scores: new Float64Array(count) }),
+    );
   t.deepEqual([needs(6), needs(100)], [true, false]);
 });
 

@@ -146,7 +146,12 @@ test('a limit does not jump where the pivot passes from one outcome to the other
     const bound = await scored('upper', gamma);
     const limit = limitOf(
       'upper',
-      { ...bound, spread: spreadOf('upper', episodes, bound), replicates: [], units: 800 },
+      {
+        ...bound,
+        spread: spreadOf({ side: 'upper', gamma, delta: Infinity }, episodes, bound),
+        replicates: [],
+        units: 800,
+      },
       0.95,
     );
     if (last !== undefined) near(t, limit, last, 0.003, `the limit at Γ = ${gamma}`);
@@ -173,11 +178,13 @@ test('on tiny logs and at extreme strengths, a limit lies between its bound and 
     const side = pick(SIDES);
     const query = { policy, objective, gamma: pick(strengths), delta: pick(strengths), side };
     const bound = await anyConfounder.scores(sampleOf({ episodes, time }), query);
-    const spread = spreadOf(side, episodes, bound);
+    const spread = spreadOf(query, episodes, bound);
     t.false(Object.values(spread).some(Number.isNaN), `the spread of log ${seed}`);
     const limit = limitOf(side, { value: bound.value, spread, replicates: [], units: 2 }, 0.95);
     const [edge, inner, value] = [bound.possible[side], limit, bound.value].map((x) => signOf(side) * x);
-    t.true(edge - 1e-9 * scale <= inner && inner <= value, `log ${seed}: ${edge}, ${inner}, ${value}`);
+    // With two clusters, a third may lie twice the range beyond them.
+    const unseen = episodes.cluster ? 2 * (bound.possible.upper - bound.possible.lower) : 0;
+    t.true(edge - unseen - 1e-9 * scale <= inner && inner <= value, `log ${seed}: ${edge}, ${inner}, ${value}`);
   }
 });
 

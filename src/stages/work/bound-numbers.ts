@@ -28,7 +28,7 @@ export async function boundNumbers(method: Method, sample: Sample, wanted: Wante
     numbers[name] = bound.value - (less?.value ?? 0);
     if (bound.gap !== undefined) gap = Math.max(gap ?? 0, bound.gap);
     if (!scored) return;
-    const spread = spreadOf(side, sample.episodes!, bound, less);
+    const spread = spreadOf({ ...question, side }, sample.episodes!, bound, less);
     for (const part in spread) numbers[spreadName(name, part)] = spread[part];
     // Refitting a regression for every resample would take hours.
     scoresServe &&= !needsReplicates(spread) || (method.family === 'regression' && bound.scores !== undefined);
