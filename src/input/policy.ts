@@ -7,7 +7,7 @@ import type { AssembledLog } from './episodes/assemble.js';
 import type { LogOptions } from './options.js';
 import { policyFromColumns } from './policies/columns.js';
 import { readPolicyFile } from './policies/file.js';
-import { findAction } from './policies/matching.js';
+import { policyFromRule } from './policies/rule.js';
 import { isPolicyRule, parsePolicy } from './policies/source.js';
 import { quoted } from './wording.js';
 
@@ -34,17 +34,10 @@ export async function readPolicy(source: string, data: PolicyData, options: LogO
   const policy = parsePolicy(source);
   const { name } = policy;
   if (policy.kind === 'columns') return { name, ...policyFromColumns(policy, data) };
-  const everywhere = (choices: Choice[]): ReadPolicy => ({
-    name,
-    rules: [decisionRule(labels.states.length, () => choices)],
-    notes: [],
-  });
-  if (policy.kind === 'uniform')
-    return everywhere(labels.actions.map((_, action) => [action, 1 / labels.actions.length]));
-  // Only a condition needs the parser of expressions, which is slow to load.
-  const always = policy.clauses.length === 1 ? findAction(policy.clauses[0].action, labels.actions) : undefined;
-  if (always !== undefined) return everywhere([[always, 1]]);
-  const { policyFromRule } = await import('./policies/rule.js');
+  if (policy.kind === 'uniform') {
+    const choices = labels.actions.map((_, action): Choice => [action, 1 / labels.actions.length]);
+    return { name, rules: [decisionRule(labels.states.length, () => choices)], notes: [] };
+  }
   return { name, ...policyFromRule(policy, data, options), notes: [] };
 }
 

@@ -6,22 +6,6 @@ import { quoted } from '../wording.js';
 
 type Test = (a: Present, b: Present) => boolean;
 
-export const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
-  '+': (a, b) => a + b,
-  '-': (a, b) => a - b,
-  '*': (a, b) => a * b,
-  '/': (a, b) => a / b,
-  '%': (a, b) => a % b,
-  '**': (a, b) => a ** b,
-};
-
-export const ORDERINGS: Record<string, (a: number, b: number) => boolean> = {
-  '<': (a, b) => a < b,
-  '<=': (a, b) => a <= b,
-  '>': (a, b) => a > b,
-  '>=': (a, b) => a >= b,
-};
-
 export const foldedText = remembering(folded);
 const isDate = remembering((text) => readDate(text) !== undefined);
 const isIsoDate = remembering((text) => /^\d{4}-\d\d-\d\d/.test(text) && isDate(text));
@@ -38,18 +22,8 @@ export function asDate(operand: Present, { dateOrder }: Notation): number {
   return typeof operand === 'number' && Math.abs(operand) > 1e10 ? operand : loneDate(asText(operand), dateOrder);
 }
 
-export function arithmetic(operator: string, notation: Notation): (a: Present, b: Present) => number {
-  const apply = ARITHMETIC[operator];
-  return (a, b) => {
-    const result = apply(asNumber(a, notation), asNumber(b, notation));
-    if (!Number.isNaN(result)) return result;
-    throw new RowError(`${asText(a)} ${operator} ${asText(b)} has no value. Guard it with test ? a : b.`);
-  };
-}
-
 /** Orders numbers or dates. Other text is refused, since "high" < "low" is never what was meant. */
-export function ordering(operator: string, notation: Notation): Test {
-  const test = ORDERINGS[operator];
+export function ordering(test: (a: number, b: number) => boolean, notation: Notation): Test {
   return (a, b) =>
     typeof a === 'string' && typeof b === 'string' && (isDate(a) || isDate(b))
       ? test(asDate(a, notation), asDate(b, notation))

@@ -1,25 +1,24 @@
-import { type AnyNode, parse } from 'acorn';
+import { createRequire } from 'node:module';
+import type { AnyNode, CallExpression } from 'acorn';
 
 import { InputError } from '../../model/errors.js';
 import { LIMITS } from '../limits.js';
+import type { Value } from '../values/value.js';
 import { grouped } from '../wording.js';
 
-/** The part of JavaScript's syntax that has a meaning here. */
-export type Node =
-  | { type: 'Literal'; value: string | number | boolean | null; isQuoted?: boolean }
-  | { type: 'Column'; name: string }
-  | { type: 'UnaryExpression'; operator: string; argument: Node }
-  | { type: 'BinaryExpression' | 'LogicalExpression'; operator: string; left: Node; right: Node }
-  | { type: 'ConditionalExpression'; test: Node; consequent: Node; alternate: Node }
-  | { type: 'CallExpression'; name: string; arguments: Node[] }
-  | { type: 'ArrayExpression'; elements: Node[] }
-  | { type: 'ObjectExpression'; entries: [key: Node, value: Node][] };
+/** An operator is a call too, under a name such as `<=` or `?:`. */
+export type Expression =
+  | { type: 'constant'; value: Value; isQuoted?: boolean }
+  | { type: 'column'; name: string }
+  | { type: 'call'; name: string; parts: Expression[] }
+  | { type: 'recode'; subject: Expression; cases: [key: Expression, result: Expression][]; fallback?: Expression };
 
 /** A fault in an expression's text. The caller says which option it came from. */
 export class ExpressionError extends InputError {}
 
-const STRING = /("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`)/;
-const LIBRARY = /^(op|aq|Math)$/;
+const STRING_OR_CONNECTIVE = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`|(?<=[\s)]|^)(and|or)(?=[\s(]|$)/gi;
+const ORDERING = /^[<>]=?$/;
+const UNSUPPORTED = 'only columns, numbers, quoted text, operators and the functions in docs/files.md are allowed.';
 const CONSTANTS = new Map([
   ['undefined', null],
   ['NaN', null],
@@ -28,32 +27,27 @@ const CONSTANTS = new Map([
   ['Math.PI', Math.PI],
   ['Math.E', Math.E],
 ]);
+const require = createRequire(import.meta.url);
 
-export function unsupported(): ExpressionError {
-  return new ExpressionError(
-    'only columns, numbers, quoted text, operators and the functions in docs/files.md are allowed.',
-  );
-}
+const constant = (value: Value): Expression => ({ type: 'constant', value });
+const text = (value: string): Expression => ({ type: 'constant', value: value.normalize('NFC'), isQuoted: true });
+const call = (name: string, ...parts: Expression[]): Expression => ({ type: 'call', name, parts });
 
-export function parseExpression(source: string): Node {
+export function parseExpression(source: string): Expression {
   if (source.length > LIMITS.expressionLength) {
     throw new ExpressionError(`it is longer than the limit of ${grouped(LIMITS.expressionLength)} characters.`);
   }
-  const code = source
-    .split(STRING)
-    .map((piece, at) =>
-      at % 2 ? piece : piece.replace(/(?<=[\s)]|^)(?:(and)|or)(?=[\s(]|$)/gi, (_, and) => (and ? '&&' : '||')),
-    )
-    .join('');
-  const tree = javaScriptTree(code);
-  const [row] = tree.type === 'ArrowFunctionExpression' ? tree.params : [];
-  return simplified(
-    tree.type === 'ArrowFunctionExpression' ? tree.body : tree,
-    row?.type === 'Identifier' ? row.name : 'd',
+  const code = source.replace(STRING_OR_CONNECTIVE, (string, word?: string) =>
+    word === undefined ? string : /and/i.test(word) ? '&&' : '||',
   );
+  const tree = javaScriptTree(code);
+  if (tree.type !== 'ArrowFunctionExpression') return simplified(tree, 'd');
+  return simplified(tree.body, tree.params[0]?.type === 'Identifier' ? tree.params[0].name : 'd');
 }
 
 function javaScriptTree(code: string): AnyNode {
+  // Loaded here because it is slow to load, and most logs need no expression.
+  const { parse } = require('acorn') as typeof import('acorn');
   // In d.x // 2 the user meant to divide.
   const comments: [] = [];
   try {
@@ -69,73 +63,87 @@ function javaScriptTree(code: string): AnyNode {
 }
 
 /** `row` is the name that stands before a column's, as `d` does in `d.age`. */
-function simplified(node: AnyNode | null, row: string): Node {
-  const of = (part: AnyNode | null): Node => simplified(part, row);
+function simplified(node: AnyNode | null, row: string): Expression {
+  const of = (part: AnyNode | null): Expression => simplified(part, row);
   switch (node?.type) {
     case 'ParenthesizedExpression':
       return of(node.expression);
     case 'Literal': {
       const { value, raw = '' } = node;
       if (typeof value === 'string') return text(value);
-      if (node.regex || typeof value === 'bigint') throw unsupported();
+      if (node.regex || typeof value === 'bigint') break;
       // Codes and long ids keep their digits.
-      return { type: 'Literal', value: /^(0\d+|\d{16,})$/.test(raw) ? raw : (value as number | boolean | null) };
+      return constant(/^(0\d+|\d{16,})$/.test(raw) ? raw : (value as Value));
     }
     case 'Identifier':
     case 'MemberExpression': {
       const path = pathOf(node);
-      const constant = CONSTANTS.get(path.join('.'));
-      if (constant !== undefined) return { type: 'Literal', value: constant };
+      const value = CONSTANTS.get(path.join('.'));
+      if (value !== undefined) return constant(value);
       const names = path.length > 1 && path[0] === row ? path.slice(1) : path;
-      if (names.length === 1) return { type: 'Column', name: names[0].normalize('NFC') };
+      if (names.length === 1) return { type: 'column', name: names[0].normalize('NFC') };
       throw new ExpressionError(`write a column with a dot in its name as d[${JSON.stringify(names.join('.'))}].`);
     }
     case 'UnaryExpression':
-      return { type: node.type, operator: node.operator, argument: of(node.argument) };
+      if (node.operator === '!') return call('!', of(node.argument));
+      if (node.operator !== '-' && node.operator !== '+') break;
+      return call('*', constant(node.operator === '-' ? -1 : 1), of(node.argument));
     case 'BinaryExpression':
-    case 'LogicalExpression':
-      return { type: node.type, operator: node.operator, left: of(node.left), right: of(node.right) };
-    case 'ConditionalExpression':
-      return { type: node.type, test: of(node.test), consequent: of(node.consequent), alternate: of(node.alternate) };
-    case 'TemplateLiteral':
-      return node.quasis
-        .flatMap(({ value }, at) => [...(at > 0 ? [of(node.expressions[at - 1])] : []), text(value.cooked ?? '')])
-        .reduce((left, right) => ({ type: 'BinaryExpression', operator: '+', left, right }));
-    case 'CallExpression': {
-      const { callee } = node;
-      const owner = callee.type === 'MemberExpression' && callee.object.type === 'Identifier' ? callee.object.name : '';
-      if (callee.type !== 'Identifier' && !LIBRARY.test(owner)) {
-        throw new ExpressionError('there are no methods. Write d.x.f(y) as f(d.x, y).');
+    case 'LogicalExpression': {
+      const [left, right] = [of(node.left), of(node.right)];
+      if (ORDERING.test(node.operator) && left.type === 'call' && ORDERING.test(left.name)) {
+        throw new ExpressionError('comparisons cannot be chained. Write 1 < x < 5 as 1 < x && x < 5.');
       }
-      const name = pathOf(callee).at(-1)!;
-      return { type: node.type, name, arguments: node.arguments.map(of) };
+      if (node.operator.startsWith('!=')) return call('!', call('==', left, right));
+      return call(node.operator.replace('===', '=='), left, right);
     }
-    case 'ArrayExpression':
-      return { type: node.type, elements: node.elements.map(of) };
-    case 'ObjectExpression': {
-      const entries = node.properties.map((entry): [Node, Node] => {
-        if (entry.type !== 'Property' || entry.computed) throw unsupported();
-        return [entry.key.type === 'Identifier' ? text(entry.key.name) : of(entry.key), of(entry.value)];
-      });
-      return { type: node.type, entries };
+    case 'ConditionalExpression':
+      return call('?:', of(node.test), of(node.consequent), of(node.alternate));
+    case 'TemplateLiteral': {
+      const [first, ...rest] = node.quasis.map(({ value }) => text(value.cooked ?? ''));
+      return rest.reduce((before, after, at) => call('+', call('+', before, of(node.expressions[at])), after), first);
     }
+    case 'CallExpression':
+      return simplifiedCall(node, of);
     case 'AssignmentExpression':
       throw new ExpressionError('a single = assigns. Compare with ==.');
-    default:
-      throw unsupported();
   }
+  throw new ExpressionError(UNSUPPORTED);
 }
 
-function text(value: string): Node {
-  return { type: 'Literal', value: value.normalize('NFC'), isQuoted: true };
+/** A list or an object has a meaning only as the cases of `includes` or `recode`. */
+function simplifiedCall(node: CallExpression, of: (part: AnyNode | null) => Expression): Expression {
+  const { callee } = node;
+  const owner = callee.type === 'MemberExpression' && !callee.computed ? callee.object : undefined;
+  if (callee.type !== 'Identifier' && !(owner?.type === 'Identifier' && /^(op|aq|Math)$/.test(owner.name))) {
+    throw new ExpressionError('there are no methods. Write d.x.f(y) as f(d.x, y).');
+  }
+  const name = pathOf(callee).at(-1)!;
+  const [first, second, third] = node.arguments;
+  const count = node.arguments.length;
+  if (name === 'includes' && count === 2 && first.type === 'ArrayExpression') {
+    const cases = first.elements.map((element): [Expression, Expression] => [of(element), constant(true)]);
+    return { type: 'recode', subject: of(second), cases, fallback: constant(false) };
+  }
+  if (name === 'recode' && second?.type === 'ObjectExpression') {
+    const cases = second.properties.map((entry): [Expression, Expression] => {
+      if (entry.type !== 'Property' || entry.computed) throw new ExpressionError(UNSUPPORTED);
+      return [entry.key.type === 'Identifier' ? text(entry.key.name) : of(entry.key), of(entry.value)];
+    });
+    return { type: 'recode', subject: of(first), cases, fallback: third && of(third) };
+  }
+  if (name === 'equal' && count === 2) return call('==', of(first), of(second));
+  if (name === 'is_nan' && count === 1) return call('==', of(first), constant(null));
+  return call(name, ...node.arguments.map(of));
 }
 
 /** The names in `a.b["c"]`. */
 function pathOf(node: AnyNode): string[] {
   if (node.type === 'Identifier') return [node.name];
-  if (node.type !== 'MemberExpression') throw unsupported();
-  const { object, property, computed } = node;
-  if (!computed && property.type === 'Identifier') return [...pathOf(object), property.name];
-  if (property.type === 'Literal') return [...pathOf(object), String(property.value)];
-  throw unsupported();
+  if (node.type === 'MemberExpression') {
+    const { object, property, computed } = node;
+    if (!computed && property.type === 'Identifier') return [...pathOf(object), property.name];
+    if (property.type === 'Literal') return [...pathOf(object), String(property.value)];
+  }
+  throw new ExpressionError(UNSUPPORTED);
 }

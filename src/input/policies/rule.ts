@@ -3,7 +3,7 @@ import type { Measured } from '../columns/measure.js';
 import type { AssembledLog } from '../episodes/assemble.js';
 import type { LogLabels } from '../episodes/labels.js';
 import { compile, type Evaluate } from '../expression/compile.js';
-import { ExpressionError, type Node, parseExpression } from '../expression/syntax.js';
+import { type Expression, ExpressionError, parseExpression } from '../expression/syntax.js';
 import { LIMITS } from '../limits.js';
 import type { LogOptions } from '../options.js';
 import type { PolicyData } from '../policy.js';
@@ -75,7 +75,7 @@ export function policyFromRule({ source, clauses }: Rule, data: PolicyData, opti
 
 function byState(
   conditions: Conditions,
-  trees: Node[],
+  trees: Expression[],
   choices: Choice[][],
   labels: LogLabels,
   applied: Set<number>,
@@ -166,18 +166,19 @@ function stateReader(name: string, labels: LogLabels, recorded: readonly Measure
 }
 
 /** The steps at which a condition may change. Allowing only comparisons with a number ensures that there is a last. */
-function stepChanges(node: unknown, stepName: string): number[] {
-  if (typeof node !== 'object' || node === null) return [];
-  const isStep = (part: Node): boolean => part.type === 'Column' && folded(part.name) === stepName;
-  const tree = node as Node;
-  if (tree.type === 'BinaryExpression' && /^[<>=!]/.test(tree.operator)) {
-    const other = isStep(tree.left) ? tree.right : isStep(tree.right) ? tree.left : undefined;
-    if (other?.type === 'Literal' && typeof other.value === 'number' && other.value <= LIMITS.policyStep) {
-      return [Math.floor(other.value), Math.floor(other.value) + 1];
-    }
+function stepChanges(node: Expression, stepName: string): number[] {
+  const isStep = (part: Expression): boolean => part.type === 'column' && folded(part.name) === stepName;
+  if (node.type === 'call' && /^[<>=]/.test(node.name) && node.parts.some(isStep)) {
+    const other = node.parts.find((part) => part.type === 'constant')?.value;
+    if (typeof other === 'number' && other <= LIMITS.policyStep) return [Math.floor(other), Math.floor(other) + 1];
   }
-  if (!isStep(tree)) return Object.values(node).flatMap((child) => stepChanges(child, stepName));
+  if (!isStep(node)) return partsOf(node).flatMap((part) => stepChanges(part, stepName));
   throw new ExpressionError(
     `${stepName} can only be compared with a number from 0 to ${grouped(LIMITS.policyStep)}, as in ${stepName} < 3. For other patterns, use a policy file.`,
   );
+}
+
+function partsOf(node: Expression): Expression[] {
+  if (node.type === 'recode') return [node.subject, node.cases, node.fallback ?? []].flat(2);
+  return node.type === 'call' ? node.parts : [];
 }
