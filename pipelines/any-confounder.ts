@@ -1,4 +1,4 @@
-import { priorsFigure } from '../src/report/figures/paper/priors.js';
+import { priorsFigure } from '../src/report/figures/paper.js';
 import { aggregate, estimate, grid } from '../src/stages/index.js';
 import { pipeline } from '../src/stages/pipeline.js';
 import { logs } from './parts/sources.js';

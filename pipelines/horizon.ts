@@ -1,5 +1,5 @@
 import { benchmarks } from '../src/environments/spec.js';
-import { horizonFigure } from '../src/report/figures/paper/horizon.js';
+import { horizonFigure } from '../src/report/figures/paper.js';
 import { aggregate, combine, estimate, factRows, grid, simulate } from '../src/stages/index.js';
 import { pipeline } from '../src/stages/pipeline.js';
 import { confounded, logs, STEPS } from './parts/sources.js';

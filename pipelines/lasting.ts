@@ -1,4 +1,4 @@
-import { lastingFigure } from '../src/report/figures/paper/lasting.js';
+import { lastingFigure } from '../src/report/figures/paper.js';
 import { aggregate, combine, estimate, factRows, grid, simulate } from '../src/stages/index.js';
 import { pipeline } from '../src/stages/pipeline.js';
 import { lastingGamma, prognosisWorlds } from './parts/prognosis.js';

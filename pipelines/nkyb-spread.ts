@@ -1,4 +1,4 @@
-import { spreadFigure } from '../src/report/figures/paper/spread.js';
+import { spreadFigure } from '../src/report/figures/paper.js';
 import { bootstrap, estimate } from '../src/stages/index.js';
 import { pipeline } from '../src/stages/pipeline.js';
 import { againstNkyb } from './parts/cells.js';

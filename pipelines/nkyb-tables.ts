@@ -1,5 +1,7 @@
+import { group } from 'd3-array';
+
 import { benchmarks } from '../src/environments/spec.js';
-import { byEnvironment, percentileInterval, type Resampled } from '../src/report/figures/paper/common.js';
+import { percentileInterval, type ResampledRow } from '../src/report/figures/paper.js';
 import { bootstrap, estimate, simulate } from '../src/stages/index.js';
 import { pipeline } from '../src/stages/pipeline.js';
 import { againstNkyb } from './parts/cells.js';
@@ -20,14 +22,14 @@ export const nkybTables = pipeline({
   tables: {
     'nkyb-true-gamma': (rows) =>
       rounded(
-        byEnvironment(rows).map(([env, own]) => {
+        [...group(rows, ({ env }) => env!)].map(([env, own]) => {
           const [atTrue] = comparisons(own);
           return { env, gamma: atTrue.gamma, ...atTrue.results, nkybGamma: atTrue.nkybGamma };
         }),
       ),
     'nkyb-same-gamma': (rows) =>
       rounded(
-        byEnvironment(rows).flatMap(([env, own]) =>
+        [...group(rows, ({ env }) => env!)].flatMap(([env, own]) =>
           comparisons(own)
             .slice(1)
             .map(({ gamma, results }) => ({ env, gamma, ...results, ...published(env, gamma) })),
@@ -37,7 +39,7 @@ export const nkybTables = pipeline({
 });
 
 /** Pairs the two methods' rows for one environment: at their true Γ first, then at each of Table 1's. */
-function comparisons(rows: readonly Resampled[]): { gamma: number; nkybGamma: number; results: object }[] {
+function comparisons(rows: readonly ResampledRow[]): { gamma: number; nkybGamma: number; results: object }[] {
   const [[nominal], nkyb, ours] = ['fqe', 'nkyb', 'robust-mdp'].map((name) =>
     rows.filter(({ estimator }) => estimator === name),
   );
@@ -47,8 +49,8 @@ function comparisons(rows: readonly Resampled[]): { gamma: number; nkybGamma: nu
       nkyb: nkyb[i].lower,
       ours: row.lower,
     };
-    for (const [name, { replicates }] of Object.entries({ nominal, nkyb: nkyb[i], ours: row })) {
-      [results[`${name}CiLower`], results[`${name}CiUpper`]] = percentileInterval(replicates);
+    for (const [name, resampled] of Object.entries({ nominal, nkyb: nkyb[i], ours: row })) {
+      [results[`${name}CiLower`], results[`${name}CiUpper`]] = percentileInterval(resampled);
     }
     return { gamma: row.gamma!, nkybGamma: nkyb[i].gamma!, results };
   });

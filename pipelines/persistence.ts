@@ -1,4 +1,4 @@
-import { persistenceFigure } from '../src/report/figures/paper/persistence.js';
+import { persistenceFigure } from '../src/report/figures/paper.js';
 import { aggregate, combine, estimate, factRows, grid, simulate } from '../src/stages/index.js';
 import { pipeline } from '../src/stages/pipeline.js';
 import { confounded, STEPS } from './parts/sources.js';

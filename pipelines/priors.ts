@@ -1,4 +1,4 @@
-import { boundsFigure } from '../src/report/figures/paper/bounds.js';
+import { boundsFigure } from '../src/report/figures/paper.js';
 import { aggregate, combine, estimate, factRows } from '../src/stages/index.js';
 import { pipeline } from '../src/stages/pipeline.js';
 import { lowerBounds, nominal } from './parts/cells.js';

@@ -2,7 +2,7 @@ import { map, mergeMap } from 'rxjs';
 
 import { compute } from '../src/engine/context.js';
 import { TOY_STATES } from '../src/environments/benchmarks.js';
-import { transitionsFigure } from '../src/report/figures/paper/transitions.js';
+import { transitionsFigure } from '../src/report/figures/transitions.js';
 import { finished } from '../src/stages/index.js';
 import { pipeline } from '../src/stages/pipeline.js';
 import { confounded } from './parts/sources.js';

@@ -1,11 +1,11 @@
 import { group } from 'd3-array';
 import { type OperatorFunction, pipe } from 'rxjs';
 
-import type { Resampled } from '../../src/report/figures/paper/common.js';
+import type { ResampledRow } from '../../src/report/figures/paper.js';
 import { type Estimation, mapRows, replicateRows, type Snapshot } from '../../src/stages/index.js';
 
 /** In place of `aggregate`, for the paper's plain bootstrap: each lower bound with all its replicates. */
-export function distributions(): OperatorFunction<Estimation, Snapshot<Resampled[]>> {
+export function distributions(): OperatorFunction<Estimation, Snapshot<ResampledRow[]>> {
   return pipe(
     replicateRows(),
     mapRows((rows) => {

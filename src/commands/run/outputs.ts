@@ -4,12 +4,13 @@ import { defer, mergeMap, type Observable } from 'rxjs';
 import { exported } from '../../engine/modules.js';
 import { type Call, task } from '../../engine/task.js';
 import { type Exhibit, galleryPage, ROWS_SHOWN } from '../../report/figures/gallery.js';
-import { FORMATS, type RenderedFigure } from '../../report/figures/render.js';
+import type { RenderedFigure } from '../../report/figures/render.js';
 import { toCsv } from '../../report/csv.js';
 import { columnsOf, type Row } from '../../stages/row.js';
 import type { Artifacts, Output } from './artifacts.js';
 import type { Pipeline, Study } from '../../stages/pipeline.js';
 
+const FORMATS = ['svg', 'png', 'pdf'] as const;
 const DRAW = exported(new URL('../../report/figures/render.js', import.meta.url));
 
 /** The files of each table and figure. Drawing is a task, so that an unchanged figure is not drawn again. */

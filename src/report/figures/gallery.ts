@@ -1,6 +1,6 @@
 import { type Content, markup, offlinePage } from './page.js';
 import { GALLERY_STYLE } from './style.js';
-import { numberText } from './text.js';
+import { numberText } from '../words/format.js';
 
 /** A table can have a million rows, and its file is a click away. */
 export const ROWS_SHOWN = 100;

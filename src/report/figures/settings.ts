@@ -1,9 +1,9 @@
-import { group } from 'd3-array';
+import { group, sort } from 'd3-array';
 
-import { distinct } from './layer.js';
-import { numberText, shortener } from './text.js';
+import { numberText } from '../words/format.js';
+import { type Position, shortener } from './axes.js';
 
-export type Row = Readonly<Record<string, unknown>>;
+export type SweepRow = Readonly<Record<string, unknown>>;
 
 const SYMBOLS = new Map([
   ['gamma', 'Γ'],
@@ -27,25 +27,30 @@ export class Setting {
 
   constructor(
     readonly column: string,
-    rows: readonly Row[],
+    rows: readonly SweepRow[],
   ) {
     const given = rows.filter((row) => !isBlank(row[column]));
-    const values = distinct(given.map((row) => row[column]));
+    const values = [...new Set(given.map((row) => row[column]))];
     const numbers = values.map(numberOf);
     this.title = SYMBOLS.get(column) ?? column;
     this.isNumeric = !numbers.includes(NaN);
-    this.values = this.isNumeric ? distinct(numbers).sort((a, b) => a - b) : values;
+    this.values = this.isNumeric ? sort(new Set(numbers)) : values;
     this.shorten = shortener(numbers);
     this.takers = new Set(given.map((row) => row.estimator));
     this.varies = this.values.length > 1 || rows.some((row) => isBlank(row[column]) && !this.isAbsentFrom(row));
   }
 
   /** The row's estimator never has this setting, as plain FQE has no Δ, so the row holds for all its values. */
-  isAbsentFrom(row: Row): boolean {
+  isAbsentFrom(row: SweepRow): boolean {
     return !this.takers.has(row.estimator);
   }
 
-  text(value: unknown): string {
+  /** Where a value stands on an axis. */
+  position(value: unknown): Position {
+    return this.isNumeric ? numberOf(value) : this.text(value);
+  }
+
+  private text(value: unknown): string {
     return Number.isNaN(numberOf(value)) ? String(value) : numberText(this.shorten(numberOf(value)), 12);
   }
 
@@ -57,15 +62,15 @@ export class Setting {
   }
 
   /** The one value of a setting that does not vary, with the estimators that have it if others do not. */
-  fixedLabel(rows: readonly Row[]): string {
+  fixedLabel(rows: readonly SweepRow[]): string {
     const owners = rows.some((row) => this.isAbsentFrom(row)) ? ` (${[...this.takers].join(', ')})` : '';
     return this.values.length > 0 ? this.label(this.values[0]) + owners : '';
   }
 
   /** The rows under each label, in the order of the values, with blanks last. */
-  groups(rows: readonly Row[]): [label: string, rows: Row[]][] {
+  groups(rows: readonly SweepRow[]): [label: string, rows: SweepRow[]][] {
     const groups = group(rows, (row) => this.label(row[this.column]));
-    const labels = distinct([...this.values, undefined].map((value) => this.label(value)));
-    return labels.flatMap((label) => (groups.has(label) ? [[label, groups.get(label)!]] : []));
+    const labels = new Set([...this.values, undefined].map((value) => this.label(value)));
+    return [...labels].flatMap((label) => (groups.has(label) ? [[label, groups.get(label)!]] : []));
   }
 }

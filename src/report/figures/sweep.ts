@@ -1,10 +1,10 @@
 import { counted } from '../../input/wording.js';
-import { boundPoint, type Curve, curveFigure, type CurvePanel, withoutHiding } from './curves.js';
-import { distinct } from './layer.js';
-import { type Axis, axisThrough } from './panels.js';
-import { isBlank, numberOf, type Row, Setting } from './settings.js';
-import { numberText } from './text.js';
-import { DISTINCT, orderedColours, type Spec } from './theme.js';
+import { numberText } from '../words/format.js';
+import { axisThrough, isSlanted, paddedExtent } from './axes.js';
+import { type Curve, type CurvePoint, DOT_SIZE, type Series } from './marks.js';
+import { type Plot, type PlotPanel, plotSpec } from './plot.js';
+import { isBlank, numberOf, Setting, type SweepRow } from './settings.js';
+import { DISTINCT, orderedColours, PANEL_WIDTH, type Spec } from './theme.js';
 
 export interface SweepFigureOptions {
   /** The column on the x axis: by default `gamma`, or else the first numeric one that varies. */
@@ -20,15 +20,18 @@ export interface SweepFigureOptions {
 
 const SETTINGS = ['env', 'policy', 'estimator', 'delta', 'p', 'episodes', 'horizon', 'confoundedSteps', 'gamma'];
 const Y_TITLES = { lower: 'Lower bound', upper: 'Upper bound', both: 'Bounds on the value' };
-/** In pixels: a panel's usual width, a character of a label, and the room that a slanted label needs. */
-const [WIDTH, CHARACTER, SLANTED] = [270, 6.5, 18];
+/** The room that a slanted label needs, in pixels. */
+const SLANTED = 18;
 
 /**
  * Bounds from tidy rows with `lower` and `upper`, shaded out to `ciLower` and `ciUpper` where rows have them. A row
  * with an `error` in their place leaves a gap.
  */
-export function sweepFigure(tidyRows: readonly object[], options: SweepFigureOptions = {}): Spec {
-  const rows = tidyRows as readonly Row[];
+export function sweepFigure(rows: readonly object[], options: SweepFigureOptions = {}): Spec {
+  return plotSpec(sweepPlot(rows as readonly SweepRow[], options));
+}
+
+export function sweepPlot(rows: readonly SweepRow[], options: SweepFigureOptions): Plot {
   const { by = SETTINGS, show = 'both' } = options;
   const facets = [options.facet ?? []].flat();
   const setting = (column: string): Setting => new Setting(column, rows);
@@ -37,51 +40,60 @@ export function sweepFigure(tidyRows: readonly object[], options: SweepFigureOpt
   const x = setting(options.x ?? ['gamma', ...free].find((c) => free.includes(c) && setting(c).isNumeric) ?? 'gamma');
   const colourColumn = options.colour ?? ['delta', 'estimator'].find((c) => c !== x.column && free.includes(c));
   const colour = colourColumn === undefined ? undefined : setting(colourColumn);
-  const others = distinct([...facets, ...by]).filter((column) => column !== x.column && column !== colourColumn);
+  const others = [...new Set([...facets, ...by])].filter((column) => column !== x.column && column !== colourColumn);
   const isPanel = (column: string): boolean => facets.includes(column) || varying.includes(column);
 
-  const seriesIn = (own: readonly Row[]): [string, readonly Row[]][] => colour?.groups(own) ?? [['', own]];
-  const axis = xAxis(x);
-  const panels = divide(rows, others.filter(isPanel).map(setting)).map(({ titles, rows: own }): CurvePanel => {
-    const curves = seriesIn(own).flatMap(([series, inSeries]) =>
-      (show === 'both' ? (['lower', 'upper'] as const) : [show]).map((side): Curve => ({
-        series,
-        points: x
-          .groups(inSeries)
-          .flatMap(([, atValue]) =>
-            atValue.flatMap((row) => axis.placesOf(row).map((at) => boundPoint(at, side, row))),
-          ),
-      })),
+  const seriesIn = (own: readonly SweepRow[]): [string, readonly SweepRow[]][] => colour?.groups(own) ?? [['', own]];
+  const axis = axisThrough(x.title, x.values.length > 0 ? x.values.map((value) => x.position(value)) : ['']);
+  const points = (own: readonly SweepRow[], side: 'lower' | 'upper'): CurvePoint[] =>
+    x
+      .groups(own)
+      .flatMap(([, atValue]) => atValue)
+      // A row without this setting, such as plain FQE against Γ, holds along the whole axis.
+      .flatMap((row) =>
+        (isBlank(row[x.column]) ? axis.ticks : [x.position(row[x.column])]).map((at) => pointOf(row, at, side)),
+      );
+  const sides = show === 'both' ? (['lower', 'upper'] as const) : [show];
+  const panels = divide(rows, others.filter(isPanel).map(setting)).map(({ titles, rows: own }): PlotPanel => {
+    const curves = seriesIn(own).flatMap(([series, its]) =>
+      sides.map((side) => ({ series, points: points(its, side) })),
     );
     const [title, ...subtitle] = [titles[0], titles.slice(1).join(', '), ...notesOn(own)].filter(Boolean);
-    return { title, subtitle: subtitle.length > 0 ? subtitle : undefined, x: axis, yTitle: Y_TITLES[show], curves };
+    return { title, subtitle: subtitle.length > 0 ? subtitle : undefined, x: axis, y: Y_TITLES[show], curves };
   });
 
   const labels = seriesIn(rows).map(([label]) => label);
   const isOrdered = colour?.isNumeric || labels.length > DISTINCT.length;
   const colours = isOrdered ? orderedColours(labels.length) : DISTINCT;
-  const series = labels.map((label, at) => ({ label, colour: colours[at] }));
+  const dotSize = x.values.length <= 12 ? DOT_SIZE : undefined;
+  const series = labels.map((label, at) => ({ label, colour: colours[at], dotSize }));
   // One series has no legend to name it.
   const fixed = [
     ...others.filter((column) => !isPanel(column)).map(setting),
     ...(colour && labels.length === 1 ? [colour] : []),
   ];
   const heading = fixed.map((own) => own.fixedLabel(rows)).filter(Boolean);
-  return curveFigure(panels, {
-    heading: rows.length > 0 ? heading.join(', ') : 'No bounds to draw',
+  return {
+    panels,
     series: withoutHiding(series, panels),
+    legend: labels.length > 1 ? { columns: isOrdered ? 6 : 4 } : undefined,
+    heading: rows.length > 0 ? heading.join(', ') : 'No bounds to draw',
     columns: panels.length <= 4 ? 2 : 3,
-    width: axis.slanted ? Math.max(WIDTH, SLANTED * axis.ticks.length) : WIDTH,
-    dots: x.values.length <= 12 || rows.some(hasFailure),
-    legendColumns: isOrdered ? 6 : 4,
-  });
+    width: Math.max(PANEL_WIDTH, isSlanted(axis) ? SLANTED * axis.ticks.length : 0),
+  };
+}
+
+/** One side of the bounds, shaded out to its confidence limit if there is one. */
+function pointOf(row: SweepRow, x: CurvePoint['x'], side: 'lower' | 'upper'): CurvePoint {
+  const [y, ciLower, ciUpper] = [row[side], row.ciLower, row.ciUpper].map(numberOf);
+  return side === 'lower' ? { x, y, lower: ciLower, upper: y } : { x, y, lower: y, upper: ciUpper };
 }
 
 /** A panel for each combination of these settings' values. */
 function divide(
-  rows: readonly Row[],
+  rows: readonly SweepRow[],
   [setting, ...rest]: readonly Setting[],
-): { titles: string[]; rows: readonly Row[] }[] {
+): { titles: string[]; rows: readonly SweepRow[] }[] {
   if (!setting) return [{ titles: [], rows }];
   const everywhere = rows.filter((row) => setting.isAbsentFrom(row));
   if (everywhere.length === rows.length) return divide(rows, rest);
@@ -92,29 +104,15 @@ function divide(
     );
 }
 
-function xAxis(x: Setting): Axis & { placesOf(row: Row): readonly (number | string)[] } {
-  const { title, values, column } = x;
-  const names = values.length > 0 ? distinct(values.map((value) => x.text(value))) : [''];
-  const isScale = x.isNumeric && values.length > 1 && values.every(Number.isFinite);
-  const axis: Axis = isScale ? axisThrough(title, values as number[]) : { title, scale: 'point', ticks: names };
-  const place = (value: unknown): number | string => (isScale ? numberOf(value) : x.text(value));
-  return {
-    ...axis,
-    slanted: !isScale && names.length > 1 && names.some((name) => (name.length + 1) * CHARACTER > WIDTH / names.length),
-    // A row without this setting, such as plain FQE against Γ, holds along the whole axis.
-    placesOf: (row) => (isBlank(row[column]) ? axis.ticks : [place(row[column])]),
-  };
-}
-
-const hasFailure = (row: Row): boolean => !isBlank(row.error);
+const hasFailure = (row: SweepRow): boolean => !isBlank(row.error);
 
 /** How many data sets the points really rest on, and what failures cost. */
-function notesOn(rows: readonly Row[]): string[] {
+function notesOn(rows: readonly SweepRow[]): string[] {
   const drawn = rows.filter((row) => !isBlank(row.lower ?? row.upper));
   const counts = drawn.flatMap(({ datasets, episodes }) =>
     numberOf(episodes) === Infinity ? [] : numberOf(datasets) || [],
   );
-  const range = distinct([Math.min(...counts), Math.max(...counts)]).map((count) => numberText(count));
+  const range = [...new Set([Math.min(...counts), Math.max(...counts)])].map((count) => numberText(count));
   const incomplete = drawn.filter(hasFailure).length;
   const missing = rows.filter(hasFailure).length - incomplete;
   return [
@@ -122,4 +120,31 @@ function notesOn(rows: readonly Row[]): string[] {
     missing > 0 && `${counted(missing, 'point')} failed`,
     incomplete > 0 && `${counted(incomplete, 'point')} partly failed`,
   ].filter((note) => note !== false);
+}
+
+/**
+ * The series restyled so that equal curves all show. Each is drawn over the one before, with shorter dashes of the same
+ * period and smaller dots, so they appear as stripes and rings.
+ */
+function withoutHiding(series: readonly Series[], panels: readonly PlotPanel[]): Series[] {
+  const overlaid = new Set<string>();
+  for (const { curves = [] } of panels) {
+    const [low, high] = paddedExtent(curves.flatMap(({ points }) => points.map(({ y }) => y!)));
+    const overlap = (a: Curve, b: Curve): boolean => {
+      const heights = new Map(b.points.map(({ x, y }) => [x, y]));
+      const meets = a.points.map(({ x, y = NaN }) => Math.abs(y - (heights.get(x) ?? NaN)) < (high - low) / 200);
+      return meets.some((met, at) => met && (meets.length === 1 || meets[at + 1]));
+    };
+    for (const a of curves) {
+      for (const b of curves) if (a.series !== b.series && overlap(a, b)) overlaid.add(a.series).add(b.series);
+    }
+  }
+  const stack = series.filter(({ label }) => overlaid.has(label));
+  return series.map((entry) => {
+    const below = stack.indexOf(entry);
+    if (below < 0) return entry;
+    const above = stack.length - 1 - below;
+    const diameter = 4 + above * Math.min(3, 12 / stack.length);
+    return { ...entry, dash: below > 0 ? [4 * (above + 1), 4 * below] : [], dotSize: entry.dotSize && diameter ** 2 };
+  });
 }

@@ -1,10 +1,14 @@
 import type { Config, TopLevelSpec } from 'vega-lite';
 
 export type Spec = TopLevelSpec;
+/** One entry of a Vega-Lite `layer` that draws a mark. */
+export type Layer = Extract<Extract<Spec, { layer: unknown }>['layer'][number], { mark: unknown }>;
+export type Encoding = NonNullable<Layer['encoding']>;
 
 export const INK = '#1a1a1a';
 export const MUTED = '#5c5c5c';
 export const FONT_SIZE = 11;
+export const PANEL_WIDTH = 270;
 export const DASHED = [5, 3];
 export const DOTTED = [1.5, 2.5];
 
@@ -54,7 +58,7 @@ const config: Config = {
     titleFontWeight: 'normal',
     titlePadding: 7,
   },
-  axisX: { grid: false, labelAngle: 0 },
+  axisX: { labelAngle: 0 },
   legend: {
     orient: 'bottom',
     direction: 'horizontal',
@@ -71,11 +75,21 @@ const config: Config = {
     titleFontWeight: 'normal',
     titleLimit: 500,
   },
-  line: { strokeWidth: 1.6, strokeJoin: 'round' },
+  line: { strokeJoin: 'round' },
+  circle: { opacity: 1 },
+  rule: { color: MUTED },
   text: { color: INK, fontSize: FONT_SIZE - 1 },
 };
 
 /** A self-contained spec: it carries its data and the theme. */
 export function themed(spec: Spec): Spec {
   return { $schema: 'https://vega.github.io/schema/vega-lite/v6.json', ...spec, config };
+}
+
+/**
+ * Text fit for a title. Vega quotes a title into an expression, and its parser then takes "if" or "constructor" for
+ * syntax and stops at a line separator. A trailing space, which is not drawn, prevents the first.
+ */
+export function titleText(text: string): string {
+  return text === 'if' || text in Object.prototype ? `${text} ` : text.replaceAll(/[\u2028\u2029]/g, ' ');
 }

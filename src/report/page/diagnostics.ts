@@ -1,10 +1,10 @@
 import { type Evaluation, type Finding, NO_REMEDY, type PolicyDiagnostics } from '../../inference/evaluation.js';
+import { stepAxis } from '../figures/axes.js';
 import { type Content, type Markup, markup } from '../figures/page.js';
 import { DISTINCT } from '../figures/theme.js';
 import { BALANCED } from '../words/findings/models.js';
 import { verificationText } from '../words/verification.js';
-import { lineFigure } from './line-figure.js';
-import { drawn, figure, table } from './parts.js';
+import { drawn, figure, table, tracer } from './parts.js';
 import { type Strip, stripPlot } from './strips.js';
 import { unitsOf } from './values.js';
 
@@ -44,25 +44,20 @@ async function overlapFigure({ policy, overlap = [] }: PolicyDiagnostics): Promi
   if (overlap.length === 0) return false;
   const title = `Overlap for ${policy}`;
   const caption = 'The logged episodes, and as how many they count once weighted to follow the policy.';
-  const lines = [
-    { label: 'logged', values: overlap.map(({ episodes }) => episodes), isDashed: true },
-    { label: 'effective', values: overlap.map(({ effective }) => effective) },
-  ];
+  const logged = overlap.map(({ episodes }) => ({ lower: 0, upper: episodes }));
+  const effective = overlap.map((step) => ({ lower: 0, upper: step.effective }));
   if (overlap.length === 1) {
-    const bars = lines.map(({ label, values: [upper] }): Strip => ({
+    const bars = Object.entries({ logged, effective }).map(([label, [range]]): Strip => ({
       label,
       colour: DISTINCT[0],
-      strokes: [{ kind: 'wide', lower: 0, upper }],
+      strokes: [{ kind: 'wide', ...range }],
     }));
     return figure(title, stripPlot('Episodes', bars, [0]), caption);
   }
-  const bands = [overlap.map(({ effective }) => ({ lower: 0, upper: effective }))];
-  const xs = overlap.map(({ step }) => step + 1);
-  return drawn(
-    title,
-    lineFigure({ xTitle: 'Decision', xs, areSteps: true, yTitle: 'Episodes', scale: 1, lines, bands, references: [] }),
-    caption,
-  );
+  const decisions = overlap.map(({ step }) => step + 1);
+  const { line, band } = tracer(decisions);
+  const curves = [band(effective), line('logged', logged, 'upper', 'dashed'), line('effective', effective, 'upper')];
+  return drawn(title, { x: stepAxis('Decision', decisions), y: 'Episodes', curves }, caption);
 }
 
 function balanceFigure({ policy, balance = [] }: PolicyDiagnostics): Content {

@@ -1,7 +1,9 @@
 import type { Verdict } from '../../inference/evaluation.js';
+import type { Range, Side } from '../../model/objective.js';
 import { type Content, Markup, markup } from '../figures/page.js';
-import { renderFigure } from '../figures/render.js';
-import { DISTINCT, MUTED, type Spec } from '../figures/theme.js';
+import { type Curve, DOT_SIZE } from '../figures/marks.js';
+import { type PlotPanel, plotSpec } from '../figures/plot.js';
+import { DASHED, DISTINCT, INK, MUTED } from '../figures/theme.js';
 import type { Column } from '../words/bounds-table.js';
 import { capitalised } from '../words/terms.js';
 
@@ -26,9 +28,42 @@ export function figure(title: string, plot: Markup, ...caption: Content[]): Mark
   return markup`\n<figure><h3>${title}</h3>${plot}<figcaption>${sentences}</figcaption></figure>`;
 }
 
-export async function drawn(title: string, spec: Spec, ...caption: Content[]): Promise<Markup> {
-  const { svg } = await renderFigure(spec, []);
+/** Two of these fit side by side on paper, and one on a phone. */
+export const PLOT_WIDTH = 235;
+export const GAMMA_TITLE = 'Γ: shift in the odds of an action';
+
+/** A figure of one panel. It has no legend, so its curves are named where they end. */
+export async function drawn(title: string, panel: PlotPanel, ...caption: Content[]): Promise<Markup> {
+  const isSparse = panel.curves?.every(({ points }) => points.length <= 20);
+  const series = [
+    { label: 'solid', colour: DISTINCT[0], dotSize: isSparse ? DOT_SIZE : undefined },
+    { label: 'dashed', colour: INK, width: 1, dash: DASHED },
+    { label: 'contour', colour: '#8f8f8f', width: 0.8 },
+    { label: 'frontier', colour: DISTINCT[1], width: 2.2 },
+  ];
+  const { drawSvg } = await import('../figures/render.js');
+  const svg = await drawSvg(plotSpec({ panels: [panel], series, width: PLOT_WIDTH }));
   return figure(title, markup`<div role="img" aria-label="${title}">${new Markup(svg)}</div>`, ...caption);
+}
+
+interface Tracer {
+  readonly line: (label: string, ranges: readonly Range[], side: Side, series?: 'solid' | 'dashed') => Curve;
+  readonly band: (ranges: readonly Range[]) => Curve;
+}
+
+/** Makes curves of a range at each of `xs`, multiplied by `scale`. */
+export function tracer(xs: readonly number[], scale = 1): Tracer {
+  return {
+    line: (label, ranges, side, series = 'solid') => ({
+      label,
+      series,
+      points: ranges.map((range, i) => ({ x: xs[i], y: scale * range[side] })),
+    }),
+    band: (ranges) => ({
+      series: 'solid',
+      points: ranges.map(({ lower, upper }, i) => ({ x: xs[i], lower: scale * lower, upper: scale * upper })),
+    }),
+  };
 }
 
 export function table<Row>(caption: string, rows: readonly Row[], columns: readonly Column<Row, Content>[]): Markup {

@@ -1,14 +1,27 @@
+// One policy's bounds, as figures and tables. No name of the user's is drawn inside a figure.
 import { group } from 'd3-array';
 
-import type { BoundRow, Evaluation, Verdict } from '../../inference/evaluation.js';
+import type { BoundRow, Compared, Estimate, Evaluation, Verdict } from '../../inference/evaluation.js';
+import { axisThrough, stepAxis } from '../figures/axes.js';
 import { type Content, type Markup, markup } from '../figures/page.js';
+import type { PlotPanel } from '../figures/plot.js';
 import { boundsColumns, gapText, limitText } from '../words/bounds-table.js';
 import { formatFactor } from '../words/format.js';
-import { gainName } from '../words/terms.js';
-import { contourFigure } from './contour-figure.js';
-import { gainFigure, horizonFigure, valueFigure, withDelta } from './gain-figures.js';
-import { section, sideBySide, table } from './parts.js';
+import {
+  baselineName,
+  capitalised,
+  caseSides,
+  gainIntervalName,
+  gainName,
+  intervalName,
+  sureGamma,
+  widest,
+} from '../words/terms.js';
+import { contourFigure } from './contours.js';
+import { drawn, GAMMA_TITLE, section, sideBySide, table, tracer } from './parts.js';
 import { unitsOf } from './values.js';
+
+const NO_DIFFERENCE = [{ label: 'no difference', value: 0 }];
 
 /** One policy's figures, at the Δ of its verdict, and the numbers at every Δ. */
 export async function policySection(evaluation: Evaluation, verdict: Verdict): Promise<Markup> {
@@ -51,5 +64,90 @@ function frontierTable({ policy, frontier }: Verdict): Content {
       ['Δ', ({ delta }) => limitText(delta)],
       ['Γ, before sampling error', ({ gamma }) => (gamma < Infinity ? formatFactor(gamma) : 'never')],
     ])
+  );
+}
+
+/** " with Δ = 2×", or nothing if no Δ was ever limited. */
+function withDelta({ bounds }: Evaluation, delta: number): string {
+  if (delta < Infinity) return ` with Δ = ${limitText(delta)}`;
+  return bounds.some((row) => row.delta < Infinity) ? ' with no limit on Δ' : '';
+}
+
+/** `rows` are one policy's at one Δ. */
+function valueFigure(evaluation: Evaluation, rows: readonly BoundRow[]): Promise<Markup> {
+  const { logged, baseline, bootstrap } = evaluation;
+  const { value, valueTitle, scale } = unitsOf(evaluation);
+  const references =
+    value(logged.lower) === value(logged.upper)
+      ? [{ label: 'current practice', value: scale * logged.lower }]
+      : Object.entries(caseSides(evaluation.outcome)).map(([name, side]) => ({
+          label: `current, at ${name}`,
+          value: scale * logged[side],
+        }));
+  const panel = againstGamma(evaluation, rows, (row) => row);
+  return drawn(
+    `The value of ${rows[0].policy}${withDelta(evaluation, rows[0].delta)}`,
+    { ...panel, y: valueTitle, references: baseline === undefined ? references : [] },
+    'The value lies in the shaded range, between the worst and the best case, which are computed at the dots.',
+    bootstrap && `Paler shading adds sampling error, out to the ${intervalName(evaluation)}.`,
+    panel.curves.some(({ series }) => series === 'dashed') && 'Dashes bound it if the factor is new at each step.',
+  );
+}
+
+function gainFigure(evaluation: Evaluation, verdict: Verdict, rows: readonly BoundRow[]): Promise<Markup> {
+  const { outcome } = evaluation;
+  const panel = againstGamma(evaluation, rows, ({ gain }) => gain);
+  const tipping = sureGamma(verdict);
+  const isDecided = verdict.verdict !== 'undecided';
+  const isInView = panel.x.scale !== 'point' && tipping >= rows[0].gamma && tipping <= rows.at(-1)!.gamma;
+  const threshold = isDecided && isInView ? { label: `tips at ${formatFactor(tipping)}`, value: tipping } : undefined;
+  return drawn(
+    `The ${gainName(outcome)} from ${verdict.policy}${withDelta(evaluation, rows[0].delta)}`,
+    { ...panel, y: unitsOf(evaluation).gainTitle, references: NO_DIFFERENCE, threshold },
+    `The same, less the value of ${baselineName(evaluation)}. ${outcome.better === 'higher' ? 'Above' : 'Below'} 0 is better.`,
+    isDecided &&
+      `The verdict “${verdict.verdict}” stands until the ${gainIntervalName(evaluation) ? 'paler ' : ''}shading reaches 0.`,
+  );
+}
+
+function againstGamma(
+  evaluation: Evaluation,
+  rows: readonly BoundRow[],
+  part: (compared: Compared) => Estimate,
+): Required<Pick<PlotPanel, 'x' | 'curves'>> {
+  const { value, scale } = unitsOf(evaluation);
+  const gammas = rows.map(({ gamma }) => gamma);
+  const { line, band } = tracer(gammas, scale);
+  const own = rows.map(part);
+  const fresh = rows.flatMap((row) => (row.fresh ? [part(row.fresh)] : []));
+  const differs = fresh.some(({ lower, upper }, i) => value(lower, upper) !== value(own[i].lower, own[i].upper));
+  const lines = Object.entries(caseSides(evaluation.outcome)).flatMap(([name, side]) => [
+    line(`${name} case`, own, side),
+    ...(differs ? [line(`${name}, if new`, fresh, side, 'dashed')] : []),
+  ]);
+  return { x: axisThrough(GAMMA_TITLE, gammas), curves: [band(own.map(widest)), band(own), ...lines] };
+}
+
+function horizonFigure(evaluation: Evaluation, { policy, overHorizon }: Verdict): Promise<Markup> | undefined {
+  if (!overHorizon) return undefined;
+  const { gamma, gains } = overHorizon;
+  const { outcome, bootstrap } = evaluation;
+  const { value, scale, gainTitle } = unitsOf(evaluation);
+  const horizons = gains.map(({ horizon }) => horizon);
+  const { line, band } = tracer(horizons, scale);
+  const nominal = gains.map((gain) => gain.nominal);
+  const confounded = gains.map((gain) => gain.confounded);
+  const isRange = nominal.some(({ lower, upper }) => value(lower) !== value(upper));
+  const curves = [
+    band(nominal.map(widest)),
+    ...Object.entries(caseSides(outcome)).map(([name, side]) => line(`${name} case`, confounded, side, 'dashed')),
+    line('nothing hidden', nominal, 'lower'),
+    ...(isRange ? [line('nothing hidden', nominal, 'upper')] : []),
+  ];
+  return drawn(
+    `The ${gainName(outcome)} from ${policy} over the horizon`,
+    { x: stepAxis('Steps counted', horizons), y: gainTitle, curves, references: NO_DIFFERENCE },
+    `${capitalised(gainName(outcome))} up to each step if nothing was hidden${bootstrap ? `, shaded to its ${intervalName(evaluation)}` : ''}.`,
+    `Dashes bound it at Γ = ${formatFactor(gamma)}, before sampling error.`,
   );
 }

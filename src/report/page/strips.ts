@@ -2,9 +2,9 @@
 import { ticks } from 'd3-array';
 
 import type { Range } from '../../model/objective.js';
-import { paddedExtent } from '../figures/layer.js';
+import { paddedExtent } from '../figures/axes.js';
 import { type Content, type Markup, markup } from '../figures/page.js';
-import { numberText } from '../figures/text.js';
+import { numberText } from '../words/format.js';
 
 /** A range drawn in the style of a class. With no width it is a dot. */
 export interface Stroke extends Range {

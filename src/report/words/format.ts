@@ -1,4 +1,4 @@
-// Numbers as they appear in sentences and in the terminal.
+// Numbers as they appear in sentences, tables and figures.
 import type { Assessment } from '../../inference/evaluation.js';
 import { grouped } from '../../input/wording.js';
 
@@ -55,4 +55,18 @@ export function fixed(value: number, decimals: number): string {
 
 function withSeparators(number: string): string {
   return number.replace(/\d+/, (whole) => grouped(Number(whole)));
+}
+
+/** Making a format costs far more than using it. */
+const formats = new Map<string, Intl.NumberFormat>();
+
+/** A number in a figure: a true minus sign, ∞, and at most `digits` significant digits. */
+export function numberText(value: number, digits = 6): string {
+  const size = Math.abs(value);
+  const notation = size > 0 && size < 1e-5 ? 'scientific' : 'standard';
+  const key = `${notation} ${digits}`;
+  if (!formats.has(key))
+    formats.set(key, new Intl.NumberFormat('en-US', { maximumSignificantDigits: digits, notation }));
+  const text = formats.get(key)!.format(size);
+  return value < 0 ? `−${text}` : text;
 }

@@ -153,7 +153,7 @@ test.serial(
     t.deepEqual(await computedAfter({ 'methods/tables/recursion.js': '// A comment.\n' }), {});
     t.deepEqual(await computedAfter({ 'report/figures/theme.js': "DISTINCT[0] = '#abcdef';" }), { draw: 1 });
     t.regex(outputs(folder)['figures/sweep/bounds.svg'], /#abcdef/);
-    t.deepEqual(await computedAfter({ 'report/figures/svg.js': 'export const edited = true;' }), { draw: 1 });
+    t.deepEqual(await computedAfter({ 'report/figures/render.js': 'export const edited = true;' }), { draw: 1 });
     t.deepEqual(await computedAfter({ 'methods/nkyb/nkyb.js': 'export const edited = true;' }), { estimate: 10 });
     // NKYB imports the table methods' diagnostics, and with them this. The user's estimator does not.
     t.deepEqual(await computedAfter({ 'methods/tables/policy-stepper.js': 'export const edited = true;' }), {

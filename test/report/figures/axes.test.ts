@@ -1,8 +1,8 @@
 import test from 'ava';
 
-import { curveFigure } from '../../../src/report/figures/curves.js';
-import { axisThrough } from '../../../src/report/figures/panels.js';
-import { renderFigure } from '../../../src/report/figures/render.js';
+import { axisThrough } from '../../../src/report/figures/axes.js';
+import { plotSpec } from '../../../src/report/figures/plot.js';
+import { drawSvg } from '../../../src/report/figures/render.js';
 
 const numberIn = (label) => Number(label.replaceAll(',', '').replace('−', '-'));
 const placesIn = (svg) => [...svg.matchAll(/translate\(([^,]+),([^)]+)\)/g)].map(([, x, y]) => [Number(x), Number(y)]);
@@ -25,8 +25,8 @@ for (const xs of [
   test(`on axes through ${xs.join(', ')}, each label is the value at its place`, async (t) => {
     const x = axisThrough('x', xs);
     const curves = [{ series: 'a', points: xs.map((value) => ({ x: value, y: value })) }];
-    const layout = { series: [{ label: 'a', colour: 'red' }], dots: true, width: 1000, height: 1000 };
-    const { svg } = await renderFigure(curveFigure([{ x, yTitle: 'y', curves }], layout), []);
+    const layout = { series: [{ label: 'a', colour: 'red', dotSize: 16 }], width: 1000, height: 1000 };
+    const svg = await drawSvg(plotSpec({ panels: [{ x, y: 'y', curves }], ...layout }));
     const dots = placesIn(groupsOf(svg, 'mark-symbol role-mark')[0]);
     const ticks = groupsOf(svg, 'mark-rule role-axis-tick').map(placesIn);
     const labels = groupsOf(svg, 'mark-text role-axis-label').map((group) =>

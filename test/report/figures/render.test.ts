@@ -1,7 +1,8 @@
 import test from 'ava';
-import { renderFigure } from '../../../src/report/figures/render.js';
+import renderText, { drawSvg } from '../../../src/report/figures/render.js';
 import { themed } from '../../../src/report/figures/theme.js';
 
+const renderFigure = (spec) => renderText(JSON.stringify(spec));
 const quantity = (field, scale = {}) => ({ field, type: 'quantitative', scale });
 const figure = (title, yScale = {}) =>
   themed({
@@ -23,12 +24,8 @@ test('a spec gives the same bytes in every format, alone or among others, and is
   const [, amongOthers] = await Promise.all([renderFigure(figure('Δ')), renderFigure(spec)]);
   t.regex(alone.svg, /clip-path/);
   t.deepEqual(amongOthers, alone);
+  t.is(await drawSvg(spec), alone.svg);
   t.deepEqual(spec, figure('Γ'));
-});
-
-test('only the formats asked for are made', async (t) => {
-  t.deepEqual(Object.keys(await renderFigure(figure('Γ'), [])), ['svg']);
-  t.deepEqual(Object.keys(await renderFigure(figure('Γ'), ['pdf'])), ['svg', 'pdf']);
 });
 
 test('Greek letters reach the PNG and the PDF', async (t) => {
@@ -44,5 +41,5 @@ test('a warning from Vega-Lite or from Vega is an error, and later figures still
   const dropped = { ...figure('Γ'), encoding: { x: quantity('x'), text: { field: 'y' } } };
   await t.throwsAsync(renderFigure(dropped), { message: /text dropped/ });
   await t.throwsAsync(renderFigure(figure('Γ', { type: 'log' })), { message: /Log scale domain includes zero/ });
-  await t.notThrowsAsync(renderFigure(figure('Γ'), []));
+  await t.notThrowsAsync(drawSvg(figure('Γ')));
 });

@@ -1,10 +1,10 @@
 import test from 'ava';
-import { renderFigure } from '../../../src/report/figures/render.js';
+import renderFigure, { drawSvg } from '../../../src/report/figures/render.js';
 import { figuresOf } from '../../../src/commands/run/sweep/figures.js';
 import { sweepFigure } from '../../../src/report/figures/sweep.js';
 import { countMarks, textsOf } from './svg-text.js';
 
-const draw = async (rows, options) => (await renderFigure(sweepFigure(rows, options), [])).svg;
+const draw = (rows, options) => drawSvg(sweepFigure(rows, options));
 const across = (rows, column, values) => rows.flatMap((row) => values.map((value) => ({ ...row, [column]: value })));
 const curve = [1, 2, 4].map((gamma) => ({ gamma, lower: -gamma, upper: gamma }));
 
@@ -52,7 +52,7 @@ test('a sweep that has only just begun still draws', async (t) => {
 });
 
 test('a control character in a label does not spoil the SVG', async (t) => {
-  const { svg } = await renderFigure(sweepFigure(across(curve, 'env', ['a\u0001b', 'c'])), ['png']);
+  const { svg } = await renderFigure(JSON.stringify(sweepFigure(across(curve, 'env', ['a\u0001b', 'c']))));
   t.true(textsOf(svg).includes('a b'));
 });
 
@@ -104,7 +104,7 @@ test('a check of tightness draws its bound and its witness', async (t) => {
     ['estimator', 'gamma'],
   );
   const rows = [1, 2].map((gamma) => ({ estimator: 'tightness', gamma, bound: -gamma, witnessValue: -1 }));
-  const { svg } = await renderFigure(await bounds.spec(rows), []);
+  const svg = await drawSvg(await bounds.spec(rows));
   t.is(countMarks(svg, 'line'), 2);
   t.true(textsOf(svg).includes('tightness: witness'));
 });

@@ -1,6 +1,5 @@
 import test from 'ava';
-import { frontierPath } from '../../../src/report/page/contour-figure.js';
-import { contour, roundLevels } from '../../../src/report/page/contours.js';
+import { contour, frontierPath, roundLevels } from '../../../src/report/page/contours.js';
 
 const AXIS = [0, 0.5, 1];
 const plane = { xs: AXIS, ys: AXIS, values: AXIS.map((x) => AXIS.map((y) => -2 * x - y)) };

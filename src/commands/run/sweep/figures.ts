@@ -1,7 +1,7 @@
 import { sum } from 'd3-array';
 
-import { sweepFigure } from '../../../report/figures/sweep.js';
-import type { Spec } from '../../../report/figures/theme.js';
+import { type Plot, plotSpec } from '../../../report/figures/plot.js';
+import { sweepPlot } from '../../../report/figures/sweep.js';
 import { formatLevel } from '../../../report/words/format.js';
 import { grid } from '../../../stages/grid.js';
 import type { Row, Value } from '../../../stages/row.js';
@@ -33,15 +33,15 @@ export function figuresOf(
       const isDrawn = (row: Row): boolean =>
         ['lower', 'upper', 'witnessValue', 'error'].some((column) => column in row) &&
         tests.every(([column, values]) => passes(row[column], values));
-      const spec = (rows: Row[]): Spec => {
+      const plot = (rows: Row[]): Plot => {
         const drawn = rows.filter(isDrawn).flatMap(asBounds);
         const by = columns.filter(
           (column) => column !== 'side' && !(column === 'episodes' && isOnePerEnvironment(blocks)),
         );
-        return sweepFigure(drawn, { show: sidesIn(drawn), ...options, by });
+        return sweepPlot(drawn, { show: sidesIn(drawn), ...options, by });
       };
-      checkSize(spec, conditionsOf(entry), path, blocks);
-      return [name, { caption, spec }];
+      checkSize(plot, conditionsOf(entry), path, blocks);
+      return [name, { caption, spec: (rows: Row[]) => plotSpec(plot(rows)) }];
     }),
   );
 }
@@ -97,7 +97,7 @@ function checkColumns(entry: FigureEntry, path: Path, blocks: readonly Block[], 
 }
 
 /** Lays the figure out with stand-in numbers, since which columns make panels depends on which of them vary. */
-function checkSize(spec: (rows: Row[]) => Spec, conditions: Block, path: Path, blocks: readonly Block[]): void {
+function checkSize(plot: (rows: Row[]) => Plot, conditions: Block, path: Path, blocks: readonly Block[]): void {
   const limit = (what: keyof typeof FIGURE_LIMITS, size: number): void => {
     if (size <= FIGURE_LIMITS[what]) return;
     const remedy = 'Narrow it with "where", or give "figures": [] for tables alone';
@@ -114,7 +114,7 @@ function checkSize(spec: (rows: Row[]) => Spec, conditions: Block, path: Path, b
   const rows = kept.flatMap((block) => grid({ ...block, lower: 0 })) as Row[];
   const standIn = (value: Value): Value => (value === 'true' ? Math.PI : value);
   const numeric = rows.map((row) => ({ ...row, gamma: standIn(row.gamma), delta: standIn(row.delta) }) as Row);
-  const { concat: panels, params } = spec(numeric) as object as { concat: unknown[]; params: [{ value: string[] }] };
+  const { panels, series } = plot(numeric);
   limit('panels', panels.length);
-  limit('colours', params[0].value.length);
+  limit('colours', series.length);
 }
