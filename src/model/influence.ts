@@ -1,6 +1,7 @@
 // The transpose of `tabulate`: from a value's derivatives in the tables to its derivatives in the episodes' counts.
 import { CENSORED, END, type Episodes } from './episodes.js';
 import { perObject } from './memo.js';
+import type { Sign } from './objective.js';
 import { LOST } from './patterns.js';
 import type { Model, OutcomeTable } from './table.js';
 import { episodeWeights, type IndexedLog } from './tabulate.js';
@@ -47,6 +48,13 @@ export function episodeScores(
   if (ofState) addByRow(episodes, episodes.state, ofState, scores);
   const { weight } = episodes;
   for (let episode = 0; weight && episode < scores.length; episode++) scores[episode] *= weight[episode];
+  return scores;
+}
+
+/** Shares an allowance equally among the episodes' scores, and gives them back the rewards' own sign, in place. */
+export function withAllowance(scores: Float64Array, { copies }: Episodes, allowance: number, sign: Sign): Float64Array {
+  const each = allowance / (copies?.reduce((sum, count) => sum + count) ?? scores.length);
+  for (let episode = 0; episode < scores.length; episode++) scores[episode] = sign * (scores[episode] - each);
   return scores;
 }
 

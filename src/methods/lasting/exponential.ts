@@ -5,20 +5,20 @@
 //     V(x) = −(1/θ) · log Σ_a π_e(a|x) · β · Σ_i P̂_i · exp(−θ·(reward_i + discount·V(next_i)))
 //
 // keeps E exp(−θ·return) ≤ exp(−θ·V) under the worst case, whose mean is then at least V by Jensen's inequality.
-import { perObject } from '../../model/memo.js';
+import { max } from 'd3-array';
+
 import { signOf } from '../../model/objective.js';
 import type { Model } from '../../model/table.js';
 import type { Query } from '../method.js';
-import { STATE_OFFSET } from '../tables/branches.js';
+import { CENSORED_SLOT, END_SLOT, type Outcome, STATE_OFFSET } from '../tables/branches.js';
+import { confoundedBefore, steadyStep } from '../tables/problem.js';
 import { effectiveHorizon, recurse, type Step, type Stepper } from '../tables/recursion.js';
 import { fromEveryState, type Rows, type Selection, selectionAt } from '../tables/selection.js';
-import { MOST_GRID_STEPS } from './choice.js';
-import { movesOf, rewardsOf } from './rewards.js';
+import { MOST_GRID_STEPS } from './plan/choose.js';
+import { onLevels, rewardSummary } from './plan/rewards.js';
 import { tiltAt } from './tilt.js';
 
 export const REWARD_LEVELS = 256;
-/** At most this many values are kept for a forward pass. Past that, neighbouring steps share theirs. */
-const MOST_KEPT = 2 ** 22;
 /** The search for θ, as a multiple of one over the range of the rewards. */
 const [LEAST_THETA, MOST_THETA] = [1e-7, 1e6];
 /** A small θ magnifies the rounding in a sum of chances, so that is taken off. */
@@ -26,32 +26,27 @@ const SUM_ROUNDING = 1e-14;
 const SEARCH_ROUNDS = 24;
 const GOLDEN = (Math.sqrt(5) - 1) / 2;
 
-export interface Exponential {
-  /** Like the states' values, with the rewards negated for an upper bound. */
+/** V from the start and from each slot, with the rewards negated for an upper bound. */
+export interface ExponentialBound {
   readonly value: number;
   readonly values: Float64Array;
   readonly theta: number;
-  /** A step's values or, if it was skipped, those of the next that was not, which differ from them by a constant. */
-  readonly stepAt: (step: number) => Pick<Step, 'future' | 'values'>;
 }
 
-/** From this step on, all are alike. */
-export function steadyStep({ confoundedSteps = Infinity, policy, objective }: Query): number {
-  return Math.max(policy.rules.length - 1, confoundedSteps < objective.horizon ? confoundedSteps : 0);
-}
-
-export function exponentialBound(model: Model, query: Query): Exponential {
-  const span = model.tables
-    .map(rewardsOf)
-    .reduce((most, { least, greatest }) => Math.max(most, greatest - least, greatest, -least), 0);
-  if (tiltAt(query, 0).b === Infinity || span === 0) return valueAt(model, query, Infinity);
-  // The best θ hardly depends on the horizon, once that is long.
-  const horizon = Math.min(effectiveHorizon(model, query.objective), MOST_GRID_STEPS);
-  const shortened = { ...query, objective: { ...query.objective, horizon } };
-  const isAlike = (query.confoundedSteps ?? Infinity) >= query.objective.horizon;
-  const at = (logTheta: number): number => valueAt(model, isAlike ? shortened : query, Math.exp(logTheta) / span).value;
-  const best = Math.exp(goldenSection(at, Math.log(LEAST_THETA), Math.log(MOST_THETA)));
-  return valueAt(model, query, best > MOST_THETA / 10 ? Infinity : best / span);
+export function exponentialBound(model: Model, query: Query): ExponentialBound {
+  const { objective } = query;
+  const span = max(
+    model.tables.map(rewardSummary),
+    ({ least, greatest }) => Math.max(0, greatest) - Math.min(0, least),
+  )!;
+  if (tiltAt(query, 0).b === Infinity || span === 0) return boundAt(model, query, Infinity);
+  // If all steps are confounded, the best θ hardly depends on the horizon, once that is long.
+  const horizon = Math.min(effectiveHorizon(model, objective), MOST_GRID_STEPS);
+  const isAlike = confoundedBefore(query, objective.horizon) === objective.horizon;
+  const trial = isAlike ? { ...query, objective: { ...objective, horizon } } : query;
+  const valueAt = (logTheta: number): number => boundAt(model, trial, Math.exp(logTheta) / span).value;
+  const best = Math.exp(goldenSection(valueAt, Math.log(LEAST_THETA), Math.log(MOST_THETA)));
+  return boundAt(model, query, best > MOST_THETA / 10 ? Infinity : best / span);
 }
 
 /** Where a function with one peak is greatest. */
@@ -70,56 +65,33 @@ function goldenSection(f: (x: number) => number, low: number, high: number): num
   return atLeft > atRight ? left : right;
 }
 
-function valueAt(model: Model, query: Query, theta: number): Exponential {
-  const stepper = new ExponentialStepper(model, query, theta);
+function boundAt(model: Model, query: Query, theta: number): ExponentialBound {
   const sign = signOf(query.side);
-  const value = sign * recurse(model, query.objective, sign, stepper).value;
-  let stepAt: Exponential['stepAt'] | undefined;
-  return { value, values: stepper.values, theta, stepAt: (step) => (stepAt ??= recorded(model, query, theta))(step) };
-}
-
-function recorded(model: Model, query: Query, theta: number): Exponential['stepAt'] {
+  let values!: Float64Array;
   const stepper = new ExponentialStepper(model, query, theta);
-  const horizon = effectiveHorizon(model, query.objective);
-  const stride =
-    horizon === Infinity || model.time !== 'pooled' ? 1 : Math.ceil((horizon * model.stateCount) / MOST_KEPT);
-  const placeOf = (step: number): number => step - (Math.max(0, step - stepper.steadyFrom) % stride);
-  const kept = new Map<number, Pick<Step, 'future' | 'values'>>();
-  let steady!: Pick<Step, 'future' | 'values'>;
-  recurse(model, query.objective, signOf(query.side), {
-    steadyFrom: stepper.steadyFrom,
-    scope: (step) => stepper.scope(step),
-    backUp(at) {
-      const gap = stepper.backUp(at);
-      const copy = { future: at.future.slice(), values: at.values.slice() };
-      kept.set(placeOf(at.step), copy);
-      if (at.step >= stepper.steadyFrom) steady = copy;
-      return gap;
-    },
-  });
-  return (step) => kept.get(placeOf(step)) ?? steady;
+  const { value } = recurse(model, query.objective, sign, stepper, (step) => (values = step.values));
+  return { value: sign * value, values, theta };
 }
 
-/** Each row's outcomes by next slot, with the certainty equivalent of their rewards: −(1/θ)·log E exp(−θ·reward). */
-interface Terms {
-  readonly row: number[];
-  readonly slot: number[];
-  readonly mass: number[];
-  readonly reward: number[];
+/** It adds weight·exp(−θ·(reward + discount·V(to))) to the sum of slot `from`. */
+interface Term {
+  readonly from: number;
+  readonly to: number;
+  readonly weight: number;
+  readonly reward: number;
 }
 
-class ExponentialStepper implements Stepper {
+export class ExponentialStepper implements Stepper {
   readonly steadyFrom: number;
-  /** Those of the latest step. */
-  values!: Float64Array;
-  private readonly termsOf = perObject((rows: Rows) => this.terms(rows));
+  /** The terms with data, which carry over while the steps stay alike. */
+  private current?: { readonly selection: Selection; readonly b: number; readonly terms: Term[] };
 
   constructor(
     private readonly model: Model,
     private readonly query: Query,
     private readonly theta: number,
   ) {
-    this.steadyFrom = steadyStep(query);
+    this.steadyFrom = steadyStep(query.policy, query.objective, query);
   }
 
   scope(step: number): Selection {
@@ -128,58 +100,54 @@ class ExponentialStepper implements Stepper {
 
   backUp({ step, future, values, worst }: Step): number {
     const { theta } = this;
-    const { chosen, logged, states, unseen } = this.scope(step);
-    this.values = values;
-    // Each state's sum is taken relative to its least term, so that nothing overflows.
-    states.forEach((state, index) => (values[state + STATE_OFFSET] = unseen[index] > 0 ? worst : Infinity));
-    for (const rows of [chosen, logged]) {
-      const { row, slot, reward } = this.termsOf(rows);
-      for (let term = 0; term < row.length; term++) {
-        const own = rows.state[row[term]] + STATE_OFFSET;
-        values[own] = Math.min(values[own], reward[term] + future[slot[term]]);
-      }
-    }
+    const { states } = this.scope(step);
+    const terms = this.termsAt(step, { reward: worst, slot: END_SLOT });
+    // Each state's sum is taken relative to its greatest term, so that nothing overflows.
+    for (const state of states) values[state + STATE_OFFSET] = Infinity;
+    for (const { from, to, reward } of terms) values[from] = Math.min(values[from], reward + future[to]);
     if (theta === Infinity) return 0;
     const sums = new Float64Array(values.length);
-    for (const rows of [chosen, logged]) {
-      const { row, slot, mass, reward } = this.termsOf(rows);
-      const b = rows === chosen ? tiltAt(this.query, step).b : 1;
-      for (let term = 0; term < row.length; term++) {
-        const own = rows.state[row[term]] + STATE_OFFSET;
-        const beta = 1 + (1 - rows.table.propensity[rows.pair[row[term]]]) * (b - 1);
-        sums[own] += beta * mass[term] * Math.exp(-theta * (reward[term] + future[slot[term]] - values[own]));
-      }
-    }
-    states.forEach((state, index) => {
-      const own = state + STATE_OFFSET;
-      if (unseen[index] > 0) sums[own] += unseen[index] * Math.exp(-theta * (worst - values[own]));
-      values[own] -= (Math.log(sums[own]) + SUM_ROUNDING) / theta;
-    });
+    for (const { from, to, weight, reward } of terms)
+      sums[from] += weight * Math.exp(-theta * (reward + future[to] - values[from]));
+    for (const state of states)
+      values[state + STATE_OFFSET] -= (Math.log(sums[state + STATE_OFFSET]) + SUM_ROUNDING) / theta;
     return SUM_ROUNDING / theta;
   }
 
-  private terms({ table, pair, weight }: Rows): Terms {
+  /** A step's terms, where having no data leads to `worst`. */
+  termsAt(step: number, { reward, slot: to }: Omit<Outcome, 'value'>): readonly Term[] {
+    const selection = this.scope(step);
+    const { chosen, logged, states, unseen } = selection;
+    const { b } = tiltAt(this.query, step);
+    if (this.current?.selection !== selection || this.current.b !== b)
+      this.current = { selection, b, terms: [...this.termsOf(chosen, b), ...this.termsOf(logged, 1)] };
+    const noData: Term[] = [{ from: CENSORED_SLOT, to, weight: 1, reward }];
+    for (let index = 0; index < states.length; index++)
+      if (unseen[index] > 0) noData.push({ from: states[index] + STATE_OFFSET, to, weight: unseen[index], reward });
+    return this.current.terms.concat(noData);
+  }
+
+  /** One for each row and next slot, with the certainty equivalent of the rewards: −(1/θ)·log E exp(−θ·reward). */
+  private *termsOf({ table, pair, state, weight }: Rows, b: number): Generator<Term> {
+    if (pair.length === 0) return;
     const { theta } = this;
     const sign = signOf(this.query.side);
-    const terms: Terms = { row: [], slot: [], mass: [], reward: [] };
-    if (pair.length === 0) return terms;
-    const { levels, slots, pairStart, probability, move } = movesOf(table, REWARD_LEVELS);
-    const rewardOf = (entry: number): number => sign * levels[Math.floor(move[entry] / slots)];
+    const { levels, slots, pairStart, probability, move } = onLevels(table, REWARD_LEVELS);
+    const rewardOf = (i: number): number => sign * levels[Math.floor(move[i] / slots)];
     for (let row = 0; row < pair.length; row++) {
-      for (let from = pairStart[pair[row]], to = from, end = pairStart[pair[row] + 1]; from < end; from = to) {
-        while (to < end && move[to] % slots === move[from] % slots) to++;
-        const least = Math.min(rewardOf(from), rewardOf(to - 1));
+      const beta = 1 + (1 - table.propensity[pair[row]]) * (b - 1);
+      for (let first = pairStart[pair[row]], end = first; first < pairStart[pair[row] + 1]; first = end) {
+        const to = move[first] % slots;
+        while (end < pairStart[pair[row] + 1] && move[end] % slots === to) end++;
+        const least = Math.min(rewardOf(first), rewardOf(end - 1));
         let [mass, sum] = [0, 0];
-        for (let entry = from; entry < to; entry++) {
-          mass += probability[entry];
-          sum += probability[entry] * Math.exp(-theta * (rewardOf(entry) - least));
+        for (let i = first; i < end; i++) {
+          mass += probability[i];
+          sum += probability[i] * Math.exp(-theta * (rewardOf(i) - least));
         }
-        terms.row.push(row);
-        terms.slot.push(move[from] % slots);
-        terms.mass.push(weight[row] * mass);
-        terms.reward.push(theta === Infinity ? least : least - Math.log(sum / mass) / theta);
+        const reward = theta === Infinity ? least : least - Math.log(sum / mass) / theta;
+        yield { from: state[row] + STATE_OFFSET, to, weight: beta * (weight[row] * mass), reward };
       }
     }
-    return terms;
   }
 }

@@ -4,15 +4,16 @@ import { indices } from '../../model/sort.js';
 import type { Model } from '../../model/table.js';
 import type { Query } from '../method.js';
 import { PlainBackup } from '../tables/backups/plain.js';
+import { confoundedBefore } from '../tables/problem.js';
 import { effectiveHorizon } from '../tables/recursion.js';
 import { everyChoice, fromEveryState, selectionAt } from '../tables/selection.js';
-import { choosePlan, MOST_GRID_STEPS } from './choice.js';
-import { means, Overlap } from './laws.js';
-import type { Plan } from './plan.js';
-import { inputAt, lastLaws, nodesAt } from './recursion.js';
-import { BandReader, stageOf } from './stage.js';
-import { backUp, type StepInput } from './step.js';
-import { tilted } from './tilt.js';
+import { BandReader, Bands, mix } from './bands.js';
+import { meanReturns } from './laws.js';
+import { choosePlan, MOST_GRID_STEPS } from './plan/choose.js';
+import { groupsOf, type Plan } from './plan/plan.js';
+import { inputAt, lastLaws } from './recursion.js';
+import { backUpLaws, type StepInput } from './step.js';
+import { tiltedChance } from './tilt.js';
 
 /** The share of each state that the policy of every option leaves to current practice. */
 const LOGGED_SHARE = 0.5;
@@ -22,7 +23,6 @@ const LOGGED_SHARE = 0.5;
  * is not confounded and wins ties, so the policy's bound is never worse than current practice's.
  */
 export function safestLastingPolicy(model: Model, query: Omit<Query, 'policy'>): Policy {
-  const { confoundedSteps = Infinity } = query;
   const horizon = effectiveHorizon(model, query.objective);
   const objective = {
     ...query.objective,
@@ -35,24 +35,22 @@ export function safestLastingPolicy(model: Model, query: Omit<Query, 'policy'>):
   const stateStart = indices(model.stateCount + 1);
   const probability = new Float64Array(model.stateCount).fill(1);
   const rules: DecisionRule[] = [];
-  let [laws, stage] = [lastLaws(plan), plan.stages[0]];
-  for (let step = plan.stages.length - 1; step >= 0; step--) {
+  let laws = lastLaws(plan);
+  let taken!: Pick<StepInput, 'selection' | 'groups'>;
+  for (let step = plan.selections.length - 1; step >= 0; step--) {
     const input = inputAt(plan, query, step, laws);
-    const nodes = nodesAt(plan, step, input);
-    const action = bestActions(plan, input, nodes);
+    const action = bestActions(plan, input);
     const isAsLater = rules[step + 1]?.action.every((same, state) => same === action[state]);
     rules[step] = isAsLater ? rules[step + 1] : { stateStart, action, probability };
-    if (!isAsLater || model.time !== 'pooled')
-      stage = stageOf(
-        selectionAt(fromEveryState(model), { rules: [rules[step]] }, objective, step),
-        plan.sign,
-        plan.mostLevels,
-      );
-    laws = backUp({ ...input, stage }, nodes);
+    if (!isAsLater || model.time !== 'pooled') {
+      const selection = selectionAt(fromEveryState(model), { rules: [rules[step]] }, objective, step);
+      taken = { selection, groups: groupsOf(selection, plan.sign, plan.mostLevels) };
+    }
+    laws = backUpLaws({ ...input, ...taken });
   }
   // Where the horizon goes on past these steps, its end is far off at all of them.
-  if (rules.length < horizon && model.time === 'pooled')
-    rules.splice((confoundedSteps < rules.length ? confoundedSteps : 0) + 1);
+  const confounded = confoundedBefore(query, rules.length);
+  if (rules.length < horizon && model.time === 'pooled') rules.splice((confounded < rules.length ? confounded : 0) + 1);
   else if (rules.length < horizon) rules.push(...currentPractice(model.stateCount).rules);
   while (rules.length > 1 && rules.at(-1) === rules.at(-2)) rules.pop();
   return { rules };
@@ -76,10 +74,10 @@ function everyOption(model: Model, objective: Query['objective']): Policy {
   return { rules };
 }
 
-function bestActions({ model, sign }: Plan, input: StepInput, nodes: Float64Array): Int32Array {
-  const { stage, later, discount, tilt, worst = 0 } = input;
-  const { chosen, logged, states, unseen } = stage.selection;
-  const future = means(later, discount);
+function bestActions({ model, sign }: Plan, input: StepInput): Int32Array {
+  const { later, discount, tilt, candidates, worst = 0 } = input;
+  const { chosen, logged, states, unseen } = input.selection;
+  const future = meanReturns(later, discount);
   const [q, loggedQ] = [chosen, logged].map((rows) => {
     const plain = new Float64Array(rows.pair.length);
     new PlainBackup(rows, sign).run(future, plain);
@@ -89,13 +87,16 @@ function bestActions({ model, sign }: Plan, input: StepInput, nodes: Float64Arra
   states.forEach((state, index) => (best[state] = (unseen[index] / LOGGED_SHARE) * worst));
   logged.state.forEach((state, row) => (best[state] += (logged.weight[row] / LOGGED_SHARE) * loggedQ[row]));
 
-  const part = stage.parts.find(({ isChosen }) => isChosen);
-  const reader = part && new BandReader(part, new Overlap(later, nodes, discount));
-  for (let band = 1; reader && band < nodes.length; band++) {
-    const mixed = reader.read(band);
-    for (let row = 0; row < q.length; row++) {
-      const shifted = tilted(mixed[row], chosen.table.propensity[chosen.pair[row]], tilt.a, tilt.b) - mixed[row];
-      q[row] -= (nodes[band] - nodes[band - 1]) * shifted;
+  // Each chosen row's mean falls by the area between its worst-case law and its logged one.
+  for (const group of input.groups.filter(({ isChosen }) => isChosen)) {
+    const reader = new BandReader(new Bands(candidates, later, discount), group);
+    const mixed = new Float64Array(q.length);
+    for (let band = 1; band < candidates.length; band++) {
+      mix(group, reader.read(band), mixed);
+      for (let row = 0; row < q.length; row++) {
+        const added = tiltedChance(mixed[row], chosen.table.propensity[chosen.pair[row]], tilt.a, tilt.b) - mixed[row];
+        q[row] -= (candidates[band] - candidates[band - 1]) * added;
+      }
     }
   }
   const tie = ROUNDING * q.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0);

@@ -3,9 +3,9 @@ import type { Method, Sample } from '../method.js';
 import { diagnose } from '../tables/diagnostics.js';
 import { anyConfounder, fitTables } from '../tables/methods.js';
 import { impliedLasting } from './benchmark.js';
-import { equalsFresh, inspectLasting, isFresh, lastingBound, lastingByState } from './bound.js';
+import { equalsFresh, inspectLasting, factorsAgree, lastingBound, lastingByState } from './bound.js';
 import { safestLastingPolicy } from './improve.js';
-import { scoredLasting } from './scores.js';
+import { scoredLasting } from './scores/scores.js';
 
 export const lasting: Method<Sample> = {
   name: 'lasting',
@@ -30,5 +30,7 @@ export const lasting: Method<Sample> = {
     return (await import('./verify.js')).verifyLasting(sample.model, own, random);
   },
   improve: (sample, query) =>
-    isFresh(sample.model, query) ? anyConfounder.improve!(sample, query) : safestLastingPolicy(sample.model, query),
+    factorsAgree(sample.model, query)
+      ? anyConfounder.improve!(sample, query)
+      : safestLastingPolicy(sample.model, query),
 };

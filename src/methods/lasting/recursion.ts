@@ -1,39 +1,30 @@
 // The backward pass over a plan's steps, and the nodes that each step uses.
 import { bisectLeft } from 'd3-array';
 
-import type { Model } from '../../model/table.js';
-import { STATE_OFFSET, worstSeen } from '../tables/branches.js';
+import { END_SLOT, type Outcome, STATE_OFFSET, worstSeen } from '../tables/branches.js';
 import { imaginedOutcome, worstEnding } from '../tables/extremes.js';
-import { END_SLOT, type Laws, means, pointMass, roundingOf } from './laws.js';
-import type { Plan } from './plan.js';
-import { greatestReturn, leastReturn } from './rewards.js';
-import { distinct } from './spacing.js';
-import { backUp, type StepInput } from './step.js';
-import { type Strengths, tiltAt } from './tilt.js';
+import { type Laws, meanReturns, nodeRounding, startMean } from './laws.js';
+import type { Plan } from './plan/plan.js';
+import { greatestReturn, leastReturn } from './plan/rewards.js';
+import { sortedDistinct } from './plan/spacing.js';
+import { backUpLaws, type StepInput } from './step.js';
+import { magnification, type Strengths, tiltAt } from './tilt.js';
 
-const ROUNDING = 1e-15;
-
-export function lastLaws({ model, tail }: Plan): Laws {
-  return pointMass(tail, model.stateCount + STATE_OFFSET);
-}
+/** A change in a chance that is lost in rounding. */
+const UNNOTICED = 1e-15;
 
 export interface BackedUp {
-  readonly step: number;
   readonly input: StepInput;
   readonly laws: Laws;
 }
 
-/** Each step before `end`, from the last to the first. `later` are the laws at `end`. */
-export function* stepsBack(
-  plan: Plan,
-  strengths: Strengths,
-  end = plan.stages.length,
-  later = lastLaws(plan),
-): Generator<BackedUp> {
-  for (let step = end - 1, laws = later; step >= 0; step--) {
+/** From the last step to the first, or on from `after`. */
+export function* stepsBack(plan: Plan, strengths: Strengths, after?: BackedUp): Generator<BackedUp> {
+  let laws = after?.laws ?? lastLaws(plan);
+  for (let step = (after?.input.step ?? plan.selections.length) - 1; step >= 0; step--) {
     const input = inputAt(plan, strengths, step, laws);
-    laws = backUp(input, nodesAt(plan, step, input));
-    yield { step, input, laws };
+    laws = backUpLaws(input);
+    yield { input, laws };
   }
 }
 
@@ -43,71 +34,72 @@ export function firstLaws(plan: Plan, strengths: Strengths): Laws {
   return laws;
 }
 
-/** The mean return from the start, with the rewards negated for an upper bound. */
-export function startMean({ start }: Model, laws: Laws): number {
-  const mean = means(laws);
-  let value = 0;
-  for (let state = 0; state < start.length; state++) value += start[state] * mean[state + STATE_OFFSET];
-  return value;
+/** The bound under a plan, with the rewards negated for an upper bound. */
+export function plannedValue(plan: Plan, strengths: Strengths): number {
+  return startMean(plan.model, firstLaws(plan, strengths));
+}
+
+/** A point mass at the plan's tail. */
+export function lastLaws({ model, tail }: Plan): Laws {
+  const slots = model.stateCount + STATE_OFFSET;
+  return { nodes: Float64Array.of(tail), slots, cdf: new Float64Array(2 * slots).fill(1, slots), lowest: 0 };
 }
 
 export function inputAt(plan: Plan, strengths: Strengths, step: number, later: Laws): StepInput {
   const { sign, discount, model } = plan;
   const table = plan.tables[step];
-  const confoundedEarlier = Math.min(step, strengths.confoundedSteps ?? Infinity);
+  const worst = plan.meetsNoData ? worstSeen(table, sign, meanReturns(later, discount)).value : undefined;
+  const imagined = plan.imagined && {
+    ...plan.imagined,
+    outcome: imaginedOutcome(model, table, sign, meanReturns(later, discount)),
+  };
   return {
-    stage: plan.stages[step],
+    step,
+    selection: plan.selections[step],
+    groups: plan.groups[step],
     later,
     discount,
     tilt: tiltAt(strengths, step),
-    worst: plan.meetsNoData ? worstSeen(table, sign, means(later, discount)).value : undefined,
+    worst,
+    imagined,
+    candidates: nodesAt(plan, step, later, worst, imagined?.outcome),
     floor: Math.min(worstEnding(model, table, sign), leastReturn(table, sign, discount * later.nodes[0])),
-    negligible: ROUNDING / tiltAt(strengths, 0).b ** confoundedEarlier,
-    imagined: plan.imagined && {
-      ...plan.imagined,
-      outcome: imaginedOutcome(model, table, sign, means(later, discount)),
-    },
+    negligible: UNNOTICED / magnification(strengths, step),
   };
 }
 
-/** Nodes that span every atom of a step. */
-export function nodesAt(plan: Plan, step: number, input: StepInput): Float64Array {
-  const { stage, later, discount, worst } = input;
+/** The step's atoms themselves, or the part of its grid that spans them. */
+function nodesAt(plan: Plan, step: number, later: Laws, worst?: number, imagined?: Outcome): Float64Array {
+  const { sign, discount } = plan;
   const following = later.nodes.subarray(later.lowest);
   const [first, last] = [following[0], following[following.length - 1]];
   const grid = plan.grid?.[step];
-  const from = grid ? [first, last] : following;
+  const from = grid ? Float64Array.of(first, last) : following;
   const atoms: number[] = [];
-  for (const { shifts } of stage.parts) {
-    for (const { reward, ends, slots } of shifts) {
-      if (ends) atoms.push(reward);
-      for (let node = 0; slots.length > 0 && node < from.length; node++) atoms.push(reward + discount * from[node]);
-    }
+  for (const { endings, shifts } of plan.groups[step]) {
+    for (const { reward } of endings) atoms.push(reward);
+    for (const { reward } of shifts) for (const node of from) atoms.push(reward + discount * node);
   }
-  if (input.imagined) {
-    const { reward, slot } = input.imagined.outcome;
-    for (const node of slot === END_SLOT ? [0] : from) atoms.push(reward + discount * node);
-  }
+  if (imagined)
+    for (const node of imagined.slot === END_SLOT ? [0] : from) atoms.push(imagined.reward + discount * node);
   if (worst !== undefined && (grid || plan.keepsWorst)) atoms.push(worst);
   else if (worst !== undefined) {
+    // It is split between its neighbours, so it needs one on each side.
     const table = plan.tables[step];
-    if (atoms.every((atom) => atom > worst)) atoms.push(leastReturn(table, plan.sign, discount * first));
-    if (atoms.every((atom) => atom < worst)) atoms.push(greatestReturn(table, plan.sign, discount * last));
+    if (atoms.every((atom) => atom > worst)) atoms.push(leastReturn(table, sign, discount * first));
+    if (atoms.every((atom) => atom < worst)) atoms.push(greatestReturn(table, sign, discount * last));
   }
-  const sorted = distinct(Float64Array.from(atoms), 0);
-  if (!grid) return distinct(sorted, Math.max(roundingOf(sorted), discount * roundingOf(following)));
-  return spanning(grid, sorted[0], sorted[sorted.length - 1]);
+  const sorted = sortedDistinct(Float64Array.from(atoms));
+  if (grid) return spanning(grid, sorted[0], sorted[sorted.length - 1]);
+  return sortedDistinct(sorted, Math.max(nodeRounding(sorted), discount * nodeRounding(following)));
 }
 
 /** The nodes from the last at or below `least` to the first at or above `greatest`. Clipping an atom would not be safe. */
 function spanning(grid: Float64Array, least: number, greatest: number): Float64Array {
-  const rounding = roundingOf(grid);
+  const rounding = nodeRounding(grid);
   const low = bisectLeft(grid, least + rounding, 0, grid.length) - 1;
   const high = bisectLeft(grid, greatest - rounding, Math.max(0, low), grid.length);
   const inside = grid.subarray(Math.max(0, low), high + 1);
-  if (low >= 0 && high < grid.length) return inside;
-  return distinct(
-    Float64Array.of(...inside, ...(low < 0 ? [least] : []), ...(high < grid.length ? [] : [greatest])),
-    0,
-  );
+  const outside = [...(low < 0 ? [least] : []), ...(high < grid.length ? [] : [greatest])];
+  return outside.length === 0 ? inside : sortedDistinct(Float64Array.of(...inside, ...outside));
 }

@@ -1,13 +1,11 @@
 // One backward step of the recursion in reference.ts, on shared nodes.
-import { CENSORED } from '../../model/episodes.js';
 import type { OutcomeTable } from '../../model/table.js';
-import { type Outcome, STATE_OFFSET } from '../tables/branches.js';
+import { CENSORED_SLOT, type Outcome, STATE_OFFSET } from '../tables/branches.js';
 import type { Selection } from '../tables/selection.js';
-import { type Laws, Overlap } from './laws.js';
-import { BandReader, type Part, type Stage } from './stage.js';
-import { NO_TILT, type Tilt, tilted } from './tilt.js';
-
-export const CENSORED_SLOT = CENSORED + STATE_OFFSET;
+import { BandReader, Bands, mix } from './bands.js';
+import type { Laws } from './laws.js';
+import type { RowGroup } from './plan/plan.js';
+import { NO_TILT, type Tilt, tiltedChance } from './tilt.js';
 
 /** Earlier steps can magnify the least chance, so one that is positive is never allowed to underflow. */
 export const LEAST_CHANCE = 1e-290;
@@ -22,27 +20,32 @@ export interface ImaginedRow {
 }
 
 export interface StepInput {
-  readonly stage: Stage;
+  readonly step: number;
+  readonly selection: Selection;
+  readonly groups: readonly RowGroup[];
   readonly later: Laws;
   readonly discount: number;
   readonly tilt: Tilt;
   /** The value of having no data. Absent if no step needs it. */
   readonly worst?: number;
+  readonly imagined?: ImaginedRow & { readonly outcome: Outcome };
+  /** Nodes that span every atom of the step. */
+  readonly candidates: Float64Array;
   /** The worst return that the rewards allow. */
   readonly floor: number;
   /** Mass this small at the bottom of every law stays below rounding, however the earlier steps magnify it. */
   readonly negligible: number;
-  readonly imagined?: ImaginedRow & { readonly outcome: Outcome };
 }
 
-/** The laws at a step, on those of `candidates` that get any mass. The candidates must span every atom. */
-export function backUp(input: StepInput, candidates: Float64Array): Laws {
-  const { stage, later, worst, floor } = input;
+/** The laws at a step, on those of the candidates that get any mass. */
+export function backUpLaws(input: StepInput): Laws {
+  const { selection, groups, later, worst, imagined, candidates, floor } = input;
   const { slots } = later;
-  const { selection } = stage;
-  const overlap = new Overlap(later, candidates, input.discount);
-  const readers = stage.parts.map((part) => new BandReader(part, overlap));
-  const imagine = input.imagined && imagining(input.imagined, overlap);
+  const bands = new Bands(candidates, later, input.discount);
+  const readers = groups.map((group) => new BandReader(bands, group));
+  const mixed = new Float64Array(Math.max(selection.chosen.pair.length, selection.logged.pair.length));
+  const imaginedRows = groups.map(({ table, pair }) => (table === imagined?.table ? pair.indexOf(imagined.pair) : -1));
+  const afterImagined = imagined && bands.after(imagined.outcome);
   const nodes = new Float64Array(1 + candidates.length).fill(floor, 0, 1);
   const cdf = new Float64Array((nodes.length + 1) * slots);
   let kept = 1;
@@ -50,43 +53,34 @@ export function backUp(input: StepInput, candidates: Float64Array): Laws {
   for (; band < candidates.length; band++) {
     // A band is written after the kept ones, and stays there only if it differs from the last of them.
     const at = (kept + 1) * slots;
-    for (const reader of readers) {
-      const mixed = reader.read(band);
-      imagine?.(reader, band);
-      addTilted(reader.part, mixed, input.tilt, cdf, at);
+    for (let index = 0; index < groups.length; index++) {
+      mix(groups[index], readers[index].read(band), mixed);
+      const row = imaginedRows[index];
+      if (row >= 0) mixed[row] += imagined!.share * (afterImagined![band] - mixed[row]);
+      addTilted(groups[index], mixed, input.tilt, cdf, at);
     }
-    if (worst !== undefined) addNoData(selection, overlap.point(band, worst), cdf, at);
+    if (worst !== undefined) addNoData(selection, bands.certain(band, worst), cdf, at);
     if (allAbove(selection, cdf, at, 1 - TOP_TAIL, worst !== undefined)) break;
     if (kept === 1 ? allBelow(cdf, at, slots, input.negligible) : repeats(cdf, at, slots)) cdf.fill(0, at, at + slots);
     else nodes[kept++] = candidates[band - 1];
   }
   nodes[kept++] = candidates[band - 1];
   cdf.fill(1, kept * slots, (kept + 1) * slots);
-  return floor < nodes[1] - overlap.rounding
+  // The scores need the bands down to the floor, where an imagined row could put mass.
+  return floor < nodes[1] - bands.rounding
     ? { nodes: nodes.subarray(0, kept), slots, cdf, lowest: 1 }
     : { nodes: nodes.subarray(1, kept), slots, cdf: cdf.subarray(slots), lowest: 0 };
 }
 
-function imagining(
-  { table, pair, share, outcome }: NonNullable<StepInput['imagined']>,
-  overlap: Overlap,
-): (reader: BandReader, band: number) => void {
-  const after = overlap.after(outcome);
-  return ({ part: { rows }, mixed }, band) => {
-    const row = rows.table === table ? rows.pair.indexOf(pair) : -1;
-    if (row >= 0) mixed[row] += share * (after(band) - mixed[row]);
-  };
-}
-
 /** F += π_e·(π·m + (1 − π)·κ(m)) */
-function addTilted({ rows, isChosen }: Part, mixed: Float64Array, tilt: Tilt, cdf: Float64Array, at: number): void {
-  const { pair, state, weight } = rows;
-  const { propensity } = rows.table;
-  const { a, b } = isChosen ? tilt : NO_TILT;
+function addTilted(group: RowGroup, mixed: Float64Array, tilt: Tilt, cdf: Float64Array, at: number): void {
+  const { pair, state, weight } = group;
+  const { propensity } = group.table;
+  const { a, b } = group.isChosen ? tilt : NO_TILT;
   for (let row = 0; row < pair.length; row++) {
     if (mixed[row] === 0) continue;
     const m = Math.max(mixed[row], LEAST_CHANCE);
-    cdf[at + STATE_OFFSET + state[row]] += weight[row] * tilted(m, propensity[pair[row]], a, b);
+    cdf[at + STATE_OFFSET + state[row]] += weight[row] * tiltedChance(m, propensity[pair[row]], a, b);
   }
 }
 

@@ -1,4 +1,6 @@
+// What Γ and Δ allow a lasting factor to do to a chance, at each step.
 import type { Question } from '../method.js';
+import { confoundedBefore, isConfounded } from '../tables/problem.js';
 
 export type Strengths = Pick<Question, 'gamma' | 'delta' | 'confoundedSteps'>;
 
@@ -11,12 +13,18 @@ export interface Tilt {
 export const NO_TILT: Tilt = { a: 1, b: 1 };
 
 /** a = 1 − (1 − 1/Γ)(1 − 1/Δ) and b = 1 + (Γ − 1)·min((Δ − 1)/Γ, 1 − 1/Δ), written so that either may be infinite. */
-export function tiltAt({ gamma, delta, confoundedSteps = Infinity }: Strengths, step: number): Tilt {
-  if (step >= confoundedSteps || gamma === 1 || delta === 1) return NO_TILT;
+export function tiltAt(strengths: Strengths, step: number): Tilt {
+  if (!isConfounded(strengths, step)) return NO_TILT;
+  const { gamma, delta } = strengths;
   return {
     a: 1 - (1 - 1 / gamma) * (1 - 1 / delta),
     b: 1 + Math.min((1 - 1 / gamma) * (delta - 1), (gamma - 1) * (1 - 1 / delta)),
   };
+}
+
+/** The most that the steps before this one can scale a chance by. */
+export function magnification(strengths: Strengths, step: number): number {
+  return tiltAt(strengths, 0).b ** confoundedBefore(strengths, step);
 }
 
 /** κ(m) = min(b·m, 1 − a·(1 − m)): the greatest chance, among those who did not take the action, of what has chance m. */
@@ -25,7 +33,7 @@ export function kappa(m: number, a: number, b: number): number {
 }
 
 /** π·m + (1 − π)·κ(m): the greatest chance of it under a policy that takes the action whatever the hidden factor. */
-export function tilted(m: number, propensity: number, a: number, b: number): number {
+export function tiltedChance(m: number, propensity: number, a: number, b: number): number {
   return m + (1 - propensity) * (kappa(m, a, b) - m);
 }
 

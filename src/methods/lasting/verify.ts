@@ -1,20 +1,20 @@
 // Solves sampled steps again as linear programs, written from the definitions of Γ and Δ. They use neither κ nor its slopes.
-import { END } from '../../model/episodes.js';
-import { type Random, shuffled } from '../../model/random.js';
+import { type Random, reservoir, shuffled } from '../../model/random.js';
 import type { Model } from '../../model/table.js';
 import type { Verification } from '../diagnosis.js';
 import { type LinearProgram, linearSolver } from '../linear-program.js';
 import type { Question } from '../method.js';
-import { STATE_OFFSET } from '../tables/branches.js';
+import { END_SLOT, STATE_OFFSET } from '../tables/branches.js';
 import type { Rows } from '../tables/selection.js';
-import { choosePlan } from './choice.js';
-import { type Laws, means } from './laws.js';
-import type { Plan } from './plan.js';
-import { type BackedUp, nodesAt, stepsBack } from './recursion.js';
-import { movesOf } from './rewards.js';
+import { sampledSides } from '../tables/verify.js';
+import { type Laws, meanReturns } from './laws.js';
+import { choosePlan } from './plan/choose.js';
+import type { Plan } from './plan/plan.js';
+import { onLevels } from './plan/rewards.js';
+import { type BackedUp, stepsBack } from './recursion.js';
+import type { StepInput } from './step.js';
 import { NO_TILT } from './tilt.js';
 
-const SAMPLED_QUESTIONS = 12;
 const STATES_PER_STEP = 10;
 /** GLPK's time grows with the square of a law's atoms. */
 const MOST_ATOMS = 3000;
@@ -32,48 +32,38 @@ export async function verifyLasting(
 ): Promise<Verification> {
   const minimise = await linearSolver();
   let [backups, largestDifference, largestViolation, passed] = [0, 0, 0, true];
-  for (const question of shuffled(questions, random).slice(0, SAMPLED_QUESTIONS)) {
-    for (const side of ['lower', 'upper'] as const) {
-      const { plan } = choosePlan(model, { ...question, side });
-      const sampled = plan && randomStep(plan, question, random);
-      if (!sampled) continue;
-      const { input, laws, step } = sampled;
-      const { chosen, logged, states, unseen } = input.stage.selection;
-      const nodes = nodesAt(plan, step, input);
-      const size = Math.max(-nodes[0], nodes[nodes.length - 1]) || 1;
-      const [found, future] = [means(laws), means(input.later, plan.discount)];
-      for (const state of shuffled(new Set(chosen.state), random).slice(0, STATES_PER_STEP)) {
-        const terms = [chosen, logged].flatMap((rows) =>
-          [...rows.state.keys()]
-            .filter((row) => rows.state[row] === state)
-            .map((row) => ({ rows, row, law: loggedLaw(plan, sampled, rows, row, nodes) })),
-        );
-        if (terms.some(({ law }) => law.filter((mass) => mass > 0).length > MOST_ATOMS)) continue;
-        let value = unseen[states.indexOf(state)] * (input.worst ?? 0);
-        for (const { rows, row, law } of terms) {
-          const mean = law.reduce((sum, mass, node) => sum + mass * nodes[node], 0);
-          // A grid may spread a law, but must not move its mean.
-          const violation = Math.abs(mean - plainMean(plan, rows, row, future)) / size;
-          largestViolation = Math.max(largestViolation, violation);
-          value += rows.weight[row] * mean;
-          if (rows !== chosen) continue;
-          const underRare =
-            size *
-            minimise(
-              rareLevel(
-                law,
-                nodes.map((node) => node / size),
-                question,
-              ),
-            ).value;
-          const untaken = 1 - rows.table.propensity[rows.pair[row]];
-          value += rows.weight[row] * untaken * (1 - 1 / question.gamma) * (underRare - mean);
-          backups++;
-        }
-        const difference = Math.abs(value - found[state + STATE_OFFSET]);
-        largestDifference = Math.max(largestDifference, difference);
-        passed &&= difference <= TOLERANCE * size && largestViolation <= TOLERANCE;
+  for (const { question, side } of sampledSides(questions, random)) {
+    const { plan } = choosePlan(model, { ...question, side });
+    const sampled = plan && randomStep(plan, question, random);
+    if (!sampled) continue;
+    const { input, laws } = sampled;
+    const { chosen, logged, states, unseen } = input.selection;
+    const nodes = input.candidates;
+    const size = Math.max(-nodes[0], nodes[nodes.length - 1]) || 1;
+    const scaled = nodes.map((node) => node / size);
+    const [found, future] = [meanReturns(laws), meanReturns(input.later, plan.discount)];
+    for (const state of shuffled(new Set(chosen.state), random).slice(0, STATES_PER_STEP)) {
+      const terms = [chosen, logged].flatMap((rows) =>
+        [...rows.state.keys()]
+          .filter((row) => rows.state[row] === state)
+          .map((row) => ({ rows, row, law: loggedLaw(plan, input, rows, row) })),
+      );
+      if (terms.some(({ law }) => law.filter((mass) => mass > 0).length > MOST_ATOMS)) continue;
+      let value = unseen[states.indexOf(state)] * (input.worst ?? 0);
+      for (const { rows, row, law } of terms) {
+        const mean = law.reduce((sum, mass, node) => sum + mass * nodes[node], 0);
+        // A grid may spread a law, but must not move its mean.
+        largestViolation = Math.max(largestViolation, Math.abs(mean - plainMean(plan, rows, row, future)) / size);
+        value += rows.weight[row] * mean;
+        if (rows !== chosen) continue;
+        const underRare = size * minimise(rareLevel(law, scaled, question)).value;
+        const untaken = 1 - rows.table.propensity[rows.pair[row]];
+        value += rows.weight[row] * untaken * (1 - 1 / question.gamma) * (underRare - mean);
+        backups++;
       }
+      const difference = Math.abs(value - found[state + STATE_OFFSET]);
+      largestDifference = Math.max(largestDifference, difference);
+      passed &&= difference <= TOLERANCE * size && largestViolation <= TOLERANCE;
     }
   }
   return { backups, largestDifference, largestViolation, ...(backups > 0 && { passed }) };
@@ -97,14 +87,9 @@ function rareLevel(law: Masses, values: Float64Array, { gamma, delta }: Question
 }
 
 /** A row's law before the tilt, built atom by atom. */
-function loggedLaw(
-  { sign, discount, mostLevels }: Plan,
-  { input }: BackedUp,
-  rows: Rows,
-  row: number,
-  nodes: Float64Array,
-): Masses {
-  const { levels, slots, pairStart, probability, move } = movesOf(rows.table, mostLevels);
+function loggedLaw({ sign, discount, mostLevels }: Plan, input: StepInput, rows: Rows, row: number): Masses {
+  const { levels, slots, pairStart, probability, move } = onLevels(rows.table, mostLevels);
+  const nodes = input.candidates;
   const law = new Float64Array(nodes.length);
   for (let i = pairStart[rows.pair[row]]; i < pairStart[rows.pair[row] + 1]; i++) {
     let above = 0;
@@ -121,7 +106,7 @@ function loggedLaw(
 }
 
 function* atomsOf({ nodes, slots, cdf }: Laws, slot: number): Generator<[value: number, mass: number]> {
-  if (slot === END + STATE_OFFSET) return yield [0, 1];
+  if (slot === END_SLOT) return yield [0, 1];
   for (let node = 0; node < nodes.length && cdf[node * slots + slot] < ALL_MASS; node++) {
     const mass = cdf[(node + 1) * slots + slot] - cdf[node * slots + slot];
     if (mass > 0) yield [nodes[node], mass];
@@ -135,13 +120,13 @@ function plainMean({ sign }: Plan, { table, pair }: Rows, row: number, future: F
   return mean;
 }
 
-/** Reservoir sampling: each step with something to tilt is equally likely. */
+/** One of the steps with something to tilt. */
 function randomStep(plan: Plan, question: Question, random: Random): BackedUp | undefined {
   let sampled: BackedUp | undefined;
-  let seen = 0;
+  const keeps = reservoir(random);
   for (const backedUp of stepsBack(plan, question)) {
-    const { tilt, stage } = backedUp.input;
-    if (tilt !== NO_TILT && stage.selection.chosen.pair.length > 0 && random.double() * ++seen < 1) sampled = backedUp;
+    const { tilt, selection } = backedUp.input;
+    if (tilt !== NO_TILT && selection.chosen.pair.length > 0 && keeps()) sampled = backedUp;
   }
   return sampled;
 }

@@ -1,6 +1,6 @@
 import type { Method, Sample } from '../method.js';
 import { parametersNamed } from '../parameters.js';
-import { resampledBound } from '../tables/scores.js';
+import { resampledBound } from '../tables/scores/scores.js';
 import { diagnose } from '../tables/diagnostics.js';
 import { nkybBound } from './nkyb.js';
 

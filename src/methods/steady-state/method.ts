@@ -3,7 +3,7 @@ import type { Method, Sample } from '../method.js';
 import { parametersNamed } from '../parameters.js';
 import { diagnose } from '../tables/diagnostics.js';
 import { anyConfounder, fitTables } from '../tables/methods.js';
-import { scoredBound } from '../tables/scores.js';
+import { scoredBound } from '../tables/scores/scores.js';
 import { steadyStateBound } from './steady-state.js';
 
 /** The imagined row's effect on each step is averaged over this many. */

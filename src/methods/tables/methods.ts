@@ -9,7 +9,7 @@ import { impliedConfounding } from './calibration.js';
 import { diagnose } from './diagnostics.js';
 import type { BackupName, Confounding } from './problem.js';
 import { safestPolicy } from './safest-policy.js';
-import { resampledBound, scoredBound } from './scores.js';
+import { resampledBound, scoredBound } from './scores/scores.js';
 
 /** Counting is all the fitting there is, and a sample does that itself. */
 export const fitTables = (sample: Sample): Sample => sample;

@@ -6,9 +6,10 @@ import test from 'ava';
 import { evaluate } from '../../../src/index.js';
 import { lastingBound } from '../../../src/methods/lasting/bound.js';
 import { exponentialBound } from '../../../src/methods/lasting/exponential.js';
-import { choosePlan } from '../../../src/methods/lasting/choice.js';
-import { gridPlan, planOf, selectionsOf } from '../../../src/methods/lasting/plan.js';
-import { firstLaws, startMean } from '../../../src/methods/lasting/recursion.js';
+import { choosePlan } from '../../../src/methods/lasting/plan/choose.js';
+import { gridPlan } from '../../../src/methods/lasting/plan/grids.js';
+import { outlineOf, planOf } from '../../../src/methods/lasting/plan/plan.js';
+import { plannedValue } from '../../../src/methods/lasting/recursion.js';
 import { referenceBound } from '../../../src/methods/lasting/reference.js';
 import { bounds } from '../../../src/methods/tables/bounds.js';
 import { END } from '../../../src/model/episodes.js';
@@ -22,8 +23,8 @@ const path = (relative) => fileURLToPath(new URL(`../../../../${relative}`, impo
 const SEPSIS = path('../shared/data/icu-sepsis/');
 
 const onGrid = (model, query, nodes) => {
-  const plan = gridPlan(model, query, selectionsOf(model, query, query.objective.horizon), nodes);
-  return startMean(model, firstLaws(plan, query));
+  const plan = gridPlan(outlineOf(model, query, query.objective.horizon), nodes);
+  return plannedValue(plan, query);
 };
 
 test('infinite data give the reference bounds', (t) => {
@@ -136,8 +137,8 @@ test('a grid is never narrower than the exact bound, and within 1% of the width'
       const exact = SIDES.map((side) => {
         const query = { ...question, gamma, side };
         t.truthy(choosePlan(model, query).plan.grid);
-        const everyReturn = planOf(model, query, selectionsOf(model, query, 6));
-        return signOf(side) * startMean(model, firstLaws(everyReturn, query));
+        const everyReturn = planOf(outlineOf(model, query, 6));
+        return signOf(side) * plannedValue(everyReturn, query);
       });
       const [lower, upper] = lastingBounds(model, { ...question, gamma });
       t.true(lower <= exact[0] && upper >= exact[1]);
@@ -157,9 +158,9 @@ test('any grid only widens the bound, and leaving nodes out widens it further', 
       delta: pick(random, [2, Infinity]),
       side: pick(random, SIDES),
     };
-    const plan = gridPlan(model, query, selectionsOf(model, query, 3), pick(random, [8, 40]));
+    const plan = gridPlan(outlineOf(model, query, 3), pick(random, [8, 40]));
     const grid = plan.grid.map((nodes) => nodes.filter((_, at) => at % 2 === 0 || at === nodes.length - 1));
-    const [fine, coarse] = [plan, { ...plan, grid }].map((on) => startMean(model, firstLaws(on, query)));
+    const [fine, coarse] = [plan, { ...plan, grid }].map((on) => plannedValue(on, query));
     t.true(coarse <= fine + 1e-9 && fine <= signOf(query.side) * referenceBound(model, query) + 1e-9);
   });
 });
@@ -271,12 +272,12 @@ test('rewards with light tails are put on a lattice, which is never narrower and
   const model = tabulate(indexLog(log, 'pooled'));
   for (const side of SIDES) {
     const problem = { policy: everywhere(model, [0, 1]), objective: { horizon: 12, discount: 1 }, side };
-    const everyReturn = planOf(model, problem, selectionsOf(model, problem, 12));
+    const everyReturn = planOf(outlineOf(model, problem, 12));
     const { grid } = choosePlan(model, problem).plan;
     near(t, grid[0][1] - grid[0][0], grid[11][1] - grid[11][0]);
-    const nominal = startMean(model, firstLaws(everyReturn, { gamma: 1, delta: 1 }));
+    const nominal = plannedValue(everyReturn, { gamma: 1, delta: 1 });
     for (const gamma of [1.001, 3]) {
-      const exact = startMean(model, firstLaws(everyReturn, { gamma, delta: Infinity }));
+      const exact = plannedValue(everyReturn, { gamma, delta: Infinity });
       const error = exact - signOf(side) * lastingBound(model, { ...problem, gamma, delta: Infinity }).value;
       t.true(error >= 0 && error < 0.01 * (nominal - exact), `${side}, Γ ${gamma}`);
     }

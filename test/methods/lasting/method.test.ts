@@ -3,7 +3,7 @@ import { sum } from 'd3-array';
 
 import { tabulated } from '../../../src/environments/mdp.js';
 import { lasting } from '../../../src/methods/lasting/method.js';
-import { choosePlan } from '../../../src/methods/lasting/choice.js';
+import { choosePlan } from '../../../src/methods/lasting/plan/choose.js';
 import { sampleOf } from '../../../src/methods/sample.js';
 import { anyConfounder } from '../../../src/methods/tables/methods.js';
 import { END } from '../../../src/model/episodes.js';
@@ -111,7 +111,7 @@ test('verification fails a wrong kernel, and passes nothing that it did not chec
   const random = randomStream(['wrong']);
   const sample = sampleOf(modelOf(DELAYED));
   const { plan } = choosePlan(sample.model, { ...asked(2), side: 'lower' });
-  Object.assign(plan.stages[0].parts[0], { isChosen: false });
+  Object.assign(plan.groups[0][0], { isChosen: false });
   t.false((await lasting.verify(sample, [2, 3, 4, 5, 6, 7].map(asked), random)).passed);
   t.is((await lasting.verify(delayed, [{ ...asked(2), policy: currentPractice(3) }], random)).passed, undefined);
 });

@@ -3,8 +3,8 @@ import { sum } from 'd3-array';
 
 import { tabulated } from '../../../src/environments/mdp.js';
 import { lastingBound } from '../../../src/methods/lasting/bound.js';
-import { choosePlan } from '../../../src/methods/lasting/choice.js';
-import { scoredLasting } from '../../../src/methods/lasting/scores.js';
+import { choosePlan } from '../../../src/methods/lasting/plan/choose.js';
+import { scoredLasting } from '../../../src/methods/lasting/scores/scores.js';
 import { sampleOf } from '../../../src/methods/sample.js';
 import { CENSORED, END, episodeCount } from '../../../src/model/episodes.js';
 import { signOf } from '../../../src/model/objective.js';

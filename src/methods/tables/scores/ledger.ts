@@ -1,21 +1,22 @@
-import type { TableEffects } from '../../model/influence.js';
-import type { Sign } from '../../model/objective.js';
-import type { OutcomeTable } from '../../model/table.js';
-import { type Branches, branchesOf } from './branches.js';
+import type { TableEffects } from '../../../model/influence.js';
+import type { Sign } from '../../../model/objective.js';
+import type { OutcomeTable } from '../../../model/table.js';
+import { type Branches, branchesOf, STATE_OFFSET } from '../branches.js';
+import type { Rows } from '../selection.js';
 import { Hinges } from './hinges.js';
-import type { Pivots, Room } from './scores-pivots.js';
+import type { Pivots, OutcomeRoom } from './pivots.js';
 
 /** Near enough to 0 that a room is proportional to it. */
 const RARE = 1e-9;
 
 /** What one step offers besides its outcomes' values: the worst one seen, and the imagined row's. */
-export interface StepValues {
+interface StepValues {
   readonly future: Float64Array;
   readonly worst: number;
   readonly imagined: number;
 }
 
-export interface Settled extends TableEffects {
+interface Settled extends TableEffects {
   /** The most that one more row in each pair could take from the bound. */
   readonly imagined: Float64Array;
   /** What leaving rows out takes from it, and the most that confounding could. */
@@ -51,6 +52,7 @@ export class Ledger {
   constructor(
     private readonly table: OutcomeTable,
     private readonly sign: Sign,
+    private readonly room: OutcomeRoom,
     /** Each pair's effective number of rows. */
     readonly rows: Float64Array,
   ) {
@@ -62,8 +64,28 @@ export class Ledger {
     );
   }
 
-  /** Enters a pair taken at face value, and returns its mean. */
-  enter(pair: number, flow: number, { future, imagined }: StepValues): number {
+  /** Enters the pairs that the policy picks. With `pivots`, they are confounded. */
+  enterChosen({ pair, state, weight }: Rows, visits: Float64Array, values: StepValues, pivots?: Pivots): void {
+    for (let row = 0; row < pair.length; row++) {
+      const flow = weight[row] * visits[state[row] + STATE_OFFSET];
+      if (flow === 0) continue;
+      const mean = this.enter(pair[row], flow, values);
+      if (pivots) this.enterHidden(pivots, row, flow, mean, values);
+    }
+  }
+
+  /** Current practice takes each pair with its propensity. A pair with no outcomes has the worst, and so no entry. */
+  enterLogged({ pair, state, weight }: Rows, visits: Float64Array, values: StepValues): void {
+    for (let row = 0; row < pair.length; row++) {
+      const flow = weight[row] * visits[state[row] + STATE_OFFSET];
+      if (flow === 0) continue;
+      const mean = this.enter(pair[row], flow, values);
+      this.action[pair[row]] += (flow / this.table.propensity[pair[row]]) * (mean - values.worst);
+    }
+  }
+
+  /** Enters a pair at face value, and returns its mean. */
+  private enter(pair: number, flow: number, { future, imagined }: StepValues): number {
     const { pairStart, slot, mass, meanReward } = this.branches;
     let mean = this.sign * meanReward[pair];
     for (let branch = pairStart[pair], end = pairStart[pair + 1]; branch < end; branch++) {
@@ -76,13 +98,9 @@ export class Ledger {
     return mean;
   }
 
-  /** Current practice takes the pair with its propensity. A pair with no outcomes has the worst, and so no entry. */
-  enterLogged(pair: number, flow: number, values: StepValues): void {
-    this.action[pair] += (flow / this.table.propensity[pair]) * (this.enter(pair, flow, values) - values.worst);
-  }
-
-  enterConfounded(pair: number, flow: number, values: StepValues, pivots: Pivots, row: number): void {
+  private enterHidden(pivots: Pivots, row: number, flow: number, mean: number, values: StepValues): void {
     const { table, sign, rows } = this;
+    const pair = pivots.rows.pair[row];
     const { loss, overWorst, pivot, below, above } = (this.hidden ??= {
       loss: new Float64Array(rows.length),
       overWorst: new Float64Array(rows.length),
@@ -90,7 +108,6 @@ export class Ledger {
       below: new Hinges(table.reward, sign),
       above: new Hinges(table.reward, sign > 0 ? -1 : 1),
     });
-    const mean = this.enter(pair, flow, values);
     if (table.propensity[pair] >= 1) return;
     const low = pivots.low[row];
     const high = pivots.high[row];
@@ -115,8 +132,8 @@ export class Ledger {
   }
 
   /** Closes the account. */
-  settle(room: Room): Settled {
-    const { table, hidden, action, rows } = this;
+  settle(): Settled {
+    const { table, room, hidden, action, rows } = this;
     const outcome = hidden?.below.values ?? new Float64Array(table.reward.length);
     const imagined = new Float64Array(rows.length);
     let [allowance, allowanceLimit] = [0, 0];
@@ -128,7 +145,7 @@ export class Ledger {
       let meanHidden = 0;
       if (hidden && others > 0) {
         const loss = hidden.loss[pair];
-        const { unbiased, meanEffect } = this.settleHidden(pair, room, others);
+        const { unbiased, meanEffect } = this.settleHidden(pair, others);
         meanHidden = meanEffect;
         action[pair] += loss / others;
         allowance += Math.max(0, unbiased - loss);
@@ -144,13 +161,14 @@ export class Ledger {
   }
 
   /** For a single decision: the least that one more row in the pair, with the reward `best`, would add to the bound. */
-  leastRise(pair: number, best: number, room: Room): number {
-    const discounted = this.hidden ? ((1 - this.table.propensity[pair]) * room.down(RARE)) / RARE : 0;
+  leastRise(pair: number, best: number): number {
+    const discounted = this.hidden ? ((1 - this.table.propensity[pair]) * this.room.down(RARE)) / RARE : 0;
     return ((1 - discounted) * (this.flow[pair] * best - this.mean[pair])) / (this.rows[pair] + 1);
   }
 
   /** Leaves each outcome's effect through the loss in `below`. Returns their mean, and the loss with rows left out. */
-  private settleHidden(pair: number, room: Room, others: number): { unbiased: number; meanEffect: number } {
+  private settleHidden(pair: number, others: number): { unbiased: number; meanEffect: number } {
+    const { room } = this;
     const { below, above, overWorst } = this.hidden!;
     const { probability, pairStart } = this.table;
     const { pairStart: firstBranch, branchStart } = this.branches;

@@ -1,4 +1,4 @@
-import type { Sign } from '../../model/objective.js';
+import type { Sign } from '../../../model/objective.js';
 
 /**
  * For each outcome, a sum of terms weight·(level − direction·reward)₊. A branch's rewards are sorted, so a term costs a

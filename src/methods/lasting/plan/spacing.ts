@@ -17,7 +17,7 @@ export function hasLightTails({ least, greatest, scale }: Extent): boolean {
  * About `count` nodes that span an extent. They are even if its tails are light, and otherwise spread out from the centre
  * as sinh does. 0 is always among them, since much mass tends to lie exactly there.
  */
-export function spaced(extent: Extent, count: number, required: readonly number[] = []): Float64Array {
+export function spacedNodes(extent: Extent, count: number, required: readonly number[] = []): Float64Array {
   const { least, greatest, centre, scale } = extent;
   if (least === greatest) return Float64Array.of(least);
   const span = greatest - least;
@@ -35,11 +35,11 @@ export function spaced(extent: Extent, count: number, required: readonly number[
     [0, ...required].map((value) => Math.max(least, Math.min(greatest, value))),
     count,
   );
-  return distinct(nodes, 0);
+  return sortedDistinct(nodes);
 }
 
 /** Sorts `values` in place, and keeps the least of each group that lies within `rounding` of it. */
-export function distinct(values: Float64Array, rounding: number): Float64Array {
+export function sortedDistinct(values: Float64Array, rounding = 0): Float64Array {
   values.sort();
   let kept = Math.min(1, values.length);
   for (let index = 1; index < values.length; index++) {

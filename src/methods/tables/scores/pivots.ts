@@ -3,18 +3,18 @@
 //     Q = mean − (1 − π)·loss        loss = min over q of Σ up(P)·(q − y)₊ + down(P)·(y − q)₊
 //
 // Any pivot q gives a valid bound. Only fitting q, `up` and `down` to the same rows biases it inward.
-import type { Sign } from '../../model/objective.js';
-import type { OutcomeTable } from '../../model/table.js';
-import type { Knapsack } from './backups/backup.js';
-import { OutcomeLimits } from './backups/knapsack.js';
-import { anyConfounderTilts, tiltedBackup } from './backups/tilted.js';
-import type { Rows } from './selection.js';
+import type { Sign } from '../../../model/objective.js';
+import type { OutcomeTable } from '../../../model/table.js';
+import type { Knapsack } from '../backups/backup.js';
+import { OutcomeLimits } from '../backups/knapsack.js';
+import { anyConfounderTilts, tiltedBackup } from '../backups/tilted.js';
+import type { Rows } from '../selection.js';
 
 /** A window of less mass than this is all rounding. */
 const NO_MASS = 1e-12;
 
 /** How far a confounder can move an outcome's probability, for each unit of 1 − π. */
-export class Room {
+export class OutcomeRoom {
   /** Set by `leaveOut`: `up` and `down` less their bias, and their slopes. */
   unbiasedUp = 0;
   unbiasedDown = 0;
@@ -90,7 +90,12 @@ export class Pivots {
   /** The share of the way to either window's mean that leaving out one row moves the pivot. */
   private readonly pull: Float64Array;
 
-  constructor(rows: Rows, sign: Sign, room: Room, rowsBehind: Float64Array) {
+  constructor(
+    readonly rows: Rows,
+    sign: Sign,
+    room: OutcomeRoom,
+    rowsBehind: Float64Array,
+  ) {
     const { table, pair } = rows;
     [this.q, this.low, this.high, this.less, this.more, this.filled, this.stretch, this.pull] = Array.from(
       { length: 8 },
@@ -140,7 +145,7 @@ export class Pivots {
 function knapsackOf(
   { pairStart, probability }: OutcomeTable,
   pair: number,
-  room: Room,
+  room: OutcomeRoom,
   rows: number,
 ): { capacity: number; filled: number; response: number } {
   if (room.isProportional) return { capacity: room.up(1) + room.down(1), filled: 1 / (1 + room.gamma), response: 1 };

@@ -1,17 +1,18 @@
 // A table's rewards on a limited number of levels. This is done once for a table, whatever the policy, side and Γ.
 import { bisectLeft } from 'd3-array';
 
-import { END } from '../../model/episodes.js';
-import { perObject } from '../../model/memo.js';
-import type { Sign } from '../../model/objective.js';
-import type { OutcomeTable } from '../../model/table.js';
-import { branchesOf, STATE_OFFSET } from '../tables/branches.js';
-import { type Extent, spaced } from './spacing.js';
+import { perObject } from '../../../model/memo.js';
+import type { Sign } from '../../../model/objective.js';
+import type { OutcomeTable } from '../../../model/table.js';
+import { branchesOf, END_SLOT, STATE_OFFSET } from '../../tables/branches.js';
+import { type Extent, spacedNodes } from './spacing.js';
 
 /** A table with more distinct rewards than this is never solved exactly. */
 const MOST_EXACT = 4096;
+/** Levels times slots, which is the length of a working array. */
+const MOST_MOVES = 2 ** 24;
 
-export interface RewardSummary extends Extent {
+interface RewardSummary extends Extent {
   /** The range of the rewards that end an episode, and of those that do not. Inside out if there are none. */
   readonly ending: readonly [least: number, greatest: number];
   readonly goingOn: readonly [least: number, greatest: number];
@@ -21,7 +22,7 @@ export interface RewardSummary extends Extent {
   readonly values?: Float64Array;
 }
 
-export const rewardsOf = perObject((table: OutcomeTable): RewardSummary => {
+export const rewardSummary = perObject((table: OutcomeTable): RewardSummary => {
   const { reward, probability, weight } = table;
   const { pairStart, branchStart, slot, mass, meanReward } = branchesOf(table);
   const total = weight.reduce((sum, part) => sum + part, 0);
@@ -32,7 +33,7 @@ export const rewardsOf = perObject((table: OutcomeTable): RewardSummary => {
   for (let pair = 0; pair < weight.length; pair++) {
     const share = weight[pair] / total;
     for (let branch = pairStart[pair]; branch < pairStart[pair + 1]; branch++) {
-      const range = slot[branch] === END + STATE_OFFSET ? ending : goingOn;
+      const range = slot[branch] === END_SLOT ? ending : goingOn;
       range[0] = Math.min(range[0], reward[branchStart[branch]]);
       range[1] = Math.max(range[1], reward[branchStart[branch + 1] - 1]);
       if (range === goingOn) shareGoingOn += share * mass[branch];
@@ -47,11 +48,16 @@ export const rewardsOf = perObject((table: OutcomeTable): RewardSummary => {
   return { least, greatest, centre, scale, ending, goingOn, shareGoingOn, values };
 });
 
+/** The least signed reward that ends an episode, and that does not. */
+export function leastRewards(table: OutcomeTable, sign: Sign): { ending: number; goingOn: number } {
+  const { ending, goingOn } = rewardSummary(table);
+  return sign > 0 ? { ending: ending[0], goingOn: goingOn[0] } : { ending: -ending[1], goingOn: -goingOn[1] };
+}
+
 /** The least signed return that a table's rewards allow, if those that do not end the episode are followed by `later`. */
 export function leastReturn(table: OutcomeTable, sign: Sign, later: number): number {
-  const { ending, goingOn } = rewardsOf(table);
-  const end = sign > 0 ? 0 : 1;
-  return Math.min(sign * ending[end], sign * goingOn[end] + later);
+  const { ending, goingOn } = leastRewards(table, sign);
+  return Math.min(ending, goingOn + later);
 }
 
 export function greatestReturn(table: OutcomeTable, sign: Sign, later: number): number {
@@ -59,7 +65,7 @@ export function greatestReturn(table: OutcomeTable, sign: Sign, later: number): 
 }
 
 /** A table's pairs with their outcomes as moves. A move is a reward's level and a next slot: level·slots + slot. */
-export interface Moves {
+export interface LevelledTable {
   readonly levels: Float64Array;
   readonly slots: number;
   /** Pair `k` owns the entries from `pairStart[k]` up to `pairStart[k + 1]`, by slot and then level. */
@@ -68,33 +74,48 @@ export interface Moves {
   readonly move: Int32Array;
 }
 
-const knownMoves = perObject((_table: OutcomeTable) => new Map<number, Moves>());
+export function mostLevelsFor(table: OutcomeTable): number {
+  return Math.floor(MOST_MOVES / slotsOf(table));
+}
+
+/** Whether each of its rewards can have a level of its own. */
+export function hasFewRewards(table: OutcomeTable): boolean {
+  return (rewardSummary(table).values?.length ?? Infinity) <= mostLevelsFor(table);
+}
+
+const slotsOf = ({ stateStart }: OutcomeTable): number => stateStart.length - 1 + STATE_OFFSET;
+
+const knownLevels = perObject((_table: OutcomeTable) => new Map<number, LevelledTable>());
 
 /** With more than `most` distinct rewards, each is split between two levels so that its mean stays. */
-export function movesOf(table: OutcomeTable, most: number): Moves {
-  const summary = rewardsOf(table);
+export function onLevels(table: OutcomeTable, most: number): LevelledTable {
+  const summary = rewardSummary(table);
   const isExact = summary.values !== undefined && summary.values.length <= most;
   const key = isExact ? Infinity : most;
   // With these among the levels, a split reward stays in the range from which a plan's nodes are worked out.
   const ends = [...summary.ending, ...summary.goingOn];
-  const known = knownMoves(table);
+  const known = knownLevels(table);
   if (!known.has(key))
-    known.set(key, isExact ? exactMoves(table, summary.values) : splitMoves(table, spaced(summary, most, ends)));
+    known.set(
+      key,
+      isExact ? onOwnLevels(table, summary.values) : splitOnLevels(table, spacedNodes(summary, most, ends)),
+    );
   return known.get(key)!;
 }
 
-function exactMoves({ stateStart, pairStart, probability, reward, next }: OutcomeTable, levels: Float64Array): Moves {
-  const slots = stateStart.length - 1 + STATE_OFFSET;
+function onOwnLevels(table: OutcomeTable, levels: Float64Array): LevelledTable {
+  const { pairStart, probability, reward, next } = table;
+  const slots = slotsOf(table);
   const move = new Int32Array(next.length);
   for (let i = 0; i < move.length; i++)
     move[i] = bisectLeft(levels, reward[i], 0, levels.length) * slots + next[i] + STATE_OFFSET;
   return { levels, slots, pairStart, probability, move };
 }
 
-function splitMoves(table: OutcomeTable, levels: Float64Array): Moves {
+function splitOnLevels(table: OutcomeTable, levels: Float64Array): LevelledTable {
   const { reward } = table;
   const branches = branchesOf(table);
-  const slots = table.stateStart.length - 1 + STATE_OFFSET;
+  const slots = slotsOf(table);
   const capacity = Math.min(2 * reward.length, levels.length * branches.slot.length);
   const pairStart = new Int32Array(table.pairStart.length);
   const probability = new Float64Array(capacity);
@@ -123,21 +144,18 @@ function splitMoves(table: OutcomeTable, levels: Float64Array): Moves {
   return { levels, slots, pairStart, probability: probability.slice(0, size), move: move.slice(0, size) };
 }
 
-/**
- * A quantity for each of `moves`' entries, as one for each of the table's outcomes: the transpose of the split. There may
- * be ten million, so they are scratch.
- */
-export function perOutcome(table: OutcomeTable, moves: Moves, ofEntry: Float64Array): Float64Array {
-  if (moves.pairStart === table.pairStart) return ofEntry;
-  const { levels, slots, move } = moves;
+/** A quantity for each entry of `levelled`, as one for each of the table's outcomes: the transpose of the split. */
+export function perOutcome(table: OutcomeTable, levelled: LevelledTable, ofEntry: Float64Array): Float64Array {
+  if (levelled.pairStart === table.pairStart) return ofEntry;
+  const { levels, slots, move } = levelled;
   const { reward } = table;
   const { pairStart, branchStart, slot } = branchesOf(table);
   const ofOutcome = new Float64Array(reward.length);
   const ofLevel = new Float64Array(levels.length);
   for (let pair = 0; pair + 1 < pairStart.length; pair++) {
-    for (let branch = pairStart[pair], entry = moves.pairStart[pair]; branch < pairStart[pair + 1]; branch++) {
+    for (let branch = pairStart[pair], entry = levelled.pairStart[pair]; branch < pairStart[pair + 1]; branch++) {
       let isUsed = false;
-      for (; entry < moves.pairStart[pair + 1] && move[entry] % slots === slot[branch]; entry++) {
+      for (; entry < levelled.pairStart[pair + 1] && move[entry] % slots === slot[branch]; entry++) {
         ofLevel[(move[entry] - slot[branch]) / slots] = ofEntry[entry];
         isUsed ||= ofEntry[entry] !== 0;
       }

@@ -1,0 +1,58 @@
+import type { TableEffects } from '../../../model/influence.js';
+import type { Model, OutcomeTable } from '../../../model/table.js';
+import type { IndexedLog } from '../../../model/tabulate.js';
+import { rowsBehind } from '../../tables/extremes.js';
+import { type LevelledTable, perOutcome } from '../plan/rewards.js';
+import type { ImaginedRow } from '../step.js';
+
+/** What one table does to a bound over all steps, with the rewards negated for an upper bound. */
+export interface TableCredit {
+  readonly levelled: LevelledTable;
+  /** Each pair's effective number of rows. */
+  readonly rows: Float64Array;
+  /** The rise from moving a pair's law toward each entry of `levelled`. */
+  readonly entry: Float64Array;
+  /** The rise from raising each pair's propensity. */
+  readonly action: Float64Array;
+  /** The fall from one more row in each pair, with the worst outcome. */
+  readonly imagined: Float64Array;
+}
+
+/** What a forward pass adds up. */
+export class Credits {
+  /** How far choosing κ's branch on the same rows is expected to have raised the bound. */
+  allowance = 0;
+  private readonly byTable = new Map<OutcomeTable, TableCredit>();
+
+  constructor(
+    private readonly log: IndexedLog,
+    private readonly model: Model,
+  ) {}
+
+  of(table: OutcomeTable, levelled: LevelledTable, step: number): TableCredit {
+    if (!this.byTable.has(table)) {
+      const rows = rowsBehind(this.log, this.model, table, step);
+      const [entry, action, imagined] = [levelled.move, rows, rows].map(({ length }) => new Float64Array(length));
+      this.byTable.set(table, { levelled, rows, entry, action, imagined });
+    }
+    return this.byTable.get(table)!;
+  }
+
+  effects(): Map<OutcomeTable, TableEffects> {
+    const effects = new Map<OutcomeTable, TableEffects>();
+    for (const [table, { levelled, entry, action }] of this.byTable)
+      effects.set(table, { outcome: perOutcome(table, levelled, entry), action });
+    return effects;
+  }
+
+  /** The one more row that would hurt most. */
+  worstRow(): { fall: number; row?: ImaginedRow } {
+    let worst: { fall: number; row?: ImaginedRow } = { fall: 0 };
+    for (const [table, { imagined, rows }] of this.byTable) {
+      imagined.forEach((fall, pair) => {
+        if (fall > worst.fall) worst = { fall, row: { table, pair, share: 1 / (rows[pair] + 1) } };
+      });
+    }
+    return worst;
+  }
+}
