@@ -186,3 +186,18 @@ test('the exponential bound’s scores match finite differences', (t) => {
     matchesDifferences(t, { episodes, time: 'pooled' }, query, 0.01 * Math.max(...scores), `seed ${seed}`);
   });
 });
+
+test('the exponential bound’s scores hold where rare endings keep the steps from settling', (t) => {
+  const random = randomStream(['slow ending']);
+  const log = randomLog(random, { episodes: 100, steps: 10, ending: 0.002, pay: (next) => next + random.double() });
+  const episodes = { ...log, weight: new Float64Array(100).fill(1) };
+  const query = {
+    policy: everywhere(log, [0, 1]),
+    objective: { horizon: 2001, discount: 1 },
+    gamma: 1.003,
+    delta: Infinity,
+    side: 'upper' as const,
+  };
+  const { scores } = scoredLasting(sampleOf({ episodes, time: 'pooled' }), query);
+  matchesDifferences(t, { episodes, time: 'pooled' }, query, 0.01 * Math.max(...scores), 'rare endings');
+});
