@@ -27,9 +27,9 @@ function logReading(options: LogOptions): Reading<Collector & { finish(): Assemb
   return {
     options,
     expected: expectedNames(options).flatMap((name) => (options.wide ? wideNames(name) : name)),
-    async start(header) {
-      const wide = options.wide ? await wideCollector(header, options) : undefined;
-      const columns = wide?.columns ?? (await LogColumns.start(header, options));
+    start(header) {
+      const wide = options.wide ? wideCollector(header, options) : undefined;
+      const columns = wide?.columns ?? new LogColumns(header, options);
       const collector = wide ?? columns;
       const totals = TotalRow.watch(header, columns);
       return {

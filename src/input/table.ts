@@ -2,18 +2,16 @@ import { CENSORED, END, type Transitions } from '../model/episodes.js';
 import { InputError } from '../model/errors.js';
 import type { Model } from '../model/table.js';
 import { tabulateWeighted } from '../model/tabulate.js';
-import { Binnings } from './columns/bins.js';
 import { Decisions } from './columns/decisions.js';
-import { expectedNames, requiredFields, single } from './columns/field.js';
+import { expectedNames, fieldOf, refuseAbsent } from './columns/field.js';
 import { Growable } from './columns/growable.js';
-import { LEFT_OUT, markRows, missingValue, partsOf, SKIPPED, TERMINAL } from './columns/marks.js';
+import { LEFT_OUT, missingValue, SKIPPED, TERMINAL } from './columns/marks.js';
 import { accountFor, accountForLeftOut, type Accounting } from './episodes/accounting.js';
 import { actedSteps, type LogLabels } from './episodes/labels.js';
-import { Space } from './episodes/space.js';
+import { Panel } from './episodes/panel.js';
 import type { Header } from './formats/header.js';
 import { type Collector, readRows } from './formats/read.js';
 import { readInitial, readWeight } from './initial.js';
-import { LIMITS } from './limits.js';
 import { flagOf, type LogOptions } from './options.js';
 
 export interface Table {
@@ -56,44 +54,40 @@ export async function readTable(file: string, initialFile: string, given: LogOpt
   const { decisions } = collected;
   const { header } = decisions;
   if (decisions.marks.length === 0) throw header.error('every weight is 0. Give counts or probabilities.');
-  const columns = markRows(decisions, options);
-  const marks = decisions.marks.view();
-  decisions.rewards.view().forEach((reward, row) => {
-    if (!Number.isNaN(reward) || marks[row] & LEFT_OUT) return;
-    if (!options.dropMissing) throw decisions.lines.error(missingValue(decisions.reward, 'reward'), row);
-    marks[row] |= SKIPPED;
+  const panel = new Panel(decisions);
+  const { states, actions } = panel;
+  const weights = panel.track({ values: collected.weights.view() });
+  panel.reward.forEach((reward, row) => {
+    if (!Number.isNaN(reward) || panel.marks[row] & LEFT_OUT) return;
+    if (!options.dropMissing) throw panel.lines.error(missingValue(decisions.reward.field, 'reward'), row);
+    panel.marks[row] |= SKIPPED;
   });
-  const states = new Space(header, 'state', LIMITS.states, partsOf(columns.states), marks.length);
-  const actions = new Space(header, 'action', LIMITS.actions, partsOf(columns.actions));
-  const leftOut = accountForLeftOut(header, marks);
-
-  const inUse = (_: number, row: number): boolean => !(marks[row] & LEFT_OUT);
-  const successors = states.nextCodes ?? new Int32Array(marks.length).fill(CENSORED);
-  const state = states.codes.filter(inUse);
-  const action = actions.codes.filter(inUse);
-  const next = successors.map((code, row) => (marks[row] & TERMINAL ? END : code < 0 ? CENSORED : code)).filter(inUse);
-  const stateLabels = states.settle([state, next]);
-  const actionLabels = actions.settle([action]);
-  const initial = await readInitial(initialFile, stateLabels, options);
+  const leftOut = accountForLeftOut(panel);
+  panel.dropLeftOut();
+  const stated = states.next ?? states.values.map(() => CENSORED);
+  states.next = stated.map((code, row) => (panel.marks[row] & TERMINAL ? END : code < 0 ? CENSORED : code));
+  states.settle();
+  actions.settle();
+  const initial = await readInitial(initialFile, { labels: states.labels, columns: states.columns }, options);
 
   const rows: Transitions = {
     stateCount: initial.labels.length,
-    actionCount: actionLabels.labels.length,
-    state,
-    action,
-    next,
-    reward: decisions.rewards.view().filter(inUse),
+    actionCount: actions.count,
+    state: states.values,
+    action: actions.values,
+    next: states.next,
+    reward: panel.reward,
   };
-  const model = tabulateWeighted(rows, collected.weights.view().filter(inUse), initial.weights);
+  const model = tabulateWeighted(rows, weights.values, initial.weights);
   refuseTransitionProbabilities(header, model);
   return {
     model,
     labels: {
       states: initial.labels,
-      actions: actionLabels.labels,
+      actions: actions.labels,
       stateColumns: initial.columns,
-      actionColumns: actionLabels.columns,
-      ...actedSteps(rows.stateCount, state),
+      actionColumns: actions.columns,
+      ...actedSteps(rows.stateCount, rows.state),
     },
     accounting: accountFor(rows, leftOut),
     sha256,
@@ -101,12 +95,12 @@ export async function readTable(file: string, initialFile: string, given: LogOpt
   };
 }
 
-async function collectTable(
+function collectTable(
   header: Header,
   options: LogOptions,
-): Promise<Collector & { decisions: Decisions; weights: Growable<Float64Array> }> {
-  const decisions = await Decisions.start(header, options, new Binnings());
-  const field = single(await requiredFields(header, options, 'weight'), 'weight')!;
+): Collector & { decisions: Decisions; weights: Growable<Float64Array> } {
+  const decisions = new Decisions(header, options, () => 'none');
+  const field = fieldOf(header, options, 'weight') ?? refuseAbsent(header, 'weight');
   if (!decisions.hasNext && !decisions.terminal) throw header.noSuchColumn('next_state', 'Name it with --next-state.');
   if (options.terminal === undefined && !decisions.terminal && !options.terminalStates) {
     throw header.noSuchColumn(

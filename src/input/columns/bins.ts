@@ -4,7 +4,7 @@ import { InputError } from '../../model/errors.js';
 import { folded } from '../values/text.js';
 import type { Bin } from '../values/value.js';
 import { listed, quoted } from '../wording.js';
-import { MISSING } from './levels.js';
+import { MISSING } from './growable.js';
 
 /** Cut points, a number of quantile groups, or each value by itself however many there are. */
 export type Binning = { readonly cuts: readonly number[] } | { readonly quantiles: number } | 'none';

@@ -1,59 +1,86 @@
-import { bisectRight } from 'd3-array';
-
-import type { InputError } from '../../model/errors.js';
 import type { Row } from '../formats/batch.js';
 import type { Header } from '../formats/header.js';
 import { LIMITS } from '../limits.js';
 import type { LogOptions } from '../options.js';
 import { asTruth, RowError } from '../values/value.js';
 import { counted, quoted } from '../wording.js';
-import type { Binnings } from './bins.js';
-import { type Field, requiredFields, resolveFields, roleFields, single } from './field.js';
+import type { Binning } from './bins.js';
+import { type Field, fieldOf, fieldsOf, refuseAbsent } from './field.js';
 import { Growable } from './growable.js';
+import { Levels } from './levels.js';
+import { Lines } from './lines.js';
 import { FILTERED, missingValue, SKIPPED, TERMINAL, TRUNCATED } from './marks.js';
-import { Variable } from './variable.js';
+import { Quantity, Variable } from './variable.js';
+
+/** A row that a column is not given has a missing value there. */
+interface Column {
+  add(cells: Row, row: number): void;
+}
 
 /** Collects what logs and tables share: each row's state, action, reward, next state and flags. */
 export class Decisions {
   readonly lines: Lines;
   readonly marks = new Growable(Uint8Array);
-  readonly rewards = new Growable(Float64Array);
-  readonly hasNext: boolean;
+  readonly states: readonly Variable[];
+  readonly actions: readonly Variable[];
+  readonly reward: Quantity;
+  readonly terminal?: Field;
+  readonly truncated?: Field;
+  /** How many rows have passed the filters. */
+  screenedIn = 0;
+  private readonly filters: readonly Field[];
+  private readonly nextStates: readonly Variable[];
+  private readonly columns: Column[] = [];
+  /** Those that are read on filtered rows too, because they tell the rows around them something. */
+  private readonly telling: Column[] = [];
 
-  private constructor(
+  constructor(
     readonly header: Header,
-    private readonly options: LogOptions,
-    readonly states: readonly Variable[],
-    readonly actions: readonly Variable[],
-    readonly reward: Field,
-    readonly terminal: Field | undefined,
-    readonly truncated: Field | undefined,
-    private readonly filters: readonly Field[],
+    readonly options: LogOptions,
+    private readonly binningOf: (name: string) => Binning | undefined,
   ) {
-    this.lines = new Lines(header);
-    this.hasNext = states[0]?.nextField !== undefined;
-  }
-
-  static async start(header: Header, options: LogOptions, binnings: Binnings): Promise<Decisions> {
-    const state = await roleFields(header, options, 'state');
-    if (state.length === 0 && options.state === undefined && !options.covariates?.length) {
+    const states = fieldsOf(header, options, 'state');
+    if (states.length === 0 && options.state === undefined && !options.covariates?.length) {
       throw header.noSuchColumn(
         'state',
         'Name what was known at each decision with --covariates or --state, or give --state "" if nothing was.',
       );
     }
-    const action = await requiredFields(header, options, 'action');
-    const next = await nextStateFields(header, options, state);
-    return new Decisions(
-      header,
-      options,
-      state.map((field, at) => new Variable(header, field, LIMITS.states, binnings.for(field.name), options, next[at])),
-      action.map((field) => new Variable(header, field, LIMITS.actions, binnings.for(field.name), { fit: 'tables' })),
-      single(await requiredFields(header, options, 'reward'), 'reward')!,
-      single(await roleFields(header, options, 'terminal'), 'terminal'),
-      single(await roleFields(header, options, 'truncated'), 'truncated'),
-      await resolveFields(header, 'where', options.where),
-    );
+    const actions = fieldsOf(header, options, 'action');
+    if (actions.length === 0) refuseAbsent(header, 'action');
+    const next = nextStateFields(header, options, states);
+    const reward = fieldOf(header, options, 'reward') ?? refuseAbsent(header, 'reward');
+
+    this.lines = new Lines(header);
+    this.reward = this.collect(new Quantity(reward), options.rewardTiming === 'end');
+    this.actions = actions.map((field) => {
+      const levels = new Levels(field, LIMITS.actions);
+      return this.collect(new Variable(field, binningOf(field.name), 'labels', levels), options.previousAction);
+    });
+    this.states = states.map((field) => this.collect(this.stateVariable(field), !!options.terminalStates));
+    this.nextStates = next.map((field, at) => {
+      const state = this.states[at];
+      return (state.next = new Variable(field, state.binning, state.holds, state.levels));
+    });
+    this.terminal = fieldOf(header, options, 'terminal');
+    this.truncated = fieldOf(header, options, 'truncated');
+    this.filters = fieldsOf(header, options, 'where');
+  }
+
+  get hasNext(): boolean {
+    return this.nextStates.length > 0;
+  }
+
+  /** Has one more column read from each row. */
+  collect<T extends Column>(column: T, evenIfFiltered = false): T {
+    this.columns.push(column);
+    if (evenIfFiltered) this.telling.push(column);
+    return column;
+  }
+
+  stateVariable(field: Field): Variable {
+    const unbinned = this.options.fit === 'tables' ? 'labels' : 'labels unless continuous';
+    return new Variable(field, this.binningOf(field.name), unbinned);
   }
 
   /** `FILTERED`, `SKIPPED` if a filter cannot tell for a missing value, or 0. */
@@ -70,84 +97,42 @@ export class Decisions {
     throw new RowError(missingValue(undecided, 'filter'));
   }
 
-  add(cells: Row, line: number, screened: number): void {
-    const { states, actions, options } = this;
-    this.lines.note(this.marks.length, line);
-    if (screened) return this.addLeftOut(cells, screened, options);
+  add(cells: Row, line: number, screened = this.screen(cells)): void {
+    const { columns, nextStates } = this;
+    const row = this.marks.length;
+    this.lines.note(row, line);
+    if (screened) return this.addLeftOut(cells, row, screened);
     const flags = this.flags(cells);
     this.marks.push(flags);
-    this.rewards.push(this.reward.number(cells));
-    for (let at = 0; at < actions.length; at++) actions[at].add(cells);
-    for (let at = 0; at < states.length; at++) {
-      states[at].add(cells);
-      if (this.hasNext) states[at].addNext(flags & TERMINAL ? undefined : cells);
-    }
+    this.screenedIn++;
+    for (let at = 0; at < columns.length; at++) columns[at].add(cells, row);
+    if (!(flags & TERMINAL)) for (let at = 0; at < nextStates.length; at++) nextStates[at].add(cells, row);
+  }
+
+  private addLeftOut(cells: Row, row: number, mark: number): void {
+    this.marks.push(mark);
+    ifReadable(() => (this.marks.data[row] |= this.flags(cells)));
+    for (const column of this.telling) ifReadable(() => column.add(cells, row));
   }
 
   private flags(cells: Row): number {
     return (this.terminal?.flag(cells) ? TERMINAL : 0) | (this.truncated?.flag(cells) ? TRUNCATED : 0);
   }
-
-  /** A row that is left out may hold anything, but where it is readable it still tells its neighbours something. */
-  private addLeftOut(cells: Row, mark: number, { terminalStates, previousAction, rewardTiming }: LogOptions): void {
-    let flags = 0;
-    ifReadable(cells, (readable) => (flags = readable ? this.flags(readable) : 0));
-    this.marks.push(mark | flags);
-    ifReadable(rewardTiming === 'end' ? cells : undefined, (readable) =>
-      this.rewards.push(readable ? this.reward.number(readable) : NaN),
-    );
-    for (const action of this.actions)
-      ifReadable(previousAction ? cells : undefined, (readable) => action.add(readable));
-    for (const state of this.states) {
-      ifReadable(terminalStates ? cells : undefined, (readable) => state.add(readable));
-      if (this.hasNext) state.addNext(undefined);
-    }
-  }
 }
 
-/** The line of each row, stored only where it is not one more than the last. */
-export class Lines {
-  private readonly rows = new Growable(Int32Array);
-  private readonly offsets = new Growable(Int32Array);
-  private offset = NaN;
-
-  constructor(private readonly header: Header) {}
-
-  note(row: number, line: number): void {
-    if (line - row === this.offset) return;
-    this.offset = line - row;
-    this.rows.push(row);
-    this.offsets.push(this.offset);
-  }
-
-  /** Such as "line 12". */
-  place(row: number): string {
-    return this.header.place(this.lineOf(row));
-  }
-
-  error(message: string, row?: number): InputError {
-    return this.header.error(message, row === undefined ? undefined : this.lineOf(row));
-  }
-
-  private lineOf(row: number): number {
-    return row + this.offsets.data[bisectRight(this.rows.view(), row) - 1];
-  }
-}
-
-/** Reads cells that the user has filtered out, trying again without them if they are not valid. */
-export function ifReadable(cells: Row | undefined, read: (cells: Row | undefined) => unknown): void {
+/** A row that the user has filtered out may hold anything. */
+function ifReadable(read: () => unknown): void {
   try {
-    read(cells);
+    read();
   } catch (error) {
     if (!(error instanceof RowError)) throw error;
-    read(undefined);
   }
 }
 
 /** By default the state's own columns with `next_` before them, shaped as the state is. */
-async function nextStateFields(header: Header, options: LogOptions, state: readonly Field[]): Promise<Field[]> {
+function nextStateFields(header: Header, options: LogOptions, state: readonly Field[]): Field[] {
   if (options.nextState !== undefined) {
-    const next = await resolveFields(header, 'nextState', options.nextState);
+    const next = fieldsOf(header, options, 'nextState');
     if (next.length > 0 && next.length !== state.length) {
       throw header.error(
         `the state has ${counted(state.length, 'column')} but --next-state has ${next.length}. List them in the same order.`,

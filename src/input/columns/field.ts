@@ -1,26 +1,26 @@
 import { InputError } from '../../model/errors.js';
+import { compile } from '../expression/compile.js';
+import { ExpressionError, parseExpression } from '../expression/syntax.js';
 import type { Row } from '../formats/batch.js';
 import type { Header } from '../formats/header.js';
-import { flagOf, type LogOptions, type OptionName as ReadOption } from '../options.js';
+import { flagOf, type LogOptions } from '../options.js';
 import { readFlag, RowError, type Value, within } from '../values/value.js';
 import { quoted } from '../wording.js';
 
-type OptionName = ReadOption | 'policy';
-type Spec = string | readonly string[];
-
-const COLUMN_OPTIONS = [
-  'episode',
-  'step',
-  'state',
-  'action',
-  'reward',
+/** The options that stand for the column of their own name when they are not given. */
+const STANDARD = ['episode', 'step', 'state', 'action', 'reward', 'terminal', 'truncated', 'weight'] as const;
+const OTHERS = [
   'nextState',
-  'terminal',
-  'truncated',
-  'weight',
+  'stop',
+  'covariates',
+  'propensity',
+  'lag',
+  'where',
+  'benchmark',
+  'cluster',
+  'policy',
 ] as const;
-const OTHER_COLUMNS = ['stop', 'covariates', 'propensity', 'lag', 'where', 'benchmark', 'cluster', 'policy'] as const;
-export type Role = (typeof COLUMN_OPTIONS)[number];
+type FieldOption = (typeof STANDARD)[number] | (typeof OTHERS)[number];
 
 const NAMED = /^\s*([\p{L}_][\p{L}\p{N}_]*)\s*=(?![=>])(.*)$/su;
 const EXPRESSION = /[-+*/%<>=!?&|(["'`]|\bd\.|^[\d.]+$/;
@@ -30,7 +30,7 @@ export class Field {
   constructor(
     /** What policies and `--bins` call it. */
     readonly name: string,
-    private readonly header: Header,
+    readonly header: Header,
     /** −1 for an expression. */
     readonly column: number,
     /** The columns that it reads. */
@@ -101,24 +101,14 @@ export class Field {
   }
 }
 
-function standardName(role: Role): string {
-  return role === 'nextState' ? 'next_state' : role;
-}
-
 /** Every name that these options might look for in a header. */
 export function expectedNames(options: LogOptions): string[] {
   const specs = [
-    ...COLUMN_OPTIONS.map((role) => options[role] ?? standardName(role)),
-    ...OTHER_COLUMNS.map((option) => options[option] ?? []),
+    ...STANDARD.map((option) => options[option] ?? option),
+    ...OTHERS.map((option) => options[option] ?? (option === 'nextState' ? 'next_state' : [])),
   ];
-  return specs
-    .flat()
-    .flatMap((spec) => [
-      spec,
-      ...splitList(spec),
-      ...spec.split(/["']/),
-      ...(spec.match(/[\p{L}_][\p{L}\p{N}_]*/gu) ?? []),
-    ]);
+  const words = (spec: string): string[] => spec.match(/[\p{L}_][\p{L}\p{N}_]*/gu) ?? [];
+  return specs.flat().flatMap((spec) => [spec, ...splitList(spec), ...spec.split(/["']/), ...words(spec)]);
 }
 
 /** Splits at the commas that are outside brackets and quotes. */
@@ -134,39 +124,32 @@ export function splitList(list: string): string[] {
   return items.map((item) => item.trim());
 }
 
-/** The fields that an option lists. An empty text lists none, which switches off a column of the standard name. */
-export async function resolveFields(header: Header, option: OptionName, spec: Spec = []): Promise<Field[]> {
-  const fields: Field[] = [];
-  for (const item of listedItems(header, spec)) fields.push(await resolveField(header, option, item));
-  return fields;
-}
-
-export function listedItems(header: Header, spec: Spec): string[] {
-  return [spec]
+export function listedItems(header: Header, lists: string | readonly string[]): string[] {
+  return [lists]
     .flat()
     .flatMap((list) => (header.find(list) >= 0 ? [list] : splitList(list)))
     .filter((item) => item !== '');
 }
 
-/** The fields of a role: those that its option lists or else the column of its standard name, if there is one. */
-export async function roleFields(header: Header, options: LogOptions, role: Role): Promise<Field[]> {
-  if (options[role] !== undefined) return resolveFields(header, role, options[role]);
-  const column = header.findStandard(standardName(role));
+/** The fields that an option lists. An empty text lists none, which switches off a column of the standard name. */
+export function fieldsOf(header: Header, options: LogOptions, option: FieldOption): Field[] {
+  const lists = options[option];
+  if (lists !== undefined) return listedItems(header, lists).map((item) => resolveField(header, option, item));
+  const column = STANDARD.some((name) => name === option) ? header.findStandard(option) : -1;
   return column < 0 ? [] : [Field.ofColumn(header, column)];
 }
 
-export async function requiredFields(header: Header, options: LogOptions, role: Role): Promise<Field[]> {
-  const fields = await roleFields(header, options, role);
-  if (fields.length > 0) return fields;
-  throw header.noSuchColumn(standardName(role), `Name the column, or give an expression, with ${flagOf(role)}.`);
-}
-
-export function single(fields: readonly Field[], option: OptionName): Field | undefined {
+export function fieldOf(header: Header, options: LogOptions, option: FieldOption): Field | undefined {
+  const fields = fieldsOf(header, options, option);
   if (fields.length > 1) throw new InputError(`${flagOf(option)} takes one column or expression, not a list.`);
   return fields[0];
 }
 
-async function resolveField(header: Header, option: OptionName, item: string): Promise<Field> {
+export function refuseAbsent(header: Header, option: FieldOption): never {
+  throw header.noSuchColumn(option, `Name the column, or give an expression, with ${flagOf(option)}.`);
+}
+
+export function resolveField(header: Header, option: FieldOption, item: string): Field {
   const whole = header.find(item);
   if (whole >= 0) return Field.ofColumn(header, whole);
   const nameable = option !== 'where' && option !== 'terminal' && option !== 'truncated' && option !== 'reward';
@@ -177,11 +160,6 @@ async function resolveField(header: Header, option: OptionName, item: string): P
   const remedy = `Correct ${flagOf(option)}${isStem ? ' or, if a row is a whole episode, give --wide' : ''}.`;
   if (!EXPRESSION.test(source.trim())) throw header.noSuchColumn(source.trim(), remedy);
 
-  const [{ ExpressionError, parseExpression }, { compile }] = await Promise.all([
-    import('../expression/syntax.js'),
-    import('../expression/compile.js'),
-  ]);
-  const { notation } = header;
   const inputs = new Set<number>();
   const columnReader = (wanted: string): ((cells: Row) => Value) => {
     const index = header.find(wanted);
@@ -190,7 +168,7 @@ async function resolveField(header: Header, option: OptionName, item: string): P
     return (cells) => cells[index];
   };
   try {
-    const evaluate = compile(parseExpression(source), { column: columnReader, notation });
+    const evaluate = compile(parseExpression(source), { column: columnReader, notation: header.notation });
     return new Field(name, header, -1, [...inputs], evaluate as (cells: Row) => Value);
   } catch (error) {
     if (!(error instanceof ExpressionError)) throw error;

@@ -1,12 +1,10 @@
 import { Numbering } from '../../model/numbering.js';
 import type { Row } from '../formats/batch.js';
-import type { Notation } from '../values/notation.js';
 import { smallInteger, trimmed } from '../values/text.js';
 import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
 import type { Field } from './field.js';
-import { Growable } from './growable.js';
-import { MISSING } from './levels.js';
+import { Growable, MISSING } from './growable.js';
 
 const DIRECT_INTEGERS = 1 << 25;
 const ROUNDED = /^\d(?:[.,](\d+))?e\+(\d\d)$/i;
@@ -17,7 +15,7 @@ const PAGE = 1024;
  * small integer indexes an array, and any other id is known by a 96-bit fingerprint.
  */
 export class Ids {
-  readonly codes = new Growable(Int32Array);
+  private readonly codes = new Growable(Int32Array);
   /** For each code, the id if it is a small integer, and otherwise the complement of its fingerprint's number. */
   private readonly ids = new Growable(Int32Array);
   private lastText: string | undefined;
@@ -32,7 +30,6 @@ export class Ids {
 
   constructor(
     readonly fields: readonly Field[],
-    private readonly notation: Notation,
     private readonly role: string,
   ) {}
 
@@ -40,13 +37,17 @@ export class Ids {
     return this.ids.length;
   }
 
-  add(cells: Row | undefined): void {
-    const code = cells ? this.code(cells) : MISSING;
-    if (cells && code === MISSING) {
+  add(cells: Row, row: number): void {
+    const code = this.code(cells);
+    if (code === MISSING) {
       const columns = this.fields.map(({ description }) => description).join(', ');
       throw new RowError(`the ${this.role} (${columns}) is missing. Give it on every row, or remove the row.`);
     }
-    this.codes.push(code);
+    this.codes.set(row, code);
+  }
+
+  finish(rows: number): { values: Int32Array } {
+    return { values: this.codes.view(rows) };
   }
 
   /** Finds each code's id, and is quickest in order. */
@@ -57,7 +58,7 @@ export class Ids {
   private code(cells: Row): number {
     const { fields } = this;
     if (fields.length > 1) {
-      const labels = fields.map((field) => this.label(field, String(field.value(cells) ?? '')));
+      const labels = fields.map((field) => idLabel(field, String(field.value(cells) ?? '')));
       return labels.includes(null) ? MISSING : this.codeOfText(labels.join('\0'));
     }
     const value = fields[0].value(cells);
@@ -65,24 +66,11 @@ export class Ids {
     const text = typeof value === 'string' ? value : String(value ?? '');
     if (text === this.lastText) return this.lastCode;
     let integer = smallInteger(text);
-    const label = integer >= 0 ? text : this.label(fields[0], text);
+    const label = integer >= 0 ? text : idLabel(fields[0], text);
     if (integer < 0 && label !== null) integer = smallInteger(label);
     const direct = integer >= 0 && integer < DIRECT_INTEGERS;
     this.lastText = text;
     return (this.lastCode = label === null ? MISSING : direct ? this.codeOfInteger(integer) : this.codeOfText(label));
-  }
-
-  private label(field: Field, text: string): string | null {
-    // As ids, 1.1 and 1.10 differ.
-    if (text.endsWith('0') && /^\d+\.\d*[1-9]0+$/.test(text)) return text;
-    if (!text.includes('+')) return this.notation.label(text);
-    const [, fraction = '', exponent] = ROUNDED.exec(trimmed(text)) ?? [];
-    if (Number(exponent) > 15 || (Number(exponent) >= 11 && fraction.length < Number(exponent))) {
-      throw new RowError(
-        `${field.description}: the id ${quoted(text)} has lost digits, as long numbers do in a spreadsheet. Export the column as text.`,
-      );
-    }
-    return this.notation.label(text);
   }
 
   private codeOfInteger(integer: number): number {
@@ -99,19 +87,8 @@ export class Ids {
   }
 
   private codeOfText(label: string): number {
-    let a = 0x243f6a88;
-    let b = 0x13198a2e;
-    let c = 0x299f31d0;
-    for (let i = 0; i < label.length; i++) {
-      const character = label.charCodeAt(i);
-      a = stir(a ^ character, 0x9e3779b1);
-      b = stir(b ^ character, 0x85ebca6b);
-      c = stir(c ^ character, 0xc2b2ae35);
-    }
     const { fingerprints, byFingerprint } = this;
-    fingerprints.key[0] = a;
-    fingerprints.key[1] = b;
-    fingerprints.key[2] = c;
+    writeFingerprint(label, fingerprints.key);
     const number = fingerprints.numberOfKey();
     if (number === byFingerprint.length) {
       byFingerprint.push(this.count);
@@ -125,6 +102,18 @@ export class Ids {
   }
 }
 
+function idLabel(field: Field, text: string): string | null {
+  // As ids, 1.1 and 1.10 differ.
+  if (text.endsWith('0') && /^\d+\.\d*[1-9]0+$/.test(text)) return text;
+  const [, fraction = '', exponent] = (text.includes('+') && ROUNDED.exec(trimmed(text))) || [];
+  if (Number(exponent) > 15 || (Number(exponent) >= 11 && fraction.length < Number(exponent))) {
+    throw new RowError(
+      `${field.description}: the id ${quoted(text)} has lost digits, as long numbers do in a spreadsheet. Export the column as text.`,
+    );
+  }
+  return field.header.notation.label(text);
+}
+
 /** Outside the class, so that its tables can be freed. */
 function labeller(ids: Int32Array, pages: readonly string[]): (code: number) => string {
   let open = { page: -1, texts: [''] };
@@ -134,6 +123,17 @@ function labeller(ids: Int32Array, pages: readonly string[]): (code: number) => 
     if (page !== open.page) open = { page, texts: JSON.parse(pages[page]) as string[] };
     return open.texts[~ids[code] % PAGE].replaceAll('\0', ', ');
   };
+}
+
+function writeFingerprint(text: string, words: Int32Array): void {
+  let [a, b, c] = [0x243f6a88, 0x13198a2e, 0x299f31d0];
+  for (let i = 0; i < text.length; i++) {
+    const character = text.charCodeAt(i);
+    a = stir(a ^ character, 0x9e3779b1);
+    b = stir(b ^ character, 0x85ebca6b);
+    c = stir(c ^ character, 0xc2b2ae35);
+  }
+  [words[0], words[1], words[2]] = [a, b, c];
 }
 
 function stir(word: number, multiplier: number): number {

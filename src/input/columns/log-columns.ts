@@ -1,164 +1,96 @@
-import type { Row } from '../formats/batch.js';
 import type { Header } from '../formats/header.js';
-import { LIMITS } from '../limits.js';
 import type { LogOptions } from '../options.js';
 import { policyColumnNames } from '../policies/source.js';
 import { folded } from '../values/text.js';
-import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
-import { Binnings } from './bins.js';
-import { Decisions, ifReadable } from './decisions.js';
-import { type Field, listedItems, resolveFields, roleFields, single } from './field.js';
-import { Growable } from './growable.js';
+import { type Binning, Binnings } from './bins.js';
+import { Decisions } from './decisions.js';
+import { type Field, fieldOf, fieldsOf, listedItems, resolveField } from './field.js';
 import { Ids } from './ids.js';
-import { Measure } from './measure.js';
 import { refuseOverlookedColumns } from './overlooked.js';
 import { Steps } from './steps.js';
-import { Variable } from './variable.js';
+import { Quantity, Variable } from './variable.js';
 
-/** Takes a value from each row. Without cells, the row gets a missing one. */
-interface Column {
-  add(cells: Row | undefined): void;
-}
+const WEIGHT = { holds: (value: number) => value >= 0, text: 'a sampling weight must be 0 or more' };
+const PROPENSITY = {
+  holds: (value: number) => value > 0 && value <= 1,
+  text: 'the probability of the action that was taken must be above 0 and at most 1',
+};
 
-/** A number that every row in use must have. */
-class Quantity implements Column {
-  readonly values = new Growable(Float64Array);
-
-  constructor(
-    readonly field: Field,
-    private readonly isPossible: (value: number) => boolean,
-    private readonly rule: string,
-  ) {}
-
-  add(cells: Row | undefined): void {
-    const value = cells ? this.field.number(cells) : NaN;
-    if (cells && !this.isPossible(value)) {
-      throw this.field.blame(
-        new RowError(`${this.rule}, but is ${Number.isNaN(value) ? 'missing' : value}. Correct it.`),
-      );
-    }
-    this.values.push(value);
-  }
-}
-
-/** Collects a log's rows in file order, as columns of numbers. */
-export class LogColumns {
-  episode?: Ids;
-  steps?: Steps;
-  stops?: Steps;
-  cluster?: Ids;
-  weight?: Quantity;
-  propensity?: Quantity;
-  lags: Variable[] = [];
-  covariates: Measure[] = [];
+/** Collects a log's rows in file order: its decisions, where each belongs, and what else was recorded. */
+export class LogColumns extends Decisions {
+  readonly episode?: Ids;
+  readonly steps?: Steps;
+  readonly stops?: Steps;
+  readonly cluster?: Ids;
+  readonly weight?: Quantity;
+  readonly propensity?: Quantity;
+  readonly lags: readonly Variable[];
+  /** The covariates, benchmarks and policy columns. One column may be all three. */
+  readonly recorded: Variable[] = [];
+  readonly covariates: Variable[] = [];
   /** For each `--benchmark`, the columns that it lists. */
-  benchmarks: Measure[][] = [];
+  readonly benchmarks: Variable[][] = [];
   /** The columns that policies name, by those names. */
-  readonly policyColumns = new Map<string, Measure>();
-  /** These are read on filtered rows too, so that their neighbours are not taken to be consecutive. */
-  private placing: Column[] = [];
-  private describing: Column[] = [];
+  readonly policyColumns = new Map<string, Variable>();
 
-  private constructor(
-    readonly decisions: Decisions,
-    readonly options: LogOptions,
-  ) {}
-
-  static async start(header: Header, options: LogOptions): Promise<LogColumns> {
+  constructor(header: Header, options: LogOptions) {
     const binnings = new Binnings(options.bins);
-    const log = new LogColumns(await Decisions.start(header, options, binnings), options);
-    await log.findPlacing(header, binnings);
-    await log.findDescribing(header, binnings);
+    super(header, options, (name) => binnings.for(name));
+    const episode = fieldsOf(header, options, 'episode');
+    const step = fieldOf(header, options, 'step');
+    const stop = fieldOf(header, options, 'stop');
+    const weight = options.weight ? fieldOf(header, options, 'weight') : undefined;
+    const propensity = fieldOf(header, options, 'propensity');
+    const cluster = fieldsOf(header, options, 'cluster');
+
+    // These are read on filtered rows too, so that their neighbours are not taken to be consecutive.
+    if (episode.length > 0) this.episode = this.collect(new Ids(episode, 'episode'), true);
+    if (step) this.steps = this.collect(new Steps(step, options), true);
+    this.lags = fieldsOf(header, options, 'lag').map((field) => this.collect(this.stateVariable(field), true));
+
+    if (stop) this.stops = this.collect(new Steps(stop, options));
+    if (weight) this.weight = this.collect(new Quantity(weight, WEIGHT));
+    if (propensity) this.propensity = this.collect(new Quantity(propensity, PROPENSITY));
+    if (cluster.length > 0) this.cluster = this.collect(new Ids(cluster, 'cluster'));
+    this.collectRecorded(binnings);
     binnings.refuseUnused();
-    refuseOverlookedColumns(log);
-    return log;
+    refuseOverlookedColumns(this);
   }
 
-  add(cells: Row, line: number): void {
-    const { decisions, placing, describing } = this;
-    const leftOut = decisions.screen(cells);
-    decisions.add(cells, line, leftOut);
-    if (leftOut) for (const column of placing) ifReadable(cells, (readable) => column.add(readable));
-    else {
-      // Naming the two that most logs have lets the compiler inline them.
-      this.episode?.add(cells);
-      this.steps?.add(cells);
-      for (let at = 0; at < this.lags.length; at++) this.lags[at].add(cells);
-    }
-    for (let at = 0; at < describing.length; at++) describing[at].add(leftOut ? undefined : cells);
-  }
+  private collectRecorded(binnings: Binnings): void {
+    const { header, options } = this;
+    const recorded = (field: Field, binning?: Binning): Variable => {
+      const variable = new Variable(field, binning, 'numbers unless text');
+      this.recorded.push(variable);
+      return this.collect(variable);
+    };
+    const covariate = (name: string): Variable | undefined =>
+      this.covariates.find(({ field }) => folded(field.name) === folded(name));
+    const benchmark = (field: Field): Variable => recorded(field, binnings.for(field.name));
 
-  private async findPlacing(header: Header, binnings: Binnings): Promise<void> {
-    const { options } = this;
-    const episode = await roleFields(header, options, 'episode');
-    const step = single(await roleFields(header, options, 'step'), 'step');
-    const lags = await resolveFields(header, 'lag', options.lag);
-    if (episode.length > 0) this.episode = new Ids(episode, header.notation, 'episode');
-    this.steps = step && new Steps(step, header, options);
-    this.lags = lags.map((field) => new Variable(header, field, LIMITS.states, binnings.for(field.name), options));
-    this.placing = [this.episode ?? [], this.steps ?? [], this.lags].flat();
-  }
-
-  private async findDescribing(header: Header, binnings: Binnings): Promise<void> {
-    const { options } = this;
-    const [stop, weight, propensity] = await Promise.all(
-      (['stop', 'weight', 'propensity'] as const).map(async (name) =>
-        single(await resolveFields(header, name, options[name]), name),
-      ),
-    );
-    const cluster = await resolveFields(header, 'cluster', options.cluster);
-    this.stops = stop && new Steps(stop, header, options);
-    this.weight = weight && new Quantity(weight, (value) => value >= 0, 'a sampling weight must be 0 or more');
-    this.propensity =
-      propensity &&
-      new Quantity(
-        propensity,
-        (value) => value > 0 && value <= 1,
-        'the probability of the action that was taken must be above 0 and at most 1',
-      );
-    if (cluster.length > 0) this.cluster = new Ids(cluster, header.notation, 'cluster');
-
-    for (const field of await resolveFields(header, 'covariates', options.covariates)) {
+    for (const field of fieldsOf(header, options, 'covariates')) {
       this.refuseAsCovariate(field, '--covariates');
-      if (!this.covariateNamed(field.name))
-        this.covariates.push(new Measure(header, field, options, binnings.labelsOnly(field.name)));
+      if (!covariate(field.name)) this.covariates.push(recorded(field, binnings.labelsOnly(field.name)));
     }
     for (const list of options.benchmark ?? []) {
-      const group: Measure[] = [];
-      for (const item of listedItems(header, list)) {
-        const covariate = this.covariateNamed(item);
-        const [field] = covariate ? [] : await resolveFields(header, 'benchmark', item);
-        group.push(covariate ?? new Measure(header, field, options, binnings.for(field.name)));
-      }
-      this.benchmarks.push(group);
+      const items = listedItems(header, list);
+      this.benchmarks.push(items.map((item) => covariate(item) ?? benchmark(resolveField(header, 'benchmark', item))));
     }
     for (const name of new Set(options.policy?.flatMap(policyColumnNames))) {
-      const field = single(await resolveFields(header, 'policy', name), 'policy')!;
+      const field = fieldOf(header, { policy: [name] }, 'policy')!;
       this.refuseAsCovariate(field, '--policy');
-      this.policyColumns.set(name, this.covariateNamed(name) ?? new Measure(header, field, options));
+      this.policyColumns.set(name, covariate(name) ?? recorded(field));
     }
-    const measures = new Set([...this.covariates, ...this.benchmarks.flat(), ...this.policyColumns.values()]);
-    this.describing = [
-      this.stops ?? [],
-      this.weight ?? [],
-      this.propensity ?? [],
-      this.cluster ?? [],
-      ...measures,
-    ].flat();
-  }
-
-  private covariateNamed(name: string): Measure | undefined {
-    return this.covariates.find(({ field }) => folded(field.name) === folded(name));
   }
 
   /** Adjusting for the action or the outcome would erase the effect, and an id describes nobody else. */
   private refuseAsCovariate({ name, inputs }: Field, flag: string): void {
-    const { header, actions, reward } = this.decisions;
+    const { header, actions, reward } = this;
     const reads = (fields: readonly Field[]): boolean =>
       fields.some((other) => other.inputs.length === 1 && inputs.includes(other.inputs[0]));
     const ids = this.episode?.fields ?? [];
-    const given = reads(actions.map(({ field }) => field)) ? 'action' : reads([reward]) ? 'reward' : undefined;
+    const given = reads(actions.map(({ field }) => field)) ? 'action' : reads([reward.field]) ? 'reward' : undefined;
     if (given) {
       const remedy =
         flag === '--policy'

@@ -10,8 +10,8 @@ const PROPENSITY =
   /^(action|logging|logged|behaviou?r)?(ps|pscores?|propensit(y|ies)(scores?)?)$|^(action|logging|logged|behaviou?r)prob(s|ability)?$/;
 
 /** Ignoring a column such as `done`, `episode_id` or `weight` would give a different answer without any error. */
-export function refuseOverlookedColumns({ decisions, episode, steps, options }: LogColumns): void {
-  const { header, terminal, truncated, hasNext } = decisions;
+export function refuseOverlookedColumns(log: LogColumns): void {
+  const { header, options, episode, steps, terminal, truncated, hasNext } = log;
   const refuse = (option: OptionName, pattern: RegExp, dismissal = '""'): void => {
     const name = header.names.find((text, column) => pattern.test(looseName(text)) && !header.used.has(column));
     if (name === undefined || options[option] !== undefined) return;
@@ -54,7 +54,7 @@ export class TotalRow {
     this.line = isTotal && ++this.count === 1 ? line : undefined;
   }
 
-  refuse({ decisions: { header, marks } }: LogColumns): void {
+  refuse({ header, marks }: LogColumns): void {
     if (this.line === undefined || marks.data[marks.length - 1] & FILTERED) return;
     throw header.error('this looks like a row of totals. Remove it or, if it is an episode, rename it.', this.line);
   }

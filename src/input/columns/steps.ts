@@ -1,6 +1,5 @@
 import type { InputError } from '../../model/errors.js';
 import type { Row } from '../formats/batch.js';
-import type { Header } from '../formats/header.js';
 import { type LogOptions, logOptionsSchema } from '../options.js';
 import { type DateOrder, type DateReadings, isCompactDate, monthDotYear, readDate } from '../values/dates.js';
 import { remembering, smallInteger, trimmed } from '../values/text.js';
@@ -21,11 +20,15 @@ export function ambiguousDate(text: string): string {
 
 export interface Times {
   /** Numbers, or dates as milliseconds. */
-  readonly values: Float64Array;
-  /** The same under each other order of day, month and year that nothing in the file rules out. */
-  readonly otherReadings: readonly Float64Array[];
+  values: Float64Array;
   /** `coded dates` are numbers such as 202401 or a count of milliseconds, whose differences are not visits. */
   readonly kind: 'numbers' | 'dates' | 'coded dates';
+  /** The values under each other order of day, month and year that nothing in the file rules out. */
+  readonly otherReadings: readonly Float64Array[];
+  /** The fault to report if those would change the result. */
+  readonly ambiguity?: InputError;
+  /** Where rows have been spread from their starts to their stops, the length of a step. */
+  readonly span?: number;
 }
 
 /** Collects a column of steps. */
@@ -35,31 +38,29 @@ export class Steps {
   private orders: DateOrder[];
   /** One for all of `orders`, and one for each from the first date on which they differ. */
   private readings = [new Growable(Float64Array)];
-  private ambiguous = { text: '', line: 0 };
+  private ambiguity?: InputError;
 
   constructor(
     readonly field: Field,
-    private readonly header: Header,
     options: LogOptions,
   ) {
     this.orders = dateOrders(options);
   }
 
-  add(cells: Row | undefined): void {
-    if (cells === undefined) return this.readings.forEach((reading) => reading.push(NaN));
+  add(cells: Row, row: number): void {
     const value = this.field.value(cells);
     const quick = typeof value === 'string' ? smallInteger(value) : typeof value === 'number' ? value : -1;
-    if (quick >= 0 && this.kind === 'number') return this.readings[0].push(quick);
+    if (quick >= 0 && this.kind === 'number') return this.readings[0].set(row, quick);
     try {
-      this.addValue(typeof value === 'number' ? value : String(value ?? ''));
+      this.addValue(typeof value === 'number' ? value : String(value ?? ''), row);
     } catch (error) {
       throw this.field.blame(error);
     }
   }
 
-  finish(): Times {
-    const [values, ...otherReadings] = this.readings.map((reading) => reading.view());
-    if (this.kind === 'date') return { values, otherReadings, kind: 'dates' };
+  finish(rows: number): Times {
+    const [values, ...otherReadings] = this.readings.map((reading) => reading.view(rows));
+    if (this.kind === 'date') return { values, otherReadings, kind: 'dates', ambiguity: this.ambiguity };
     const all = (test: (value: number) => boolean): boolean =>
       values.every((value) => Number.isNaN(value) || test(value));
     if (all((value) => monthDotYear(value) > 0))
@@ -70,14 +71,10 @@ export class Steps {
     return { values, otherReadings, kind: all(isCompactDate) || sinceEpoch() ? 'coded dates' : 'numbers' };
   }
 
-  ambiguity(): InputError {
-    return this.header.error(ambiguousDate(this.ambiguous.text), this.ambiguous.line);
-  }
-
-  private addValue(value: string | number): void {
+  private addValue(value: string | number, row: number): void {
     const text = String(value);
     const known = this.kind === 'date' ? dateOf(text) : null;
-    const number = known ? undefined : this.header.notation.numberOrUndefined(value);
+    const number = known ? undefined : this.field.header.notation.numberOrUndefined(value);
     if (Number.isNaN(number)) {
       throw new RowError('the step is missing, so the row has no place in its episode. Fill it in or remove the row.');
     }
@@ -91,11 +88,11 @@ export class Steps {
     if ((this.kind ??= kind) !== kind) {
       throw new RowError(`${quoted(text)} is a ${kind}, but earlier steps are ${this.kind}s. Use one or the other.`);
     }
-    if (date) this.addDate(text, date);
-    else this.readings[0].push(number!);
+    if (date) this.addDate(text, date, row);
+    else this.readings[0].set(row, number!);
   }
 
-  private addDate(text: string, date: DateReadings): void {
+  private addDate(text: string, date: DateReadings, row: number): void {
     if (this.orders.some((order) => date[order] !== date[this.orders[0]] || Number.isNaN(date[order]))) {
       const possible = [...this.orders.keys()].filter((at) => !Number.isNaN(date[this.orders[at]]));
       if (possible.length === 0) {
@@ -103,11 +100,12 @@ export class Steps {
           `${quoted(text)} is not a date with the ${this.orders.map((order) => ({ d: 'day', m: 'month', y: 'year' })[order[0]]).join(' or ')} first, as earlier rows or --date-order have it. Write all dates one way.`,
         );
       }
-      if (this.readings.length < this.orders.length) this.ambiguous = { text, line: this.header.notation.line };
+      const { header } = this.field;
+      this.ambiguity ??= header.error(ambiguousDate(text), header.notation.line);
       this.readings = possible.map((at) => this.readings[at] ?? copyOf(this.readings[0]));
       this.orders = possible.map((at) => this.orders[at]);
     }
-    for (let at = 0; at < this.readings.length; at++) this.readings[at].push(date[this.orders[at]]);
+    for (let at = 0; at < this.readings.length; at++) this.readings[at].set(row, date[this.orders[at]]);
   }
 }
 

@@ -1,10 +1,9 @@
 import type { Row } from '../formats/batch.js';
 import { Header } from '../formats/header.js';
-import type { Collector } from '../formats/read.js';
 import type { LogOptions } from '../options.js';
 import { folded } from '../values/text.js';
 import { quoted } from '../wording.js';
-import { type Field, requiredFields } from './field.js';
+import { type Field, fieldsOf, refuseAbsent } from './field.js';
 import { LogColumns } from './log-columns.js';
 import { TERMINAL, TRUNCATED } from './marks.js';
 
@@ -27,7 +26,7 @@ export function wideNames(name: string): string[] {
  * Turns a row per episode into a row per period. Each long row has the wide row's cells, then that period's cell under
  * each stem, then the numbers of the row and the period.
  */
-export async function wideCollector(wide: Header, given: LogOptions): Promise<Collector & { columns: LogColumns }> {
+export function wideCollector(wide: Header, given: LogOptions): Pick<LogColumns, 'add'> & { columns: LogColumns } {
   if (given.step || given.stop) {
     throw wide.error("--wide takes the steps from the columns' names. Leave out --step and --stop.");
   }
@@ -38,15 +37,17 @@ export async function wideCollector(wide: Header, given: LogOptions): Promise<Co
   const varying = (fields: readonly (Field | undefined)[]): Series[] =>
     fields.flatMap((field) => field?.inputs ?? []).flatMap((column) => series[column - width] ?? []);
 
-  const actions = varying(await requiredFields(long, given, 'action'));
-  const rewards = varying(await requiredFields(long, given, 'reward'));
+  const [actions, rewards] = (['action', 'reward'] as const).map((option) => {
+    const fields = fieldsOf(long, given, option);
+    return fields.length > 0 ? varying(fields) : refuseAbsent(long, option);
+  });
   if (actions.length === 0) {
     throw wide.error('--wide needs an action for each period. For the columns drug_1 and drug_2, give --action drug.');
   }
   const periods = [...actions[0].columns.keys()].sort((a, b) => a - b);
   const rewardTiming = given.rewardTiming ?? (rewards.length === 0 ? 'end' : undefined);
-  const columns = await LogColumns.start(long, { ...given, episode: given.episode ?? ROW, step: PERIOD, rewardTiming });
-  const { states, terminal, truncated, marks } = columns.decisions;
+  const columns = new LogColumns(long, { ...given, episode: given.episode ?? ROW, step: PERIOD, rewardTiming });
+  const { states, terminal, truncated, marks } = columns;
 
   const constant = [...long.used].filter((column) => column < width);
   const used = [...series.keys()].filter((at) => long.used.has(width + at));
@@ -69,10 +70,10 @@ export async function wideCollector(wide: Header, given: LogOptions): Promise<Co
     let last = periods.length - 1;
     while (last > 0 && !hasNews(cells, last)) last--;
     for (const column of constant) row[column] = cells[column];
-    row[names.length - 2] = String(++episode);
+    row[names.length - 2] = ++episode;
     for (let step = 0; step <= last; step++) {
       for (let at = 0; at < used.length; at++) row[width + used[at]] = cells[sources[step][at]];
-      row[names.length - 1] = String(step);
+      row[names.length - 1] = step;
       columns.add(row, line);
       if (step < last) marks.data[marks.length - 1] &= ~lastRowOnly;
     }

@@ -1,8 +1,8 @@
 import { CENSORED, END, type Episodes, type Transitions } from '../../model/episodes.js';
 import { ARRIVED, FILTERED, LEFT_OUT, SKIPPED, TERMINAL, WEIGHTLESS, WITHOUT_START } from '../columns/marks.js';
-import type { Header } from '../formats/header.js';
 import { counted, grouped, quoted } from '../wording.js';
 import type { StepReading } from './clock.js';
+import type { Panel } from './panel.js';
 
 /** How a file was understood. */
 export interface Accounting {
@@ -39,7 +39,7 @@ export interface Accounting {
 type LeftOut = Pick<Accounting, 'skipped' | 'withoutStart' | 'filtered' | 'inTerminalState' | 'weightless'>;
 
 /** Counts the rows that are left out, and refuses a file in which that leaves nothing, or no ending. */
-export function accountForLeftOut(header: Header, marks: Uint8Array): LeftOut {
+export function accountForLeftOut({ marks, lines }: Panel): LeftOut {
   const rowsByMarks = new Int32Array(256);
   for (let row = 0; row < marks.length; row++) rowsByMarks[marks[row]]++;
   const count = (all: number, none = 0): number =>
@@ -60,10 +60,10 @@ export function accountForLeftOut(header: Header, marks: Uint8Array): LeftOut {
       leftOut.inTerminalState && `--terminal-states takes ${grouped(leftOut.inTerminalState)}`,
       leftOut.weightless && `--weight is 0 on ${grouped(leftOut.weightless)}`,
     ];
-    throw header.error(`no rows are left: ${reasons.filter(Boolean).join(', ')}. Check these options.`);
+    throw lines.error(`no rows are left: ${reasons.filter(Boolean).join(', ')}. Check these options.`);
   }
   if (count(TERMINAL | SKIPPED) > 1 && count(TERMINAL, LEFT_OUT) + count(ARRIVED) === 0) {
-    throw header.error(
+    throw lines.error(
       'every terminal row has a missing value, so --drop-missing would leave no episode that ends. If those rows only record a final state, name it with --terminal-states; otherwise fill them in.',
     );
   }

@@ -1,18 +1,20 @@
-import { bisectRight } from 'd3-array';
-
 import type { BenchmarkColumn, Episodes } from '../../model/episodes.js';
 import type { InputError } from '../../model/errors.js';
+import type { Lines } from '../columns/lines.js';
 import type { LogColumns } from '../columns/log-columns.js';
-import type { Measured } from '../columns/measure.js';
+import { type Measured, measured } from '../columns/measure.js';
+import { shaped } from '../columns/parts.js';
 import { accountFor, accountForLeftOut, type Accounting } from './accounting.js';
-import { compareSteps, countSteps } from './clock.js';
-import { Recorded, stateParts } from './covariates.js';
-import { defaultEnding, dropEpisodesWithoutStart, linkRows } from './endings.js';
+import { compareSteps, placeInTime } from './clock.js';
+import { benchmarkColumns, covariatesOf, splitByPolicyColumn, stateParts } from './covariates.js';
+import { dropEpisodesWithoutStart, lastRowsEnd, linkRows } from './endings.js';
 import { actedSteps, type LogLabels } from './labels.js';
-import { layOut } from './layout.js';
-import type { Panel } from './panel.js';
-import { lostRows, payAtEnd, refuseBlankRewards, refuseRepeatedOutcome } from './rewards.js';
+import { addLags } from './lags.js';
+import { orderRows } from './order.js';
+import { Panel } from './panel.js';
+import { lostRows, markBlankRewards, settleRewards } from './rewards.js';
 import { episodeClusters, refuseChanceOfOneAction, samplingWeights } from './sampling.js';
+import { spreadSpans } from './spans.js';
 
 export interface AssembledLog {
   readonly episodes: Episodes;
@@ -29,79 +31,94 @@ export interface AssembledLog {
 
 /** From columns in file order to episodes. */
 export function assembleLog(log: LogColumns): AssembledLog {
-  const { decisions, options } = log;
-  const { panel, times, steps, states, actions, next, exact } = layOut(log);
-  const recorded = new Recorded(log, panel);
-  if (options.fit === 'tables') recorded.splitByPolicies(states);
+  const { options } = log;
 
-  if (options.rewardTiming === 'end') payAtEnd(panel, decisions, options);
-  else refuseBlankRewards(panel, decisions);
-  if (options.rewardTiming === undefined) refuseRepeatedOutcome(panel);
+  // Finish each column.
+  const panel = new Panel(log);
+  const { states, actions } = panel;
+  const rows = panel.marks.length;
+  if (options.rewardTiming !== 'end') markBlankRewards(panel, options);
+  const lags = log.lags
+    .map((lag) => shaped(lag, log))
+    .map(({ part, exact }) => ({ part: panel.track(part), exact: panel.track(exact) }));
+  const starts = panel.track(log.steps?.finish(rows));
+  const stops = panel.track(log.stops?.finish(rows));
+  const weights = panel.track(log.weight?.finish(rows));
+  const propensities = panel.track(log.propensity?.finish(rows));
+  const clusters = panel.track(log.cluster?.finish(rows));
+  const recorded = new Map(log.recorded.map((column) => [column, panel.track(measured(column, rows, options))]));
+  const policyColumns = new Map([...log.policyColumns].map(([name, column]) => [name, recorded.get(column)!]));
+
+  // Put each row at its step of its episode, with its whole state.
+  orderRows(panel, log, starts);
+  const times = stops ? spreadSpans(panel, log, starts, stops) : starts;
+  const steps = placeInTime(panel, log, times);
+  addLags(panel, lags, options);
+  if (options.fit === 'tables') for (const column of policyColumns.values()) splitByPolicyColumn(panel, column);
+
+  // Settle what each row pays and what follows it.
+  settleRewards(panel, log);
   dropEpisodesWithoutStart(panel);
-  const weight = log.weight && samplingWeights(panel, panel.arranged(log.weight.values.view()));
-  const cluster = log.cluster && episodeClusters(panel, panel.arranged(log.cluster.codes.view()), log.cluster.count);
-  const leftOut = accountForLeftOut(decisions.header, panel.marks);
-  linkRows(panel, states.codes, next, (options.episodeEnd ?? defaultEnding(panel, log)) === 'terminal');
+  const weight = weights && samplingWeights(panel, weights.values);
+  const cluster = clusters && episodeClusters(panel, clusters.values);
+  const leftOut = accountForLeftOut(panel);
+  const gaps = linkRows(panel, lastRowsEnd(panel, log));
 
-  const { episodeStart, gaps } = countSteps(panel, next);
-  const [state, action, nextState, step] = [states.codes, actions.codes, next, panel.position].map((column) =>
-    panel.kept(column),
-  );
-  const stateLabels = states.settle([state, nextState]);
-  const actionLabels = actions.settle([action]);
-  const covariates = recorded.covariates(exact, episodeStart, state, stateLabels.labels.length);
+  // Keep the rows in use, and the states and actions that they have.
+  const remaining = panel.dropLeftOut();
+  states.settle();
+  actions.settle();
+  const covariates = covariatesOf(panel, log, recorded);
   const lost = lostRows(panel);
   const episodes: Episodes = {
-    stateCount: stateLabels.labels.length,
-    actionCount: actionLabels.labels.length,
-    episodeStart,
-    step,
-    state,
-    action,
-    next: nextState,
-    reward: panel.kept(panel.reward),
-    stateParts: stateParts(states.isEmpty ? [] : stateLabels.columns),
+    stateCount: states.count,
+    actionCount: actions.count,
+    episodeStart: panel.start,
+    step: panel.step,
+    state: states.values,
+    action: actions.values,
+    next: states.next!,
+    reward: panel.reward,
+    stateParts: stateParts(states.parts),
     ...(covariates.length > 0 && { covariates }),
     ...(cluster && { cluster }),
     ...(weight && { weight }),
-    ...(log.propensity && { propensity: panel.kept(panel.arranged(log.propensity.values.view())) }),
+    ...(propensities && { propensity: propensities.values }),
     ...(lost && { lost }),
   };
-  if (log.propensity) refuseChanceOfOneAction(panel, episodes, log.propensity.field, actionLabels.labels);
+  if (log.propensity) refuseChanceOfOneAction(episodes, log.propensity.field, actions.labels);
 
-  const { ownSteps, staggered } = compareSteps(episodes, times && panel.kept(times), steps.column);
+  const { ownSteps, staggered } = compareSteps(panel, times, steps.column);
   return {
     episodes,
     labels: {
-      states: stateLabels.labels,
-      actions: actionLabels.labels,
-      stateColumns: stateLabels.columns,
-      actionColumns: actionLabels.columns,
-      ...actedSteps(episodes.stateCount, state, step),
+      states: states.labels,
+      actions: actions.labels,
+      stateColumns: states.columns,
+      actionColumns: actions.columns,
+      ...actedSteps(states.count, states.values, panel.step),
       ownSteps,
     },
-    benchmarkColumns: log.benchmarks.flatMap((group) => recorded.benchmarks(group, covariates)),
-    policyColumns: new Map([...log.policyColumns].map(([name, measure]) => [name, recorded.kept(measure)])),
+    benchmarkColumns: log.benchmarks.flatMap((group) => benchmarkColumns(group, recorded, covariates)),
+    policyColumns,
     accounting: {
       ...accountFor(episodes, leftOut, gaps),
-      episodes: episodeStart.length - 1,
-      ...(state.length >= episodeStart.length && { steps, staggered }),
+      episodes: panel.start.length - 1,
+      ...(panel.step.length >= panel.start.length && { steps, staggered }),
     },
-    ...sourcesOf(panel, episodeStart, log.episode?.labeller()),
+    ...sourcesOf(panel.lines, panel.start, remaining, log.episode?.labeller()),
   };
 }
 
 /** Apart from `assembleLog`, so that these functions keep none of its working columns alive. */
 function sourcesOf(
-  panel: Panel,
+  lines: Lines,
   episodeStart: Int32Array,
+  remaining?: Int32Array,
   idOf?: (code: number) => string,
 ): Pick<AssembledLog, 'episodeLabel' | 'error'> {
   return {
-    episodeLabel(episode) {
-      const place = panel.placeOfKept(episodeStart[episode]);
-      return idOf ? idOf(bisectRight(panel.start, place) - 1) : panel.line(place);
-    },
-    error: (message, row) => panel.error(message, panel.placeOfKept(row)),
+    episodeLabel: (episode) => (idOf ? idOf(remaining?.[episode] ?? episode) : lines.place(episodeStart[episode])),
+    error: (message, row) => lines.error(message, row),
   };
 }

@@ -1,6 +1,18 @@
 import { CENSORED, END } from '../../model/episodes.js';
+import { MISSING } from '../columns/growable.js';
+import type { Lines } from '../columns/lines.js';
 import type { LogColumns } from '../columns/log-columns.js';
-import { ARRIVED, FILTERED, LEFT_OUT, LOST, SKIPPED, TERMINAL, TRUNCATED, WITHOUT_START } from '../columns/marks.js';
+import {
+  anyMarked,
+  ARRIVED,
+  FILTERED,
+  LEFT_OUT,
+  LOST,
+  SKIPPED,
+  TERMINAL,
+  TRUNCATED,
+  WITHOUT_START,
+} from '../columns/marks.js';
 import type { Panel } from './panel.js';
 
 /** Starting an episode at its second decision would give it a false start, and end it a step early. */
@@ -14,25 +26,28 @@ export function dropEpisodesWithoutStart({ start, marks }: Panel): void {
   }
 }
 
-/** What an unflagged last row means, where no option says. */
-export function defaultEnding(panel: Panel, { decisions, options }: LogColumns): 'terminal' | 'censored' {
-  const { start, marks } = panel;
+/** Whether an unflagged last row is an ending, and not only the end of the record. */
+export function lastRowsEnd({ start, marks, lines }: Panel, log: LogColumns): boolean {
+  const { options } = log;
+  if (options.episodeEnd) return options.episodeEnd === 'terminal';
   const long = start.findIndex((first, episode) => start[episode + 1] - first > 1);
   // A column that only says who was lost to follow-up does not say why the others stop.
-  const truncates = decisions.truncated && !marks.some((mark) => mark & LOST);
-  const flagged = decisions.terminal ?? (truncates || options.terminalStates?.length);
-  if (flagged || decisions.hasNext || options.rewardTiming === 'end') return 'censored';
-  if (long < 0) return 'terminal';
-  throw panel.error(
+  const truncates = log.truncated && !anyMarked(marks, LOST);
+  const flagged = log.terminal ?? (truncates || options.terminalStates?.length);
+  if (flagged || log.hasNext || options.rewardTiming === 'end') return false;
+  if (long < 0) return true;
+  throw lines.error(
     'an episode stops here, and the log does not say why. If some episodes end and others are only lost from view, say which end with --terminal. ' +
       'Give --episode-end terminal if nothing ever follows a last row, or --episode-end censored if it is always just the recording that stops.',
     start[long + 1] - 1,
   );
 }
 
-/** Completes `next`, which holds the next states that a column gave and −1 elsewhere. */
-export function linkRows(panel: Panel, state: Int32Array, next: Int32Array, lastRowsEnd: boolean): void {
-  const { start, marks, position } = panel;
+/** Completes the next states that a column gave, if any did. Counts the rows that are censored at a gap. */
+export function linkRows({ start, marks, step, states, lines }: Panel, endsIfLast: boolean): number {
+  const state = states.values;
+  const next = (states.next ??= new Int32Array(state.length).fill(MISSING));
+  let gaps = 0;
   for (let episode = 0; episode + 1 < start.length; episode++) {
     const end = start[episode + 1];
     let previous = -1;
@@ -40,26 +55,30 @@ export function linkRows(panel: Panel, state: Int32Array, next: Int32Array, last
     for (let row = start[episode]; row < end; row++) {
       if (marks[row] & ARRIVED && arrival < 0) arrival = row;
       if (marks[row] & LEFT_OUT) continue;
-      if (arrival >= 0) throw carriesOn(panel, row, arrival, 'reached a terminal state');
+      if (arrival >= 0) throw carriesOn(lines, row, arrival, 'reached a terminal state');
       if (previous >= 0) {
-        if (marks[previous] & TERMINAL) throw carriesOn(panel, row, previous, 'ended');
-        if (marks[previous] & TRUNCATED) throw carriesOn(panel, row, previous, 'was truncated');
-        if (next[previous] < 0) next[previous] = position[row] === position[previous] + 1 ? state[row] : CENSORED;
+        if (marks[previous] & TERMINAL) throw carriesOn(lines, row, previous, 'ended');
+        if (marks[previous] & TRUNCATED) throw carriesOn(lines, row, previous, 'was truncated');
+        if (next[previous] < 0) next[previous] = step[row] === step[previous] + 1 ? state[row] : CENSORED;
+        if (next[previous] === CENSORED) gaps++;
       }
       previous = row;
     }
     if (previous < 0) continue;
-    const arrives = arrival >= 0 && position[arrival] === position[previous] + 1;
-    const isLast = position[previous] === position[end - 1] && !(marks[previous] & TRUNCATED);
+    const arrives = arrival >= 0 && step[arrival] === step[previous] + 1;
+    const isLast = step[previous] === step[end - 1];
+    const ends = marks[previous] & TERMINAL || arrives || (endsIfLast && isLast && !(marks[previous] & TRUNCATED));
     if (marks[previous] & LOST) next[previous] = CENSORED;
-    else if (marks[previous] & TERMINAL || arrives || (lastRowsEnd && isLast)) next[previous] = END;
+    else if (ends) next[previous] = END;
     else if (next[previous] < 0) next[previous] = CENSORED;
+    if (next[previous] === CENSORED && !isLast) gaps++;
   }
+  return gaps;
 }
 
-function carriesOn(panel: Panel, row: number, earlier: number, event: string): Error {
-  return panel.error(
-    `the episode goes on here, although it ${event} on ${panel.line(earlier)}. Flag only an episode's last row, ` +
+function carriesOn(lines: Lines, row: number, earlier: number, event: string): Error {
+  return lines.error(
+    `the episode goes on here, although it ${event} on ${lines.place(earlier)}. Flag only an episode's last row, ` +
       'give a new episode its own id, or leave the later rows out with --where. For an outcome that is copied onto every row, use --reward-timing end instead of a flag.',
     row,
   );

@@ -1,59 +1,55 @@
-import { gathered, indices, sortByKey } from '../../model/sort.js';
+import { indices, sortByKey } from '../../model/sort.js';
+import type { Ids } from '../columns/ids.js';
 import type { LogColumns } from '../columns/log-columns.js';
-import { ARRIVED, LEFT_OUT, LOST, TERMINAL, TRUNCATED } from '../columns/marks.js';
+import { anyMarked, ARRIVED, LEFT_OUT, LOST, TERMINAL, TRUNCATED } from '../columns/marks.js';
 import type { Times } from '../columns/steps.js';
-import type { Shaped } from '../columns/variable.js';
-import type { Order } from './panel.js';
+import type { Panel } from './panel.js';
 
-export function orderRows(log: LogColumns, states: readonly Shaped[], times: Times | undefined): Order {
-  const { rows, start } = log.episode
-    ? groupById(log.episode.codes.view(), log.episode.count, times?.values)
-    : { rows: undefined, start: splitFlatLog(log, states, times?.values) };
-  if (!times) return { rows, start };
-  const sorted = sortEpisodes(rows, start, times.values);
-  for (const reading of times.otherReadings) {
-    const other = sortEpisodes(sorted?.slice(), start, reading);
-    if (other?.some((row, at) => row !== (sorted?.[at] ?? at))) throw log.steps!.ambiguity();
-  }
-  return { rows: sorted, start, times: sorted ? gathered(times.values, sorted) : times.values };
+/** Brings each episode's rows together, in the order of their steps. */
+export function orderRows(panel: Panel, log: LogColumns, times: Times | undefined): void {
+  const otherReadings = times?.otherReadings.map((values) => panel.track({ values })) ?? [];
+  if (log.episode) groupById(panel, log.episode, times?.values);
+  else panel.start = splitFlatLog(panel, log, times?.values);
+  const sorted = times && sortedByTime(panel.start, times.values);
+  if (sorted) panel.select(sorted);
+  if (otherReadings.some(({ values }) => sortedByTime(panel.start, values))) throw times!.ambiguity;
 }
 
-function groupById(ids: Int32Array, count: number, times: Float64Array | undefined): Pick<Order, 'rows' | 'start'> {
+function groupById(panel: Panel, column: Ids, times: Float64Array | undefined): void {
+  const { count } = column;
+  const ids = column.finish(panel.marks.length).values;
+  const start = new Int32Array(count + 2);
   let together = true;
   for (let row = 0; row < ids.length; row++) {
     // A filtered row with no id or step, such as a total, goes to a last group that is no episode.
     if (ids[row] < 0 || (times && Number.isNaN(times[row]))) ids[row] = count;
     if (row > 0 && ids[row] < ids[row - 1]) together = false;
+    start[ids[row] + 1]++;
   }
-  if (!together) {
-    const { sorted, keyStart } = sortByKey(indices(ids.length), ids, count + 1);
-    return { rows: sorted, start: keyStart.subarray(0, count + 1) };
-  }
-  const start = new Int32Array(count + 2);
-  for (let row = 0; row < ids.length; row++) start[ids[row] + 1]++;
   for (let id = 0; id < count; id++) start[id + 1] += start[id];
-  return { rows: undefined, start: start.subarray(0, count + 1) };
+  panel.start = start.subarray(0, count + 1);
+  // The ids have done their work, so their memory serves for the steps.
+  panel.step = ids;
+  if (!together) panel.select(sortByKey(indices(ids.length), ids, count + 1).sorted);
 }
 
 /** With no episode column, flags end episodes. Failing those, a break in the chain of next states does. */
 function splitFlatLog(
-  { decisions, steps, stops, options }: LogColumns,
-  states: readonly Shaped[],
+  { marks, reward, states, exact, lines }: Panel,
+  log: LogColumns,
   times?: Float64Array,
 ): Int32Array {
-  const { lines, hasNext } = decisions;
-  const marks = decisions.marks.view();
+  const { steps, stops, hasNext } = log;
   // A flag for those whose outcome is unknown does not make one episode of all the rows between them.
   const dropsOut = (mark: number, row: number): unknown =>
-    mark & TRUNCATED && (mark & LOST || (!(mark & LEFT_OUT) && Number.isNaN(decisions.rewards.data[row])));
-  const flagged = decisions.terminal !== undefined || (decisions.truncated !== undefined && !marks.some(dropsOut));
-  const arrivals = options.terminalStates !== undefined && marks.some((mark) => mark & ARRIVED);
+    mark & TRUNCATED && (mark & LOST || (!(mark & LEFT_OUT) && Number.isNaN(reward[row])));
+  const flagged = log.terminal !== undefined || (log.truncated !== undefined && !marks.some(dropsOut));
+  const arrivals = anyMarked(marks, ARRIVED);
   const single = (!flagged && !hasNext && !arrivals) || (stops !== undefined && !steps);
   const breaksChain = (row: number): boolean =>
     !((marks[row] | marks[row + 1]) & LEFT_OUT) &&
-    states.some(({ part, values, nextValues }) =>
-      part ? part.nextCodes![row] !== part.codes[row + 1] : !Object.is(nextValues![row], values![row + 1]),
-    );
+    ((states.next !== undefined && states.next[row] !== states.values[row + 1]) ||
+      exact.some(({ values, next }) => next && !Object.is(next[row], values[row + 1])));
   const unmarkedEpisodes = (sign: string, row: number): Error =>
     lines.error(
       `${steps!.field.description} ${sign} here, as if for another episode, but there is no episode column and no flag ends the last one. ` +
@@ -75,14 +71,14 @@ function splitFlatLog(
   return start.subarray(0, count + 1);
 }
 
-function sortEpisodes(given: Int32Array | undefined, start: Int32Array, times: Float64Array): Int32Array | undefined {
-  let rows = given;
+/** The rows with each episode's in order of time, or nothing if they are so already. */
+function sortedByTime(start: Int32Array, times: Float64Array): Int32Array | undefined {
+  let rows: Int32Array | undefined;
   for (let episode = 0; episode + 1 < start.length; episode++) {
     const end = start[episode + 1];
-    let place = start[episode] + 1;
-    if (rows) while (place < end && times[rows[place - 1]] <= times[rows[place]]) place++;
-    else while (place < end && !(times[place - 1] > times[place])) place++;
-    if (place >= end) continue;
+    let row = start[episode] + 1;
+    while (row < end && !(times[row - 1] > times[row])) row++;
+    if (row >= end) continue;
     rows ??= indices(times.length);
     rows.subarray(start[episode], end).sort((a, b) => times[a] - times[b] || a - b);
   }

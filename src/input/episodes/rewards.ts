@@ -1,5 +1,15 @@
 import type { Decisions } from '../columns/decisions.js';
-import { ARRIVED, FILTERED, LEFT_OUT, LOST, missingValue, SKIPPED, TERMINAL, TRUNCATED } from '../columns/marks.js';
+import {
+  anyMarked,
+  ARRIVED,
+  FILTERED,
+  LEFT_OUT,
+  LOST,
+  missingValue,
+  SKIPPED,
+  TERMINAL,
+  TRUNCATED,
+} from '../columns/marks.js';
 import { looseName } from '../formats/header.js';
 import type { LogOptions } from '../options.js';
 import { quoted } from '../wording.js';
@@ -8,19 +18,25 @@ import type { Panel } from './panel.js';
 const DROP_OUT = /^(is)?(lost(tofollowup)?|ltfu|censor(ed)?|drop(ped)?out)$/;
 
 /** Where every row has a reward, a blank one is lost if the recording stopped there, or else may be skipped. */
-export function markBlankRewards({ marks, rewards }: Decisions, { dropMissing }: LogOptions): void {
+export function markBlankRewards({ marks, reward }: Panel, { dropMissing }: LogOptions): void {
   for (let row = 0; row < marks.length; row++) {
-    if (!Number.isNaN(rewards.data[row]) || marks.data[row] & LEFT_OUT) continue;
-    if (marks.data[row] & TRUNCATED) {
-      marks.data[row] |= LOST;
-      rewards.data[row] = 0;
-    } else if (dropMissing) marks.data[row] |= SKIPPED;
+    if (!Number.isNaN(reward[row]) || marks[row] & LEFT_OUT) continue;
+    if (marks[row] & TRUNCATED) {
+      marks[row] |= LOST;
+      reward[row] = 0;
+    } else if (dropMissing) marks[row] |= SKIPPED;
   }
 }
 
+export function settleRewards(panel: Panel, decisions: Decisions): void {
+  const { rewardTiming } = decisions.options;
+  if (rewardTiming === 'end') payAtEnd(panel, decisions);
+  else refuseBlankRewards(panel, decisions);
+  if (rewardTiming === undefined) refuseRepeatedOutcome(panel);
+}
+
 /** The remedy depends on where the blanks are, and the wrong one would bias the result. */
-export function refuseBlankRewards(panel: Panel, decisions: Decisions): void {
-  const { start, marks, reward } = panel;
+function refuseBlankRewards({ start, marks, reward, lines }: Panel, decisions: Decisions): void {
   let first = 0;
   while (first < marks.length && (marks[first] & LEFT_OUT || !Number.isNaN(reward[first]))) first++;
   if (first === marks.length) return;
@@ -32,17 +48,17 @@ export function refuseBlankRewards(panel: Panel, decisions: Decisions): void {
       else paidEarly = true;
     }
   }
-  if (!blankEarly) throw panel.error(blankOutcome(decisions, 'step'), first);
-  if (paidEarly) throw panel.error(missingValue(decisions.reward, 'reward'), first);
-  throw panel.error(
-    `the reward (${decisions.reward.description}) is missing until each episode's last row, as a final outcome is. Give --reward-timing end.`,
+  if (!blankEarly) throw lines.error(blankOutcome(decisions, 'step'), first);
+  if (paidEarly) throw lines.error(missingValue(decisions.reward.field, 'reward'), first);
+  throw lines.error(
+    `the reward (${decisions.reward.field.description}) is missing until each episode's last row, as a final outcome is. Give --reward-timing end.`,
     first,
   );
 }
 
 /** Filling every blank with 0 would count those who were lost as well, and dropping the rows would hide the deaths. */
-function blankOutcome({ header, reward, truncated }: Decisions, timing: 'step' | 'end'): string {
-  const column = `d[${JSON.stringify(header.names[reward.inputs[0]])}]`;
+function blankOutcome({ header, reward: { field }, truncated }: Decisions, timing: 'step' | 'end'): string {
+  const column = `d[${JSON.stringify(header.names[field.inputs[0]])}]`;
   const flag = truncated ? undefined : header.names.find((name) => DROP_OUT.test(looseName(name)));
   const marker = flag ? ` ${quoted(flag)}` : timing === 'step' && !truncated ? ` '${column} == null'` : '';
   const ruledOut =
@@ -50,12 +66,11 @@ function blankOutcome({ header, reward, truncated }: Decisions, timing: 'step' |
     `and flag the rows of either event with --terminal${timing === 'end' && !truncated ? ' in place of --reward-timing end' : ''}`;
   const lost = `the subject was lost to follow-up, flag the row with --truncated${marker}`;
   const [likely, other] = flag ? [lost, ruledOut] : [ruledOut, lost];
-  return `the reward (${reward.description}) is missing on an episode's last row. If ${likely}. Only if ${other}.`;
+  return `the reward (${field.description}) is missing on an episode's last row. If ${likely}. Only if ${other}.`;
 }
 
 /** Summing an outcome that is copied onto every row would weight it by the episode's length. */
-export function refuseRepeatedOutcome(panel: Panel): void {
-  const { start, marks, reward } = panel;
+function refuseRepeatedOutcome({ start, marks, reward, lines }: Panel): void {
   const outcomes = new Set<number>();
   let example = -1;
   for (let episode = 0; episode + 1 < start.length; episode++) {
@@ -69,7 +84,7 @@ export function refuseRepeatedOutcome(panel: Panel): void {
     if (first >= 0 && outcomes.size < 2) outcomes.add(reward[first]);
   }
   if (example < 0 || outcomes.size < 2) return;
-  throw panel.error(
+  throw lines.error(
     'every episode repeats one reward on all its rows, as if it were a final outcome. ' +
       'Give --reward-timing end to pay it once, on the last row, or --reward-timing step if it is earned at each step.',
     example,
@@ -77,46 +92,45 @@ export function refuseRepeatedOutcome(panel: Panel): void {
 }
 
 /** Pays each episode's outcome on its last decision in use, whichever later rows are left out. */
-export function payAtEnd(panel: Panel, decisions: Decisions, options: LogOptions): void {
-  const { start, marks, reward, position } = panel;
+function payAtEnd(panel: Panel, decisions: Decisions): void {
+  const { start, marks, reward, lines } = panel;
+  const { dropMissing, episodeEnd } = decisions.options;
   let [paid, lost] = [0, 0];
   for (let episode = 0; episode + 1 < start.length; episode++) {
     const first = start[episode];
-    let last = start[episode + 1] - 1;
+    const end = start[episode + 1];
+    let last = end - 1;
     while (last >= first && marks[last] & LEFT_OUT) last--;
     if (last < first) continue;
 
-    // The record closes at its first ending. A filtered row that repeats a step is a note beside it, not a part of it.
-    const isNote = (row: number): boolean =>
-      (marks[row] & FILTERED) > 0 &&
-      (position[row] === position[row - 1] || (row + 1 < start[episode + 1] && position[row] === position[row + 1]));
+    // The record closes at its first ending.
     let closing = last;
-    for (let row = last + 1; row < start[episode + 1] && !(marks[closing] & (TERMINAL | TRUNCATED)); row++) {
-      if (!isNote(row)) closing = row;
+    for (let row = last + 1; row < end && !(marks[closing] & (TERMINAL | TRUNCATED)); row++) {
+      if (!isNote(panel, row, end)) closing = row;
     }
     // The outcome may be on a row that records the terminal state, or on the decision before it.
     let outcome = reward[closing];
     for (let row = closing; row > last && !outcome; row--) {
-      const earlier = isNote(row - 1) ? NaN : reward[row - 1];
+      const earlier = isNote(panel, row - 1, end) ? NaN : reward[row - 1];
       if (marks[row] & ARRIVED ? !Number.isNaN(earlier) : Number.isNaN(outcome) && earlier) outcome = earlier;
     }
+    const isLost = Number.isNaN(outcome);
 
     let recordedEarly = false;
     for (let row = first; row <= closing; row++) {
-      if ((marks[row] & FILTERED && (row < last || isNote(row))) || Number.isNaN(reward[row])) continue;
+      if ((row < last ? marks[row] & FILTERED : isNote(panel, row, end)) || Number.isNaN(reward[row])) continue;
       recordedEarly = true;
-      if (reward[row] === 0 || reward[row] === outcome || Number.isNaN(outcome)) continue;
-      throw panel.error(
-        `--reward-timing end pays one outcome for each episode, but the reward is ${reward[row]} here and ${outcome} on ${panel.line(closing)}. Correct it, or give --reward-timing step.`,
+      if (reward[row] === 0 || reward[row] === outcome || isLost) continue;
+      throw lines.error(
+        `--reward-timing end pays one outcome for each episode, but the reward is ${reward[row]} here and ${outcome} on ${lines.place(closing)}. Correct it, or give --reward-timing step.`,
         row,
       );
     }
-    const isLost = Number.isNaN(outcome);
-    if (isLost && !(marks[closing] & TRUNCATED) && !options.dropMissing) {
+    if (isLost && !(marks[closing] & TRUNCATED) && !dropMissing) {
       // A blank is drop-out unless the log says otherwise, or an outcome under watch stops, as at a competing event.
-      const ended = marks[closing] & (TERMINAL | ARRIVED) || decisions.truncated || options.episodeEnd === 'terminal';
-      if (ended || (recordedEarly && options.episodeEnd !== 'censored'))
-        throw panel.error(blankOutcome(decisions, 'end'), closing);
+      const ended = marks[closing] & (TERMINAL | ARRIVED) || decisions.truncated || episodeEnd === 'terminal';
+      if (ended || (recordedEarly && episodeEnd !== 'censored'))
+        throw lines.error(blankOutcome(decisions, 'end'), closing);
     }
     for (let row = first; row < last; row++) reward[row] = 0;
     reward[last] = isLost ? 0 : outcome;
@@ -125,13 +139,17 @@ export function payAtEnd(panel: Panel, decisions: Decisions, options: LogOptions
     else paid++;
   }
   if (paid === 0 && lost > 0)
-    throw panel.error(`the reward (${decisions.reward.description}) is missing for every episode. Check --reward.`);
+    throw lines.error(
+      `the reward (${decisions.reward.field.description}) is missing for every episode. Check --reward.`,
+    );
 }
 
-/** 1 for each row in use whose reward is unknown, if there is any. */
-export function lostRows(panel: Panel): Uint8Array | undefined {
-  const { marks } = panel;
-  let row = 0;
-  while (row < marks.length && !(marks[row] & LOST)) row++;
-  return row < marks.length ? panel.kept(marks.map((mark) => (mark & LOST ? 1 : 0))) : undefined;
+/** A filtered row that repeats a step is a note beside the record, not a part of it. */
+function isNote({ marks, step }: Panel, row: number, end: number): boolean {
+  return (marks[row] & FILTERED) > 0 && (step[row] === step[row - 1] || (row + 1 < end && step[row] === step[row + 1]));
+}
+
+/** 1 for each row whose reward is unknown, if there is any. */
+export function lostRows({ marks }: Panel): Uint8Array | undefined {
+  return anyMarked(marks, LOST) ? marks.map((mark) => (mark & LOST ? 1 : 0)) : undefined;
 }

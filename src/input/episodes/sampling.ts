@@ -3,6 +3,7 @@ import type { Episodes } from '../../model/episodes.js';
 import type { Field } from '../columns/field.js';
 import { LEFT_OUT, WEIGHTLESS } from '../columns/marks.js';
 import { quoted } from '../wording.js';
+import { inOrderOfAppearance } from './labels.js';
 import type { Panel } from './panel.js';
 
 /** Standard errors by which propensities must miss their own check before they are refused. */
@@ -10,16 +11,14 @@ const CLEARLY_WRONG = 5;
 const PLAUSIBLE = 3;
 
 /** Each remaining episode's cluster, numbered without holes. */
-export function episodeClusters(panel: Panel, clusterOfRow: Int32Array, clusterCount: number): Int32Array {
+export function episodeClusters(panel: Panel, clusterOfRow: Int32Array): Int32Array {
   const clusters = perEpisode(
     panel,
     clusterOfRow,
     (line) =>
       `this episode is in one cluster here and another on ${line}. Give --cluster a column that is constant within an episode or, if ids are reused between clusters, add it to --episode.`,
   );
-  const renumbered = new Int32Array(clusterCount);
-  let count = 0;
-  return Int32Array.from(clusters, (cluster) => (renumbered[cluster] ||= ++count) - 1);
+  return inOrderOfAppearance(new Int32Array(clusters)).codes;
 }
 
 /** Each remaining episode's weight, scaled to a mean of 1. Episodes of weight 0 are left out. */
@@ -41,7 +40,7 @@ export function samplingWeights(panel: Panel, weightOfRow: Float64Array): Float6
 }
 
 function perEpisode(panel: Panel, ofRow: Int32Array | Float64Array, varies: (line: string) => string): Float64Array {
-  const { start, marks } = panel;
+  const { start, marks, lines } = panel;
   const values = new Float64Array(start.length - 1);
   let count = 0;
   for (let episode = 0; episode + 1 < start.length; episode++) {
@@ -49,7 +48,7 @@ function perEpisode(panel: Panel, ofRow: Int32Array | Float64Array, varies: (lin
     for (let row = start[episode]; row < start[episode + 1]; row++) {
       if (marks[row] & LEFT_OUT) continue;
       if (first < 0) first = row;
-      if (ofRow[row] !== ofRow[first]) throw panel.error(varies(panel.line(first)), row);
+      if (ofRow[row] !== ofRow[first]) throw lines.error(varies(lines.place(first)), row);
     }
     if (first >= 0) values[count++] = ofRow[first];
   }
@@ -61,12 +60,10 @@ function perEpisode(panel: Panel, ofRow: Int32Array | Float64Array, varies: (lin
  * taken, then E[1{A = a} / p] = 1. If it is the other action's, that holds with 1 − p in its place.
  */
 export function refuseChanceOfOneAction(
-  panel: Panel,
-  episodes: Episodes,
+  { action, propensity }: Episodes,
   field: Field,
   actions: readonly string[],
 ): void {
-  const { action, propensity } = episodes;
   const miss = (of: number, flipped: boolean): number => {
     let [sum, squares] = [0, 0];
     for (let row = 0; row < action.length; row++) {
@@ -82,7 +79,7 @@ export function refuseChanceOfOneAction(
       : undefined;
   if (wrong === undefined || miss(1 - wrong, false) > CLEARLY_WRONG) return;
   const [name, other] = [field.name, quoted(actions[1 - wrong])];
-  throw panel.error(
+  throw field.header.error(
     `--propensity ${quoted(name)} looks like the probability of the action ${other} on every row, and not of the action that was taken. ` +
       `Give --propensity 'ACTION == ${other} ? ${name} : 1 - ${name}', with the action's column for ACTION.`,
   );

@@ -1,44 +1,53 @@
-import { MISSING, numbersThenText } from '../columns/levels.js';
-import type { Part } from '../columns/variable.js';
+import { gathered } from '../../model/sort.js';
+import { MISSING } from '../columns/growable.js';
+import { numbersThenText } from '../columns/levels.js';
+import type { Part, Shaped } from '../columns/parts.js';
 import type { Header } from '../formats/header.js';
+import { LIMITS } from '../limits.js';
 import { labelValue } from '../values/text.js';
 import { grouped, listed, quoted } from '../wording.js';
-import { type Component, compositeLabel, type LabelColumn } from './labels.js';
+import { type Component, compositeLabel } from './labels.js';
 
-/** The states or actions that occur: distinct combinations of some columns' levels. It works in place. */
+/** Each row's state or action, as one of the combinations of some columns' levels that occur. It works in place. */
 export class Space {
-  readonly codes: Int32Array;
-  readonly nextCodes: Int32Array | undefined;
-  isEmpty: boolean;
-  private columns: Component[];
+  values: Int32Array;
+  next?: Int32Array;
+  /** With none there is one combination, "all". */
+  parts: Component[] = [];
 
   constructor(
     private readonly header: Header,
     private readonly noun: 'state' | 'action',
-    private readonly limit: number,
-    parts: readonly Part[],
-    rows = 0,
+    columns: readonly Shaped[],
+    rows: number,
   ) {
-    // With no columns there is one state, until a column is added.
-    const [first = { name: noun, levels: ['all'], codes: new Int32Array(rows) }, ...others] = parts;
-    this.isEmpty = parts.length === 0;
-    this.codes = first.codes;
-    this.nextCodes = first.nextCodes;
-    this.columns = [component(first, Int32Array.from(first.levels.keys()))];
+    const [first, ...others] = columns.flatMap(({ part }) => part ?? []);
+    this.values = first?.values ?? new Int32Array(rows);
+    this.next = first?.next;
+    if (first) this.addPart(first, Int32Array.from(first.levels.keys()));
     for (const part of others) this.extend(part);
   }
 
+  get columns(): Component[] {
+    return this.parts.length > 0 ? this.parts : [{ name: this.noun, levels: ['all'], levelOf: Int32Array.of(0) }];
+  }
+
+  get count(): number {
+    return this.columns[0].levelOf.length;
+  }
+
   get labels(): string[] {
-    return Array.from(this.columns[0].levelOf, (_, index) => compositeLabel(this.columns, index));
+    const { columns } = this;
+    return Array.from(columns[0].levelOf, (_, index) => compositeLabel(columns, index));
   }
 
   /** Splits each combination by one more column. Any missing part makes the whole missing. */
   extend(part: Part): void {
-    if (!this.isEmpty && this.columns.some(({ name }) => name.toLowerCase() === part.name.toLowerCase())) {
-      throw this.header.error(
-        `the ${this.noun} has ${quoted(part.name)} twice. List it once, or name one as NAME=column.`,
-      );
-    }
+    const { header, noun } = this;
+    const names = this.parts.map(({ name }) => name);
+    if (names.some((name) => name.toLowerCase() === part.name.toLowerCase()))
+      throw header.error(`the ${noun} has ${quoted(part.name)} twice. List it once, or name one as NAME=column.`);
+    const limit = LIMITS[`${noun}s`];
     const size = part.levels.length;
     const combined = new Map<number, number>();
     const combine = (codes: Int32Array, levels: Int32Array): void => {
@@ -49,56 +58,45 @@ export class Space {
         }
         const key = codes[row] * size + levels[row];
         let code = combined.get(key);
-        if (code === undefined) {
-          if (combined.size === this.limit) throw this.tooMany(part);
-          combined.set(key, (code = combined.size));
+        if (code === undefined) combined.set(key, (code = combined.size));
+        if (code === limit) {
+          throw header.error(
+            `${listed([...names, part.name])} combine into more ${noun}s than the limit of ${grouped(limit)}. Use fewer columns, group them with --bins, or give them in --covariates.`,
+          );
         }
         codes[row] = code;
       }
     };
-    combine(this.codes, part.codes);
-    if (this.nextCodes) combine(this.nextCodes, part.nextCodes!);
+    combine(this.values, part.values);
+    if (this.next && part.next) combine(this.next, part.next);
+    else this.next?.fill(MISSING);
     const keys = [...combined.keys()];
-    this.select(keys.map((key) => Math.floor(key / size)));
-    if (this.isEmpty) this.columns = [];
-    this.isEmpty = false;
-    this.columns.push(
-      component(
-        part,
-        Int32Array.from(keys, (key) => key % size),
-      ),
-    );
+    const levelOf = Int32Array.from(keys, (key) => key % size);
+    this.keep(Int32Array.from(keys, (key) => Math.floor(key / size)));
+    this.addPart(part, levelOf);
   }
 
-  /** Keeps the combinations that `arrays` use and renumbers them in label order, which no shuffling of rows changes. */
-  settle(arrays: readonly Int32Array[]): { labels: string[]; columns: Component[] } {
-    const renumbered = new Int32Array(this.columns[0].levelOf.length);
+  /** Keeps the combinations in use, and renumbers them in label order, which no shuffling of rows changes. */
+  settle(): void {
+    const arrays = this.next ? [this.values, this.next] : [this.values];
+    const renumbered = new Int32Array(this.count);
     for (const codes of arrays) markUsed(codes, renumbered);
     const kept = [...renumbered.keys()].filter((code) => renumbered[code]);
-    for (const column of this.columns.toReversed()) {
-      const keys = column.levels.map((label, level) => (column.bins ? level : labelValue(label)));
-      kept.sort((a, b) => numbersThenText(keys[column.levelOf[a]], keys[column.levelOf[b]]));
+    for (const { levels, levelOf, bins } of this.parts.toReversed()) {
+      const keys = levels.map((label, level) => (bins ? level : labelValue(label)));
+      kept.sort((a, b) => numbersThenText(keys[levelOf[a]], keys[levelOf[b]]));
     }
     kept.forEach((code, index) => (renumbered[code] = index));
     for (const codes of arrays) renumber(codes, renumbered);
-    this.select(kept);
-    return { labels: this.labels, columns: this.columns };
+    this.keep(Int32Array.from(kept));
   }
 
-  private select(codes: readonly number[]): void {
-    this.columns = this.columns.map((column) =>
-      component(
-        column,
-        Int32Array.from(codes, (code) => column.levelOf[code]),
-      ),
-    );
+  private addPart({ name, levels, bins }: Part, levelOf: Int32Array): void {
+    this.parts.push({ name, levels, levelOf, ...(bins && { bins }) });
   }
 
-  private tooMany(part: Part): Error {
-    const names = listed([...this.columns, part].map(({ name }) => name));
-    return this.header.error(
-      `${names} combine into more ${this.noun}s than the limit of ${grouped(this.limit)}. Use fewer columns, group them with --bins, or give them in --covariates.`,
-    );
+  private keep(combinations: Int32Array): void {
+    this.parts = this.parts.map((part) => ({ ...part, levelOf: gathered(part.levelOf, combinations) }));
   }
 }
 
@@ -108,8 +106,4 @@ function markUsed(codes: Int32Array, used: Int32Array): void {
 
 function renumber(codes: Int32Array, newCodes: Int32Array): void {
   for (let row = 0; row < codes.length; row++) if (codes[row] >= 0) codes[row] = newCodes[codes[row]];
-}
-
-function component({ name, levels, bins }: LabelColumn, levelOf: Int32Array): Component {
-  return bins ? { name, levels, bins, levelOf } : { name, levels, levelOf };
 }
