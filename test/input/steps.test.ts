@@ -33,10 +33,18 @@ test('fractional steps, dates and --gaps ignore only order the rows', async (t) 
 
 test('the name of the step column makes no difference', async (t) => {
   for (const step of ['day', 'date']) {
-    t.deepEqual(await storyOf(visits([45296, 45297, 45299], step), { ...ENDED, step }), [
+    t.deepEqual(await storyOf(visits([45296, 45297, 45299], step), { ...ENDED, step, gaps: 'censor' }), [
       'a go 0 b | b go 1 ? | @3 c go 2 END',
     ]);
   }
+});
+
+test('day numbers give the result of their dates, or are refused where a count of visits would differ', async (t) => {
+  t.deepEqual(await storyOf(visits(['2024-01-05', '2024-01-12', '2024-02-02']), ENDED), IN_ORDER);
+  const days = visits([45296, 45303, 45324]);
+  await refuses(t, logOf(days, ENDED), /line 4: .*day numbers.* 21 after .* 7 is usual.*--gaps ignore.*--gaps censor/);
+  t.deepEqual(await storyOf(days, { ...ENDED, gaps: 'ignore' }), IN_ORDER);
+  t.deepEqual(await storyOf(visits([45296, 45303, 45311]), ENDED), IN_ORDER);
 });
 
 test('a leap year or a long month is not a skipped visit, in days or since 1970', async (t) => {

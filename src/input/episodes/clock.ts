@@ -14,6 +14,8 @@ import type { Panel } from './panel.js';
 const ENOUGH_TO_JUDGE = 20;
 const MOST_INCREMENTS = 100_000;
 const BELIEVABLE_GAP = 500;
+/** A spreadsheet's numbers for the days from 1927 to 2064. Those of R, SAS and Stata for recent years are here too. */
+const [FIRST_DAY, LAST_DAY] = [10_000, 60_000];
 const OTHER_STEPS =
   'If each row holds until a later step, name that column with --stop. Only if each row is one decision, however long it lasts, give --gaps ignore.';
 
@@ -33,7 +35,8 @@ export function placeInTime(panel: Panel, { steps, stops, options }: LogColumns,
   const { values, kind, span } = times ?? {};
   const findsGaps = options.gaps !== 'ignore';
   const usual = findsGaps ? (span ?? (kind === 'numbers' ? usualIncrement(panel, values!) : Infinity)) : Infinity;
-  countSteps(panel, values, usual);
+  const mayBeDays = !span && !options.gaps && !values?.some((time) => time < FIRST_DAY || time > LAST_DAY);
+  countSteps(panel, values, usual, mayBeDays);
   const column = (steps ?? stops)?.field.name;
   if (span) return { kind: 'spans', column, increment: kind === 'dates' ? span / DAY : span };
   if (options.wide || !steps) return { kind: steps ? 'periods' : 'file order' };
@@ -42,7 +45,12 @@ export function placeInTime(panel: Panel, { steps, stops, options }: LogColumns,
     : { kind: kind === 'numbers' ? 'order' : 'dates', column };
 }
 
-function countSteps({ start, marks, step, lines }: Panel, times: Float64Array | undefined, usual: number): void {
+function countSteps(
+  { start, marks, step, lines }: Panel,
+  times: Float64Array | undefined,
+  usual: number,
+  mayBeDays: boolean,
+): void {
   // A mistyped step would otherwise set the horizon.
   let longestGap = BELIEVABLE_GAP;
   for (let episode = 1; episode < start.length; episode++)
@@ -55,6 +63,13 @@ function countSteps({ start, marks, step, lines }: Panel, times: Float64Array | 
       if (elapsed !== 0) {
         // Rounding lets months and years differ in length.
         const advance = elapsed > usual ? Math.round(elapsed / usual) : 1;
+        if (advance > 1 && mayBeDays) {
+          throw lines.error(
+            `the steps look like a spreadsheet's day numbers, and this one is ${elapsed} after the last, where ${usual} is usual. ` +
+              'Give --gaps ignore if they are dates, which only order the rows, or --gaps censor if such a jump is a skipped visit.',
+            row,
+          );
+        }
         if (advance > longestGap) {
           throw lines.error(
             `this step comes after ${grouped(advance - 1)} skipped visits, far more than any episode has rows. Correct it. ${OTHER_STEPS}`,
