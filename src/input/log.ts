@@ -31,7 +31,7 @@ function logReading(options: LogOptions): Reading<Collector & { finish(): Assemb
       const wide = options.wide ? wideCollector(header, options) : undefined;
       const columns = wide?.columns ?? new LogColumns(header, options);
       const collector = wide ?? columns;
-      const totals = TotalRow.watch(header, columns);
+      const totals = TotalRow.watch(header, columns.episode?.fields[0]);
       return {
         add(cells, line) {
           totals?.add(cells[0], line);

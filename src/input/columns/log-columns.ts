@@ -55,7 +55,7 @@ export class LogColumns extends Decisions {
     if (cluster.length > 0) this.cluster = this.collect(new Ids(cluster, 'cluster'));
     this.collectRecorded(binnings);
     binnings.refuseUnused();
-    refuseOverlookedColumns(this);
+    refuseOverlookedColumns(this, episode[0], step);
   }
 
   private collectRecorded(binnings: Binnings): void {

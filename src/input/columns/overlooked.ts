@@ -2,7 +2,8 @@ import type { Row } from '../formats/batch.js';
 import { type Header, looseName } from '../formats/header.js';
 import { flagOf, type OptionName } from '../options.js';
 import { quoted } from '../wording.js';
-import type { LogColumns } from './log-columns.js';
+import type { Decisions } from './decisions.js';
+import type { Field } from './field.js';
 import { FILTERED } from './marks.js';
 
 const WEIGHT = /^(sampl(e|ing)|survey|svy|case|person|design|final|p)?(weights?|wts?|wgts?)$/;
@@ -10,8 +11,8 @@ const PROPENSITY =
   /^(action|logging|logged|behaviou?r)?(ps|pscores?|propensit(y|ies)(scores?)?)$|^(action|logging|logged|behaviou?r)prob(s|ability)?$/;
 
 /** Ignoring a column such as `done`, `episode_id` or `weight` would give a different answer without any error. */
-export function refuseOverlookedColumns(log: LogColumns): void {
-  const { header, options, episode, steps, terminal, truncated, hasNext } = log;
+export function refuseOverlookedColumns(decisions: Decisions, episode?: Field, step?: Field): void {
+  const { header, options, terminal, truncated, hasNext } = decisions;
   const refuse = (option: OptionName, pattern: RegExp, dismissal = '""'): void => {
     const name = header.names.find((text, column) => pattern.test(looseName(text)) && !header.used.has(column));
     if (name === undefined || options[option] !== undefined) return;
@@ -27,8 +28,7 @@ export function refuseOverlookedColumns(log: LogColumns): void {
   if (!truncated && terminal) refuse('terminal', /^dones?$/, terminal.name);
   refuse('weight', WEIGHT);
   refuse('propensity', PROPENSITY);
-  if (/^(t|time)?start(time)?$/.test(looseName(steps?.field.name ?? '')))
-    refuse('stop', /^(t|time)?stop(time)?$|^t?end$/);
+  if (/^(t|time)?start(time)?$/.test(looseName(step?.name ?? ''))) refuse('stop', /^(t|time)?stop(time)?$|^t?end$/);
   if (episode) return;
   if (!truncated) refuse('truncated', /^(timeouts?|truncateds|truncations?)$/);
   if (!hasNext && !terminal) refuse('nextState', /^next(state|obs|observation)s?$/);
@@ -42,8 +42,8 @@ export class TotalRow {
   private line: number | undefined;
 
   /** Absent where the first column has a meaning, as a state called "total" would. */
-  static watch(header: Header, { episode }: LogColumns): TotalRow | undefined {
-    const isId = episode?.fields[0].column === 0;
+  static watch(header: Header, episode?: Field): TotalRow | undefined {
+    const isId = episode?.column === 0;
     if (header.notation.separator === undefined || (header.used.has(0) && !isId)) return undefined;
     header.used.add(0);
     return new TotalRow();
@@ -54,7 +54,7 @@ export class TotalRow {
     this.line = isTotal && ++this.count === 1 ? line : undefined;
   }
 
-  refuse({ header, marks }: LogColumns): void {
+  refuse({ header, marks }: Decisions): void {
     if (this.line === undefined || marks.data[marks.length - 1] & FILTERED) return;
     throw header.error('this looks like a row of totals. Remove it or, if it is an episode, rename it.', this.line);
   }

@@ -2,8 +2,8 @@
 import { extent } from 'd3-array';
 
 import type { Covariate } from '../../model/episodes.js';
-import type { LabelColumn } from '../episodes/labels.js';
 import { canonicalLabel, folded } from '../values/text.js';
+import type { Bin } from '../values/value.js';
 import { counted, didYouMean, grouped, listed, quoted } from '../wording.js';
 import { applyCuts, cutsFor } from './bins.js';
 import type { Decisions } from './decisions.js';
@@ -11,7 +11,15 @@ import { MISSING } from './growable.js';
 import { ARRIVED, FILTERED, LEFT_OUT, missingValue, SKIPPED, TERMINAL } from './marks.js';
 import { MOST_FRACTIONS, type Variable } from './variable.js';
 
-/** One column of the state or action, with its level on each row and, if that is given, in the row's next state. */
+/** One of the columns that make up a state or an action. */
+export interface LabelColumn {
+  readonly name: string;
+  readonly levels: readonly string[];
+  /** For a binned column, the logged values behind each level. */
+  readonly bins?: readonly Bin[];
+}
+
+/** A column with its level on each row and, if that is given, in the row's next state. */
 export interface Part extends LabelColumn {
   readonly values: Int32Array;
   readonly next?: Int32Array;
@@ -32,24 +40,20 @@ export interface Shaped {
 export function markRows(decisions: Decisions): { states: Shaped[]; actions: Shaped[] } {
   const { options, lines } = decisions;
   const marks = decisions.marks.view();
-  const variables = [...decisions.states, ...decisions.actions];
-  const columns = variables.map((variable) => shaped(variable, decisions));
-  const [states, actions] = [columns.slice(0, decisions.states.length), columns.slice(decisions.states.length)];
-  for (const name of options.terminalStates ?? [])
-    markTerminalState(
-      decisions,
-      states.flatMap(({ part }) => part ?? []),
-      name,
-    );
+  const states = decisions.states.map((variable) => shaped(variable, decisions));
+  const actions = decisions.actions.map((variable) => shaped(variable, decisions));
+  const parts = states.flatMap(({ part }) => part ?? []);
+  for (const name of options.terminalStates ?? []) markTerminalState(decisions, parts, name);
 
-  columns.forEach(({ part }, at) => {
+  const skipMissing = ({ part }: Shaped, message: string): void => {
     for (let row = part?.values.indexOf(MISSING) ?? -1; row >= 0; row = part!.values.indexOf(MISSING, row + 1)) {
       if (marks[row] & LEFT_OUT) continue;
-      if (!options.dropMissing)
-        throw lines.error(missingValue(variables[at].field, at < states.length ? 'state' : 'action'), row);
+      if (!options.dropMissing) throw lines.error(message, row);
       marks[row] |= SKIPPED;
     }
-  });
+  };
+  decisions.states.forEach(({ field }, at) => skipMissing(states[at], missingValue(field, 'state')));
+  decisions.actions.forEach(({ field }, at) => skipMissing(actions[at], missingValue(field, 'action')));
   if (options.terminalStates && options.rewardTiming !== 'end') refuseArrivalRewards(decisions);
   return { states, actions };
 }

@@ -1,12 +1,4 @@
-import type { Bin } from '../values/value.js';
-
-/** One of the columns that make up a state or an action. */
-export interface LabelColumn {
-  readonly name: string;
-  readonly levels: readonly string[];
-  /** For a binned column, the logged values behind each level. */
-  readonly bins?: readonly Bin[];
-}
+import type { LabelColumn } from '../columns/parts.js';
 
 /** A column together with its level in each state, or in each action. */
 export interface Component extends LabelColumn {
