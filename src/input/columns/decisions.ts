@@ -10,7 +10,7 @@ import { Growable } from './growable.js';
 import { Levels } from './levels.js';
 import { Lines } from './lines.js';
 import { FILTERED, missingValue, SKIPPED, TERMINAL, TRUNCATED } from './marks.js';
-import { Quantity, Variable } from './variable.js';
+import { Quantity, VariableColumn } from './variable.js';
 
 /** A row that a column is not given has a missing value there. */
 interface Column {
@@ -21,15 +21,15 @@ interface Column {
 export class Decisions {
   readonly lines: Lines;
   readonly marks = new Growable(Uint8Array);
-  readonly states: readonly Variable[];
-  readonly actions: readonly Variable[];
+  readonly states: readonly VariableColumn[];
+  readonly actions: readonly VariableColumn[];
   readonly reward: Quantity;
   readonly terminal?: Field;
   readonly truncated?: Field;
   /** How many rows have passed the filters. */
   screenedIn = 0;
   private readonly filters: readonly Field[];
-  private readonly nextStates: readonly Variable[];
+  private readonly nextStates: readonly VariableColumn[];
   private readonly columns: Column[] = [];
   /** Those that are read on filtered rows too, because they tell the rows around them something. */
   private readonly telling: Column[] = [];
@@ -55,12 +55,12 @@ export class Decisions {
     this.reward = this.collect(new Quantity(reward), options.rewardTiming === 'end');
     this.actions = actions.map((field) => {
       const levels = new Levels(field, LIMITS.actions);
-      return this.collect(new Variable(field, binningOf(field.name), 'labels', levels), options.previousAction);
+      return this.collect(new VariableColumn(field, binningOf(field.name), 'labels', levels), options.previousAction);
     });
     this.states = states.map((field) => this.collect(this.stateVariable(field), !!options.terminalStates));
     this.nextStates = next.map((field, at) => {
       const state = this.states[at];
-      return (state.next = new Variable(field, state.binning, state.holds, state.levels));
+      return (state.next = new VariableColumn(field, state.binning, state.holds, state.levels));
     });
     this.terminal = fieldOf(header, options, 'terminal');
     this.truncated = fieldOf(header, options, 'truncated');
@@ -78,9 +78,9 @@ export class Decisions {
     return column;
   }
 
-  stateVariable(field: Field): Variable {
+  stateVariable(field: Field): VariableColumn {
     const unbinned = this.options.fit === 'tables' ? 'labels' : 'labels unless continuous';
-    return new Variable(field, this.binningOf(field.name), unbinned);
+    return new VariableColumn(field, this.binningOf(field.name), unbinned);
   }
 
   /** `FILTERED`, `SKIPPED` if a filter cannot tell for a missing value, or 0. */

@@ -9,7 +9,7 @@ import { type Field, fieldOf, fieldsOf, listedItems, resolveField } from './fiel
 import { Ids } from './ids.js';
 import { refuseOverlookedColumns } from './overlooked.js';
 import { Steps } from './steps.js';
-import { Quantity, Variable } from './variable.js';
+import { Quantity, VariableColumn } from './variable.js';
 
 const WEIGHT = { holds: (value: number) => value >= 0, text: 'a sampling weight must be 0 or more' };
 const PROPENSITY = {
@@ -25,14 +25,14 @@ export class LogColumns extends Decisions {
   readonly cluster?: Ids;
   readonly weight?: Quantity;
   readonly propensity?: Quantity;
-  readonly lags: readonly Variable[];
+  readonly lags: readonly VariableColumn[];
   /** The covariates, benchmarks and policy columns. One column may be all three. */
-  readonly recorded: Variable[] = [];
-  readonly covariates: Variable[] = [];
+  readonly recorded: VariableColumn[] = [];
+  readonly covariates: VariableColumn[] = [];
   /** For each `--benchmark`, the columns that it lists. */
-  readonly benchmarks: Variable[][] = [];
+  readonly benchmarks: VariableColumn[][] = [];
   /** The columns that policies name, by those names. */
-  readonly policyColumns = new Map<string, Variable>();
+  readonly policyColumns = new Map<string, VariableColumn>();
 
   constructor(header: Header, options: LogOptions) {
     const binnings = new Binnings(options.bins);
@@ -60,14 +60,14 @@ export class LogColumns extends Decisions {
 
   private collectRecorded(binnings: Binnings): void {
     const { header, options } = this;
-    const recorded = (field: Field, binning?: Binning): Variable => {
-      const variable = new Variable(field, binning, 'numbers unless text');
+    const recorded = (field: Field, binning?: Binning): VariableColumn => {
+      const variable = new VariableColumn(field, binning, 'numbers unless text');
       this.recorded.push(variable);
       return this.collect(variable);
     };
-    const covariate = (name: string): Variable | undefined =>
+    const covariate = (name: string): VariableColumn | undefined =>
       this.covariates.find(({ field }) => folded(field.name) === folded(name));
-    const benchmark = (field: Field): Variable => recorded(field, binnings.for(field.name));
+    const benchmark = (field: Field): VariableColumn => recorded(field, binnings.for(field.name));
 
     for (const field of fieldsOf(header, options, 'covariates')) {
       this.refuseAsCovariate(field, '--covariates');

@@ -4,7 +4,7 @@ import type { Field } from './field.js';
 export const TERMINAL = 1;
 export const TRUNCATED = 2;
 /** Its subject was lost to follow-up before its reward was known. */
-export const LOST = 4;
+export const OUTCOME_LOST = 4;
 export const FILTERED = 8;
 /** Left out for a missing value. */
 export const SKIPPED = 16;

@@ -7,7 +7,7 @@ import { labelValue } from '../values/text.js';
 import { quoted } from '../wording.js';
 import { numbersThenText } from './levels.js';
 import { ambiguousDate, dateOrders } from './steps.js';
-import type { Variable } from './variable.js';
+import type { VariableColumn } from './variable.js';
 
 /** With more distinct numbers than this, a column is taken to be a measurement. */
 export const MOST_NUMERIC_LEVELS = 10;
@@ -17,7 +17,7 @@ export interface Measured extends Feature {
 }
 
 /** Numbers, dates or categories. Categories are in label order, which no shuffling of rows changes. */
-export function measured(variable: Variable, rows: number, options: LogOptions): Measured {
+export function measured(variable: VariableColumn, rows: number, options: LogOptions): Measured {
   const { name } = variable.field;
   const { labels } = variable.levels;
   if (labels.length === 0) return { name, values: variable.numbers.view(rows) };
@@ -41,7 +41,7 @@ export function distinctNumbers(values: Float64Array, most: number): number[] {
 }
 
 /** A few numbers among texts are categories too. */
-function numbersAmongTexts(variable: Variable): number[] {
+function numbersAmongTexts(variable: VariableColumn): number[] {
   const { labels } = variable.levels;
   const word = labels.findIndex((label) => !/^\d+$/.test(label));
   const most = word < 0 ? LIMITS.states : Math.max(MOST_NUMERIC_LEVELS, labels.length);
@@ -51,7 +51,7 @@ function numbersAmongTexts(variable: Variable): number[] {
 }
 
 /** Each text as days from 1970, if they are dates. */
-function daysOf({ field, levels }: Variable, options: LogOptions): number[] | undefined {
+function daysOf({ field, levels }: VariableColumn, options: LogOptions): number[] | undefined {
   const { labels, firstSeen } = levels;
   const dates = labels.map((label) => readDate(label));
   const other = dates.indexOf(undefined);

@@ -9,7 +9,7 @@ import { applyCuts, cutsFor } from './bins.js';
 import type { Decisions } from './decisions.js';
 import { MISSING } from './growable.js';
 import { ARRIVED, FILTERED, LEFT_OUT, missingValue, SKIPPED, TERMINAL } from './marks.js';
-import { MOST_FRACTIONS, type Variable } from './variable.js';
+import { MOST_FRACTIONS, type VariableColumn } from './variable.js';
 
 /** One of the columns that make up a state or an action. */
 export interface LabelColumn {
@@ -25,7 +25,7 @@ export interface Part extends LabelColumn {
   readonly next?: Int32Array;
 }
 
-export interface Exact extends Covariate {
+export interface ExactValues extends Covariate {
   /** In the next state, for a column that is not binned. */
   readonly next?: Float64Array;
 }
@@ -33,7 +33,7 @@ export interface Exact extends Covariate {
 /** A column of labels has only a `part`, a continuous one only its `exact` numbers, and a binned one both. */
 export interface Shaped {
   readonly part?: Part;
-  readonly exact?: Exact;
+  readonly exact?: ExactValues;
 }
 
 /** Shapes the state and the action, and marks the rows that are in a terminal state or lack a label. */
@@ -58,7 +58,7 @@ export function markRows(decisions: Decisions): { states: Shaped[]; actions: Sha
   return { states, actions };
 }
 
-export function shaped(variable: Variable, { marks, screenedIn }: Decisions): Shaped {
+export function shaped(variable: VariableColumn, { marks, screenedIn }: Decisions): Shaped {
   const { field, binning, levels, codes, next } = variable;
   const [{ name }, rows] = [field, marks.length];
   if (binning === 'none' || (!binning && !looksContinuous(variable, screenedIn))) {
@@ -85,13 +85,13 @@ export function shaped(variable: Variable, { marks, screenedIn }: Decisions): Sh
 }
 
 /** Measurements hardly repeat, so as labels they would give states that are each seen about once. */
-function looksContinuous({ levels: { numbers, fractions } }: Variable, rows: number): boolean {
+function looksContinuous({ levels: { numbers, fractions } }: VariableColumn, rows: number): boolean {
   const [least = 0, greatest = 0] = extent(numbers);
   const scattered = numbers.length > 100 && greatest - least > 5 * numbers.length;
   return fractions > MOST_FRACTIONS || (numbers.length > rows / 2 && (fractions >= 20 || scattered));
 }
 
-function needsBins({ field: { name, column }, levels }: Variable, rows: number): Error {
+function needsBins({ field: { name, column }, levels }: VariableColumn, rows: number): Error {
   const handle = column < 0 && !/^\w+$/.test(name) ? 'NAME' : name;
   const naming = handle === name ? '' : ' (after naming it, as in NAME=expression)';
   return levels.fault(

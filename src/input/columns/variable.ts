@@ -9,15 +9,15 @@ import { Levels } from './levels.js';
 /** A column with more fractional values than this is continuous, however many rows there are. */
 export const MOST_FRACTIONS = 1000;
 
-export type Holds = 'labels' | 'numbers' | 'labels unless continuous' | 'numbers unless text';
+type Holds = 'labels' | 'numbers' | 'labels unless continuous' | 'numbers unless text';
 
 /** Collects a column of which each row holds a label, a number or nothing. */
-export class Variable {
+export class VariableColumn {
   readonly holds: Holds;
   readonly codes = new Growable(Int32Array);
   readonly numbers = new Growable(Float64Array);
   /** The same column of the next state, where the file has one. */
-  next?: Variable;
+  next?: VariableColumn;
 
   constructor(
     readonly field: Field,

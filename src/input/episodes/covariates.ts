@@ -5,7 +5,7 @@ import { MISSING } from '../columns/growable.js';
 import type { LogColumns } from '../columns/log-columns.js';
 import { LEFT_OUT } from '../columns/marks.js';
 import { distinctNumbers, type Measured, MOST_NUMERIC_LEVELS } from '../columns/measure.js';
-import type { Variable } from '../columns/variable.js';
+import type { VariableColumn } from '../columns/variable.js';
 import { folded, labelValue } from '../values/text.js';
 import { counted, quoted } from '../wording.js';
 import { type Component, inOrderOfAppearance } from './labels.js';
@@ -17,7 +17,7 @@ const FEWEST_IDS = 20;
 const MOST_POLICY_VALUES = 100;
 const QUARTILES = { quantiles: 4 };
 
-type Recorded = ReadonlyMap<Variable, Measured>;
+type Recorded = ReadonlyMap<VariableColumn, Measured>;
 
 /** Those that were named, then the numbers behind the state's columns. The first of each name is kept. */
 export function covariatesOf(panel: Panel, log: LogColumns, recorded: Recorded): Covariate[] {
@@ -39,7 +39,7 @@ export function covariatesOf(panel: Panel, log: LogColumns, recorded: Recorded):
 
 /** A list of covariates is one benchmark. In any other list, each column is its own. */
 export function benchmarkColumns(
-  group: readonly Variable[],
+  group: readonly VariableColumn[],
   recorded: Recorded,
   covariates: readonly Covariate[],
 ): BenchmarkColumn[] {
@@ -53,7 +53,7 @@ export function benchmarkColumns(
   return [inLevels(group[0], recorded.get(group[0])!)];
 }
 
-function inLevels({ field, binning }: Variable, { name, values, levels }: Feature): BenchmarkColumn {
+function inLevels({ field, binning }: VariableColumn, { name, values, levels }: Feature): BenchmarkColumn {
   const distinct = distinctNumbers(values, levels ? Infinity : MOST_NUMERIC_LEVELS);
   if (distinct.length === 0)
     throw field.header.error(`--benchmark ${quoted(name)} has no values. Name another column.`);

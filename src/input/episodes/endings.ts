@@ -7,7 +7,7 @@ import {
   ARRIVED,
   FILTERED,
   LEFT_OUT,
-  LOST,
+  OUTCOME_LOST,
   SKIPPED,
   TERMINAL,
   TRUNCATED,
@@ -32,7 +32,7 @@ export function lastRowsEnd({ start, marks, lines }: Panel, log: LogColumns): bo
   if (options.episodeEnd) return options.episodeEnd === 'terminal';
   const long = start.findIndex((first, episode) => start[episode + 1] - first > 1);
   // A column that only says who was lost to follow-up does not say why the others stop.
-  const truncates = log.truncated && !anyMarked(marks, LOST);
+  const truncates = log.truncated && !anyMarked(marks, OUTCOME_LOST);
   const flagged = log.terminal ?? (truncates || options.terminalStates?.length);
   if (flagged || log.hasNext || options.rewardTiming === 'end') return false;
   if (long < 0) return true;
@@ -68,7 +68,7 @@ export function linkRows({ start, marks, step, states, lines }: Panel, endsIfLas
     const arrives = arrival >= 0 && step[arrival] === step[previous] + 1;
     const isLast = step[previous] === step[end - 1];
     const ends = marks[previous] & TERMINAL || arrives || (endsIfLast && isLast && !(marks[previous] & TRUNCATED));
-    if (marks[previous] & LOST) next[previous] = CENSORED;
+    if (marks[previous] & OUTCOME_LOST) next[previous] = CENSORED;
     else if (ends) next[previous] = END;
     else if (next[previous] < 0) next[previous] = CENSORED;
     if (next[previous] === CENSORED && !isLast) gaps++;

@@ -1,7 +1,7 @@
 import { indices, sortByKey } from '../../model/sort.js';
 import type { Ids } from '../columns/ids.js';
 import type { LogColumns } from '../columns/log-columns.js';
-import { anyMarked, ARRIVED, LEFT_OUT, LOST, TERMINAL, TRUNCATED } from '../columns/marks.js';
+import { anyMarked, ARRIVED, LEFT_OUT, OUTCOME_LOST, TERMINAL, TRUNCATED } from '../columns/marks.js';
 import type { Times } from '../columns/steps.js';
 import type { Panel } from './panel.js';
 
@@ -42,7 +42,7 @@ function splitFlatLog(
   const { steps, stops, hasNext } = log;
   // A flag for those whose outcome is unknown does not make one episode of all the rows between them.
   const dropsOut = (mark: number, row: number): unknown =>
-    mark & TRUNCATED && (mark & LOST || (!(mark & LEFT_OUT) && Number.isNaN(reward[row])));
+    mark & TRUNCATED && (mark & OUTCOME_LOST || (!(mark & LEFT_OUT) && Number.isNaN(reward[row])));
   const flagged = log.terminal !== undefined || (log.truncated !== undefined && !marks.some(dropsOut));
   const arrivals = anyMarked(marks, ARRIVED);
   const single = (!flagged && !hasNext && !arrivals) || (stops !== undefined && !steps);

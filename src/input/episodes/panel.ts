@@ -3,7 +3,7 @@ import type { Decisions } from '../columns/decisions.js';
 import type { Numbers } from '../columns/growable.js';
 import type { Lines } from '../columns/lines.js';
 import { anyMarked, LEFT_OUT } from '../columns/marks.js';
-import { type Exact, markRows } from '../columns/parts.js';
+import { type ExactValues, markRows } from '../columns/parts.js';
 import { Space } from './space.js';
 
 /** A value for each row and, for a state, one for the row's next state. */
@@ -27,7 +27,7 @@ export class Panel {
   readonly states: Space;
   readonly actions: Space;
   /** The numbers behind the state's binned and continuous columns. */
-  readonly exact: Exact[];
+  readonly exact: ExactValues[];
   private readonly columns: Column[] = [];
 
   constructor(decisions: Decisions) {

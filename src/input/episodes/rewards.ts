@@ -4,7 +4,7 @@ import {
   ARRIVED,
   FILTERED,
   LEFT_OUT,
-  LOST,
+  OUTCOME_LOST,
   missingValue,
   SKIPPED,
   TERMINAL,
@@ -22,7 +22,7 @@ export function markBlankRewards({ marks, reward }: Panel, { dropMissing }: LogO
   for (let row = 0; row < marks.length; row++) {
     if (!Number.isNaN(reward[row]) || marks[row] & LEFT_OUT) continue;
     if (marks[row] & TRUNCATED) {
-      marks[row] |= LOST;
+      marks[row] |= OUTCOME_LOST;
       reward[row] = 0;
     } else if (dropMissing) marks[row] |= SKIPPED;
   }
@@ -76,7 +76,7 @@ function refuseRepeatedOutcome({ start, marks, reward, lines }: Panel): void {
   for (let episode = 0; episode + 1 < start.length; episode++) {
     let first = -1;
     for (let row = start[episode]; row < start[episode + 1]; row++) {
-      if (marks[row] & (LEFT_OUT | LOST)) continue;
+      if (marks[row] & (LEFT_OUT | OUTCOME_LOST)) continue;
       if (first < 0) first = row;
       else if (reward[row] !== reward[first]) return;
       else if (example < 0 && reward[row] !== 0) example = row;
@@ -134,7 +134,7 @@ function payAtEnd(panel: Panel, decisions: Decisions): void {
     }
     for (let row = first; row < last; row++) reward[row] = 0;
     reward[last] = isLost ? 0 : outcome;
-    marks[last] |= isLost ? LOST : TERMINAL;
+    marks[last] |= isLost ? OUTCOME_LOST : TERMINAL;
     if (isLost) lost++;
     else paid++;
   }
@@ -151,5 +151,5 @@ function isNote({ marks, step }: Panel, row: number, end: number): boolean {
 
 /** 1 for each row whose reward is unknown, if there is any. */
 export function lostRows({ marks }: Panel): Uint8Array | undefined {
-  return anyMarked(marks, LOST) ? marks.map((mark) => (mark & LOST ? 1 : 0)) : undefined;
+  return anyMarked(marks, OUTCOME_LOST) ? marks.map((mark) => (mark & OUTCOME_LOST ? 1 : 0)) : undefined;
 }

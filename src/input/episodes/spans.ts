@@ -1,6 +1,6 @@
 import { MISSING } from '../columns/growable.js';
 import type { LogColumns } from '../columns/log-columns.js';
-import { LEFT_OUT, LOST, TERMINAL, TRUNCATED } from '../columns/marks.js';
+import { LEFT_OUT, OUTCOME_LOST, TERMINAL, TRUNCATED } from '../columns/marks.js';
 import type { Times } from '../columns/steps.js';
 import { LIMITS } from '../limits.js';
 import { DAY } from '../values/dates.js';
@@ -76,7 +76,7 @@ function countSpanned(
 function deferToLastStep({ marks, reward, states }: Panel, source: Int32Array, nothing: number): void {
   for (let row = 0; row + 1 < source.length; row++) {
     if (source[row] !== source[row + 1]) continue;
-    marks[row] &= ~(TERMINAL | TRUNCATED | LOST);
+    marks[row] &= ~(TERMINAL | TRUNCATED | OUTCOME_LOST);
     reward[row] = nothing;
     if (states.next) states.next[row] = MISSING;
   }
