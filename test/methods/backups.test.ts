@@ -133,7 +133,37 @@ for (const Kernel of [PartitionFill, BranchFill]) {
   });
 }
 
-test('the two kernels agree on a table so large that most running sums are not kept', (t) => {
+test('the two kernels agree through ties, outliers, no room and any surplus, and on the worst law', (t) => {
+  eachSeed('awkward knapsacks', 200, (random, seed) => {
+    const rewardOf = [() => integer(random, 0, 3), () => random.double(), () => 1 / random.double() ** 2][seed % 3];
+    const rows = tabulated(integer(random, 1, 300), () => [0, 0, rewardOf(), integer(random, END, 3)]);
+    const model = modelOf([...rows, [3, 1, 0, END]]);
+    const { chosen } = selectionAt(model, everywhere(model, [1, 0]), {}, 0);
+    const posterior = Float64Array.of(seed % 7 ? random.double() : 0);
+    const prior = seed % 5 ? Float64Array.of(random.double()) : posterior;
+    const surplus = Float64Array.of(seed % 4 ? 0 : 2 * random.double() - 1);
+    const [sign, delta] = [random.double() < 0.5 ? 1 : -1, random.double() < 0.5 ? Infinity : 3];
+    const kernels = [PartitionFill, BranchFill].map(
+      (Kernel) => new Kernel(chosen, sign, { prior, posterior, surplus }, delta),
+    );
+    for (const spread of [0, 1, 1, 100, 0, 0.01]) {
+      const future = new Float64Array(model.stateCount + STATE_OFFSET).map(() => spread * integer(random, -2, 2));
+      const [expected, actual] = kernels.map((kernel) => {
+        const [q, law] = [new Float64Array(1), new Float64Array(future.length)];
+        kernel.run(future, q);
+        kernel.follow(0, 1, law);
+        const total = law.reduce((sum, mass) => sum + mass);
+        near(t, total, 1 + surplus[0], 1e-10);
+        return { q: q[0], later: law.reduce((sum, mass, slot) => sum + mass * future[slot], 0) };
+      });
+      near(t, actual.q, expected.q, 1e-9 * (1 + Math.abs(expected.q)));
+      // With ties, the worst law is not unique.
+      if (seed % 3 > 0) near(t, actual.later, expected.later, 1e-8);
+    }
+  });
+});
+
+test('the two kernels agree on a table of a million distinct rewards', (t) => {
   eachSeed('blocks', 1, (random) => {
     const size = 1_200_000;
     const column = (least, greatest) => new Int32Array(size).map(() => integer(random, least, greatest));

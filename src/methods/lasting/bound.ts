@@ -112,7 +112,7 @@ export const inspectLasting: Inspect = (model, policy, objective, confounding, s
   for (const { input, laws } of stepsBack(plan, query)) {
     first = laws;
     const at = { step: input.step, future: meanReturns(input.later, plan.discount), values: meanReturns(laws) };
-    see(at, { current: input, sign: plan.sign });
+    see(at);
   }
   return { value: plan.sign * startMean(model, first) };
 };

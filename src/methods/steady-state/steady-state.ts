@@ -4,13 +4,16 @@ import type { Policy } from '../../model/policy.js';
 import type { Model } from '../../model/table.js';
 import { chainOf } from './chain.js';
 import { type Constraint, linearSolver } from '../linear-program.js';
-import { PolicyStepper } from '../tables/policy-stepper.js';
-import { type Objective, type Side, signOf } from '../../model/objective.js';
-import type { Confounding } from '../tables/problem.js';
-import { CENSORED_SLOT, END_SLOT, STATE_OFFSET, worstSeen } from '../tables/branches.js';
-import { stepWitness, trueLaw } from '../tables/witness.js';
+import { type Objective, type Side, type Sign, signOf } from '../../model/objective.js';
+import { branchesOf, CENSORED_SLOT, END_SLOT, STATE_OFFSET, worstSeen } from '../tables/branches.js';
+import { type ConfoundingLimits, steadyStep } from '../tables/problem.js';
+import { type Selection, selectionAt } from '../tables/selection.js';
+import { PlainBackup } from '../tables/backups/plain.js';
+import { anyConfounderTilts, tiltedBackup } from '../tables/backups/tilted.js';
 
 const TOLERANCE = 1e-9;
+const ENDLESS = { horizon: Infinity, discount: 1 };
+const USE_HORIZON = 'Give a horizon instead, which may be inf with a discount below 1';
 const FREE = { low: -Infinity, high: Infinity };
 
 /**
@@ -24,13 +27,17 @@ const FREE = { low: -Infinity, high: Infinity };
 export async function steadyStateBound(
   model: Model,
   policy: Policy,
-  confounding: Confounding,
+  limits: ConfoundingLimits,
   side: Side = 'lower',
   { minCount, resampled = false }: Pick<Objective, 'minCount' | 'resampled'> = {},
 ): Promise<number> {
   const sign = signOf(side);
-  const stepper = new PolicyStepper(model, policy, { horizon: Infinity, discount: 1, minCount }, confounding, sign);
-  const slots = steadySlots(model, stepper, resampled);
+  if (model.time !== 'pooled')
+    throw refusal('each step has its own table', 'Set time to "pooled" if all steps are alike');
+  if (steadyStep(policy, ENDLESS, limits) > 0) throw refusal('the policy or the confounding changes with the step');
+  const selection = selectionAt(model, policy, { minCount }, 0);
+  const slots = steadySlots(model, selection, resampled);
+  const worstMoves = worstMover(selection, slots, limits, sign);
   const [table] = model.tables;
   const scale = table.reward.reduce((largest, reward) => Math.max(largest, Math.abs(reward)), 0) || 1;
   const minimise = await linearSolver();
@@ -43,82 +50,90 @@ export async function steadyStateBound(
   let bias = new Float64Array(gainVariable);
   for (let gain = Infinity; ;) {
     const known = constraints.size;
-    const gap = stepper.backUp({ step: 0, future: bias, values: new Float64Array(bias.length), worst: 0 });
     let certified = Infinity;
-    for (const [slot, { reward, law }] of worstLaws(stepper, slots, bias)) {
-      const allowed = [...law].reduce((sum, [next, mass]) => sum + mass * bias[next], reward - bias[slot]);
+    for (const [slot, { value, law }] of worstMoves(bias)) {
+      const allowed = value - bias[slot];
       certified = Math.min(certified, allowed);
       if (allowed >= gain - TOLERANCE * scale) continue;
+      const reward = [...law].reduce((rest, [next, mass]) => rest - mass * bias[next], value);
       law.set(slot, (law.get(slot) ?? 0) - 1);
       const terms = [...law].filter(([, mass]) => Math.abs(mass) > 1e-14);
       const constraint = { terms: [...terms, [gainVariable, -1] as const], low: -reward / scale, high: Infinity };
-      constraints.set(JSON.stringify(constraint), constraint);
+      // A law that comes up again differs only by rounding.
+      const key = [slot, constraint.low, ...terms.flat()].map((part) => Math.round(1e12 * part)).join();
+      constraints.set(key, constraint);
     }
     // Any h certifies the least of its differences, whatever the solver's own tolerances.
-    if (constraints.size === known) return sign * (certified - gap) + 0;
+    if (constraints.size === known) return sign * certified + 0;
     const { solution } = minimise({ cost, variables, constraints: [...constraints.values()] });
     gain = scale * solution[gainVariable];
     bias = bias.map((_, slot) => scale * solution[slot]);
   }
 }
 
+function refusal(cause: string, remedy = USE_HORIZON): InputError {
+  return new InputError(`The steady-state bound has no meaning here: ${cause}. ${remedy}.`);
+}
+
 /** The slots that the policy can reach, if they make up a chain with one long-run behaviour. */
-function steadySlots(model: Model, stepper: PolicyStepper, resampled: boolean): number[] {
-  const refuse = (cause: string, remedy: string): InputError =>
-    new InputError(`The steady-state bound has no meaning here: ${cause}. ${remedy}.`);
-  const useHorizon = 'Give a horizon instead, which may be inf with a discount below 1';
-  if (model.time !== 'pooled')
-    throw refuse('each step has its own table', 'Set time to "pooled" if all steps are alike');
-  if (stepper.steadyFrom > 0) throw refuse('the policy or the confounding changes with the step', useHorizon);
-  const { reachable, hasOneClass } = chainOf(model, stepper.scope(0));
+function steadySlots(model: Model, selection: Selection, resampled: boolean): number[] {
+  const { reachable, hasOneClass } = chainOf(model, selection);
   if (reachable.length > LIMITS.steadyStates) {
     throw new InputError(
-      `The policy reaches ${reachable.length} states, past the steady-state limit of ${LIMITS.steadyStates}. ${useHorizon}.`,
+      `The policy reaches ${reachable.length} states, past the steady-state limit of ${LIMITS.steadyStates}. ${USE_HORIZON}.`,
     );
   }
   // A resample may fall apart by chance. The program then takes its worst part, which only widens the interval.
   if (resampled) return reachable;
-  if (reachable.includes(END_SLOT)) throw refuse('episodes end, so no reward goes on for ever', useHorizon);
-  if (!hasOneClass) throw refuse('the policy can get trapped in more than one separate set of states', useHorizon);
+  if (reachable.includes(END_SLOT)) throw refusal('episodes end, so no reward goes on for ever');
+  if (!hasOneClass) throw refusal('the policy can get trapped in more than one separate set of states');
   return reachable;
 }
 
+/** One step from a slot: the mean of reward + h(next), and the chance of each next slot. */
 interface Move {
-  reward: number;
-  /** The chance of each next slot. */
+  value: number;
   readonly law: Map<number, number>;
 }
 
-/** Each slot's expected reward and next slot under the worst law for `bias`, which `stepper` has just backed up. */
-function worstLaws(stepper: PolicyStepper, slots: readonly number[], bias: Float64Array): Map<number, Move> {
-  const { sign } = stepper;
-  const { chosen, logged, states, unseen, meetsNoData } = stepper.scope(0);
-  const { table } = chosen;
-  const moves = new Map(slots.map((slot) => [slot, { reward: 0, law: new Map<number, number>() }]));
-  const add = (slot: number, outcome: number, mass: number): void => {
-    const move = moves.get(slot);
-    if (!move || mass === 0) return;
-    const next = table.next[outcome] + STATE_OFFSET;
-    move.reward += mass * sign * table.reward[outcome];
-    move.law.set(next, (move.law.get(next) ?? 0) + mass);
-  };
-  moves.get(END_SLOT)?.law.set(END_SLOT, 1);
-  const witnesses = stepWitness(stepper, bias);
-  chosen.pair.forEach((pair, row) => {
-    trueLaw(witnesses[row]).forEach((mass, i) => {
-      add(chosen.state[row] + STATE_OFFSET, table.pairStart[pair] + i, chosen.weight[row] * mass);
-    });
-  });
-  logged.pair.forEach((pair, row) => {
-    for (let i = table.pairStart[pair]; i < table.pairStart[pair + 1]; i++) {
-      add(logged.state[row] + STATE_OFFSET, i, logged.weight[row] * logged.table.probability[i]);
+/** Gives each slot's move under the law that is worst for some h. */
+function worstMover(
+  { chosen, logged, states, unseen, meetsNoData }: Selection,
+  slots: readonly number[],
+  { gamma, delta = Infinity }: ConfoundingLimits,
+  sign: Sign,
+): (bias: Float64Array) => Map<number, Move> {
+  const backups = [
+    { rows: chosen, backup: tiltedBackup(chosen, sign, anyConfounderTilts(chosen, gamma), delta) },
+    { rows: logged, backup: new PlainBackup(logged, sign) },
+  ];
+  return (bias) => {
+    const moves = new Map(slots.map((from) => [from, { value: 0, law: new Map<number, number>() }]));
+    const add = (from: number, chance: number, value: number, law: [number, number][]): void => {
+      const move = moves.get(from);
+      if (!move) return;
+      move.value += chance * value;
+      for (const [to, mass] of law) move.law.set(to, (move.law.get(to) ?? 0) + chance * mass);
+    };
+    add(END_SLOT, 1, bias[END_SLOT], [[END_SLOT, 1]]);
+    const masses = new Float64Array(bias.length);
+    for (const { rows, backup } of backups) {
+      const q = new Float64Array(rows.pair.length);
+      backup.run(bias, q);
+      const { pairStart, slot } = branchesOf(rows.table);
+      rows.pair.forEach((pair, row) => {
+        const entered = [...slot.subarray(pairStart[pair], pairStart[pair + 1])];
+        for (const to of entered) masses[to] = 0;
+        backup.follow(row, 1, masses);
+        const law = entered.map((to): [number, number] => [to, masses[to]]);
+        add(rows.state[row] + STATE_OFFSET, rows.weight[row], q[row], law);
+      });
     }
-  });
-  if (meetsNoData) {
-    const value = worstSeen(table, sign, bias).value;
-    const worst = table.reward.findIndex((reward, i) => sign * reward + bias[table.next[i] + STATE_OFFSET] === value);
-    add(CENSORED_SLOT, worst, 1);
-    states.forEach((state, index) => add(state + STATE_OFFSET, worst, unseen[index]));
-  }
-  return moves;
+    if (meetsNoData) {
+      const worst = worstSeen(logged.table, sign, bias);
+      add(CENSORED_SLOT, 1, worst.value, [[worst.slot, 1]]);
+      states.forEach((state, index) => add(state + STATE_OFFSET, unseen[index], worst.value, [[worst.slot, 1]]));
+    }
+    return moves;
+  };
 }

@@ -1,7 +1,7 @@
 import type { Policy } from '../../model/policy.js';
 import type { Model } from '../../model/table.js';
 import { STATE_OFFSET } from './branches.js';
-import { PolicyStepper } from './policy-stepper.js';
+import { PolicyStepper, type RowValues } from './policy-stepper.js';
 import { type Objective, type Range, type Side, signOf } from '../../model/objective.js';
 import type { Confounding } from './problem.js';
 import type { Bound } from '../method.js';
@@ -26,7 +26,7 @@ export function bounds(model: Model, policy: Policy, objective: Objective, confo
 }
 
 /**
- * `bound`, showing each step to `inspect` just after it is backed up, with the rewards negated for an upper bound. No
+ * `bound`, showing each step to `see` just after it is backed up, with the rewards negated for an upper bound. No
  * step of a finite horizon is skipped. An endless one shows its steady step many times over.
  */
 export function inspectBound(
@@ -35,18 +35,11 @@ export function inspectBound(
   objective: Objective,
   confounding: Confounding,
   side: Side,
-  inspect: (step: Step, stepper: PolicyStepper, gap: number) => void,
+  see: (step: Step, chosen: RowValues) => void,
 ): Bound {
   const stepper = new PolicyStepper(model, policy, objective, confounding, signOf(side));
-  return recurse(model, objective, stepper.sign, {
-    steadyFrom: objective.horizon < Infinity ? Infinity : stepper.steadyFrom,
-    scope: (step) => stepper.scope(step),
-    backUp(step) {
-      const gap = stepper.backUp(step);
-      inspect(step, stepper, gap);
-      return gap;
-    },
-  });
+  if (objective.horizon < Infinity) stepper.steadyFrom = Infinity;
+  return recurse(model, objective, signOf(side), stepper, (step) => see(step, stepper.chosen));
 }
 
 /** The bounds for an episode that starts in each state; NaN for a state in which the first step's table has no decision. */

@@ -8,6 +8,16 @@ export const STATE_OFFSET = -CENSORED;
 export const CENSORED_SLOT = CENSORED + STATE_OFFSET;
 export const END_SLOT = END + STATE_OFFSET;
 
+/** An outcome's reward, negated for an upper bound, plus the value of where it leads. */
+export function outcomeValue(
+  { reward, next }: OutcomeTable,
+  outcome: number,
+  sign: Sign,
+  future: Float64Array,
+): number {
+  return sign * reward[outcome] + future[next[outcome] + STATE_OFFSET];
+}
+
 /** A table with each pair's outcomes gathered into branches that share a next state and differ in reward. */
 export interface Branches {
   /** Pair `k` owns the branches from `pairStart[k]` up to `pairStart[k + 1]`. */

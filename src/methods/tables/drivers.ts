@@ -1,20 +1,19 @@
 import { PlainBackup } from './backups/plain.js';
 import { inspectBound } from './bounds.js';
-import { type Objective, ROUNDING, type Side, type Sign } from '../../model/objective.js';
+import { type Objective, ROUNDING, type Side, signOf } from '../../model/objective.js';
 import type { Confounding } from './problem.js';
 import { CENSORED_SLOT, STATE_OFFSET } from './branches.js';
 import type { Policy } from '../../model/policy.js';
 import type { Model } from '../../model/table.js';
 import { occupancies } from './occupancy.js';
 import type { Step } from './recursion.js';
-import type { Selection } from './selection.js';
+import { selectionAt } from './selection.js';
 import type { Bound } from '../method.js';
 
 /** `inspectBound`, or the same for another bound whose steps each take something off a plain backup. */
 export type Inspect = (
-  ...problem: [Model, Policy, Objective, Confounding, Side, (step: Omit<Step, 'worst'>, stepper: Inspected) => void]
+  ...problem: [Model, Policy, Objective, Confounding, Side, see: (step: Omit<Step, 'worst'>) => void]
 ) => Bound;
-type Inspected = { readonly current?: { readonly selection: Selection }; readonly sign: Sign };
 
 /** At most this many occupancies are kept; a longer horizon is taken in blocks of steps. */
 const MOST_ENTRIES = 5_000_000;
@@ -41,16 +40,16 @@ export function widthByState(
 
   const width = new Float64Array(model.stateCount);
   const [lower, upper] = (['lower', 'upper'] as const).map((side) =>
-    inspect(model, policy, objective, confounding, side, ({ step, future, values }, { current, sign }) => {
+    inspect(model, policy, objective, confounding, side, ({ step, future, values }) => {
       if (step % stride !== 0) return;
       const block = visits[step / stride];
-      const { chosen, logged, states } = current!.selection;
+      const { chosen, logged, states } = selectionAt(model, policy, objective, step);
       for (const state of states) width[state] -= block[state + STATE_OFFSET] * values[state + STATE_OFFSET];
       // What follows a censored row is charged to the state that it was censored in.
       const known = future.with(CENSORED_SLOT, 0);
       for (const rows of [chosen, logged]) {
         const q = new Float64Array(rows.pair.length);
-        new PlainBackup(rows, sign).run(known, q);
+        new PlainBackup(rows, signOf(side)).run(known, q);
         rows.state.forEach((state, row) => (width[state] += block[state + STATE_OFFSET] * rows.weight[row] * q[row]));
       }
     }),

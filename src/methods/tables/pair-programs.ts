@@ -1,6 +1,6 @@
 import type { Interval, LinearProgram } from '../linear-program.js';
 import type { Confounding } from './problem.js';
-import type { PairWitness } from './witness.js';
+import { loggedLaw, type PairWitness } from './witness.js';
 import type { OutcomeTable } from '../../model/table.js';
 
 // The sensitivity model written straight from its definitions. It shares no arithmetic with the backups, so that it can
@@ -11,10 +11,6 @@ function box(q: number, k: number): Interval {
   return k === Infinity ? { low: 0, high: 1 } : { low: q / (q + k * (1 - q)), high: (k * q) / (k * q + (1 - q)) };
 }
 
-function loggedLaw(table: OutcomeTable, pair: number): number[] {
-  return [...table.probability.subarray(table.pairStart[pair], table.pairStart[pair + 1])];
-}
-
 /** A pair's backup as a linear program, whose optimum plus `constant` is Q. */
 export function pairProgram(
   table: OutcomeTable,
@@ -22,7 +18,7 @@ export function pairProgram(
   values: readonly number[],
   { method, gamma, delta }: Required<Confounding>,
 ): { program: LinearProgram; constant: number } {
-  const logged = loggedLaw(table, pair);
+  const logged = [...loggedLaw(table, pair)];
   const propensity = table.propensity[pair];
   const constraints = [{ terms: logged.map((_, i) => [i, 1] as const), low: 1, high: 1 }];
   if (delta === Infinity && gamma < Infinity && !method.startsWith('robust-mdp')) {

@@ -23,20 +23,35 @@ export interface Confounding {
 
 export const NO_CONFOUNDING: Confounding = { method: 'fqe', gamma: 1 };
 
-type Limits = Pick<Confounding, 'gamma' | 'delta' | 'confoundedSteps'>;
+/** Fills in the defaults, and the Γ or Δ that a method fixes. */
+export function completed(confounding: Confounding): Required<Confounding> {
+  const { method = 'any-confounder', gamma, delta = Infinity, p = 0.5, confoundedSteps = Infinity } = confounding;
+  const { tolerance = 1e-9, maxSplits = 200 } = confounding;
+  return {
+    method,
+    gamma: method === 'fqe' ? 1 : gamma,
+    delta: method === 'confounded-fqe' ? Infinity : delta,
+    p,
+    confoundedSteps,
+    tolerance,
+    maxSplits,
+  };
+}
+
+export type ConfoundingLimits = Pick<Confounding, 'gamma' | 'delta' | 'confoundedSteps'>;
 
 /** Whether the hidden factor can bias this step's decision. */
-export function isConfounded(limits: Limits, step: number): boolean {
+export function isConfounded(limits: ConfoundingLimits, step: number): boolean {
   return limits.gamma > 1 && limits.delta !== 1 && confoundedBefore(limits, step + 1) > step;
 }
 
 /** How many of the decisions before this step the hidden factor reaches. */
-export function confoundedBefore({ confoundedSteps = Infinity }: Partial<Limits>, step: number): number {
+export function confoundedBefore({ confoundedSteps = Infinity }: Partial<ConfoundingLimits>, step: number): number {
   return Math.min(step, confoundedSteps);
 }
 
 /** The step from which neither the policy nor the confounding changes. */
-export function steadyStep({ rules }: Policy, { horizon }: Objective, limits: Partial<Limits>): number {
+export function steadyStep({ rules }: Policy, { horizon }: Objective, limits: Partial<ConfoundingLimits>): number {
   const confounded = confoundedBefore(limits, horizon);
   return Math.max(rules.length - 1, confounded < horizon ? confounded : 0);
 }

@@ -1,15 +1,13 @@
-import type { Backup } from './backups/backup.js';
-import { chooseBackup, completed } from './backups/choose.js';
-import { PlainBackup } from './backups/plain.js';
-import { PolicyStepper } from './policy-stepper.js';
+import { PolicyStepper, rowValuer } from './policy-stepper.js';
 import { type Objective, ROUNDING, type Side, signOf } from '../../model/objective.js';
-import { type Confounding, NO_CONFOUNDING } from './problem.js';
+import { type ConfoundingLimits, NO_CONFOUNDING, steadyStep } from './problem.js';
 import { recurse, type Step } from './recursion.js';
 import { STATE_OFFSET } from './branches.js';
-import { everyChoice, type Rows } from './selection.js';
+import { everyChoice, type Selection } from './selection.js';
 import { AS_LOGGED, currentPractice, type DecisionRule, type Policy } from '../../model/policy.js';
 import { indices } from '../../model/sort.js';
 import type { Model } from '../../model/table.js';
+import { perObject } from '../../model/memo.js';
 
 /**
  * The policy with the greatest any-confounder lower bound, or the least upper one. "As logged" is one of its choices
@@ -18,46 +16,38 @@ import type { Model } from '../../model/table.js';
 export function safestPolicy(
   model: Model,
   objective: Objective,
-  limits: Pick<Confounding, 'gamma' | 'delta' | 'confoundedSteps'>,
+  limits: ConfoundingLimits,
   side: Side = 'lower',
 ): { policy: Policy; value: number } {
   const sign = signOf(side);
-  const confounding = completed({ ...limits, method: 'any-confounder' });
-  const { confoundedSteps } = confounding;
   // Current practice takes every pair with data, so it reaches every state that any choice can.
-  const practice = new PolicyStepper(model, currentPractice(model.stateCount), objective, NO_CONFOUNDING, sign);
+  const asLogged = currentPractice(model.stateCount);
+  const practice = new PolicyStepper(model, asLogged, objective, NO_CONFOUNDING, sign);
+  const choicesIn = perObject((selection: Selection) => everyChoice(selection, objective.minCount));
+  const valueChoices = rowValuer({ ...limits, method: 'any-confounder' }, sign);
   const stateStart = indices(model.stateCount + 1);
   const probability = new Float64Array(model.stateCount).fill(1);
   const rules: DecisionRule[] = [];
   let latest: DecisionRule | undefined;
-  let options: { rows: Rows; isConfounded: boolean; backup: Backup; q: Float64Array } | undefined;
 
   const backUp = (at: Step): number => {
-    const { step, future, values } = at;
-    const { table } = practice.scope(step).chosen;
-    const isConfounded = step < confoundedSteps;
-    if (options?.rows.table !== table || options.isConfounded !== isConfounded) {
-      const rows = everyChoice(practice.scope(step), objective.minCount);
-      const backup = isConfounded ? chooseBackup(rows, sign, confounding) : new PlainBackup(rows, sign);
-      options = { rows, isConfounded, backup, q: new Float64Array(rows.pair.length) };
-    }
-    const { rows, backup, q } = options;
+    const { step, values } = at;
     practice.backUp(at);
-    backup.run(future, q);
+    const { rows, q } = valueChoices(choicesIn(practice.scope(step)), at);
     const tie = ROUNDING * q.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0);
     const action = new Int32Array(model.stateCount).fill(AS_LOGGED);
     for (let row = 0; row < q.length; row++) {
       const state = rows.state[row];
       if (q[row] <= values[state + STATE_OFFSET] + tie) continue;
       values[state + STATE_OFFSET] = q[row];
-      action[state] = table.action[rows.pair[row]];
+      action[state] = rows.table.action[rows.pair[row]];
     }
     if (!latest?.action.every((same, state) => same === action[state])) latest = { stateStart, action, probability };
     rules[step] = latest;
     return 0;
   };
-  const steadyFrom = confoundedSteps < objective.horizon ? confoundedSteps : 0;
-  const scope = (step: number): ReturnType<PolicyStepper['scope']> => practice.scope(step);
+  const steadyFrom = steadyStep(asLogged, objective, limits);
+  const scope = (step: number): Selection => practice.scope(step);
   const { value } = recurse(model, objective, sign, { steadyFrom, scope, backUp });
 
   // Steady steps that the recursion skipped repeat the next one.

@@ -1,15 +1,15 @@
 import { inspectBound } from './bounds.js';
 import { linearSolver } from '../linear-program.js';
 import type { Side } from '../../model/objective.js';
-import type { Confounding } from './problem.js';
-import { STATE_OFFSET } from './branches.js';
-import type { Rows } from './selection.js';
+import { confoundedBefore, type Confounding } from './problem.js';
+import { outcomeValue } from './branches.js';
 import { type PairWitness, stepWitness, trueLaw } from './witness.js';
 import { type Random, reservoir, shuffled } from '../../model/random.js';
 import type { Model } from '../../model/table.js';
 import type { Verification } from '../diagnosis.js';
 import type { Question } from '../method.js';
 import { pairProgram, policyImbalance, witnessViolation } from './pair-programs.js';
+import type { RowValues } from './policy-stepper.js';
 
 const SAMPLED_QUESTIONS = 12;
 const PAIRS_PER_STEP = 10;
@@ -21,13 +21,9 @@ const TOLERANCE = 1e-6;
 type Asked = Pick<Question, 'policy' | 'objective'> & Confounding;
 
 /** One step of a recursion, as it stood just after its backup. */
-interface Snapshot {
-  readonly rows: Rows;
-  readonly confounding: Required<Confounding>;
-  readonly q: Float64Array;
-  readonly gap: number;
+interface Snapshot extends RowValues {
+  readonly future: Float64Array;
   readonly witnesses: readonly PairWitness[];
-  valueOf(outcome: number): number;
 }
 
 /** Solves a sample of the questions' backups again with GLPK, and checks their witnesses against the definitions. */
@@ -37,13 +33,15 @@ export async function verify(model: Model, questions: readonly Asked[], random: 
   for (const { question, side } of sampledSides(questions, random)) {
     const step = randomStep(model, question, side, random);
     if (!step) continue;
-    const { rows, confounding, q, gap, witnesses } = step;
+    const { rows, confounding, sign, q, gap, future, witnesses } = step;
     const solvable = [...rows.pair.keys()].filter(
       (row) => witnesses[row].levels[0].probability.length <= MOST_OUTCOMES,
     );
     for (const row of shuffled(solvable, random).slice(0, PAIRS_PER_STEP)) {
       const law = trueLaw(witnesses[row]);
-      const values = Array.from(law, (_, i) => step.valueOf(rows.table.pairStart[rows.pair[row]] + i));
+      const values = Array.from(law, (_, i) =>
+        outcomeValue(rows.table, rows.table.pairStart[rows.pair[row]] + i, sign, future),
+      );
       const size = values.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0) || 1;
       const scaled = values.map((value) => value / size);
       const { program, constant } = pairProgram(rows.table, witnesses[row], scaled, confounding);
@@ -74,19 +72,9 @@ export function sampledSides<T>(questions: readonly T[], random: Random): { ques
 function randomStep(model: Model, question: Asked, side: Side, random: Random): Snapshot | undefined {
   const keeps = reservoir(random);
   let snapshot: Snapshot | undefined;
-  inspectBound(model, question.policy, question.objective, question, side, ({ future }, stepper, gap) => {
-    const { isConfounded, selection, q } = stepper.current!;
-    if (!isConfounded || !keeps()) return;
-    const { reward, next } = selection.chosen.table;
-    const later = future.slice();
-    snapshot = {
-      rows: selection.chosen,
-      confounding: stepper.confounding,
-      q: q.slice(),
-      gap,
-      witnesses: stepWitness(stepper, future),
-      valueOf: (outcome) => stepper.sign * reward[outcome] + later[next[outcome] + STATE_OFFSET],
-    };
+  inspectBound(model, question.policy, question.objective, question, side, ({ step, future }, chosen) => {
+    if (step >= confoundedBefore(question, Infinity) || !keeps()) return;
+    snapshot = { ...chosen, q: chosen.q.slice(), future: future.slice(), witnesses: stepWitness(chosen, future) };
   });
   return snapshot;
 }

@@ -1,12 +1,12 @@
 import type { Policy } from '../../model/policy.js';
 import type { Model, OutcomeTable } from '../../model/table.js';
-import { transferLimit } from './backups/binary.js';
+import { transferLimits } from './backups/binary.js';
 import { rarerPosterior, worstDirection } from './backups/knapsack.js';
 import { inspectBound } from './bounds.js';
-import { STATE_OFFSET } from './branches.js';
-import type { PolicyStepper } from './policy-stepper.js';
 import type { Objective, Side } from '../../model/objective.js';
 import type { Confounding } from './problem.js';
+import { outcomeValue } from './branches.js';
+import type { RowValues } from './policy-stepper.js';
 
 export interface WitnessLevel {
   readonly prior: number;
@@ -24,30 +24,26 @@ export interface PairWitness {
 }
 
 /**
- * The confounder at the optimum of the step that `stepper` has just backed up: first the pairs that the policy picks,
- * in the order of its rows. The s-rectangular one goes on with the other actions of their states, which offset them.
+ * The confounder at the optimum of the rows that were just valued: first their own pairs, in order. The s-rectangular one
+ * goes on with the other actions of their states, which offset them.
  */
-export function stepWitness(stepper: PolicyStepper, future: Float64Array): PairWitness[] {
-  const { selection, chosen } = stepper.current!;
-  const { table, pair, state } = selection.chosen;
-  const { prior, posterior } = chosen.tilts();
-  const witnesses = Array.from(pair, (_, row) => {
-    const first = table.pairStart[pair[row]];
-    const logged = table.probability.subarray(first, table.pairStart[pair[row] + 1]);
-    const values = logged.map(
-      (_, i) => stepper.sign * table.reward[first + i] + future[table.next[first + i] + STATE_OFFSET],
-    );
-    const direction = worstDirection(
-      logged,
-      values,
-      rarerPosterior(prior[row], posterior[row]),
-      stepper.confounding.delta,
-    );
-    const signed = direction.map((move) => Math.sign(prior[row] - posterior[row]) * move);
-    return pairWitness(table, pair[row], state[row], prior[row], posterior[row], signed);
+export function stepWitness({ rows, confounding, sign, backup }: RowValues, future: Float64Array): PairWitness[] {
+  const { table, state } = rows;
+  const { tilts } = backup;
+  const witnesses = Array.from(rows.pair, (pair, row) => {
+    const [p, w] = tilts ? [tilts.prior[row], tilts.posterior[row]] : [0.5, 0.5];
+    const logged = loggedLaw(table, pair);
+    const values = logged.map((_, i) => outcomeValue(table, table.pairStart[pair] + i, sign, future));
+    const direction = worstDirection(logged, values, rarerPosterior(p, w), confounding.delta);
+    const signed = direction.map((move) => Math.sign(p - w) * move);
+    return pairWitness(table, pair, state[row], p, w, signed);
   });
-  if (stepper.confounding.method !== 'robust-mdp' || !stepper.current!.isConfounded) return witnesses;
-  return [...witnesses, ...offsettingWitnesses(table, witnesses, stepper.confounding)];
+  if (confounding.method !== 'robust-mdp') return witnesses;
+  return [...witnesses, ...offsettingWitnesses(table, witnesses, confounding)];
+}
+
+export function loggedLaw({ probability, pairStart }: OutcomeTable, pair: number): Float64Array {
+  return probability.subarray(pairStart[pair], pairStart[pair + 1]);
 }
 
 function pairWitness(
@@ -58,11 +54,10 @@ function pairWitness(
   w: number,
   direction?: Float64Array,
 ): PairWitness {
-  const logged = table.probability.subarray(table.pairStart[pair], table.pairStart[pair + 1]);
   const level = (prior: number, posterior: number, move: number): WitnessLevel => ({
     prior,
     propensity: table.propensity[pair] * (prior > 0 ? posterior / prior : 1),
-    probability: logged.map((probability, i) => probability + move * (direction?.[i] ?? 0)),
+    probability: loggedLaw(table, pair).map((probability, i) => probability + move * (direction?.[i] ?? 0)),
   });
   return { pair, state, levels: [level(1 - p, 1 - w, -w), level(p, w, 1 - w)] };
 }
@@ -70,8 +65,9 @@ function pairWitness(
 function* offsettingWitnesses(
   table: OutcomeTable,
   chosen: readonly PairWitness[],
-  { gamma, p }: Required<Confounding>,
+  confounding: Required<Confounding>,
 ): Generator<PairWitness> {
+  const { p } = confounding;
   const isChosen = new Set(chosen.map(({ pair }) => pair));
   const owed = new Map<number, number>();
   for (const { pair, state, levels } of chosen) {
@@ -82,10 +78,8 @@ function* offsettingWitnesses(
     for (let pair = table.stateStart[state]; pair < table.stateStart[state + 1]; pair++) {
       if (isChosen.has(pair)) continue;
       const propensity = table.propensity[pair];
-      const transfer = Math.max(
-        -transferLimit(propensity, gamma, p),
-        Math.min(transferLimit(propensity, gamma, 1 - p), left),
-      );
+      const { below, above } = transferLimits(propensity, confounding);
+      const transfer = Math.max(-below, Math.min(above, left));
       left -= transfer;
       yield pairWitness(table, pair, state, p, p + transfer / propensity);
     }
@@ -105,9 +99,9 @@ export function witness(
   confounding: Confounding,
   side: Side = 'lower',
 ): { value: number; pairs: PairWitness[] } {
-  let last!: { stepper: PolicyStepper; future: Float64Array };
-  const { value } = inspectBound(model, policy, objective, confounding, side, ({ future }, stepper) => {
-    last = { stepper, future };
+  let last!: [RowValues, Float64Array];
+  const { value } = inspectBound(model, policy, objective, confounding, side, ({ future }, chosen) => {
+    last = [chosen, future];
   });
-  return { value, pairs: stepWitness(last.stepper, last.future) };
+  return { value, pairs: stepWitness(...last) };
 }

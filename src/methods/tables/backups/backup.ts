@@ -5,8 +5,8 @@ export interface Backup {
    * weighted sum of them may lie below the exact worst case: 0 unless a search stopped early.
    */
   run(future: Float64Array, q: Float64Array): number;
-  /** The confounder behind the last `run`. */
-  tilts(): Tilts;
+  /** The confounder behind the last `run`, if there is one. */
+  readonly tilts?: Tilts;
 }
 
 /** For each row, a level of a two-valued `u`: its prior probability, and its posterior given the state and action. */
@@ -17,11 +17,8 @@ export interface Tilts {
   readonly surplus?: Float64Array;
 }
 
+/** A backup whose tilts are fixed, so that each row has one knapsack to solve. */
 export interface Knapsack extends Backup {
   /** Adds `flow` times the chance of each slot, in the row's last worst case, to `following`. */
   follow(row: number, flow: number, following: Float64Array): void;
-}
-
-export function noTilts(rowCount: number): Tilts {
-  return { prior: new Float64Array(rowCount).fill(0.5), posterior: new Float64Array(rowCount).fill(0.5) };
 }

@@ -11,8 +11,7 @@ const WALK = 6;
 /**
  * The knapsack for rows of mostly distinct next states. Each row is kept partitioned: outcomes at their upper limit,
  * the pivot, then outcomes at their lower limit. Values change order slowly from step to step, so most rows cost one
- * pass that sums them and finds the partition still right. Nothing is ever sorted. `evaluate` of a fresh factor
- * on ICU-Sepsis takes ten times as long with `worstDirection` in its place, and over three times with `BranchFill`.
+ * pass that sums them and finds the partition still right. Nothing is ever sorted.
  */
 export class PartitionFill implements Knapsack {
   private readonly rowStart: Int32Array;
@@ -30,7 +29,7 @@ export class PartitionFill implements Knapsack {
   constructor(
     { table, pair }: Rows,
     sign: Sign,
-    private readonly fixedTilts: Tilts,
+    readonly tilts: Tilts,
     delta: number,
   ) {
     const rowStart = (this.rowStart = new Int32Array(pair.length + 1));
@@ -55,7 +54,7 @@ export class PartitionFill implements Knapsack {
       const from = rowStart[row];
       const to = rowStart[row + 1];
       const offset = table.pairStart[pair[row]] - from;
-      limits.tilt(fixedTilts.prior[row], fixedTilts.posterior[row]);
+      limits.tilt(tilts.prior[row], tilts.posterior[row]);
       let floorMass = 0;
       for (let i = from; i < to; i++) {
         const least = limits.low(probability[i + offset]);
@@ -64,7 +63,7 @@ export class PartitionFill implements Knapsack {
         slot[i] = next[i + offset] + STATE_OFFSET;
         reward[i] = sign * loggedReward[i + offset];
       }
-      this.total[row] = 1 + (fixedTilts.surplus?.[row] ?? 0);
+      this.total[row] = 1 + (tilts.surplus?.[row] ?? 0);
       this.spare[row] = this.total[row] - floorMass;
     }
   }
@@ -98,10 +97,6 @@ export class PartitionFill implements Knapsack {
       this.repair(row, future, q);
     }
     return 0;
-  }
-
-  tilts(): Tilts {
-    return this.fixedTilts;
   }
 
   follow(row: number, flow: number, following: Float64Array): void {

@@ -1,10 +1,10 @@
 import type { Sign } from '../../../model/objective.js';
 import { type Branches, branchesOf } from '../branches.js';
 import type { Rows } from '../selection.js';
-import { type Backup, noTilts, type Tilts } from './backup.js';
+import type { Knapsack } from './backup.js';
 
 /** Fitted Q evaluation: the logged law of each pair, taken at face value. */
-export class PlainBackup implements Backup {
+export class PlainBackup implements Knapsack {
   private readonly branches: Branches;
   private readonly pair: Int32Array;
 
@@ -29,7 +29,10 @@ export class PlainBackup implements Backup {
     return 0;
   }
 
-  tilts(): Tilts {
-    return noTilts(this.pair.length);
+  follow(row: number, flow: number, following: Float64Array): void {
+    const { pairStart, slot, mass } = this.branches;
+    for (let branch = pairStart[this.pair[row]], end = pairStart[this.pair[row] + 1]; branch < end; branch++) {
+      following[slot[branch]] += flow * mass[branch];
+    }
   }
 }

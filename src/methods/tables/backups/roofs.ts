@@ -3,8 +3,8 @@ import type { SortedRows } from './sorted-rows.js';
 
 const LEAST_SHARE = 1e-12;
 
-/** The actions of one state that the policy takes, and the room that the others leave for their total transfer. */
-export interface StateProblem {
+/** Actions of one state that the policy takes, and the room that the others leave for their total transfer. */
+export interface ActionGroup {
   readonly firstRow: number;
   readonly actions: readonly { propensity: number; weight: number; below: number; above: number }[];
   readonly slackBelow: number;
@@ -37,8 +37,8 @@ export class Roofs {
   readonly isSymmetric: boolean;
 
   constructor(
-    readonly problem: StateProblem,
-    private readonly rows: SortedRows,
+    readonly group: ActionGroup,
+    readonly rows: SortedRows,
     private readonly p: number,
   ) {
     this.isSymmetric = p === 0.5;
@@ -52,18 +52,18 @@ export class Roofs {
   }
 
   private point(action: number, t: number, isBelow: boolean): Point {
-    const { propensity, weight } = this.problem.actions[action];
+    const { propensity, weight } = this.group.actions[action];
     const prior = isBelow ? this.p : 1 - this.p;
     const shift = Math.abs(t) / propensity;
     const w = rarerPosterior(prior, prior - shift);
-    this.rows.solve(this.problem.firstRow + action, w);
+    this.rows.solve(this.group.firstRow + action, w);
     const along = weight * this.rows.along;
     const against = weight * this.rows.against;
     return { t, loss: shift * (along / (1 - w) + against / w), along, against };
   }
 
   wholeRange(action: number): Piece {
-    const { below, above } = this.problem.actions[action];
+    const { below, above } = this.group.actions[action];
     const from = this.point(action, -below, true);
     const centre = this.point(action, 0, true);
     const { isSymmetric } = this;
@@ -85,7 +85,7 @@ export class Roofs {
    * each end gives a line through itself. The roof is the lower of the two.
    */
   piece(action: number, from: Point, to: Point): Piece {
-    const { propensity } = this.problem.actions[action];
+    const { propensity } = this.group.actions[action];
     const isBelow = from.t < 0;
     const near = isBelow ? to : from;
     const far = isBelow ? from : to;

@@ -1,6 +1,6 @@
 import { roomAbove, roomBelow } from '../../../model/odds.js';
 import type { Sign } from '../../../model/objective.js';
-import { STATE_OFFSET } from '../branches.js';
+import { outcomeValue, STATE_OFFSET } from '../branches.js';
 import type { Rows } from '../selection.js';
 import { reach } from './knapsack.js';
 
@@ -109,8 +109,7 @@ export class SortedRows {
   }
 
   private sortAfresh(row: number, future: Float64Array): void {
-    const { reward, next } = this.rows.table;
-    const valueOf = (outcome: number): number => this.sign * reward[outcome] + future[next[outcome] + STATE_OFFSET];
+    const valueOf = (outcome: number): number => outcomeValue(this.rows.table, outcome, this.sign, future);
     this.outcome.subarray(this.rowStart[row], this.rowStart[row + 1]).sort((a, b) => valueOf(a) - valueOf(b));
     this.setRooms(this.rowStart[row], this.rowStart[row + 1]);
     this.sort(row, future);

@@ -1,11 +1,11 @@
 import type { Sign } from '../../../model/objective.js';
 import { branchesOf } from '../branches.js';
 import type { Rows } from '../selection.js';
-import type { Backup, Knapsack, Tilts } from './backup.js';
+import type { Knapsack, Tilts } from './backup.js';
 import { PartitionFill } from './partition-fill.js';
 import { BranchFill } from './branch-fill.js';
 
-/** From this many outcomes to a branch, searching the branches beats passing over the outcomes. */
+/** From this many outcomes to a branch, moving cuts in the branches beats passing over the outcomes. */
 const LONG_BRANCH = 12;
 
 /** The worst case for given tilts: one knapsack a row. */
@@ -18,10 +18,6 @@ export function tiltedBackup(rows: Rows, sign: Sign, tilts: Tilts, delta: number
  * The worst confounder of any size and distribution has two levels, with posterior 1/(1+Γ) on the one that makes the
  * action least likely. At Δ = ∞ this is the paper's confounded FQE.
  */
-export function anyConfounderBackup(rows: Rows, sign: Sign, gamma: number, delta: number): Backup {
-  return tiltedBackup(rows, sign, anyConfounderTilts(rows, gamma), delta);
-}
-
 export function anyConfounderTilts({ pair, table }: Rows, gamma: number): Tilts {
   const w = 1 / (1 + gamma);
   const posterior = new Float64Array(pair.length).fill(w);

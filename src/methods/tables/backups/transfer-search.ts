@@ -34,7 +34,7 @@ export class TransferSearch {
     this.attained = -1;
     const open: Node[] = [];
     this.relax(
-      roofs.problem.actions.map((_, action) => roofs.wholeRange(action)),
+      roofs.group.actions.map((_, action) => roofs.wholeRange(action)),
       open,
     );
     for (let splits = 0; splits < this.maxSplits && open.length > 0; splits++) {
@@ -53,7 +53,7 @@ export class TransferSearch {
   /** Maximises the sum of the roofs by a greedy fill, which also gives a feasible point. `open` ascends by bound. */
   private relax(pieces: readonly Piece[], open: Node[]): void {
     const { corner, points } = this;
-    const { slackBelow, slackAbove } = this.roofs.problem;
+    const { slackBelow, slackAbove } = this.roofs.group;
     let total = 0;
     let highest = 0;
     for (let action = 0; action < pieces.length; action++) {
