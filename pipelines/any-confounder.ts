@@ -1,12 +1,11 @@
 import { priorsFigure } from '../src/report/figures/paper.js';
 import { aggregate, estimate, grid } from '../src/stages/index.js';
-import { pipeline } from '../src/stages/pipeline.js';
-import { logs } from './parts/sources.js';
+import { logs, paperFigure } from './shared.js';
 
 const PRIORS = Array.from({ length: 50 }, (_, i) => (i + 1) / 100);
 const strengths = [2, 4, 10].map((gamma) => ({ gamma, delta: gamma, side: 'lower' as const }));
 
-export const anyConfounder = pipeline({
+export const anyConfounder = paperFigure({
   name: 'any-confounder',
   rows: logs.pipe(
     estimate([
@@ -15,13 +14,9 @@ export const anyConfounder = pipeline({
     ]),
     aggregate(),
   ),
-  figures: {
-    'any-confounder': {
-      caption:
-        'Not in the paper. The robust MDP’s lower bound depends on the assumed probability p of a two-valued ' +
-        'confounder, and p and 1 − p give the same bound. The dashed floors hold for every confounder, with any ' +
-        'number of levels and any distribution.',
-      spec: priorsFigure,
-    },
-  },
+  caption:
+    'Not in the paper. The robust MDP’s lower bound depends on the assumed probability p of a two-valued ' +
+    'confounder, and p and 1 − p give the same bound. The dashed floors hold for every confounder, with any ' +
+    'number of levels and any distribution.',
+  spec: priorsFigure,
 });

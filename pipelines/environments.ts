@@ -3,9 +3,7 @@ import type { Observable } from 'rxjs';
 import { benchmarks, type EnvironmentSpec, makeEnvironment } from '../src/environments/spec.js';
 import { aggregate, combine, estimate, factRows, type Row, simulate, type Snapshot } from '../src/stages/index.js';
 import { pipeline } from '../src/stages/pipeline.js';
-import { nominal } from './parts/cells.js';
-import { rounded } from './parts/rounded.js';
-import { confounded } from './parts/sources.js';
+import { confounded, nominal, rounded } from './shared.js';
 
 /** The appendix states these, but its table was made with the benchmarks' defaults. */
 const APPENDIX_SLIPPAGE: EnvironmentSpec[] = [
@@ -26,26 +24,21 @@ export const environments = pipeline({
   tables: {
     environments: ({ facts, asRun, asStated }) =>
       rounded(
-        facts.map(
-          (
-            { env, states, actions, horizon, discount, behaviourValue, trueValue, trueGamma, trueDelta, nkybGamma },
-            i,
-          ) => ({
-            env,
-            states,
-            actions,
-            ...recipe(benchmarks[i]),
-            horizon,
-            discount,
-            behaviourValue,
-            nominal: asRun[i].lower,
-            nominalWithAppendixSlippage: asStated.find((row) => row.env === env)?.lower,
-            trueValue,
-            trueGamma,
-            trueDelta,
-            nkybGamma,
-          }),
-        ),
+        facts.map((known, i) => ({
+          env: known.env,
+          states: known.states,
+          actions: known.actions,
+          ...recipe(benchmarks[i]),
+          horizon: known.horizon,
+          discount: known.discount,
+          behaviourValue: known.behaviourValue,
+          nominal: asRun[i].lower,
+          nominalWithAppendixSlippage: asStated.find(({ env }) => env === known.env)?.lower,
+          trueValue: known.trueValue,
+          trueGamma: known.trueGamma,
+          trueDelta: known.trueDelta,
+          nkybGamma: known.nkybGamma,
+        })),
       ),
   },
 });

@@ -1,13 +1,12 @@
 import { benchmarks } from '../src/environments/spec.js';
 import { horizonFigure } from '../src/report/figures/paper.js';
 import { aggregate, combine, estimate, factRows, grid, simulate } from '../src/stages/index.js';
-import { pipeline } from '../src/stages/pipeline.js';
-import { confounded, logs, STEPS } from './parts/sources.js';
+import { confounded, logs, paperFigure, STEPS } from './shared.js';
 
 const HORIZONS = [1, 2, 3, 4, 5, 7, 10, 14, 20, 30, 50, 70, 100, 140, 200];
 const WITH_THOSE_BEFORE = [...new Set(HORIZONS.flatMap((horizon) => [horizon - 1 || 1, horizon]))];
 
-export const horizon = pipeline({
+export const horizon = paperFigure({
   name: 'horizon',
   rows: combine({
     bounds: logs.pipe(
@@ -30,13 +29,9 @@ export const horizon = pipeline({
       aggregate(),
     ),
   }),
-  figures: {
-    horizon: {
-      caption:
-        'After Figure 3. Lower bounds at each environment’s true Γ and Δ, for horizons up to 200, all from the same ' +
-        'short episodes. In the last row the gridworld’s goal does not end the episode and nothing is discounted: ' +
-        'confounded FQE’s reward per step approaches the steady-state bound, which is a linear program.',
-      spec: horizonFigure,
-    },
-  },
+  caption:
+    'After Figure 3. Lower bounds at each environment’s true Γ and Δ, for horizons up to 200, all from the same ' +
+    'short episodes. In the last row the gridworld’s goal does not end the episode and nothing is discounted: ' +
+    'confounded FQE’s reward per step approaches the steady-state bound, which is a linear program.',
+  spec: horizonFigure,
 });

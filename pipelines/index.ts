@@ -1,14 +1,11 @@
 import type { Pipeline } from '../src/stages/pipeline.js';
 import { anyConfounder } from './any-confounder.js';
-import { bounds } from './bounds.js';
+import { bounds, priors, rectangularity } from './bounds.js';
 import { environments } from './environments.js';
 import { horizon } from './horizon.js';
 import { lasting } from './lasting.js';
-import { nkybSpread } from './nkyb-spread.js';
-import { nkybTables } from './nkyb-tables.js';
+import { nkybSpread, nkybTables } from './nkyb.js';
 import { persistence } from './persistence.js';
-import { priors } from './priors.js';
-import { rectangularity } from './rectangularity.js';
 import { tightness } from './tightness.js';
 import { toyTransitions } from './toy-transitions.js';
 

@@ -1,9 +1,8 @@
 import { persistenceFigure } from '../src/report/figures/paper.js';
 import { aggregate, combine, estimate, factRows, grid, simulate } from '../src/stages/index.js';
-import { pipeline } from '../src/stages/pipeline.js';
-import { confounded, STEPS } from './parts/sources.js';
+import { confounded, paperFigure, STEPS } from './shared.js';
 
-export const persistence = pipeline({
+export const persistence = paperFigure({
   name: 'persistence',
   rows: combine({
     bounds: confounded().pipe(
@@ -15,12 +14,8 @@ export const persistence = pipeline({
     ),
     facts: confounded().pipe(factRows()),
   }),
-  figures: {
-    persistence: {
-      caption:
-        'Not in the paper. Each bar runs from a lower to an upper bound. The bounds assume that u is drawn afresh at ' +
-        'each step. When it lasts the episode they promise nothing: on ope-mc they miss the true value.',
-      spec: persistenceFigure,
-    },
-  },
+  caption:
+    'Not in the paper. Each bar runs from a lower to an upper bound. The bounds assume that u is drawn afresh at ' +
+    'each step. When it lasts the episode they promise nothing: on ope-mc they miss the true value.',
+  spec: persistenceFigure,
 });

@@ -1,7 +1,8 @@
 import { aggregate, estimate, grid } from '../src/stages/index.js';
 import { pipeline } from '../src/stages/pipeline.js';
-import { rounded } from './parts/rounded.js';
-import { logs } from './parts/sources.js';
+import { logs, rounded } from './shared.js';
+
+const COLUMNS = ['env', 'gamma', 'delta', 'horizon', 'bound', 'witnessValue', 'gap'];
 
 export const tightness = pipeline({
   name: 'tightness',
@@ -14,17 +15,6 @@ export const tightness = pipeline({
     aggregate(),
   ),
   tables: {
-    tightness: (rows) =>
-      rounded(
-        rows.map(({ env, gamma, delta, horizon, bound, witnessValue, gap }) => ({
-          env,
-          gamma,
-          delta,
-          horizon,
-          bound,
-          witnessValue,
-          gap,
-        })),
-      ),
+    tightness: (rows) => rounded(rows.map((row) => Object.fromEntries(COLUMNS.map((name) => [name, row[name]])))),
   },
 });

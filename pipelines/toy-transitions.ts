@@ -4,21 +4,16 @@ import { compute } from '../src/engine/context.js';
 import { TOY_STATES } from '../src/environments/benchmarks.js';
 import { transitionsFigure } from '../src/report/figures/transitions.js';
 import { finished } from '../src/stages/index.js';
-import { pipeline } from '../src/stages/pipeline.js';
-import { confounded } from './parts/sources.js';
+import { confounded, paperFigure } from './shared.js';
 
-export const toyTransitions = pipeline({
+export const toyTransitions = paperFigure({
   name: 'toy-transitions',
   rows: confounded([{ name: 'toy' }]).pipe(
     mergeMap(({ environment }) => compute(environment)),
     map(finished),
   ),
-  figures: {
-    'toy-transitions': {
-      caption:
-        'Appendix Figures 1 and 2. The toy’s transitions under each value of the hidden u, whatever the action. ' +
-        'Each state shows the reward for entering it or staying in it, and Good ends the episode.',
-      spec: (environment) => transitionsFigure(environment, TOY_STATES),
-    },
-  },
+  caption:
+    'Appendix Figures 1 and 2. The toy’s transitions under each value of the hidden u, whatever the action. ' +
+    'Each state shows the reward for entering it or staying in it, and Good ends the episode.',
+  spec: (environment) => transitionsFigure(environment, TOY_STATES),
 });

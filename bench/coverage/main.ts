@@ -2,7 +2,7 @@
 // half, or draws other worlds. Its tables go to artifacts/tables/coverage-study.
 import { mkdirSync, writeFileSync } from 'node:fs';
 
-import { rounded } from '../../pipelines/parts/rounded.js';
+import { rounded } from '../../pipelines/shared.js';
 import { createEngine } from '../../src/engine/engine.js';
 import { toCsv } from '../../src/report/csv.js';
 import { measure, rowsPerPair } from './measure.js';

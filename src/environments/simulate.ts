@@ -3,8 +3,8 @@ import { InputError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import type { Random } from '../model/random.js';
 import { AliasTables } from './alias.js';
-import { type Happening, jointLaw, rowsOf } from './population.js';
 import type { ConfoundedEnvironment } from './mdp.js';
+import { type Happening, jointLaw, rowsOf } from './population.js';
 
 export interface SimulationOptions {
   readonly episodes: number;

@@ -1,4 +1,3 @@
-import { stateValues } from './truth.js';
 import {
   type ActionTable,
   type ConfoundedEnvironment,
@@ -9,6 +8,7 @@ import {
   normalised,
   uniformPolicy,
 } from './mdp.js';
+import { stateValues } from './truth.js';
 
 // Bruns-Smith (2021), appendix B.2. Each gives two equally likely levels: a favourable one, then an unfavourable one.
 

@@ -1,9 +1,9 @@
 import test from 'ava';
 import { lastValueFrom } from 'rxjs';
 
-import { lowerBounds, nominal } from '../../pipelines/parts/cells.js';
-import { padded } from '../../pipelines/parts/padded.js';
-import { confounded, GRID } from '../../pipelines/parts/sources.js';
+import { GRID, lowerBounds } from '../../pipelines/bounds.js';
+import { padded } from '../../pipelines/nkyb.js';
+import { confounded, nominal } from '../../pipelines/shared.js';
 import { jointLaw, populationModel } from '../../src/environments/population.js';
 import { benchmarks, makeEnvironment } from '../../src/environments/spec.js';
 import { confoundEnvironment } from '../../src/environments/transformations.js';

@@ -1,6 +1,6 @@
 import test from 'ava';
 
-import { lastingGamma, prognosisWorlds } from '../../pipelines/parts/prognosis.js';
+import { lastingGamma, prognosisWorlds } from '../../pipelines/prognosis.js';
 import { trueValue } from '../../src/environments/truth.js';
 import { makeEnvironment } from '../../src/environments/spec.js';
 import { populationModel } from '../../src/environments/population.js';

@@ -2,8 +2,7 @@ import test from 'ava';
 import Papa from 'papaparse';
 
 import { evaluationCsv } from '../../src/report/export.js';
-import { summary } from '../../src/report/terminal/summary.js';
-import { improvementText } from '../../src/report/words/improvement.js';
+import { improvementText, summary } from '../../src/report/terminal/summary.js';
 import { byHand } from './by-hand.js';
 
 const rowAt = (gamma, text) =>

@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import type { DataSummary } from '../../inference/evaluation.js';
 import { describeAccounting } from '../../input/episodes/accounting.js';
 import { commandLine } from '../../report/terminal/text.js';
-import { fitSentence } from '../../report/words/fit.js';
+import { fitSentence } from '../../report/words/sentence.js';
 import { ANALYSIS_VERSION, withPaths } from './analysis-file.js';
 import type { Inquiry } from './inquiry.js';
 import { flag } from './options.js';

@@ -16,7 +16,7 @@ export function addImprove(program: Command): void {
     .action(async (log: string | undefined, { workers, ...options }: ImproveOptions & { workers?: number }) => {
       const [{ improve }, { improvementText }] = await Promise.all([
         import('./improve.js'),
-        import('../../report/words/improvement.js'),
+        import('../../report/terminal/summary.js'),
       ]);
       const improvement = await improve({ ...options, log }, { ...terminalListeners(), workers, brief: true });
       process.stdout.write(improvement.policy);

@@ -3,7 +3,7 @@ import { join, relative } from 'node:path';
 
 import { replaceOrStop, unlessMissing } from '../../engine/files.js';
 import { InputError } from '../../model/errors.js';
-import type { TablePreview } from '../../report/figures/gallery.js';
+import type { TablePreview } from '../../report/gallery.js';
 import { PAPER, type Study } from '../../stages/pipeline.js';
 import { isSameFile } from '../output-files.js';
 

@@ -3,7 +3,7 @@ import { defer, mergeMap, type Observable } from 'rxjs';
 
 import { exported } from '../../engine/modules.js';
 import { type Call, task } from '../../engine/task.js';
-import { type Exhibit, galleryPage, ROWS_SHOWN } from '../../report/figures/gallery.js';
+import { type Exhibit, galleryPage, ROWS_SHOWN } from '../../report/gallery.js';
 import type { RenderedFigure } from '../../report/figures/render.js';
 import { toCsv } from '../../report/csv.js';
 import { columnsOf, type Row } from '../../stages/row.js';

@@ -1,6 +1,6 @@
 import type { Evaluation } from '../../inference/evaluation.js';
 import { counted } from '../../input/wording.js';
-import { type Markup, markup } from '../figures/page.js';
+import { type Markup, markup } from '../html.js';
 import { factorLimits } from '../words/sentence.js';
 import { section } from './parts.js';
 

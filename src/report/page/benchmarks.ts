@@ -1,8 +1,7 @@
 import type { Benchmark, Evaluation } from '../../inference/evaluation.js';
-import type { Strength } from '../../methods/diagnosis.js';
-import { type Content, markup } from '../figures/page.js';
-import { fateOf } from '../words/benchmark.js';
+import { type Content, markup } from '../html.js';
 import { formatFactor } from '../words/format.js';
+import { fateOf } from '../words/sentence.js';
 import { capitalised, gainIntervalName, gainName, widest } from '../words/terms.js';
 import { section, sideBySide, table } from './parts.js';
 import { unitsOf } from './values.js';
@@ -43,19 +42,12 @@ function survival(evaluation: Evaluation, benchmark: Benchmark): Content {
 }
 
 function strengths({ column, gamma, delta }: Benchmark): Content {
-  return table<Strength & { name: string }>(
-    `The strength of ${column}`,
-    [
-      { name: 'Γ', ...gamma },
-      { name: 'Δ', ...delta },
-    ],
-    [
-      ['Shift', ({ name }) => name],
-      ['Yardstick', ({ yardstick }) => formatFactor(yardstick)],
-      ['Median', ({ median }) => formatFactor(median)],
-      ['90%', ({ q90 }) => formatFactor(q90)],
-      ['99%', ({ q99 }) => formatFactor(q99)],
-      ['All', ({ max }) => formatFactor(max)],
-    ],
-  );
+  return table(`The strength of ${column}`, Object.entries({ Γ: gamma, Δ: delta }), [
+    ['Shift', ([name]) => name],
+    ['Yardstick', ([, { yardstick }]) => formatFactor(yardstick)],
+    ['Median', ([, { median }]) => formatFactor(median)],
+    ['90%', ([, { q90 }]) => formatFactor(q90)],
+    ['99%', ([, { q99 }]) => formatFactor(q99)],
+    ['All', ([, { max }]) => formatFactor(max)],
+  ]);
 }

@@ -1,8 +1,8 @@
 import type { Benchmark, Evaluation, Verdict } from '../../inference/evaluation.js';
 import type { PlotAxis } from '../figures/axes.js';
 import { type Marks, spreadApart } from '../figures/marks.js';
-import { type Markup, markup } from '../figures/page.js';
 import { INK } from '../figures/theme.js';
+import { type Markup, markup } from '../html.js';
 import { numberText } from '../words/format.js';
 import { caseSides, gainName } from '../words/terms.js';
 import { drawn, GAMMA_TITLE, PLOT_WIDTH } from './parts.js';

@@ -1,10 +1,31 @@
 // The first screen: all that someone who reads no further needs in order to act.
-import type { Benchmark, Changes, Estimate, Evaluation, Finding, Verdict } from '../../inference/evaluation.js';
-import { type Content, type Markup, markup } from '../figures/page.js';
-import { type Fate, fateOf, survivalText } from '../words/benchmark.js';
-import { formatFactor, formatShare, type Writer } from '../words/format.js';
-import { baselineName, capitalised, deltaMeaning, gainName, intervalName } from '../words/terms.js';
-import { badge } from './parts.js';
+import { least } from 'd3-array';
+
+import type {
+  Benchmark,
+  Changes,
+  Estimate,
+  Evaluation,
+  Finding,
+  Tipping,
+  Verdict,
+} from '../../inference/evaluation.js';
+import { counted } from '../../input/wording.js';
+import { type Content, type Markup, markup } from '../html.js';
+import { limitText } from '../words/bounds-table.js';
+import { formatFactor, formatShare, tippingText, type Writer } from '../words/format.js';
+import { type Fate, fateOf, survivalText } from '../words/sentence.js';
+import {
+  baselineName,
+  capitalised,
+  deltaMeaning,
+  gainIntervalName,
+  gainName,
+  intervalName,
+  sureGamma,
+} from '../words/terms.js';
+import { badge, figure, LOOKS, table } from './parts.js';
+import { type Strip, stripPlot, type Stroke } from './strips.js';
 import { unitsOf } from './values.js';
 
 const CHANGES_SHOWN = 3;
@@ -24,13 +45,13 @@ ${values(evaluation, verdict)}
 </section>`;
 }
 
-export function warningsOn({ diagnostics, baseline }: Evaluation, verdict: Verdict): Finding[] {
+function warningsOn({ diagnostics, baseline }: Evaluation, verdict: Verdict): Finding[] {
   return diagnostics.findings
     .filter(({ warning, policy }) => warning && [undefined, verdict.policy, baseline].includes(policy))
     .map((found) => (baseline && found.policy === baseline ? { ...found, text: `${baseline}: ${found.text}` } : found));
 }
 
-export function benchmarksWith(fate: Fate, { benchmarks }: Evaluation, { policy, verdict }: Verdict): Benchmark[] {
+function benchmarksWith(fate: Fate, { benchmarks }: Evaluation, { policy, verdict }: Verdict): Benchmark[] {
   return verdict === 'undecided' ? [] : benchmarks.filter((benchmark) => fateOf(benchmark, policy) === fate);
 }
 
@@ -86,4 +107,66 @@ export function primer(evaluation: Evaluation): Markup {
 better or worse than it is. Such a hidden factor may <strong>last</strong>, as frailty does, or be <strong>new at each
 step</strong>. <strong>Γ</strong> is the most that it shifts the odds of an action: at 1 it does nothing, and at 2 it can
 double or halve them.${hasDelta && markup` <strong>Δ</strong> is the most that it shifts ${deltaMeaning(evaluation)}.`}</p>`;
+}
+
+/** A stronger factor would dwarf the differences between the policies. */
+const MODEST_GAMMA = 1.25;
+
+/** Several policies side by side. */
+export function comparison(evaluation: Evaluation): Markup {
+  return markup`<section class="comparison">${verdictTable(evaluation)}${gainPlot(evaluation)}</section>`;
+}
+
+function verdictTable(evaluation: Evaluation): Markup {
+  const { verdicts, outcome, hidden, bootstrap } = evaluation;
+  const { gain, gainUnit } = unitsOf(evaluation);
+  const tips = ({ verdict }: Verdict, tipping: Tipping): string =>
+    verdict === 'undecided' ? '–' : tippingText(sureGamma(tipping));
+  const cautions = (verdict: Verdict): string => {
+    const benchmarks = benchmarksWith('fails', evaluation, verdict).length;
+    const warnings = warningsOn(evaluation, verdict).length;
+    const parts = [benchmarks && `fails ${counted(benchmarks, 'benchmark')}`, warnings && counted(warnings, 'warning')];
+    return parts.filter(Boolean).join(', ');
+  };
+  const caption = `The verdicts, and the Γ at which each tips, ${bootstrap ? 'allowing for' : 'before'} sampling error`;
+  return table(caption, verdicts, [
+    ['Policy', ({ policy }) => policy],
+    ['Verdict', (verdict) => markup`${badge(verdict)}<div class="note">${cautions(verdict)}</div>`],
+    hidden === 'lasting' && ['Lasting factor', (verdict) => tips(verdict, verdict)],
+    (hidden === 'fresh' || verdicts[0].fresh !== undefined) && [
+      'New each step',
+      (verdict) => tips(verdict, verdict.fresh ?? verdict),
+    ],
+    [
+      capitalised(gainName(outcome)),
+      ({ nominal }) => nominal && gain(nominal.gain.lower, nominal.gain.upper) + gainUnit,
+    ],
+  ]);
+}
+
+function gainPlot(evaluation: Evaluation): Markup {
+  const { verdicts, bounds, outcome } = evaluation;
+  const interval = gainIntervalName(evaluation);
+  const { scale, gainTitle } = unitsOf(evaluation);
+  const confounded = bounds.filter(({ gamma }) => gamma > 1);
+  const gamma = least(confounded, (row) => Math.abs(Math.log(row.gamma / MODEST_GAMMA)))?.gamma;
+  const stroke = (kind: Stroke['kind'], lower?: number, upper?: number): Stroke[] =>
+    lower === undefined ? [] : [{ kind, lower: scale * lower, upper: scale * upper! }];
+  const strips = verdicts.map(({ policy, verdict, nominal }): Strip => {
+    // The last row has the largest Δ, as the verdict does.
+    const wide = bounds.findLast((row) => row.policy === policy && row.gamma === gamma)?.gain;
+    const strokes = [
+      ...stroke('wide', wide?.lower, wide?.upper),
+      ...stroke('thin', nominal?.gain.ciLower, nominal?.gain.ciUpper),
+      ...stroke('dot', nominal?.gain.lower, nominal?.gain.upper),
+    ];
+    return { label: `${LOOKS[verdict].sign} ${policy}`, colour: LOOKS[verdict].colour, strokes };
+  });
+  return figure(
+    `Each policy’s ${gainName(outcome)} against ${baselineName(evaluation)}`,
+    stripPlot(gainTitle, strips, [0]),
+    `${outcome.better === 'higher' ? 'Right' : 'Left'} of 0 is better.`,
+    `The dark mark assumes no hidden factor${interval ? `, and the line is its ${interval}` : ''}.`,
+    gamma && `The pale bar runs from the worst to the best case at Γ = ${limitText(gamma)}.`,
+  );
 }

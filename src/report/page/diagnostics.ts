@@ -1,9 +1,9 @@
 import { type Evaluation, type Finding, NO_REMEDY, type PolicyDiagnostics } from '../../inference/evaluation.js';
 import { stepAxis } from '../figures/axes.js';
-import { type Content, type Markup, markup } from '../figures/page.js';
 import { DISTINCT } from '../figures/theme.js';
-import { BALANCED } from '../words/findings/models.js';
-import { verificationText } from '../words/verification.js';
+import { type Content, type Markup, markup } from '../html.js';
+import { BALANCED } from '../words/findings.js';
+import { verificationText } from '../words/sentence.js';
 import { drawn, figure, table, tracer } from './parts.js';
 import { type Strip, stripPlot } from './strips.js';
 import { unitsOf } from './values.js';

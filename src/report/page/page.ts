@@ -1,12 +1,10 @@
 import type { Evaluation } from '../../inference/evaluation.js';
-import { markup, offlinePage } from '../figures/page.js';
+import { htmlDocument, Markup, markup } from '../html.js';
 import { baselineName, valueMeaning } from '../words/terms.js';
 import { assumptionsSection } from './assumptions.js';
 import { benchmarksSection } from './benchmarks.js';
-import { comparison } from './comparison.js';
-import { decision, primer } from './decision.js';
+import { comparison, decision, primer } from './decision.js';
 import { diagnosticsSection } from './diagnostics.js';
-import { withNamesIsolated } from './isolate.js';
 import { policySection } from './policy.js';
 import { provenanceSection } from './provenance.js';
 import { REPORT_STYLE } from './style.js';
@@ -30,5 +28,33 @@ export async function reportPage(evaluation: Evaluation): Promise<string> {
     assumptionsSection(evaluation),
     provenanceSection(evaluation),
   ];
-  return offlinePage(title, withNamesIsolated(markup`${sections}`, evaluation), REPORT_STYLE);
+  return htmlDocument(title, REPORT_STYLE, withNamesIsolated(markup`${sections}`, evaluation));
+}
+
+/** The blocks of the scripts that run right to left, and the controls that change direction. */
+const TURNING = String.raw`[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}\p{Bidi_Control}]`;
+
+/** Wraps each right-to-left name in `<bdi>`, or it would carry off the numbers and punctuation beside it. */
+function withNamesIsolated(page: Markup, evaluation: Evaluation): Markup {
+  const turns = new RegExp(TURNING, 'u');
+  const names = namesIn(evaluation)
+    .filter((name) => turns.test(name))
+    .sort((a, b) => b.length - a.length)
+    .map((name) => markup`${name}`.source.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&'));
+  // Other such text, as in a rule or the account of the data, is isolated a phrase at a time.
+  const pattern = new RegExp([...names, `${TURNING}+(?: ${TURNING}+)*`].join('|'), 'gu');
+  return new Markup(page.source.replaceAll(/>[^<]+/g, (text) => text.replaceAll(pattern, '<bdi>$&</bdi>')));
+}
+
+function namesIn({ outcome, baseline, verdicts, benchmarks, diagnostics, data }: Evaluation): string[] {
+  return [
+    outcome.name,
+    baseline,
+    ...verdicts.map(({ policy }) => policy),
+    ...verdicts.flatMap(({ changes }) => changes?.commonest ?? []).flatMap(({ state, action }) => [state, action]),
+    ...benchmarks.map(({ column }) => column),
+    ...diagnostics.policies.flatMap(({ drivers }) => drivers.map(({ state }) => state)),
+    ...diagnostics.policies.flatMap(({ balance = [] }) => balance.map(({ covariate }) => covariate)),
+    ...data.files.map(({ name }) => name),
+  ].filter((name) => name !== undefined);
 }

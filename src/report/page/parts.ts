@@ -1,10 +1,10 @@
 import type { Verdict } from '../../inference/evaluation.js';
 import type { Range, Side } from '../../model/objective.js';
-import { type Content, Markup, markup } from '../figures/page.js';
 import { type Curve, DOT_SIZE } from '../figures/marks.js';
 import { type PlotPanel, plotSpec } from '../figures/plot.js';
 import { DASHED, DISTINCT, INK, MUTED } from '../figures/theme.js';
-import type { Column } from '../words/bounds-table.js';
+import { type Content, Markup, markup } from '../html.js';
+import type { TableColumn } from '../words/bounds-table.js';
 import { capitalised } from '../words/terms.js';
 
 /** Each verdict has its own sign and border as well as its own colour. */
@@ -66,7 +66,11 @@ export function tracer(xs: readonly number[], scale = 1): Tracer {
   };
 }
 
-export function table<Row>(caption: string, rows: readonly Row[], columns: readonly Column<Row, Content>[]): Markup {
+export function table<Row>(
+  caption: string,
+  rows: readonly Row[],
+  columns: readonly TableColumn<Row, Content>[],
+): Markup {
   const shown = columns.filter((column) => column !== false);
   const head = shown.map(([heading]) => markup`<th scope="col">${heading}</th>`);
   const body = rows.map((row) => markup`\n<tr>${shown.map(([, entry]) => markup`<td>${entry(row)}</td>`)}</tr>`);

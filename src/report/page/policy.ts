@@ -3,10 +3,10 @@ import { group } from 'd3-array';
 
 import type { BoundRow, Compared, Estimate, Evaluation, Verdict } from '../../inference/evaluation.js';
 import { axisThrough, stepAxis } from '../figures/axes.js';
-import { type Content, type Markup, markup } from '../figures/page.js';
 import type { PlotPanel } from '../figures/plot.js';
-import { boundsColumns, gapText, limitText } from '../words/bounds-table.js';
-import { formatFactor } from '../words/format.js';
+import { type Content, type Markup, markup } from '../html.js';
+import { boundsColumns, gapText, limitText, withDelta } from '../words/bounds-table.js';
+import { formatFactor, tippingText } from '../words/format.js';
 import {
   baselineName,
   capitalised,
@@ -62,15 +62,9 @@ function frontierTable({ policy, frontier }: Verdict): Content {
     frontier.some(({ gamma }) => gamma < Infinity) &&
     table(`Where ${policy} tips`, frontier, [
       ['Δ', ({ delta }) => limitText(delta)],
-      ['Γ, before sampling error', ({ gamma }) => (gamma < Infinity ? formatFactor(gamma) : 'never')],
+      ['Γ, before sampling error', ({ gamma }) => tippingText(gamma)],
     ])
   );
-}
-
-/** " with Δ = 2×", or nothing if no Δ was ever limited. */
-function withDelta({ bounds }: Evaluation, delta: number): string {
-  if (delta < Infinity) return ` with Δ = ${limitText(delta)}`;
-  return bounds.some((row) => row.delta < Infinity) ? ' with no limit on Δ' : '';
 }
 
 /** `rows` are one policy's at one Δ. */

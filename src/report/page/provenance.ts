@@ -1,6 +1,6 @@
 import type { Evaluation } from '../../inference/evaluation.js';
 import { toJson } from '../export.js';
-import { type Content, type Markup, markup } from '../figures/page.js';
+import { type Content, type Markup, markup } from '../html.js';
 import { section } from './parts.js';
 
 const withListsOnOneLine = (json: string): string => json.replaceAll(/\n {4}|\n {2}(?=])/g, ' ');

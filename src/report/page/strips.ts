@@ -3,7 +3,7 @@ import { ticks } from 'd3-array';
 
 import type { Range } from '../../model/objective.js';
 import { paddedExtent } from '../figures/axes.js';
-import { type Content, type Markup, markup } from '../figures/page.js';
+import { type Content, type Markup, markup } from '../html.js';
 import { numberText } from '../words/format.js';
 
 /** A range drawn in the style of a class. With no width it is a dot. */

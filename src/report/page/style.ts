@@ -40,8 +40,7 @@ figure h3, .table h3 { margin: 0 0 0.3rem; font-size: 0.9em; }
 .ring { fill: none; stroke: ${MUTED}; }
 .tables { display: flex; flex-wrap: wrap; gap: 0 2rem; }
 .table { min-width: 0; margin: 0.7rem 0; }
-.scroll { overflow-x: auto; }
-table { border-collapse: collapse; font-size: 0.82em; font-variant-numeric: tabular-nums; }
+table { font-size: 0.82em; }
 .comparison table { width: 100%; font-size: 0.9em; }
 th, td { padding: 0.25rem 0.5rem; border-bottom: 1px solid #e4e4e4; text-align: right; }
 th { vertical-align: bottom; font-weight: 600; }

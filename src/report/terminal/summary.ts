@@ -1,12 +1,17 @@
 import { group } from 'd3-array';
 
-import { type Evaluation, type Finding, NO_REMEDY, type Verdict } from '../../inference/evaluation.js';
-import { printable } from '../../input/wording.js';
-import { benchmarkText } from '../words/benchmark.js';
-import { boundsColumns, gapText, limitText } from '../words/bounds-table.js';
-import { formatFactor, rangeFormat } from '../words/format.js';
-import { baselineName, estimateText, gainName, valueMeaning } from '../words/terms.js';
-import { verificationText } from '../words/verification.js';
+import {
+  type Evaluation,
+  type Finding,
+  type Improvement,
+  NO_REMEDY,
+  type Verdict,
+} from '../../inference/evaluation.js';
+import { counted, printable } from '../../input/wording.js';
+import { boundsColumns, gapText, limitText, withDelta } from '../words/bounds-table.js';
+import { formatValue, rangeFormat, tippingText } from '../words/format.js';
+import { benchmarkText, verificationText } from '../words/sentence.js';
+import { baselineName, capitalised, estimateText, gainName, valueMeaning } from '../words/terms.js';
 import { aligned, wrapped } from './text.js';
 
 export interface SummaryOptions {
@@ -37,6 +42,24 @@ export function summary(evaluation: Evaluation, { diagnostics, columns }: Summar
     verification && paragraph(verificationText(verification)),
   ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;
+}
+
+/** What `improve` wrote and why, followed by the candidate's bounds. */
+export function improvementText(improvement: Improvement, columns?: number): string {
+  const { candidateStates, certified, episodes, evaluation } = improvement;
+  const atGamma = `at Γ = ${formatValue(evaluation.bounds.at(-1)!.gamma)}`;
+  const unchanged = 'so the policy written is current practice: it acts as logged.';
+  if (candidateStates === 0) return `${wrapped(`No change is safe ${atGamma}, ${unchanged}`, columns)}\n`;
+
+  const evidence = episodes?.heldOut ? 'The held-out episodes' : 'The data';
+  const outcome = certified
+    ? `${evidence} show a gain ${atGamma}, so the policy written is the candidate.`
+    : `${evidence} do not show a gain ${atGamma}, ${unchanged}`;
+  const source = episodes?.heldOut
+    ? `It was learned on ${counted(episodes.learnedOn, 'episode')}, and its bounds below come from the other ${formatValue(episodes.heldOut)}.`
+    : 'Its bounds below come from the data that it was learned on, so any sampling error flatters them.';
+  const candidate = `The candidate departs from current practice in ${counted(candidateStates, 'state')}. ${source}`;
+  return `${wrapped(outcome, columns)}\n${wrapped(candidate, columns)}\n\n${summary(evaluation, { columns })}`;
 }
 
 function valuesText(evaluation: Evaluation): string {
@@ -70,9 +93,9 @@ function boundsTables(evaluation: Evaluation, { policy }: Verdict): string {
     ({ delta }) => delta,
   );
   const tables = [...byDelta].map(([delta, rows]) => {
-    const title = delta < Infinity ? `With Δ = ${limitText(delta)}` : byDelta.size > 1 && 'With no limit on Δ';
+    const title = withDelta(evaluation, delta).trim();
     const lines = rows.map((row) => columns.map(([, entry]) => entry(row)));
-    return `${title ? `  ${title}\n` : ''}${aligned([columns.map(([heading]) => heading), ...lines])}`;
+    return `${title ? `  ${capitalised(title)}\n` : ''}${aligned([columns.map(([heading]) => heading), ...lines])}`;
   });
   return tables.join('\n');
 }
@@ -80,7 +103,7 @@ function boundsTables(evaluation: Evaluation, { policy }: Verdict): string {
 function frontierTable({ policy, frontier }: Verdict): string {
   return `Where the verdict on ${printable(policy)} tips, before sampling error\n${aligned([
     ['Δ', ...frontier.map(({ delta }) => limitText(delta))],
-    ['Γ', ...frontier.map(({ gamma }) => (gamma === Infinity ? 'never' : formatFactor(gamma)))],
+    ['Γ', ...frontier.map(({ gamma }) => tippingText(gamma))],
   ])}`;
 }
 

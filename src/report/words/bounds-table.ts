@@ -3,15 +3,21 @@ import { formatLevel, formatValue, type Writer } from './format.js';
 import { capitalised, caseSides, gainIntervalName, gainName, intervalName, widest } from './terms.js';
 
 /** A heading and how to fill its column. `false` leaves the column out. */
-export type Column<Row, Text = string> = readonly [heading: string, entry: (row: Row) => Text] | false;
+export type TableColumn<Row, Text = string> = readonly [heading: string, entry: (row: Row) => Text] | false;
 
 /** A Γ or Δ that the user chose. */
 export function limitText(limit: number): string {
   return limit === Infinity ? 'any' : `${formatValue(limit)}×`;
 }
 
+/** " with Δ = 2×", or nothing if no Δ was ever limited. */
+export function withDelta({ bounds }: Evaluation, delta: number): string {
+  if (delta < Infinity) return ` with Δ = ${limitText(delta)}`;
+  return bounds.some((row) => row.delta < Infinity) ? ' with no limit on Δ' : '';
+}
+
 /** The columns of a policy's bounds at one Δ, in the terminal and the report. */
-export function boundsColumns(evaluation: Evaluation, write: Writer, writeGain = write): Column<BoundRow>[] {
+export function boundsColumns(evaluation: Evaluation, write: Writer, writeGain = write): TableColumn<BoundRow>[] {
   const { outcome, bootstrap, bounds } = evaluation;
   const { worst, best } = caseSides(outcome);
   const interval = intervalName(evaluation);

@@ -18,6 +18,10 @@ export function formatFactor(factor: number): string {
   return `${withSeparators((Math.floor(factor * (1 + ROOT_ERROR) * 10 ** digits) / 10 ** digits).toFixed(digits))}×`;
 }
 
+export function tippingText(gamma: number): string {
+  return gamma < Infinity ? formatFactor(gamma) : 'never';
+}
+
 export function formatLevel(level: number): string {
   return `${Number((100 * level).toPrecision(12))}%`;
 }

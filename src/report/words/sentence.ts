@@ -1,6 +1,10 @@
-import type { Assessment, Tipping, Verdict } from '../../inference/evaluation.js';
+// The sentences that the terminal and the page share: the verdict, the benchmarks, the fit and the verification.
+import type { Assessment, Benchmark, Evaluation, FitReason, Tipping, Verdict } from '../../inference/evaluation.js';
+import { counted } from '../../input/wording.js';
+import type { Verification } from '../../methods/diagnosis.js';
+import type { Time } from '../../model/table.js';
 import { formatFactor, formatValue } from './format.js';
-import { baselineName, deltaMeaning, sureGamma } from './terms.js';
+import { baselineName, deltaMeaning, gainIntervalName, sureGamma } from './terms.js';
 
 type Judged = Assessment['verdicts'][number];
 
@@ -85,4 +89,62 @@ function stateCaveat({ fit, fitReason, horizon, diagnostics: { markov, units } }
   if (markov?.status === 'untested') return `The verdict ${assumes}, which the log gives too little to test.`;
   if (!markov && horizon > 1) return `The verdict ${assumes}, which ${units ? 'this log' : 'a table'} cannot test.`;
   return fitReason === 'asked' && `The verdict ${assumes}.`;
+}
+
+/** Whether a verdict survives a benchmark: not at all, only within the benchmark's own Δ, or at any Δ. */
+export type Fate = 'fails' | 'needs delta' | 'holds';
+
+export function fateOf({ atYardstick }: Benchmark, policy: string): Fate {
+  const { verdictHolds, holdsAtAnyDelta } = atYardstick.find((at) => at.policy === policy)!;
+  return !verdictHolds ? 'fails' : holdsAtAnyDelta ? 'holds' : 'needs delta';
+}
+
+/** To follow "The verdict". `delta` names the benchmark's Δ. */
+export function survivalText(assessment: Assessment, fate: Fate, delta: string): string {
+  const factor = `a hidden factor that strong, ${gainIntervalName(assessment) ? 'allowing for' : 'before'} sampling error`;
+  if (fate === 'fails') return `would not survive ${factor}`;
+  return `would survive ${factor}, ${fate === 'holds' ? 'whatever its Δ' : `but that relies on ${delta}: with no limit on Δ it would not`}`;
+}
+
+/** A benchmark's strength, and what it means for each verdict that it could overturn. */
+export function benchmarkText(assessment: Assessment, benchmark: Benchmark): string {
+  const [gamma, delta] = [
+    `Γ = ${formatFactor(benchmark.gamma.yardstick)}`,
+    `Δ = ${formatFactor(benchmark.delta.yardstick)}`,
+  ];
+  const strength = `For comparison, ${benchmark.column} shifts the odds of an action by up to ${gamma}, and ${deltaMeaning(assessment)} by up to ${delta}.`;
+  const outcomes = assessment.verdicts
+    .filter(({ verdict }) => verdict !== 'undecided')
+    .map(
+      ({ policy, verdict }) =>
+        `The verdict that ${policy} is ${verdict} ${survivalText(assessment, fateOf(benchmark, policy), delta)}.`,
+    );
+  return [strength, ...outcomes].join(' ');
+}
+
+const REASONS: Record<FitReason, string> = {
+  asked: 'as the options ask',
+  enough: 'because no check found the state wanting',
+  covariates: 'because there are covariates',
+  'continuous state': 'because a state column is continuous and has no bins',
+  propensities: 'because the log has propensities',
+  'policy column': 'because a policy reads more than the state',
+  'not markov': 'because the past still predicts what happens, given the state',
+  'coarse bins': 'because the values behind a bin still predict the action and the outcome',
+  'fine state': 'because the state is crossed so finely that a policy often meets no data',
+};
+
+/** Which fit was used, and why. */
+export function fitSentence(fit: Evaluation['fit'], reason: FitReason, time: Time): string {
+  const tables = time === 'pooled' ? 'tables with steps pooled' : 'tables, one for each step';
+  return `Fitted by ${fit === 'regression' ? 'regression' : tables}, ${REASONS[reason]}.`;
+}
+
+export function verificationText({ backups, largestDifference, largestViolation, passed }: Verification): string {
+  if (backups === 0)
+    return 'Nothing was verified: the policy picks no action that has data and is small enough for GLPK.';
+  return (
+    `GLPK solved ${counted(backups, 'backup')} again, and ${passed ? 'agrees' : 'disagrees'}. The largest difference is ` +
+    `${largestDifference.toExponential(1)}, and the largest fault in a witness is ${largestViolation.toExponential(1)}.`
+  );
 }

@@ -1,36 +1,15 @@
-import type { Assessment, Evaluation, Finding, PolicyDiagnostics } from '../../inference/evaluation.js';
-import { logFindings } from './findings/log.js';
-import {
-  balanceFinding,
-  estimatorsFinding,
-  giveawayFindings,
-  modelFinding,
-  overlapFinding,
-} from './findings/models.js';
-import { dataFinding, driversFinding, horizonFinding, widthFinding } from './findings/policy.js';
+import type { Assessment, Evaluation, Finding, MarkovTest } from '../../inference/evaluation.js';
+import { FEW_UNITS, note, policyFindings, warning } from './findings.js';
 import { verdictSentence } from './sentence.js';
 
-const FINDERS = [
-  estimatorsFinding,
-  dataFinding,
-  overlapFinding,
-  balanceFinding,
-  modelFinding,
-  horizonFinding,
-  widthFinding,
-  driversFinding,
-];
-
-/** The rest would only repeat what is said of the policies. */
-const BASELINE_FINDERS = [estimatorsFinding, dataFinding, overlapFinding, balanceFinding];
-
-/** Adds each verdict's sentence, and the diagnostics in words. */
+/** Adds each verdict's sentence, and the diagnostics in words: first those on the log as a whole. */
 export function worded(assessment: Assessment): Evaluation {
   const { verdicts, diagnostics } = assessment;
   const findings = [
-    ...logFindings(assessment),
+    diagnostics.markov && markovFinding(diagnostics.markov, assessment),
+    unitsFinding(assessment),
     ...diagnostics.policies.flatMap((own) => policyFindings(own, assessment)),
-  ];
+  ].filter((found) => found !== undefined);
   return {
     ...assessment,
     verdicts: verdicts.map((verdict) => ({ ...verdict, sentence: verdictSentence(verdict, assessment) })),
@@ -38,11 +17,39 @@ export function worded(assessment: Assessment): Evaluation {
   };
 }
 
-function policyFindings(own: PolicyDiagnostics, assessment: Assessment): Finding[] {
-  const { policy } = own;
-  const nominal = assessment.verdicts.find((verdict) => verdict.policy === policy)?.nominal;
-  const findings = nominal
-    ? [...giveawayFindings(own), ...FINDERS.map((find) => find(own, assessment, nominal))]
-    : BASELINE_FINDERS.map((find) => find(own, assessment, assessment.verdicts[0].nominal!.baseline));
-  return findings.filter((finding) => finding !== undefined).map((finding) => ({ ...finding, policy }));
+const SIGNS: Record<NonNullable<MarkovTest['strongest']>, string> = {
+  action: "an episode's past still predicts its action",
+  reward: "an episode's past still predicts its reward",
+  'next state': "an episode's past still predicts its next state",
+  luck: 'episodes that did better than expected go on doing so',
+  step: 'early and late steps still differ',
+};
+
+function markovFinding({ status, pValue, strongest }: MarkovTest, { fit }: Assessment): Finding {
+  const p = pValue < 0.001 ? 'p < 0.001' : `p = ${pValue.toPrecision(2)}`;
+  if (status === 'passed') {
+    const text = `The log passes the Markov test (${p}): given the state, the recorded past shows no sign of mattering.`;
+    return note('markov', text, 'That says nothing of whether a hidden factor exists, or lasts.');
+  }
+  if (status === 'untested') {
+    const text =
+      'The Markov test cannot tell whether the state is enough: too few episodes reach the same state by different pasts.';
+    return note('markov', text, 'Compare with --fit regression, which adjusts for the history.');
+  }
+  const failure = `The log fails the Markov test (${p}): given the state, ${SIGNS[strongest ?? 'action']}.`;
+  if (fit === 'regression') return note('markov', `${failure} So regression adjusts for the history.`);
+  const regression = '--fit regression or auto, with no option that needs tables, to adjust for the history.';
+  const remedy = `Use ${strongest === 'step' ? '--time per-step. If the test still fails, use ' : ''}${regression}`;
+  return warning('markov', `${failure} So the state is not enough.`, remedy);
+}
+
+function unitsFinding({ bootstrap, noIntervals, diagnostics: { units } }: Assessment): Finding | undefined {
+  if (noIntervals === 'one unit') {
+    const text = 'The log has a single episode or cluster, so sampling error cannot be measured.';
+    return warning('data', text, 'Collect more of them.');
+  }
+  if (!bootstrap || units === undefined || units >= FEW_UNITS) return undefined;
+  const nouns = bootstrap.clusters ? 'clusters' : 'episodes';
+  const text = `The log has only ${units} ${nouns}. The intervals are widened for that, but remain rough.`;
+  return warning('data', text, `Collect more ${nouns}.`);
 }

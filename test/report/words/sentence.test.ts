@@ -1,6 +1,6 @@
 import test from 'ava';
 
-import { benchmarkText } from '../../../src/report/words/benchmark.js';
+import { benchmarkText } from '../../../src/report/words/sentence.js';
 import { benchmark, byHand } from '../by-hand.js';
 
 const sentenceOf = (parts) => byHand(parts).verdicts[0].sentence;

@@ -31,7 +31,7 @@ function follow(): void {
 }
 
 function showOverview({ layout, state, isLast, cells, done, planned, failures }: Overview): void {
-  if (layout !== document.body.dataset.layout) return location.reload();
+  if (layout !== element('#state').dataset.layout) return location.reload();
   hasEnded = isLast;
   element('#state').textContent = state;
   element('#cells').textContent = cells;

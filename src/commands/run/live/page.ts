@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 
-import { Markup, markup, vegaScripts } from '../../../report/figures/page.js';
-import { GALLERY_STYLE, STYLE } from '../../../report/figures/style.js';
+import { GALLERY_STYLE, vegaScripts } from '../../../report/gallery.js';
+import { htmlDocument, Markup, markup } from '../../../report/html.js';
 
 export async function livePage(
   title: string,
@@ -17,26 +17,11 @@ export async function livePage(
 <figure><div class="chart scroll" tabindex="0"></div><figcaption>${caption}</figcaption></figure>
 </section>`,
   );
-  return markup`<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>${title}</title>
-<style>${new Markup(STYLE + GALLERY_STYLE)}</style>
-</head>
-<body data-layout="${layout}">
-<main>
-<h1>${title}</h1>
-<p id="state" role="status">Connecting.</p>
+  const body = markup`<h1>${title}</h1>
+<p id="state" role="status" data-layout="${layout}">Connecting.</p>
 <p><progress aria-label="Cells done" value="0"></progress> <span id="cells"></span></p>
 <div class="failures" hidden><ul></ul></div>
-${sections}
-</main>
-${new Markup(await vegaScripts())}
-<script type="module">${new Markup(client)}</script>
-</body>
-</html>
-`.source;
+${sections}`;
+  const scripts = new Markup(`${await vegaScripts()}\n<script type="module">${client}</script>`);
+  return htmlDocument(title, GALLERY_STYLE, body, scripts);
 }

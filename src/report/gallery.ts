@@ -1,6 +1,7 @@
-import { type Content, markup, offlinePage } from './page.js';
-import { GALLERY_STYLE } from './style.js';
-import { numberText } from '../words/format.js';
+import { readFile } from 'node:fs/promises';
+
+import { type Content, htmlDocument, markup } from './html.js';
+import { numberText } from './words/format.js';
 
 /** A table can have a million rows, and its file is a click away. */
 export const ROWS_SHOWN = 100;
@@ -23,7 +24,7 @@ export interface Exhibit {
   readonly table?: TablePreview;
 }
 
-export interface Gallery {
+interface Gallery {
   readonly title: string;
   readonly figures: readonly Exhibit[];
   readonly tables: readonly Exhibit[];
@@ -42,7 +43,7 @@ export function galleryPage({ title, figures, tables, failures }: Gallery): stri
     markup`<div class="failures"><p><strong>Some of the work failed.</strong> Running again retries only that.</p>
 <ul>${failures.map((failure) => markup`<li>${failure}</li>`)}</ul></div>`;
   const body = markup`<h1>${title}</h1>\n${warning}<nav>${contents}</nav>${exhibits.map(section)}`;
-  return offlinePage(title, body, GALLERY_STYLE);
+  return htmlDocument(title, GALLERY_STYLE, body);
 }
 
 /** Each figure is an image of its own, so that the ids inside different SVGs cannot clash. */
@@ -74,4 +75,26 @@ ${rowCount > rows.length && markup`<p>These are the first ${rows.length} of ${nu
 function textOf(value: unknown): string {
   if (typeof value === 'number') return numberText(value, Number.isInteger(value) ? 21 : 6);
   return String((value as string | undefined) ?? '');
+}
+
+/** For pages of figures and tables, which scroll sideways on a phone rather than shrink until they cannot be read. */
+export const GALLERY_STYLE = `
+main { max-width: 72rem; }
+.scroll img, .scroll svg { max-width: none; }
+.failures { margin: 1rem 0; padding: 0.1rem 1rem; border-left: 4px solid #b3261e; background: #fdf1f0; }
+.failures ul { padding-left: 1rem; }
+table { font-size: 0.85rem; white-space: nowrap; }
+th, td { padding: 0.15rem 0.6rem; border-bottom: 1px solid #ddd; text-align: left; }
+.number { text-align: right; }
+@media print { .scroll img { max-width: 100%; } }
+`;
+
+/** `<script>` elements that define `vega`, `vegaLite` and `vegaEmbed`. They contain `$&`: never pass them to `replace`. */
+export async function vegaScripts(): Promise<string> {
+  const bundles = await Promise.all(
+    ['vega', 'vega-lite', 'vega-embed'].map((name) =>
+      readFile(new URL(`${name}.min.js`, import.meta.resolve(name)), 'utf8'),
+    ),
+  );
+  return bundles.map((code) => `<script>${code.replace(/^\/\/# sourceMappingURL=.*$/m, '')}</script>`).join('\n');
 }

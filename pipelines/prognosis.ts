@@ -2,11 +2,11 @@
 // prognosis lasts the episode. Each state holds all that the record says about it, so the recorded process is Markov.
 import { max } from 'd3-array';
 
-import { type EnvironmentSpec, makeEnvironment } from '../../src/environments/spec.js';
-import { tabulated } from '../../src/environments/mdp.js';
-import { populationModel } from '../../src/environments/population.js';
-import { confoundEnvironment } from '../../src/environments/transformations.js';
-import { oddsRatio } from '../../src/model/odds.js';
+import { tabulated } from '../src/environments/mdp.js';
+import { populationModel } from '../src/environments/population.js';
+import { type EnvironmentSpec, makeEnvironment } from '../src/environments/spec.js';
+import { confoundEnvironment } from '../src/environments/transformations.js';
+import { oddsRatio } from '../src/model/odds.js';
 
 /** The chance of treatment at each decision, under a good prognosis and a poor one. */
 const TREATED = [0.6, 0.4];

@@ -1,0 +1,176 @@
+// What the diagnostics mean for one policy, and what to do about it.
+import { greatest, least, sum } from 'd3-array';
+
+import {
+  type Assessment,
+  type Estimate,
+  type Finding,
+  NO_REMEDY,
+  type PolicyDiagnostics,
+} from '../../inference/evaluation.js';
+import { counted } from '../../input/wording.js';
+import { FEW_ROWS } from '../../methods/tables/diagnostics.js';
+import type { Range } from '../../model/objective.js';
+import { formatShare, formatValue, ranged, rangeFormat } from './format.js';
+
+/** With fewer independent units than this, an interval has little to go on. */
+export const FEW_UNITS = 30;
+/** The usual limit on a standardised mean difference. */
+export const BALANCED = 0.1;
+/** A share of episodes, or of the value, that is large enough to warn about. */
+const NOTABLE = 0.05;
+/** A model that adds this share to a constant's loss is worse than chance would make it. */
+const HARMFUL = 0.05;
+
+export function note(topic: Finding['topic'], text: string, remedy = NO_REMEDY): Finding {
+  return { topic, warning: false, text, remedy };
+}
+
+export function warning(topic: Finding['topic'], text: string, remedy: string): Finding {
+  return { topic, warning: true, text, remedy };
+}
+
+export function policyFindings(own: PolicyDiagnostics, assessment: Assessment): Finding[] {
+  const { policy } = own;
+  const nominal = assessment.verdicts.find((verdict) => verdict.policy === policy)?.nominal;
+  const support = [estimatorsFinding, dataFinding, overlapFinding, balanceFinding];
+  // For the baseline, the rest would only repeat what is said of the policies.
+  const finders = nominal
+    ? [giveawayFindings, ...support, modelFinding, horizonFinding, widthFinding, driversFinding]
+    : support;
+  return finders
+    .flatMap((find) => find(own, assessment, nominal ?? assessment.verdicts[0].nominal!.baseline) ?? [])
+    .map((found) => ({ ...found, policy }));
+}
+
+/** Puts one part of a policy's diagnostics into words, if it is there. `nominal` is the policy's value at Γ = 1. */
+type Finder = (own: PolicyDiagnostics, assessment: Assessment, nominal: Estimate) => Finding | Finding[] | undefined;
+
+/** Coarser states would also fill the gaps, but by hiding a confounder. */
+function noDataRemedy({ fit, diagnostics }: Assessment): string {
+  if (fit === 'regression')
+    return 'Let the policy act as logged for those whom current practice never treats that way.';
+  const regression = diagnostics.units ? ', or try --fit regression, which shares data between states' : '';
+  return `Let the policy act as logged (action *) where there are no data${regression}.`;
+}
+
+const dataFinding: Finder = ({ noData, littleData }, assessment) => {
+  if (noData === undefined) return undefined;
+  const meet =
+    assessment.fit === 'regression'
+      ? 'reach a history in which the log all but never took its action'
+      : 'meet a state and action with no data';
+  const thin =
+    littleData === undefined ? '' : `, and ${formatShare(littleData)} meet one with fewer than ${FEW_ROWS} rows`;
+  const isThin = assessment.fit === 'tables' && (littleData ?? 0) - noData >= NOTABLE;
+  const remedies = [
+    noData > 1e-12 && noDataRemedy(assessment),
+    isThin && `Thin pairs are taken at face value: try --min-count ${FEW_ROWS} to treat them as unseen.`,
+  ].filter(Boolean);
+  const text = `Of the policy's episodes, ${formatShare(noData)} ${meet}${thin}.`;
+  return { ...note('data', text, remedies.join(' ') || NO_REMEDY), warning: noData >= NOTABLE || isThin };
+};
+
+const horizonFinding: Finder = ({ stillRunning, beyondHorizon }, { steadyState, diagnostics }, nominal) => {
+  if (stillRunning === undefined || steadyState) return undefined;
+  if (diagnostics.fixedFollowUp) return note('horizon', 'The horizon covers all of follow-up.');
+  if (stillRunning === 0) return note('horizon', 'No value lies beyond the horizon.');
+  const running = `Of the policy's episodes, ${formatShare(stillRunning)} are still running at the horizon.`;
+  if (!beyondHorizon) {
+    const remedy =
+      'Read the values as totals up to the horizon. Anything later needs a longer horizon, or a longer log.';
+    return { ...note('horizon', running, remedy), warning: stillRunning >= NOTABLE };
+  }
+  const { horizon, lower, upper } = beyondHorizon;
+  const size = (range: Range): number => Math.max(Math.abs(range.lower), Math.abs(range.upper));
+  const onward = horizon < Infinity ? `to step ${formatValue(horizon)}` : 'for ever';
+  const text = `${running} Going on ${onward} would add ${ranged(formatValue)(lower, upper)}.`;
+  const remedy = `If later rewards matter, try --horizon ${horizon < Infinity ? horizon : 'inf'}.`;
+  return { ...note('horizon', text, remedy), warning: size(beyondHorizon) > NOTABLE * size(nominal) };
+};
+
+const widthFinding: Finder = ({ width }, assessment) => {
+  const parts = [
+    {
+      name: 'hidden factors',
+      size: width.confounding,
+      remedy: 'More rows will not narrow this: record more of what drove the decisions, or limit --delta.',
+    },
+    { name: 'missing data', size: width.missingData, remedy: noDataRemedy(assessment) },
+    ...(width.sampling === undefined
+      ? []
+      : [{ name: 'sampling error', size: width.sampling, remedy: 'More episodes would narrow this most.' }]),
+  ];
+  const total = sum(parts, ({ size }) => size);
+  if (total < 1e-12) return undefined;
+  const shares = parts.map(({ name, size }) => `${formatShare(size / total)} from ${name}`);
+  const text = `At Γ = ${formatValue(width.gamma)} the policy's range is ${formatValue(total)} wide: ${shares.join(', ')}.`;
+  return note('width', text, greatest(parts, ({ size }) => size)!.remedy);
+};
+
+const driversFinding: Finder = ({ drivers }) => {
+  if (drivers.length === 0) return undefined;
+  const states = drivers.map(({ state, share }) => `${state} (${formatShare(share)})`);
+  const remedy = 'Look for what drove the decisions in those states, or let the policy act as logged there.';
+  return note('drivers', `The states that widen the bounds most are ${states.join(', ')}.`, remedy);
+};
+
+const overlapFinding: Finder = ({ overlap = [] }, { fit }) => {
+  if (overlap.length === 0) return undefined;
+  // A step that few episodes reach matters little, and has few effective ones whatever the policy.
+  const reached = overlap.filter(({ episodes }) => episodes >= NOTABLE * overlap[0].episodes);
+  const scarce = reached.find(({ episodes, effective }) => effective < Math.min(FEW_UNITS, episodes / 4));
+  const { step, episodes, effective } = scarce ?? least(reached, (at) => at.effective / at.episodes) ?? reached[0];
+  const where = overlap.length > 1 ? ` at decision ${formatValue(step + 1)}` : '';
+  const count = `Weighted to the policy, the ${counted(episodes, 'episode')}${where} count as ${formatValue(Math.round(effective))}.`;
+  // Tables need no episode to follow the policy throughout.
+  if (!scarce || fit !== 'regression') return note('overlap', count);
+  const text = `Few episodes follow the policy, so its value leans on the outcome model. ${count}`;
+  return warning('overlap', text, 'Try a policy closer to current practice, or collect more episodes.');
+};
+
+const balanceFinding: Finder = ({ balance = [], overlap }, { fit }) => {
+  if (balance.length === 0) return undefined;
+  const [before, after] = (['before', 'after'] as const).map((when) => {
+    const worst = greatest(balance, (row) => Math.abs(row[when])) ?? balance[0];
+    return { covariate: worst.covariate, size: Math.abs(worst[when]) };
+  });
+  // Chance alone leaves differences of about 1/√n.
+  const byChance = 3 / Math.sqrt(overlap?.[0]?.effective ?? Infinity);
+  const text = `The largest imbalance is ${before.size.toFixed(2)} standard deviations before weighting (${before.covariate}), and ${after.size.toFixed(2)} after (${after.covariate}).`;
+  const remedy = `The outcome model must make up the rest. Keep ${after.covariate}, and let the policy act as logged at values of it where its action is rare.`;
+  const remains = fit === 'regression' && after.size > Math.max(BALANCED, byChance);
+  return remains ? warning('balance', text, remedy) : note('balance', text);
+};
+
+const modelFinding: Finder = ({ modelFit = [] }) => {
+  if (modelFit.length === 0) return undefined;
+  const shares = modelFit.map(
+    ({ model, explained }) =>
+      `the ${model} model ${explained < 0 ? 'adds' : 'removes'} ${formatShare(Math.abs(explained))}`,
+  );
+  const text = `Of a constant's error on held-out episodes, ${shares.join(', ')}.`;
+  const remedy =
+    'A model that does worse than a constant is fitting noise. Collect more episodes, or leave out covariates that cannot affect the outcome.';
+  return modelFit.some(({ explained }) => explained < -HARMFUL)
+    ? warning('models', text, remedy)
+    : note('models', text);
+};
+
+const estimatorsFinding: Finder = ({ estimators }, assessment, { ciLower = -Infinity, ciUpper = Infinity }) => {
+  if (!estimators) return undefined;
+  const { regression, weighted, doublyRobust } = estimators;
+  const write = rangeFormat(assessment);
+  const text = `With no hidden factor, plain regression gives ${write(regression)}, inverse weighting ${write(weighted)} and the doubly robust estimator ${write(doublyRobust)}.`;
+  const remedy =
+    'They differ by more than sampling error, so both models may be off. Try a policy closer to current practice.';
+  // The last is right if either model is, so one stray is no cause for alarm.
+  const bothStray = [regression, weighted].every((value) => Math.abs(value - doublyRobust) > (ciUpper - ciLower) / 2);
+  return bothStray && assessment.fit === 'regression' ? warning('estimators', text, remedy) : note('estimators', text);
+};
+
+const giveawayFindings: Finder = ({ giveaways = [] }) =>
+  giveaways.map(({ covariate, of }) => {
+    const text = `${covariate} all but gives away the ${of}, as a column recorded afterwards would.`;
+    return warning('models', text, 'If it was not known when the decision was made, leave it out. If it was, keep it.');
+  });
