@@ -98,3 +98,21 @@ export function histogram({ codes, size }: Column, values: Float64Array): Float6
   for (let row = 0; row < codes.length; row++) totals[codes[row]] += values[row];
   return totals;
 }
+
+/** Scores are cut off here, so that one outlier cannot carry a term. */
+const FURTHEST = 3;
+
+/** For each code, a number's own value or a category's effect, in deviations from the mean. A blank number scores 0. */
+export function standardised(column: Column, weight: Float64Array, effect?: Float64Array): Float64Array {
+  const values = column.centres ?? effect!;
+  const mass = histogram(column, weight);
+  if (column.centres) mass[0] = 0;
+  const total = mass.reduce((sum, part) => sum + part, 0);
+  const mean = mass.reduce((sum, part, code) => sum + part * values[code], 0) / total;
+  const deviation = Math.sqrt(mass.reduce((sum, part, code) => sum + part * (values[code] - mean) ** 2, 0) / total);
+  return values.map((value, code) =>
+    deviation > 0 && (code > 0 || !column.centres)
+      ? Math.max(-FURTHEST, Math.min(FURTHEST, (value - mean) / deviation))
+      : 0,
+  );
+}

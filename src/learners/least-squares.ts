@@ -1,5 +1,7 @@
+import { sum } from 'd3-array';
+
 import { AdditiveModel, leadsOf } from './additive.js';
-import { binTops, histogram, numericColumn } from './columns.js';
+import { binTops, histogram, numericColumn, standardised } from './columns.js';
 import { emptyQuadratic, type Examples, type Loss, noiseOf, type Predictor, type Quadratic } from './examples.js';
 import { smootherOf } from './splines.js';
 import { boostTrees } from './trees.js';
@@ -41,6 +43,24 @@ function bendOf(fitted: Float64Array, loss: Quadratic): (values: Float64Array) =
     const { codes } = numericColumn(values, tops);
     return values.map((value, i) => value + effect[codes[i]]);
   };
+}
+
+/**
+ * The variance of what a fit has missed: effects too weak for any one to be kept, which can still add up. It is what a
+ * line in each number and a mean for each level explain of the residuals, less what chance would, so it can be below 0.
+ */
+export function missedVariance({ columns, weight }: Examples, residual: Float64Array): number {
+  const mass = sum(weight);
+  const mean = sum(residual, (miss, i) => weight[i] * miss) / mass;
+  const parts = residual.map((miss, i) => weight[i] * (miss - mean));
+  const squares = parts.map((part) => part * part);
+  const explained = sum(columns, (column) => {
+    const [total, byChance, levelMass] = [parts, squares, weight].map((values) => histogram(column, values));
+    if (!column.centres) return sum(levelMass, (own, code) => own && (total[code] ** 2 - byChance[code]) / own);
+    const score = standardised(column, weight);
+    return (sum(score, (x, code) => x * total[code]) ** 2 - sum(score, (x, code) => x * x * byChance[code])) / mass;
+  });
+  return explained / mass;
 }
 
 function squaredLoss(target: Float64Array, weight: Float64Array): Loss {

@@ -1,5 +1,5 @@
 // Smooth interactions, which trees would need many steps and many rows to draw.
-import { type Column, histogram } from './columns.js';
+import { standardised } from './columns.js';
 import { type Examples, noiseOf, type Quadratic } from './examples.js';
 
 interface Factor {
@@ -21,8 +21,6 @@ export interface Product {
 const MOST_FACTORS = 10;
 const MOST_PRODUCTS = 6;
 const FEWEST_EXAMPLES = 100;
-/** Scores are cut off here, so that one outlier cannot carry a product. */
-const FURTHEST = 3;
 
 /** Among the strongest columns, and then the first, the pairs whose product explains more than chance can. */
 export function promisingProducts(
@@ -38,7 +36,7 @@ export function promisingProducts(
     .slice(0, MOST_FACTORS)
     .map((column) => {
       const { codes } = columns[column];
-      const score = standardised(columns[column], effects[column], curvature);
+      const score = standardised(columns[column], curvature, effects[column]);
       const values = new Float64Array(codes.length);
       for (let i = 0; i < codes.length; i++) values[i] = score[codes[i]];
       return { column, score, values };
@@ -72,19 +70,4 @@ function evidence(left: Float64Array, right: Float64Array, loss: Quadratic): { c
     mass += curvature[i];
   }
   return { chiSquare: (total * total) / variance, mean: sum / mass };
-}
-
-/** A number's own value, or a category's effect. A blank number scores 0. */
-function standardised(column: Column, effect: Float64Array | undefined, weight: Float64Array): Float64Array {
-  const values = column.centres ?? effect!;
-  const mass = histogram(column, weight);
-  if (column.centres) mass[0] = 0;
-  const total = mass.reduce((sum, part) => sum + part, 0);
-  const mean = mass.reduce((sum, part, code) => sum + part * values[code], 0) / total;
-  const deviation = Math.sqrt(mass.reduce((sum, part, code) => sum + part * (values[code] - mean) ** 2, 0) / total);
-  return values.map((value, code) =>
-    deviation > 0 && (code > 0 || !column.centres)
-      ? Math.max(-FURTHEST, Math.min(FURTHEST, (value - mean) / deviation))
-      : 0,
-  );
 }

@@ -9,6 +9,7 @@ import { type Confounding, lawsOf } from './laws.js';
 import { type Exposure, exposuresOf, meanOver, type Nominal } from './nominal.js';
 import { recent } from './recent.js';
 import { addTiltedTerms } from './tilted-terms.js';
+import { valueErrors } from './value-errors.js';
 
 /** Past this Γ nothing changes, and infinity would give 0 · ∞. */
 const STRONGEST = 1e9;
@@ -34,19 +35,8 @@ export async function scoredBound(fitted: Fitted, query: Query, isFresh: boolean
   // Where little rests on missing data, noise can put the two sides' fits in the wrong order.
   const scores = (sign * (other.value - nominal.value) < 0 ? other : nominal).terms.slice();
   if (confounding.tilt !== NO_TILT) {
-    const plain = termsAt(nominal, { ...confounding, tilt: NO_TILT });
-    const weaker = LANDMARKS.filter((gamma) => gamma < query.gamma).map((gamma) =>
-      tiltAt({ gamma, delta: query.delta }, 0),
-    );
-    const own = least(
-      [confounding.tilt, ...weaker].map((tilt) => termsAt(nominal, { ...confounding, tilt })),
-      ({ mean }) => mean,
-    )!;
-    const limit = termsAt(nominal, { ...confounding, tilt: ANY_TILT, isFresh: false });
-    // An estimate can stray past these two, and the bound itself cannot.
-    const worst = own.mean > plain.mean ? plain : own.mean < limit.mean && limit.mean < plain.mean ? limit : own;
-    for (let episode = 0; episode < scores.length; episode++)
-      scores[episode] += sign * (worst.terms[episode] - plain.terms[episode]);
+    const { terms } = lossOf(nominal, confounding, query);
+    for (let episode = 0; episode < scores.length; episode++) scores[episode] += sign * terms[episode];
   }
   const estimate = meanOver(log, scores);
   // Spread weight corrects the regressions only stratum by stratum. The rest of their error shows in no term.
@@ -82,7 +72,8 @@ export async function episodeBounds(
   return { lower: await side(1), upper: await side(-1) };
 }
 
-function confoundingOf({ stages }: Nominal, question: Question, isFresh: boolean, sign: Sign): Confounding {
+function confoundingOf(nominal: Nominal, question: Question, isFresh: boolean, sign: Sign): Confounding {
+  const { stages } = nominal;
   const { gamma, delta, confoundedSteps = Infinity } = question;
   // A hidden factor acts only through the rows that did not do as the policy does.
   const isExposed = stages.some(
@@ -90,7 +81,8 @@ function confoundingOf({ stages }: Nominal, question: Question, isFresh: boolean
   );
   const tilt = isExposed ? tiltAt({ gamma: Math.min(gamma, STRONGEST), delta }, 0) : NO_TILT;
   // One step leaves nothing for a factor to last into.
-  return { tilt, confoundedSteps, isFresh: isFresh && stages.at(-1)!.step > 0, sign };
+  const errors = isFresh && tilt !== NO_TILT && stages.at(-1)!.step > 0 ? valueErrors(nominal) : undefined;
+  return { tilt, confoundedSteps, errors, sign };
 }
 
 const within = ({ lower, upper }: Range, value: number): number => Math.max(lower, Math.min(upper, value));
@@ -99,6 +91,28 @@ const within = ({ lower, upper }: Range, value: number): number => Math.max(lowe
 interface Terms {
   readonly terms: Float64Array;
   readonly mean: number;
+}
+
+/** What the hidden factor adds to each episode's term. Its mean is at most 0. */
+function lossOf(nominal: Nominal, confounding: Confounding, question: Question): Terms {
+  const weaker = LANDMARKS.filter((gamma) => gamma < question.gamma).map((gamma) =>
+    tiltAt({ gamma, delta: question.delta }, 0),
+  );
+  const own = least(
+    [confounding.tilt, ...weaker].map((tilt) => lossAt(nominal, { ...confounding, tilt })),
+    ({ mean }) => mean,
+  )!;
+  // An estimate can stray past no loss, or past that of a model that holds its own. The bound itself cannot.
+  if (own.mean > 0) return lossAt(nominal, { ...confounding, tilt: NO_TILT });
+  const outer = confounding.errors
+    ? lossOf(nominal, { ...confounding, errors: undefined }, question)
+    : lossAt(nominal, { ...confounding, tilt: ANY_TILT });
+  return own.mean < outer.mean && outer.mean < 0 ? outer : own;
+}
+
+function lossAt(nominal: Nominal, confounding: Confounding): Terms {
+  const [worst, plain] = [termsAt(nominal, confounding), termsAt(nominal, { ...confounding, tilt: NO_TILT })];
+  return { terms: worst.terms.map((term, episode) => term - plain.terms[episode]), mean: worst.mean - plain.mean };
 }
 
 const knownTerms = perObject(({ terms }: Nominal) => recent<Terms>(Math.max(FEWEST_KEPT, KEPT_NUMBERS / terms.length)));

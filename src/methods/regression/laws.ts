@@ -4,20 +4,20 @@ import { END } from '../../model/episodes.js';
 import type { Sign } from '../../model/objective.js';
 import { NO_TILT, type Tilt } from '../lasting/tilt.js';
 import { FIGURES, LawSet, MEAN, SPREAD_NODES, TILTED_MEAN, TILTED_VARIANCE, VARIANCE } from './law-set.js';
-import { MOST_PER_LAW, type Outcomes, type Stratum } from './outcomes.js';
+import { type Outcomes, type Stratum } from './outcomes.js';
 import { NO_DATA } from './options.js';
 import { signed, type Stage, worstOutcome } from './stages.js';
 
 export interface Confounding {
   readonly tilt: Tilt;
   readonly confoundedSteps: number;
-  /** Each law collapses to its mean after its step. */
-  readonly isFresh: boolean;
+  /** Only for a fresh factor, whose laws collapse to their means after their step: each stage's error in those means. */
+  readonly errors?: Float64Array;
   readonly sign: Sign;
 }
 
 export function lawsOf(stages: readonly Stage[], fits: readonly Outcomes[], confounding: Confounding): StageLaws[] {
-  const { sign, isFresh } = confounding;
+  const { sign, errors } = confounding;
   const laws: StageLaws[] = [];
   const worst = Float64Array.from(fits, ({ extremes }) => signed(extremes, sign).lower);
   const needsWorst = stages.some(({ hasNoData }) => hasNoData);
@@ -28,14 +28,20 @@ export function lawsOf(stages: readonly Stage[], fits: readonly Outcomes[], conf
       worst[index] = Math.min(worst[index], least);
     }
     // A fresh factor's laws hold later steps' means, which take any values.
-    const values = !isFresh || step === stages.at(-1)!.step ? returns : undefined;
-    laws[index] = new StageLaws(stages[index], fits[index], confounding, worst[index], laws[index + 1], values);
+    const values = !errors || step === stages.at(-1)!.step ? returns : undefined;
+    laws[index] = new StageLaws(
+      stages[index],
+      fits[index],
+      confounding,
+      worst[index],
+      laws[index + 1],
+      values,
+      errors?.[index] ?? 0,
+    );
   }
   return laws;
 }
 
-/** Each training row's mean outcome, in its stratum's units. */
-const outcomes = new Float64Array(MOST_PER_LAW);
 /** The mean square that goes with the last `meanAt`. */
 const lastSquare = new Float64Array(1);
 
@@ -50,13 +56,14 @@ export class StageLaws {
   constructor(
     readonly stage: Stage,
     readonly fit: Outcomes,
-    { tilt, confoundedSteps, isFresh, sign }: Confounding,
+    { tilt, confoundedSteps, errors, sign }: Confounding,
     readonly worst: number,
     readonly after: StageLaws | undefined,
     values: Float64Array | undefined,
+    readonly error: number,
   ) {
     this.sign = sign;
-    this.collapses = isFresh && stage.isAction;
+    this.collapses = !!errors && stage.isAction;
     let nodes = values && (sign > 0 ? values : values.map((value) => -value).reverse());
     if (nodes?.length === 1) nodes = Float64Array.of(nodes[0], nodes[0] + 1 + Math.abs(nodes[0]));
     this.set = new LawSet(fit.strata.length, nodes?.length ?? SPREAD_NODES);
@@ -94,6 +101,14 @@ export class StageLaws {
     return mean;
   }
 
+  /** The two values that stand for a fitted one: `error` to each side, or as far as the rewards allow, with its mean. */
+  valuesAround(mean: number): { low: number; high: number; highShare: number } {
+    const { lower, upper } = signed(this.stage.possible, this.sign);
+    const down = Math.max(0, Math.min(this.error, mean - lower));
+    const up = Math.max(0, Math.min(this.error, upper - mean));
+    return { low: mean - down, high: mean + up, highShare: down && down / (down + up) };
+  }
+
   /** Puts the nodes where the law is, however far Γ has moved it. */
   private follow(law: number, { training, weight, range }: Stratum): void {
     const { sign, after } = this;
@@ -106,10 +121,9 @@ export class StageLaws {
       const option = training[i];
       const to = next[rowOf[option]];
       const later = to === END ? 0 : after!.meanAt(to);
-      const variance = to === END || after!.collapses ? 0 : lastSquare[0] - later * later;
+      const variance = to === END ? 0 : after!.collapses ? after!.error ** 2 : lastSquare[0] - later * later;
       const shrink = 1 / scale[option];
       const x = (sign * (reward[rowOf[option]] - centre[option]) + later) * shrink;
-      outcomes[i] = x;
       mass += weight[i];
       total += weight[i] * x;
       square += weight[i] * (x * x + variance * shrink * shrink);
@@ -127,8 +141,11 @@ export class StageLaws {
       const to = next[rowOf[option]];
       const shift = sign * (reward[rowOf[option]] - centre[option]);
       if (to === END) set.addAtom(law, shift / scale[option], weight[i]);
-      else if (after!.collapses) set.addAtom(law, outcomes[i], weight[i]);
-      else after!.addTo(set, law, to, shift, 1 / scale[option], weight[i]);
+      else if (after!.collapses) {
+        const { low, high, highShare } = after!.valuesAround(after!.meanAt(to));
+        set.addAtom(law, (shift + low) / scale[option], weight[i] * (1 - highShare));
+        set.addAtom(law, (shift + high) / scale[option], weight[i] * highShare);
+      } else after!.addTo(set, law, to, shift, 1 / scale[option], weight[i]);
     }
   }
 

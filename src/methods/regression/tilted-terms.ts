@@ -75,8 +75,12 @@ class StagePass {
     let term = 0;
     if (first >= 0 && laws.collapses) {
       const mean = laws.meanAt(row);
-      term = this.arriving(first, end, mean) - flow[0] * mean;
-      line = flow[0];
+      const { low, high, highShare } = laws.valuesAround(mean);
+      term = (1 - highShare) * this.arriving(first, end, low);
+      line = (1 - highShare) * flow[0];
+      term += highShare * this.arriving(first, end, high);
+      line += highShare * flow[0];
+      term -= line * mean;
     }
     for (let option = optionStart[row]; option < optionStart[row + 1]; option++) {
       const law = stratumOf[option];

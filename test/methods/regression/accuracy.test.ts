@@ -1,4 +1,6 @@
 import test from 'ava';
+import { mean, sum } from 'd3-array';
+import { randomNormal } from 'd3-random';
 
 import { trueBounds } from '../../../bench/regression-truth.js';
 import { fitBehaviour } from '../../../src/methods/regression/behaviour.js';
@@ -6,6 +8,10 @@ import { freshRegression, regression } from '../../../src/methods/regression/met
 import { lasting } from '../../../src/methods/lasting/method.js';
 import { sampleOf } from '../../../src/methods/sample.js';
 import { anyConfounder } from '../../../src/methods/tables/methods.js';
+import { END } from '../../../src/model/episodes.js';
+import { stationaryPolicy } from '../../../src/model/policy.js';
+import { randomStream } from '../../../src/model/random.js';
+import { indices } from '../../../src/model/sort.js';
 import { benchmark, near, simulated } from '../../support/models.js';
 import { bounds, fit, logOf, question, worldNamed } from './support.js';
 
@@ -99,5 +105,47 @@ for (const [name, exact] of Object.entries({
       near(t, own.lower, lower, 3 * own.error, `lower at ${gamma}`);
       near(t, own.upper, upper, 3 * own.error, `upper at ${gamma}`);
     }
+  });
+}
+
+/**
+ * Two steps. A coin picks the first action, and the second is forced. Its reward is a standard normal, plus the sum of 20
+ * new standard normals scaled to the deviation `spread`: the next step's true value, too faint in each to be fitted well.
+ */
+function faintSignal(count, spread, seed) {
+  const random = randomStream(['faint', seed]);
+  const normal = randomNormal.source(() => random.double())();
+  const step = indices(2 * count).map((row) => row % 2);
+  const columns = Array.from({ length: 20 }, () => Float64Array.from(step, (own) => own && normal()));
+  const value = (row) => (spread * sum(columns, (values) => values[row])) / Math.sqrt(columns.length);
+  return {
+    stateCount: 1,
+    actionCount: 2,
+    episodeStart: indices(count + 1).map((episode) => 2 * episode),
+    state: step.map(() => 0),
+    step,
+    next: step.map((own) => (own ? END : 0)),
+    action: step.map((own) => own || +(random.double() < 0.5)),
+    reward: Float64Array.from(step, (own, row) => own && value(row) + normal()),
+    stateParts: [],
+    covariates: columns.map((values, index) => ({ name: `x${index}`, values, origin: 'covariate' })),
+  };
+}
+
+for (const [spread, fitIs, least, most] of [
+  [0.15, 'mostly shrunk away', 0.9, 1.5],
+  [0.3, 'noisy', 0.9, 1.25],
+  [1, 'good', 0.95, 1.05],
+] as const) {
+  test(`a fresh factor's bounds keep their true width where the fit of the next value is ${fitIs}`, async (t) => {
+    // Half the rows lose (Γ − 1/Γ)·φ(z) deviations on each side, where z is the normal quantile at 1/(1 + Γ).
+    const truth = (3 - 1 / 3) * 0.31777 * spread;
+    const asked = question(stationaryPolicy([[0, 1]]), 2, { gamma: 3 });
+    const widths = [];
+    for (let seed = 0; seed < 12; seed++) {
+      const { lower, upper } = await bounds(await fit(faintSignal(1000, spread, seed)), asked, freshRegression);
+      widths.push((upper - lower) / truth);
+    }
+    t.true(least < mean(widths) && mean(widths) < most, `${mean(widths)} of the true width`);
   });
 }

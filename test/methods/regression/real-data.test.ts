@@ -68,3 +68,24 @@ withData(
   },
   (t, { lower, upper, ciLower, ciUpper }) => t.true(0 < ciLower && lower <= upper && ciUpper < 0.06),
 );
+
+withData(
+  'HAART: with a handful of deaths to fit, a fresh factor still has bounds of some width, inside the lasting ones',
+  'haart/haart.csv.gz',
+  {
+    episode: 'patient',
+    step: 'tstart',
+    stop: 'fuptime',
+    action: 'haartind',
+    reward: 'event',
+    terminal: 'event',
+    covariates: ['sex', 'age', 'cd4.sqrt'],
+    policy: ['always 1'],
+    horizon: 10,
+    gamma: [3],
+  },
+  (t, { lower, upper, fresh }) => {
+    t.true(lower <= fresh.lower && fresh.upper <= upper);
+    t.true(fresh.upper - fresh.lower > (upper - lower) / 10);
+  },
+);
