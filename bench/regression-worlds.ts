@@ -46,6 +46,7 @@ const reward = (z: number, action: number): number =>
   0.5 * z - Math.hypot(1, z) - 0.1 * action + 0.3 * action * +(z < 0);
 const hazard = (z: number, action: number): number => logistic(-2.2 - 0.8 * z - 0.5 * action * +(z < 0));
 
+/** The worlds that the method was developed on. */
 export const WORLDS: readonly World[] = [
   { ...base, name: 'Reward, one step', reward, horizon: 1, gamma: 2 },
   { ...base, name: 'Reward', reward },
@@ -100,6 +101,68 @@ export const WORLDS: readonly World[] = [
     behaviour: (z, previousAction) => treating(previousAction === 1 ? 1 : logistic(-0.8 - z)),
     policy: [[[1, 1]], [[AS_LOGGED, 1]]],
     reward,
+  },
+];
+
+/** Worlds that only measure the method. Tuning it on one of them moves that one to the list above. */
+export const HELD_OUT_WORLDS: readonly World[] = [
+  {
+    name: 'Waves',
+    horizon: 4,
+    gamma: 2,
+    behaviour: (z) => treating(logistic(1.2 * Math.cos(1.5 * z) - 0.3)),
+    policy: [[[0, 1]], [[1, 1]]],
+    drift: (z, action) => -0.5 * z + 0.7 * action - 0.3,
+    reward: (z, action) => Math.sin(2 * z) + 0.5 * action * Math.cos(z),
+    // The state is on a skewed scale, and one column is often blank.
+    record: (z, noise) => [Math.exp(z), z + noise(), noise() > 0.5 ? NaN : noise()],
+  },
+  {
+    name: 'Habits',
+    horizon: 3,
+    gamma: 1.75,
+    behaviour: (z, previousAction) =>
+      [0, 1, 2, 3]
+        .map((dose) => Math.exp(0.3 * dose * z + +(dose === previousAction)))
+        .map((odds, _, all) => odds / sum(all)),
+    policy: [
+      [[1, 1]],
+      [
+        [2, 0.5],
+        [3, 0.5],
+      ],
+    ],
+    drift: (z, dose) => 0.8 * z - 0.25 * dose + 0.3,
+    reward: (z, dose) => -Math.max(0, z - 0.3 * dose) - 0.1 * dose + 0.6 * +(z < -1),
+    dropOut: (z, dose) => logistic(-3 + 0.5 * z + 0.2 * dose),
+    record: (z, noise) => [z, ...draws(3, noise)],
+  },
+  {
+    name: 'Two dangers',
+    horizon: 10,
+    gamma: 1.25,
+    behaviour: (z) => treating(logistic(1.5 * z - 0.5)),
+    policy: [[[AS_LOGGED, 1]], [[1, 1]]],
+    drift: (z, action) => 0.85 * z - 0.4 * action + 0.15,
+    hazard: (z) => logistic(-4 + 1.1 * Math.abs(z)),
+    record(z, noise) {
+      const [u, ...rest] = draws(4, noise);
+      return [z + u, z - u, ...rest];
+    },
+  },
+  {
+    name: 'Faint and contrary',
+    horizon: 2,
+    gamma: 3,
+    // The log seldom does as the policy does, and the rewards' noise swamps what the state explains.
+    behaviour: (z) => treating(logistic(1.2 * z)),
+    policy: [[[1, 1]], [[0, 1]]],
+    drift: (z, action) => 0.3 * z + 0.4 * action,
+    reward: (z, action) => 0.2 * z + 0.1 * action,
+    record(z, noise) {
+      const parts = draws(12, noise);
+      return parts.map((part) => part - sum(parts) / 12 + z / Math.sqrt(12));
+    },
   },
 ];
 

@@ -7,16 +7,18 @@ import { regression } from '../src/methods/regression/method.js';
 import { sampleOf } from '../src/methods/sample.js';
 import type { Range } from '../src/model/objective.js';
 import { type Asked, trueBounds } from './regression-truth.js';
-import { simulateWorld, type World, WORLDS } from './regression-worlds.js';
+import { HELD_OUT_WORLDS, simulateWorld, type World, WORLDS } from './regression-worlds.js';
 
 const COVERAGE = { episodes: 1000, logs: 40 };
+const HELD_OUT_COVERAGE = { episodes: 1000, logs: 100 };
 const ACCURACY = { episodes: 5000, logs: 3 };
 
 export const REGRESSION_COLUMNS = [
   'World',
   'Γ',
   ...['Γ = 1', 'fresh', 'lasting'].map((kind) => `Covered, ${kind}`),
-  'Width over ideal',
+  'Width over ideal, fresh',
+  'Width over ideal, lasting',
   'Width at 5,000, fresh',
   'Width at 5,000, lasting',
   'Furthest bound',
@@ -60,7 +62,8 @@ export async function estimates(
 const width = ({ lower, upper }: Range): number => upper - lower;
 
 export async function* regressionStudy(pattern: RegExp): AsyncGenerator<string[]> {
-  for (const world of WORLDS.filter(({ name }) => pattern.test(name))) {
+  for (const world of [...HELD_OUT_WORLDS, ...WORLDS].filter(({ name }) => pattern.test(name))) {
+    const coverage = HELD_OUT_WORLDS.includes(world) ? HELD_OUT_COVERAGE : COVERAGE;
     const asked = [{ gamma: 1 }, { gamma: world.gamma, isFresh: true }, { gamma: world.gamma }];
     const truths = asked.map((question) => trueBounds(world, question));
     const study = async ({ episodes, logs }: typeof COVERAGE): Promise<Estimated[][]> => {
@@ -68,14 +71,16 @@ export async function* regressionStudy(pattern: RegExp): AsyncGenerator<string[]
       for (let seed = 0; seed < logs; seed++) byLog.push(await estimates(world, episodes, seed, asked));
       return asked.map((_, index) => byLog.map((results) => results[index]));
     };
-    const [small, large] = [await study(COVERAGE), await study(ACCURACY)];
+    const [small, large] = [await study(coverage), await study(ACCURACY)];
     const covered = truths.map(
       ({ lower, upper }, index) =>
         small[index].filter(({ interval }) => interval.lower <= lower && upper <= interval.upper).length,
     );
-    // The ideal interval knows the standard deviation of each lasting bound, and has no bias.
-    const ideal =
-      width(truths[2]) + 1.96 * (deviation(small[2], (own) => own.lower)! + deviation(small[2], (own) => own.upper)!);
+    // The ideal interval knows the standard deviation of each bound, and has no bias.
+    const overIdeal = [1, 2].map((index) => {
+      const deviations = deviation(small[index], (own) => own.lower)! + deviation(small[index], (own) => own.upper)!;
+      return mean(small[index], ({ interval }) => width(interval))! / (width(truths[index]) + 1.96 * deviations);
+    });
     const misses = [1, 2].flatMap((index) =>
       (['lower', 'upper'] as const).map(
         (side) => Math.abs(mean(large[index], (own) => own[side])! - truths[index][side]) / width(truths[index]),
@@ -84,8 +89,8 @@ export async function* regressionStudy(pattern: RegExp): AsyncGenerator<string[]
     yield [
       world.name,
       String(world.gamma),
-      ...covered.map((count) => `${count} of ${COVERAGE.logs}`),
-      (mean(small[2], ({ interval }) => width(interval))! / ideal).toFixed(2),
+      ...covered.map((count) => `${count} of ${coverage.logs}`),
+      ...overIdeal.map((ratio) => ratio.toFixed(2)),
       ...[1, 2].map((index) => (mean(large[index], width)! / width(truths[index])).toFixed(2)),
       `${(100 * Math.max(...misses)).toFixed(0)}%`,
     ];
