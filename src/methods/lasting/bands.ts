@@ -2,7 +2,7 @@
 //
 // A distribution function averaged over each band is that of the law with every atom split between its neighbouring nodes
 // so that its mean stays. As κ is concave, that can only lower the bound, and it changes nothing where the atoms are nodes.
-import { END_SLOT, type Outcome } from '../tables/branches.js';
+import { END_SLOT, type ValuedOutcome } from '../tables/branches.js';
 import { type Laws, nodeRounding } from './laws.js';
 import type { MoveSet, RowGroup } from './plan/plan.js';
 
@@ -26,7 +26,7 @@ export class Bands {
   }
 
   /** Y in every band, after one outcome. */
-  after({ reward, slot }: Outcome): Float64Array {
+  after({ reward, slot }: ValuedOutcome): Float64Array {
     const shifts = [{ reward, base: 0, slots: Int32Array.of(slot) }];
     const reader = new BandReader(this, { moveCount: slot + 1, endings: [], shifts });
     const inBand = (band: number): number => (slot === END_SLOT ? this.certain(band, reward) : reader.read(band)[slot]);

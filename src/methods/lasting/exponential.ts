@@ -10,7 +10,7 @@ import { max } from 'd3-array';
 import { signOf } from '../../model/objective.js';
 import type { Model } from '../../model/table.js';
 import type { Query } from '../method.js';
-import { CENSORED_SLOT, END_SLOT, type Outcome, STATE_OFFSET } from '../tables/branches.js';
+import { CENSORED_SLOT, END_SLOT, type ValuedOutcome, STATE_OFFSET } from '../tables/branches.js';
 import { confoundedBefore, steadyStep } from '../tables/problem.js';
 import { effectiveHorizon, recurse, type Step, type Stepper } from '../tables/recursion.js';
 import { fromEveryState, type Rows, type Selection, selectionAt } from '../tables/selection.js';
@@ -115,7 +115,7 @@ export class ExponentialStepper implements Stepper {
   }
 
   /** A step's terms, where having no data leads to `worst`. */
-  termsAt(step: number, { reward, slot: to }: Omit<Outcome, 'value'>): readonly Term[] {
+  termsAt(step: number, { reward, slot: to }: Omit<ValuedOutcome, 'value'>): readonly Term[] {
     const selection = this.scope(step);
     const { chosen, logged, states, unseen } = selection;
     const { b } = tiltAt(this.query, step);

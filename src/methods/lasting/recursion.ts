@@ -1,7 +1,7 @@
 // The backward pass over a plan's steps, and the nodes that each step uses.
 import { bisectLeft } from 'd3-array';
 
-import { END_SLOT, type Outcome, STATE_OFFSET, worstSeen } from '../tables/branches.js';
+import { END_SLOT, type ValuedOutcome, STATE_OFFSET, worstSeen } from '../tables/branches.js';
 import { imaginedOutcome, worstEnding } from '../tables/extremes.js';
 import { type Laws, meanReturns, nodeRounding, startMean } from './laws.js';
 import type { Plan } from './plan/plan.js';
@@ -69,7 +69,7 @@ export function inputAt(plan: Plan, strengths: Strengths, step: number, later: L
 }
 
 /** The step's atoms themselves, or the part of its grid that spans them. */
-function nodesAt(plan: Plan, step: number, later: Laws, worst?: number, imagined?: Outcome): Float64Array {
+function nodesAt(plan: Plan, step: number, later: Laws, worst?: number, imagined?: ValuedOutcome): Float64Array {
   const { sign, discount } = plan;
   const following = later.nodes.subarray(later.lowest);
   const [first, last] = [following[0], following[following.length - 1]];

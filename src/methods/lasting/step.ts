@@ -1,6 +1,6 @@
 // One backward step of the recursion in reference.ts, on shared nodes.
 import type { OutcomeTable } from '../../model/table.js';
-import { CENSORED_SLOT, type Outcome, STATE_OFFSET } from '../tables/branches.js';
+import { CENSORED_SLOT, type ValuedOutcome, STATE_OFFSET } from '../tables/branches.js';
 import type { Selection } from '../tables/selection.js';
 import { BandReader, Bands, mix } from './bands.js';
 import type { Laws } from './laws.js';
@@ -28,7 +28,7 @@ export interface StepInput {
   readonly tilt: Tilt;
   /** The value of having no data. Absent if no step needs it. */
   readonly worst?: number;
-  readonly imagined?: ImaginedRow & { readonly outcome: Outcome };
+  readonly imagined?: ImaginedRow & { readonly outcome: ValuedOutcome };
   /** Nodes that span every atom of the step. */
   readonly candidates: Float64Array;
   /** The worst return that the rewards allow. */

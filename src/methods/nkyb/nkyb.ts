@@ -2,7 +2,7 @@ import type { Episodes } from '../../model/episodes.js';
 import { perObject } from '../../model/memo.js';
 import type { Policy } from '../../model/policy.js';
 import { type Objective, type Side, type Sign, signOf } from '../../model/objective.js';
-import { type Returns, type WeightedReturns, weightedReturns } from './weighted-returns.js';
+import { type Returns, returnWeigher, type WeightedReturns } from './weighted-returns.js';
 
 // Namkoong, Keramati, Yadlowsky and Brunskill (2020). Only the first decision is confounded, by a factor that may last
 // the episode, and Γ bounds the odds ratio between two of its values. Later decisions are importance-weighted.
@@ -11,21 +11,20 @@ import { type Returns, type WeightedReturns, weightedReturns } from './weighted-
 export function nkybBound(
   episodes: Episodes,
   policy: Policy,
-  { horizon, discount }: Objective,
+  objective: Objective,
   gamma: number,
   side: Side,
   counts?: Int32Array,
 ): number {
-  const memo = latest(counts ?? episodes);
-  if (memo.policy !== policy || memo.horizon !== horizon || memo.discount !== discount) {
-    const returns = weightedReturns(episodes, policy, horizon, discount, counts);
-    Object.assign(memo, { policy, horizon, discount, returns });
-  }
-  const { firstPairs, unseenAtStart, least, greatest } = memo.returns!;
+  const known = weighers(counts ?? episodes);
+  const key = [objective.horizon, objective.discount].join();
+  if (!known.has(key)) known.set(key, returnWeigher(episodes, objective, counts));
+  const { firstPairs, unseenAtStart, least, greatest } = known.get(key)!(policy);
   const sign = signOf(side);
   const worst = sign > 0 ? least : -greatest;
   let value = unseenAtStart * worst;
   for (const { chosen, logged, propensity, ...returns } of firstPairs) {
+    if (chosen + logged === 0) continue;
     const mean = expectile(returns, sign, worst, 1);
     const hidden = chosen > 0 ? expectile(returns, sign, worst, gamma) : 0;
     value += logged * mean + chosen * (propensity * mean + (1 - propensity) * hidden);
@@ -34,9 +33,7 @@ export function nkybBound(
 }
 
 /** A grid of Γ shares its weighted returns. */
-const latest = perObject(
-  (_data: object): { policy?: Policy; horizon?: number; discount?: number; returns?: WeightedReturns } => ({}),
-);
+const weighers = perObject((_sample: object) => new Map<string, (policy: Policy) => WeightedReturns>());
 
 /**
  * The κ with Σ(W − κ)₊ = Γ·Σ(κ − W)₊. That equation is piecewise linear, so Newton's method from the mean descends to

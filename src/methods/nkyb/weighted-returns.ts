@@ -1,15 +1,17 @@
 import { type Patterns, groupRows } from '../../model/patterns.js';
-import { copiesOf, discountedReturns, END, type Episodes } from '../../model/episodes.js';
+import { discountedReturns, END, type Episodes } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
 import { perObject } from '../../model/memo.js';
-import { AS_LOGGED, type DecisionRule, type Policy, ruleAt } from '../../model/policy.js';
+import { AS_LOGGED, type DecisionRule, type Policy } from '../../model/policy.js';
 import { episodeWeights } from '../../model/tabulate.js';
+import { keyStarts } from '../../model/sort.js';
+import { type Objective } from '../../model/objective.js';
 
 /** Episodes' weighted returns. `unseen` is the weight that leaves the data, which counts as the worst return seen. */
 export interface Returns {
-  readonly weight: number[];
-  readonly known: number[];
-  readonly unseen: number[];
+  readonly weight: Float64Array;
+  readonly known: Float64Array;
+  readonly unseen: Float64Array;
 }
 
 interface FirstPair extends Returns {
@@ -26,72 +28,82 @@ export interface WeightedReturns {
   readonly greatest: number;
 }
 
-/** The (state, action) pairs of the first step, as layer 0, and of all later steps, as layer 1. Each has one pattern. */
-const pairsOf = perObject((episodes: Episodes): ReturnType<typeof groupRows> => {
+/**
+ * The (state, action) pairs of the first step, as layer 0, and of all later steps, as layer 1. Each has one pattern.
+ * `keyStart` leaves room for the episodes that start with each.
+ */
+const pairsOf = perObject((episodes: Episodes) => {
   const rows = episodes.state.length;
   const layer = episodes.step.map((step) => Math.min(step, 1));
-  return groupRows(
-    { ...episodes, lost: undefined, next: new Int32Array(rows), reward: new Float64Array(rows) },
-    layer,
-    2,
-  );
+  const decisions = { ...episodes, lost: undefined, next: new Int32Array(rows), reward: new Float64Array(rows) };
+  const { patterns: pairs, patternOfRow: pairOfRow } = groupRows(decisions, layer, 2);
+  return {
+    pairs,
+    pairOfRow,
+    keyStart: keyStarts(episodes.episodeStart.subarray(0, -1), pairOfRow, pairs.layerStart[1]),
+  };
 });
 
-/** Each episode's return times its importance ratios from the second step on, grouped by its first pair. */
-export function weightedReturns(
+/** For any policy: each episode's return times its importance ratios from the second step on, grouped by its first pair. */
+export function returnWeigher(
   episodes: Episodes,
-  policy: Policy,
-  horizon: number,
-  discount: number,
-  counts: Int32Array = copiesOf(episodes),
-): WeightedReturns {
-  const { episodeStart } = episodes;
+  { horizon, discount }: Objective,
+  counts?: Int32Array,
+): (policy: Policy) => WeightedReturns {
   if (episodes.propensity) {
     throw new InputError(
       'NKYB estimates propensities from the state, and cannot use logged ones. Use the default method.',
     );
   }
+  const { episodeStart } = episodes;
+  const { pairs, pairOfRow, keyStart } = pairsOf(episodes);
   const weights = episodeWeights(episodes, counts);
-  const { patterns: pairs, patternOfRow } = pairsOf(episodes);
-  const pairWeight = new Float64Array(pairs.pairState.length);
-  for (let episode = 0; episode < counts.length; episode++) {
-    requireWhole(episodes, episode, horizon);
-    const end = Math.min(episodeStart[episode + 1], episodeStart[episode] + horizon);
-    for (let row = episodeStart[episode]; row < end; row++) pairWeight[patternOfRow[row]] += weights[episode];
-  }
-  const chancesUnder = perObject((rule: DecisionRule) => pairChances(pairs, pairWeight, rule));
-  const byStep = policy.rules.map((_, step) => chancesUnder(ruleAt(policy, step)));
-  const [first] = byStep;
-  const total = weights.reduce((sum, weight) => sum + weight, 0);
-
-  let unseenAtStart = 0;
-  const firstPairs = Array.from({ length: pairs.layerStart[1] }, (_, pair): FirstPair => {
-    const propensity = first.propensity[pair];
-    const share = pairWeight[pair] / total;
-    unseenAtStart += share * first.unseen[pair];
-    const chosen = share > 0 ? (share / propensity) * first.chosen[pair] : 0;
-    return { chosen, logged: share * first.logged[pair], propensity, weight: [], known: [], unseen: [] };
-  });
   const returns = discountedReturns(episodes, discount, horizon);
-  let [least, greatest] = [Infinity, -Infinity];
-  for (let episode = 0; episode < counts.length; episode++) {
-    if (counts[episode] === 0) continue;
-    const start = episodeStart[episode];
-    let ratio = 1;
-    let unseen = 0;
-    for (let row = start + 1, end = Math.min(episodeStart[episode + 1], start + horizon); row < end; row++) {
-      const chances = byStep[Math.min(row - start, byStep.length - 1)];
-      unseen += ratio * chances.unseen[patternOfRow[row]];
-      ratio *= chances.ratio[patternOfRow[row]];
-    }
-    const own = firstPairs[patternOfRow[start]];
-    own.weight.push(weights[episode]);
-    own.known.push(ratio * returns[episode]);
-    own.unseen.push(unseen);
+  const pairWeight = new Float64Array(pairs.pairState.length);
+  let [total, least, greatest] = [0, Infinity, -Infinity];
+  for (let episode = 0; episode < weights.length; episode++) {
+    requireWhole(episodes, episode, horizon);
+    if (weights[episode] === 0) continue;
+    const end = Math.min(episodeStart[episode + 1], episodeStart[episode] + horizon);
+    for (let row = episodeStart[episode]; row < end; row++) pairWeight[pairOfRow[row]] += weights[episode];
+    total += weights[episode];
     least = Math.min(least, returns[episode]);
     greatest = Math.max(greatest, returns[episode]);
   }
-  return { firstPairs: firstPairs.filter(({ weight }) => weight.length > 0), unseenAtStart, least, greatest };
+
+  const chancesUnder = perObject((rule: DecisionRule) => pairChances(pairs, pairWeight, rule));
+  return perObject((policy: Policy) => {
+    const byStep = policy.rules.map(chancesUnder);
+    const [weight, known, unseen] = Array.from({ length: 3 }, () => new Float64Array(weights.length));
+    const keyEnd = keyStart.slice();
+    for (let episode = 0; episode < weights.length; episode++) {
+      if (weights[episode] === 0) continue;
+      const start = episodeStart[episode];
+      const end = Math.min(episodeStart[episode + 1], start + horizon);
+      const place = keyEnd[pairOfRow[start]]++;
+      let ratio = 1;
+      for (let row = start + 1; row < end && ratio > 0; row++) {
+        const chances = byStep[Math.min(row - start, byStep.length - 1)];
+        unseen[place] += ratio * chances.unseen[pairOfRow[row]];
+        ratio *= chances.ratio[pairOfRow[row]];
+      }
+      weight[place] = weights[episode];
+      known[place] = ratio * returns[episode];
+    }
+
+    const [first] = byStep;
+    const firstPairs: FirstPair[] = [];
+    let unseenAtStart = 0;
+    for (let pair = 0; pair < pairs.layerStart[1]; pair++) {
+      const [share, propensity] = [pairWeight[pair] / total, first.propensity[pair]];
+      if (share === 0) continue;
+      const own = (values: Float64Array): Float64Array => values.subarray(keyStart[pair], keyEnd[pair]);
+      unseenAtStart += share * first.unseen[pair];
+      const [chosen, logged] = [(share / propensity) * first.chosen[pair], share * first.logged[pair]];
+      firstPairs.push({ chosen, logged, propensity, weight: own(weight), known: own(known), unseen: own(unseen) });
+    }
+    return { firstPairs, unseenAtStart, least, greatest };
+  });
 }
 
 function requireWhole({ episodeStart, step, next, lost }: Episodes, episode: number, horizon: number): void {

@@ -2,12 +2,11 @@ import { InputError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Policy } from '../../model/policy.js';
 import type { Model } from '../../model/table.js';
-import { chainOf } from './chain.js';
 import { type Constraint, linearSolver } from '../linear-program.js';
 import { type Objective, type Side, type Sign, signOf } from '../../model/objective.js';
 import { branchesOf, CENSORED_SLOT, END_SLOT, STATE_OFFSET, worstSeen } from '../tables/branches.js';
 import { type ConfoundingLimits, steadyStep } from '../tables/problem.js';
-import { type Selection, selectionAt } from '../tables/selection.js';
+import { closure, type Selection, selectionAt, startSlots, successorsOf } from '../tables/selection.js';
 import { PlainBackup } from '../tables/backups/plain.js';
 import { anyConfounderTilts, tiltedBackup } from '../tables/backups/tilted.js';
 
@@ -77,7 +76,8 @@ function refusal(cause: string, remedy = USE_HORIZON): InputError {
 
 /** The slots that the policy can reach, if they make up a chain with one long-run behaviour. */
 function steadySlots(model: Model, selection: Selection, resampled: boolean): number[] {
-  const { reachable, hasOneClass } = chainOf(model, selection);
+  const successors = successorsOf(model, selection);
+  const reachable = [...closure(successors, startSlots(model))];
   if (reachable.length > LIMITS.steadyStates) {
     throw new InputError(
       `The policy reaches ${reachable.length} states, past the steady-state limit of ${LIMITS.steadyStates}. ${USE_HORIZON}.`,
@@ -86,8 +86,23 @@ function steadySlots(model: Model, selection: Selection, resampled: boolean): nu
   // A resample may fall apart by chance. The program then takes its worst part, which only widens the interval.
   if (resampled) return reachable;
   if (reachable.includes(END_SLOT)) throw refusal('episodes end, so no reward goes on for ever');
-  if (!hasOneClass) throw refusal('the policy can get trapped in more than one separate set of states');
+  if (!hasOneClass(successors, reachable))
+    throw refusal('the policy can get trapped in more than one separate set of states');
   return reachable;
+}
+
+/** Whether some slot can be reached from all. If so, it is the last from which a backward search finds anything new. */
+function hasOneClass(successors: readonly number[][], slots: readonly number[]): boolean {
+  const predecessors = successors.map((): number[] => []);
+  for (const from of slots) for (const to of successors[from]) predecessors[to].push(from);
+  const found = new Set<number>();
+  let candidate = slots[0];
+  for (const root of slots) {
+    if (found.has(root)) continue;
+    candidate = root;
+    closure(predecessors, [root], found);
+  }
+  return closure(predecessors, [candidate]).size === slots.length;
 }
 
 /** One step from a slot: the mean of reward + h(next), and the chance of each next slot. */

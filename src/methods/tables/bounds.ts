@@ -42,20 +42,26 @@ export function inspectBound(
   return recurse(model, objective, signOf(side), stepper, (step) => see(step, stepper.chosen));
 }
 
-/** The bounds for an episode that starts in each state; NaN for a state in which the first step's table has no decision. */
+/** The bounds for an episode that starts in each state. */
 export function boundsByState(
   model: Model,
   policy: Policy,
   objective: Objective,
   confounding: Confounding,
 ): Record<Side, Float64Array> {
-  const { stateStart } = model.tables[0];
-  const valuesOf = (side: Side): Float64Array => {
+  return byStartingState(model, (side) => {
     let first!: Float64Array;
     inspectBound(fromEveryState(model), policy, objective, confounding, side, ({ values }) => (first = values));
-    return first
+    return first;
+  });
+}
+
+/** Bounds by state, from each side's signed values by slot. NaN where the first step's table has no decision. */
+export function byStartingState(model: Model, valuesOf: (side: Side) => Float64Array): Record<Side, Float64Array> {
+  const { stateStart } = model.tables[0];
+  const boundsOf = (side: Side): Float64Array =>
+    valuesOf(side)
       .slice(STATE_OFFSET)
       .map((value, state) => (stateStart[state] < stateStart[state + 1] ? signOf(side) * value + 0 : NaN));
-  };
-  return { lower: valuesOf('lower'), upper: valuesOf('upper') };
+  return { lower: boundsOf('lower'), upper: boundsOf('upper') };
 }

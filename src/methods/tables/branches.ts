@@ -73,14 +73,14 @@ export const rewardRanges = perObject((table: OutcomeTable) => {
 });
 
 /** A reward and where it leads. `reward` and `value`, which adds the slot's future, are negated for an upper bound. */
-export interface Outcome {
+export interface ValuedOutcome {
   readonly reward: number;
   readonly slot: number;
   readonly value: number;
 }
 
 /** The worst outcome anywhere in the table, which stands in for no data. */
-export function worstSeen(table: OutcomeTable, sign: Sign, future: Float64Array): Outcome {
+export function worstSeen(table: OutcomeTable, sign: Sign, future: Float64Array): ValuedOutcome {
   const { entered, least, greatest } = rewardRanges(table);
   const rewards = sign > 0 ? least : greatest;
   let worst = 0;

@@ -4,12 +4,11 @@ import { min } from 'd3-array';
 import { perObject } from '../../model/memo.js';
 import type { Objective, Range, Sign } from '../../model/objective.js';
 import { type Model, type OutcomeTable, rewardRange, tableAt } from '../../model/table.js';
-import type { IndexedLog } from '../../model/tabulate.js';
-import { END_SLOT, type Outcome, rewardRanges, worstSeen } from './branches.js';
+import { END_SLOT, type ValuedOutcome, rewardRanges, worstSeen } from './branches.js';
 import { effectiveHorizon } from './recursion.js';
 
 /** The worst outcome in the table or, if that is worse, its worst reward with an ending that the log may never show. */
-export function imaginedOutcome(model: Model, table: OutcomeTable, sign: Sign, future: Float64Array): Outcome {
+export function imaginedOutcome(model: Model, table: OutcomeTable, sign: Sign, future: Float64Array): ValuedOutcome {
   const seen = worstSeen(table, sign, future);
   const reward = worstEnding(model, table, sign);
   return reward < seen.value ? { reward, slot: END_SLOT, value: reward } : seen;
@@ -17,36 +16,6 @@ export function imaginedOutcome(model: Model, table: OutcomeTable, sign: Sign, f
 
 export function worstEnding(model: Model, table: OutcomeTable, sign: Sign): number {
   return worstRewards(table, sign).ending + Math.min(0, sign * unseenEvent(model));
-}
-
-const knownRows = new WeakMap<OutcomeTable, Float64Array>();
-
-/**
- * How many rows of equal weight would tell as much about each pair's outcomes: Kish's (Σw)²/Σw², without the rows that
- * passed their weight on. `table` is the log's own at `step`, or its `whenChosen`.
- */
-export function rowsBehind(log: IndexedLog, model: Model, table: OutcomeTable, step: number): Float64Array {
-  if (knownRows.has(table)) return knownRows.get(table)!;
-  const { episodes, patterns, visitor, visitStart } = log;
-  const { copies, weight } = episodes;
-  const factor = table === tableAt(model, step) ? undefined : log.inversePropensity;
-  const firstPair = patterns.layerStart[model.time === 'pooled' ? 0 : step];
-  const rows = table.count.map((_, pair) => {
-    // A pair's last patterns are its outcomes.
-    const end = patterns.pairStart[firstPair + pair + 1];
-    const first = end - (table.pairStart[pair + 1] - table.pairStart[pair]);
-    let total = 0;
-    let squares = 0;
-    for (let visit = visitStart[first]; visit < visitStart[end]; visit++) {
-      const own = (weight ? weight[visitor[visit]] : 1) * (factor ? factor[visit] : 1);
-      const times = copies ? copies[visitor[visit]] : 1;
-      total += times * own;
-      squares += times * own * own;
-    }
-    return total > 0 ? total ** 2 / squares : 0;
-  });
-  knownRows.set(table, rows);
-  return rows;
 }
 
 /** The least and greatest return, when any step may pay any of its table's rewards and may be the last. */

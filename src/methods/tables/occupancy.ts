@@ -1,7 +1,9 @@
 import { branchesOf, CENSORED_SLOT, STATE_OFFSET } from './branches.js';
-import { selectionAt } from './selection.js';
+import { type Rows, selectionAt } from './selection.js';
 import type { Policy } from '../../model/policy.js';
 import type { Model } from '../../model/table.js';
+import { PlainBackup } from './backups/plain.js';
+import type { Knapsack } from './backups/backup.js';
 
 export interface Occupancy {
   readonly step: number;
@@ -27,20 +29,30 @@ export function* occupancies(model: Model, policy: Policy, steps: number, minCou
     for (let index = 0; index < states.length; index++) noData += unseen[index] * present[states[index] + STATE_OFFSET];
     following.fill(0);
     let reward = 0;
-    for (const { table, pair, state, weight } of [chosen, logged]) {
-      const { pairStart, slot, mass, meanReward } = branchesOf(table);
-      for (let row = 0; row < pair.length; row++) {
-        const flow = weight[row] * present[state[row] + STATE_OFFSET];
-        if (flow === 0) continue;
-        reward += flow * meanReward[pair[row]];
-        for (let branch = pairStart[pair[row]], end = pairStart[pair[row] + 1]; branch < end; branch++) {
-          following[slot[branch]] += flow * mass[branch];
-        }
+    for (const rows of [chosen, logged]) {
+      followRows(rows, 1, present, following);
+      const { meanReward } = branchesOf(rows.table);
+      for (let row = 0; row < rows.pair.length; row++) {
+        reward += rows.weight[row] * present[rows.state[row] + STATE_OFFSET] * meanReward[rows.pair[row]];
       }
     }
     let running = following[CENSORED_SLOT];
     for (let index = STATE_OFFSET; index < following.length; index++) running += following[index];
     yield { step, present, reward, noData, running };
     [present, following] = [following, present];
+  }
+}
+
+/** Adds to `following` the discounted chance of each slot that `rows` lead to from `present`, by default as logged. */
+export function followRows(
+  rows: Rows,
+  discount: number,
+  present: Float64Array,
+  following: Float64Array,
+  laws: Knapsack = new PlainBackup(rows, 1),
+): void {
+  for (let row = 0; row < rows.pair.length; row++) {
+    const flow = discount * rows.weight[row] * present[rows.state[row] + STATE_OFFSET];
+    if (flow !== 0) laws.follow(row, flow, following);
   }
 }

@@ -5,7 +5,7 @@ import { AS_LOGGED, type DecisionRule, type Policy, ruleAt } from '../../model/p
 import { indices } from '../../model/sort.js';
 import { findPair, type Model, type OutcomeTable, tableAt } from '../../model/table.js';
 import type { Objective } from '../../model/objective.js';
-import { branchesOf, STATE_OFFSET } from './branches.js';
+import { branchesOf, CENSORED_SLOT, rewardRanges, STATE_OFFSET } from './branches.js';
 
 /** Some of a table's pairs, in order of state, each with the probability that the policy takes it. */
 export interface Rows {
@@ -41,8 +41,7 @@ export function everyChoice({ chosen: { table }, logged }: Selection, minCount =
 }
 
 function select(table: OutcomeTable, rule: DecisionRule, minCount: number, states: Int32Array): Selection {
-  const chosen = new RowList(table.whenChosen ?? table, Math.min(rule.action.length, table.action.length));
-  const logged = new RowList(table, rule.action.includes(AS_LOGGED) ? table.action.length : 0);
+  const [chosen, logged] = [new RowList(), new RowList()];
   const unseen = new Float64Array(states.length);
   for (let index = 0; index < states.length; index++) {
     const state = states[index];
@@ -65,7 +64,7 @@ function select(table: OutcomeTable, rule: DecisionRule, minCount: number, state
       else chosen.add(pair, state, probability);
     }
   }
-  const rows = { chosen: chosen.rows(), logged: logged.rows() };
+  const rows = { chosen: chosen.of(table.whenChosen ?? table), logged: logged.of(table) };
   const isCensored = (pair: number): boolean => table.next[table.pairStart[pair]] === CENSORED;
   const meetsNoData =
     unseen.some((weight) => weight > 0) || rows.chosen.pair.some(isCensored) || rows.logged.pair.some(isCensored);
@@ -73,34 +72,19 @@ function select(table: OutcomeTable, rule: DecisionRule, minCount: number, state
 }
 
 class RowList {
-  private readonly pair: Int32Array;
-  private readonly state: Int32Array;
-  private readonly weight: Float64Array;
-  private length = 0;
-
-  constructor(
-    private readonly table: OutcomeTable,
-    capacity: number,
-  ) {
-    this.pair = new Int32Array(capacity);
-    this.state = new Int32Array(capacity);
-    this.weight = new Float64Array(capacity);
-  }
+  private readonly pair: number[] = [];
+  private readonly state: number[] = [];
+  private readonly weight: number[] = [];
 
   add(pair: number, state: number, weight: number): void {
-    this.pair[this.length] = pair;
-    this.state[this.length] = state;
-    this.weight[this.length++] = weight;
+    this.pair.push(pair);
+    this.state.push(state);
+    this.weight.push(weight);
   }
 
-  rows(): Rows {
-    const { table, pair, state, weight, length } = this;
-    return {
-      table,
-      pair: pair.subarray(0, length),
-      state: state.subarray(0, length),
-      weight: weight.subarray(0, length),
-    };
+  of(table: OutcomeTable): Rows {
+    const { pair, state, weight } = this;
+    return { table, pair: new Int32Array(pair), state: new Int32Array(state), weight: new Float64Array(weight) };
   }
 }
 
@@ -134,35 +118,52 @@ export function selectionAt(
     if (table.action.length > 0 && table.next.length === 0 && !resampled) {
       throw new InputError(`Every outcome of decision ${index + 1} is unknown, so nothing limits its reward.`);
     }
-    cache.byStep[index] =
-      model.time === 'pooled' && policy.rules.length === 1
-        ? reachableSelection(model, rule, minCount)
-        : select(table, rule, minCount, allStates(model));
+    const everywhere = select(table, rule, minCount, allStates(model));
+    const isStationary = model.time === 'pooled' && policy.rules.length === 1;
+    cache.byStep[index] = isStationary ? withinReach(model, everywhere, minCount) : everywhere;
   }
   return cache.byStep[index];
 }
 
-function reachableSelection(model: Model, rule: DecisionRule, minCount: number): Selection {
-  const [table] = model.tables;
-  const { pairStart, slot } = branchesOf(table);
-  const everywhere = select(table, rule, minCount, allStates(model));
-  const isTaken = new Uint8Array(table.action.length);
-  for (const { pair } of [everywhere.chosen, everywhere.logged]) for (const taken of pair) isTaken[taken] = 1;
+/** A state out of reach would cost time, and could keep a long recursion from ever settling. */
+function withinReach(model: Model, everywhere: Selection, minCount: number): Selection {
+  if (model.start.every((chance) => chance > 0)) return everywhere;
+  const reached = closure(successorsOf(model, everywhere), startSlots(model));
+  const states = everywhere.states.filter((state) => reached.has(state + STATE_OFFSET));
+  return select(model.tables[0], everywhere.rule, minCount, states);
+}
 
-  const isReached = new Uint8Array(model.stateCount + STATE_OFFSET).fill(1, 0, STATE_OFFSET);
-  const queue = Array.from(allStates(model)).filter((state) => model.start[state] > 0);
-  for (const state of queue) isReached[state + STATE_OFFSET] = 1;
-  for (let index = 0; index < queue.length && queue.length < model.stateCount; index++) {
-    for (let pair = table.stateStart[queue[index]]; pair < table.stateStart[queue[index] + 1]; pair++) {
-      for (let branch = pairStart[pair]; isTaken[pair] && branch < pairStart[pair + 1]; branch++) {
-        if (isReached[slot[branch]]) continue;
-        isReached[slot[branch]] = 1;
-        queue.push(slot[branch] - STATE_OFFSET);
-      }
+export function startSlots({ start }: Model): number[] {
+  return [...start.keys()].filter((state) => start[state] > 0).map((state) => state + STATE_OFFSET);
+}
+
+/** The slots that can follow each slot of a pooled model. No data may lead to any outcome in the table. */
+export function successorsOf(model: Model, { chosen, logged, states, unseen }: Selection): number[][] {
+  const { pairStart, slot } = branchesOf(model.tables[0]);
+  const successors = Array.from({ length: model.stateCount + STATE_OFFSET }, (): number[] => []);
+  for (const { pair, state } of [chosen, logged]) {
+    pair.forEach((taken, row) => {
+      for (let branch = pairStart[taken]; branch < pairStart[taken + 1]; branch++)
+        successors[state[row] + STATE_OFFSET].push(slot[branch]);
+    });
+  }
+  successors[CENSORED_SLOT] = rewardRanges(model.tables[0]).entered;
+  states.forEach((state, index) => {
+    if (unseen[index] > 0) successors[state + STATE_OFFSET].push(CENSORED_SLOT);
+  });
+  return successors;
+}
+
+/** Adds to `found` all that `edges` lead to from `roots`, going no further from what it holds already. */
+export function closure(edges: readonly number[][], roots: readonly number[], found = new Set<number>()): Set<number> {
+  const queue = [...roots];
+  for (const root of roots) found.add(root);
+  for (const from of queue) {
+    for (const to of edges[from]) {
+      if (found.has(to)) continue;
+      found.add(to);
+      queue.push(to);
     }
   }
-  if (queue.length === model.stateCount) return everywhere;
-  // No data leads to the worst outcome anywhere, and finding that takes every state's value.
-  const reachable = select(table, rule, minCount, Int32Array.from(queue).sort());
-  return reachable.meetsNoData ? everywhere : reachable;
+  return found;
 }

@@ -1,9 +1,9 @@
 import type { TableEffects } from '../../../model/influence.js';
 import type { Model, OutcomeTable } from '../../../model/table.js';
 import type { IndexedLog } from '../../../model/tabulate.js';
-import { rowsBehind } from '../../tables/extremes.js';
 import { type LevelledTable, perOutcome } from '../plan/rewards.js';
 import type { ImaginedRow } from '../step.js';
+import { rowsBehind } from '../../tables/effective-rows.js';
 
 /** What one table does to a bound over all steps, with the rewards negated for an upper bound. */
 export interface TableCredit {
@@ -31,7 +31,7 @@ export class Credits {
 
   of(table: OutcomeTable, levelled: LevelledTable, step: number): TableCredit {
     if (!this.byTable.has(table)) {
-      const rows = rowsBehind(this.log, this.model, table, step);
+      const rows = rowsBehind(this.log, this.model, table);
       const [entry, action, imagined] = [levelled.move, rows, rows].map(({ length }) => new Float64Array(length));
       this.byTable.set(table, { levelled, rows, entry, action, imagined });
     }

@@ -3,7 +3,7 @@
 //     Ω'(y − reward_i, next_i) += Ω(y, x) · π_e(a) · (π + (1 − π)·κ'(m)) · P̂_i
 import { max } from 'd3-array';
 
-import { CENSORED_SLOT, type Outcome, STATE_OFFSET, worstSeen } from '../../tables/branches.js';
+import { CENSORED_SLOT, type ValuedOutcome, STATE_OFFSET, worstSeen } from '../../tables/branches.js';
 import { imaginedOutcome } from '../../tables/extremes.js';
 import { BandReader, Bands } from '../bands.js';
 import { type Laws, meanReturns } from '../laws.js';
@@ -45,7 +45,7 @@ class ForwardStep {
   readonly following: Float64Array;
   private readonly input: StepInput;
   private readonly bands: Bands;
-  private readonly worst: Outcome;
+  private readonly worst: ValuedOutcome;
   /** By band, Y after the imagined outcome. */
   private readonly imagined: Float64Array;
 

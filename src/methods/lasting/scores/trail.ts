@@ -6,12 +6,12 @@ import { perObject } from '../../../model/memo.js';
 import type { Model, OutcomeTable } from '../../../model/table.js';
 import type { IndexedLog } from '../../../model/tabulate.js';
 import { branchesOf, END_SLOT, STATE_OFFSET } from '../../tables/branches.js';
-import { rowsBehind } from '../../tables/extremes.js';
 import { BandReader, Bands } from '../bands.js';
 import type { Laws } from '../laws.js';
 import type { Plan } from '../plan/plan.js';
 import { type BackedUp, stepsBack } from '../recursion.js';
 import { kinkOf, NO_TILT, type Strengths } from '../tilt.js';
+import { rowsBehind } from '../../tables/effective-rows.js';
 
 /** Past this many numbers, only every so many steps are kept, and the rest are worked out again. */
 const MOST_KEPT = 2 ** 24;
@@ -68,7 +68,7 @@ function withError(log: IndexedLog, model: Model, { input, laws }: BackedUp, lat
     const { table, pair, state, weight } = group;
     const { pairStart, probability, move } = group.levelled;
     const { a, b, pivot } = kinkOf(group.isChosen ? input.tilt : NO_TILT);
-    const [rows, concentration] = [rowsBehind(log, model, table, input.step), concentrations(table)];
+    const [rows, concentration] = [rowsBehind(log, model, table), concentrations(table)];
     const reader = new BandReader(bands, group);
     // An ending's return is known exactly, and so is the last step's future.
     const errorAfter = new Float64Array(group.moveCount);

@@ -12,7 +12,7 @@ export interface ActionGroup {
 }
 
 /** One action's weighted loss at a transfer, with the coefficients that bound the loss on the same side of 0. */
-export interface Point {
+export interface TransferLoss {
   readonly t: number;
   readonly loss: number;
   readonly along: number;
@@ -21,14 +21,14 @@ export interface Point {
 
 /** A range of one action's transfer under a concave, piecewise-linear roof. */
 export interface Piece {
-  readonly from: Point;
-  readonly to: Point;
+  readonly from: TransferLoss;
+  readonly to: TransferLoss;
   /** The roof's corners from `from` to `to`, as t, height, t, height, … */
   readonly roof: number[];
   /** For a range that spans 0, its two sides. */
   readonly sides?: readonly [Piece, Piece];
   /** The latest point evaluated inside; a roof's corner tends to be asked for again. */
-  probe?: Point;
+  probe?: TransferLoss;
 }
 
 /** The losses of one state's actions as their transfers vary, and upper bounds on them. */
@@ -44,14 +44,14 @@ export class Roofs {
     this.isSymmetric = p === 0.5;
   }
 
-  pointIn(piece: Piece, action: number, t: number): Point {
+  pointIn(piece: Piece, action: number, t: number): TransferLoss {
     if (t <= piece.from.t) return piece.from;
     if (t >= piece.to.t) return piece.to;
     if (piece.probe?.t !== t) piece.probe = this.point(action, t, t < 0);
     return piece.probe;
   }
 
-  private point(action: number, t: number, isBelow: boolean): Point {
+  private point(action: number, t: number, isBelow: boolean): TransferLoss {
     const { propensity, weight } = this.group.actions[action];
     const prior = isBelow ? this.p : 1 - this.p;
     const shift = Math.abs(t) / propensity;
@@ -84,7 +84,7 @@ export class Roofs {
    * along·s/(1 − m + s) + against·s/(m − s). A tangent covers the concave first term and a chord the convex second, so
    * each end gives a line through itself. The roof is the lower of the two.
    */
-  piece(action: number, from: Point, to: Point): Piece {
+  piece(action: number, from: TransferLoss, to: TransferLoss): Piece {
     const { propensity } = this.group.actions[action];
     const isBelow = from.t < 0;
     const near = isBelow ? to : from;

@@ -1,4 +1,4 @@
-import type { Piece, Point, Roofs } from './roofs.js';
+import type { Piece, TransferLoss, Roofs } from './roofs.js';
 
 const ROUNDING = 1e-15;
 
@@ -7,7 +7,7 @@ interface Node {
   readonly bound: number;
   /** The action whose roof overshoots its loss most at the roofs' optimum. */
   readonly branch: number;
-  readonly at: Point;
+  readonly at: TransferLoss;
 }
 
 /**
@@ -22,7 +22,7 @@ export class TransferSearch {
   attained = 0;
   private roofs!: Roofs;
   private readonly corner: number[] = [];
-  private readonly points: Point[] = [];
+  private readonly points: TransferLoss[] = [];
 
   constructor(
     private readonly tolerance: number,

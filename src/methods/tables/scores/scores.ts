@@ -7,13 +7,14 @@ import { type Model, type OutcomeTable, tableAt } from '../../../model/table.js'
 import type { Bound, Query, Sample, ScoredBound } from '../../method.js';
 import type { Knapsack } from '../backups/backup.js';
 import { branchesOf, CENSORED_SLOT, STATE_OFFSET, worstSeen } from '../branches.js';
-import { imaginedOutcome, possibleValues, rowsBehind } from '../extremes.js';
+import { imaginedOutcome, possibleValues } from '../extremes.js';
 import { PolicyStepper } from '../policy-stepper.js';
 import { type Confounding, isConfounded } from '../problem.js';
 import type { Rows } from '../selection.js';
 import { Ledger } from './ledger.js';
 import { OutcomeRoom, Pivots } from './pivots.js';
 import { recordStretches, type Stretch, StretchWalk } from './stretches.js';
+import { rowsBehind } from '../effective-rows.js';
 
 /** The imagined row may lead to a state that the policy never reaches, so every state needs a value. */
 const startingAnywhere = perObject((model: Model): Model => ({ ...model, start: model.start.map(() => 1) }));
@@ -72,7 +73,7 @@ function forwardPass(
   const room = new OutcomeRoom(confounding.gamma, confounding.delta);
   const ledgers = new Map<OutcomeTable, Ledger>();
   const ledgerOf = (table: OutcomeTable, step: number): Ledger => {
-    if (!ledgers.has(table)) ledgers.set(table, new Ledger(table, sign, room, rowsBehind(log!, model, table, step)));
+    if (!ledgers.has(table)) ledgers.set(table, new Ledger(table, sign, room, rowsBehind(log!, model, table)));
     return ledgers.get(table)!;
   };
   const walk = new StretchWalk(model, discount);
