@@ -8,7 +8,7 @@ const DISCRETE_REWARDS = 8;
 const QUARTILES = 4;
 
 /** For each pattern of a log, coarser and coarser groups. Each is numbered from 0 in the order of the patterns. */
-export interface Classes {
+export interface PatternClasses {
   /** Outcomes, with continuous rewards in quartiles: a reward seen once says nothing about odds. */
   readonly outcome: Int32Array;
   /** Patterns that share their pair and next state. */
@@ -20,7 +20,7 @@ export interface Classes {
   readonly rows: Int32Array;
 }
 
-export const classesOf = perObject(({ patterns, visitStart }: IndexedLog): Classes => {
+export const classesOf = perObject(({ patterns, visitStart }: IndexedLog): PatternClasses => {
   const { pairState, pairStart, next, layerStart } = patterns;
   const [outcome, move, pair, situation, rows] = Array.from({ length: 5 }, () => new Int32Array(next.length));
   const layerStarts = new Set(layerStart);

@@ -7,7 +7,7 @@ export interface Variable {
 }
 
 /** Counts or weighs the categories among some observations, in time that does not depend on how many categories exist. */
-export class Tally {
+export class CategoryTally {
   readonly count: Float64Array;
   /** The categories met, in order of first appearance. */
   readonly seen: number[] = [];

@@ -3,8 +3,7 @@ import { opposite, type Side, signOf } from '../../model/objective.js';
 import { AS_LOGGED } from '../../model/policy.js';
 import type { Model } from '../../model/table.js';
 import type { Bound, Query, Question } from '../method.js';
-import { bound } from '../tables/bounds.js';
-import { STATE_OFFSET } from '../tables/branches.js';
+import { bound, byStartingState } from '../tables/bounds.js';
 import type { Inspect } from '../tables/drivers.js';
 import { isConfounded } from '../tables/problem.js';
 import { effectiveHorizon } from '../tables/recursion.js';
@@ -96,12 +95,7 @@ function gapOfTail(plan: Plan, query: Query, value: number): number {
 
 /** The bounds for an episode that starts in each state, or NaN where the log has no decision to start with. */
 export function lastingByState(model: Model, question: Question): Record<Side, Float64Array> {
-  const { stateStart } = model.tables[0];
-  const valuesOf = (side: Side): Float64Array =>
-    solveLasting(model, { ...question, side })
-      .values.slice(STATE_OFFSET)
-      .map((value, state) => (stateStart[state] < stateStart[state + 1] ? signOf(side) * value + 0 : NaN));
-  return { lower: valuesOf('lower'), upper: valuesOf('upper') };
+  return byStartingState(model, (side) => solveLasting(model, { ...question, side }).values);
 }
 
 /** Shows the means of each step's laws, over a horizon that is short enough to have a plan. */

@@ -3,7 +3,7 @@ import { oddsRatio } from '../../model/odds.js';
 import type { IndexedLog } from '../../model/tabulate.js';
 import { byRow, classesOf } from '../../model/classes.js';
 import type { Strength } from '../diagnosis.js';
-import { indicesWhere, strata, Tally, type Variable } from '../../model/strata.js';
+import { indicesWhere, strata, CategoryTally, type Variable } from '../../model/strata.js';
 
 /** The Γ and Δ that an observed covariate would imply if it were hidden. Rows where it is missing are left out. */
 export function impliedConfounding(log: IndexedLog, covariate: BenchmarkColumn): { gamma: Strength; delta: Strength } {
@@ -37,8 +37,8 @@ export function strength(
   ratio = oddsRatio,
 ): Strength {
   const weight = rowWeights(episodes);
-  const overall = new Tally(effect, weight);
-  const within = new Tally(effect, weight);
+  const overall = new CategoryTally(effect, weight);
+  const within = new CategoryTally(effect, weight);
   const shifts: Shift[] = [];
   let comparisons = 0;
   let max = 1;

@@ -129,6 +129,8 @@ export function selectionAt(
 function withinReach(model: Model, everywhere: Selection, minCount: number): Selection {
   if (model.start.every((chance) => chance > 0)) return everywhere;
   const reached = closure(successorsOf(model, everywhere), startSlots(model));
+  // No data leads to the worst outcome anywhere, and finding that takes every state's value.
+  if (reached.has(CENSORED_SLOT)) return everywhere;
   const states = everywhere.states.filter((state) => reached.has(state + STATE_OFFSET));
   return select(model.tables[0], everywhere.rule, minCount, states);
 }

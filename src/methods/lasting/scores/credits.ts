@@ -29,7 +29,7 @@ export class Credits {
     private readonly model: Model,
   ) {}
 
-  of(table: OutcomeTable, levelled: LevelledTable, step: number): TableCredit {
+  of(table: OutcomeTable, levelled: LevelledTable): TableCredit {
     if (!this.byTable.has(table)) {
       const rows = rowsBehind(this.log, this.model, table);
       const [entry, action, imagined] = [levelled.move, rows, rows].map(({ length }) => new Float64Array(length));

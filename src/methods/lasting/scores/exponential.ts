@@ -38,7 +38,7 @@ export function creditExponential(credits: Credits, model: Model, query: Query, 
     for (const rows of [chosen, logged].filter(({ pair }) => pair.length > 0)) {
       const levelled = onLevels(rows.table, REWARD_LEVELS);
       const { levels, slots, pairStart, probability, move } = levelled;
-      const credit = credits.of(rows.table, levelled, step);
+      const credit = credits.of(rows.table, levelled);
       const b = rows === chosen ? tiltAt(query, step).b : 1;
       rows.pair.forEach((pair, row) => {
         const own = rows.state[row] + STATE_OFFSET;

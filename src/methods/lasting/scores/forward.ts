@@ -26,7 +26,7 @@ export function creditLaws(credits: Credits, { plan, first, steps }: Trail): num
     for (let at = 0; at < bias.length; at++) credits.allowance += omega[at] * bias[at];
     const forward = new ForwardStep(plan, taken, omega);
     for (const [index, group] of input.groups.entries())
-      forward.creditRows(group, mixed[index], credits.of(group.table, group.levelled, input.step));
+      forward.creditRows(group, mixed[index], credits.of(group.table, group.levelled));
     if (plan.meetsNoData) forward.creditNoData(imaginedWithNoData);
     omega = forward.following;
     for (let at = 0; at < omega.length; at++) if (omega[at] > MOST_OMEGA) omega[at] = MOST_OMEGA;

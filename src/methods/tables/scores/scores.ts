@@ -1,23 +1,19 @@
 // Each episode's first-order effect on the fresh bound. One forward pass gives them all: it follows the worst case's
 // own laws from the start, and credits each pair with the chance of being taken.
 import { episodeScores, withAllowance } from '../../../model/influence.js';
-import { perObject } from '../../../model/memo.js';
 import { opposite, signOf } from '../../../model/objective.js';
-import { type Model, type OutcomeTable, tableAt } from '../../../model/table.js';
+import { type OutcomeTable, tableAt } from '../../../model/table.js';
 import type { Bound, Query, Sample, ScoredBound } from '../../method.js';
-import type { Knapsack } from '../backups/backup.js';
-import { branchesOf, CENSORED_SLOT, STATE_OFFSET, worstSeen } from '../branches.js';
+import { CENSORED_SLOT, STATE_OFFSET, worstSeen } from '../branches.js';
 import { imaginedOutcome, possibleValues } from '../extremes.js';
 import { PolicyStepper } from '../policy-stepper.js';
 import { type Confounding, isConfounded } from '../problem.js';
-import type { Rows } from '../selection.js';
 import { Ledger } from './ledger.js';
 import { OutcomeRoom, Pivots } from './pivots.js';
 import { recordStretches, type Stretch, StretchWalk } from './stretches.js';
 import { rowsBehind } from '../effective-rows.js';
-
-/** The imagined row may lead to a state that the policy never reaches, so every state needs a value. */
-const startingAnywhere = perObject((model: Model): Model => ({ ...model, start: model.start.map(() => 1) }));
+import { followRows } from '../occupancy.js';
+import { fromEveryState } from '../selection.js';
 
 /** The any-confounder bound, or a special case of it, with its scores. Unless `mayEnd`, no ending is imagined. */
 export function scoredBound(
@@ -29,7 +25,8 @@ export function scoredBound(
   const { log, model } = sample;
   const { policy, objective, side } = query;
   const sign = signOf(side);
-  const stepper = new PolicyStepper(startingAnywhere(model), policy, objective, confounding, sign);
+  // The imagined row may lead to a state that the policy never reaches, so every state needs a value.
+  const stepper = new PolicyStepper(fromEveryState(model), policy, objective, confounding, sign);
   const { bound, startValues, stretches } = recordStretches(model, query, stepper);
   const { ledgers, withNoData } = forwardPass(sample, stepper, stretches, objective.discount, mayEnd);
 
@@ -72,7 +69,7 @@ function forwardPass(
   const { sign, confounding } = stepper;
   const room = new OutcomeRoom(confounding.gamma, confounding.delta);
   const ledgers = new Map<OutcomeTable, Ledger>();
-  const ledgerOf = (table: OutcomeTable, step: number): Ledger => {
+  const ledgerOf = (table: OutcomeTable): Ledger => {
     if (!ledgers.has(table)) ledgers.set(table, new Ledger(table, sign, room, rowsBehind(log!, model, table)));
     return ledgers.get(table)!;
   };
@@ -83,7 +80,7 @@ function forwardPass(
   for (const { step, count, future } of stretches) {
     const { chosen, logged, states, unseen, meetsNoData } = stepper.scope(step);
     const table = tableAt(model, step);
-    const ledger = ledgerOf(chosen.table, step);
+    const ledger = ledgerOf(chosen.table);
     let pivots: Pivots | undefined;
     if (isConfounded(confounding, step)) {
       pivots = warm = warm?.rows === chosen ? warm : new Pivots(chosen, sign, room, ledger.rows);
@@ -91,8 +88,8 @@ function forwardPass(
     }
     const worst = worstSeen(table, sign, future);
     const visits = walk.take(count, (present, following) => {
-      follow(chosen, discount, present, following, pivots?.worstCase);
-      follow(logged, discount, present, following);
+      followRows(chosen, discount, present, following, pivots?.worstCase);
+      followRows(logged, discount, present, following);
       let lost = present[CENSORED_SLOT];
       for (let index = 0; meetsNoData && index < states.length; index++)
         lost += unseen[index] * present[states[index] + STATE_OFFSET];
@@ -102,7 +99,7 @@ function forwardPass(
     const imagined = mayEnd ? imaginedOutcome(model, table, sign, future) : worst;
     const values = { future, worst: worst.value, imagined: imagined.value };
     ledger.enterChosen(chosen, visits, values, pivots);
-    if (logged.pair.length > 0) ledgerOf(logged.table, step).enterLogged(logged, visits, values);
+    if (logged.pair.length > 0) ledgerOf(logged.table).enterLogged(logged, visits, values);
     if (model.time !== 'pooled') dropWithNoData.fill(0);
     for (let index = 0; meetsNoData && index < states.length; index++) {
       const state = states[index];
@@ -111,24 +108,4 @@ function forwardPass(
     }
   }
   return { ledgers, withNoData };
-}
-
-/** Adds where some rows lead to `following`: in their worst case, or else as logged. */
-function follow(
-  rows: Rows,
-  discount: number,
-  present: Float64Array,
-  following: Float64Array,
-  worstCase?: Knapsack,
-): void {
-  const { pairStart, slot, mass } = branchesOf(rows.table);
-  for (let row = 0; row < rows.pair.length; row++) {
-    const flow = discount * rows.weight[row] * present[rows.state[row] + STATE_OFFSET];
-    if (flow === 0) continue;
-    if (worstCase) worstCase.follow(row, flow, following);
-    else {
-      for (let branch = pairStart[rows.pair[row]], end = pairStart[rows.pair[row] + 1]; branch < end; branch++)
-        following[slot[branch]] += flow * mass[branch];
-    }
-  }
 }
