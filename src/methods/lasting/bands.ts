@@ -4,7 +4,8 @@
 // so that its mean stays. As κ is concave, that can only lower the bound, and it changes nothing where the atoms are nodes.
 import { END_SLOT, type ValuedOutcome } from '../tables/branches.js';
 import { type Laws, nodeRounding } from './laws.js';
-import type { MoveSet, RowGroup } from './plan/plan.js';
+import type { MoveSet } from './plan/plan.js';
+import type { LevelledTable } from './plan/rewards.js';
 
 /** A step's nodes, laid over the laws of the step after it. */
 export class Bands {
@@ -69,11 +70,12 @@ export class BandReader {
     for (let index = 0; index < shifts.length; index++) {
       const { base, slots } = shifts[index];
       const start = shareStart[index];
-      for (let k = start, from = first[index] * width; k < shareStart[index + 1]; k++, from += width) {
-        const part = share[k];
-        if (k === start)
-          for (let at = 0; at < slots.length; at++) ofMove[base + slots[at]] = part * ofLater[from + slots[at]];
-        else for (let at = 0; at < slots.length; at++) ofMove[base + slots[at]] += part * ofLater[from + slots[at]];
+      const end = shareStart[index + 1];
+      for (let at = 0; at < slots.length; at++) {
+        let sum = 0;
+        for (let k = start, from = first[index] * width + slots[at]; k < end; k++, from += width)
+          sum += share[k] * ofLater[from];
+        ofMove[base + slots[at]] = sum;
       }
     }
     return ofMove;
@@ -115,13 +117,9 @@ export class BandReader {
   }
 }
 
-/** Writes m = Σ_i P̂_i · Y_i for each row. */
-export function mix({ pair, levelled }: RowGroup, after: Float64Array, mixed: Float64Array): void {
-  const { pairStart, probability, move } = levelled;
-  for (let row = 0; row < pair.length; row++) {
-    let m = 0;
-    for (let i = pairStart[pair[row]], end = pairStart[pair[row] + 1]; i < end; i++)
-      m += probability[i] * after[move[i]];
-    mixed[row] = m;
-  }
+/** m = Σ_i P̂_i · Y_i */
+export function mix({ pairStart, probability, move }: LevelledTable, pair: number, after: Float64Array): number {
+  let m = 0;
+  for (let i = pairStart[pair], end = pairStart[pair + 1]; i < end; i++) m += probability[i] * after[move[i]];
+  return m;
 }

@@ -90,11 +90,11 @@ function bestActions({ model, sign }: Plan, input: StepInput): Int32Array {
   // Each chosen row's mean falls by the area between its worst-case law and its logged one.
   for (const group of input.groups.filter(({ isChosen }) => isChosen)) {
     const reader = new BandReader(new Bands(candidates, later, discount), group);
-    const mixed = new Float64Array(q.length);
     for (let band = 1; band < candidates.length; band++) {
-      mix(group, reader.read(band), mixed);
+      const after = reader.read(band);
       for (let row = 0; row < q.length; row++) {
-        const added = tiltedChance(mixed[row], chosen.table.propensity[chosen.pair[row]], tilt.a, tilt.b) - mixed[row];
+        const m = mix(group.levelled, group.pair[row], after);
+        const added = tiltedChance(m, group.table.propensity[group.pair[row]], tilt.a, tilt.b) - m;
         q[row] -= (candidates[band] - candidates[band - 1]) * added;
       }
     }

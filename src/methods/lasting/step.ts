@@ -43,8 +43,6 @@ export function backUpLaws(input: StepInput): Laws {
   const { slots } = later;
   const bands = new Bands(candidates, later, input.discount);
   const readers = groups.map((group) => new BandReader(bands, group));
-  const mixed = new Float64Array(Math.max(selection.chosen.pair.length, selection.logged.pair.length));
-  const imaginedRows = groups.map(({ table, pair }) => (table === imagined?.table ? pair.indexOf(imagined.pair) : -1));
   const afterImagined = imagined && bands.after(imagined.outcome);
   const nodes = new Float64Array(1 + candidates.length).fill(floor, 0, 1);
   const cdf = new Float64Array((nodes.length + 1) * slots);
@@ -53,12 +51,8 @@ export function backUpLaws(input: StepInput): Laws {
   for (; band < candidates.length; band++) {
     // A band is written after the kept ones, and stays there only if it differs from the last of them.
     const at = (kept + 1) * slots;
-    for (let index = 0; index < groups.length; index++) {
-      mix(groups[index], readers[index].read(band), mixed);
-      const row = imaginedRows[index];
-      if (row >= 0) mixed[row] += imagined!.share * (afterImagined![band] - mixed[row]);
-      addTilted(groups[index], mixed, input.tilt, cdf, at);
-    }
+    for (let index = 0; index < groups.length; index++)
+      addTilted(input, groups[index], readers[index].read(band), afterImagined?.[band] ?? 0, cdf, at);
     if (worst !== undefined) addNoData(selection, bands.certain(band, worst), cdf, at);
     if (allAbove(selection, cdf, at, 1 - TOP_TAIL, worst !== undefined)) break;
     if (kept === 1 ? allBelow(cdf, at, slots, input.negligible) : repeats(cdf, at, slots)) cdf.fill(0, at, at + slots);
@@ -73,14 +67,22 @@ export function backUpLaws(input: StepInput): Laws {
 }
 
 /** F += π_e·(π·m + (1 − π)·κ(m)) */
-function addTilted(group: RowGroup, mixed: Float64Array, tilt: Tilt, cdf: Float64Array, at: number): void {
-  const { pair, state, weight } = group;
-  const { propensity } = group.table;
-  const { a, b } = group.isChosen ? tilt : NO_TILT;
+function addTilted(
+  { tilt, imagined }: StepInput,
+  { table, pair, state, weight, levelled, isChosen }: RowGroup,
+  after: Float64Array,
+  afterImagined: number,
+  cdf: Float64Array,
+  at: number,
+): void {
+  const { a, b } = isChosen ? tilt : NO_TILT;
+  const imaginedPair = imagined?.table === table ? imagined.pair : -1;
   for (let row = 0; row < pair.length; row++) {
-    if (mixed[row] === 0) continue;
-    const m = Math.max(mixed[row], LEAST_CHANCE);
-    cdf[at + STATE_OFFSET + state[row]] += weight[row] * tiltedChance(m, propensity[pair[row]], a, b);
+    let m = mix(levelled, pair[row], after);
+    if (pair[row] === imaginedPair) m += imagined!.share * (afterImagined - m);
+    if (m === 0) continue;
+    cdf[at + STATE_OFFSET + state[row]] +=
+      weight[row] * tiltedChance(Math.max(m, LEAST_CHANCE), table.propensity[pair[row]], a, b);
   }
 }
 

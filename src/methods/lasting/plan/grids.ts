@@ -100,7 +100,9 @@ function latticePlan(outline: Outline, nodes: number): Plan {
   const grid = extentsOf(outline).map(({ least, greatest }, step) => {
     const origin = sign * rewards.least * (tables.length - step);
     const [first, last] = [Math.floor((least - origin) / spacing), Math.ceil((greatest - origin) / spacing)];
-    return new Float64Array(last - first + 1).map((_, node) => origin + (first + node) * spacing);
+    const points = new Float64Array(last - first + 1);
+    for (let node = 0; node < points.length; node++) points[node] = origin + (first + node) * spacing;
+    return points;
   });
   return planOf(outline, gaps + 1, grid);
 }

@@ -107,13 +107,18 @@ export function groupsOf({ chosen, logged }: Selection, sign: Sign, mostLevels: 
     .map((rows) => groupOf(rows, rows === chosen, sign, onLevels(rows.table, mostLevels)));
 }
 
-function groupOf(rows: Rows, isChosen: boolean, sign: Sign, levelled: LevelledTable): RowGroup {
+function groupOf(
+  { table, pair, state, weight }: Rows,
+  isChosen: boolean,
+  sign: Sign,
+  levelled: LevelledTable,
+): RowGroup {
   const { levels, slots, pairStart, move } = levelled;
   const isUsed = new Uint8Array(levels.length * slots);
   let cost = 0;
-  for (const pair of rows.pair) {
-    for (let i = pairStart[pair]; i < pairStart[pair + 1]; i++) isUsed[move[i]] = 1;
-    cost += pairStart[pair + 1] - pairStart[pair];
+  for (const own of pair) {
+    for (let i = pairStart[own]; i < pairStart[own + 1]; i++) isUsed[move[i]] = 1;
+    cost += pairStart[own + 1] - pairStart[own];
   }
   const endings: MoveSet['endings'][number][] = [];
   const shifts: MoveSet['shifts'][number][] = [];
@@ -126,7 +131,7 @@ function groupOf(rows: Rows, isChosen: boolean, sign: Sign, levelled: LevelledTa
     if (count > 0) shifts.push({ reward, base, slots: used.slice(0, count) });
     if (isUsed[base + END_SLOT] || count > 0) cost += LEVEL_COST + count;
   }
-  return { ...rows, isChosen, levelled, moveCount: isUsed.length, endings, shifts, cost };
+  return { table, pair, state, weight, isChosen, levelled, moveCount: isUsed.length, endings, shifts, cost };
 }
 
 /** The operations that one band takes at each step, and the most that a pass may take. Limits count work, never time. */
