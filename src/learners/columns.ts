@@ -1,6 +1,6 @@
 import { bisectLeft } from 'd3-array';
 /** A predictor as small whole numbers, so that every learner works on histograms. Code 0 is a blank. */
-export interface Column {
+export interface CodedColumn {
   readonly codes: Uint16Array;
   /** One more than the greatest code. */
   readonly size: number;
@@ -17,7 +17,7 @@ const ROUNDING = 1e-13;
 const MOST_CODES = 2 ** 16;
 
 /** Numbers in about a hundred bins, or one for each value if there are no more. NaN is a blank. */
-export function numericColumn(values: ArrayLike<number>, tops = binTops(values)): Column {
+export function numericColumn(values: ArrayLike<number>, tops = binTops(values)): CodedColumn {
   const codes = new Uint16Array(values.length);
   const centres = new Float64Array(tops.length + 1);
   const counts = new Int32Array(centres.length);
@@ -64,7 +64,7 @@ function lastOfRuns(sorted: Float64Array): Float64Array {
 }
 
 /** Categories, given as indices from 0, with NaN or a negative for a blank. Levels of one row count as blanks. */
-export function categoryColumn(levels: ArrayLike<number>): Column {
+export function categoryColumn(levels: ArrayLike<number>): CodedColumn {
   let levelCount = 0;
   for (let row = 0; row < levels.length; row++) if (levels[row] >= levelCount) levelCount = levels[row] + 1;
   const counts = new Int32Array(levelCount);
@@ -80,20 +80,20 @@ export function categoryColumn(levels: ArrayLike<number>): Column {
 }
 
 /** The column at these rows only. A negative row gives a blank. */
-export function columnAt(column: Column, rows: Int32Array): Column {
+export function columnAt(column: CodedColumn, rows: Int32Array): CodedColumn {
   const from = column.codes;
   const codes = new Uint16Array(rows.length);
   for (let index = 0; index < rows.length; index++) codes[index] = rows[index] < 0 ? 0 : from[rows[index]];
   return { codes, size: column.size, centres: column.centres };
 }
 
-export function varies({ codes }: Column): boolean {
+export function varies({ codes }: CodedColumn): boolean {
   for (let row = 1; row < codes.length; row++) if (codes[row] !== codes[0]) return true;
   return false;
 }
 
 /** The total of `values` for each code. */
-export function histogram({ codes, size }: Column, values: Float64Array): Float64Array {
+export function histogram({ codes, size }: CodedColumn, values: Float64Array): Float64Array {
   const totals = new Float64Array(size);
   for (let row = 0; row < codes.length; row++) totals[codes[row]] += values[row];
   return totals;
@@ -103,7 +103,7 @@ export function histogram({ codes, size }: Column, values: Float64Array): Float6
 const FURTHEST = 3;
 
 /** For each code, a number's own value or a category's effect, in deviations from the mean. A blank number scores 0. */
-export function standardised(column: Column, weight: Float64Array, effect?: Float64Array): Float64Array {
+export function standardScores(column: CodedColumn, weight: Float64Array, effect?: Float64Array): Float64Array {
   const values = column.centres ?? effect!;
   const mass = histogram(column, weight);
   if (column.centres) mass[0] = 0;

@@ -1,8 +1,8 @@
-import { type Column, columnAt, varies } from './columns.js';
+import { type CodedColumn, columnAt, varies } from './columns.js';
 
 /** Rows to learn from, or to predict at. */
-export interface Data {
-  readonly columns: readonly Column[];
+interface Data {
+  readonly columns: readonly CodedColumn[];
   /** Above 0. */
   readonly weight: Float64Array;
   /** 1 for the rows on which trees are checked, and never grown. Rows that depend on each other must agree. */
@@ -12,7 +12,7 @@ export interface Data {
 /** Some rows of the data, side by side, without the columns that are constant in them. */
 export interface Examples extends Data {
   /** Each column where it came from, at all the rows. */
-  readonly sources: readonly Column[];
+  readonly sources: readonly CodedColumn[];
 }
 
 /** A fitted function, at any rows of the data. */
@@ -22,7 +22,7 @@ export type Predictor = (rows: Int32Array) => Float64Array;
 export const MOST_EXAMPLES = 20_000;
 
 /** At most `most` of the items, evenly spaced. */
-export function thinned(items: Int32Array, most = MOST_EXAMPLES): Int32Array {
+export function evenSample(items: Int32Array, most = MOST_EXAMPLES): Int32Array {
   if (items.length <= most) return items;
   return new Int32Array(most).map((_, index) => items[Math.floor((index * items.length) / most)]);
 }

@@ -1,7 +1,7 @@
 import { sum } from 'd3-array';
 
 import { AdditiveModel, leadsOf } from './additive.js';
-import { binTops, histogram, numericColumn, standardised } from './columns.js';
+import { binTops, histogram, numericColumn, standardScores } from './columns.js';
 import { emptyQuadratic, type Examples, type Loss, noiseOf, type Predictor, type Quadratic } from './examples.js';
 import { smootherOf } from './splines.js';
 import { boostTrees } from './trees.js';
@@ -57,7 +57,7 @@ export function missedVariance({ columns, weight }: Examples, residual: Float64A
   const explained = sum(columns, (column) => {
     const [total, byChance, levelMass] = [parts, squares, weight].map((values) => histogram(column, values));
     if (!column.centres) return sum(levelMass, (own, code) => own && (total[code] ** 2 - byChance[code]) / own);
-    const score = standardised(column, weight);
+    const score = standardScores(column, weight);
     return (sum(score, (x, code) => x * total[code]) ** 2 - sum(score, (x, code) => x * x * byChance[code])) / mass;
   });
   return explained / mass;

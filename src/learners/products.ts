@@ -1,5 +1,5 @@
 // Smooth interactions, which trees would need many steps and many rows to draw.
-import { standardised } from './columns.js';
+import { standardScores } from './columns.js';
 import { type Examples, noiseOf, type Quadratic } from './examples.js';
 
 interface Factor {
@@ -36,7 +36,7 @@ export function promisingProducts(
     .slice(0, MOST_FACTORS)
     .map((column) => {
       const { codes } = columns[column];
-      const score = standardised(columns[column], curvature, effects[column]);
+      const score = standardScores(columns[column], curvature, effects[column]);
       const values = new Float64Array(codes.length);
       for (let i = 0; i < codes.length; i++) values[i] = score[codes[i]];
       return { column, score, values };

@@ -2,7 +2,7 @@
 import { CholeskyDecomposition, Matrix } from 'ml-matrix';
 
 import { perObject } from '../model/memo.js';
-import type { Column } from './columns.js';
+import type { CodedColumn } from './columns.js';
 
 /**
  * From the weighted total of the response at each code, the fitted value at each code less the overall mean, or nothing
@@ -11,7 +11,7 @@ import type { Column } from './columns.js';
 export type Smoother = (totals: Float64Array, noise: number, caution: number) => Float64Array | undefined;
 
 /** `mass` is the total weight at each code. */
-export function smootherOf({ centres }: Column, mass: Float64Array): Smoother {
+export function smootherOf({ centres }: CodedColumn, mass: Float64Array): Smoother {
   return centres ? splineSmoother(basisOf(centres), mass) : levelSmoother(mass);
 }
 

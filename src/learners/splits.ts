@@ -1,4 +1,4 @@
-import type { Column } from './columns.js';
+import type { CodedColumn } from './columns.js';
 import type { Quadratic } from './examples.js';
 
 export interface Split {
@@ -14,7 +14,7 @@ let sums = new Float64Array(0);
 
 /** The cut of one column that most lowers the loss at `rows`, and leaves `leastMass` of curvature on each side. */
 export function bestSplit(
-  columns: readonly Column[],
+  columns: readonly CodedColumn[],
   rows: Int32Array,
   { slope, curvature }: Quadratic,
   leastMass: number,
@@ -67,7 +67,7 @@ function levelsByMean(byCode: Float64Array, size: number): number[] {
 }
 
 /** Moves the rows that go left to the front, in place, and returns the two sides. */
-export function divide(rows: Int32Array, { codes }: Column, isLeft: Uint8Array): [Int32Array, Int32Array] {
+export function divide(rows: Int32Array, { codes }: CodedColumn, isLeft: Uint8Array): [Int32Array, Int32Array] {
   let left = 0;
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i];

@@ -1,5 +1,5 @@
 import { indicesWhere } from '../model/strata.js';
-import type { Column } from './columns.js';
+import type { CodedColumn } from './columns.js';
 import { emptyQuadratic, type Examples, type Loss, noiseOf, type Quadratic } from './examples.js';
 import { bestSplit, divide, type Split } from './splits.js';
 
@@ -63,7 +63,7 @@ export function boostTrees(examples: Examples, loss: Loss, start: Float64Array, 
 }
 
 interface Growth {
-  readonly columns: readonly Column[];
+  readonly columns: readonly CodedColumn[];
   readonly expansion: Quadratic;
   readonly leastMass: number;
   readonly noise: number;
@@ -86,7 +86,7 @@ function grow(growth: Growth, rows: Int32Array, depth: number, lead?: Split): Tr
   return (RATE * total * total * total) / (mass * (total * total + 2 * noise * mass));
 }
 
-function valueAt(tree: Tree, columns: readonly Column[], row: number): number {
+function valueAt(tree: Tree, columns: readonly CodedColumn[], row: number): number {
   while (typeof tree !== 'number') tree = tree.isLeft[columns[tree.column].codes[row]] ? tree.left : tree.right;
   return tree;
 }

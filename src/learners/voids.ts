@@ -2,8 +2,8 @@
 import { greatest } from 'd3-array';
 
 import { indices } from '../model/sort.js';
-import type { Column } from './columns.js';
-import { type Quadratic, thinned } from './examples.js';
+import type { CodedColumn } from './columns.js';
+import { type Quadratic, evenSample } from './examples.js';
 import { bestSplit, divide, type Split } from './splits.js';
 
 /** The log likelihood ratio that a void needs. */
@@ -25,7 +25,7 @@ interface Side {
  * 1 for each row in a void. A void is some levels of a category, or one end of a number, in all the rows or in a node of
  * a small tree. An end must stand out from the rows beside it or else be large, since any smooth tail runs dry at last.
  */
-export function findVoids(columns: readonly Column[], happened: Uint8Array): Uint8Array {
+export function findVoids(columns: readonly CodedColumn[], happened: Uint8Array): Uint8Array {
   const isVoid = new Uint8Array(happened.length);
   if (!happened.includes(1)) return isVoid.fill(1);
   const large = Math.max(100, 3 * Math.sqrt(happened.length));
@@ -69,7 +69,7 @@ export function findVoids(columns: readonly Column[], happened: Uint8Array): Uin
       rows = outside;
     }
     const noise = (hits / rows.length) * (1 - hits / rows.length);
-    const split = path.length < DEPTH ? bestSplit(columns, thinned(rows), counts, LEAST_SIDE, noise) : undefined;
+    const split = path.length < DEPTH ? bestSplit(columns, evenSample(rows), counts, LEAST_SIDE, noise) : undefined;
     if (!split || split.gain < EVIDENCE * noise) return;
     for (const side of sidesOf(columns[split.column], split)) {
       search([...path, side], divide(rows.slice(), columns[side.column], side.isInside)[0]);
@@ -80,7 +80,7 @@ export function findVoids(columns: readonly Column[], happened: Uint8Array): Uin
 }
 
 /** The two sides of a cut. A finely binned number's leave a margin, since one hit at the edge would hide a void. */
-function sidesOf({ centres, size }: Column, { column, isLeft }: Split): Side[] {
+function sidesOf({ centres, size }: CodedColumn, { column, isLeft }: Split): Side[] {
   const margin = centres && size > FINE_BINS ? MARGIN_BINS : 0;
   return [
     { column, isInside: isLeft.map((_, code) => isLeft[code + margin] ?? 0) },
@@ -89,7 +89,7 @@ function sidesOf({ centres, size }: Column, { column, isLeft }: Split): Side[] {
 }
 
 function voidOf(
-  { codes, size: codeCount, centres }: Column,
+  { codes, size: codeCount, centres }: CodedColumn,
   rows: Int32Array,
   happened: Uint8Array,
   allHits: number,

@@ -1,51 +1,35 @@
-import { categoryColumn, type Column, numericColumn } from '../../learners/columns.js';
+import { categoryColumn, type CodedColumn, numericColumn } from '../../learners/columns.js';
 import { CENSORED, END } from '../../model/episodes.js';
 import { LOST } from '../../model/patterns.js';
 import { type Chances, fitChances } from './chances.js';
-import { type OrderedLog } from './ordered-log.js';
-
-/** A choice that the world made at each row, with what it could depend on. */
-export interface Choice extends Chances {
-  readonly columns: readonly Column[];
-}
+import type { OrderedLog } from './ordered-log.js';
 
 /** How the log came about. It depends on no policy. */
 export interface Behaviour {
-  readonly action: Choice;
+  readonly action: Chances;
   /** Whether the outcome is lost, given the action. Absent if none is. */
-  readonly loss?: Choice;
+  readonly loss?: Chances;
   /** Whether an episode that did not end is censored, given the action and the reward. Absent if none is. */
-  readonly censoring?: Choice;
+  readonly censoring?: Chances;
 }
 
 /** The class of a row that is not lost, or not censored. */
 export const STAYS = 0;
 
-export async function fitBehaviour(log: OrderedLog, history: readonly Column[]): Promise<Behaviour> {
+export async function fitBehaviour(log: OrderedLog, history: readonly CodedColumn[]): Promise<Behaviour> {
   const { next, stepStart, episodes } = log;
-  const choice = async (
-    task: string,
-    columns: readonly Column[],
-    label: Int32Array,
-    count = 2,
-    isPlain = false,
-  ): Promise<Choice> => ({
-    ...(await fitChances(log, columns, { label, count }, { task, isPlain })),
-    columns,
-  });
-  const leaving = (task: string, after: () => Column[], label: Int32Array): Promise<Choice> | undefined =>
-    label.includes(1) ? choice(task, [...after(), ...history], label) : undefined;
+  const leaving = async (task: string, known: () => CodedColumn[], label: Int32Array): Promise<Chances | undefined> =>
+    label.includes(1) ? fitChances(log, [...known(), ...history], { label, count: 2 }, task) : undefined;
+  const actions = { label: log.action, count: episodes.actionCount };
+  const isLost = next.map((to) => +(to === LOST));
   // Nothing after the last step is asked about.
   const lastStep = stepStart.at(-2)!;
   const isCensored = next.map((to, row) => (to === END || to === LOST || row >= lastStep ? -1 : +(to === CENSORED)));
+  // Logged propensities take over the weights, and leave the fitted ones little to do.
+  const isPlain = episodes.propensity !== undefined;
   return {
-    // Logged propensities take over the weights, and leave the fitted ones little to do.
-    action: await choice('Fitting the actions', history, log.action, episodes.actionCount, !!episodes.propensity),
-    loss: await leaving(
-      'Fitting lost outcomes',
-      () => [categoryColumn(log.action)],
-      next.map((to) => +(to === LOST)),
-    ),
+    action: await fitChances(log, history, actions, 'Fitting the actions', isPlain),
+    loss: await leaving('Fitting lost outcomes', () => [categoryColumn(log.action)], isLost),
     censoring: await leaving(
       'Fitting the censoring',
       () => [categoryColumn(log.action), numericColumn(log.reward)],

@@ -1,4 +1,4 @@
-import { categoryColumn, type Column } from '../../learners/columns.js';
+import { categoryColumn, type CodedColumn } from '../../learners/columns.js';
 import { type BenchmarkColumn, END } from '../../model/episodes.js';
 import type { Objective } from '../../model/objective.js';
 import { oddsRatio } from '../../model/odds.js';
@@ -6,9 +6,9 @@ import { LOST } from '../../model/patterns.js';
 import { gathered } from '../../model/sort.js';
 import { indicesWhere } from '../../model/strata.js';
 import type { ImpliedConfounding, Strength } from '../diagnosis.js';
-import { type Chances, type Classes, fitChances } from './chances.js';
+import { type Chances, type RowClasses, fitChances } from './chances.js';
 import type { Fitted } from './fitted.js';
-import { type OrderedLog } from './ordered-log.js';
+import type { OrderedLog } from './ordered-log.js';
 
 /** The remaining return is compared at its quartiles. */
 const RETURN_CLASSES = 4;
@@ -19,7 +19,7 @@ const EVIDENCE = Math.log(100);
  * The Γ and Δ that columns would have if hidden, with their history: how far they move the odds of an action given all
  * else that was recorded, and the odds of a low remaining return given the action too.
  */
-export async function impliedConfounding(
+export async function strengthIfHidden(
   { log, history, behaviour }: Fitted,
   { covariates, level, name }: BenchmarkColumn,
   objective: Objective,
@@ -27,10 +27,10 @@ export async function impliedConfounding(
   const without = history.filter((column) => !covariates?.includes(column.name!));
   const full = covariates ? history : [...history, categoryColumn(gathered(level, log.source))];
   const task = `Benchmarking ${name}`;
-  const fit = (columns: readonly Column[], classes: Classes): Promise<Chances> =>
-    fitChances(log, columns, classes, { task });
+  const fit = (columns: readonly CodedColumn[], classes: RowClasses): Promise<Chances> =>
+    fitChances(log, columns, classes, task);
   // With logged propensities the stored model is a plainer one.
-  const actions = async (columns: readonly Column[]): Promise<Chances> =>
+  const actions = async (columns: readonly CodedColumn[]): Promise<Chances> =>
     columns.length === history.length && !log.episodes.propensity ? behaviour.action : fit(columns, behaviour.action);
   const [returns, action] = [returnClasses(log, objective), categoryColumn(log.action)];
   return {
@@ -40,7 +40,7 @@ export async function impliedConfounding(
 }
 
 /** Each row's logged return up to the horizon, ranked among its step's. A row whose return is cut short has no class. */
-function returnClasses({ stepStart, next, reward }: OrderedLog, { horizon, discount }: Objective): Classes {
+function returnClasses({ stepStart, next, reward }: OrderedLog, { horizon, discount }: Objective): RowClasses {
   const steps = Math.min(horizon, stepStart.length - 1);
   const rest = new Float64Array(next.length);
   const label = new Int32Array(next.length).fill(-1);

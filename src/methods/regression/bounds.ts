@@ -4,10 +4,10 @@ import { perObject } from '../../model/memo.js';
 import { opposite, type Range, type Sign, signOf } from '../../model/objective.js';
 import { NO_TILT, tiltAt } from '../lasting/tilt.js';
 import type { Query, Question, ScoredBound } from '../method.js';
-import { type Fitted, problemOf } from './fitted.js';
-import { type Confounding, lawsOf } from './laws.js';
-import { type Exposure, exposuresOf, meanOver, type Nominal } from './nominal.js';
-import { recent } from './recent.js';
+import { type Fitted, keepingRecent, nominalsOf } from './fitted.js';
+import { imaginedMove } from './imagined-row.js';
+import { type Tilting, lawsOf } from './laws.js';
+import { meanOver, type Nominal } from './nominal.js';
 import { addTiltedTerms } from './tilted-terms.js';
 import { valueErrors } from './value-errors.js';
 
@@ -25,17 +25,16 @@ const FEWEST_KEPT = 20;
  * The doubly robust value, plus what the hidden factor takes from it. That loss is the difference between two passes
  * over the same laws, with and without the factor, so the laws' coarseness cancels and the bounds meet at Γ = 1.
  */
-export async function scoredBound(fitted: Fitted, query: Query, isFresh: boolean): Promise<ScoredBound> {
+export async function regressionBound(fitted: Fitted, query: Query, isFresh: boolean): Promise<ScoredBound> {
   const { log } = fitted;
   const sign = signOf(query.side);
-  const problem = problemOf(fitted, query.policy, query.objective);
-  const nominal = await problem.nominal(sign);
-  const other = await problem.nominal(signOf(opposite(query.side)));
-  const confounding = confoundingOf(nominal, query, isFresh, sign);
+  const nominals = await nominalsOf(fitted, query.policy, query.objective);
+  const [nominal, other] = [nominals[query.side], nominals[opposite(query.side)]];
+  const tilting = tiltingOf(nominal, query, isFresh, sign);
   // Where little rests on missing data, noise can put the two sides' fits in the wrong order.
   const scores = (sign * (other.value - nominal.value) < 0 ? other : nominal).terms.slice();
-  if (confounding.tilt !== NO_TILT) {
-    const { terms } = lossOf(nominal, confounding, query);
+  if (tilting.tilt !== NO_TILT) {
+    const { terms } = lossOf(nominal, tilting, query);
     for (let episode = 0; episode < scores.length; episode++) scores[episode] += sign * terms[episode];
   }
   const estimate = meanOver(log, scores);
@@ -44,8 +43,8 @@ export async function scoredBound(fitted: Fitted, query: Query, isFresh: boolean
   for (let episode = 0; episode < scores.length; episode++) {
     scores[episode] = (allowance * log.episodeWeight[episode] * (scores[episode] - estimate)) / log.totalWeight;
   }
-  const { possible } = nominal.stages[0];
-  return { value: within(possible, estimate), scores, imagined: imaginedRow(nominal, confounding), possible };
+  const { possible } = nominal.phases[0];
+  return { value: within(possible, estimate), scores, imagined: imaginedMove(nominal, query.side, tilting), possible };
 }
 
 /** The regressions' own bounds from each episode's start, which no weight has corrected. */
@@ -54,34 +53,32 @@ export async function episodeBounds(
   question: Question,
   isFresh: boolean,
 ): Promise<{ lower: Float64Array; upper: Float64Array }> {
-  const side = async (sign: Sign): Promise<Float64Array> => {
-    const nominal = await problemOf(fitted, question.policy, question.objective).nominal(sign);
-    const { log, stages, folds } = nominal;
-    const confounding = confoundingOf(nominal, question, isFresh, sign);
+  const nominals = await nominalsOf(fitted, question.policy, question.objective);
+  const boundsOf = (nominal: Nominal, sign: Sign): Float64Array => {
+    const { log, phases, folds } = nominal;
+    const tilting = tiltingOf(nominal, question, isFresh, sign);
     const values = nominal.predicted.slice();
     for (const { fits } of folds) {
-      const [plain, worst] = [NO_TILT, confounding.tilt].map(
-        (tilt) => lawsOf(stages, fits, { ...confounding, tilt })[0],
-      );
+      const [plain, worst] = [NO_TILT, tilting.tilt].map((tilt) => lawsOf(phases, fits, { ...tilting, tilt })[0]);
       for (const row of fits[0].heldOut) {
-        values[log.episode[stages[0].rows[row]]] += sign * Math.min(0, worst.meanAt(row) - plain.meanAt(row));
+        values[log.episode[phases[0].rows[row]]] += sign * Math.min(0, worst.meanAt(row) - plain.meanAt(row));
       }
     }
-    return values.map((value) => within(stages[0].possible, value));
+    return values.map((value) => within(phases[0].possible, value));
   };
-  return { lower: await side(1), upper: await side(-1) };
+  return { lower: boundsOf(nominals.lower, 1), upper: boundsOf(nominals.upper, -1) };
 }
 
-function confoundingOf(nominal: Nominal, question: Question, isFresh: boolean, sign: Sign): Confounding {
-  const { stages } = nominal;
+function tiltingOf(nominal: Nominal, question: Question, isFresh: boolean, sign: Sign): Tilting {
+  const { phases } = nominal;
   const { gamma, delta, confoundedSteps = Infinity } = question;
   // A hidden factor acts only through the rows that did not do as the policy does.
-  const isExposed = stages.some(
+  const isExposed = phases.some(
     ({ isAction, step, isTaken }) => isAction && step < confoundedSteps && isTaken.includes(0),
   );
   const tilt = isExposed ? tiltAt({ gamma: Math.min(gamma, STRONGEST), delta }, 0) : NO_TILT;
   // One step leaves nothing for a factor to last into.
-  const errors = isFresh && tilt !== NO_TILT && stages.at(-1)!.step > 0 ? valueErrors(nominal) : undefined;
+  const errors = isFresh && tilt !== NO_TILT && phases.at(-1)!.step > 0 ? valueErrors(nominal) : undefined;
   return { tilt, confoundedSteps, errors, sign };
 }
 
@@ -94,45 +91,36 @@ interface Terms {
 }
 
 /** What the hidden factor adds to each episode's term. Its mean is at most 0. */
-function lossOf(nominal: Nominal, confounding: Confounding, question: Question): Terms {
+function lossOf(nominal: Nominal, tilting: Tilting, question: Question): Terms {
   const weaker = LANDMARKS.filter((gamma) => gamma < question.gamma).map((gamma) =>
     tiltAt({ gamma, delta: question.delta }, 0),
   );
   const own = least(
-    [confounding.tilt, ...weaker].map((tilt) => lossAt(nominal, { ...confounding, tilt })),
+    [tilting.tilt, ...weaker].map((tilt) => lossAt(nominal, { ...tilting, tilt })),
     ({ mean }) => mean,
   )!;
   // An estimate can stray past no loss, or past that of a model that holds its own. The bound itself cannot.
-  if (own.mean > 0) return lossAt(nominal, { ...confounding, tilt: NO_TILT });
-  const outer = confounding.errors
-    ? lossOf(nominal, { ...confounding, errors: undefined }, question)
-    : lossAt(nominal, { ...confounding, tilt: ANY_TILT });
+  if (own.mean > 0) return lossAt(nominal, { ...tilting, tilt: NO_TILT });
+  const outer = tilting.errors
+    ? lossOf(nominal, { ...tilting, errors: undefined }, question)
+    : lossAt(nominal, { ...tilting, tilt: ANY_TILT });
   return own.mean < outer.mean && outer.mean < 0 ? outer : own;
 }
 
-function lossAt(nominal: Nominal, confounding: Confounding): Terms {
-  const [worst, plain] = [termsAt(nominal, confounding), termsAt(nominal, { ...confounding, tilt: NO_TILT })];
+function lossAt(nominal: Nominal, tilting: Tilting): Terms {
+  const [worst, plain] = [termsAt(nominal, tilting), termsAt(nominal, { ...tilting, tilt: NO_TILT })];
   return { terms: worst.terms.map((term, episode) => term - plain.terms[episode]), mean: worst.mean - plain.mean };
 }
 
-const knownTerms = perObject(({ terms }: Nominal) => recent<Terms>(Math.max(FEWEST_KEPT, KEPT_NUMBERS / terms.length)));
+const knownTerms = perObject(({ terms }: Nominal) =>
+  keepingRecent<Terms>(Math.max(FEWEST_KEPT, KEPT_NUMBERS / terms.length)),
+);
 
-function termsAt(nominal: Nominal, confounding: Confounding): Terms {
-  const { log, stages, folds } = nominal;
-  return knownTerms(nominal)(JSON.stringify(confounding), () => {
+function termsAt(nominal: Nominal, tilting: Tilting): Terms {
+  const { log, phases, folds } = nominal;
+  return knownTerms(nominal)(JSON.stringify(tilting), () => {
     const terms = new Float64Array(nominal.terms.length);
-    for (const { fits, weights } of folds) addTiltedTerms(log, lawsOf(stages, fits, confounding), weights, terms);
+    for (const { fits, weights } of folds) addTiltedTerms(log, lawsOf(phases, fits, tilting), weights, terms);
     return { terms, mean: meanOver(log, terms) };
   });
-}
-
-const exposures = perObject((_nominal: Nominal): Partial<Record<Sign, Exposure[]>> => ({}));
-
-/** One more row among an arm's n has the weight 1/(n + 1), and up to b times that for the rows that it stands in for. */
-function imaginedRow(nominal: Nominal, { tilt, confoundedSteps, sign }: Confounding): number {
-  return (exposures(nominal)[sign] ??= exposuresOf(nominal, sign)).reduce((most, { stage, stake, rows, chance }) => {
-    const { isAction, step } = nominal.stages[stage];
-    const others = Math.min(1, (isAction && step < confoundedSteps ? tilt.b : 1) / (rows + 1));
-    return Math.max(most, stake * (chance / (rows + 1) + (1 - chance) * others));
-  }, 0);
 }

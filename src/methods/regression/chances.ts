@@ -1,22 +1,23 @@
-import { type Column, columnAt, numericColumn, varies } from '../../learners/columns.js';
-import { examplesAt, thinned } from '../../learners/examples.js';
+import { type CodedColumn, columnAt, numericColumn, varies } from '../../learners/columns.js';
+import { examplesAt, evenSample } from '../../learners/examples.js';
 import { fitClasses, oddsOf } from '../../learners/logistic.js';
 import { findVoids } from '../../learners/voids.js';
 import { gathered } from '../../model/sort.js';
 import { indicesWhere } from '../../model/strata.js';
-import { type OrderedLog, rowsOfSteps } from './ordered-log.js';
-import { reportProgress } from './progress.js';
+import { eachFold, type OrderedLog, rowsOfSteps } from './ordered-log.js';
 
 /** Something that falls in one of several classes at a row, such as its action. */
-export interface Classes {
+export interface RowClasses {
   /** For each row of the log, or −1 where the question does not arise. */
   readonly label: Int32Array;
   readonly count: number;
 }
 
 /** Each class's chance at each row, at `row * count + class`, from the other folds. It is 0 exactly in a void. */
-export interface Chances extends Classes {
+export interface Chances extends RowClasses {
   readonly chance: Float32Array;
+  /** What it could depend on. */
+  readonly columns: readonly CodedColumn[];
 }
 
 /** Steps share a model until they have this many rows. */
@@ -27,9 +28,10 @@ const LEAST_CHANCE = 1e-5;
 
 export async function fitChances(
   log: OrderedLog,
-  columns: readonly Column[],
-  classes: Classes,
-  { task, isPlain = false }: { task: string; isPlain?: boolean },
+  columns: readonly CodedColumn[],
+  classes: RowClasses,
+  task: string,
+  isPlain = false,
 ): Promise<Chances> {
   const { count } = classes;
   const chance = new Float32Array(classes.label.length * count);
@@ -43,10 +45,9 @@ export async function fitChances(
     for (const voids of isVoid) for (let i = 0; i < rows.length; i++) choices[i] += 1 - voids[i];
 
     const odds = isVoid.map(() => new Float64Array(rows.length));
-    for (let fold = 0; fold < log.foldCount; fold++) {
-      await reportProgress(task, done * log.foldCount + fold, blocks.length * log.foldCount);
+    for await (const fold of eachFold(log, task, done, blocks.length)) {
       // A forced choice says nothing of the odds elsewhere.
-      const training = thinned(indicesWhere(rows.length, (i) => log.fold[rows[i]] !== fold && choices[i] > 1));
+      const training = evenSample(indicesWhere(rows.length, (i) => log.fold[rows[i]] !== fold && choices[i] > 1));
       const examples = examplesAt({ ...log, columns }, gathered(rows, training));
       const isOpen = (example: number, k: number): boolean => isVoid[k][training[example]] === 0;
       const heldOut = indicesWhere(rows.length, (i) => log.fold[rows[i]] === fold);
@@ -65,8 +66,7 @@ export async function fitChances(
       own.forEach((value, i) => (chance[rows[i] * count + k] = value && Math.max(value, LEAST_CHANCE))),
     );
   }
-  await reportProgress(task, 1, 1);
-  return { ...classes, chance };
+  return { ...classes, chance, columns };
 }
 
 /** Turns each class's odds into chances, with none in its voids. */

@@ -1,10 +1,10 @@
-import { type Column, histogram } from '../../learners/columns.js';
+import { type CodedColumn, histogram } from '../../learners/columns.js';
 import { perObject } from '../../model/memo.js';
 import { LOST } from '../../model/patterns.js';
 import type { Diagnosis } from '../diagnosis.js';
 import type { Fitted } from './fitted.js';
-import { NO_DATA } from './options.js';
-import type { Stage } from './stages.js';
+import { NO_DATA } from './offers.js';
+import type { Phase } from './phases.js';
 import { oddsAgainst } from './weights.js';
 
 /** A covariate gives away what it explains this much of, alone. */
@@ -13,18 +13,18 @@ const GIVEAWAY = 0.95;
 const LEAST_LEVEL_SHARE = 0.02;
 
 /** The rows that took the policy's action against all the rows at which it has data, with one step's weights. */
-export function balanceOf({ log, history }: Fitted, stages: readonly Stage[]): Diagnosis['balance'] {
+export function balanceOf({ log, history }: Fitted, phases: readonly Phase[]): Diagnosis['balance'] {
   const [all, following, weighted] = [0, 1, 2].map(() => new Float64Array(log.weight.length));
-  for (const stage of stages.filter(({ isAction }) => isAction)) {
-    const { rows, rowOf, arm, share, isTaken } = stage;
-    for (let option = 0; option < arm.length; option++) {
-      if (arm[option] === NO_DATA) continue;
-      const row = rows[rowOf[option]];
-      const weight = log.weight[row] * share[option];
+  for (const phase of phases.filter(({ isAction }) => isAction)) {
+    const { rows, rowOf, arm, share, isTaken } = phase;
+    for (let offer = 0; offer < arm.length; offer++) {
+      if (arm[offer] === NO_DATA) continue;
+      const row = rows[rowOf[offer]];
+      const weight = log.weight[row] * share[offer];
       all[row] += weight;
-      if (!isTaken[option]) continue;
+      if (!isTaken[offer]) continue;
       following[row] += weight;
-      weighted[row] += weight * (1 + oddsAgainst(stage, option));
+      weighted[row] += weight * (1 + oddsAgainst(phase, offer));
     }
   }
   if (!following.some((weight) => weight > 0)) return [];
@@ -41,7 +41,7 @@ export function balanceOf({ log, history }: Fitted, stages: readonly Stage[]): D
 }
 
 /** The standardised difference in a number's mean, or in a level's or the blank's share: whichever is largest. */
-function difference({ centres }: Column, mass: Float64Array, target: Float64Array): number {
+function difference({ centres }: CodedColumn, mass: Float64Array, target: Float64Array): number {
   const [own, usual] = [mass, target].map(sharesOf);
   const differences = Array.from(centres ? usual.subarray(0, 1) : usual, (share, code) =>
     Math.min(share, 1 - share) < LEAST_LEVEL_SHARE ? 0 : (own[code] - share) / Math.sqrt(share * (1 - share)),
@@ -82,7 +82,7 @@ export const giveawaysOf = perObject(({ log, history }: Fitted): Diagnosis['give
 });
 
 /** R² of the means by code, adjusted for their number. `known` is 1 for the rows that count, and others' values are 0. */
-function shareOfVariance(column: Column, values: Float64Array, known: Float64Array): number {
+function shareOfVariance(column: CodedColumn, values: Float64Array, known: Float64Array): number {
   const [counts, totals] = [known, values].map((own) => histogram(column, own));
   const { codes } = column;
   const rows = counts.reduce((sum, count) => sum + count, 0);
@@ -97,7 +97,7 @@ function shareOfVariance(column: Column, values: Float64Array, known: Float64Arr
 }
 
 /** The same, summed over the classes' indicators. */
-function shareOfClasses({ codes, size }: Column, label: Int32Array, classes: number): number {
+function shareOfClasses({ codes, size }: CodedColumn, label: Int32Array, classes: number): number {
   const [joint, byCode, byClass] = [new Int32Array(size * classes), new Float64Array(size), new Float64Array(classes)];
   for (let row = 0; row < codes.length; row++) {
     joint[codes[row] * classes + label[row]]++;

@@ -1,9 +1,9 @@
-import { categoryColumn, type Column, columnAt, numericColumn, varies } from '../../learners/columns.js';
+import { categoryColumn, type CodedColumn, columnAt, numericColumn, varies } from '../../learners/columns.js';
 import type { Feature } from '../../model/episodes.js';
 import { gathered } from '../../model/sort.js';
-import { type OrderedLog, valuesAt } from './ordered-log.js';
+import type { OrderedLog } from './ordered-log.js';
 
-export interface Predictor extends Column {
+export interface HistoryColumn extends CodedColumn {
   /** The recorded column that it comes from, if one. */
   readonly name?: string;
   /** Whether it is that column itself, and not part of its history. */
@@ -19,12 +19,12 @@ const ROWS_PER_STATE = 30;
  * What is known at each decision: the step, the state and the covariates, their first and previous values, the
  * previous action and reward, and running sums of rewards, actions and discrete parts of the state.
  */
-export function historyOf(log: OrderedLog): Predictor[] {
+export function historyOf(log: OrderedLog): HistoryColumn[] {
   const { episodes, source, previous } = log;
   const state = gathered(episodes.state, source);
   const wholeState = categoryColumn(state);
   const { stateParts, covariates = [] } = episodes;
-  const parts: Predictor[] = stateParts
+  const parts: HistoryColumn[] = stateParts
     ? stateParts.map((part) => recorded(part, state))
     : [{ ...wholeState, name: 'state', isCurrent: true }];
   const current = [...parts, ...covariates.map((covariate) => recorded(covariate, source))];
@@ -55,12 +55,12 @@ export function historyOf(log: OrderedLog): Predictor[] {
   ].filter(varies);
 }
 
-function recorded({ name, values, levels }: Feature, at: Int32Array): Predictor {
-  return { ...(levels ? categoryColumn : numericColumn)(valuesAt(values, at)), name, isCurrent: true };
+function recorded({ name, values, levels }: Feature, at: Int32Array): HistoryColumn {
+  return { ...(levels ? categoryColumn : numericColumn)(gathered(values, at)), name, isCurrent: true };
 }
 
 /** The total over the episode's earlier rows. */
-function runningSum({ previous }: OrderedLog, valueOf: (row: number) => number): Column {
+function runningSum({ previous }: OrderedLog, valueOf: (row: number) => number): CodedColumn {
   const sums = new Float64Array(previous.length);
   for (let row = 0; row < sums.length; row++) {
     if (previous[row] >= 0) sums[row] = sums[previous[row]] + valueOf(previous[row]);
@@ -68,7 +68,7 @@ function runningSum({ previous }: OrderedLog, valueOf: (row: number) => number):
   return numericColumn(sums);
 }
 
-function runningCounts(log: OrderedLog, { codes, size }: Column): Column[] {
+function runningCounts(log: OrderedLog, { codes, size }: CodedColumn): CodedColumn[] {
   const counts = new Int32Array(size);
   for (const code of codes) counts[code]++;
   const commonest = [...counts.keys()].filter((code) => counts[code] > 0).sort((a, b) => counts[b] - counts[a]);

@@ -1,41 +1,34 @@
 import { InputError } from '../../model/errors.js';
 import { perObject } from '../../model/memo.js';
-import type { Objective, Sign } from '../../model/objective.js';
+import type { Objective, Side } from '../../model/objective.js';
 import type { Policy } from '../../model/policy.js';
 import { episodeWeights } from '../../model/tabulate.js';
 import type { Sample } from '../method.js';
 import { type Behaviour, fitBehaviour } from './behaviour.js';
-import { historyOf, type Predictor } from './features.js';
-import { REGRESSION_LIMITS } from './limits.js';
+import { historyOf, type HistoryColumn } from './features.js';
 import { fitNominal, type Nominal } from './nominal.js';
 import { type OrderedLog, orderedLog } from './ordered-log.js';
-import { recent } from './recent.js';
-import { type Stage, stagesOf } from './stages.js';
+import { phasesOf } from './phases.js';
 
 /** What all questions share. */
 export interface Fitted {
   readonly log: OrderedLog;
-  readonly history: readonly Predictor[];
+  readonly history: readonly HistoryColumn[];
   readonly behaviour: Behaviour;
 }
 
-/** A policy and an objective on one log, which every Γ and Δ share. */
-export interface Problem {
-  readonly stages: readonly Stage[];
-  nominal(sign: Sign): Promise<Nominal>;
-}
+const FEWEST_EPISODES = 30;
 
 export async function fitRegression({ episodes, counts, seed }: Sample): Promise<Fitted> {
   const { actionCount, step, covariates = [], stateParts = [] } = episodes!;
   const weights = Float64Array.from(episodeWeights(episodes!, counts));
-  const { fewestEpisodes, actions, columns, chances } = REGRESSION_LIMITS;
-  if (weights.length < fewestEpisodes) {
-    throw new InputError(`A regression needs at least ${fewestEpisodes} episodes, and the log has ${weights.length}.`);
+  if (weights.length < FEWEST_EPISODES) {
+    throw new InputError(`A regression needs at least ${FEWEST_EPISODES} episodes, and the log has ${weights.length}.`);
   }
   for (const [what, size, most] of [
-    ['actions', actionCount, actions],
-    ['covariates and state columns', covariates.length + stateParts.length, columns],
-    ['rows times actions', step.length * actionCount, chances],
+    ['actions', actionCount, 200],
+    ['covariates and state columns', covariates.length + stateParts.length, 300],
+    ['rows times actions', step.length * actionCount, 100_000_000],
   ] as const) {
     if (size > most) throw new InputError(`A regression takes at most ${most} ${what}, and the log has ${size}.`);
   }
@@ -44,23 +37,35 @@ export async function fitRegression({ episodes, counts, seed }: Sample): Promise
   return { log, history, behaviour: await fitBehaviour(log, history) };
 }
 
-/** A problem holds several numbers for each row and fold, so only this many objectives of a policy are kept. */
+/** The two differ only in what stands in for no data. */
+type Nominals = Readonly<Record<Side, Nominal>>;
+
+/** A fit holds several numbers for each row and fold, so only this many objectives of a policy are kept. */
 const KEPT_OBJECTIVES = 3;
 
-const problemsOf = perObject((_fitted: Fitted) => perObject((_policy: Policy) => recent<Problem>(KEPT_OBJECTIVES)));
+const knownNominals = perObject((_fitted: Fitted) =>
+  perObject((_policy: Policy) => keepingRecent<Promise<Nominals>>(KEPT_OBJECTIVES)),
+);
 
-export function problemOf(fitted: Fitted, policy: Policy, objective: Objective): Problem {
-  const key = `${objective.horizon} ${objective.discount}`;
-  return problemsOf(fitted)(policy)(key, () => newProblem(fitted, policy, objective));
+/** What every Γ and Δ share, for one policy and objective. */
+export function nominalsOf(fitted: Fitted, policy: Policy, objective: Objective): Promise<Nominals> {
+  const { log, behaviour } = fitted;
+  return knownNominals(fitted)(policy)(`${objective.horizon} ${objective.discount}`, async () => {
+    const phases = phasesOf(log, behaviour, policy, objective);
+    const lower = await fitNominal(log, phases, 1);
+    const upper = phases.some(({ hasNoData }) => hasNoData) ? await fitNominal(log, phases, -1) : lower;
+    return { lower, upper };
+  });
 }
 
-function newProblem({ log, behaviour }: Fitted, policy: Policy, objective: Objective): Problem {
-  const stages = stagesOf(log, behaviour, policy, objective);
-  // Only what stands in for no data depends on the side.
-  const hasSides = stages.some(({ hasNoData }) => hasNoData);
-  const nominals: Partial<Record<Sign, Promise<Nominal>>> = {};
-  return {
-    stages,
-    nominal: (sign) => (nominals[hasSides ? sign : 1] ??= fitNominal(log, stages, hasSides ? sign : 1)),
+/** Remembers what was made for the `size` keys asked for most recently. */
+export function keepingRecent<Value>(size: number): (key: string, make: () => Value) => Value {
+  const known = new Map<string, Value>();
+  return (key, make) => {
+    const value = known.get(key) ?? make();
+    known.delete(key);
+    known.set(key, value);
+    if (known.size > size) known.delete(known.keys().next().value!);
+    return value;
   };
 }

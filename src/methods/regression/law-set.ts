@@ -149,7 +149,7 @@ export class LawSet {
       figures[at + BOUNDING_MEAN] -= (nodes[j + 1] - nodes[j]) * tiltedBelow[j];
       figures[at + SPREAD] += (nodes[j + 1] - nodes[j]) * m * (1 - m);
     }
-    // Mass split off to a far end would swell the variance, and so coarsen every earlier stage's nodes.
+    // Mass split off to a far end would swell the variance, and so coarsen every earlier phase's nodes.
     const inset = +this.hasFarEnds;
     for (let j = first; j <= top; j++) {
       const x = nodes[Math.max(first + inset, Math.min(top - inset, j))];

@@ -5,34 +5,34 @@ import type { Sign } from '../../model/objective.js';
 import { NO_TILT, type Tilt } from '../lasting/tilt.js';
 import { FIGURES, LawSet, MEAN, SPREAD_NODES, TILTED_MEAN, TILTED_VARIANCE, VARIANCE } from './law-set.js';
 import { type Outcomes, type Stratum } from './outcomes.js';
-import { NO_DATA } from './options.js';
-import { signed, type Stage, worstOutcome } from './stages.js';
+import { NO_DATA } from './offers.js';
+import { signed, type Phase, worstOutcome } from './phases.js';
 
-export interface Confounding {
+export interface Tilting {
   readonly tilt: Tilt;
   readonly confoundedSteps: number;
-  /** Only for a fresh factor, whose laws collapse to their means after their step: each stage's error in those means. */
+  /** Only for a fresh factor, whose laws collapse to their means after their step: each phase's error in those means. */
   readonly errors?: Float64Array;
   readonly sign: Sign;
 }
 
-export function lawsOf(stages: readonly Stage[], fits: readonly Outcomes[], confounding: Confounding): StageLaws[] {
-  const { sign, errors } = confounding;
-  const laws: StageLaws[] = [];
+export function lawsOf(phases: readonly Phase[], fits: readonly Outcomes[], tilting: Tilting): PhaseLaws[] {
+  const { sign, errors } = tilting;
+  const laws: PhaseLaws[] = [];
   const worst = Float64Array.from(fits, ({ extremes }) => signed(extremes, sign).lower);
-  const needsWorst = stages.some(({ hasNoData }) => hasNoData);
-  for (let index = stages.length - 1; index >= 0; index--) {
-    const { returns, step } = stages[index];
+  const needsWorst = phases.some(({ hasNoData }) => hasNoData);
+  for (let index = phases.length - 1; index >= 0; index--) {
+    const { returns, step } = phases[index];
     if (needsWorst) {
-      const least = worstOutcome(stages, index, sign, (at, row) => laws[at].meanAt(row), worst);
+      const least = worstOutcome(phases, index, sign, (at, row) => laws[at].meanAt(row), worst);
       worst[index] = Math.min(worst[index], least);
     }
     // A fresh factor's laws hold later steps' means, which take any values.
-    const values = !errors || step === stages.at(-1)!.step ? returns : undefined;
-    laws[index] = new StageLaws(
-      stages[index],
+    const values = !errors || step === phases.at(-1)!.step ? returns : undefined;
+    laws[index] = new PhaseLaws(
+      phases[index],
       fits[index],
-      confounding,
+      tilting,
       worst[index],
       laws[index + 1],
       values,
@@ -45,29 +45,29 @@ export function lawsOf(stages: readonly Stage[], fits: readonly Outcomes[], conf
 /** The mean square that goes with the last `meanAt`. */
 const lastSquare = new Float64Array(1);
 
-export class StageLaws {
-  /** By stratum. An option's own law is that of sign · centre + scale · x, where x has its stratum's. */
+export class PhaseLaws {
+  /** By stratum. An offer's own law is that of sign · centre + scale · x, where x has its stratum's. */
   readonly set: LawSet;
   readonly sign: Sign;
-  /** Whether the stage before sees only the mean of this stage's laws. */
+  /** Whether the phase before sees only the mean of this phase's laws. */
   readonly collapses: boolean;
 
   /** `worst` is the value of having no data. With `values`, the laws lie on those and are exact. */
   constructor(
-    readonly stage: Stage,
+    readonly phase: Phase,
     readonly fit: Outcomes,
-    { tilt, confoundedSteps, errors, sign }: Confounding,
+    { tilt, confoundedSteps, errors, sign }: Tilting,
     readonly worst: number,
-    readonly after: StageLaws | undefined,
+    readonly after: PhaseLaws | undefined,
     values: Float64Array | undefined,
     readonly error: number,
   ) {
     this.sign = sign;
-    this.collapses = !!errors && stage.isAction;
+    this.collapses = !!errors && phase.isAction;
     let nodes = values && (sign > 0 ? values : values.map((value) => -value).reverse());
     if (nodes?.length === 1) nodes = Float64Array.of(nodes[0], nodes[0] + 1 + Math.abs(nodes[0]));
     this.set = new LawSet(fit.strata.length, nodes?.length ?? SPREAD_NODES);
-    const own = stage.isAction && stage.step < confoundedSteps ? tilt : NO_TILT;
+    const own = phase.isAction && phase.step < confoundedSteps ? tilt : NO_TILT;
     for (let law = 0; law < fit.strata.length; law++) {
       if (nodes) this.set.placeAt(law, nodes);
       else this.follow(law, fit.strata[law]);
@@ -78,24 +78,24 @@ export class StageLaws {
 
   /** The mean of F = Σ π_e · [π·m + (1 − π)·κ(m)] at a row, with all that μ knows of the row beyond its stratum. */
   meanAt(row: number): number {
-    const { optionStart, share, chance } = this.stage;
+    const { offerStart, share, chance } = this.phase;
     const { stratumOf, strata, mean: nominal, scale } = this.fit;
     const { figures } = this.set;
     let mean = 0;
     let square = 0;
-    for (let option = optionStart[row]; option < optionStart[row + 1]; option++) {
+    for (let offer = offerStart[row]; offer < offerStart[row + 1]; offer++) {
       let own = this.worst;
-      if (stratumOf[option] !== NO_DATA) {
-        const at = stratumOf[option] * FIGURES;
-        const plain = chance[option];
+      if (stratumOf[offer] !== NO_DATA) {
+        const at = stratumOf[offer] * FIGURES;
+        const plain = chance[offer];
         const x = plain * figures[at + MEAN] + (1 - plain) * figures[at + TILTED_MEAN];
         const between = plain * (figures[at + MEAN] - figures[at + TILTED_MEAN]) ** 2;
         const variance = plain * figures[at + VARIANCE] + (1 - plain) * (figures[at + TILTED_VARIANCE] + between);
-        own = this.sign * (nominal[option] - strata[stratumOf[option]].level) + scale[option] * x;
-        square += share[option] * scale[option] * scale[option] * variance;
+        own = this.sign * (nominal[offer] - strata[stratumOf[offer]].level) + scale[offer] * x;
+        square += share[offer] * scale[offer] * scale[offer] * variance;
       }
-      mean += share[option] * own;
-      square += share[option] * own * own;
+      mean += share[offer] * own;
+      square += share[offer] * own * own;
     }
     lastSquare[0] = square;
     return mean;
@@ -103,7 +103,7 @@ export class StageLaws {
 
   /** The two values that stand for a fitted one: `error` to each side, or as far as the rewards allow, with its mean. */
   valuesAround(mean: number): { low: number; high: number; highShare: number } {
-    const { lower, upper } = signed(this.stage.possible, this.sign);
+    const { lower, upper } = signed(this.phase.possible, this.sign);
     const down = Math.max(0, Math.min(this.error, mean - lower));
     const up = Math.max(0, Math.min(this.error, upper - mean));
     return { low: mean - down, high: mean + up, highShare: down && down / (down + up) };
@@ -112,18 +112,18 @@ export class StageLaws {
   /** Puts the nodes where the law is, however far Γ has moved it. */
   private follow(law: number, { training, weight, range }: Stratum): void {
     const { sign, after } = this;
-    const { rowOf, next, reward } = this.stage;
+    const { rowOf, next, reward } = this.phase;
     const { centre, scale } = this.fit;
     let mass = 0;
     let total = 0;
     let square = 0;
     for (let i = 0; i < training.length; i++) {
-      const option = training[i];
-      const to = next[rowOf[option]];
+      const offer = training[i];
+      const to = next[rowOf[offer]];
       const later = to === END ? 0 : after!.meanAt(to);
       const variance = to === END ? 0 : after!.collapses ? after!.error ** 2 : lastSquare[0] - later * later;
-      const shrink = 1 / scale[option];
-      const x = (sign * (reward[rowOf[option]] - centre[option]) + later) * shrink;
+      const shrink = 1 / scale[offer];
+      const x = (sign * (reward[rowOf[offer]] - centre[offer]) + later) * shrink;
       mass += weight[i];
       total += weight[i] * x;
       square += weight[i] * (x * x + variance * shrink * shrink);
@@ -134,32 +134,32 @@ export class StageLaws {
 
   private fill(law: number, { training, weight }: Stratum): void {
     const { sign, after, set } = this;
-    const { rowOf, next, reward } = this.stage;
+    const { rowOf, next, reward } = this.phase;
     const { centre, scale } = this.fit;
     for (let i = 0; i < training.length; i++) {
-      const option = training[i];
-      const to = next[rowOf[option]];
-      const shift = sign * (reward[rowOf[option]] - centre[option]);
-      if (to === END) set.addAtom(law, shift / scale[option], weight[i]);
+      const offer = training[i];
+      const to = next[rowOf[offer]];
+      const shift = sign * (reward[rowOf[offer]] - centre[offer]);
+      if (to === END) set.addAtom(law, shift / scale[offer], weight[i]);
       else if (after!.collapses) {
         const { low, high, highShare } = after!.valuesAround(after!.meanAt(to));
-        set.addAtom(law, (shift + low) / scale[option], weight[i] * (1 - highShare));
-        set.addAtom(law, (shift + high) / scale[option], weight[i] * highShare);
-      } else after!.addTo(set, law, to, shift, 1 / scale[option], weight[i]);
+        set.addAtom(law, (shift + low) / scale[offer], weight[i] * (1 - highShare));
+        set.addAtom(law, (shift + high) / scale[offer], weight[i] * highShare);
+      } else after!.addTo(set, law, to, shift, 1 / scale[offer], weight[i]);
     }
   }
 
-  /** Adds a row's F, moved by `shift` and then multiplied by `shrink`, to a law of the stage before. */
+  /** Adds a row's F, moved by `shift` and then multiplied by `shrink`, to a law of the phase before. */
   private addTo(set: LawSet, law: number, row: number, shift: number, shrink: number, weight: number): void {
-    const { optionStart, share, chance } = this.stage;
+    const { offerStart, share, chance } = this.phase;
     const { stratumOf, centre, scale } = this.fit;
-    for (let option = optionStart[row]; option < optionStart[row + 1]; option++) {
-      const own = weight * share[option];
-      if (stratumOf[option] === NO_DATA) set.addAtom(law, (shift + this.worst) * shrink, own);
+    for (let offer = offerStart[row]; offer < offerStart[row + 1]; offer++) {
+      const own = weight * share[offer];
+      if (stratumOf[offer] === NO_DATA) set.addAtom(law, (shift + this.worst) * shrink, own);
       else {
-        const origin = (shift + this.sign * centre[option]) * shrink;
-        const plain = own * chance[option];
-        set.addMixture(law, this.set, stratumOf[option], origin, scale[option] * shrink, plain, own - plain);
+        const origin = (shift + this.sign * centre[offer]) * shrink;
+        const plain = own * chance[offer];
+        set.addMixture(law, this.set, stratumOf[offer], origin, scale[offer] * shrink, plain, own - plain);
       }
     }
   }

@@ -8,7 +8,7 @@ const fit = async (sample: Sample): Promise<Fitted> => (await import('./fitted.j
 function byRegression(name: string, hidden: Method['hidden']): Method<Fitted> {
   const isFresh = hidden === 'fresh';
   const scores: Method<Fitted>['scores'] = async (fitted, query) =>
-    (await import('./bounds.js')).scoredBound(fitted, query, isFresh);
+    (await import('./bounds.js')).regressionBound(fitted, query, isFresh);
   return {
     name,
     module: import.meta.url,
@@ -19,9 +19,9 @@ function byRegression(name: string, hidden: Method['hidden']): Method<Fitted> {
     fit,
     bound: async (fitted, query) => ({ value: (await scores(fitted, query)).value }),
     scores,
-    diagnose: async (fitted, question) => (await import('./diagnose.js')).diagnose(fitted, question),
+    diagnose: async (fitted, question) => (await import('./diagnose.js')).diagnoseRegression(fitted, question),
     benchmark: async (fitted, column, { objective }) =>
-      (await import('./benchmark.js')).impliedConfounding(fitted, column, objective),
+      (await import('./benchmark.js')).strengthIfHidden(fitted, column, objective),
     details: async (fitted, question) => (await import('./bounds.js')).episodeBounds(fitted, question, isFresh),
   };
 }

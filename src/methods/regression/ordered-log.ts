@@ -1,5 +1,8 @@
+import { setImmediate } from 'node:timers/promises';
+
 import { CENSORED, END, type Episodes, episodeCount, loggedSteps } from '../../model/episodes.js';
 import { LOST } from '../../model/patterns.js';
+import { type FitProgress, fitProgress } from '../../model/progress.js';
 import { randomStream, type SeedPath, shuffled } from '../../model/random.js';
 import { gathered, indices, sortByKey } from '../../model/sort.js';
 import { indicesWhere } from '../../model/strata.js';
@@ -77,19 +80,22 @@ export function orderedLog(episodes: Episodes, episodeWeight: Float64Array, seed
     source,
     episode,
     action: gathered(episodes.action, source),
-    reward: valuesAt(episodes.reward, source),
+    reward: gathered(episodes.reward, source),
     next,
     previous,
-    weight: valuesAt(episodeWeight, episode),
+    weight: gathered(episodeWeight, episode),
     fold,
     isCheck,
   };
 }
 
-export function valuesAt(values: ArrayLike<number>, at: Int32Array): Float64Array {
-  const picked = new Float64Array(at.length);
-  for (let index = 0; index < at.length; index++) picked[index] = values[at[index]];
-  return picked;
+/** Yields each fold and publishes the progress of a task that has `parts` such loops. Signals get their turn between. */
+export async function* eachFold({ foldCount }: OrderedLog, task: string, part = 0, parts = 1): AsyncGenerator<number> {
+  for (let fold = 0; fold <= foldCount; fold++) {
+    fitProgress.publish({ task, done: part * foldCount + fold, total: parts * foldCount } satisfies FitProgress);
+    await setImmediate();
+    if (fold < foldCount) yield fold;
+  }
 }
 
 /** The rows of the steps from `first` up to `end`. */

@@ -1,69 +1,69 @@
 // The forward pass under a hidden factor, which corrects the laws' errors on the held-out episodes. Given where κ's kinks
 // are put, the worst case is the mean of a concave function U of the remaining return, whose slope Ω(y) is a weight:
 //
-//     term = Σ over stages of   Σ_a π_e(a) · E U  (under m if the row took a, and κ(m) if not)   −  E_m U′
+//     term = Σ over phases of   Σ_a π_e(a) · E U  (under m if the row took a, and κ(m) if not)   −  E_m U′
 //     Ω′(y) = Ω(y) · π_e(A) · (1 + (1 − π)/π · κ′(m(y)))
 //
-// and U′, moved by the reward, is the next stage's U. With no hidden factor this is the doubly robust term.
+// and U′, moved by the reward, is the next phase's U. With no hidden factor this is the doubly robust term.
 import { END } from '../../model/episodes.js';
 import { BOUNDING_MEAN, FIGURES, SPREAD } from './law-set.js';
-import type { StageLaws } from './laws.js';
+import type { PhaseLaws } from './laws.js';
 import type { OrderedLog } from './ordered-log.js';
-import { NO_DATA } from './options.js';
-import { MOST_NODES } from './stages.js';
+import { NO_DATA } from './offers.js';
+import { MOST_NODES } from './phases.js';
 import { Utilities } from './utilities.js';
 import { oddsAgainst, type Weights } from './weights.js';
 
 /** Adds each held-out episode's term to `terms`. */
 export function addTiltedTerms(
   log: OrderedLog,
-  laws: readonly StageLaws[],
+  laws: readonly PhaseLaws[],
   weights: readonly Weights[],
   terms: Float64Array,
 ): void {
   let before: Utilities | undefined;
   laws.forEach(
-    (own, index) => (before = new StagePass(log, own, weights[index], before, laws[0].collapses).addTo(terms)),
+    (own, index) => (before = new PhasePass(log, own, weights[index], before, laws[0].collapses).addTo(terms)),
   );
 }
 
-/** U and the flow at the nodes of the option in hand. */
+/** U and the flow at the nodes of the offer in hand. */
 const utility = new Float64Array(MOST_NODES);
 const flow = new Float64Array(MOST_NODES);
 
-class StagePass {
+class PhasePass {
   private readonly after: Utilities;
   /** With a slot for each stratum: what is to be spread over its rows. */
   private readonly spread: Utilities;
 
   constructor(
     private readonly log: OrderedLog,
-    private readonly laws: StageLaws,
+    private readonly laws: PhaseLaws,
     private readonly weights: Weights,
     private readonly before: Utilities | undefined,
     isFresh: boolean,
   ) {
     const hasFlows = isFresh && laws.after !== undefined;
-    this.after = new Utilities(laws, weights.takenOptions, hasFlows);
+    this.after = new Utilities(laws, weights.takenOffers, hasFlows);
     this.spread = new Utilities(laws, laws.fit.strata.length, hasFlows);
   }
 
   addTo(terms: Float64Array): Utilities {
     const { after } = this;
     const { episode } = this.log;
-    const { rows, rowOf } = this.laws.stage;
+    const { rows, rowOf } = this.laws.phase;
     const { heldOut } = this.laws.fit;
     for (let place = 0; place < heldOut.length; place++)
       terms[episode[rows[heldOut[place]]]] += this.enter(heldOut[place]);
     for (let slot = after.count - 1; slot >= 0; slot--)
-      terms[episode[rows[rowOf[after.option[slot]]]]] += this.leave(slot);
+      terms[episode[rows[rowOf[after.offer[slot]]]]] += this.leave(slot);
     return after;
   }
 
-  /** Returns Σ π_e · E U, and starts U′ for each option taken. */
+  /** Returns Σ π_e · E U, and starts U′ for each offer taken. */
   private enter(row: number): number {
     const { laws, before, after } = this;
-    const { optionStart, share, isTaken, arm } = laws.stage;
+    const { offerStart, share, isTaken, arm } = laws.phase;
     const { stratumOf, centre: centres, scale: scales } = laws.fit;
     const { size, nodes, figures } = laws.set;
     const first = before ? before.firstInto[row] - 1 : -1;
@@ -82,29 +82,29 @@ class StagePass {
       line += highShare * flow[0];
       term -= line * mean;
     }
-    for (let option = optionStart[row]; option < optionStart[row + 1]; option++) {
-      const law = stratumOf[option];
-      if (isTaken[option]) after.option[after.count++] = option;
+    for (let offer = offerStart[row]; offer < offerStart[row + 1]; offer++) {
+      const law = stratumOf[offer];
+      if (isTaken[offer]) after.offer[after.count++] = offer;
       if (!isCurved && line === 0) continue;
-      const centre = laws.sign * centres[option];
-      const scale = scales[option];
+      const centre = laws.sign * centres[offer];
+      const scale = scales[offer];
       if (law === NO_DATA)
-        term += share[option] * (isCurved ? this.arriving(first, end, laws.worst) : line * laws.worst);
-      else if (!isCurved && !isTaken[option] && this.weights.spreadShare[arm[option]] === 0) {
-        term += share[option] * line * (centre + scale * figures[law * FIGURES + BOUNDING_MEAN]);
+        term += share[offer] * (isCurved ? this.arriving(first, end, laws.worst) : line * laws.worst);
+      else if (!isCurved && !isTaken[offer] && this.weights.spreadShare[arm[offer]] === 0) {
+        term += share[offer] * line * (centre + scale * figures[law * FIGURES + BOUNDING_MEAN]);
       } else {
         for (let j = 0; j < size; j++) {
           utility[j] = line * (centre + scale * nodes[law * size + j]);
           flow[j] = line;
         }
         for (let slot = first; isCurved && slot < end; slot++) before!.addOver(slot, law, centre, scale, utility, flow);
-        term += share[option] * (isTaken[option] ? this.take(option, law) : this.pass(option, law));
+        term += share[offer] * (isTaken[offer] ? this.take(offer, law) : this.pass(offer, law));
       }
     }
     return term;
   }
 
-  /** U at one value, from these slots of the stage before. */
+  /** U at one value, from these slots of the phase before. */
   private arriving(first: number, end: number, value: number): number {
     utility[0] = flow[0] = 0;
     for (let slot = first; slot < end; slot++) this.before!.addAt(slot, value, utility, flow);
@@ -112,19 +112,19 @@ class StagePass {
   }
 
   /** E U for a row that did not take the arm. */
-  private pass(option: number, law: number): number {
-    const { rows, rowOf, share, arm } = this.laws.stage;
+  private pass(offer: number, law: number): number {
+    const { rows, rowOf, share, arm } = this.laws.phase;
     const { tiltedBelow, size } = this.laws.set;
     let mean = utility[size - 1];
     for (let j = 0; j + 1 < size; j++) mean -= (utility[j + 1] - utility[j]) * tiltedBelow[law * size + j];
-    const spread = share[option] * this.weights.spreadShare[arm[option]];
-    if (spread > 0) this.addWeight(this.spread, law, law, 0, spread * this.log.weight[rows[rowOf[option]]]);
+    const spread = share[offer] * this.weights.spreadShare[arm[offer]];
+    if (spread > 0) this.addWeight(this.spread, law, law, 0, spread * this.log.weight[rows[rowOf[offer]]]);
     return mean;
   }
 
   /** E U for a row that took it. */
-  private take(option: number, law: number): number {
-    const { stage, set, fit } = this.laws;
+  private take(offer: number, law: number): number {
+    const { phase, set, fit } = this.laws;
     const { below, size } = set;
     let mean = utility[size - 1];
     let rise = 0;
@@ -134,14 +134,14 @@ class StagePass {
       mean -= part;
       rise += part * (1 - m);
     }
-    const share = stage.share[option];
-    const odds = this.weights.stretch[stage.arm[option]] * oddsAgainst(stage, option);
+    const share = phase.share[offer];
+    const odds = this.weights.stretch[phase.arm[offer]] * oddsAgainst(phase, offer);
     // The cap is on Ω's mean over the law's spread, where the errors that it multiplies lie.
-    const weight = (share * (1 + odds) * rise) / (set.figures[law * FIGURES + SPREAD] * fit.scale[option]);
+    const weight = (share * (1 + odds) * rise) / (set.figures[law * FIGURES + SPREAD] * fit.scale[offer]);
     const kept = weight > this.weights.cap[law] ? this.weights.cap[law] / weight : 1;
     this.addWeight(this.after, this.after.count - 1, law, share * kept, share * kept * odds);
     if (kept < 1) {
-      const spread = share * (1 - kept) * this.log.weight[stage.rows[stage.rowOf[option]]];
+      const spread = share * (1 - kept) * this.log.weight[phase.rows[phase.rowOf[offer]]];
       this.addWeight(this.spread, law, law, spread, spread * odds);
     }
     return mean;
@@ -162,10 +162,10 @@ class StagePass {
   /** Completes one U′. Returns −E_m U′, plus U′ at the reward if the episode ends. */
   private leave(slot: number): number {
     const { after, spread } = this;
-    const { stage, fit, set } = this.laws;
+    const { phase, fit, set } = this.laws;
     const { values, flows } = after;
     const { below, size } = set;
-    const law = fit.stratumOf[after.option[slot]];
+    const law = fit.stratumOf[after.offer[slot]];
     if (!after.isLive[slot] && !spread.isLive[law]) return 0;
     const part = 1 / this.weights.takers[law];
     let term = 0;
@@ -177,7 +177,7 @@ class StagePass {
     if (after.hasFlows && spread.isLive[law]) {
       for (let j = 0; j < size; j++) flows[slot * size + j] += part * spread.flows[law * size + j];
     }
-    const to = stage.next[stage.rowOf[after.option[slot]]];
+    const to = phase.next[phase.rowOf[after.offer[slot]]];
     if (to !== END) {
       after.firstInto[to] = slot + 1;
       return term;

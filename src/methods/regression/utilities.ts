@@ -1,43 +1,43 @@
-import type { StageLaws } from './laws.js';
+import type { PhaseLaws } from './laws.js';
 
 /**
- * For each option taken in one stage, in a slot of its own, the concave function U′ of the remaining return whose slope is
+ * For each offer taken in one phase, in a slot of its own, the concave function U′ of the remaining return whose slope is
  * the episode's weight. The slots are in order of row, and a row has at most two: its action, and "as logged".
  */
 export class Utilities {
   count = 0;
-  readonly option: Int32Array;
+  readonly offer: Int32Array;
   /** At `slot * size + node`: U′'s rise over each interval while it is being built, and then U′, which is 0 at the top. */
   readonly values: Float64Array;
   /** For a fresh factor, the weight that goes on from an outcome at each node. */
   readonly flows: Float64Array;
   /** 0 where U′ is 0. */
   readonly isLive: Uint8Array;
-  /** For each row of the next stage, 1 more than the first live slot that leads to it. */
+  /** For each row of the next phase, 1 more than the first live slot that leads to it. */
   readonly firstInto: Int32Array;
 
   constructor(
-    readonly laws: StageLaws,
+    readonly laws: PhaseLaws,
     slots: number,
     readonly hasFlows: boolean,
   ) {
-    this.option = new Int32Array(slots);
+    this.offer = new Int32Array(slots);
     this.values = new Float64Array(slots * laws.set.size);
     this.flows = new Float64Array(hasFlows ? slots * laws.set.size : 0);
     this.isLive = new Uint8Array(slots);
-    this.firstInto = new Int32Array(laws.after?.stage.rows.length ?? 0);
+    this.firstInto = new Int32Array(laws.after?.phase.rows.length ?? 0);
   }
 
   /** One past the last slot of the row whose first is `slot`. */
   endOfRow(slot: number): number {
-    const { rowOf } = this.laws.stage;
-    return slot + 1 < this.count && rowOf[this.option[slot + 1]] === rowOf[this.option[slot]] ? slot + 2 : slot + 1;
+    const { rowOf } = this.laws.phase;
+    return slot + 1 < this.count && rowOf[this.offer[slot + 1]] === rowOf[this.offer[slot]] ? slot + 2 : slot + 1;
   }
 
   /** Adds U′ and the flow, at the row's reward plus `rest`, to the first place of `utility` and `flow`. */
   addAt(slot: number, rest: number, utility: Float64Array, flow: Float64Array): void {
     const { set, fit } = this.laws;
-    const law = fit.stratumOf[this.option[slot]];
+    const law = fit.stratumOf[this.offer[slot]];
     const x = this.position(slot, rest);
     const j = set.intervalOf(law, x);
     const at = j + (slot - law) * set.size;
@@ -46,7 +46,7 @@ export class Utilities {
     if (this.hasFlows) flow[0] += this.flowAt(at, fraction);
   }
 
-  /** The same at centre + scale · x, for each node x of a law of the next stage. */
+  /** The same at centre + scale · x, for each node x of a law of the next phase. */
   addOver(
     slot: number,
     source: number,
@@ -59,9 +59,9 @@ export class Utilities {
     const { set, fit, after } = this.laws;
     const { nodes, density } = set;
     const { nodes: points, size } = after!.set;
-    const law = fit.stratumOf[this.option[slot]];
+    const law = fit.stratumOf[this.offer[slot]];
     const origin = this.position(slot, centre);
-    const stretch = scale / fit.scale[this.option[slot]];
+    const stretch = scale / fit.scale[this.offer[slot]];
     const offset = (slot - law) * set.size;
     const last = (law + 1) * set.size - 2;
     for (let k = 0, j = law * set.size; k < size; k++) {
@@ -76,9 +76,9 @@ export class Utilities {
 
   /** The row's reward plus `rest`, in its stratum's units. */
   private position(slot: number, rest: number): number {
-    const { stage, fit, sign } = this.laws;
-    const option = this.option[slot];
-    return (sign * (stage.reward[stage.rowOf[option]] - fit.centre[option]) + rest) / fit.scale[option];
+    const { phase, fit, sign } = this.laws;
+    const offer = this.offer[slot];
+    return (sign * (phase.reward[phase.rowOf[offer]] - fit.centre[offer]) + rest) / fit.scale[offer];
   }
 
   private flowAt(at: number, fraction: number): number {

@@ -1,26 +1,27 @@
-// A policy on a log, as a chain of stages. A step is one stage for its action, then one for losing the outcome and one for
+// A policy on a log, as a chain of phases. A step is one phase for its action, then one for losing the outcome and one for
 // censoring if those happen there. Each of the two is one more decision, unconfounded, whose policy is to stay.
-import type { Column } from '../../learners/columns.js';
+import type { CodedColumn } from '../../learners/columns.js';
 import { CENSORED, END } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
 import type { Objective, Range } from '../../model/objective.js';
 import { LOST } from '../../model/patterns.js';
 import type { Policy } from '../../model/policy.js';
-import { type Behaviour, type Choice, STAYS } from './behaviour.js';
-import { REGRESSION_LIMITS } from './limits.js';
-import { actionOptions, type Options, optionsOf, requireFewOptions } from './options.js';
-import { type OrderedLog, rowsOfSteps, valuesAt } from './ordered-log.js';
+import { gathered } from '../../model/sort.js';
+import { type Behaviour, STAYS } from './behaviour.js';
+import type { Chances } from './chances.js';
+import { actionOffers, type Offers, offersOf, requireFewOffers } from './offers.js';
+import { type OrderedLog, rowsOfSteps } from './ordered-log.js';
 
-/** The rows at which one decision is made. Each has an option for every arm that the policy may take there. */
-export interface Stage extends Options {
+/** The rows at which one decision is made. Each has an offer for every arm that the policy may take there. */
+export interface Phase extends Offers {
   readonly step: number;
   readonly isAction: boolean;
-  readonly columns: readonly Column[];
-  /** Rows of the log. Elsewhere in a stage, a row is an index into these. */
+  readonly columns: readonly CodedColumn[];
+  /** Rows of the log. Elsewhere in a phase, a row is an index into these. */
   readonly rows: Int32Array;
-  /** What each row earns on leaving the stage, discounted to the start. */
+  /** What each row earns on leaving the phase, discounted to the start. */
   readonly reward: Float64Array;
-  /** Its row in the next stage, `END`, or `CENSORED` if it is not followed there. */
+  /** Its row in the next phase, `END`, or `CENSORED` if it is not followed there. */
   readonly next: Int32Array;
   /** What the rewards allow of the return from here on. */
   readonly possible: Range;
@@ -30,41 +31,42 @@ export interface Stage extends Options {
 
 /** No law is kept on more nodes than this. */
 export const MOST_NODES = 32;
+const MOST_STEPS = 1000;
 
-export function stagesOf(log: OrderedLog, behaviour: Behaviour, policy: Policy, objective: Objective): Stage[] {
+export function phasesOf(log: OrderedLog, behaviour: Behaviour, policy: Policy, objective: Objective): Phase[] {
   const steps = stepsWithin(log, objective);
-  requireFewOptions(log, policy, steps);
-  const stages: Stage[] = [];
+  requireFewOffers(log, policy, steps);
+  const phases: Phase[] = [];
   for (let step = steps - 1; step >= 0; step--) {
     const rows = rowsOfSteps(log, step);
     const isLast = step === steps - 1;
     const factor = objective.discount ** step;
-    const reward = valuesAt(log.reward, rows).map((value) => factor * value);
+    const reward = gathered(log.reward, rows).map((value) => factor * value);
     let next: Int32Array = rows.map((row) => {
       const to = log.next[row];
       if (to === LOST) return CENSORED;
       return isLast ? END : to < 0 ? to : to - log.stepStart[step + 1];
     });
-    const add = (choice: Choice, own: Int32Array, options: Options, earned: Float64Array, to: Int32Array): void => {
+    const add = (choice: Chances, own: Int32Array, offers: Offers, earned: Float64Array, to: Int32Array): void => {
       const isAction = choice === behaviour.action;
-      const outlook = outlookOf(earned, to, stages[0]);
-      stages.unshift({
+      const outlook = outlookOf(earned, to, phases[0]);
+      phases.unshift({
         step,
         isAction,
         columns: choice.columns,
         rows: own,
         reward: earned,
         next: to,
-        ...options,
+        ...offers,
         ...outlook,
       });
     };
-    const options = actionOptions(log, behaviour.action, policy, step, rows);
+    const offers = actionOffers(log, behaviour.action, policy, step, rows);
     // Rows that left the policy have an arm of their own, so that no weight is spread to them.
     const isOff = new Uint8Array(rows.length).fill(1);
-    options.isTaken.forEach((isTaken, option) => isTaken && (isOff[options.rowOf[option]] = 0));
-    const stay = (choice: Choice, own: Int32Array): Options =>
-      optionsOf(choice, own, (row, offer) => offer(STAYS, 1, isOff[row - rows[0]]));
+    offers.isTaken.forEach((isTaken, offer) => isTaken && (isOff[offers.rowOf[offer]] = 0));
+    const stay = (choice: Chances, own: Int32Array): Offers =>
+      offersOf(choice, own, (row, addOffer) => addOffer(STAYS, 1, isOff[row - rows[0]]));
 
     if (!isLast && rows.some((row) => log.next[row] === CENSORED)) {
       const goesOn = (row: number): boolean => log.next[row] >= 0 || log.next[row] === CENSORED;
@@ -79,13 +81,13 @@ export function stagesOf(log: OrderedLog, behaviour: Behaviour, policy: Policy, 
       add(
         behaviour.action,
         rows,
-        options,
+        offers,
         new Float64Array(rows.length),
         rows.map((_, index) => index),
       );
-    } else add(behaviour.action, rows, options, reward, next);
+    } else add(behaviour.action, rows, offers, reward, next);
   }
-  return stages;
+  return phases;
 }
 
 /** The steps to go through: up to the horizon, or fewer if every episode has ended by then. */
@@ -99,8 +101,8 @@ function stepsWithin(log: OrderedLog, { horizon }: Objective): number {
     );
   }
   const steps = Math.min(horizon, logged);
-  if (steps > REGRESSION_LIMITS.steps) {
-    throw new InputError(`A regression takes at most ${REGRESSION_LIMITS.steps} steps, and this needs ${steps}.`);
+  if (steps > MOST_STEPS) {
+    throw new InputError(`A regression takes at most ${MOST_STEPS} steps, and this needs ${steps}.`);
   }
   for (let step = 0; step < steps; step++) {
     if (next.subarray(stepStart[step], stepStart[step + 1]).some((to) => to !== LOST)) continue;
@@ -111,10 +113,10 @@ function stepsWithin(log: OrderedLog, { horizon }: Objective): number {
   return steps;
 }
 
-function outlookOf(reward: Float64Array, next: Int32Array, after?: Stage): Pick<Stage, 'possible' | 'returns'> {
+function outlookOf(reward: Float64Array, next: Int32Array, after?: Phase): Pick<Phase, 'possible' | 'returns'> {
   const [onEnding, onGoing] = [new Set<number>(), new Set<number>()];
   let [lower, upper] = [Infinity, -Infinity];
-  // Where every episode is censored, anything that the next stage allows may follow.
+  // Where every episode is censored, anything that the next phase allows may follow.
   const isAnyFollowed = next.some((to) => to !== CENSORED);
   next.forEach((to, row) => {
     if (to === CENSORED && isAnyFollowed) return;
@@ -136,25 +138,25 @@ function outlookOf(reward: Float64Array, next: Int32Array, after?: Stage): Pick<
 }
 
 /**
- * What stands in for no data, as in tables: the least of reward plus next step's value over the stage's rows. Rewards
- * are multiplied by `sign`. `valueAt` is asked only of action stages, and `worst` only of later stages.
+ * What stands in for no data, as in tables: the least of reward plus next step's value over the phase's rows. Rewards
+ * are multiplied by `sign`. `valueAt` is asked only of action phases, and `worst` only of later phases.
  */
 export function worstOutcome(
-  stages: readonly Stage[],
+  phases: readonly Phase[],
   index: number,
   sign: number,
-  valueAt: (stage: number, row: number) => number,
+  valueAt: (phase: number, row: number) => number,
   worst: ArrayLike<number>,
 ): number {
   const outcome = (at: number, row: number): number => {
-    const { reward, next } = stages[at];
+    const { reward, next } = phases[at];
     if (next[row] === CENSORED) return at === index ? Infinity : worst[at];
     if (next[row] === END) return sign * reward[row];
-    return sign * reward[row] + (stages[at + 1].isAction ? valueAt : outcome)(at + 1, next[row]);
+    return sign * reward[row] + (phases[at + 1].isAction ? valueAt : outcome)(at + 1, next[row]);
   };
   let least = Infinity;
-  for (let row = 0; row < stages[index].rows.length; row++) least = Math.min(least, outcome(index, row));
-  const floor = signed(stages[index].possible, sign).lower;
+  for (let row = 0; row < phases[index].rows.length; row++) least = Math.min(least, outcome(index, row));
+  const floor = signed(phases[index].possible, sign).lower;
   return least < Infinity ? Math.max(least, floor) : floor;
 }
 
