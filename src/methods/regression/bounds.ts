@@ -61,7 +61,8 @@ export async function episodeBounds(
     for (const { fits } of folds) {
       const [plain, worst] = [NO_TILT, tilting.tilt].map((tilt) => lawsOf(phases, fits, { ...tilting, tilt })[0]);
       for (const row of fits[0].heldOut) {
-        values[log.episode[phases[0].rows[row]]] += sign * Math.min(0, worst.meanAt(row) - plain.meanAt(row));
+        values[log.episode[phases[0].rows[row]]] +=
+          sign * Math.min(0, worst.momentsAt(row).mean - plain.momentsAt(row).mean);
       }
     }
     return values.map((value) => within(phases[0].possible, value));

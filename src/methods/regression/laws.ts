@@ -3,7 +3,7 @@
 import { END } from '../../model/episodes.js';
 import type { Sign } from '../../model/objective.js';
 import { NO_TILT, type Tilt } from '../lasting/tilt.js';
-import { FIGURES, LawSet, MEAN, SPREAD_NODES, TILTED_MEAN, TILTED_VARIANCE, VARIANCE } from './law-set.js';
+import { nodesAround, SPREAD_NODES, StratumLaw } from './law.js';
 import { type Outcomes, type Stratum } from './outcomes.js';
 import { NO_DATA } from './offers.js';
 import { signed, type Phase, worstOutcome } from './phases.js';
@@ -24,7 +24,7 @@ export function lawsOf(phases: readonly Phase[], fits: readonly Outcomes[], tilt
   for (let index = phases.length - 1; index >= 0; index--) {
     const { returns, step } = phases[index];
     if (needsWorst) {
-      const least = worstOutcome(phases, index, sign, (at, row) => laws[at].meanAt(row), worst);
+      const least = worstOutcome(phases, index, sign, (at, row) => laws[at].momentsAt(row).mean, worst);
       worst[index] = Math.min(worst[index], least);
     }
     // A fresh factor's laws hold later steps' means, which take any values.
@@ -42,12 +42,11 @@ export function lawsOf(phases: readonly Phase[], fits: readonly Outcomes[], tilt
   return laws;
 }
 
-/** The mean square that goes with the last `meanAt`. */
-const lastSquare = new Float64Array(1);
-
 export class PhaseLaws {
   /** By stratum. An offer's own law is that of sign · centre + scale · x, where x has its stratum's. */
-  readonly set: LawSet;
+  readonly byStratum: readonly StratumLaw[];
+  /** The nodes in each. */
+  readonly size: number;
   readonly sign: Sign;
   /** Whether the phase before sees only the mean of this phase's laws. */
   readonly collapses: boolean;
@@ -66,39 +65,36 @@ export class PhaseLaws {
     this.collapses = !!errors && phase.isAction;
     let nodes = values && (sign > 0 ? values : values.map((value) => -value).reverse());
     if (nodes?.length === 1) nodes = Float64Array.of(nodes[0], nodes[0] + 1 + Math.abs(nodes[0]));
-    this.set = new LawSet(fit.strata.length, nodes?.length ?? SPREAD_NODES);
-    const own = phase.isAction && phase.step < confoundedSteps ? tilt : NO_TILT;
-    for (let law = 0; law < fit.strata.length; law++) {
-      if (nodes) this.set.placeAt(law, nodes);
-      else this.follow(law, fit.strata[law]);
-      this.fill(law, fit.strata[law]);
-      this.set.finish(law, own, fit.strata[law].training.length);
-    }
+    this.size = nodes?.length ?? SPREAD_NODES;
+    this.byStratum = fit.strata.map((stratum) => {
+      const law = new StratumLaw(nodes ?? this.nodesFor(stratum), !nodes);
+      this.fill(law, stratum);
+      law.finish(phase.isAction && phase.step < confoundedSteps ? tilt : NO_TILT, stratum.training.length);
+      return law;
+    });
   }
 
-  /** The mean of F = Σ π_e · [π·m + (1 − π)·κ(m)] at a row, with all that μ knows of the row beyond its stratum. */
-  meanAt(row: number): number {
+  /** The moments of F = Σ π_e · [π·m + (1 − π)·κ(m)] at a row, with all that μ knows of the row beyond its stratum. */
+  momentsAt(row: number): { mean: number; variance: number } {
     const { offerStart, share, chance } = this.phase;
     const { stratumOf, strata, mean: nominal, scale } = this.fit;
-    const { figures } = this.set;
     let mean = 0;
     let square = 0;
     for (let offer = offerStart[row]; offer < offerStart[row + 1]; offer++) {
       let own = this.worst;
       if (stratumOf[offer] !== NO_DATA) {
-        const at = stratumOf[offer] * FIGURES;
+        const law = this.byStratum[stratumOf[offer]];
         const plain = chance[offer];
-        const x = plain * figures[at + MEAN] + (1 - plain) * figures[at + TILTED_MEAN];
-        const between = plain * (figures[at + MEAN] - figures[at + TILTED_MEAN]) ** 2;
-        const variance = plain * figures[at + VARIANCE] + (1 - plain) * (figures[at + TILTED_VARIANCE] + between);
+        const x = plain * law.mean + (1 - plain) * law.tiltedMean;
+        const between = plain * (law.mean - law.tiltedMean) ** 2;
+        const variance = plain * law.variance + (1 - plain) * (law.tiltedVariance + between);
         own = this.sign * (nominal[offer] - strata[stratumOf[offer]].level) + scale[offer] * x;
         square += share[offer] * scale[offer] * scale[offer] * variance;
       }
       mean += share[offer] * own;
       square += share[offer] * own * own;
     }
-    lastSquare[0] = square;
-    return mean;
+    return { mean, variance: this.collapses ? this.error ** 2 : square - mean * mean };
   }
 
   /** The two values that stand for a fitted one: `error` to each side, or as far as the rewards allow, with its mean. */
@@ -110,7 +106,7 @@ export class PhaseLaws {
   }
 
   /** Puts the nodes where the law is, however far Γ has moved it. */
-  private follow(law: number, { training, weight, range }: Stratum): void {
+  private nodesFor({ training, weight, range }: Stratum): Float64Array {
     const { sign, after } = this;
     const { rowOf, next, reward } = this.phase;
     const { centre, scale } = this.fit;
@@ -120,8 +116,7 @@ export class PhaseLaws {
     for (let i = 0; i < training.length; i++) {
       const offer = training[i];
       const to = next[rowOf[offer]];
-      const later = to === END ? 0 : after!.meanAt(to);
-      const variance = to === END ? 0 : after!.collapses ? after!.error ** 2 : lastSquare[0] - later * later;
+      const { mean: later, variance } = to === END ? { mean: 0, variance: 0 } : after!.momentsAt(to);
       const shrink = 1 / scale[offer];
       const x = (sign * (reward[rowOf[offer]] - centre[offer]) + later) * shrink;
       mass += weight[i];
@@ -129,37 +124,37 @@ export class PhaseLaws {
       square += weight[i] * (x * x + variance * shrink * shrink);
     }
     const mean = total / mass;
-    this.set.placeAround(law, mean, Math.sqrt(Math.max(0, square / mass - mean * mean)), signed(range, sign));
+    return nodesAround(mean, Math.sqrt(Math.max(0, square / mass - mean * mean)), signed(range, sign));
   }
 
-  private fill(law: number, { training, weight }: Stratum): void {
-    const { sign, after, set } = this;
+  private fill(law: StratumLaw, { training, weight }: Stratum): void {
+    const { sign, after } = this;
     const { rowOf, next, reward } = this.phase;
     const { centre, scale } = this.fit;
     for (let i = 0; i < training.length; i++) {
       const offer = training[i];
       const to = next[rowOf[offer]];
       const shift = sign * (reward[rowOf[offer]] - centre[offer]);
-      if (to === END) set.addAtom(law, shift / scale[offer], weight[i]);
+      if (to === END) law.addAtom(shift / scale[offer], weight[i]);
       else if (after!.collapses) {
-        const { low, high, highShare } = after!.valuesAround(after!.meanAt(to));
-        set.addAtom(law, (shift + low) / scale[offer], weight[i] * (1 - highShare));
-        set.addAtom(law, (shift + high) / scale[offer], weight[i] * highShare);
-      } else after!.addTo(set, law, to, shift, 1 / scale[offer], weight[i]);
+        const { low, high, highShare } = after!.valuesAround(after!.momentsAt(to).mean);
+        law.addAtom((shift + low) / scale[offer], weight[i] * (1 - highShare));
+        law.addAtom((shift + high) / scale[offer], weight[i] * highShare);
+      } else after!.addTo(law, to, shift, 1 / scale[offer], weight[i]);
     }
   }
 
   /** Adds a row's F, moved by `shift` and then multiplied by `shrink`, to a law of the phase before. */
-  private addTo(set: LawSet, law: number, row: number, shift: number, shrink: number, weight: number): void {
+  private addTo(law: StratumLaw, row: number, shift: number, shrink: number, weight: number): void {
     const { offerStart, share, chance } = this.phase;
     const { stratumOf, centre, scale } = this.fit;
     for (let offer = offerStart[row]; offer < offerStart[row + 1]; offer++) {
       const own = weight * share[offer];
-      if (stratumOf[offer] === NO_DATA) set.addAtom(law, (shift + this.worst) * shrink, own);
+      if (stratumOf[offer] === NO_DATA) law.addAtom((shift + this.worst) * shrink, own);
       else {
         const origin = (shift + this.sign * centre[offer]) * shrink;
         const plain = own * chance[offer];
-        set.addMixture(law, this.set, stratumOf[offer], origin, scale[offer] * shrink, plain, own - plain);
+        law.addMixture(this.byStratum[stratumOf[offer]], origin, scale[offer] * shrink, plain, own - plain);
       }
     }
   }

@@ -6,12 +6,10 @@
 //
 // and U′, moved by the reward, is the next phase's U. With no hidden factor this is the doubly robust term.
 import { END } from '../../model/episodes.js';
-import { BOUNDING_MEAN, FIGURES, SPREAD } from './law-set.js';
 import type { PhaseLaws } from './laws.js';
 import type { OrderedLog } from './ordered-log.js';
 import { NO_DATA } from './offers.js';
-import { MOST_NODES } from './phases.js';
-import { Utilities } from './utilities.js';
+import { flow, Utilities, utility } from './utilities.js';
 import { oddsAgainst, type Weights } from './weights.js';
 
 /** Adds each held-out episode's term to `terms`. */
@@ -26,10 +24,6 @@ export function addTiltedTerms(
     (own, index) => (before = new PhasePass(log, own, weights[index], before, laws[0].collapses).addTo(terms)),
   );
 }
-
-/** U and the flow at the nodes of the offer in hand. */
-const utility = new Float64Array(MOST_NODES);
-const flow = new Float64Array(MOST_NODES);
 
 class PhasePass {
   private readonly after: Utilities;
@@ -65,7 +59,6 @@ class PhasePass {
     const { laws, before, after } = this;
     const { offerStart, share, isTaken, arm } = laws.phase;
     const { stratumOf, centre: centres, scale: scales } = laws.fit;
-    const { size, nodes, figures } = laws.set;
     const first = before ? before.firstInto[row] - 1 : -1;
     const end = first < 0 ? first : before!.endOfRow(first);
     const isCurved = first >= 0 && !laws.collapses;
@@ -74,7 +67,7 @@ class PhasePass {
     let line = before ? 0 : 1;
     let term = 0;
     if (first >= 0 && laws.collapses) {
-      const mean = laws.meanAt(row);
+      const mean = laws.momentsAt(row).mean;
       const { low, high, highShare } = laws.valuesAround(mean);
       term = (1 - highShare) * this.arriving(first, end, low);
       line = (1 - highShare) * flow[0];
@@ -83,22 +76,23 @@ class PhasePass {
       term -= line * mean;
     }
     for (let offer = offerStart[row]; offer < offerStart[row + 1]; offer++) {
-      const law = stratumOf[offer];
+      const stratum = stratumOf[offer];
       if (isTaken[offer]) after.offer[after.count++] = offer;
       if (!isCurved && line === 0) continue;
       const centre = laws.sign * centres[offer];
       const scale = scales[offer];
-      if (law === NO_DATA)
+      if (stratum === NO_DATA)
         term += share[offer] * (isCurved ? this.arriving(first, end, laws.worst) : line * laws.worst);
       else if (!isCurved && !isTaken[offer] && this.weights.spreadShare[arm[offer]] === 0) {
-        term += share[offer] * line * (centre + scale * figures[law * FIGURES + BOUNDING_MEAN]);
+        term += share[offer] * line * (centre + scale * laws.byStratum[stratum].boundingMean);
       } else {
-        for (let j = 0; j < size; j++) {
-          utility[j] = line * (centre + scale * nodes[law * size + j]);
+        const { nodes } = laws.byStratum[stratum];
+        for (let j = 0; j < nodes.length; j++) {
+          utility[j] = line * (centre + scale * nodes[j]);
           flow[j] = line;
         }
-        for (let slot = first; isCurved && slot < end; slot++) before!.addOver(slot, law, centre, scale, utility, flow);
-        term += share[offer] * (isTaken[offer] ? this.take(offer, law) : this.pass(offer, law));
+        for (let slot = first; isCurved && slot < end; slot++) before!.addOver(slot, nodes, centre, scale);
+        term += share[offer] * (isTaken[offer] ? this.take(offer, stratum) : this.pass(offer, stratum));
       }
     }
     return term;
@@ -107,29 +101,30 @@ class PhasePass {
   /** U at one value, from these slots of the phase before. */
   private arriving(first: number, end: number, value: number): number {
     utility[0] = flow[0] = 0;
-    for (let slot = first; slot < end; slot++) this.before!.addAt(slot, value, utility, flow);
+    for (let slot = first; slot < end; slot++) this.before!.addAt(slot, value);
     return utility[0];
   }
 
   /** E U for a row that did not take the arm. */
-  private pass(offer: number, law: number): number {
+  private pass(offer: number, stratum: number): number {
     const { rows, rowOf, share, arm } = this.laws.phase;
-    const { tiltedBelow, size } = this.laws.set;
+    const { byStratum, size } = this.laws;
+    const { tiltedBelow } = byStratum[stratum];
     let mean = utility[size - 1];
-    for (let j = 0; j + 1 < size; j++) mean -= (utility[j + 1] - utility[j]) * tiltedBelow[law * size + j];
+    for (let j = 0; j + 1 < size; j++) mean -= (utility[j + 1] - utility[j]) * tiltedBelow[j];
     const spread = share[offer] * this.weights.spreadShare[arm[offer]];
-    if (spread > 0) this.addWeight(this.spread, law, law, 0, spread * this.log.weight[rows[rowOf[offer]]]);
+    if (spread > 0) this.addWeight(this.spread, stratum, stratum, 0, spread * this.log.weight[rows[rowOf[offer]]]);
     return mean;
   }
 
   /** E U for a row that took it. */
-  private take(offer: number, law: number): number {
-    const { phase, set, fit } = this.laws;
-    const { below, size } = set;
+  private take(offer: number, stratum: number): number {
+    const { phase, byStratum, size, fit } = this.laws;
+    const { below, spread: lawSpread } = byStratum[stratum];
     let mean = utility[size - 1];
     let rise = 0;
     for (let j = 0; j + 1 < size; j++) {
-      const m = below[law * size + j];
+      const m = below[j];
       const part = (utility[j + 1] - utility[j]) * m;
       mean -= part;
       rise += part * (1 - m);
@@ -137,45 +132,46 @@ class PhasePass {
     const share = phase.share[offer];
     const odds = this.weights.stretch[phase.arm[offer]] * oddsAgainst(phase, offer);
     // The cap is on Ω's mean over the law's spread, where the errors that it multiplies lie.
-    const weight = (share * (1 + odds) * rise) / (set.figures[law * FIGURES + SPREAD] * fit.scale[offer]);
-    const kept = weight > this.weights.cap[law] ? this.weights.cap[law] / weight : 1;
-    this.addWeight(this.after, this.after.count - 1, law, share * kept, share * kept * odds);
+    const weight = (share * (1 + odds) * rise) / (lawSpread * fit.scale[offer]);
+    const kept = weight > this.weights.cap[stratum] ? this.weights.cap[stratum] / weight : 1;
+    this.addWeight(this.after, this.after.count - 1, stratum, share * kept, share * kept * odds);
     if (kept < 1) {
       const spread = share * (1 - kept) * this.log.weight[phase.rows[phase.rowOf[offer]]];
-      this.addWeight(this.spread, law, law, spread, spread * odds);
+      this.addWeight(this.spread, stratum, stratum, spread, spread * odds);
     }
     return mean;
   }
 
   /** Adds Ω · (plain + tilted · κ′) to a slot. */
-  private addWeight(into: Utilities, slot: number, law: number, plain: number, tilted: number): void {
-    const { slope, ratio, size } = this.laws.set;
+  private addWeight(into: Utilities, slot: number, stratum: number, plain: number, tilted: number): void {
+    const { byStratum, size } = this.laws;
+    const { slope, ratio } = byStratum[stratum];
     const { values, flows } = into;
     into.isLive[slot] = 1;
     for (let j = 0; j + 1 < size; j++) {
-      values[slot * size + j] += (utility[j + 1] - utility[j]) * (plain + tilted * slope[law * size + j]);
+      values[slot * size + j] += (utility[j + 1] - utility[j]) * (plain + tilted * slope[j]);
     }
     if (!into.hasFlows) return;
-    for (let j = 0; j < size; j++) flows[slot * size + j] += flow[j] * (plain + tilted * ratio[law * size + j]);
+    for (let j = 0; j < size; j++) flows[slot * size + j] += flow[j] * (plain + tilted * ratio[j]);
   }
 
   /** Completes one U′. Returns −E_m U′, plus U′ at the reward if the episode ends. */
   private leave(slot: number): number {
     const { after, spread } = this;
-    const { phase, fit, set } = this.laws;
+    const { phase, fit, byStratum, size } = this.laws;
     const { values, flows } = after;
-    const { below, size } = set;
-    const law = fit.stratumOf[after.offer[slot]];
-    if (!after.isLive[slot] && !spread.isLive[law]) return 0;
-    const part = 1 / this.weights.takers[law];
+    const stratum = fit.stratumOf[after.offer[slot]];
+    if (!after.isLive[slot] && !spread.isLive[stratum]) return 0;
+    const { below } = byStratum[stratum];
+    const part = 1 / this.weights.takers[stratum];
     let term = 0;
     for (let j = size - 2, value = 0; j >= 0; j--) {
-      const rise = values[slot * size + j] + part * spread.values[law * size + j];
+      const rise = values[slot * size + j] + part * spread.values[stratum * size + j];
       values[slot * size + j] = value -= rise;
-      term += rise * below[law * size + j];
+      term += rise * below[j];
     }
-    if (after.hasFlows && spread.isLive[law]) {
-      for (let j = 0; j < size; j++) flows[slot * size + j] += part * spread.flows[law * size + j];
+    if (after.hasFlows && spread.isLive[stratum]) {
+      for (let j = 0; j < size; j++) flows[slot * size + j] += part * spread.flows[stratum * size + j];
     }
     const to = phase.next[phase.rowOf[after.offer[slot]]];
     if (to !== END) {
@@ -183,7 +179,7 @@ class PhasePass {
       return term;
     }
     utility[0] = 0;
-    after.addAt(slot, 0, utility, flow);
+    after.addAt(slot, 0);
     return term + utility[0];
   }
 }

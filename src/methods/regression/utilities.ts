@@ -1,4 +1,9 @@
 import type { PhaseLaws } from './laws.js';
+import { MOST_NODES } from './phases.js';
+
+/** U and the flow at the nodes of the offer in hand. */
+export const utility = new Float64Array(MOST_NODES);
+export const flow = new Float64Array(MOST_NODES);
 
 /**
  * For each offer taken in one phase, in a slot of its own, the concave function U′ of the remaining return whose slope is
@@ -22,8 +27,8 @@ export class Utilities {
     readonly hasFlows: boolean,
   ) {
     this.offer = new Int32Array(slots);
-    this.values = new Float64Array(slots * laws.set.size);
-    this.flows = new Float64Array(hasFlows ? slots * laws.set.size : 0);
+    this.values = new Float64Array(slots * laws.size);
+    this.flows = new Float64Array(hasFlows ? slots * laws.size : 0);
     this.isLive = new Uint8Array(slots);
     this.firstInto = new Int32Array(laws.after?.phase.rows.length ?? 0);
   }
@@ -35,42 +40,24 @@ export class Utilities {
   }
 
   /** Adds U′ and the flow, at the row's reward plus `rest`, to the first place of `utility` and `flow`. */
-  addAt(slot: number, rest: number, utility: Float64Array, flow: Float64Array): void {
-    const { set, fit } = this.laws;
-    const law = fit.stratumOf[this.offer[slot]];
+  addAt(slot: number, rest: number): void {
+    const { byStratum, fit, size } = this.laws;
+    const law = byStratum[fit.stratumOf[this.offer[slot]]];
     const x = this.position(slot, rest);
-    const j = set.intervalOf(law, x);
-    const at = j + (slot - law) * set.size;
-    const fraction = (x - set.nodes[j]) * set.density[j];
-    utility[0] += this.values[at + 1] - (1 - fraction) * (this.values[at + 1] - this.values[at]);
-    if (this.hasFlows) flow[0] += this.flowAt(at, fraction);
+    const j = law.intervalOf(x);
+    this.addBetween(slot * size + j, (x - law.nodes[j]) * law.density[j], 0);
   }
 
-  /** The same at centre + scale · x, for each node x of a law of the next phase. */
-  addOver(
-    slot: number,
-    source: number,
-    centre: number,
-    scale: number,
-    utility: Float64Array,
-    flow: Float64Array,
-  ): void {
-    const { values, hasFlows } = this;
-    const { set, fit, after } = this.laws;
-    const { nodes, density } = set;
-    const { nodes: points, size } = after!.set;
-    const law = fit.stratumOf[this.offer[slot]];
+  /** The same at centre + scale · x, for each of the ascending `points` x and in its place. */
+  addOver(slot: number, points: Float64Array, centre: number, scale: number): void {
+    const { byStratum, fit, size } = this.laws;
+    const { nodes, density } = byStratum[fit.stratumOf[this.offer[slot]]];
     const origin = this.position(slot, centre);
     const stretch = scale / fit.scale[this.offer[slot]];
-    const offset = (slot - law) * set.size;
-    const last = (law + 1) * set.size - 2;
-    for (let k = 0, j = law * set.size; k < size; k++) {
-      const x = origin + stretch * points[source * size + k];
-      while (j < last && x >= nodes[j + 1]) j++;
-      const fraction = (x - nodes[j]) * density[j];
-      const above = values[j + offset + 1];
-      utility[k] += above - (1 - fraction) * (above - values[j + offset]);
-      if (hasFlows) flow[k] += this.flowAt(j + offset, fraction);
+    for (let k = 0, j = 0; k < points.length; k++) {
+      const x = origin + stretch * points[k];
+      while (j + 2 < size && x >= nodes[j + 1]) j++;
+      this.addBetween(slot * size + j, (x - nodes[j]) * density[j], k);
     }
   }
 
@@ -81,7 +68,10 @@ export class Utilities {
     return (sign * (phase.reward[phase.rowOf[offer]] - fit.centre[offer]) + rest) / fit.scale[offer];
   }
 
-  private flowAt(at: number, fraction: number): number {
-    return this.flows[at] + Math.max(0, Math.min(1, fraction)) * (this.flows[at + 1] - this.flows[at]);
+  /** Beyond the nodes, U′ goes straight on and the flow stays level. */
+  private addBetween(at: number, fraction: number, place: number): void {
+    const { values, flows } = this;
+    utility[place] += values[at + 1] - (1 - fraction) * (values[at + 1] - values[at]);
+    if (this.hasFlows) flow[place] += flows[at] + Math.max(0, Math.min(1, fraction)) * (flows[at + 1] - flows[at]);
   }
 }
