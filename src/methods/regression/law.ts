@@ -51,8 +51,8 @@ export class StratumLaw {
     readonly nodes: Float64Array,
     private readonly hasFarEnds: boolean,
   ) {
-    // Small typed arrays take several times as long to make.
-    const zeros = (): number[] => new Array<number>(nodes.length).fill(0);
+    // Small typed arrays take twice as long to make.
+    const zeros = (): number[] => Array<number>(nodes.length).fill(0);
     [this.mass, this.tiltedMass, this.ratio] = [zeros(), zeros(), zeros()];
     [this.below, this.tiltedBelow, this.slope, this.density] = [zeros(), zeros(), zeros(), zeros()];
     for (let j = 0; j + 1 < nodes.length; j++) this.density[j] = 1 / (nodes[j + 1] - nodes[j]);

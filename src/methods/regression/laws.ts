@@ -4,7 +4,7 @@ import { END } from '../../model/episodes.js';
 import type { Sign } from '../../model/objective.js';
 import { NO_TILT, type Tilt } from '../lasting/tilt.js';
 import { nodesAround, SPREAD_NODES, StratumLaw } from './law.js';
-import { type Outcomes, type Stratum } from './outcomes.js';
+import type { Outcomes, Stratum } from './outcomes.js';
 import { NO_DATA } from './offers.js';
 import { signed, type Phase, worstOutcome } from './phases.js';
 
@@ -29,15 +29,8 @@ export function lawsOf(phases: readonly Phase[], fits: readonly Outcomes[], tilt
     }
     // A fresh factor's laws hold later steps' means, which take any values.
     const values = !errors || step === phases.at(-1)!.step ? returns : undefined;
-    laws[index] = new PhaseLaws(
-      phases[index],
-      fits[index],
-      tilting,
-      worst[index],
-      laws[index + 1],
-      values,
-      errors?.[index] ?? 0,
-    );
+    const error = errors?.[index] ?? 0;
+    laws[index] = new PhaseLaws(phases[index], fits[index], tilting, worst[index], laws[index + 1], values, error);
   }
   return laws;
 }
@@ -48,7 +41,7 @@ export class PhaseLaws {
   /** The nodes in each. */
   readonly size: number;
   readonly sign: Sign;
-  /** Whether the phase before sees only the mean of this phase's laws. */
+  /** Whether the phase before sees only the mean of this phase's laws, give or take `error`. */
   readonly collapses: boolean;
 
   /** `worst` is the value of having no data. With `values`, the laws lie on those and are exact. */
