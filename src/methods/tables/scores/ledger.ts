@@ -4,7 +4,7 @@ import type { OutcomeTable } from '../../../model/table.js';
 import { type Branches, branchesOf, STATE_OFFSET } from '../branches.js';
 import type { Rows } from '../selection.js';
 import { Hinges } from './hinges.js';
-import type { Pivots, OutcomeRoom } from './pivots.js';
+import type { OutcomeRoom, Pivots } from './pivots.js';
 
 /** Near enough to 0 that a room is proportional to it. */
 const RARE = 1e-9;
@@ -38,16 +38,15 @@ export class Ledger {
   private readonly overImagined: Float64Array;
   /** For each pair: the derivative in its propensity. */
   private readonly action: Float64Array;
-  /** For each pair, over the confounded steps alone. */
-  private hidden?: {
-    /** The mean less Q, the mean less the worst outcome, and the pivot less the imagined one. */
-    readonly loss: Float64Array;
-    readonly overWorst: Float64Array;
-    readonly pivot: Float64Array;
-    /** For each outcome: (q − y)₊ and (y − q)₊. */
-    readonly below: Hinges;
-    readonly above: Hinges;
-  };
+  /** For each pair, over the confounded steps alone: the mean less Q, and less the worst outcome. */
+  private readonly loss: Float64Array;
+  private readonly overWorst: Float64Array;
+  /** Likewise, the pivot q less the imagined outcome. */
+  private readonly pivot: Float64Array;
+  /** For each outcome, over those steps: (q − y)₊ and (y − q)₊. */
+  private readonly below: Hinges;
+  private readonly above: Hinges;
+  private isConfounded = false;
 
   constructor(
     private readonly table: OutcomeTable,
@@ -58,10 +57,12 @@ export class Ledger {
   ) {
     this.branches = branchesOf(table);
     this.future = new Float64Array(this.branches.slot.length);
-    [this.flow, this.mean, this.overImagined, this.action] = Array.from(
-      { length: 4 },
+    [this.flow, this.mean, this.overImagined, this.action, this.loss, this.overWorst, this.pivot] = Array.from(
+      { length: 7 },
       () => new Float64Array(rows.length),
     );
+    this.below = new Hinges(table.reward, sign);
+    this.above = new Hinges(table.reward, sign > 0 ? -1 : 1);
   }
 
   /** Enters the pairs that the policy picks. With `pivots`, they are confounded. */
@@ -99,42 +100,26 @@ export class Ledger {
   }
 
   private enterHidden(pivots: Pivots, row: number, flow: number, mean: number, values: StepValues): void {
-    const { table, sign, rows } = this;
     const pair = pivots.rows.pair[row];
-    const { loss, overWorst, pivot, below, above } = (this.hidden ??= {
-      loss: new Float64Array(rows.length),
-      overWorst: new Float64Array(rows.length),
-      pivot: new Float64Array(rows.length),
-      below: new Hinges(table.reward, sign),
-      above: new Hinges(table.reward, sign > 0 ? -1 : 1),
-    });
-    if (table.propensity[pair] >= 1) return;
+    this.isConfounded = true;
+    if (this.table.propensity[pair] >= 1) return;
     const low = pivots.low[row];
     const high = pivots.high[row];
-    loss[pair] += flow * (mean - pivots.q[row]);
-    overWorst[pair] += flow * (mean - values.worst);
-    pivot[pair] += flow * (low - values.imagined);
+    this.loss[pair] += flow * (mean - pivots.q[row]);
+    this.overWorst[pair] += flow * (mean - values.worst);
+    this.pivot[pair] += flow * (low - values.imagined);
     const { pairStart, branchStart, slot } = this.branches;
     for (let branch = pairStart[pair], end = pairStart[pair + 1]; branch < end; branch++) {
       const later = values.future[slot[branch]];
-      const from = branchStart[branch];
-      const to = branchStart[branch + 1];
-      if (to - from > 1) {
-        below.add(from, to, high - later, flow);
-        above.add(from, to, later - low, flow);
-        continue;
-      }
-      // Most branches of a large table have one outcome, which needs no search.
-      const value = sign * table.reward[from] + later;
-      below.values[from] += flow * Math.max(0, high - value);
-      above.values[from] += flow * Math.max(0, value - low);
+      this.below.add(branchStart[branch], branchStart[branch + 1], high - later, flow);
+      this.above.add(branchStart[branch], branchStart[branch + 1], later - low, flow);
     }
   }
 
   /** Closes the account. */
   settle(): Settled {
-    const { table, room, hidden, action, rows } = this;
-    const outcome = hidden?.below.values ?? new Float64Array(table.reward.length);
+    const { table, room, action, rows } = this;
+    const outcome = this.below.values;
     const imagined = new Float64Array(rows.length);
     let [allowance, allowanceLimit] = [0, 0];
     for (let pair = 0; pair < rows.length; pair++) {
@@ -143,15 +128,15 @@ export class Ledger {
       const others = 1 - table.propensity[pair];
       let drop = share * this.overImagined[pair];
       let meanHidden = 0;
-      if (hidden && others > 0) {
-        const loss = hidden.loss[pair];
+      if (this.isConfounded && others > 0) {
+        const loss = this.loss[pair];
         const { unbiased, meanEffect } = this.settleHidden(pair, others);
         meanHidden = meanEffect;
         action[pair] += loss / others;
         allowance += Math.max(0, unbiased - loss);
-        allowanceLimit += Math.max(0, others * hidden.overWorst[pair] - loss);
+        allowanceLimit += Math.max(0, others * this.overWorst[pair] - loss);
         // The imagined row takes its share from the other rows, and the confounder inflates it as far as it can.
-        const inflated = others * room.up(share) * hidden.pivot[pair] - share * loss;
+        const inflated = others * room.up(share) * this.pivot[pair] - share * loss;
         drop += Math.min(inflated, (1 - share) * others * this.overImagined[pair] - loss);
       }
       imagined[pair] = drop;
@@ -162,14 +147,13 @@ export class Ledger {
 
   /** For a single decision: the least that one more row in the pair, with the reward `best`, would add to the bound. */
   leastRise(pair: number, best: number): number {
-    const discounted = this.hidden ? ((1 - this.table.propensity[pair]) * this.room.down(RARE)) / RARE : 0;
+    const discounted = this.isConfounded ? ((1 - this.table.propensity[pair]) * this.room.down(RARE)) / RARE : 0;
     return ((1 - discounted) * (this.flow[pair] * best - this.mean[pair])) / (this.rows[pair] + 1);
   }
 
   /** Leaves each outcome's effect through the loss in `below`. Returns their mean, and the loss with rows left out. */
   private settleHidden(pair: number, others: number): { unbiased: number; meanEffect: number } {
-    const { room } = this;
-    const { below, above, overWorst } = this.hidden!;
+    const { room, below, above, overWorst } = this;
     const { probability, pairStart } = this.table;
     const { pairStart: firstBranch, branchStart } = this.branches;
     const rows = this.rows[pair];
