@@ -1,6 +1,6 @@
 import { map, mergeMap } from 'rxjs';
 
-import { compute } from '../src/engine/context.js';
+import { compute } from '../src/engine/engine.js';
 import { TOY_STATES } from '../src/environments/benchmarks.js';
 import { transitionsFigure } from '../src/report/figures/transitions.js';
 import { finished } from '../src/stages/index.js';

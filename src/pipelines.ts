@@ -1,5 +1,4 @@
-export { compute, runOn } from './engine/context.js';
-export { createEngine, type Engine, type EngineOptions } from './engine/engine.js';
+export { compute, createEngine, type Engine, type EngineOptions, runOn } from './engine/engine.js';
 export { exported } from './engine/modules.js';
 export { task } from './engine/task.js';
 export { benchmarks } from './environments/spec.js';

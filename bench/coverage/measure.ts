@@ -1,8 +1,7 @@
 import { mean, quantile } from 'd3-array';
 import { lastValueFrom, of } from 'rxjs';
 
-import { runOn } from '../../src/engine/context.js';
-import type { Engine } from '../../src/engine/engine.js';
+import { type Engine, runOn } from '../../src/engine/engine.js';
 import type { Source } from '../../src/methods/sample.js';
 import { occupancies } from '../../src/methods/tables/occupancy.js';
 import { STATE_OFFSET } from '../../src/methods/tables/branches.js';

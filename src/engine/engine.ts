@@ -1,33 +1,17 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { availableParallelism } from 'node:os';
-import { setMaxListeners } from 'node:events';
-import { finalize, Observable, ReplaySubject, share, Subject } from 'rxjs';
+import type { MonoTypeOperatorFunction, Observable, Subject } from 'rxjs';
 
-import type { Cache } from './cache/cache.js';
-import { LocalExecutor } from './executors/local.js';
+import { Cache } from './cache/cache.js';
 import { errorOf } from './failure.js';
 import { fillSheet } from './fill.js';
-import type { Executor, Job, JobOutcome } from './job.js';
+import type { EngineEvent, Executor, Job, JobOutcome } from './job.js';
 import type { QueueOptions } from './queue/executor.js';
+import { rx } from './rxjs.js';
 import { Scheduler } from './scheduler.js';
 import type { Results, Sheet } from './sheet.js';
-import { type Call, loadOrCompute, localKey } from './task.js';
-
-/** What an engine reports. A count is of tasks, or of a sheet's cells. */
-export type EngineEvent =
-  | { readonly type: 'planned' | 'cached' | 'computed'; readonly stage: string; readonly count: number }
-  | ({ readonly type: 'failed'; readonly stage: string; readonly count: number } & FailureReport)
-  | { readonly type: 'stale'; readonly stage: string; readonly count: number; readonly reason: string }
-  | { readonly type: 'notice'; readonly message: string };
-
-export interface FailureReport {
-  /** Where it struck, and why. */
-  readonly message: string;
-  /** For cells, two parts of the message: their estimator with its parameters, and why they failed. */
-  readonly setting?: string;
-  readonly cause?: string;
-}
-
-export type Report = (event: EngineEvent) => void;
+import { type Call, loadOrCompute } from './task.js';
+import { Threads } from './threads.js';
 
 /** Computes tasks and sheets. Nothing starts before a subscription, and unsubscribing stops it. */
 export interface Engine {
@@ -52,121 +36,81 @@ export interface EngineOptions {
 }
 
 export function createEngine(options: EngineOptions = {}): Engine {
-  return new ComputingEngine(options);
-}
+  const { queue, workers = availableParallelism(), inlineMilliseconds } = options;
+  const cache = options.cache === undefined ? undefined : new Cache(options.cache);
+  const events = new rx.Subject<EngineEvent>();
+  const report = (event: EngineEvent): void => {
+    if (!('count' in event) || event.count > 0) events.next(event);
+  };
+  const executor: Promise<Executor> = queue
+    ? import('./queue/executor.js').then(({ QueueExecutor }) => QueueExecutor.connect(queue, report))
+    : Promise.resolve(new Threads(workers, cache, inlineMilliseconds));
+  const ready = executor.then((own) => new Scheduler(own));
+  // Whatever needs the executor gets its error.
+  ready.catch(() => {});
+  /** For each task in flight, when all the work on it will have ended. */
+  const turns = new Map<string, Promise<unknown>>();
+  let closed: Promise<void> | undefined;
 
-interface Parts {
-  readonly cache?: Cache;
-  readonly executor: Executor;
-  readonly scheduler: Scheduler;
-}
-
-class ComputingEngine implements Engine {
-  readonly events = new Subject<EngineEvent>();
-  private readonly parts: Promise<Parts>;
-  private readonly tasksInFlight = new Map<string, Observable<unknown>>();
-  private readonly sheetsInFlight = new Map<string, Promise<unknown>>();
-  private closed?: Promise<void>;
-
-  constructor(options: EngineOptions) {
-    this.parts = assemble(options, (event) => this.report(event));
-    // Whatever needs the parts gets their error.
-    this.parts.catch(() => {});
-  }
-
-  get<T>(task: Call<T>): Observable<T> {
-    return new Observable<T>((subscriber) => {
-      const key = localKey(task);
-      const shared =
-        this.tasksInFlight.get(key) ??
-        abortable(async (signal, emit) => emit(await this.obtain(task, signal))).pipe(
-          finalize(() => this.tasksInFlight.delete(key)),
-          share({ connector: () => new ReplaySubject(1) }),
-        );
-      this.tasksInFlight.set(key, shared);
-      return (shared as Observable<T>).subscribe(subscriber);
-    });
-  }
-
-  fill(sheet: Sheet): Observable<Results> {
-    return abortable(async (signal, progress) => {
-      const { cache, scheduler } = await this.parts;
-      const fill = (): Promise<void> =>
-        fillSheet(sheet, {
-          scheduler,
-          signal,
-          progress,
-          report: this.report,
-          execute: (job) => this.execute(job, signal),
-          cache,
-        });
-      await (cache ? this.inTurn(sheet.source.id, fill) : fill());
-    });
-  }
-
-  async close(): Promise<void> {
-    await (this.closed ??= this.parts.then(
-      ({ executor }) => executor.close(),
-      () => {},
-    ));
-    this.events.complete();
-  }
-
-  private async obtain(task: Call, signal: AbortSignal): Promise<unknown> {
-    const { cache, scheduler } = await this.parts;
-    const { value, origin } = await loadOrCompute(task, cache, async () => {
-      const outcome = await scheduler.continue(() => this.execute({ task }, signal), signal);
-      if (outcome.error) throw errorOf(outcome.error);
-      return outcome.value;
-    });
-    this.report({ type: origin, stage: task.stage, count: 1 });
-    return value;
-  }
-
-  private async execute(job: Job, signal: AbortSignal): Promise<JobOutcome> {
-    const outcome = await (await this.parts).executor.execute(job, signal);
-    for (const stage of outcome.computed) this.report({ type: 'computed', stage, count: 1 });
+  async function execute(job: Job, signal: AbortSignal): Promise<JobOutcome> {
+    const outcome = await (await executor).execute(job, signal);
+    for (const stage of outcome.computed) report({ type: 'computed', stage, count: 1 });
     return outcome;
   }
 
-  /** Sheets with one source take turns, so that the later finds cached whatever cells they share. */
-  private async inTurn(id: string, work: () => Promise<void>): Promise<void> {
-    const turn = (this.sheetsInFlight.get(id) ?? Promise.resolve()).then(work, work);
-    this.sheetsInFlight.set(id, turn);
-    try {
-      await turn;
-    } finally {
-      if (this.sheetsInFlight.get(id) === turn) this.sheetsInFlight.delete(id);
-    }
+  async function obtain<T>(task: Call<T>, signal: AbortSignal): Promise<T> {
+    const { value, origin } = await loadOrCompute(task, cache, async () => {
+      const outcome = await execute({ task }, signal);
+      if (outcome.error) throw errorOf(outcome.error);
+      return outcome.value;
+    });
+    report({ type: origin, stage: task.stage, count: 1 });
+    return value as T;
   }
 
-  private readonly report: Report = (event) => {
-    if (!('count' in event) || event.count > 0) this.events.next(event);
+  /** Those who want one task, or cells of one source, take turns, so that the later finds cached what they share. */
+  function inTurn<T>({ id }: Call, work: (scheduler: Scheduler) => Observable<T>): Observable<T> {
+    return rx.defer(() => {
+      const earlier = turns.get(id);
+      let end!: () => void;
+      const turn = Promise.all([earlier, new Promise<void>((resolve) => (end = resolve))]);
+      turns.set(id, turn);
+      void turn.then(() => turns.get(id) === turn && turns.delete(id));
+      return rx.from(Promise.all([ready, earlier])).pipe(
+        rx.mergeMap(([scheduler]) => work(scheduler)),
+        rx.finalize(end),
+      );
+    });
+  }
+
+  return {
+    events,
+    get: (task) => inTurn(task, (scheduler) => scheduler.schedule('continuing', (signal) => obtain(task, signal))),
+    fill: (sheet) => inTurn(sheet.source, (scheduler) => fillSheet(sheet, { scheduler, cache, execute, report })),
+    async close() {
+      await (closed ??= executor.then(
+        (own) => own.close(),
+        () => {},
+      ));
+      events.complete();
+    },
   };
 }
 
-async function assemble(options: EngineOptions, report: Report): Promise<Parts> {
-  const { cache: folder, queue, workers = availableParallelism() } = options;
-  const cache = folder === undefined ? undefined : new (await import('./cache/cache.js')).Cache(folder);
-  const executor = queue
-    ? await (await import('./queue/executor.js')).QueueExecutor.connect(queue, report)
-    : new LocalExecutor(workers, cache, options.inlineMilliseconds);
-  return { cache, executor, scheduler: new Scheduler(executor) };
+const current = new AsyncLocalStorage<Engine>();
+let fallback: Engine | undefined;
+
+/** Runs every stage upstream on this engine. Without it they share one that uses every core and writes nothing. */
+export function runOn<T>(engine: Engine): MonoTypeOperatorFunction<T> {
+  return (source) => new rx.Observable((subscriber) => current.run(engine, () => source.subscribe(subscriber)));
 }
 
-/** Async work as a stream. Its signal aborts when the stream is left early or fails. */
-function abortable<T>(work: (signal: AbortSignal, emit: (value: T) => void) => Promise<void>): Observable<T> {
-  return new Observable((subscriber) => {
-    const controller = new AbortController();
-    setMaxListeners(0, controller.signal);
-    let finished = false;
-    work(controller.signal, (value) => subscriber.next(value)).then(
-      () => {
-        finished = true;
-        subscriber.complete();
-      },
-      (error: unknown) => subscriber.error(error),
-    );
-    return () => finished || controller.abort();
-  });
+/** A stream made, on subscription, with the engine that `runOn` chose. */
+export function withEngine<T>(make: (engine: Engine) => Observable<T>): Observable<T> {
+  return rx.defer(() => make(current.getStore() ?? (fallback ??= createEngine())));
+}
+
+/** A task's value, from the cache if it is there. */
+export function compute<T>(task: Call<T>): Observable<T> {
+  return withEngine((engine) => engine.get(task));
 }

@@ -1,11 +1,12 @@
 import { flatGroup } from 'd3-array';
+import type { Observable } from 'rxjs';
 
 import type { Cache } from './cache/cache.js';
-import type { Report } from './engine.js';
 import type { Failure } from './failure.js';
-import type { BatchResult, Job, JobOutcome } from './job.js';
+import type { EngineEvent, Executor } from './job.js';
+import { rx } from './rxjs.js';
 import type { Scheduler } from './scheduler.js';
-import { type Column, gather, Results, type Sheet } from './sheet.js';
+import { batchOf, type BatchResult, Results, type Sheet } from './sheet.js';
 
 /** These bound the size of a message. A cell takes a few bytes, and a column a few hundred. */
 const BATCH_CELLS = 32_768;
@@ -13,28 +14,32 @@ const BATCH_COLUMNS = 2048;
 /** Enough to halve a few batches down to the cells that kill their thread, but not to try every cell of a doomed sheet. */
 const CRASH_LIMIT = 64;
 
-export interface FillContext {
+interface Means {
   readonly scheduler: Scheduler;
-  readonly signal: AbortSignal;
-  readonly report: Report;
   readonly cache?: Cache;
-  execute(job: Job): Promise<JobOutcome>;
-  /** Called whenever more cells are known. */
-  progress(results: Results): void;
+  readonly execute: Executor['execute'];
+  readonly report: (event: EngineEvent) => void;
 }
 
-/** Loads the cells that are cached and computes the rest in batches. */
-export async function fillSheet(sheet: Sheet, context: FillContext): Promise<void> {
-  const { scheduler, signal, report, cache } = context;
-  const { stage } = sheet.source;
-  const batchSize = sheet.columns.length > BATCH_COLUMNS ? BATCH_COLUMNS : BATCH_CELLS;
+/** Loads the cells that are cached and computes the rest in batches. Each step gives the parts that remain. */
+export function fillSheet(sheet: Sheet, { scheduler, cache, execute, report }: Means): Observable<Results> {
+  const { source, columns } = sheet;
+  const { stage } = source;
+  const batchSize = columns.length > BATCH_COLUMNS ? BATCH_COLUMNS : BATCH_CELLS;
   let results: Results;
   let crashes = 0;
 
-  /** Runs one batch from the front of `cells`, and returns the work that remains. */
-  async function advance(cells: Int32Array): Promise<Int32Array[]> {
-    const batch = gather(sheet, cells.subarray(0, batchSize));
-    const { value, error, crashed } = await context.execute({ task: sheet.source, batch });
+  function load(): Int32Array[] {
+    results = new Results(sheet);
+    cache?.loadCells(results);
+    report({ type: 'cached', stage, count: results.done });
+    // The first batch goes alone, so that the others find the sheet's input stored rather than all making it.
+    return split(results.missing(), 1);
+  }
+
+  async function advance(cells: Int32Array, signal: AbortSignal): Promise<Int32Array[]> {
+    const batch = batchOf(sheet, cells.subarray(0, batchSize));
+    const { value, error, crashed } = await execute({ task: source, batch }, signal);
     if (crashed && cells.length > 1 && ++crashes <= CRASH_LIMIT) return split(cells, 2);
     const result = error === undefined ? (value as BatchResult) : allFailed(cells.length, error);
     settle(cells.subarray(0, result.count), result);
@@ -46,27 +51,18 @@ export async function fillSheet(sheet: Sheet, context: FillContext): Promise<voi
     for (const [position, failure] of errors) results.errors.set(cells[position], failure);
     cache?.saveCells(results, cells);
     report({ type: 'computed', stage, count: cells.length - errors.size });
-    const columnOf = ([position]: [number, Failure]): Column => sheet.columns[cells[position] % sheet.columns.length];
-    const causes = flatGroup(errors, columnOf, ([, { message }]) => message);
-    for (const [{ title: setting }, cause, { length: count }] of causes) {
+    const settingOf = ([position]: [number, Failure]): string => columns[cells[position] % columns.length].title;
+    for (const [setting, cause, { length: count }] of flatGroup(errors, settingOf, ([, { message }]) => message)) {
       report({ type: 'failed', stage, count, message: `${sheet.title}, ${setting}: ${cause}`, setting, cause });
     }
-    context.progress(results);
   }
 
-  async function finish(parts: readonly Int32Array[]): Promise<void> {
-    await Promise.all(parts.map(async (cells) => finish(await scheduler.continue(() => advance(cells), signal))));
-  }
-
-  // The first batch runs alone, so that the others find the sheet's input stored rather than all making it.
-  const rest = await scheduler.begin(async () => {
-    results = new Results(sheet);
-    cache?.loadCells(results);
-    report({ type: 'cached', stage, count: results.done });
-    context.progress(results);
-    return results.done < results.size ? advance(results.missing()) : [];
-  }, signal);
-  await finish(rest);
+  const advanced = (cells: Int32Array): Observable<Int32Array[]> =>
+    scheduler.schedule('continuing', (signal) => advance(cells, signal));
+  return scheduler.schedule('beginning', load).pipe(
+    rx.expand((parts) => rx.merge(...parts.map(advanced))),
+    rx.map(() => results),
+  );
 }
 
 function allFailed(count: number, error: Failure): BatchResult {

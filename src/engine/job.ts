@@ -1,16 +1,11 @@
 import type { Failure } from './failure.js';
-import type { Cells, RowSource, Values } from './sheet.js';
+import type { Batch } from './sheet.js';
 import { type Call, modulesOf } from './task.js';
 
-/** What an executor is handed: a task whose value is wanted, or some cells of the sheet that has it as its source. */
-export type Job =
-  { readonly task: Call; readonly batch?: undefined } | { readonly task: Call<RowSource>; readonly batch: Cells };
-
-export interface BatchResult {
-  /** How many of the batch's cells, from its first, were attempted. Values and errors are by position among them. */
-  readonly count: number;
-  readonly values: Values;
-  readonly errors: ReadonlyMap<number, Failure>;
+/** What an executor is handed: a task whose value is wanted, or a batch of the sheet that has it as its source. */
+export interface Job {
+  readonly task: Call;
+  readonly batch?: Batch;
 }
 
 export interface JobOutcome {
@@ -24,7 +19,7 @@ export interface JobOutcome {
   readonly computed: readonly string[];
 }
 
-/** Where jobs run: this thread, a pool of threads or a queue of machines. */
+/** Where jobs go: this machine's threads, or a queue of machines. */
 export interface Executor {
   /** How many jobs to keep in flight. It may change at any time. */
   readonly concurrency: number;
@@ -33,11 +28,22 @@ export interface Executor {
   close(): Promise<void>;
 }
 
-/**
- * Cells cost microseconds or minutes, so a batch ends with the row during which this passes. It is long enough to hide
- * a job's overhead, and short enough that an interruption loses little.
- */
-export const BATCH_MILLISECONDS = 200;
+/** What an engine reports. A count is of tasks, or of a sheet's cells. */
+export type EngineEvent =
+  | { readonly type: 'planned' | 'cached' | 'computed'; readonly stage: string; readonly count: number }
+  | FailedEvent
+  | { readonly type: 'notice'; readonly message: string };
+
+export interface FailedEvent {
+  readonly type: 'failed';
+  readonly stage: string;
+  readonly count: number;
+  /** Where it struck, and why. */
+  readonly message: string;
+  /** For cells, two parts of the message: their estimator with its parameters, and why they failed. */
+  readonly setting?: string;
+  readonly cause?: string;
+}
 
 export function modulesOfJob({ task, batch }: Job): string[] {
   return [...new Set([...modulesOf(task), ...(batch?.columns ?? []).map(({ fn }) => fn.module)])];

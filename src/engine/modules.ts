@@ -27,8 +27,12 @@ export function ownModule(id: string): string | undefined {
 /** In place of an export's name: the whole module, which cannot be called. */
 export const EVERY_EXPORT = '*';
 
+/** Even a repeated `import` resolves its URL afresh, which costs more than many a cell does. */
+const imported = new Map<string, Promise<Record<string, unknown>>>();
+
 export async function loadExport({ module, name }: FunctionRef): Promise<object> {
-  const exports = (await import(module)) as Record<string, unknown>;
+  if (!imported.has(module)) imported.set(module, import(module));
+  const exports = await imported.get(module)!;
   const loaded = name === EVERY_EXPORT ? exports : exports[name];
   if (Object(loaded) !== loaded) throw new Error(`${moduleId(module)} exports no function named "${name}"`);
   return loaded as object;

@@ -1,46 +1,47 @@
-import type { Executor } from './job.js';
+import type { Observable } from 'rxjs';
 
-/** Hands out an executor's places. Work already begun goes first, which bounds how much is held in memory. */
+import type { Executor } from './job.js';
+import { rx } from './rxjs.js';
+
+/**
+ * Hands out an executor's places, as `mergeMap` would if its limit could change and be shared. Work that continues
+ * goes before work that begins, which bounds how much is held in memory.
+ */
 export class Scheduler {
   private running = 0;
-  private readonly continuing: (() => void)[] = [];
-  private readonly beginning: (() => void)[] = [];
+  private readonly waiting: Record<'continuing' | 'beginning', (() => void)[]> = { continuing: [], beginning: [] };
 
   constructor(private readonly executor: Pick<Executor, 'concurrency'>) {}
 
   /** The places that nothing is waiting for. */
   get idle(): number {
-    return Math.max(0, this.executor.concurrency - this.running - this.continuing.length - this.beginning.length);
+    const { continuing, beginning } = this.waiting;
+    return Math.max(0, this.executor.concurrency - this.running - continuing.length - beginning.length);
   }
 
-  begin<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
-    return this.schedule(this.beginning, work, signal);
-  }
-
-  continue<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
-    return this.schedule(this.continuing, work, signal);
-  }
-
-  private async schedule<T>(queue: (() => void)[], work: () => Promise<T>, signal: AbortSignal): Promise<T> {
-    await new Promise<void>((resolve) => {
-      queue.push(resolve);
+  /** The work's result, once it has had a place. Unsubscribing aborts its signal. */
+  schedule<T>(line: 'continuing' | 'beginning', work: (signal: AbortSignal) => T | Promise<T>): Observable<T> {
+    return rx.defer(() => {
+      const controller = new AbortController();
+      const place = new Promise<void>((resolve) => this.waiting[line].push(resolve));
       this.dispatch();
+      const result = place
+        .then(() => controller.signal.throwIfAborted())
+        .then(() => work(controller.signal))
+        // Waiting a turn lets this work's sequel join the line first, and lets timers and sockets run.
+        .finally(() => setImmediate(() => this.release()));
+      return rx.from(result).pipe(rx.finalize(() => controller.abort()));
     });
-    try {
-      signal.throwIfAborted();
-      return await work();
-    } finally {
-      // Waiting a turn lets this work's sequel join the queue first, and lets timers and sockets run.
-      setImmediate(() => {
-        this.running--;
-        this.dispatch();
-      });
-    }
+  }
+
+  private release(): void {
+    this.running--;
+    this.dispatch();
   }
 
   private dispatch(): void {
     while (this.running < this.executor.concurrency) {
-      const start = this.continuing.shift() ?? this.beginning.shift();
+      const start = this.waiting.continuing.shift() ?? this.waiting.beginning.shift();
       if (!start) return;
       this.running++;
       start();

@@ -9,7 +9,7 @@ export type RowSource<Export = never, Params = never> = (
   row: number,
 ) => (loaded: Export, params: Params) => NamedNumbers | Promise<NamedNumbers>;
 
-export interface Column {
+export interface SheetColumn {
   /** Names the column in messages. */
   readonly title: string;
   /** What the sheet's source is handed to compute this column. Its code is part of each cell's key. */
@@ -30,18 +30,18 @@ export interface Sheet {
   readonly firstRow: number;
   readonly rowCount: number;
   /** No two are the same. */
-  readonly columns: readonly Column[];
+  readonly columns: readonly SheetColumn[];
 }
 
 /** Some of a sheet's cells, with only the columns that they use. */
-export interface Cells {
-  readonly columns: readonly Column[];
+export interface Batch {
+  readonly columns: readonly SheetColumn[];
   readonly row: Int32Array;
   /** An index into `columns`. */
   readonly column: Int32Array;
 }
 
-export function gather({ columns, firstRow }: Sheet, cells: ArrayLike<number>): Cells {
+export function batchOf({ columns, firstRow }: Sheet, cells: ArrayLike<number>): Batch {
   const used = new Map<number, number>();
   const row = new Int32Array(cells.length);
   const column = new Int32Array(cells.length);
@@ -51,6 +51,13 @@ export function gather({ columns, firstRow }: Sheet, cells: ArrayLike<number>): 
     column[i] = used.get(at) ?? used.set(at, used.size).size - 1;
   }
   return { columns: [...used.keys()].map((at) => columns[at]), row, column };
+}
+
+export interface BatchResult {
+  /** How many of the batch's cells, from its first, were attempted. Values and errors are by position among them. */
+  readonly count: number;
+  readonly values: Values;
+  readonly errors: ReadonlyMap<number, Failure>;
 }
 
 /** An array for each name that some cell returned, holding NaN for the cells that did not. */

@@ -78,14 +78,9 @@ export function modulesOf(task: Task): string[] {
   return [...new Set(callsIn(task).map(({ fn }) => fn.module))];
 }
 
-/** Tells tasks apart within one process, where two of the user's modules may share a file name. */
-export function localKey(task: Task): string {
-  return [task.id, ...modulesOf(task)].join(' ');
-}
-
-export interface TaskCache {
+interface TaskCache {
   load(task: Call): { readonly value: unknown } | undefined;
-  save?(task: Call, value: unknown): void;
+  save(task: Call, value: unknown): void;
 }
 
 /** The task's value from the cache, or else from `compute`, and which of the two it was. */
@@ -97,6 +92,6 @@ export async function loadOrCompute(
   const entry = cache?.load(task);
   if (entry) return { value: entry.value, origin: 'cached' };
   const value = await compute();
-  cache?.save?.(task, value);
+  cache?.save(task, value);
   return { value, origin: 'computed' };
 }

@@ -1,11 +1,12 @@
-import { concat, concatMap, defer, map, of, type OperatorFunction, repeat, sample, tap, timer } from 'rxjs';
+import type { OperatorFunction } from 'rxjs';
 
+import { rx } from '../engine/rxjs.js';
 import { InputError } from '../model/errors.js';
-import { withCoverage } from './coverage.js';
 import type { Estimation } from './estimate.js';
+import { intervalRows, rowsByReplicate } from './intervals.js';
+import { overDatasets, withCoverage } from './over-datasets.js';
 import type { Row } from './row.js';
-import { intervalRows, rowsByReplicate } from './rows-of-estimation.js';
-import type { Snapshot } from './snapshot.js';
+import { type CellCounts, type Snapshot, totalOf } from './snapshot.js';
 
 const PARTIAL_EVERY_MILLISECONDS = 250;
 /** Averaging a row takes some microseconds, so partial results take a small share of the time however many there are. */
@@ -27,22 +28,20 @@ export interface Aggregated extends Snapshot<Row[]> {
 export function aggregate({ by, level }: AggregateOptions = {}): OperatorFunction<Estimation, Aggregated> {
   const eachDataset = datasetRows({ level });
   return (estimations) =>
-    defer(() => {
+    rx.defer(() => {
       const labels = new Set<string>();
-      const seen = new WeakSet<object>();
       const noteLabels = (estimation: Estimation): void => {
-        const cells = seen.has(estimation.cells) ? [] : estimation.cells;
-        seen.add(estimation.cells);
-        for (const source of [estimation, ...cells]) for (const name in source.labels) labels.add(name);
+        // Each data set comes first as a plan, with no results.
+        if (estimation.data) return;
+        for (const source of [estimation, ...estimation.cells]) for (const name in source.labels) labels.add(name);
       };
-      const average = async (snapshot: Snapshot<Row[]>): Promise<Aggregated> => {
-        // A user's log is the only data set, so Arquero need not load.
+      const average = (snapshot: Snapshot<Row[]>): Aggregated => {
+        // A user's log is the only data set.
         if (!by && !labels.has('dataset')) return { ...snapshot, datasets: snapshot.rows };
-        const { overDatasets } = await import('./over-datasets.js');
         const datasets = withCoverage(snapshot.rows, [...labels]);
         return { ...snapshot, datasets, rows: overDatasets(datasets, [...labels], by) };
       };
-      return estimations.pipe(tap(noteLabels), eachDataset, concatMap(average));
+      return estimations.pipe(rx.tap(noteLabels), eachDataset, rx.map(average));
     });
 }
 
@@ -62,8 +61,8 @@ type Reduction = OperatorFunction<Estimation, Snapshot<Row[]>>;
 /** The rows so far, in the order of the data sets whatever order they finish in. */
 function snapshots(rowsOf: (estimation: Estimation) => Row[]): Reduction {
   return (estimations) =>
-    defer(() => {
-      const parts: Omit<Snapshot<Row[] | Estimation>, 'final'>[] = [];
+    rx.defer(() => {
+      const parts: (CellCounts & { readonly known: Row[] | Estimation })[] = [];
       let pause = PARTIAL_EVERY_MILLISECONDS;
 
       const keep = (estimation: Estimation): void => {
@@ -71,23 +70,19 @@ function snapshots(rowsOf: (estimation: Estimation) => Row[]): Reduction {
         const done = (data?.done ?? 0) + (resamples?.results.done ?? 0);
         const failed = (data?.errors.size ?? 0) + (resamples?.results.errors.size ?? 0);
         // A finished data set's results are dropped as soon as they have become rows.
-        parts[index] = { rows: isComplete ? rowsOf(estimation) : estimation, done, expected, failed };
+        parts[index] = { known: isComplete ? rowsOf(estimation) : estimation, done, expected, failed };
       };
       const snapshot = (final: boolean): Snapshot<Row[]> => {
-        const total = (count: 'done' | 'expected' | 'failed'): number =>
-          parts.reduce((sum, part) => sum + part[count], 0);
-        const rows = parts.flatMap((part) => (Array.isArray(part.rows) ? part.rows : rowsOf(part.rows)));
-        return { rows, done: total('done'), expected: total('expected'), failed: total('failed'), final };
+        const rows = parts.flatMap(({ known }) => (Array.isArray(known) ? known : rowsOf(known)));
+        pause = Math.max(PARTIAL_EVERY_MILLISECONDS, PAUSE_PER_ROW_MILLISECONDS * rows.length);
+        return { rows, ...totalOf(parts), final };
       };
-      const partial = (): Snapshot<Row[]> => {
-        const taken = snapshot(false);
-        pause = Math.max(PARTIAL_EVERY_MILLISECONDS, PAUSE_PER_ROW_MILLISECONDS * taken.rows.length);
-        return taken;
-      };
-
-      return concat(
-        estimations.pipe(tap(keep), sample(defer(() => timer(pause)).pipe(repeat())), map(partial)),
-        defer(() => of(snapshot(true))),
+      return estimations.pipe(
+        rx.tap(keep),
+        rx.sample(rx.defer(() => rx.timer(pause)).pipe(rx.repeat())),
+        rx.map(() => false),
+        rx.endWith(true),
+        rx.map(snapshot),
       );
     });
 }

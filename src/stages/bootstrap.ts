@@ -1,5 +1,6 @@
-import { mergeMap, type OperatorFunction } from 'rxjs';
+import type { OperatorFunction } from 'rxjs';
 
+import { rx } from '../engine/rxjs.js';
 import { InputError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import type { Dataset } from './dataset.js';
@@ -8,8 +9,8 @@ import type { Dataset } from './dataset.js';
 export interface ReplicateRange {
   readonly first: number;
   readonly count: number;
-  /** Whether sampling error is to be measured. */
-  readonly hasInterval: boolean;
+  /** Set on the data if the next range is of their resamples. */
+  readonly resamplesFollow?: boolean;
   /** Only the cells whose scores cannot give their interval are run on these. */
   readonly onlyIfNeeded?: boolean;
 }
@@ -18,7 +19,7 @@ export interface BootstrapOptions extends Pick<ReplicateRange, 'onlyIfNeeded'> {
   readonly replicates: number;
 }
 
-export const DATA_ALONE: ReplicateRange = { first: 0, count: 1, hasInterval: false };
+export const DATA_ALONE: ReplicateRange = { first: 0, count: 1 };
 
 /**
  * Stage 4: each data set as ranges of replicates, the data first. Every cell gets the same resamples, so differences are
@@ -33,10 +34,10 @@ export function bootstrap<D extends Dataset>({
     throw new InputError(`The number of replicates must be a whole number from 0 to ${LIMITS.replicates}.`);
   }
   const ranges: ReplicateRange[] = [
-    { first: 0, count: 1, hasInterval: true },
-    { first: 1, count: replicates, hasInterval: true, onlyIfNeeded },
+    { ...DATA_ALONE, resamplesFollow: true },
+    { first: 1, count: replicates, onlyIfNeeded },
   ];
-  return mergeMap((dataset) => {
+  return rx.mergeMap((dataset) => {
     const canResample = replicates > 0 && dataset.units > 1 && dataset.units < Infinity;
     return (canResample ? ranges : [DATA_ALONE]).map((range) => ({ ...dataset, range }));
   });

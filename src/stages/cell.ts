@@ -2,13 +2,14 @@ import type { z } from 'zod';
 
 import { canonical } from '../engine/canonical.js';
 import { EVERY_EXPORT, exported, type FunctionRef, moduleId } from '../engine/modules.js';
-import type { Column, NamedNumbers } from '../engine/sheet.js';
+import type { NamedNumbers, SheetColumn } from '../engine/sheet.js';
 import { METHODS } from '../methods/index.js';
 import type { Method } from '../methods/method.js';
 import { robustMdp } from '../methods/tables/methods.js';
 import { InputError } from '../model/errors.js';
 import { checked } from '../model/faults.js';
-import { describe, type Tags, type Value } from './row.js';
+import { perObject } from '../model/memo.js';
+import { describe, type Tags, type Tag } from './row.js';
 import type { Asked, EstimatorInput } from './work/replicates.js';
 
 /** A deterministic function of one resample and a cell's parameters. `lower` and `upper` are read as bounds. */
@@ -27,7 +28,7 @@ export interface Cell extends Asked {
   readonly estimator?: string | OwnEstimator | Method;
   readonly p?: number;
   /** A parameter of the user's own estimator. For a built-in one it is only a label. */
-  readonly [other: string]: Value | OwnEstimator | Method;
+  readonly [other: string]: Tag | OwnEstimator | Method;
 }
 
 /** The `Estimator` or `Method` that a compiled module exports. Workers load it from there, and its code is in the key. */
@@ -61,51 +62,46 @@ const { confoundedSteps: _, ...TIGHTNESS } = robustMdp.parameters;
 
 export const BUILT_IN: ReadonlyMap<string, BuiltIn> = new Map([
   ...METHODS.map((method) => [method.name, builtIn(method)] as const),
-  [
-    'tightness',
-    { fn: exported(new URL('../methods/tables/tightness.js', import.meta.url), 'tightness'), parameters: TIGHTNESS },
-  ],
+  ['tightness', { fn: exported(new URL('../methods/tables/tightness.js', import.meta.url)), parameters: TIGHTNESS }],
 ]);
 
 /** Where some cells' results go. Cells that ask for the same computation share a column. */
 export interface Layout {
   readonly cells: readonly { readonly labels: Tags; readonly column: number }[];
-  readonly plain: readonly Column[];
-  /** The same columns, with the sampling law of each bound. */
-  scored(): readonly Column[];
+  readonly columns: readonly SheetColumn[];
 }
 
 /** A cell given twice counts once. */
 export function layOut(wanted: readonly Cell[]): Layout {
-  const firsts: Cell[] = [];
-  const plain: Column[] = [];
+  const columns: SheetColumn[] = [];
   const places = new Map<string, number>();
   const cells = new Map<string, Layout['cells'][number]>();
   for (const cell of wanted) {
-    const column = cellColumn(cell, false);
+    const labels = cellTags(cell);
+    const column = cellColumn(cell, describe(labels));
     const key = `${column.fn.module} ${column.fn.name} ${column.params}`;
-    if (!places.has(key)) {
-      places.set(key, plain.push(column) - 1);
-      firsts.push(cell);
-    }
-    const placed = { labels: cellTags(cell), column: places.get(key)! };
+    if (!places.has(key)) places.set(key, columns.push(column) - 1);
+    const placed = { labels, column: places.get(key)! };
     cells.set(canonical(placed), placed);
   }
-  let scored: Column[] | undefined;
-  return { cells: [...cells.values()], plain, scored: () => (scored ??= firsts.map((cell) => cellColumn(cell, true))) };
+  return { cells: [...cells.values()], columns };
 }
+
+/** The same columns, with the sampling law of each bound. */
+export const withScores = perObject((columns: readonly SheetColumn[]): readonly SheetColumn[] =>
+  columns.map((column) => ({ ...column, params: canonical({ ...JSON.parse(column.params), scored: true }) })),
+);
 
 function cellTags({ estimator = 'any-confounder', ...parameters }: Cell): Tags {
   const name = typeof estimator === 'string' ? estimator : 'label' in estimator ? estimator.label : estimator.name;
   return { estimator: name, ...(parameters as Tags) };
 }
 
-function cellColumn(cell: Cell, scored: boolean): Column {
+function cellColumn(cell: Cell, title: string): SheetColumn {
   const { estimator = 'any-confounder', ...given } = cell;
-  const title = describe(cellTags(cell));
   if (typeof estimator === 'object' && 'label' in estimator) {
     const fn = exported(estimator.module, estimator.name);
-    return { title, fn, params: canonical({ parameters: given, scored }) };
+    return { title, fn, params: canonical({ parameters: given }) };
   }
   const known = typeof estimator === 'string' ? BUILT_IN.get(estimator) : builtIn({ ...estimator, module: undefined });
   if (!known) {
@@ -122,5 +118,5 @@ function cellColumn(cell: Cell, scored: boolean): Column {
     if (cell[name] === undefined && name !== 'gamma') continue;
     parameters[name] = checked(schema, cell[name], () => `In the cell ${title}, ${name}`);
   }
-  return { title, fn: known.fn, params: canonical({ method: known.method?.name, parameters, scored }) };
+  return { title, fn: known.fn, params: canonical({ method: known.method?.name, parameters }) };
 }

@@ -9,7 +9,7 @@ import type { Tags } from './row.js';
 import type { Facts } from '../environments/truth.js';
 
 /** A data set and what is asked of it. Nothing here reveals the hidden factor. */
-export interface Data {
+export interface DatasetContents {
   readonly source: Source;
   /** A cell that names no policy gets the first. */
   readonly policies: readonly NamedPolicy[];
@@ -23,7 +23,7 @@ export interface Data {
 /** A small description of a data set, which is not loaded until something needs it. */
 export interface Dataset {
   readonly labels: Tags;
-  readonly data: Task<Data>;
+  readonly data: Task<DatasetContents>;
   readonly seed: SeedPath;
   /** The episodes, or clusters of them, that a resample draws. `Infinity` where there are none to draw. */
   readonly units: number;
@@ -39,10 +39,10 @@ export interface SimulatedDataset extends Dataset {
  */
 export function logSample(
   source: Source,
-  policies: Data['policies'],
+  policies: DatasetContents['policies'],
   objective: Objective,
   seed: number | string = DEFAULT_SEED,
-  methods?: Data['methods'],
+  methods?: DatasetContents['methods'],
 ): Dataset {
   const units = 'episodes' in source ? unitCount(source.episodes) : Infinity;
   return { labels: {}, data: given({ source, policies, objective, methods }), seed: [seed], units };

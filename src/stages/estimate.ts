@@ -1,29 +1,17 @@
-import {
-  concat,
-  connect,
-  defer,
-  EMPTY,
-  map,
-  merge,
-  mergeMap,
-  type Observable,
-  of,
-  type OperatorFunction,
-  tap,
-} from 'rxjs';
+import type { Observable, OperatorFunction } from 'rxjs';
 
-import { withEngine } from '../engine/context.js';
-import type { Engine } from '../engine/engine.js';
+import { type Engine, withEngine } from '../engine/engine.js';
 import { errorOf } from '../engine/failure.js';
-import type { Column, Results } from '../engine/sheet.js';
+import { rx } from '../engine/rxjs.js';
+import type { Results, SheetColumn } from '../engine/sheet.js';
 import { workIn } from '../engine/task.js';
 import { InputError } from '../model/errors.js';
 import { perObject } from '../model/memo.js';
 import { DATA_ALONE, type ReplicateRange } from './bootstrap.js';
-import { type Cell, type Layout, layOut } from './cell.js';
+import { type Cell, type Layout, layOut, withScores } from './cell.js';
 import type { Dataset } from './dataset.js';
 import { describe } from './row.js';
-import { SCORES_SERVE } from './work/hidden-numbers.js';
+import { SCORES_SERVE } from './work/bound-numbers.js';
 
 const replicates = workIn<typeof import('./work/replicates.js')>(new URL('./work/replicates.js', import.meta.url), {
   stage: 'estimate',
@@ -63,92 +51,71 @@ export function estimate<D extends Dataset>(
 ): OperatorFunction<Ranged<D>, Estimation> {
   const layoutOf = perObject(layOut);
   return (ranges) =>
-    withEngine((engine) => {
-      const works = new WeakMap<Dataset['data'], DatasetWork>();
-      let index = 0;
-      const plan = (dataset: Ranged<D>): DatasetWork[] => {
-        const { range = DATA_ALONE, data } = dataset;
-        if (range.first === 0) {
-          const layout = layoutOf(typeof cells === 'function' ? cells(dataset) : cells);
-          works.set(data, new DatasetWork(engine, dataset, layout, index++));
-        }
-        works.get(data)!.add(range);
-        return range.first > 0 || !range.hasInterval ? [works.get(data)!] : [];
-      };
-      return ranges.pipe(
-        mergeMap(plan),
+    withEngine((engine) =>
+      ranges.pipe(
+        // The data's own results say which cells need resamples, so the two ranges are planned as one.
+        rx.filter(({ range }) => !range?.resamplesFollow),
+        rx.map((last, index) => plan(engine, last, layoutOf(typeof cells === 'function' ? cells(last) : cells), index)),
         // Plans go out at once, so that progress knows its total while most data sets still wait.
-        connect((planned) =>
-          merge(planned.pipe(map((work) => work.state)), planned.pipe(mergeMap((work) => work.results(), OFFERED))),
+        rx.connect((plans) =>
+          rx.merge(
+            plans.pipe(rx.map(({ planned }) => planned)),
+            plans.pipe(rx.mergeMap(({ work }) => work(), OFFERED)),
+          ),
         ),
-        tap((estimation) => strict && requireNoFailure(estimation)),
-      );
-    });
+        rx.tap((estimation) => strict && requireNoFailure(estimation)),
+      ),
+    );
 }
 
-/** One data set's ranges. They are run in turn, since the data's own results say which cells need resamples. */
-class DatasetWork {
-  state: Estimation;
-  private readonly ranges: ReplicateRange[] = [];
-
-  constructor(
-    private readonly engine: Engine,
-    private readonly dataset: Dataset,
-    private readonly layout: Layout,
-    index: number,
-  ) {
-    const { labels, units } = dataset;
-    this.state = { labels, units, index, cells: layout.cells, expected: 0, isComplete: false };
-  }
-
-  add(range: ReplicateRange): void {
-    const width = this.layout.plain.length;
-    if (width * (range.first + range.count) > RESULTS_PER_DATASET_LIMIT) {
-      throw new InputError(
-        `${width} cells with ${range.count} replicates pass the limit of ${RESULTS_PER_DATASET_LIMIT} results ` +
-          'for one data set. Use fewer of either.',
-      );
-    }
-    this.ranges.push(range);
-    if (!range.onlyIfNeeded) this.expect(width * range.count);
-  }
-
-  results(): Observable<Estimation> {
-    const [data, resamples] = this.ranges;
-    return concat(
-      this.fill(data, data.hasInterval ? this.layout.scored() : this.layout.plain, (results) => ({ data: results })),
-      defer(() => (resamples ? this.resample(resamples) : EMPTY)),
-      defer(() => of({ ...this.state, isComplete: true })),
+/** One data set before any work, and the work: its cells on the data, and then on `range` if that is of resamples. */
+function plan(
+  engine: Engine,
+  { labels, units, seed, data, range = DATA_ALONE }: Ranged<Dataset>,
+  { cells, columns }: Layout,
+  index: number,
+): { planned: Estimation; work: () => Observable<Estimation> } {
+  const resampleCount = range.first > 0 ? range.count : 0;
+  if (columns.length * (1 + resampleCount) > RESULTS_PER_DATASET_LIMIT) {
+    throw new InputError(
+      `${columns.length} cells with ${resampleCount} replicates pass the limit of ${RESULTS_PER_DATASET_LIMIT} ` +
+        'results for one data set. Use fewer of either.',
     );
   }
+  let state: Estimation = { labels, units, index, cells, expected: 0, isComplete: false };
+  const update = (change: Partial<Estimation>): Estimation => (state = { ...state, ...change });
 
-  private resample(range: ReplicateRange): Observable<Estimation> {
-    const { values, errors } = this.state.data!;
-    const isNeeded = (column: number): boolean => values.get(SCORES_SERVE)?.[column] !== 1 && !errors.has(column);
-    const columns = [...this.layout.plain.keys()].filter((column) => !range.onlyIfNeeded || isNeeded(column));
-    if (columns.length === 0) return EMPTY;
-    if (range.onlyIfNeeded) this.expect(columns.length * range.count);
-    const columnOf = new Map(columns.map((column, place) => [column, place]));
-    const chosen = columns.map((column) => this.layout.plain[column]);
-    return this.fill(range, chosen, (results) => ({ resamples: { results, columnOf } }));
+  function expect(count: number): void {
+    update({ expected: state.expected + count });
+    engine.events.next({ type: 'planned', stage: 'estimate', count });
   }
 
-  private fill(
-    { first, count }: ReplicateRange,
-    columns: readonly Column[],
-    place: (results: Results) => Partial<Estimation>,
-  ): Observable<Estimation> {
-    const { labels, seed, data } = this.dataset;
+  function fill({ first, count }: ReplicateRange, chosen: readonly SheetColumn[]): Observable<Results> {
     const title = describe(labels) || 'the log';
-    return this.engine
-      .fill({ title, source: replicates(seed, data), firstRow: first, rowCount: count, columns })
-      .pipe(map((results) => (this.state = { ...this.state, ...place(results) })));
+    return engine.fill({ title, source: replicates(seed, data), firstRow: first, rowCount: count, columns: chosen });
   }
 
-  private expect(count: number): void {
-    this.state = { ...this.state, expected: this.state.expected + count };
-    this.engine.events.next({ type: 'planned', stage: 'estimate', count });
+  function resample(): Observable<Estimation> {
+    const { values, errors } = state.data!;
+    const isNeeded = (column: number): boolean => values.get(SCORES_SERVE)?.[column] !== 1 && !errors.has(column);
+    const needed = [...columns.keys()].filter((column) => !range.onlyIfNeeded || isNeeded(column));
+    if (needed.length * resampleCount === 0) return rx.EMPTY;
+    if (range.onlyIfNeeded) expect(needed.length * resampleCount);
+    const columnOf = new Map(needed.map((column, place) => [column, place]));
+    const chosen = needed.map((column) => columns[column]);
+    return fill(range, chosen).pipe(rx.map((results) => update({ resamples: { results, columnOf } })));
   }
+
+  expect(columns.length * (range.onlyIfNeeded ? 1 : 1 + resampleCount));
+  const work = (): Observable<Estimation> =>
+    rx.concat(
+      fill(DATA_ALONE, resampleCount > 0 ? withScores(columns) : columns).pipe(
+        rx.map((results) => update({ data: results })),
+      ),
+      rx.defer(resample),
+      rx.defer(() => rx.of(update({ isComplete: true }))),
+    );
+  return { planned: state, work };
 }
 
 function requireNoFailure({ data, resamples }: Estimation): void {

@@ -1,8 +1,7 @@
 export { aggregate, type AggregateOptions, datasetRows, replicateRows } from './aggregate.js';
 export { bootstrap } from './bootstrap.js';
-export { buildEnvironment, type Built } from './build-environment.js';
 export { type Cell, type Estimator, type OwnEstimator, ownEstimator } from './cell.js';
-export { confound, type Confounded, factRows } from './confound.js';
+export { buildEnvironment, type Built, confound, type Confounded, factRows } from './environment.js';
 export { estimate, type Estimation } from './estimate.js';
 export { grid } from './grid.js';
 export type { Row } from './row.js';

@@ -1,7 +1,10 @@
-import { op, table } from 'arquero';
+import { deviation, group, mean } from 'd3-array';
 
 import { InputError } from '../model/errors.js';
-import { columnsOf, describe, keyOf, type Row, type Value } from './row.js';
+import { columnsOf, describe, type Row, type Tag } from './row.js';
+
+/** Keeps rounding from counting as a miss when an interval has no width. */
+const ROUNDING = 1e-9;
 
 /**
  * One row for each setting of `by`, with each number's mean over the data sets. Where there are several, `datasets`
@@ -14,79 +17,63 @@ export function overDatasets(rows: readonly Row[], labels: readonly string[], by
   const keys = by ?? settings;
   const unknown = keys.find((name) => !labels.includes(name));
   if (unknown) throw new InputError(`Cannot aggregate by "${unknown}". The rows have ${labels.join(', ')}.`);
-  const others = settings.filter((name) => !keys.includes(name));
   const measures = columnsOf(rows).filter((name) => name !== 'error' && !labels.includes(name));
-
-  // Arquero compiles column names into code, so it sees only names made here.
-  const columns: Record<string, Value[]> = {
-    key: rows.map((row) => keyOf(row, keys)),
-    other: rows.map((row) => keyOf(row, others)),
-    at: rows.map((_, at) => at),
-    failedAt: rows.map((row, at) => (row.error === undefined ? undefined : at)),
-    dataset: rows.map((row) => row.dataset ?? 1),
-    measured: rows.map((row) => Number(measures.some((name) => name in row))),
-  };
-  const rollup: Record<string, unknown> = {
-    first: op.min('at'),
-    failedAt: op.min('failedAt'),
-    kinds: op.distinct('other'),
-    size: op.count(),
-    datasets: op.distinct('dataset'),
-    measured: op.sum('measured'),
-  };
-  measures.forEach((name, at) => {
-    columns[`m${at}`] = rows.map((row) => row[name]);
-    Object.assign(rollup, {
-      [`sum${at}`]: op.sum(`m${at}`),
-      [`valid${at}`]: op.valid(`m${at}`),
-      [`sd${at}`]: op.stdev(`m${at}`),
-    });
-  });
-  const groups = table(columns)
-    .groupby('key')
-    .rollup(rollup as Record<string, string>)
-    .objects() as Group[];
-
+  const shown = keys.includes('dataset') ? labels : settings;
   const hasSpread = !keys.includes('dataset') && rows.some(({ dataset = 1 }) => dataset > 1);
-  return groups.map((group) => {
-    const first = rows[group.first];
-    if (group.kinds > 1) throw mixedError(rows, first, keys, others);
-    const row: Record<string, Value> = {};
-    for (const name of labels)
-      if (name in first && (name !== 'dataset' || keys.includes(name))) row[name] = first[name];
-    if (group.size > group.datasets) {
-      throw new InputError(`Two different results are both labelled ${describe(row)}. Give one a label of its own.`);
+
+  return [...group(rows, (row) => keyOf(row, keys)).values()].map((own) => {
+    const [first] = own;
+    const differing = settings.filter((name) => own.some((row) => row[name] !== first[name])).join(' and ');
+    if (differing) {
+      throw new InputError(
+        `Aggregating by ${keys.join(', ')} would average rows that differ in ${differing}. Add it to "by".`,
+      );
     }
-    if (hasSpread) row.datasets = group.measured;
-    measures.forEach((name, at) => {
-      // A running mean would turn 49 of 50 into 0.9799999999999999.
-      const valid = group[`valid${at}`];
-      if (valid) row[name] = group[`sum${at}`]! / valid;
-      if (hasSpread && isNumber(group[`sd${at}`])) row[`${name}Sd`] = group[`sd${at}`];
-    });
-    if (isNumber(group.failedAt)) row.error = rows[group.failedAt].error;
-    return row;
+    const average: Record<string, Tag> = {};
+    for (const name of shown) if (name in first) average[name] = first[name];
+    if (new Set(own.map(({ dataset = 1 }) => dataset)).size < own.length) {
+      throw new InputError(
+        `Two different results are both labelled ${describe(average)}. Give one a label of its own.`,
+      );
+    }
+    if (hasSpread) average.datasets = own.filter((row) => measures.some((name) => name in row)).length;
+    for (const name of measures) {
+      const values = own.map((row) => row[name] as number | undefined);
+      const [centre, spread = NaN] = [mean(values), deviation(values)];
+      if (centre !== undefined) average[name] = centre;
+      if (hasSpread && !Number.isNaN(spread)) average[`${name}Sd`] = spread;
+    }
+    const failed = own.find(({ error }) => error !== undefined);
+    return failed ? { ...average, error: failed.error } : average;
   });
 }
 
-interface Group {
-  readonly first: number;
-  readonly failedAt?: number;
-  readonly kinds: number;
-  readonly size: number;
-  readonly datasets: number;
-  readonly measured: number;
-  readonly [statistic: `${'sum' | 'valid' | 'sd'}${number}`]: number | undefined;
-}
-
-function isNumber(value: unknown): value is number {
-  return typeof value === 'number' && !Number.isNaN(value);
-}
-
-function mixedError(rows: readonly Row[], first: Row, keys: readonly string[], others: readonly string[]): InputError {
-  const group = rows.filter((row) => keyOf(row, keys) === keyOf(first, keys));
-  const differing = others.filter((name) => group.some((row) => row[name] !== first[name])).join(' and ');
-  return new InputError(
-    `Aggregating by ${keys.join(', ')} would average rows that differ in ${differing}. Add it to "by".`,
+/**
+ * Where a sweep also has infinite data, `coverage` is 1 for each data set whose interval holds the infinite-data
+ * bounds and 0 otherwise. Its mean over data sets is then the interval's coverage.
+ */
+export function withCoverage(rows: readonly Row[], columns: readonly string[]): readonly Row[] {
+  const settings = columns.filter((column) => column !== 'episodes' && column !== 'dataset');
+  const exact = new Map(
+    rows
+      .filter(({ episodes, error }) => episodes === Infinity && error === undefined)
+      .map((row) => [keyOf(row, settings), row]),
   );
+  if (exact.size === 0) return rows;
+  return rows.map((row) => {
+    const target = ('ciLower' in row || 'ciUpper' in row) && exact.get(keyOf(row, settings));
+    if (!target) return row;
+    const isMissed = exceeds(row.ciLower, target.lower) || exceeds(target.upper, row.ciUpper);
+    const missesGain = exceeds(row.gainCiLower, target.gainLower) || exceeds(target.gainUpper, row.gainCiUpper);
+    return { ...row, coverage: Number(!isMissed), ...('baseline' in row && { gainCoverage: Number(!missesGain) }) };
+  });
+}
+
+function exceeds(value = NaN, limit = NaN): boolean {
+  return value - limit > ROUNDING * Math.max(1, Math.abs(limit));
+}
+
+/** Equal for rows that agree in these columns. */
+function keyOf(row: Row, names: readonly string[]): string {
+  return names.map((name) => `${typeof row[name]} ${row[name]}`).join('\0');
 }

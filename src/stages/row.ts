@@ -1,7 +1,7 @@
-export type Value = string | number | boolean | undefined;
+export type Tag = string | number | boolean | undefined;
 
 /** What tells one result from another: its environment, sample size, data set, estimator and parameters. */
-export type Tags = Readonly<Record<string, Value>>;
+export type Tags = Readonly<Record<string, Tag>>;
 
 /** A tidy row of labels and numbers. These are the usual columns; estimators and cells may add others. */
 export interface Row extends Tags {
@@ -32,11 +32,6 @@ export interface Row extends Tags {
 export function describe(labels: Tags): string {
   const given = Object.entries(labels).filter(([, value]) => value !== undefined);
   return given.map(([name, value]) => `${name}=${value === Infinity ? 'inf' : value}`).join(' ');
-}
-
-/** Equal for rows that agree in these columns. */
-export function keyOf(row: Row, names: readonly string[]): string {
-  return names.map((name) => `${typeof row[name]} ${row[name]}`).join('\0');
 }
 
 /** Every column of rows that need not all have the same. Each goes where the rows have it, and `error` last. */

@@ -1,9 +1,10 @@
-import { connect, merge, mergeMap, type OperatorFunction, toArray } from 'rxjs';
+import type { OperatorFunction } from 'rxjs';
 
+import { rx } from '../engine/rxjs.js';
 import { workIn } from '../engine/task.js';
 import { InputError } from '../model/errors.js';
 import { DEFAULT_SEED } from '../model/random.js';
-import type { Confounded } from './confound.js';
+import type { Confounded } from './environment.js';
 import { grid } from './grid.js';
 import type { SimulatedDataset } from './dataset.js';
 import type { Simulation } from './work/simulated.js';
@@ -59,10 +60,10 @@ export function simulate(options: SimulateOptions): OperatorFunction<Confounded,
     }
   }
 
-  return connect((environments) =>
-    merge(
-      environments.pipe(mergeMap((environment) => datasetsOf(environment, 1))),
-      environments.pipe(toArray(), mergeMap(laterDatasets)),
+  return rx.connect((environments) =>
+    rx.merge(
+      environments.pipe(rx.mergeMap((environment) => datasetsOf(environment, 1))),
+      environments.pipe(rx.toArray(), rx.mergeMap(laterDatasets)),
     ),
   );
 }

@@ -1,13 +1,24 @@
-import { combineLatest, map, type Observable, of, type OperatorFunction } from 'rxjs';
+import { sum } from 'd3-array';
+import type { Observable, OperatorFunction } from 'rxjs';
 
-/** A result so far. A stream of them ends with the one that is `final`. */
-export interface Snapshot<T> {
-  readonly rows: T;
+import { rx } from '../engine/rxjs.js';
+
+export interface CellCounts {
   /** Cells that have a value or have failed. */
   readonly done: number;
   readonly expected: number;
   readonly failed: number;
+}
+
+/** A result so far. A stream of them ends with the one that is `final`. */
+export interface Snapshot<T> extends CellCounts {
+  readonly rows: T;
   readonly final: boolean;
+}
+
+export function totalOf(parts: readonly CellCounts[]): CellCounts {
+  const total = (count: keyof CellCounts): number => sum(parts, (part) => part[count]);
+  return { done: total('done'), expected: total('expected'), failed: total('failed') };
 }
 
 /** Rows that need no more work. */
@@ -16,7 +27,7 @@ export function finished<T>(rows: T): Snapshot<T> {
 }
 
 export function mapRows<T, U>(change: (rows: T) => U): OperatorFunction<Snapshot<T>, Snapshot<U>> {
-  return map((snapshot) => ({ ...snapshot, rows: change(snapshot.rows) }));
+  return rx.map((snapshot) => ({ ...snapshot, rows: change(snapshot.rows) }));
 }
 
 /** Runs several streams as one, whose rows are theirs under the same names. */
@@ -24,18 +35,12 @@ export function combine<T extends Record<string, unknown>>(streams: {
   readonly [Name in keyof T]: Observable<Snapshot<T[Name]>>;
 }): Observable<Snapshot<T>> {
   const names = Object.keys(streams);
-  if (names.length === 0) return of(finished({} as T));
-  return combineLatest(names.map((name) => streams[name])).pipe(
-    map((parts) => {
-      const total = (count: 'done' | 'expected' | 'failed'): number =>
-        parts.reduce((sum, part) => sum + part[count], 0);
-      return {
-        rows: Object.fromEntries(parts.map(({ rows }, at) => [names[at], rows])) as T,
-        done: total('done'),
-        expected: total('expected'),
-        failed: total('failed'),
-        final: parts.every(({ final }) => final),
-      };
-    }),
+  if (names.length === 0) return rx.of(finished({} as T));
+  return rx.combineLatest(names.map((name) => streams[name])).pipe(
+    rx.map((parts) => ({
+      rows: Object.fromEntries(parts.map(({ rows }, at) => [names[at], rows])) as T,
+      ...totalOf(parts),
+      final: parts.every(({ final }) => final),
+    })),
   );
 }

@@ -7,9 +7,9 @@ import { filter, firstValueFrom, lastValueFrom } from 'rxjs';
 
 import { canonical } from '../../src/engine/canonical.js';
 import { createEngine } from '../../src/engine/engine.js';
-import { INLINE_MILLISECONDS } from '../../src/engine/executors/local.js';
+import { INLINE_MILLISECONDS } from '../../src/engine/threads.js';
 import { FatalError } from '../../src/engine/failure.js';
-import { BATCH_MILLISECONDS } from '../../src/engine/job.js';
+import { BATCH_MILLISECONDS } from '../../src/engine/this-thread.js';
 import { exported } from '../../src/engine/modules.js';
 import { given, task } from '../../src/engine/task.js';
 import { countsOf, filesUnder, folderWith, urlOf, writeFiles } from '../support/commands.js';

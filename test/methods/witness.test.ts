@@ -1,7 +1,7 @@
 import test from 'ava';
 
 import { policyImbalance, witnessViolation } from '../../src/methods/tables/pair-programs.js';
-import { tightness } from '../../src/methods/tables/tightness.js';
+import tightness from '../../src/methods/tables/tightness.js';
 import { trueLaw, witness } from '../../src/methods/tables/witness.js';
 import { benchmark, eachSeed, near, ONE_STEP, randomEnvironment, setting } from '../support/models.js';
 

@@ -2,8 +2,7 @@ import { join } from 'node:path';
 import test from 'ava';
 import { lastValueFrom, of, toArray } from 'rxjs';
 
-import { INLINE_MILLISECONDS } from '../../src/engine/executors/local.js';
-import { withSharedMemory } from '../../src/engine/executors/shared-memory.js';
+import { INLINE_MILLISECONDS, withSharedMemory } from '../../src/engine/threads.js';
 import { makeEnvironment } from '../../src/environments/spec.js';
 import { simulateEpisodes } from '../../src/environments/simulate.js';
 import { confoundEnvironment } from '../../src/environments/transformations.js';
@@ -129,7 +128,6 @@ test('a small job loads no package for hashing code, tables or threads', async (
   t.deepEqual([...new Set(stderr.trim().split('\n'))].sort(), [
     'd3-array',
     'd3-random',
-    'rxjs',
     'seedrandom/lib/tychei.js',
     'zod',
   ]);

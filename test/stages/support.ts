@@ -1,7 +1,6 @@
 import { from, lastValueFrom } from 'rxjs';
 
-import { runOn } from '../../src/engine/context.js';
-import { createEngine } from '../../src/engine/engine.js';
+import { createEngine, runOn } from '../../src/engine/engine.js';
 import { buildEnvironment, confound, ownEstimator } from '../../src/stages/index.js';
 import { folderWith, urlOf } from '../support/commands.js';
 

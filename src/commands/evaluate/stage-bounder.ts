@@ -1,7 +1,5 @@
-import { lastValueFrom, of } from 'rxjs';
-
-import { runOn } from '../../engine/context.js';
-import { createEngine } from '../../engine/engine.js';
+import { createEngine, runOn } from '../../engine/engine.js';
+import { rx } from '../../engine/rxjs.js';
 import type { Answer, Bounder, Point } from '../../inference/verdict.js';
 import { METHODS } from '../../methods/index.js';
 import type { Method } from '../../methods/method.js';
@@ -63,13 +61,15 @@ export function openStages(
     });
     const ask = async (points: readonly Point[], replicates: number): Promise<Answer[]> => {
       if (points.length === 0) return [];
-      const { rows } = await lastValueFrom(
-        of(dataset).pipe(
-          bootstrap({ replicates, onlyIfNeeded: true }),
-          estimate(points.map(cellOf), { strict: true }),
-          aggregate({ level }),
-          runOn(engine),
-        ),
+      const { rows } = await rx.lastValueFrom(
+        rx
+          .of(dataset)
+          .pipe(
+            bootstrap({ replicates, onlyIfNeeded: true }),
+            estimate(points.map(cellOf), { strict: true }),
+            aggregate({ level }),
+            runOn(engine),
+          ),
       );
       return rows.map((row, at) => answerOf(points[at], row));
     };

@@ -1,7 +1,8 @@
 import { dirname, relative, sep } from 'node:path';
-import { defer, mergeMap, type Observable } from 'rxjs';
+import type { Observable } from 'rxjs';
 
 import { exported } from '../../engine/modules.js';
+import { rx } from '../../engine/rxjs.js';
 import { type Call, task } from '../../engine/task.js';
 import { type Exhibit, galleryPage, ROWS_SHOWN } from '../../report/gallery.js';
 import type { RenderedFigure } from '../../report/figures/render.js';
@@ -20,7 +21,7 @@ export function outputsOf(
   obtain: (drawing: Call<RenderedFigure>) => Observable<RenderedFigure>,
 ): Observable<Output>[] {
   const tableFiles = Object.entries(tables).map(([name, table]) =>
-    defer(async (): Promise<Output> => {
+    rx.defer(async (): Promise<Output> => {
       const own = (await table(rows)) as readonly Row[];
       const columns = columnsOf(own);
       const preview = { columns, rows: own.slice(0, ROWS_SHOWN), rowCount: own.length };
@@ -28,16 +29,18 @@ export function outputsOf(
     }),
   );
   const figureFiles = Object.entries(figures).map(([name, { spec }]) =>
-    defer(async () => `${JSON.stringify(await spec(rows), null, 1)}\n`).pipe(
-      mergeMap((text) =>
-        obtain(task({ stage: 'draw', fn: DRAW, params: text })).pipe(
-          mergeMap((drawn): Output[] => [
-            { kind: 'figures', name, extension: 'vl.json', content: text },
-            ...FORMATS.map((extension) => ({ kind: 'figures' as const, name, extension, content: drawn[extension] })),
-          ]),
+    rx
+      .defer(async () => `${JSON.stringify(await spec(rows), null, 1)}\n`)
+      .pipe(
+        rx.mergeMap((text) =>
+          obtain(task({ stage: 'draw', fn: DRAW, params: text })).pipe(
+            rx.mergeMap((drawn): Output[] => [
+              { kind: 'figures', name, extension: 'vl.json', content: text },
+              ...FORMATS.map((extension) => ({ kind: 'figures' as const, name, extension, content: drawn[extension] })),
+            ]),
+          ),
         ),
       ),
-    ),
   );
   return [...tableFiles, ...figureFiles];
 }

@@ -1,7 +1,7 @@
 import { grouped } from '../../input/wording.js';
 import { CLEAR_LINE, progressMilliseconds } from '../../report/terminal/text.js';
 import type { RunEvent } from './run.js';
-import { CAUSES_SHOWN, Tally } from './tally.js';
+import { CAUSES_SHOWN, EventTally } from './tally.js';
 
 const BAR_WIDTH = 16;
 
@@ -9,7 +9,7 @@ type Stream = Pick<NodeJS.WriteStream, 'write'> & Partial<Pick<NodeJS.WriteStrea
 
 /** Tells a person how a run is going: one line redrawn in a terminal, and occasional plain lines elsewhere. */
 export class Progress {
-  private readonly tally = new Tally();
+  private readonly tally = new EventTally();
   private readonly start: number;
   private files = { changed: 0, unchanged: 0 };
   private firstComputed?: { readonly at: number; readonly count: number };

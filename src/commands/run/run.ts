@@ -1,25 +1,13 @@
-import {
-  catchError,
-  concat,
-  defer,
-  finalize,
-  ignoreElements,
-  map,
-  merge,
-  mergeMap,
-  type MonoTypeOperatorFunction,
-  type Observable,
-  of,
-  tap,
-} from 'rxjs';
+import type { MonoTypeOperatorFunction, Observable } from 'rxjs';
 
-import { compute, runOn } from '../../engine/context.js';
-import { createEngine, type EngineEvent, type EngineOptions } from '../../engine/engine.js';
+import { compute, createEngine, type EngineOptions, runOn } from '../../engine/engine.js';
 import { FatalError, messageOf } from '../../engine/failure.js';
+import type { EngineEvent } from '../../engine/job.js';
+import { rx } from '../../engine/rxjs.js';
 import type { Snapshot } from '../../stages/snapshot.js';
 import { Artifacts, cacheFolder, type Output } from './artifacts.js';
 import { indexOf, outputsOf, type Written } from './outputs.js';
-import { Tally } from './tally.js';
+import { EventTally } from './tally.js';
 import type { Pipeline, Study } from '../../stages/pipeline.js';
 
 export interface RunOptions extends EngineOptions {
@@ -37,11 +25,11 @@ export type RunEvent =
  * itself fails only if nothing can, as on a full disk. Unsubscribing stops the work and keeps what has finished.
  */
 export function runStudy(study: Study, options: RunOptions = {}): Observable<RunEvent> {
-  return defer(() => {
+  return rx.defer(() => {
     const artifacts = new Artifacts(study, options.artifacts);
     artifacts.claim();
     const engine = createEngine({ ...options, cache: cacheFolder(options) });
-    const tally = new Tally();
+    const tally = new EventTally();
     const written: Written[] = [];
 
     const write = (output: Output, partial: boolean): RunEvent => {
@@ -53,34 +41,36 @@ export function runStudy(study: Study, options: RunOptions = {}): Observable<Run
 
     const runPipeline = (pipeline: Pipeline): Observable<RunEvent> =>
       pipeline.rows.pipe(
-        mergeMap((snapshot) => {
+        rx.mergeMap((snapshot) => {
           const outputs = snapshot.final ? outputsOf(pipeline, snapshot.rows, compute) : [];
           const writes = outputs.map((files) =>
             files.pipe(
-              map((file) => write(file, snapshot.failed > 0)),
+              rx.map((file) => write(file, snapshot.failed > 0)),
               reportFailure(pipeline),
             ),
           );
-          return merge(of<RunEvent>({ type: 'rows', pipeline: pipeline.name, ...snapshot }), ...writes);
+          return rx.merge(rx.of<RunEvent>({ type: 'rows', pipeline: pipeline.name, ...snapshot }), ...writes);
         }),
         reportFailure(pipeline),
       );
 
-    const work = concat(
-      merge(...study.pipelines.map(runPipeline)),
-      defer(() => of(write(indexOf(study, artifacts, written, tally.failures), false))),
-      defer(() => engine.close()).pipe(ignoreElements()),
-    ).pipe(
-      finalize(() => void engine.close()),
-      runOn(engine),
-    );
-    return merge(engine.events, work).pipe(tap((event) => tally.add(event)));
+    const work = rx
+      .concat(
+        rx.merge(...study.pipelines.map(runPipeline)),
+        rx.defer(() => rx.of(write(indexOf(study, artifacts, written, tally.failures), false))),
+        rx.defer(() => engine.close()).pipe(rx.ignoreElements()),
+      )
+      .pipe(
+        rx.finalize(() => void engine.close()),
+        runOn(engine),
+      );
+    return rx.merge(engine.events, work).pipe(rx.tap((event) => tally.add(event)));
   });
 }
 
 function reportFailure({ name }: Pipeline): MonoTypeOperatorFunction<RunEvent> {
-  return catchError((error: unknown) => {
+  return rx.catchError((error: unknown) => {
     if (error instanceof FatalError) throw error;
-    return of<RunEvent>({ type: 'failed', stage: 'pipeline', count: 1, message: `${name}: ${messageOf(error)}` });
+    return rx.of<RunEvent>({ type: 'failed', stage: 'pipeline', count: 1, message: `${name}: ${messageOf(error)}` });
   });
 }

@@ -1,4 +1,4 @@
-import type { FailureReport } from '../../engine/engine.js';
+import type { FailedEvent } from '../../engine/job.js';
 import { grouped } from '../../input/wording.js';
 import type { RunEvent } from './run.js';
 
@@ -7,18 +7,18 @@ export const CAUSES_SHOWN = 10;
 const SETTINGS_SHOWN = 5;
 
 interface Cause {
-  readonly first: FailureReport;
+  readonly first: FailedEvent;
   readonly settings: Set<string | undefined>;
   count: number;
 }
 
 /** A run's events added up: its cells, and its failures by cause. */
-export class Tally {
+export class EventTally {
   readonly cells = { planned: 0, cached: 0, computed: 0, failed: 0 };
   readonly causes = new Map<string, Cause>();
 
   add(event: RunEvent): void {
-    if ('stage' in event && event.stage === 'estimate' && event.type !== 'stale') this.cells[event.type] += event.count;
+    if ('stage' in event && event.stage === 'estimate') this.cells[event.type] += event.count;
     if (event.type !== 'failed') return;
     // A cause may quote a number that differs in every replicate.
     const key = event.cause?.replaceAll(/-?\d[\d.e+-]*/g, '#') ?? event.message;

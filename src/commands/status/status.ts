@@ -1,9 +1,10 @@
 import { join } from 'node:path';
-import { EMPTY, lastValueFrom, merge, of, toArray } from 'rxjs';
 
+import { Cache } from '../../engine/cache/cache.js';
 import { type Pruned, pruneOutputs, pruneStore } from '../../engine/cache/prune.js';
-import { runOn } from '../../engine/context.js';
-import { DryEngine } from '../../engine/dry-engine.js';
+import { runOn } from '../../engine/engine.js';
+import { DryEngine, type Stale } from '../../engine/dry-engine.js';
+import { rx } from '../../engine/rxjs.js';
 import type { RenderedFigure } from '../../report/figures/render.js';
 import { Artifacts, cacheFolder, DEFAULT_ARTIFACTS } from '../run/artifacts.js';
 import { outputsOf } from '../run/outputs.js';
@@ -19,7 +20,7 @@ export interface PipelineStatus {
   readonly cached: number;
   readonly expected: number;
   /** What a run would do, and why. */
-  readonly stale: readonly { readonly stage: string; readonly count: number; readonly reason: string }[];
+  readonly stale: readonly Readonly<Stale>[];
 }
 
 /** What a run of the study would find fresh and what it would redo. Nothing is simulated, estimated or written. */
@@ -51,30 +52,23 @@ interface Survey {
 
 function survey(study: Study, folders: Folders): Promise<Survey[]> {
   const artifacts = new Artifacts(study, folders.artifacts);
-  const cache = cacheFolder(folders);
+  const cache = new Cache(cacheFolder(folders));
   return Promise.all(study.pipelines.map((pipeline) => surveyPipeline(pipeline, artifacts, new DryEngine(cache))));
 }
 
 async function surveyPipeline(pipeline: Pipeline, artifacts: Artifacts, engine: DryEngine): Promise<Survey> {
-  const stale: { stage: string; count: number; reason: string }[] = [];
-  const note = (stage: string, count: number, reason: string): void => {
-    const same = stale.find((item) => item.stage === stage && item.reason === reason);
-    if (same) same.count += count;
-    else if (count > 0) stale.push({ stage, count, reason });
-  };
-  engine.events.subscribe((event) => event.type === 'stale' && note(event.stage, event.count, event.reason));
-
-  const { rows, done, expected } = await lastValueFrom(pipeline.rows.pipe(runOn(engine)));
+  const { rows, done, expected } = await rx.lastValueFrom(pipeline.rows.pipe(runOn(engine)));
   if (done === expected) {
     const outputs = outputsOf(pipeline, rows, (drawing) => {
       const entry = engine.load(drawing);
-      return entry ? of(entry.value as RenderedFigure) : EMPTY;
+      return entry ? rx.of(entry.value as RenderedFigure) : rx.EMPTY;
     });
-    const outdated = (await lastValueFrom(merge(...outputs).pipe(toArray()))).filter(
+    const outdated = (await rx.lastValueFrom(rx.merge(...outputs).pipe(rx.toArray()))).filter(
       (output) => !artifacts.isCurrent(output),
     );
-    note('write', outdated.length, 'the file is missing or out of date');
+    engine.note('write', outdated.length, 'the file is missing or out of date');
   }
+  const { stale, used } = engine;
   const status = { pipeline: pipeline.name, fresh: stale.length === 0, cached: done, expected, stale };
-  return { status, used: engine.used };
+  return { status, used };
 }

@@ -1,16 +1,24 @@
 import { group, rollup } from 'd3-array';
 
-import { type Cells, type Column, gather, type Results, selectValues, type Sheet, type Values } from '../sheet.js';
+import {
+  type Batch,
+  type SheetColumn,
+  batchOf,
+  type Results,
+  selectValues,
+  type Sheet,
+  type Values,
+} from '../sheet.js';
 import { type Call, isPrivate, modulesOf } from '../task.js';
-import { type Entry, Store } from './store.js';
+import { type CacheEntry, Store } from './store.js';
 
 /** Some cells of a sheet, all computed by one module, so that editing another leaves them fresh. */
-export interface Chunk extends Omit<Cells, 'columns'> {
+export interface Chunk extends Omit<Batch, 'columns'> {
   readonly columnKeys: readonly string[];
   readonly values: Values;
 }
 
-function columnKey({ fn, params }: Column): string {
+function columnKey({ fn, params }: SheetColumn): string {
   return `${fn.name} ${params}`;
 }
 
@@ -42,7 +50,7 @@ export class Cache {
     this.store = new Store(folder);
   }
 
-  load(task: Call): Entry | undefined {
+  load(task: Call): CacheEntry | undefined {
     return task.stored ? this.store.read(task.id, modulesOf(task)).next().value : undefined;
   }
 
@@ -65,7 +73,7 @@ export class Cache {
     if (isPrivate(sheet.source)) return;
     const finished = cells.filter((cell) => !errors.has(cell));
     for (const [module, own] of group(finished, (cell) => sheet.columns[cell % sheet.columns.length].fn.module)) {
-      const { columns, row, column } = gather(sheet, own);
+      const { columns, row, column } = batchOf(sheet, own);
       const chunk: Chunk = { columnKeys: columns.map(columnKey), row, column, values: selectValues(values, own) };
       this.store.write(sheet.source.id, chunkModules(sheet, module), chunk);
     }

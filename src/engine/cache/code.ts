@@ -2,7 +2,6 @@ import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { createRequire, isBuiltin } from 'node:module';
 import { join, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { parse } from 'acorn';
 
 import { digest } from '../canonical.js';
 import { unlessMissing } from '../files.js';
@@ -12,6 +11,13 @@ interface Source {
   readonly imports: readonly string[];
 }
 
+interface ParsedFile {
+  readonly tokenHash: string;
+  readonly specifiers: readonly string[];
+}
+
+/** By the hash of each file's path and text. Parsing is most of the cost, so a new thread is handed these. */
+export const parsedFiles = new Map<string, ParsedFile>();
 // A process loads a module once, so it reads each file once too.
 const sources = new Map<string, Source>();
 const closures = new Map<string, string>();
@@ -38,19 +44,22 @@ function sourceOf(file: string): Source {
 function readSource(file: string): Source {
   const text = unlessMissing(() => readFileSync(file, 'utf8'));
   if (text === undefined || !/\.[cm]?js$/.test(file)) return { hash: digest(text ?? ''), imports: [] };
-  const tokens = tokensOf(text, file);
+  const key = digest(file, text);
+  if (!parsedFiles.has(key)) parsedFiles.set(key, parseFile(file, text));
+  const { tokenHash, specifiers } = parsedFiles.get(key)!;
   const imports: string[] = [];
   const versions: string[] = [];
-  for (const specifier of specifiersIn(tokens)) {
+  for (const specifier of specifiers) {
     if (isBuiltin(specifier)) continue;
     const version = installedVersion(specifier, file);
     if (version) versions.push(version);
     else imports.push(...locate(specifier, file));
   }
-  return { hash: digest(tokens.join('\0'), ...versions), imports };
+  return { hash: digest(tokenHash, ...versions), imports };
 }
 
-function tokensOf(text: string, file: string): string[] {
+function parseFile(file: string, text: string): ParsedFile {
+  const { parse } = createRequire(import.meta.url)('acorn') as typeof import('acorn');
   const tokens: string[] = [];
   try {
     parse(text, {
@@ -62,13 +71,10 @@ function tokensOf(text: string, file: string): string[] {
   } catch (error) {
     throw new SyntaxError(`${file}: ${(error as Error).message}`);
   }
-  return tokens;
-}
-
-function specifiersIn(tokens: readonly string[]): string[] {
   const isImported = (at: number): boolean =>
     tokens[at - 1] === '(' ? /^(import|require)$/.test(tokens[at - 2]) : /^(import|from)$/.test(tokens[at - 1]);
-  return tokens.filter((token, at) => /^["']/.test(token) && isImported(at)).map((token) => token.slice(1, -1));
+  const quoted = tokens.filter((token, at) => /^["']/.test(token) && isImported(at));
+  return { tokenHash: digest(tokens.join('\0')), specifiers: quoted.map((token) => token.slice(1, -1)) };
 }
 
 /** A package from a registry never changes within a version. A linked one may, so its files are hashed instead. */

@@ -15,7 +15,7 @@ export const ENTRY_NAME = /^[0-9a-f]{16}-[0-9a-f]{32}\.entry$/;
 /** Simulated logs shrink tenfold even at the fastest setting. */
 const FAST = { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } };
 
-export interface Entry {
+export interface CacheEntry {
   /** The place and hash of each module that the value came from. */
   readonly code: readonly (readonly [place: string, hash: string])[];
   readonly value: unknown;
@@ -33,14 +33,14 @@ export class Store {
   }
 
   write(id: string, modules: readonly string[], value: unknown): void {
-    const entry: Entry = { code: modules.map((module) => [this.placeOf(module), codeHash(module)]), value };
+    const entry: CacheEntry = { code: modules.map((module) => [this.placeOf(module), codeHash(module)]), value };
     const bytes = brotliCompressSync(serialize(entry), FAST);
     // The checksum catches what a power cut leaves, so nothing waits for the disk.
     replaceOrStop(join(this.folder, id, entryName(id, codeKey(modules), bytes)), bytes, { flush: false });
   }
 
   /** The intact entries that the present code of these modules made. */
-  *read(id: string, modules: readonly string[]): Generator<Entry, undefined> {
+  *read(id: string, modules: readonly string[]): Generator<CacheEntry, undefined> {
     for (const name of this.names(id, modules)) {
       const entry = this.open(id, name);
       if (entry) yield entry;
@@ -55,14 +55,14 @@ export class Store {
   }
 
   /** Nothing if the entry is gone, cut short, altered or in the wrong place. */
-  open(id: string, name: string): Entry | undefined {
+  open(id: string, name: string): CacheEntry | undefined {
     const bytes = unlessMissing(() => readFileSync(join(this.folder, id, name)));
     if (!bytes || name !== entryName(id, name.split('-')[0], bytes)) return undefined;
-    return deserialize(brotliDecompressSync(bytes)) as Entry;
+    return deserialize(brotliDecompressSync(bytes)) as CacheEntry;
   }
 
   /** The modules behind an entry, as URLs, each with the hash that it had then. */
-  codeOf({ code }: Entry): Map<string, string> {
+  codeOf({ code }: CacheEntry): Map<string, string> {
     const moduleAt = (place: string): string => ownModule(place) ?? pathToFileURL(join(this.folder, place)).href;
     return new Map(code.map(([place, hash]) => [moduleAt(place), hash]));
   }

@@ -2,15 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { Queue, QueueEvents } from 'bullmq';
 import type { Redis } from 'ioredis';
 
-import type { Report } from '../engine.js';
-import { ThisThread } from '../executors/this-thread.js';
 import { FatalError, messageOf } from '../failure.js';
-import type { Executor, Job, JobOutcome } from '../job.js';
+import type { EngineEvent, Executor, Job, JobOutcome } from '../job.js';
+import { rx } from '../rxjs.js';
 import { isPrivate } from '../task.js';
+import { ThisThread } from '../this-thread.js';
 import { type Address, parseAddress } from './address.js';
-import { connect, ignore, isRefusal, QUEUE_NAME, REPLY_MILLISECONDS } from './connect.js';
-import { liveThreads } from './heartbeat.js';
-import { outcomeOf, type Reply, type Request, requestFor } from './message.js';
+import { type Reply, type JobRequest, requestFor, unpack } from './message.js';
+import { connect, ignore, isRefusal, liveThreads, QUEUE_NAME, REPLY_MILLISECONDS, withoutRepeats } from './server.js';
 
 export interface QueueOptions {
   readonly url: string;
@@ -23,7 +22,7 @@ const CHECK_MILLISECONDS = 500;
 const REFUSAL_MILLISECONDS = 5000;
 
 interface Pending {
-  readonly request: Request;
+  readonly request: JobRequest;
   readonly resolve: (outcome: JobOutcome) => void;
   readonly reject: (error: unknown) => void;
   sentAt: number;
@@ -36,10 +35,9 @@ interface Pending {
  */
 export class QueueExecutor implements Executor {
   concurrency = 1;
-  private readonly queue: Queue<Request, Reply>;
+  private readonly queue: Queue<JobRequest, Reply>;
   private readonly replies: QueueEvents;
   private readonly pending = new Map<string, Pending>();
-  private readonly noticed = new Set<string>();
   private timer?: NodeJS.Timeout;
   private isClosed = false;
   private failure?: FatalError;
@@ -47,9 +45,13 @@ export class QueueExecutor implements Executor {
   private sendError?: string;
   private replyError?: string;
 
-  static async connect({ url, patience = 30 }: QueueOptions, report: Report): Promise<QueueExecutor> {
+  static async connect(
+    { url, patience = 30 }: QueueOptions,
+    report: (event: EngineEvent) => void,
+  ): Promise<QueueExecutor> {
     const address = parseAddress(url);
-    const executor = new QueueExecutor(await connect(address), address, patience, report);
+    const notice = withoutRepeats((message) => report({ type: 'notice', message }));
+    const executor = new QueueExecutor(await connect(address), address, patience, notice);
     await executor.watch();
     return executor;
   }
@@ -58,9 +60,9 @@ export class QueueExecutor implements Executor {
     private readonly connection: Redis,
     private readonly address: Address,
     private readonly patience: number,
-    private readonly report: Report,
+    private readonly notice: (message: string) => void,
   ) {
-    this.queue = new Queue<Request, Reply>(QUEUE_NAME, {
+    this.queue = new Queue<JobRequest, Reply>(QUEUE_NAME, {
       connection,
       defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
       streams: { events: { maxLen: 1000 } },
@@ -110,7 +112,7 @@ export class QueueExecutor implements Executor {
     if (!pending) return;
     if ('outcome' in reply) {
       this.troubledSince = undefined;
-      pending.resolve(outcomeOf(reply));
+      pending.resolve(unpack(reply.outcome) as JobOutcome);
       return;
     }
     pending.refusal = { at: performance.now(), reason: reply.refusal };
@@ -159,17 +161,9 @@ export class QueueExecutor implements Executor {
     const allRefused = refusals.every((refusal) => refusal && performance.now() - refusal.at < REFUSAL_MILLISECONDS);
     return allRefused && refusals[0] ? `No worker accepts the tasks: ${refusals[0].reason}` : undefined;
   }
-
-  private notice(message: string): void {
-    if (!this.noticed.has(message)) this.report({ type: 'notice', message });
-    this.noticed.add(message);
-  }
 }
 
 /** A client queues commands for as long as its server is away, so waiting on one needs a limit. */
 function promptly<T>(work: Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error('no reply')), REPLY_MILLISECONDS);
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
+  return rx.firstValueFrom(rx.from(work).pipe(rx.timeout(REPLY_MILLISECONDS)));
 }

@@ -2,13 +2,11 @@ import { availableParallelism, hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'bullmq';
 
-import { codeHash } from '../cache/code.js';
-import { Pool } from '../executors/pool.js';
 import { FatalError, messageOf } from '../failure.js';
+import { Pool } from '../threads.js';
 import { parseAddress } from './address.js';
-import { connect, ignore, isRefusal, QUEUE_NAME } from './connect.js';
-import { startHeartbeat } from './heartbeat.js';
-import { jobOf, type Reply, replyWith, type Request } from './message.js';
+import { connect, ignore, isRefusal, QUEUE_NAME, startHeartbeat, withoutRepeats } from './server.js';
+import { jobOf, type Reply, pack, type JobRequest } from './message.js';
 
 export interface WorkerOptions {
   readonly url: string;
@@ -24,26 +22,22 @@ const LOCK_MILLISECONDS = 4000;
 /** Holding a refused job for a moment lets workers with the right code take the others. */
 const REFUSAL_PAUSE_MILLISECONDS = 300;
 
-/** Takes jobs from a queue until it is closed. It needs no disk, since it remakes each data set from its seed. */
-export async function startWorker(options: WorkerOptions): Promise<{ close(): Promise<void> }> {
+/** Takes jobs from a queue until the process ends. It needs no disk, since it remakes each data set from its seed. */
+export async function startWorker(options: WorkerOptions): Promise<void> {
   const { workers = availableParallelism(), modules = [], onNotice = ignore } = options;
   const address = parseAddress(options.url);
   const connection = await connect(address);
-  const stopHeartbeat = await startHeartbeat(connection, workers).catch((error: unknown) => {
+  await startHeartbeat(connection, workers).catch((error: unknown) => {
     connection.disconnect();
     throw new FatalError(`The queue at ${address.name} refuses: ${address.redact(messageOf(error))}`);
   });
   // Computing in this thread, even with one worker, would keep it from renewing its locks.
-  const pool = new Pool(workers, undefined, codeHash);
-  const noticed = new Set<string>();
-  const noticeOnce = (message: string): void => {
-    if (!noticed.has(message)) onNotice(address.redact(message));
-    noticed.add(message);
-  };
+  const pool = new Pool(workers, { checksCode: true });
+  const noticeOnce = withoutRepeats((message) => onNotice(address.redact(message)));
 
-  async function answer({ data }: { data: Request }): Promise<Reply> {
+  async function answer({ data }: { data: JobRequest }): Promise<Reply> {
     try {
-      return replyWith(await pool.execute(jobOf(data, modules), new AbortController().signal));
+      return { outcome: pack(await pool.execute(jobOf(data, modules))) };
     } catch (error) {
       const refusal = `on ${hostname()}, ${messageOf(error)}`;
       noticeOnce(`Refusing tasks: ${refusal}.`);
@@ -52,7 +46,7 @@ export async function startWorker(options: WorkerOptions): Promise<{ close(): Pr
     }
   }
 
-  const worker = new Worker<Request, Reply>(QUEUE_NAME, answer, {
+  const worker = new Worker<JobRequest, Reply>(QUEUE_NAME, answer, {
     connection,
     concurrency: workers,
     lockDuration: LOCK_MILLISECONDS,
@@ -69,13 +63,4 @@ export async function startWorker(options: WorkerOptions): Promise<{ close(): Pr
   };
   connection.on('reconnecting', announce(false, `Lost ${address.name}; trying again until it is back.`));
   connection.on('ready', announce(true, `Reconnected to ${address.name}.`));
-
-  return {
-    async close() {
-      stopHeartbeat();
-      await worker.close(true);
-      connection.disconnect();
-      await pool.close();
-    },
-  };
 }

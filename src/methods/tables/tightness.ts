@@ -9,7 +9,7 @@ import { trueLaw, witness } from './witness.js';
  * step; this holds the last backup's witness fixed over all of them and values the policy in it. That is no bound, so
  * sweeps know it as a plain estimator and not as a method.
  */
-export function tightness(
+export default function tightness(
   { model, policy, objective }: Pick<Question, 'policy' | 'objective'> & { readonly model: Model },
   limits: Confounding,
 ): Record<'bound' | 'witnessValue' | 'gap', number> {

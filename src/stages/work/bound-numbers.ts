@@ -6,7 +6,12 @@ import { fitted } from '../../methods/sample.js';
 import { perObject } from '../../model/memo.js';
 import { opposite, type Side } from '../../model/objective.js';
 import { isCurrentPractice, type Policy } from '../../model/policy.js';
-import { SCORES_SERVE, spreadName } from './hidden-numbers.js';
+
+// A cell's result is named numbers. Those with a tab in their names serve its interval, and never become columns:
+// `NAME<tab>PART` is one part of the sampling law of NAME.
+export const HIDDEN = '\t';
+/** Present where a cell's interval needs no resamples. */
+export const SCORES_SERVE = `${HIDDEN}scores serve`;
 
 interface Wanted {
   readonly question: Question;
@@ -29,7 +34,7 @@ export async function boundNumbers(method: Method, sample: Sample, wanted: Wante
     if (bound.gap !== undefined) gap = Math.max(gap ?? 0, bound.gap);
     if (!scored) return;
     const spread = spreadOf({ ...question, side }, sample.episodes!, bound, less);
-    for (const part in spread) numbers[spreadName(name, part)] = spread[part];
+    for (const part in spread) numbers[name + HIDDEN + part] = spread[part];
     // Refitting a regression for every resample would take hours.
     scoresServe &&= !needsReplicates(spread) || (method.family === 'regression' && bound.scores !== undefined);
   };

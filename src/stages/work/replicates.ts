@@ -7,7 +7,7 @@ import type { Objective, Side } from '../../model/objective.js';
 import type { Policy } from '../../model/policy.js';
 import { randomStream, type SeedPath } from '../../model/random.js';
 import type { Estimator } from '../cell.js';
-import type { Data } from '../dataset.js';
+import type { DatasetContents } from '../dataset.js';
 import { boundNumbers } from './bound-numbers.js';
 
 /** What a user's estimator is given. Other cells get the same arrays, so it must not change them. */
@@ -35,11 +35,12 @@ interface ColumnParams {
   /** Set where the column's export is a whole module, in which this method is to be found. */
   readonly method?: string;
   readonly parameters: Asked;
-  readonly scored: boolean;
+  /** Each bound comes with its sampling law. */
+  readonly scored?: boolean;
 }
 
 /** Row 0 is the data, and row `r` its resample `r`, which depends on nothing but the seed and `r`. */
-export default function replicates(seed: SeedPath, data: Data): RowSource<object, ColumnParams> {
+export default function replicates(seed: SeedPath, data: DatasetContents): RowSource<object, ColumnParams> {
   const { source, policies, infinite, methods = [] } = data;
   const policyNamed = (name = policies[0].name): Policy => {
     const policy = policies.find((candidate) => candidate.name === name);
@@ -53,7 +54,7 @@ export default function replicates(seed: SeedPath, data: Data): RowSource<object
         ? sampleOf(source, seed, resampleCounts(source.episodes, randomStream([...seed, 'bootstrap', replicate])))
         : dataSample(source, seed);
 
-    return (loaded, { method: name, parameters, scored }): NamedNumbers | Promise<NamedNumbers> => {
+    return (loaded, { method: name, parameters, scored = false }): NamedNumbers | Promise<NamedNumbers> => {
       const { horizon, discount, minCount } = { ...data.objective, ...parameters };
       const objective = { horizon, discount, minCount: infinite ? undefined : minCount, resampled: replicate > 0 };
       const policy = policyNamed(parameters.policy);

@@ -5,7 +5,7 @@ import { mergeIdentical } from '../../model/merge.js';
 import { currentPractice, stationaryPolicy } from '../../model/policy.js';
 import { randomStream, type SeedPath } from '../../model/random.js';
 import { indexLog } from '../../model/tabulate.js';
-import type { Data } from '../dataset.js';
+import type { DatasetContents } from '../dataset.js';
 
 export interface Simulation {
   readonly episodes: number;
@@ -16,7 +16,7 @@ export interface Simulation {
 export default function simulated(
   { episodes, persistent, seed }: Simulation,
   environment: ConfoundedEnvironment,
-): Data {
+): DatasetContents {
   const { evaluation, horizon, discount } = environment;
   const infinite = episodes === Infinity;
   return {

@@ -3,6 +3,7 @@ import test from 'ava';
 import { exported } from '../../../src/engine/modules.js';
 import { jobOf, requestFor } from '../../../src/engine/queue/message.js';
 import { task } from '../../../src/engine/task.js';
+import { BUILT_IN } from '../../../src/stages/cell.js';
 import { folderWith, ROOT, urlOf } from '../../support/commands.js';
 
 const requestTo = (module, name) =>
@@ -24,4 +25,9 @@ test("a job can call only the package's tasks", (t) => {
   });
   const outside = { code: [['policy-bounds/../pipelines/index.js', '']], job: '' };
   t.throws(() => jobOf(outside, []), { message: /lacks/ });
+});
+
+test('a worker accepts every built-in estimator', (t) => {
+  t.true(BUILT_IN.has('tightness'));
+  for (const { fn } of BUILT_IN.values()) t.deepEqual(jobOf(requestTo(fn.module, fn.name), []).task.fn, fn);
 });

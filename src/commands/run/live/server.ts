@@ -10,7 +10,7 @@ import { InputError } from '../../../model/errors.js';
 import type { Snapshot } from '../../../stages/snapshot.js';
 import type { Study } from '../../../stages/pipeline.js';
 import type { RunEvent } from '../run.js';
-import { Tally } from '../tally.js';
+import { EventTally } from '../tally.js';
 import { livePage } from './page.js';
 
 const LOOPBACK = '127.0.0.1';
@@ -56,7 +56,7 @@ export async function serveLive(study: Study, port?: number): Promise<LiveServer
   );
   const layout = digest(study.name, ...figures.flatMap(({ name, caption }) => [name, caption]));
   const page = await livePage(`Results: ${study.name}`, figures, layout);
-  const tally = new Tally();
+  const tally = new EventTally();
   const latest = new Map<string, Snapshot<unknown>>();
   /** For each open page, the rows that each of its figures was last sent. */
   const viewers = new Map<ServerResponse, Snapshot<unknown>[]>();

@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 
 import { BUILT_IN, type Cell, type OwnEstimator, ownEstimator } from '../../../stages/cell.js';
 import { grid } from '../../../stages/grid.js';
-import type { Value } from '../../../stages/row.js';
+import type { Tag } from '../../../stages/row.js';
 import type { Facts } from '../../../environments/truth.js';
 import type { EstimatorEntry } from './schema.js';
 
@@ -19,10 +19,10 @@ export function estimatorOf(entry: EstimatorEntry, folder: string): string | Own
 }
 
 /** The values of each parameter. Γ and Δ may still be `"true"`. */
-export function axesOf(entry: EstimatorEntry): Record<string, Value[]> {
+export function axesOf(entry: EstimatorEntry): Record<string, Tag[]> {
   const { name: _name, module: _module, export: _export, parameters, ...standard } = entry;
   const axes = Object.entries({ ...standard, ...parameters }).filter(([, values]) => values !== undefined);
-  return Object.fromEntries(axes.map(([name, values]) => [name, listOf(values as Value)]));
+  return Object.fromEntries(axes.map(([name, values]) => [name, listOf(values as Tag)]));
 }
 
 /** An entry's cells in one environment. A method that needs episodes has none with infinite data. */

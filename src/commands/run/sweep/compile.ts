@@ -1,5 +1,5 @@
 import { basename, dirname, extname } from 'node:path';
-import { from, map, type Observable } from 'rxjs';
+import type { Observable } from 'rxjs';
 
 import {
   aggregate,
@@ -15,6 +15,7 @@ import {
   simulate,
   type SimulatedDataset,
 } from '../../../stages/index.js';
+import { rx } from '../../../engine/rxjs.js';
 import { type Figure, type Pipeline, pipeline, type Study } from '../../../stages/pipeline.js';
 import { cellsOf, listOf } from './cells.js';
 import { checked } from '../../../model/faults.js';
@@ -39,7 +40,7 @@ export async function compileSweep(input: unknown, source?: string): Promise<Stu
 
   const { episodes, steps, datasets, persistent, seed, replicates = 0, level } = sweep;
   const size = steps === undefined ? { episodes: listOf(episodes!) } : { steps: listOf(steps) };
-  const environments = from(specsOf(sweep)).pipe(buildEnvironment(), confound());
+  const environments = rx.from(specsOf(sweep)).pipe(buildEnvironment(), confound());
   const logs = environments.pipe(
     simulate({
       ...size,
@@ -57,7 +58,7 @@ export async function compileSweep(input: unknown, source?: string): Promise<Stu
       name: 'estimates',
       rows: estimations(true).pipe(
         aggregate({ level }),
-        map(({ rows: summary, datasets, ...counts }) => ({ ...counts, rows: { summary, datasets } })),
+        rx.map(({ rows: summary, datasets, ...counts }) => ({ ...counts, rows: { summary, datasets } })),
       ),
       tables: { summary: (rows) => rows.summary, datasets: (rows) => rows.datasets },
       figures: Object.fromEntries(figures),

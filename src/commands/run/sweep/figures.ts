@@ -4,7 +4,7 @@ import { type Plot, plotSpec } from '../../../report/figures/plot.js';
 import { sweepPlot } from '../../../report/figures/sweep.js';
 import { formatLevel } from '../../../report/words/format.js';
 import { grid } from '../../../stages/grid.js';
-import type { Row, Value } from '../../../stages/row.js';
+import type { Row, Tag } from '../../../stages/row.js';
 import type { Figure } from '../../../stages/pipeline.js';
 import { listOf } from './cells.js';
 import { faultAt, type Path } from '../../../model/faults.js';
@@ -58,11 +58,11 @@ function asBounds(row: Row): Row[] {
 }
 
 function conditionsOf({ where = {} }: FigureEntry): Block {
-  return Object.fromEntries(Object.entries(where).map(([column, values]) => [column, listOf<Value>(values)]));
+  return Object.fromEntries(Object.entries(where).map(([column, values]) => [column, listOf<Tag>(values)]));
 }
 
 /** A row without the setting, such as plain FQE under a condition on Δ, holds for all its values. */
-function passes(value: Value, allowed: readonly Value[]): boolean {
+function passes(value: Tag, allowed: readonly Tag[]): boolean {
   return value === undefined || allowed.includes(value);
 }
 
@@ -112,7 +112,7 @@ function checkSize(plot: (rows: Row[]) => Plot, conditions: Block, path: Path, b
   });
   limit('rows', sum(kept, sizeOf));
   const rows = kept.flatMap((block) => grid({ ...block, lower: 0 })) as Row[];
-  const standIn = (value: Value): Value => (value === 'true' ? Math.PI : value);
+  const standIn = (value: Tag): Tag => (value === 'true' ? Math.PI : value);
   const numeric = rows.map((row) => ({ ...row, gamma: standIn(row.gamma), delta: standIn(row.delta) }) as Row);
   const { panels, series } = plot(numeric);
   limit('panels', panels.length);

@@ -8,7 +8,7 @@ import { LIMITS } from '../../../model/limits.js';
 import { BUILT_IN } from '../../../stages/cell.js';
 import { RESULTS_PER_DATASET_LIMIT } from '../../../stages/estimate.js';
 import { GRID_LIMIT } from '../../../stages/grid.js';
-import type { Value } from '../../../stages/row.js';
+import type { Tag } from '../../../stages/row.js';
 import { episodesIn } from '../../../stages/simulate.js';
 import { axesOf, estimatorOf, listOf } from './cells.js';
 import { faultAt, type Path } from '../../../model/faults.js';
@@ -22,7 +22,7 @@ const RESULT_COLUMNS =
 const TAKEN = new Set([...RESULT_COLUMNS, ...Object.keys(STANDARD_AXES)]);
 
 /** A block of the summary table: every combination of these columns' values. */
-export type Block = Readonly<Record<string, readonly Value[]>>;
+export type Block = Readonly<Record<string, readonly Tag[]>>;
 
 export function specsOf({ environments }: Sweep): EnvironmentSpec[] {
   return environments.map((entry) => (typeof entry === 'string' ? ({ name: entry } as EnvironmentSpec) : entry));

@@ -4,7 +4,7 @@ import { InputError } from '../model/errors.js';
 import type { Side } from '../model/objective.js';
 import type { Estimation } from './estimate.js';
 import type { Tags, Row } from './row.js';
-import { isHidden, spreadName } from './work/hidden-numbers.js';
+import { HIDDEN } from './work/bound-numbers.js';
 
 /** The name of each bound's limit, and its side. */
 const BOUNDS: Readonly<Record<string, readonly [string, Side]>> = {
@@ -22,7 +22,7 @@ export function intervalRows(estimation: Estimation, level: number): Row[] {
     const shared = { ...labels, ...own };
     const failure = data.errors.get(column);
     if (failure) return [{ ...shared, error: failure.message }];
-    const estimate = numbersAt(data, column, shared);
+    const { numbers: estimate, spreads } = numbersAt(data, column, shared);
 
     const settled = resampledCells(estimation, column);
     // An interval from the replicates that happened to work could be far too narrow.
@@ -31,7 +31,7 @@ export function intervalRows(estimation: Estimation, level: number): Row[] {
 
     const limits = limitsWanted(estimate).flatMap(([name, limitName, side]) => {
       const replicates = Float64Array.from(settled, (cell) => resamples!.results.values.get(name)?.[cell] ?? NaN);
-      const spread = spreadAt(data, column, name);
+      const spread = spreads.get(name);
       const isMeasured = (spread !== undefined || replicates.length > 0) && !replicates.includes(NaN);
       const limit = isMeasured ? limitOf(side, { value: estimate[name], spread, replicates, units }, level) : undefined;
       return limit === undefined ? [] : [[limitName, limit] as const];
@@ -48,7 +48,7 @@ export function rowsByReplicate(estimation: Estimation): Row[] {
       const replicate = results.sheet.firstRow + Math.floor(cell / results.sheet.columns.length);
       const shared = { ...labels, ...own, replicate };
       const failure = results.errors.get(cell);
-      return { ...shared, ...(failure ? { error: failure.message } : numbersAt(results, cell, shared)) };
+      return { ...shared, ...(failure ? { error: failure.message } : numbersAt(results, cell, shared).numbers) };
     };
     const later = resampledCells(estimation, column).map((cell) => rowAt(resamples!.results, cell));
     return data?.settled[column] ? [rowAt(data, column), ...later] : later;
@@ -77,25 +77,28 @@ function limitsWanted(estimate: Record<string, number>): (readonly [name: string
   ]);
 }
 
-function spreadAt({ values }: Results, cell: number, name: string): Record<string, number> | undefined {
-  const prefix = spreadName(name);
-  const parts = [...values].filter(([part, all]) => part.startsWith(prefix) && !Number.isNaN(all[cell]));
-  return parts.length > 0
-    ? Object.fromEntries(parts.map(([part, all]) => [part.slice(prefix.length), all[cell]]))
-    : undefined;
-}
-
-/** What one cell returned. Its names may not be among `labels`, whose values they would replace in the row. */
-function numbersAt({ values }: Results, cell: number, labels: Tags): Record<string, number> {
+/**
+ * What one cell returned, and the sampling law of each number that has one. No name may be among `labels`, whose value
+ * it would replace in the row.
+ */
+function numbersAt(
+  { values }: Results,
+  cell: number,
+  labels: Tags,
+): { numbers: Record<string, number>; spreads: Map<string, Record<string, number>> } {
   const numbers: Record<string, number> = {};
+  const spreads = new Map<string, Record<string, number>>();
   for (const [name, all] of values) {
-    if (Number.isNaN(all[cell]) || isHidden(name)) continue;
+    if (Number.isNaN(all[cell])) continue;
     if (Object.hasOwn(labels, name)) {
       throw new InputError(
         `The estimator ${labels.estimator} returns "${name}", which is already a column. Rename it.`,
       );
     }
-    numbers[name] = all[cell];
+    if (name.includes(HIDDEN)) {
+      const [owner, part] = name.split(HIDDEN);
+      (spreads.get(owner) ?? spreads.set(owner, {}).get(owner)!)[part] = all[cell];
+    } else numbers[name] = all[cell];
   }
-  return numbers;
+  return { numbers, spreads };
 }
