@@ -87,15 +87,11 @@ function panelLayers(panel: PlotPanel, plot: Plot & { width: number; height: num
       ...(series !== undefined && { series: place, fill: place }),
     };
   };
-  // The first layer is empty, so that a panel with nothing to draw still has its axes.
-  return [
-    { data: { values: [] }, mark: 'rule', encoding: axes },
-    ...drawn
-      .filter(({ rows }) => rows.length > 0)
-      .map((own) =>
-        layerOf({ ...own, rows: own.rows.map(stored) }, { ...axes, ...seriesEncoding(plot, own.mark.type) }),
-      ),
-  ];
+  const layers = drawn
+    .filter(({ rows }) => rows.length > 0)
+    .map((own) => layerOf({ ...own, rows: own.rows.map(stored) }, { ...axes, ...seriesEncoding(plot, own.mark.type) }));
+  // A panel with nothing to draw still has its axes.
+  return layers.length > 0 ? layers : [{ data: { values: [] }, mark: 'rule', encoding: axes }];
 }
 
 function valueEncoding(title: string, domain: readonly number[]): Encoding['y'] {
