@@ -2,7 +2,7 @@ import type { Episodes } from '../../model/episodes.js';
 import { perObject } from '../../model/memo.js';
 import type { Policy } from '../../model/policy.js';
 import { type Objective, type Side, type Sign, signOf } from '../../model/objective.js';
-import { type Returns, returnWeigher, type WeightedReturns } from './weighted-returns.js';
+import { type Returns, returnWeigher, type WeightedReturns, wholeReturns } from './weighted-returns.js';
 
 // Namkoong, Keramati, Yadlowsky and Brunskill (2020). Only the first decision is confounded, by a factor that may last
 // the episode, and Γ bounds the odds ratio between two of its values. Later decisions are importance-weighted.
@@ -16,10 +16,8 @@ export function nkybBound(
   side: Side,
   counts?: Int32Array,
 ): number {
-  const known = weighers(counts ?? episodes);
-  const key = [objective.horizon, objective.discount].join();
-  if (!known.has(key)) known.set(key, returnWeigher(episodes, objective, counts));
-  const { firstPairs, unseenAtStart, least, greatest } = known.get(key)!(policy);
+  const weigh = weighersOf(episodes, objective)(counts ?? episodes);
+  const { firstPairs, unseenAtStart, least, greatest } = weigh(policy);
   const sign = signOf(side);
   const worst = sign > 0 ? least : -greatest;
   let value = unseenAtStart * worst;
@@ -32,8 +30,22 @@ export function nkybBound(
   return sign * value;
 }
 
-/** A grid of Γ shares its weighted returns. */
-const weighers = perObject((_sample: object) => new Map<string, (policy: Policy) => WeightedReturns>());
+type Weighers = (sample: Episodes | Int32Array) => (policy: Policy) => WeightedReturns;
+const knownWeighers = perObject((_episodes: Episodes) => new Map<string, Weighers>());
+
+/** A log's resamples share its returns, and a grid of Γ shares their weights. */
+function weighersOf(episodes: Episodes, objective: Objective): Weighers {
+  const known = knownWeighers(episodes);
+  const key = [objective.horizon, objective.discount].join();
+  if (!known.has(key)) {
+    const returns = wholeReturns(episodes, objective);
+    const weighers: Weighers = perObject((sample) =>
+      returnWeigher(episodes, returns, objective.horizon, sample instanceof Int32Array ? sample : undefined),
+    );
+    known.set(key, weighers);
+  }
+  return known.get(key)!;
+}
 
 /**
  * The κ with Σ(W − κ)₊ = Γ·Σ(κ − W)₊. That equation is piecewise linear, so Newton's method from the mean descends to

@@ -2,7 +2,7 @@ import { type Patterns, groupRows } from '../../model/patterns.js';
 import { discountedReturns, END, type Episodes } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
 import { perObject } from '../../model/memo.js';
-import { AS_LOGGED, type DecisionRule, type Policy } from '../../model/policy.js';
+import { AS_LOGGED, type DecisionRule, isCurrentPractice, type Policy } from '../../model/policy.js';
 import { episodeWeights } from '../../model/tabulate.js';
 import { keyStarts } from '../../model/sort.js';
 import { type Objective } from '../../model/objective.js';
@@ -47,22 +47,16 @@ const pairsOf = perObject((episodes: Episodes) => {
 /** For any policy: each episode's return times its importance ratios from the second step on, grouped by its first pair. */
 export function returnWeigher(
   episodes: Episodes,
-  { horizon, discount }: Objective,
+  returns: Float64Array,
+  horizon: number,
   counts?: Int32Array,
 ): (policy: Policy) => WeightedReturns {
-  if (episodes.propensity) {
-    throw new InputError(
-      'NKYB estimates propensities from the state, and cannot use logged ones. Use the default method.',
-    );
-  }
   const { episodeStart } = episodes;
   const { pairs, pairOfRow, keyStart } = pairsOf(episodes);
   const weights = episodeWeights(episodes, counts);
-  const returns = discountedReturns(episodes, discount, horizon);
   const pairWeight = new Float64Array(pairs.pairState.length);
   let [total, least, greatest] = [0, Infinity, -Infinity];
   for (let episode = 0; episode < weights.length; episode++) {
-    requireWhole(episodes, episode, horizon);
     if (weights[episode] === 0) continue;
     const end = Math.min(episodeStart[episode + 1], episodeStart[episode] + horizon);
     for (let row = episodeStart[episode]; row < end; row++) pairWeight[pairOfRow[row]] += weights[episode];
@@ -75,11 +69,13 @@ export function returnWeigher(
   return perObject((policy: Policy) => {
     const byStep = policy.rules.map(chancesUnder);
     const [weight, known, unseen] = Array.from({ length: 3 }, () => new Float64Array(weights.length));
+    // Current practice's ratios are all 1.
+    const weighedSteps = isCurrentPractice(policy) ? 1 : horizon;
     const keyEnd = keyStart.slice();
     for (let episode = 0; episode < weights.length; episode++) {
       if (weights[episode] === 0) continue;
       const start = episodeStart[episode];
-      const end = Math.min(episodeStart[episode + 1], start + horizon);
+      const end = Math.min(episodeStart[episode + 1], start + weighedSteps);
       const place = keyEnd[pairOfRow[start]]++;
       let ratio = 1;
       for (let row = start + 1; row < end && ratio > 0; row++) {
@@ -106,14 +102,24 @@ export function returnWeigher(
   });
 }
 
-function requireWhole({ episodeStart, step, next, lost }: Episodes, episode: number, horizon: number): void {
-  const length = Math.min(episodeStart[episode + 1] - episodeStart[episode], horizon);
-  const last = episodeStart[episode] + length - 1;
-  if (step[last] === length - 1 && !lost?.[last] && (length === horizon || next[last] === END)) return;
-  throw new InputError(
-    'NKYB weights whole returns, but some episodes skip a step or are cut off before the horizon. ' +
-      'Shorten the horizon to what every episode covers, or use the default method, which allows for censoring.',
-  );
+/** Each episode's return, if NKYB can use the log. */
+export function wholeReturns(episodes: Episodes, { horizon, discount }: Objective): Float64Array {
+  const { episodeStart, step, next, lost, propensity } = episodes;
+  if (propensity) {
+    throw new InputError(
+      'NKYB estimates propensities from the state, and cannot use logged ones. Use the default method.',
+    );
+  }
+  for (let episode = 0; episode + 1 < episodeStart.length; episode++) {
+    const length = Math.min(episodeStart[episode + 1] - episodeStart[episode], horizon);
+    const last = episodeStart[episode] + length - 1;
+    if (step[last] === length - 1 && !lost?.[last] && (length === horizon || next[last] === END)) continue;
+    throw new InputError(
+      'NKYB weights whole returns, but some episodes skip a step or are cut off before the horizon. ' +
+        'Shorten the horizon to what every episode covers, or use the default method, which allows for censoring.',
+    );
+  }
+  return discountedReturns(episodes, discount, horizon);
 }
 
 /** For each pair: what the rule does in its state, beside what the log did. */

@@ -59,7 +59,7 @@ export async function steadyStateBound(
       const terms = [...law].filter(([, mass]) => Math.abs(mass) > 1e-14);
       const constraint = { terms: [...terms, [gainVariable, -1] as const], low: -reward / scale, high: Infinity };
       // A law that comes up again differs only by rounding.
-      const key = [slot, constraint.low, ...terms.flat()].map((part) => Math.round(1e12 * part)).join();
+      const key = [slot, coarse(constraint.low), ...terms.map(([next, mass]) => `${next}:${coarse(mass)}`)].join();
       constraints.set(key, constraint);
     }
     // Any h certifies the least of its differences, whatever the solver's own tolerances.
@@ -68,6 +68,10 @@ export async function steadyStateBound(
     gain = scale * solution[gainVariable];
     bias = bias.map((_, slot) => scale * solution[slot]);
   }
+}
+
+function coarse(value: number): number {
+  return Math.round(value / TOLERANCE);
 }
 
 function refusal(cause: string, remedy = USE_HORIZON): InputError {
