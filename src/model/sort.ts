@@ -42,10 +42,10 @@ const FEW_ITEMS = 24;
 
 /**
  * Sorts finite `values` from `from` up to `to`, and `items` along with them. It deals them into buckets of equal width
- * and sorts each in turn, which is several times faster than a sort with a comparator.
+ * and sorts each in turn, which is several times faster than a sort with a comparator. Up to `few` get an insertion sort.
  */
-export function sortByValue(values: Float64Array, items: Int32Array, from: number, to: number): void {
-  if (to - from <= FEW_ITEMS) return insertionSort(values, items, from, to);
+export function sortByValue(values: Float64Array, items: Int32Array, from: number, to: number, few = FEW_ITEMS): void {
+  if (to - from <= few) return insertionSort(values, items, from, to);
   let [least, greatest] = [Infinity, -Infinity];
   for (let i = from; i < to; i++) {
     if (values[i] < least) least = values[i];

@@ -105,7 +105,7 @@ export class BinaryBackup implements Backup {
 }
 
 function actionGroups({ table, pair, state, weight }: Rows, confounding: Required<Confounding>): ActionGroup[] {
-  const actions = Array.from(pair, (own, row) => {
+  const actions = [...pair].map((own, row) => {
     const { below, above } = transferLimits(table.propensity[own], confounding);
     return { propensity: table.propensity[own], weight: weight[row], below, above };
   });
