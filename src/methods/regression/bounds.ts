@@ -34,8 +34,9 @@ export async function regressionBound(fitted: Fitted, query: Query, isFresh: boo
   // Where little rests on missing data, noise can put the two sides' fits in the wrong order.
   const scores = (sign * (other.value - nominal.value) < 0 ? other : nominal).terms.slice();
   if (tilting.tilt !== NO_TILT) {
-    const { terms } = lossOf(nominal, tilting, query);
-    for (let episode = 0; episode < scores.length; episode++) scores[episode] += sign * terms[episode];
+    const { worst, plain } = lossOf(nominal, tilting, query);
+    for (let episode = 0; episode < scores.length; episode++)
+      scores[episode] += sign * (worst[episode] - plain[episode]);
   }
   const estimate = meanOver(log, scores);
   // Spread weight corrects the regressions only stratum by stratum. The rest of their error shows in no term.
@@ -91,8 +92,14 @@ interface Terms {
   readonly mean: number;
 }
 
-/** What the hidden factor adds to each episode's term. Its mean is at most 0. */
-function lossOf(nominal: Nominal, tilting: Tilting, question: Question): Terms {
+/** The terms with and without a hidden factor, and their mean difference. */
+interface Loss {
+  readonly worst: Float64Array;
+  readonly plain: Float64Array;
+  readonly mean: number;
+}
+
+function lossOf(nominal: Nominal, tilting: Tilting, question: Question): Loss {
   const weaker = LANDMARKS.filter((gamma) => gamma < question.gamma).map((gamma) =>
     tiltAt({ gamma, delta: question.delta }, 0),
   );
@@ -100,7 +107,7 @@ function lossOf(nominal: Nominal, tilting: Tilting, question: Question): Terms {
     [tilting.tilt, ...weaker].map((tilt) => lossAt(nominal, { ...tilting, tilt })),
     ({ mean }) => mean,
   )!;
-  // An estimate can stray past no loss, or past that of a model that holds its own. The bound itself cannot.
+  // An estimate can stray past no loss, a fresh one past the lasting, and that past Γ = ∞. A bound cannot.
   if (own.mean > 0) return lossAt(nominal, { ...tilting, tilt: NO_TILT });
   const outer = tilting.errors
     ? lossOf(nominal, { ...tilting, errors: undefined }, question)
@@ -108,9 +115,9 @@ function lossOf(nominal: Nominal, tilting: Tilting, question: Question): Terms {
   return own.mean < outer.mean && outer.mean < 0 ? outer : own;
 }
 
-function lossAt(nominal: Nominal, tilting: Tilting): Terms {
+function lossAt(nominal: Nominal, tilting: Tilting): Loss {
   const [worst, plain] = [termsAt(nominal, tilting), termsAt(nominal, { ...tilting, tilt: NO_TILT })];
-  return { terms: worst.terms.map((term, episode) => term - plain.terms[episode]), mean: worst.mean - plain.mean };
+  return { worst: worst.terms, plain: plain.terms, mean: worst.mean - plain.mean };
 }
 
 const knownTerms = perObject(({ terms }: Nominal) =>
