@@ -2,6 +2,8 @@
 export const LIMITS = {
   rows: 50_000_000,
   lineLength: 1_000_000,
+  /** The header is one of this many rows at the top. */
+  headerRows: 100,
   states: 1_000_000,
   actions: 10_000,
   policyStep: 100_000,

@@ -3,7 +3,8 @@ import { LogColumns } from './columns/log-columns.js';
 import { TotalRow } from './columns/overlooked.js';
 import { wideCollector, wideNames } from './columns/wide.js';
 import { type AssembledLog, assembleLog } from './episodes/assemble.js';
-import { type Collector, type Reading, readRecords, readRows } from './formats/read.js';
+import { readRecords, readRows } from './formats/read.js';
+import type { Reading } from './formats/sink.js';
 import type { LogOptions } from './options.js';
 
 export interface Log extends AssembledLog {
@@ -13,17 +14,15 @@ export interface Log extends AssembledLog {
 
 /** Reads a log with a row for each decision. `-` is standard input. */
 export async function readLog(file: string, options: LogOptions = {}): Promise<Log> {
-  const { collected, sha256 } = await readRows(file, logReading(options));
-  return { ...collected.finish(), sha256 };
+  return readRows(file, logReading(options));
 }
 
 /** As `readLog`, for data in memory: one object for each decision, with the columns as its keys. */
 export async function logFromRows(rows: Iterable<Record<string, unknown>>, options: LogOptions = {}): Promise<Log> {
-  const { collected, sha256 } = await readRecords(rows, logReading(options));
-  return { ...collected.finish(), sha256 };
+  return readRecords(rows, logReading(options));
 }
 
-function logReading(options: LogOptions): Reading<Collector & { finish(): AssembledLog }> {
+function logReading(options: LogOptions): Reading<AssembledLog> {
   return {
     options,
     expected: expectedNames(options).flatMap((name) => (options.wide ? wideNames(name) : name)),

@@ -3,12 +3,13 @@ import { basename } from 'node:path';
 
 import { InputError } from '../model/errors.js';
 import { type Choice, decisionRule, type NamedPolicy } from '../model/policy.js';
-import type { AssembledLog } from './episodes/assemble.js';
+import { ExpressionError } from './expression/syntax.js';
 import type { LogOptions } from './options.js';
 import { policyFromColumns } from './policies/columns.js';
 import { readPolicyFile } from './policies/file.js';
+import type { PolicyData } from './policies/matching.js';
 import { policyFromRule } from './policies/rule.js';
-import { isPolicyRule, parsePolicy } from './policies/source.js';
+import { isPolicyRule, parsePolicy, ruleError } from './policies/source.js';
 import { quoted } from './wording.js';
 
 export { isPolicyRule };
@@ -19,9 +20,6 @@ export interface ReadPolicy extends NamedPolicy {
   /** Of the file's bytes. A rule has none. */
   readonly sha256?: string;
 }
-
-/** A log, or a table, which has only labels. */
-export type PolicyData = AssembledLog | Pick<AssembledLog, 'labels'>;
 
 /** Reads a policy file, a rule such as `replace if state >= 10 else as logged`, `column NAME` or `uniform`. */
 export async function readPolicy(source: string, data: PolicyData, options: LogOptions = {}): Promise<ReadPolicy> {
@@ -38,7 +36,11 @@ export async function readPolicy(source: string, data: PolicyData, options: LogO
     const choices = labels.actions.map((_, action): Choice => [action, 1 / labels.actions.length]);
     return { name, rules: [decisionRule(labels.states.length, () => choices)], notes: [] };
   }
-  return { name, ...policyFromRule(policy, data, options), notes: [] };
+  try {
+    return { name, ...policyFromRule(policy, data, options), notes: [] };
+  } catch (error) {
+    throw error instanceof ExpressionError ? ruleError(source, error.message) : error;
+  }
 }
 
 function neitherFileNorRule(word: string, actions: readonly string[]): InputError {

@@ -10,7 +10,8 @@ import { accountFor, accountForLeftOut, type Accounting } from './episodes/accou
 import { actedSteps, type LogLabels } from './episodes/labels.js';
 import { Panel } from './episodes/panel.js';
 import type { Header } from './formats/header.js';
-import { type Collector, readRows } from './formats/read.js';
+import { readRows } from './formats/read.js';
+import type { Collector } from './formats/sink.js';
 import { readInitial, readWeight } from './initial.js';
 import { flagOf, type LogOptions } from './options.js';
 
@@ -46,17 +47,16 @@ export async function readTable(file: string, initialFile: string, given: LogOpt
   const options: LogOptions = { ...given, fit: 'tables' };
   const misplaced = FOR_LOGS_ONLY.find((name) => [options[name]].flat().some(Boolean));
   if (misplaced) throw new InputError(`${flagOf(misplaced)} needs the rows of a log. Leave it out with --table.`);
-  const { collected, sha256 } = await readRows(file, {
+  const { decisions, counts, sha256 } = await readRows(file, {
     options,
     expected: expectedNames(options),
     start: (header) => collectTable(header, options),
   });
-  const { decisions } = collected;
   const { header } = decisions;
   if (decisions.marks.length === 0) throw header.error('every weight is 0. Give counts or probabilities.');
   const panel = new Panel(decisions);
   const { states, actions } = panel;
-  const weights = panel.track({ values: collected.weights.view() });
+  const weights = panel.track({ values: counts });
   panel.reward.forEach((reward, row) => {
     if (!Number.isNaN(reward) || panel.marks[row] & LEFT_OUT) return;
     if (!options.dropMissing) throw panel.lines.error(missingValue(decisions.reward.field, 'reward'), row);
@@ -95,10 +95,7 @@ export async function readTable(file: string, initialFile: string, given: LogOpt
   };
 }
 
-function collectTable(
-  header: Header,
-  options: LogOptions,
-): Collector & { decisions: Decisions; weights: Growable<Float64Array> } {
+function collectTable(header: Header, options: LogOptions): Collector<{ decisions: Decisions; counts: Float64Array }> {
   const decisions = new Decisions(header, options, () => 'none');
   const field = fieldOf(header, options, 'weight') ?? refuseAbsent(header, 'weight');
   if (!decisions.hasNext && !decisions.terminal) throw header.noSuchColumn('next_state', 'Name it with --next-state.');
@@ -110,8 +107,7 @@ function collectTable(
   }
   const weights = new Growable(Float64Array);
   return {
-    decisions,
-    weights,
+    finish: () => ({ decisions, counts: weights.view() }),
     add(cells, line) {
       const leftOut = decisions.screen(cells);
       const weight = leftOut ? NaN : readWeight(field, cells);

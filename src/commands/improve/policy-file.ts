@@ -1,6 +1,5 @@
 import type { LogLabels } from '../../input/episodes/labels.js';
-import { timeColumnName } from '../../input/policies/entries.js';
-import { ANY, literal, ownColumnName } from '../../input/policies/matching.js';
+import { ANY, literal, ownColumnName, timeColumnName } from '../../input/policies/matching.js';
 import { AS_LOGGED, type Choice, choicesAt, type DecisionRule, type Policy } from '../../model/policy.js';
 import { toCsv } from '../../report/csv.js';
 

@@ -1,5 +1,4 @@
-import type { Row } from '../formats/batch.js';
-import type { Header } from '../formats/header.js';
+import type { Header, Row } from '../formats/header.js';
 import { LIMITS } from '../limits.js';
 import type { LogOptions } from '../options.js';
 import { asTruth, RowError } from '../values/value.js';

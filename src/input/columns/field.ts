@@ -1,8 +1,7 @@
 import { InputError } from '../../model/errors.js';
 import { compile } from '../expression/compile.js';
 import { ExpressionError, parseExpression } from '../expression/syntax.js';
-import type { Row } from '../formats/batch.js';
-import type { Header } from '../formats/header.js';
+import type { Header, Row } from '../formats/header.js';
 import { flagOf, type LogOptions } from '../options.js';
 import { readFlag, RowError, type Value, within } from '../values/value.js';
 import { quoted } from '../wording.js';

@@ -1,5 +1,5 @@
 import { Numbering } from '../../model/numbering.js';
-import type { Row } from '../formats/batch.js';
+import type { Row } from '../formats/header.js';
 import { smallInteger, trimmed } from '../values/text.js';
 import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';

@@ -1,5 +1,4 @@
-import type { Row } from '../formats/batch.js';
-import { type Header, looseName } from '../formats/header.js';
+import { type Header, looseName, type Row } from '../formats/header.js';
 import { flagOf, type OptionName } from '../options.js';
 import { quoted } from '../wording.js';
 import type { Decisions } from './decisions.js';

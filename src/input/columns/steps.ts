@@ -1,5 +1,5 @@
 import type { InputError } from '../../model/errors.js';
-import type { Row } from '../formats/batch.js';
+import type { Row } from '../formats/header.js';
 import { type LogOptions, logOptionsSchema } from '../options.js';
 import { type DateOrder, type DateReadings, isCompactDate, monthDotYear, readDate } from '../values/dates.js';
 import { remembering, smallInteger, trimmed } from '../values/text.js';

@@ -1,4 +1,4 @@
-import type { Row } from '../formats/batch.js';
+import type { Row } from '../formats/header.js';
 import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
 import type { Binning } from './bins.js';

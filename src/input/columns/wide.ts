@@ -1,5 +1,4 @@
-import type { Row } from '../formats/batch.js';
-import { Header } from '../formats/header.js';
+import { Header, type Row } from '../formats/header.js';
 import type { LogOptions } from '../options.js';
 import { folded } from '../values/text.js';
 import { quoted } from '../wording.js';

@@ -2,67 +2,86 @@ import { createRequire } from 'node:module';
 import type { ParseResult } from 'papaparse';
 
 import { LIMITS } from '../limits.js';
-import { type Batch, faultIn, type Request, type Row } from './batch.js';
+import { trimmed } from '../values/text.js';
+import { RowError } from '../values/value.js';
+import { counted } from '../wording.js';
 import { readLines } from './file.js';
-import { findHeader, HEADER_SEARCH_ROWS } from './header.js';
+import { dataTest, findHeader } from './grid.js';
+import type { Row } from './header.js';
+import type { RowSink } from './sink.js';
 
 const require = createRequire(import.meta.url);
 // Importing it would first scan its source for exports, which takes six times as long as loading it.
 export const Papa = require('papaparse') as typeof import('papaparse');
 const SEPARATORS = [',', ';', '\t', '|'];
+const PREVIEW_ROWS = 1000;
 const BAD_QUOTE = 'a quote is not closed where its cell ends. Close it, and write a quote inside quotes as "".';
 
-export async function* csvBatches(bytes: AsyncIterable<Buffer>, request: Request): AsyncGenerator<Batch> {
+export async function readCsv(file: string, sink: RowSink): Promise<void> {
   let separator = '';
-  let names: Row | undefined;
-  let line = 1;
+  let add: ((row: Row) => void) | undefined;
+  /** A row whose quotes are still open at the end of a block. */
   let unfinished = '';
-  for await (const block of readLines(bytes, request, () => line + countOf('\n', unfinished))) {
+  for await (const block of readLines(file, sink)) {
     const text = unfinished + block;
     if (!/\S/.test(text)) {
-      line += countOf('\n', text);
+      sink.line += countOf('\n', text);
       continue;
     }
-    const first = line;
-    if (names && !text.includes('"')) {
-      const rows = splitUnquoted(
-        text,
-        separator,
-        names.map((name, at) => name !== '' && !request.used.has(at)),
-      );
-      line += rows.length;
-      yield { rows, lineOf: (index) => first + index };
+    if (add && !text.includes('"')) {
+      const { names, used } = sink.header!;
+      const unused = names.map((name, at) => name !== '' && !used.has(at));
+      for (const row of splitUnquoted(text, separator, unused)) {
+        sink.line++;
+        add(row);
+      }
       continue;
     }
-    if (!names) separator = chooseSeparator(text, request);
+    if (!add) separator = chooseSeparator(text, sink);
     // Papaparse's fast mode is in fact slower than its scanning.
     const parser = new Papa.Parser({ delimiter: separator, newline: '\n', fastMode: false });
     const { data: rows, errors, meta } = parser.parse(text, 0, true) as ParseResult<string[]>;
-    unfinished = text.slice(meta.cursor);
-    const starts = countOf('\n', text) === rows.length ? undefined : startLines(rows, first);
-    const lineOf = (index: number): number => (starts ? starts[index] : first + index);
-    if (errors.length > 0) throw faultIn(request, BAD_QUOTE, lineOf(errors[0].row ?? 0));
-    const swallowing = starts ? rows.findIndex((row) => swallowsRows(row, separator)) : -1;
-    if (swallowing >= 0) throw faultIn(request, BAD_QUOTE, lineOf(swallowing));
-    line = lineOf(rows.length);
-    if (unfinished.length > LIMITS.lineLength) throw faultIn(request, BAD_QUOTE, line);
-    if (names) {
-      yield { rows, lineOf };
-      continue;
+    if (errors.length > 0) throw sink.error(BAD_QUOTE, sink.line + 1 + countOf('\n', text.slice(0, errors[0].index)));
+    const spansLines = countOf('\n', text) > rows.length;
+    const header = add ? -1 : findHeader(rows, sink).index;
+    for (let at = 0; at < rows.length; at++) {
+      sink.line++;
+      if (spansLines && swallowsRows(rows[at], separator)) throw new RowError(BAD_QUOTE);
+      if (at === header) add = startRows(rows.slice(at), separator, text, sink);
+      else add?.(rows[at]);
+      if (spansLines) sink.line += countOf('\n', rows[at].join());
     }
-    const { index: header } = findHeader(rows, request.wanted);
-    if (header < 0) continue;
-    const below = rows.slice(header + 1);
-    // With commas, a further cell in every row is more likely half of a number, unless the first is quoted as R does.
-    const mayBeFromR = separator !== ',' || /\n"\d+",/.test(text);
-    names = mayBeFromR && haveRowNames(below, rows[header].length) ? ['', ...rows[header]] : rows[header];
-    yield { names, separator, rows: below, lineOf: (index) => lineOf(header + 1 + index) };
+    unfinished = text.slice(meta.cursor);
+    if (unfinished.length > LIMITS.lineLength) break;
   }
-  if (unfinished !== '') throw faultIn(request, BAD_QUOTE, line);
+  if (unfinished !== '') throw sink.error(BAD_QUOTE, sink.line + 1);
+}
+
+/** Takes the header, and gives the means to add each row below it. */
+function startRows([top, ...below]: string[][], separator: string, text: string, sink: RowSink): (row: Row) => void {
+  // With commas, a further cell in every row is more likely half of a number, unless the first is quoted as R does.
+  const fromR = (separator !== ',' || /\n"\d+",/.test(text)) && haveRowNames(below, top.length);
+  const header = sink.start(fromR ? ['', ...top] : top, separator);
+  const { names, notation, used } = header;
+  notation.decimalMark.preview(below.slice(0, PREVIEW_ROWS).flatMap((row) => row.filter((_, at) => used.has(at))));
+  const isData = dataTest(header);
+  const namedWidth = names.findLastIndex((name) => name !== '') + 1;
+  /** That of the first row of data, which may differ from the header's by a trailing separator. */
+  let width: number | undefined;
+  return (row) => {
+    if (!isData(row)) return;
+    width ??= row.length;
+    const isLong = row.length > names.length && (row.length !== width || row.slice(names.length).some(trimmed));
+    if (row.length >= namedWidth && !isLong) return sink.add(row);
+    const remedy = isLong
+      ? 'Put quotes around any value that holds the separator, such as a decimal comma, and name every column.'
+      : 'Complete the row, or remove it if it is a note or was cut short.';
+    throw new RowError(`${counted(row.length, 'cell')} where the header has ${names.length}. ${remedy}`);
+  };
 }
 
 /**
- * What papaparse makes of lines with no quotes, in a third of the time: small whole numbers never become text, and a
+ * What papaparse makes of lines with no quotes, in a third of the time, which is a tenth of a whole command: small whole numbers never become text, and a
  * cell in an `unused` column is cut to its first character, which shows whether the row is blank.
  */
 export function splitUnquoted(text: string, separator: string, unused: readonly boolean[]): Row[] {
@@ -92,10 +111,10 @@ export function splitUnquoted(text: string, separator: string, unused: readonly 
 }
 
 /** The one that reveals the wanted columns. Counting separators is misled by titles and decimal commas. */
-function chooseSeparator(text: string, { wanted }: Request): string {
+function chooseSeparator(text: string, sink: RowSink): string {
   const scores = SEPARATORS.map((delimiter) => {
-    const { data } = Papa.parse<string[]>(text, { delimiter, newline: '\n', preview: HEADER_SEARCH_ROWS });
-    return findHeader(data, wanted).score;
+    const { data } = Papa.parse<string[]>(text, { delimiter, newline: '\n', preview: LIMITS.headerRows });
+    return findHeader(data, sink).score;
   });
   return SEPARATORS[scores.indexOf(Math.max(...scores))];
 }
@@ -105,12 +124,6 @@ function haveRowNames(rows: readonly string[][], width: number): boolean {
   const full = rows.filter((row) => row.length > 1);
   const named = full.every((row) => row.length === width + 1) && full.some((row) => row[width].trim() !== '');
   return named && new Set(full.map((row) => row[0]).filter((name) => /^\d+$/.test(name))).size === full.length;
-}
-
-function startLines(rows: readonly string[][], first: number): number[] {
-  const starts = [first];
-  for (const row of rows) starts.push(row.reduce((line, cell) => line + countOf('\n', cell), starts.at(-1)! + 1));
-  return starts;
 }
 
 /** Two stray quotes in one column make a valid cell of all between them: the rest of a row, and the start of another. */

@@ -6,8 +6,7 @@ import { createGunzip } from 'node:zlib';
 import { InputError } from '../../model/errors.js';
 import { LIMITS } from '../limits.js';
 import { grouped, quoted } from '../wording.js';
-import { faultIn, type Request, requireFewRows } from './batch.js';
-import { HEADER_SEARCH_ROWS } from './header.js';
+import type { RowSink } from './sink.js';
 
 /** Few enough rows that they are garbage before the collector has to copy them. */
 const PIECE_BYTES = 1 << 16;
@@ -22,8 +21,12 @@ const FILE_FAULTS: Record<string, string> = {
   Z_DATA_ERROR: 'the gzip data is damaged. Copy or compress the file again.',
 };
 
+export function fileName(file: string): string {
+  return file === '-' ? 'standard input' : file;
+}
+
 /** A file's content, unzipped if it is gzip. `hash` receives the bytes as they are stored. */
-export async function* readBytes(file: string, name: string, hash: Hash): AsyncGenerator<Buffer> {
+async function* readBytes(file: string, hash: Hash): AsyncGenerator<Buffer> {
   const stream = file === '-' ? process.stdin : createReadStream(file, { highWaterMark: 16 * PIECE_BYTES });
   try {
     const chunks = stream[Symbol.asyncIterator]() as AsyncIterator<Buffer, undefined>;
@@ -39,18 +42,19 @@ export async function* readBytes(file: string, name: string, hash: Hash): AsyncG
     yield* zipped ? pipeline(stored, createGunzip({ chunkSize: 4 * PIECE_BYTES }), () => {}) : stored();
   } catch (error) {
     const fault = FILE_FAULTS[(error as NodeJS.ErrnoException).code ?? ''];
-    throw fault ? new InputError(`${name}: ${fault}`) : error;
+    throw fault ? new InputError(`${fileName(file)}: ${fault}`) : error;
   } finally {
     stream.destroy();
   }
 }
 
-export async function wholeFile(bytes: AsyncIterable<Buffer>, name: string, limit: number): Promise<Buffer> {
+export async function wholeFile(file: string, hash: Hash, limit: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of bytes) {
+  for await (const chunk of readBytes(file, hash)) {
     size += chunk.length;
-    if (size > limit) throw new InputError(`${name}: the limit for this format is ${limit / 1e6} MB. Save it as CSV.`);
+    if (size > limit)
+      throw new InputError(`${fileName(file)}: the limit for this format is ${limit / 1e6} MB. Save it as CSV.`);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -58,16 +62,12 @@ export async function wholeFile(bytes: AsyncIterable<Buffer>, name: string, limi
 
 /**
  * Text in blocks of whole lines, each ended by `\n` whatever the file uses. The first block is long enough to hold
- * the header. `nextLine` gives the number of the first line not yet taken, which the caller counts anyway.
+ * the header. The caller counts the lines in `sink.line`.
  */
-export async function* readLines(
-  bytes: AsyncIterable<Buffer>,
-  request: Request,
-  nextLine: () => number,
-): AsyncGenerator<string> {
+export async function* readLines(file: string, sink: RowSink): AsyncGenerator<string> {
   let pending = '';
   let least = FIRST_BLOCK_LENGTH;
-  for await (const piece of decoded(bytes, request, nextLine)) {
+  for await (const piece of decoded(file, sink)) {
     pending += piece;
     if (pending.length < least) continue;
     // A final \r may be half of \r\n, so it waits.
@@ -76,9 +76,9 @@ export async function* readLines(
     const end = text.lastIndexOf('\n') + 1;
     if ((end > 0 ? text.indexOf('\n') : text.length) > LIMITS.lineLength) {
       const message = `the line is longer than the limit of ${grouped(LIMITS.lineLength)} characters. Give each row a line of its own.`;
-      throw faultIn(request, message, nextLine());
+      throw sink.error(message, sink.line + 1);
     }
-    requireFewRows(nextLine() - HEADER_SEARCH_ROWS, request);
+    sink.requireFewRows(sink.line - LIMITS.headerRows);
     pending = text.slice(end) + held;
     if (end === 0) continue;
     least = 0;
@@ -87,12 +87,8 @@ export async function* readLines(
   if (pending !== '') yield unixLines(`${pending}\n`);
 }
 
-async function* decoded(
-  bytes: AsyncIterable<Buffer>,
-  request: Request,
-  nextLine: () => number,
-): AsyncGenerator<string> {
-  const { encoding = 'utf-8', borrowed } = request.options;
+async function* decoded(file: string, sink: RowSink): AsyncGenerator<string> {
+  const { encoding = 'utf-8', borrowed } = sink.options;
   // The lighter build lacks only East Asian encodings, and no byte-order mark names one.
   const { getBOMEncoding, normalizeEncoding, TextDecoder } = await (encoding === 'utf-8'
     ? import('@exodus/bytes/encoding-lite.js')
@@ -104,7 +100,7 @@ async function* decoded(
   }
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   try {
-    for await (const chunk of bytes) {
+    for await (const chunk of readBytes(file, sink.hash)) {
       decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? encoding, { fatal: true });
       for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
         yield decoder.decode(chunk.subarray(at, at + PIECE_BYTES), { stream: true });
@@ -116,7 +112,7 @@ async function* decoded(
     const remedy = borrowed
       ? 'Save it as UTF-8 ("CSV UTF-8" in Excel).'
       : 'Name its encoding with --encoding (Excel writes windows-1252), or its format with --format if it is xlsx or Parquet.';
-    throw faultIn(request, `at or after line ${nextLine()}, this is not ${decoder?.encoding} text. ${remedy}`);
+    throw sink.error(`at or after line ${sink.line + 1}, this is not ${decoder?.encoding} text. ${remedy}`);
   }
 }
 

@@ -1,26 +1,21 @@
-import type { InputError } from '../../model/errors.js';
+import { InputError } from '../../model/errors.js';
 import type { Notation } from '../values/notation.js';
-import { folded, trimmed } from '../values/text.js';
+import { folded } from '../values/text.js';
 import { didYouMean, listed, quoted } from '../wording.js';
-import { faultIn, type Row } from './batch.js';
 
-export const HEADER_SEARCH_ROWS = 100;
+/**
+ * For each column, text as the file spells it, or a number where no spelling is lost. `Notation` reads either. A column
+ * that is not in use may hold anything.
+ */
+export type Row = readonly (string | number)[];
 
 /** Ignores what separates words too, so that "Next State" and "nextState" are both `next_state`. */
 export function looseName(name: string): string {
   return folded(name).replace(/[\s_-]/g, '');
 }
 
-/** The first of the rows that name the most wanted columns or, if none names any, the first of the fullest. */
-export function findHeader(rows: readonly Row[], wanted: ReadonlySet<string>): { index: number; score: number } {
-  let best = { index: -1, score: 0 };
-  rows.slice(0, HEADER_SEARCH_ROWS).forEach((row, index) => {
-    const names = new Set(row.map((text) => looseName(trimmed(text))).filter((name) => name !== ''));
-    const matches = [...names].filter((name) => wanted.has(name)).length;
-    const score = matches > 0 ? matches : names.size / (names.size + 1);
-    if (score > best.score) best = { index, score };
-  });
-  return best;
+export function fileError({ file, unit }: Pick<Header, 'file' | 'unit'>, message: string, line?: number): InputError {
+  return new InputError(`${file}${line === undefined ? '' : `, ${unit} ${line}`}: ${message}`);
 }
 
 /** A file's column names, and the means to blame one of its lines. */
@@ -58,7 +53,7 @@ export class Header {
   }
 
   error(message: string, line?: number): InputError {
-    return faultIn({ name: this.file, unit: this.unit }, message, line);
+    return fileError(this, message, line);
   }
 
   private matching(name: string, key: (text: string) => string): number {

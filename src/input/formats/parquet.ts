@@ -1,28 +1,19 @@
 import { isUtf8 } from 'node:buffer';
-import type { Hash } from 'node:crypto';
 import { readdir } from 'node:fs/promises';
-import { unescape } from 'node:querystring';
 import { join } from 'node:path';
-import { type ColumnData, parquetMetadata, parquetRead, parquetSchema, type SchemaTree } from 'hyparquet';
+import { unescape } from 'node:querystring';
+import { type FileMetaData, parquetMetadata, parquetScan, parquetSchema, type SchemaTree } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 
 import { InputError } from '../../model/errors.js';
 import { LIMITS } from '../limits.js';
+import { isRecord, rowValue, shortestFloat32 } from '../values/typed.js';
+import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
-import {
-  type Batch,
-  faultIn,
-  isRecord,
-  type Request,
-  requireFewRows,
-  type Row,
-  rowValue,
-  shortestFloat32,
-} from './batch.js';
-import { readBytes, wholeFile } from './file.js';
+import { fileName, wholeFile } from './file.js';
 import { looseName } from './header.js';
+import type { RowSink } from './sink.js';
 
-const BATCH_ROWS = 2000;
 /** A row group may hold millions of rows, which decoded together would take gigabytes. */
 const STRETCH_ROWS = 100_000;
 const DIGITS_OF_UNIT = { MILLIS: 3, MICROS: 6, NANOS: 9 };
@@ -33,39 +24,29 @@ const parsers = {
 };
 
 /** One file, or a folder of them whose subfolders, such as `site=3`, give further columns. */
-export async function* parquetBatches(path: string, request: Request, hash: Hash): AsyncGenerator<Batch> {
+export async function readParquet(path: string, sink: RowSink): Promise<void> {
   const parts = await partsOf(path);
-  let names: string[] | undefined;
-  let count = 0;
   for (const part of parts) {
-    const [file, name] = [path, request.name].map((whole) => (part ? join(whole, part) : whole));
-    const content = await wholeFile(readBytes(file, name, hash.update(part)), name, LIMITS.parquetBytes);
-    const keys = [...part.matchAll(/([^/\\=]+)=([^/\\]*)[/\\]/g)].map((match) =>
-      match.slice(1).map((text) => unescape(text)),
-    );
-    const constants = new Map(keys.map(([key, value]) => [key, value === '__HIVE_DEFAULT_PARTITION__' ? '' : value]));
+    const partPath = part ? join(path, part) : path;
+    const fault = (message: string): InputError => new InputError(`${fileName(partPath)}: ${message}`);
+    const content = await wholeFile(partPath, sink.hash.update(part), LIMITS.parquetBytes);
+    const file = content.buffer.slice(content.byteOffset, content.byteOffset + content.length) as ArrayBuffer;
+    const constants = folderValues(part);
     try {
-      const table = new ParquetTable(content);
-      requireFewRows(count + Number(table.metadata.num_rows), request);
-      if (!names) {
-        names = [...table.names, ...[...constants.keys()].filter((key) => !table.columns.has(key))];
-        if (parts.length > 1) requireOrder(names, request);
-        yield { names, rows: [], lineOf: () => 0 };
-      }
-      const used = [...request.used].map((column): [number, string] => [column, names![column]]);
-      const absent = used.find(([, column]) => !table.columns.has(column) && !constants.has(column));
-      if (absent) throw new InputError(`${name}: it lacks the column ${quoted(absent[1])}, which the first file has.`);
-      const late = table.names.find((key) => !names!.includes(key) && request.wanted.has(looseName(key)));
-      if (late) throw new InputError(`${name}: it has the column ${quoted(late)}, which the first file lacks.`);
-      const blank = names.slice(0, Math.max(0, ...request.used) + 1).map((column) => constants.get(column) ?? '');
-      for await (const rows of table.rows(used, blank)) {
-        const first = count + 1;
-        count += rows.length;
-        yield { rows, lineOf: (index) => first + index };
-      }
+      const metadata = withExactDecimals(parquetMetadata(file));
+      sink.requireFewRows(sink.line + Number(metadata.num_rows));
+      const own = parquetSchema(metadata).children.map(({ element }) => element.name);
+      const columns = [...new Set([...own, ...constants.keys()])];
+      if (!sink.header && parts.length > 1) requireOrder(columns, sink);
+      if (!sink.header) sink.start(columns);
+      const absent = sink.usedColumns.find(({ name }) => !columns.includes(name));
+      if (absent) throw fault(`it lacks the column ${quoted(absent.name)}, which the first file has.`);
+      const late = own.find((name) => sink.wouldOverlook(name));
+      if (late) throw fault(`it has the column ${quoted(late)}, which the first file lacks.`);
+      await addRows(file, metadata, constants, sink);
     } catch (error) {
-      if (error instanceof InputError) throw error;
-      throw new InputError(`${name}: cannot be read as Parquet (${(error as Error).message}). Export it again.`);
+      if (error instanceof InputError || error instanceof RowError) throw error;
+      throw fault(`cannot be read as Parquet (${(error as Error).message}). Export it again.`);
     }
   }
 }
@@ -78,67 +59,54 @@ async function partsOf(path: string): Promise<string[]> {
   return entries?.filter(isData).sort(new Intl.Collator('en', { numeric: true }).compare) ?? [''];
 }
 
-function requireOrder(names: readonly string[], request: Request): void {
-  if (request.options.step !== undefined || names.some((name) => looseName(name) === 'step')) return;
-  throw faultIn(
-    request,
+function folderValues(part: string): Map<string, string> {
+  const pairs = [...part.replaceAll('__HIVE_DEFAULT_PARTITION__', '').matchAll(/([^/\\=]+)=([^/\\]*)[/\\]/g)];
+  return new Map(pairs.map(([, name, value]) => [unescape(name), unescape(value)]));
+}
+
+function requireOrder(names: readonly string[], sink: RowSink): void {
+  if (sink.options.step !== undefined || names.some((name) => looseName(name) === 'step')) return;
+  throw sink.error(
     'splitting a table into files loses the order of its rows. Name the column that orders an episode with --step, or give --step "" if no episode is split.',
   );
 }
 
-class ParquetTable {
-  readonly names: readonly string[];
-  readonly columns: ReadonlyMap<string, SchemaTree>;
-  private readonly file: ArrayBuffer;
-  readonly metadata: ReturnType<typeof parquetMetadata>;
-
-  constructor(content: Buffer) {
-    this.file = content.buffer.slice(content.byteOffset, content.byteOffset + content.length) as ArrayBuffer;
-    this.metadata = parquetMetadata(this.file);
-    for (const element of this.metadata.schema) {
-      if (element.converted_type !== 'DECIMAL') continue;
-      // Hyparquet would round these to doubles. Without the mark it leaves them to `exactLeaf`.
-      element.logical_type = { type: 'DECIMAL', scale: element.scale ?? 0, precision: element.precision ?? 0 };
-      delete element.converted_type;
-    }
-    const trees = parquetSchema(this.metadata).children;
-    this.names = trees.map(({ element }) => element.name);
-    this.columns = new Map(trees.map((tree) => [tree.element.name, tree]));
+/** Hyparquet would round decimals to doubles. Without their older mark it leaves them to `exactLeaf`. */
+function withExactDecimals(metadata: FileMetaData): FileMetaData {
+  for (const element of metadata.schema) {
+    if (element.converted_type !== 'DECIMAL') continue;
+    element.logical_type = { type: 'DECIMAL', scale: element.scale ?? 0, precision: element.precision ?? 0 };
+    delete element.converted_type;
   }
+  return metadata;
+}
 
-  /** Copies of `blank`, with those of the `used` columns that this file has filled in. */
-  async *rows(used: readonly [number, string][], blank: Row): AsyncGenerator<Row[]> {
-    const { file, metadata } = this;
-    const places = new Map(used.filter(([, name]) => this.columns.has(name)).map(([column, name]) => [name, column]));
-    const columns = [...places.keys()];
-    // A nested column can only be decoded a whole row group at a time.
-    const flat = columns.every((name) => this.columns.get(name)!.children.length === 0);
-    for (const [rowStart, rowEnd] of this.stretches(flat ? STRETCH_ROWS : Infinity)) {
-      const pieces: ColumnData[] = [];
-      const onChunk = (piece: ColumnData): void => void pieces.push(piece);
-      await parquetRead({ file, metadata, compressors, parsers, utf8: false, columns, rowStart, rowEnd, onChunk });
-      for (let from = rowStart; from < rowEnd; from += BATCH_ROWS) {
-        const to = Math.min(from + BATCH_ROWS, rowEnd);
-        const rows = Array.from({ length: to - from }, () => blank.slice());
-        for (const { columnName, columnData, rowStart: start, rowEnd: end } of pieces) {
-          const [column, tree] = [places.get(columnName)!, this.columns.get(columnName)!];
-          const isExact = /^(INT|DOUBLE)/.test(tree.element.type ?? '') && !tree.element.logical_type;
-          for (let row = Math.max(from, start); row < Math.min(to, end); row++) {
-            const value: unknown = columnData[row - start];
-            rows[row - from][column] = rowValue(isExact ? value : exact(value, tree));
-          }
-        }
-        yield rows;
+async function addRows(
+  file: ArrayBuffer,
+  metadata: FileMetaData,
+  constants: Map<string, string>,
+  sink: RowSink,
+): Promise<void> {
+  const scan = await parquetScan({ file, metadata, compressors, parsers, utf8: false });
+  const trees = new Map(parquetSchema(metadata).children.map((tree) => [tree.element.name, tree]));
+  const stored = sink.usedColumns.flatMap(({ name, column }) =>
+    trees.has(name) ? { name, column, tree: trees.get(name)! } : [],
+  );
+  const blank: (string | number)[] = [];
+  for (const { name, column } of sink.usedColumns) blank[column] = constants.get(name) ?? '';
+  // A nested column can only be decoded a whole row group at a time.
+  const stretch = stored.some(({ tree }) => tree.children.length > 0) ? Infinity : STRETCH_ROWS;
+  for (const group of scan.ranges) {
+    for (let rowStart = group.rowStart; rowStart < group.rowEnd; rowStart += stretch) {
+      const rowEnd = Math.min(rowStart + stretch, group.rowEnd);
+      const values = await Promise.all(stored.map(({ name }) => scan.readColumn({ column: name, rowStart, rowEnd })));
+      for (let index = 0; index < rowEnd - rowStart; index++) {
+        sink.line++;
+        const row = blank.slice();
+        for (let at = 0; at < stored.length; at++)
+          row[stored[at].column] = rowValue(exact(values[at][index], stored[at].tree));
+        sink.add(row);
       }
-    }
-  }
-
-  private *stretches(most: number): Generator<[from: number, to: number]> {
-    let end = 0;
-    for (const group of this.metadata.row_groups) {
-      const start = end;
-      end += Number(group.num_rows);
-      for (let from = start; from < end; from += most) yield [from, Math.min(from + most, end)];
     }
   }
 }

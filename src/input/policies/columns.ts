@@ -4,16 +4,15 @@ import { type Choice, decisionRule, type Policy } from '../../model/policy.js';
 import type { Measured } from '../columns/measure.js';
 import type { AssembledLog } from '../episodes/assemble.js';
 import { valuesByState } from '../episodes/covariates.js';
-import type { PolicyData } from '../policy.js';
 import { folded } from '../values/text.js';
 import { flagOfText } from '../values/value.js';
 import { listed, quoted } from '../wording.js';
-import { findAction, unknownAction } from './matching.js';
+import { MOST_ROUNDING } from './entries.js';
+import { findAction, type PolicyData, unknownAction } from './matching.js';
 import { type Columns, ruleError } from './source.js';
 
 /** Allows for probabilities that were saved with two decimals. */
 const ROUNDING = 0.005;
-const MOST_ROUNDING = 0.03;
 /** A name that speaks of no action, or of acting. `p_control` and `p_wait` may well be the chance of a no. */
 const CHANCE_OF_YES =
   /^(p|pr|pi|prob|proba|probability|score|policy|model)?[_. -]?(treat(ed|ment)?|trt|yes|true|new|target|policy|model|score|prob|hat|pred)?$/;

@@ -3,58 +3,53 @@ import { group } from 'd3-array';
 
 import { perObject } from '../../model/memo.js';
 import { AS_LOGGED } from '../../model/policy.js';
-import type { Component } from '../episodes/labels.js';
-import type { Row } from '../formats/batch.js';
-import type { Header } from '../formats/header.js';
+import type { AssembledLog } from '../episodes/assemble.js';
+import type { Component, LogLabels } from '../episodes/labels.js';
+import type { Header, Row } from '../formats/header.js';
 import { canonicalLabel, folded, trimmed, withDecimalPoint } from '../values/text.js';
 import { RowError } from '../values/value.js';
 import { didYouMean, listed, nearest, quoted } from '../wording.js';
 
+/** A log, or a table, which has only labels. */
+export type PolicyData = AssembledLog | Pick<AssembledLog, 'labels'>;
+
 /** In place of a level: `*`. */
 export const ANY = -1;
 /** In place of a level: a label that the log does not have. */
-export const UNSEEN = -2;
+const UNSEEN = -2;
 
 /** The apostrophe that keeps a label from being a formula in a spreadsheet, or from being the wildcard. */
 const GUARDED = /^'+([=+\-@]|\*$)/;
 
-/** Finds the labels of a log as a policy spells them. */
-class Lookup {
-  private readonly exact: Map<string, number>;
-  private loose: Map<string, number> | undefined;
-
-  constructor(private readonly labels: readonly string[]) {
-    this.exact = new Map(labels.map((label, level) => [label, level]));
-  }
-
-  /** A level, `ANY` or `UNSEEN`. */
-  find(raw: string): number {
+/** Finds the level of a label as a policy spells it, or `ANY` or `UNSEEN`. */
+const levelFinder = perObject((labels: readonly string[]) => {
+  const exact = new Map(labels.map((label, level) => [label, level]));
+  let loose: Map<string, number> | undefined;
+  return (raw: string): number => {
     const text = canonicalLabel(raw);
     if (text === '*') return ANY;
-    const spellings = GUARDED.test(text) ? [text.slice(1), text] : [text];
-    for (const spelling of spellings) if (this.exact.has(spelling)) return this.exact.get(spelling)!;
-    this.loose ??= new Map(this.labels.map((label, level) => [looseLabel(label), level]));
-    for (const spelling of spellings.map(looseLabel)) if (this.loose.has(spelling)) return this.loose.get(spelling)!;
-    return UNSEEN;
-  }
-}
+    const bare = GUARDED.test(text) ? text.slice(1) : text;
+    const level = exact.get(bare) ?? exact.get(text);
+    if (level !== undefined) return level;
+    loose ??= new Map(labels.map((label, at) => [looseLabel(label), at]));
+    return loose.get(looseLabel(bare)) ?? loose.get(looseLabel(text)) ?? UNSEEN;
+  };
+});
 
 function looseLabel(label: string): string {
   return folded(canonicalLabel(withDecimalPoint(label)));
 }
 
-/** The text that `Lookup` reads as this label and not as the wildcard. `toCsv` guards formulas itself. */
+/** The text that is read as this label and not as the wildcard. `toCsv` guards formulas itself. */
 export function literal(label: string): string {
   return /^'*\*$/.test(label) ? `'${label}` : label;
 }
-
-const lookupOf = perObject((labels: readonly string[]) => new Lookup(labels));
 
 /** An action as a rule or a column spells it. Unless quoted, `*` and `as logged` are `AS_LOGGED`. */
 export function findAction(text: string, actions: readonly string[]): number | undefined {
   const unquoted = /^(["'])(.*)\1$/s.exec(text)?.[2];
   if (unquoted === undefined && /^as\s+logged$/i.test(text)) return AS_LOGGED;
-  const action = lookupOf(actions).find(unquoted === undefined ? text : literal(unquoted));
+  const action = levelFinder(actions)(unquoted === undefined ? text : literal(unquoted));
   return action === UNSEEN ? undefined : action === ANY ? AS_LOGGED : action;
 }
 
@@ -69,88 +64,84 @@ export function ownColumnName(role: 'state' | 'action', name: string): string {
   return taken.includes(folded(name)) ? `${role}_${name}` : name;
 }
 
+/** What a policy calls the count of decisions. The state may have taken the usual name for a column of its own. */
+export function timeColumnName({ stateColumns }: LogLabels): string {
+  return stateColumns.some(({ name }) => folded(name) === 'step') ? 'decision' : 'step';
+}
+
+/** A state or action as one row of a file gives it. */
+export interface Mention {
+  readonly texts: readonly string[];
+  /** For each text a level, `ANY` or `UNSEEN`. */
+  readonly levels: readonly number[];
+  /** The log's states or actions that it covers. */
+  readonly matches: readonly number[];
+}
+
 /** The columns of a policy or initial file that name a state or an action: one for its label, or its own. */
 export class LabelColumns {
-  private readonly lookups: Lookup[];
-  private readonly byPattern = new Map<string, Map<string, number[]>>();
+  readonly columns: readonly number[];
+  /** Whether the file leaves out some of the own columns, and so covers all their values. */
+  readonly isPartial: boolean = false;
+  private readonly components: readonly Component[];
+  /** For each set of columns that are not `*`, the log's states or actions by their levels in those. */
+  private readonly indexes = new Map<string, Map<string, number[]>>();
 
-  private constructor(
+  constructor(
     private readonly header: Header,
-    readonly columns: readonly number[],
-    readonly components: readonly Component[],
-  ) {
-    this.lookups = components.map(({ levels }) => new Lookup(levels));
-  }
-
-  /** With `some`, a file may leave out some of the own columns, and so covers all their values. */
-  static find(
-    header: Header,
     role: 'state' | 'action',
     labels: readonly string[],
     own: readonly Component[],
-    some = false,
-  ): LabelColumns {
+    mayBePartial = false,
+  ) {
     const names = own.map(({ name }) => ownColumnName(role, name));
     // An expression that begins with a minus sign is written with an apostrophe before it.
-    const columns = names.map((name) => Math.max(header.find(name), header.find(`'${name}`)));
+    const found = names.map((name) => Math.max(header.find(name), header.find(`'${name}`)));
     const whole = header.findStandard(role);
-    const given = [...own.keys()].filter((at) => columns[at] >= 0);
-    const complete = given.length === own.length;
-    if (whole >= 0 && !columns.includes(whole) && !(complete && own.length > 1)) {
-      return new LabelColumns(
-        header,
-        [whole],
-        [{ name: role, levels: labels, levelOf: Int32Array.from(labels.keys()) }],
+    this.columns = found.filter((column) => column >= 0);
+    this.components = own.filter((_, at) => found[at] >= 0);
+    const lacking = names[found.indexOf(-1)];
+    if (whole >= 0 && !found.includes(whole) && (lacking !== undefined || own.length === 1)) {
+      this.columns = [whole];
+      this.components = [{ name: role, levels: labels, levelOf: Int32Array.from(labels.keys()) }];
+    } else if (lacking !== undefined) {
+      this.isPartial = this.columns.length > 0;
+      if (this.isPartial && mayBePartial) return;
+      const forms = [...(names.includes(role) ? [] : [quoted(role)]), listed(names)];
+      throw header.noSuchColumn(
+        this.isPartial ? lacking : role,
+        `The ${role} goes under ${forms.join(', or under ')}.`,
       );
     }
-    if (complete || (some && given.length > 0)) {
-      return new LabelColumns(
-        header,
-        given.map((at) => columns[at]),
-        given.map((at) => own[at]),
-      );
-    }
-    const forms = [...(names.includes(role) ? [] : [quoted(role)]), listed(names)];
-    const absent = given.length > 0 ? names[columns.indexOf(-1)] : role;
-    throw header.noSuchColumn(absent, `The ${role} goes under ${forms.join(', or under ')}.`);
   }
 
-  texts(cells: Row): string[] {
-    return this.columns.map((column) => canonicalLabel(String(cells[column])));
-  }
-
-  /** A level, `ANY` or `UNSEEN` for each column. */
-  levels(cells: Row): number[] {
-    return this.columns.map((column, at) => {
-      if (trimmed(cells[column]) !== '') return this.lookups[at].find(String(cells[column]));
-      throw new RowError(`column ${quoted(this.header.names[column])} is blank. Fill it in.`);
-    });
-  }
-
-  /** The states or actions that have these levels, where `ANY` matches all. */
-  matching(levels: readonly number[]): readonly number[] {
-    const given = [...levels.keys()].filter((at) => levels[at] !== ANY);
-    let groups = this.byPattern.get(given.join());
-    if (!groups) {
-      const keyOf = (index: number): string => given.map((at) => this.components[at].levelOf[index]).join();
-      this.byPattern.set(given.join(), (groups = group(this.components[0].levelOf.keys(), keyOf)));
-    }
-    return groups.get(given.map((at) => levels[at]).join()) ?? [];
+  read(row: Row): Mention {
+    const blank = this.columns.find((column) => trimmed(row[column]) === '');
+    if (blank !== undefined) throw new RowError(`column ${quoted(this.header.names[blank])} is blank. Fill it in.`);
+    const texts = this.columns.map((column) => String(row[column]));
+    const levels = texts.map((text, at) => levelFinder(this.components[at].levels)(text));
+    return { texts: texts.map(canonicalLabel), levels, matches: this.matching(levels) };
   }
 
   /** The candidate that a row which matches nothing is probably a slip for: `hihg`, or `7` for `007`. */
-  likelyMeant(cells: Row, candidates: Iterable<number>): number | undefined {
-    const texts = this.texts(cells);
-    const levels = this.levels(cells);
-    for (const index of candidates) {
-      const close = this.components.every(({ levels: labels, levelOf }, at) =>
-        levels[at] >= ANY
-          ? levels[at] === ANY || levels[at] === levelOf[index]
-          : isSlip(texts[at], labels[levelOf[index]]),
-      );
-      if (close) return index;
+  likelyMeant({ texts, levels }: Mention, candidates: readonly number[]): number | undefined {
+    return candidates.find((index) =>
+      this.components.every(({ levels: labels, levelOf }, at) =>
+        levels[at] === UNSEEN
+          ? isSlip(texts[at], labels[levelOf[index]])
+          : levels[at] === ANY || levels[at] === levelOf[index],
+      ),
+    );
+  }
+
+  private matching(levels: readonly number[]): readonly number[] {
+    const given = [...levels.keys()].filter((at) => levels[at] !== ANY);
+    let index = this.indexes.get(given.join());
+    if (!index) {
+      const keyOf = (label: number): string => given.map((at) => this.components[at].levelOf[label]).join();
+      this.indexes.set(given.join(), (index = group(this.components[0].levelOf.keys(), keyOf)));
     }
-    return undefined;
+    return index.get(given.map((at) => levels[at]).join()) ?? [];
   }
 }
 

@@ -6,15 +6,13 @@ import { compile, type Evaluate } from '../expression/compile.js';
 import { type Expression, ExpressionError, parseExpression } from '../expression/syntax.js';
 import { LIMITS } from '../limits.js';
 import type { LogOptions } from '../options.js';
-import type { PolicyData } from '../policy.js';
 import { DAY } from '../values/dates.js';
 import { Notation } from '../values/notation.js';
 import { folded, labelValue } from '../values/text.js';
 import { asTruth, type Operand, RowError } from '../values/value.js';
 import { didYouMean, grouped, listed, quoted } from '../wording.js';
-import { timeColumnName } from './entries.js';
-import { findAction, unknownAction } from './matching.js';
-import { type Rule, ruleError } from './source.js';
+import { findAction, type PolicyData, timeColumnName, unknownAction } from './matching.js';
+import type { Rule } from './source.js';
 
 interface Situation {
   state: number;
@@ -22,104 +20,92 @@ interface Situation {
   row: number;
 }
 
-/** Whether each condition holds, or `null` where a blank leaves that open. */
-type Conditions = readonly Evaluate<Situation>[];
+/** The number of the clause that decides. */
+type Decide = (situation: Situation) => number;
 
 /** A rule is worked out for each state if it can be, so that tables can follow it, and otherwise for each row. */
 export function policyFromRule({ source, clauses }: Rule, data: PolicyData, options: LogOptions): Policy {
   const { labels } = data;
   const recorded = 'episodes' in data ? (data.episodes.covariates ?? []) : [];
   const notation = new Notation({ ...options, decimal: undefined, missingValues: [] });
-  const applied = new Set<number>();
-  try {
-    const choices = clauses.map(({ action: text }): Choice[] => {
-      const action = findAction(text, labels.actions);
-      if (action === undefined) throw new ExpressionError(unknownAction(text, labels.actions));
-      return [[action, 1]];
-    });
-    const trees = clauses.slice(0, -1).map(({ condition }) => parseExpression(condition!));
-    let readsRows = false;
-    const compiled = (exactBins: boolean): Conditions => {
-      const column = (name: string): Evaluate<Situation> => {
-        const covariate = recorded.find((other) => folded(other.name) === folded(name));
-        const part = labels.stateColumns.find((other) => folded(other.name) === folded(name));
-        const splits =
-          exactBins &&
-          part?.bins?.every(({ label }) => !source.includes(`"${label}"`) && !source.includes(`'${label}'`));
-        if (!covariate || (part && !splits)) return stateReader(name, labels, recorded);
-        readsRows = true;
-        return rowReader(covariate);
-      };
-      return trees.map((tree) => compile(tree, { column, notation }));
+  const choices = clauses.map(({ action: text }): Choice[] => {
+    const action = findAction(text, labels.actions);
+    if (action === undefined) throw new ExpressionError(unknownAction(text, labels.actions));
+    return [[action, 1]];
+  });
+  const trees = clauses.slice(0, -1).map(({ condition }) => parseExpression(condition!));
+  const idle = new Set(trees.keys());
+  /** Takes the `exact` columns from each row, and any others from its state. */
+  const decider = (exact: readonly Measured[]): Decide => {
+    const column = (name: string): Evaluate<Situation> => {
+      const covariate = named(exact, name);
+      return covariate ? rowReader(covariate) : stateReader(name, labels, recorded);
     };
+    const conditions = trees.map((tree) => compile(tree, { column, notation }));
+    return (situation) => {
+      let clause = 0;
+      while (clause < conditions.length && !holds(conditions[clause](situation))) clause++;
+      idle.delete(clause);
+      return clause;
+    };
+  };
 
-    let policy: Policy | undefined;
-    const conditions = compiled(false);
-    try {
-      if (!readsRows) policy = byState(conditions, trees, choices, labels, applied);
-    } catch (error) {
-      // It may only have split a bin, whose exact values regression can use.
-      if (options.fit === 'tables' || !recorded.some(({ origin }) => origin === 'binned')) throw error;
-    }
-    policy ??= byRow(compiled(true), choices, data as AssembledLog, applied);
-    const idle = clauses.find((clause, at) => clause.condition !== undefined && !applied.has(at));
-    if (!idle) return policy;
-    const against = policy.keyOfRow ? 'the values in its columns' : `the states: ${listed(labels.states)}`;
-    throw new ExpressionError(
-      `the condition ${quoted(idle.condition!)} decides no state of the log. Check it against ${against}.`,
-    );
+  const mentioned = recorded.filter(({ name }) => trees.some((tree) => mentions(tree, name)));
+  const beyondState = mentioned.filter(({ name }) => !named(labels.stateColumns, name));
+  // A rule that quotes a bin's label means the bin.
+  const splittable = recorded.filter(({ name }) =>
+    named(labels.stateColumns, name)?.bins?.every(({ label }) => !source.replaceAll("'", '"').includes(`"${label}"`)),
+  );
+  let policy: Policy | undefined;
+  try {
+    if (beyondState.length === 0) policy = byState(decider([]), trees, choices, labels);
   } catch (error) {
-    throw error instanceof ExpressionError ? ruleError(source, error.message) : error;
+    // It may only have split a bin, whose exact values regression can use.
+    if (options.fit === 'tables' || splittable.length === 0) throw error;
   }
+  policy ??= byRow(decider([...beyondState, ...splittable]), choices, data as AssembledLog);
+  if (idle.size === 0) return policy;
+  const against = policy.keyOfRow ? 'the values in its columns' : `the states: ${listed(labels.states)}`;
+  throw new ExpressionError(
+    `the condition ${quoted(clauses[Math.min(...idle)].condition!)} decides no state of the log. Check it against ${against}.`,
+  );
 }
 
-function byState(
-  conditions: Conditions,
-  trees: Expression[],
-  choices: Choice[][],
-  labels: LogLabels,
-  applied: Set<number>,
-): Policy {
-  const choose = (situation: Situation): Choice[] => {
+function named<T extends { name: string }>(columns: readonly T[], wanted: string): T | undefined {
+  return columns.find(({ name }) => folded(name) === folded(wanted));
+}
+
+function holds(answer: Operand): boolean {
+  if (answer !== null) return asTruth(answer);
+  throw new RowError('a blank leaves a condition open. Say what to do then, as in ACTION if x == null else ...');
+}
+
+function byState(decide: Decide, trees: Expression[], choices: Choice[][], labels: LogLabels): Policy {
+  const choose = (state: number, step: number): Choice[] => {
     try {
-      const holding = conditions.findIndex((condition) => asTruth(condition(situation) ?? false));
-      applied.add(holding);
-      return choices.at(holding)!;
+      return choices[decide({ state, step, row: -1 })];
     } catch (error) {
       if (!(error instanceof RowError)) throw error;
       // A state that is never acted in needs no entry.
-      if (labels.lastActed[situation.state] < 0) return [];
-      throw new ExpressionError(`in the state ${quoted(labels.states[situation.state])}, ${causeOf(error)}`);
+      if (labels.lastActed[state] < 0) return [];
+      throw new ExpressionError(`in the state ${quoted(labels.states[state])}, ${causeOf(error)}`);
     }
   };
   const changes = trees.flatMap((tree) => stepChanges(tree, counterName(labels)));
   return {
-    rules: stepwiseRules(changes, (step) =>
-      decisionRule(labels.states.length, (state) => choose({ state, step, row: -1 })),
-    ),
+    rules: stepwiseRules(changes, (step) => decisionRule(labels.states.length, (state) => choose(state, step))),
   };
 }
 
 /** A row's key is the clause that decides it. */
-function byRow(conditions: Conditions, choices: Choice[][], log: AssembledLog, applied: Set<number>): Policy {
-  const { state, step } = log.episodes;
-  const keyOfRow = new Int32Array(state.length);
-  const at = { state: 0, step: 0, row: 0 };
-  const holds = (condition: Evaluate<Situation>): boolean => {
-    const answer = condition(at);
-    if (answer !== null) return asTruth(answer);
-    throw new RowError('a blank leaves a condition open. Say what to do then, as in ACTION if x == null else ...');
-  };
-  try {
-    for (; at.row < state.length; at.row++) {
-      at.state = state[at.row];
-      at.step = step[at.row];
-      const holding = conditions.findIndex(holds);
-      applied.add((keyOfRow[at.row] = holding < 0 ? conditions.length : holding));
+function byRow(decide: Decide, choices: Choice[][], log: AssembledLog): Policy {
+  const keyOfRow = log.episodes.state.map((state, row) => {
+    try {
+      return decide({ state, step: log.episodes.step[row], row });
+    } catch (error) {
+      throw error instanceof RowError ? log.error(`in the policy rule, ${causeOf(error)}`, row) : error;
     }
-  } catch (error) {
-    throw error instanceof RowError ? log.error(`in the policy rule, ${causeOf(error)}`, at.row) : error;
-  }
+  });
   return { rules: [decisionRule(choices.length, (clause) => choices[clause])], keyOfRow };
 }
 
@@ -147,8 +133,7 @@ function stateReader(name: string, labels: LogLabels, recorded: readonly Measure
   if (wanted === counterName(labels)) return ({ step }) => step;
   // For a binned column, `state >= 2` could mean the value or the bin's number, so it goes by its own name only.
   const alone = stateColumns.length === 1 && !stateColumns[0].bins ? stateColumns[0] : undefined;
-  const column =
-    stateColumns.find((candidate) => folded(candidate.name) === wanted) ?? (wanted === 'state' ? alone : undefined);
+  const column = named(stateColumns, name) ?? (wanted === 'state' ? alone : undefined);
   if (column) {
     const values = column.levels.map((label, level): Operand => column.bins?.[level] ?? labelValue(label));
     return ({ state }) => values[column.levelOf[state]];
@@ -176,6 +161,12 @@ function stepChanges(node: Expression, stepName: string): number[] {
   throw new ExpressionError(
     `${stepName} can only be compared with a number from 0 to ${grouped(LIMITS.policyStep)}, as in ${stepName} < 3. For other patterns, use a policy file.`,
   );
+}
+
+function mentions(node: Expression, name: string): boolean {
+  return node.type === 'column'
+    ? folded(node.name) === folded(name)
+    : partsOf(node).some((part) => mentions(part, name));
 }
 
 function partsOf(node: Expression): Expression[] {

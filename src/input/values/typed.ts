@@ -1,48 +1,6 @@
-import { InputError } from '../../model/errors.js';
+// Values that have a type of their own, as in JSON, Parquet and objects in memory.
 import { LIMITS } from '../limits.js';
-import type { LogOptions } from '../options.js';
-import type { NotationOptions } from '../values/notation.js';
-import { RowError } from '../values/value.js';
-import { grouped } from '../wording.js';
-
-/**
- * For each column, text as the file spells it, or a number where no spelling is lost. `Notation` reads either. A column
- * that is not in use may hold anything.
- */
-export type Row = readonly (string | number)[];
-
-/** Some consecutive rows: what every format gives. */
-export interface Batch {
-  readonly rows: readonly Row[];
-  /** The number by which the user finds a row in the file. */
-  readonly lineOf: (index: number) => number;
-  /** The header, in the first batch only. The rows are those below it. */
-  readonly names?: Row;
-  readonly separator?: string;
-}
-
-/** What a format is told about the reading under way. */
-export interface Request {
-  readonly name: string;
-  readonly unit: 'line' | 'row';
-  readonly options: LogOptions & NotationOptions;
-  /** The loose names of the columns that the caller may look for. They tell the header from a title. */
-  readonly wanted: ReadonlySet<string>;
-  /** The columns in use, known once the header has been taken. */
-  readonly used: Set<number>;
-}
-
-export function faultIn({ name, unit }: Pick<Request, 'name' | 'unit'>, message: string, line?: number): InputError {
-  return new InputError(`${name}${line === undefined ? '' : `, ${unit} ${line}`}: ${message}`);
-}
-
-export function requireFewRows(count: number, request: Request): void {
-  if (count <= LIMITS.rows) return;
-  throw faultIn(
-    request,
-    `more ${request.unit}s than the limit of ${grouped(LIMITS.rows)}. Take a sample of whole episodes.`,
-  );
-}
+import { RowError } from './value.js';
 
 /** A typed value as a row holds it. Values that differ stay different, and match what a CSV of them would hold. */
 export function rowValue(value: unknown): string | number {
