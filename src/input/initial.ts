@@ -1,6 +1,6 @@
 import { Field } from './columns/field.js';
 import { type Component, compositeLabel } from './episodes/labels.js';
-import type { Header, Row } from './formats/header.js';
+import type { Header, InputRow } from './formats/header.js';
 import { readCompanion } from './formats/read.js';
 import type { Collector } from './formats/sink.js';
 import type { LogOptions } from './options.js';
@@ -17,7 +17,7 @@ interface Starts extends States {
   readonly weights: Float64Array;
 }
 
-export function readWeight(field: Field, cells: Row): number {
+export function readWeight(field: Field, cells: InputRow): number {
   const weight = field.number(cells);
   if (weight >= 0) return weight;
   throw field.blame(

@@ -1,5 +1,5 @@
 /** Input past these is refused as soon as it is met. docs/files.md and docs/logs.md list them. */
-export const LIMITS = {
+export const INPUT_LIMITS = {
   rows: 50_000_000,
   lineLength: 1_000_000,
   /** The header is one of this many rows at the top. */

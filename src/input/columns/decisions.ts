@@ -1,5 +1,5 @@
-import type { Header, Row } from '../formats/header.js';
-import { LIMITS } from '../limits.js';
+import type { Header, InputRow } from '../formats/header.js';
+import { INPUT_LIMITS } from '../limits.js';
 import type { LogOptions } from '../options.js';
 import { asTruth, RowError } from '../values/value.js';
 import { counted, quoted } from '../wording.js';
@@ -13,7 +13,7 @@ import { Quantity, VariableColumn } from './variable.js';
 
 /** A row that a column is not given has a missing value there. */
 interface Column {
-  add(cells: Row, row: number): void;
+  add(cells: InputRow, row: number): void;
 }
 
 /** Collects what logs and tables share: each row's state, action, reward, next state and flags. */
@@ -53,7 +53,7 @@ export class Decisions {
     this.lines = new Lines(header);
     this.reward = this.collect(new Quantity(reward), options.rewardTiming === 'end');
     this.actions = actions.map((field) => {
-      const levels = new Levels(field, LIMITS.actions);
+      const levels = new Levels(field, INPUT_LIMITS.actions);
       return this.collect(new VariableColumn(field, binningOf(field.name), 'labels', levels), options.previousAction);
     });
     this.states = states.map((field) => this.collect(this.stateVariable(field), !!options.terminalStates));
@@ -83,7 +83,7 @@ export class Decisions {
   }
 
   /** `FILTERED`, `SKIPPED` if a filter cannot tell for a missing value, or 0. */
-  screen(cells: Row): number {
+  screen(cells: InputRow): number {
     let undecided: Field | undefined;
     for (let at = 0; at < this.filters.length; at++) {
       const filter = this.filters[at];
@@ -96,7 +96,7 @@ export class Decisions {
     throw new RowError(missingValue(undecided, 'filter'));
   }
 
-  add(cells: Row, line: number, screened = this.screen(cells)): void {
+  add(cells: InputRow, line: number, screened = this.screen(cells)): void {
     const { columns, nextStates } = this;
     const row = this.marks.length;
     this.lines.note(row, line);
@@ -108,13 +108,13 @@ export class Decisions {
     if (!(flags & TERMINAL)) for (let at = 0; at < nextStates.length; at++) nextStates[at].add(cells, row);
   }
 
-  private addLeftOut(cells: Row, row: number, mark: number): void {
+  private addLeftOut(cells: InputRow, row: number, mark: number): void {
     this.marks.push(mark);
     ifReadable(() => (this.marks.data[row] |= this.flags(cells)));
     for (const column of this.telling) ifReadable(() => column.add(cells, row));
   }
 
-  private flags(cells: Row): number {
+  private flags(cells: InputRow): number {
     return (this.terminal?.flag(cells) ? TERMINAL : 0) | (this.truncated?.flag(cells) ? TRUNCATED : 0);
   }
 }

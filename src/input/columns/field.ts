@@ -1,7 +1,7 @@
 import { InputError } from '../../model/errors.js';
 import { compile } from '../expression/compile.js';
 import { ExpressionError, parseExpression } from '../expression/syntax.js';
-import type { Header, Row } from '../formats/header.js';
+import type { Header, InputRow } from '../formats/header.js';
 import { flagOf, type LogOptions } from '../options.js';
 import { readFlag, RowError, type Value, within } from '../values/value.js';
 import { quoted } from '../wording.js';
@@ -34,7 +34,7 @@ export class Field {
     readonly column: number,
     /** The columns that it reads. */
     readonly inputs: readonly number[] = [column],
-    private readonly evaluate?: (cells: Row) => Value,
+    private readonly evaluate?: (cells: InputRow) => Value,
   ) {}
 
   static ofColumn(header: Header, column: number): Field {
@@ -45,7 +45,7 @@ export class Field {
     return `${this.evaluate ? 'expression' : 'column'} ${quoted(this.name)}`;
   }
 
-  value(cells: Row): Value {
+  value(cells: InputRow): Value {
     if (this.evaluate === undefined) return cells[this.column];
     try {
       return this.evaluate(cells);
@@ -55,12 +55,12 @@ export class Field {
   }
 
   /** As an expression sees it: a number, unless it is text. */
-  operand(cells: Row): Value {
+  operand(cells: InputRow): Value {
     return this.evaluate ? this.value(cells) : this.header.notation.value(cells[this.column]);
   }
 
   /** NaN if missing. */
-  number(cells: Row): number {
+  number(cells: InputRow): number {
     return this.asNumber(this.value(cells));
   }
 
@@ -74,7 +74,7 @@ export class Field {
     }
   }
 
-  flag(cells: Row): boolean {
+  flag(cells: InputRow): boolean {
     const value = this.value(cells);
     if (value === 0 || value === 1) return value === 1;
     try {
@@ -92,7 +92,7 @@ export class Field {
   movedTo(columns: readonly number[]): Field {
     const { evaluate, inputs } = this;
     if (!evaluate) return Field.ofColumn(this.header, columns[0]);
-    const moved: Row[number][] = [];
+    const moved: InputRow[number][] = [];
     return new Field(`next ${this.name}`, this.header, -1, columns, (cells) => {
       for (let at = 0; at < inputs.length; at++) moved[inputs[at]] = cells[columns[at]];
       return evaluate(moved);
@@ -160,7 +160,7 @@ export function resolveField(header: Header, option: FieldOption, item: string):
   if (!EXPRESSION.test(source.trim())) throw header.noSuchColumn(source.trim(), remedy);
 
   const inputs = new Set<number>();
-  const columnReader = (wanted: string): ((cells: Row) => Value) => {
+  const columnReader = (wanted: string): ((cells: InputRow) => Value) => {
     const index = header.find(wanted);
     if (index < 0) throw header.noSuchColumn(wanted, `Correct ${flagOf(option)}, and put any text in quotes.`);
     inputs.add(index);
@@ -168,7 +168,7 @@ export function resolveField(header: Header, option: FieldOption, item: string):
   };
   try {
     const evaluate = compile(parseExpression(source), { column: columnReader, notation: header.notation });
-    return new Field(name, header, -1, [...inputs], evaluate as (cells: Row) => Value);
+    return new Field(name, header, -1, [...inputs], evaluate as (cells: InputRow) => Value);
   } catch (error) {
     if (!(error instanceof ExpressionError)) throw error;
     throw header.error(`${flagOf(option)} ${quoted(item)} is not a column, and as an expression: ${error.message}`);

@@ -1,5 +1,5 @@
 import { Numbering } from '../../model/numbering.js';
-import type { Row } from '../formats/header.js';
+import type { InputRow } from '../formats/header.js';
 import { smallInteger, trimmed } from '../values/text.js';
 import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
@@ -37,7 +37,7 @@ export class Ids {
     return this.ids.length;
   }
 
-  add(cells: Row, row: number): void {
+  add(cells: InputRow, row: number): void {
     const code = this.code(cells);
     if (code === MISSING) {
       const columns = this.fields.map(({ description }) => description).join(', ');
@@ -55,7 +55,7 @@ export class Ids {
     return labeller(this.ids.view(), [...this.pages, JSON.stringify(this.lastPage)]);
   }
 
-  private code(cells: Row): number {
+  private code(cells: InputRow): number {
     const { fields } = this;
     if (fields.length > 1) {
       const labels = fields.map((field) => idLabel(field, String(field.value(cells) ?? '')));

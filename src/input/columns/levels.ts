@@ -10,7 +10,7 @@ import {
   withoutNoise,
 } from '../values/text.js';
 import { RowError, type Value } from '../values/value.js';
-import { LIMITS } from '../limits.js';
+import { INPUT_LIMITS } from '../limits.js';
 import { grouped, quoted } from '../wording.js';
 import type { Field } from './field.js';
 import { MISSING } from './growable.js';
@@ -34,7 +34,7 @@ export class Levels {
 
   constructor(
     private readonly field: Field,
-    private readonly limit: number = LIMITS.states,
+    private readonly limit: number = INPUT_LIMITS.states,
   ) {}
 
   code(value: Value, field: Field): number {

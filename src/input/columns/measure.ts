@@ -1,6 +1,6 @@
 // What a covariate, benchmark or policy column proves to be, once all its rows are in.
 import type { Feature } from '../../model/episodes.js';
-import { LIMITS } from '../limits.js';
+import { INPUT_LIMITS } from '../limits.js';
 import type { LogOptions } from '../options.js';
 import { DAY, readDate } from '../values/dates.js';
 import { labelValue } from '../values/text.js';
@@ -44,7 +44,7 @@ export function distinctNumbers(values: Float64Array, most: number): number[] {
 function numbersAmongTexts(variable: VariableColumn): number[] {
   const { labels } = variable.levels;
   const word = labels.findIndex((label) => !/^\d+$/.test(label));
-  const most = word < 0 ? LIMITS.states : Math.max(MOST_NUMERIC_LEVELS, labels.length);
+  const most = word < 0 ? INPUT_LIMITS.states : Math.max(MOST_NUMERIC_LEVELS, labels.length);
   const numbers = distinctNumbers(variable.numbers.view(), most);
   if (numbers.length > most) throw variable.wordAmongNumbers(Math.max(word, 0));
   return numbers;

@@ -1,4 +1,4 @@
-import { type Header, looseName, type Row } from '../formats/header.js';
+import { type Header, looseName, type InputRow } from '../formats/header.js';
 import { flagOf, type OptionName } from '../options.js';
 import { quoted } from '../wording.js';
 import type { Decisions } from './decisions.js';
@@ -48,7 +48,7 @@ export class TotalRow {
     return new TotalRow();
   }
 
-  add(first: Row[number], line: number): void {
+  add(first: InputRow[number], line: number): void {
     const isTotal = typeof first === 'string' && TOTAL.test(first);
     this.line = isTotal && ++this.count === 1 ? line : undefined;
   }

@@ -1,5 +1,5 @@
 import type { InputError } from '../../model/errors.js';
-import type { Row } from '../formats/header.js';
+import type { InputRow } from '../formats/header.js';
 import { type LogOptions, logOptionsSchema } from '../options.js';
 import { type DateOrder, type DateReadings, isCompactDate, monthDotYear, readDate } from '../values/dates.js';
 import { remembering, smallInteger, trimmed } from '../values/text.js';
@@ -47,7 +47,7 @@ export class Steps {
     this.orders = dateOrders(options);
   }
 
-  add(cells: Row, row: number): void {
+  add(cells: InputRow, row: number): void {
     const value = this.field.value(cells);
     const quick = typeof value === 'string' ? smallInteger(value) : typeof value === 'number' ? value : -1;
     if (quick >= 0 && this.kind === 'number') return this.readings[0].set(row, quick);

@@ -1,4 +1,4 @@
-import type { Row } from '../formats/header.js';
+import type { InputRow } from '../formats/header.js';
 import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
 import type { Binning } from './bins.js';
@@ -28,7 +28,7 @@ export class VariableColumn {
     this.holds = binning === 'none' ? 'labels' : binning ? 'numbers' : unbinned;
   }
 
-  add(cells: Row, row: number): void {
+  add(cells: InputRow, row: number): void {
     const { field, holds, levels, codes, numbers } = this;
     if (holds === 'numbers unless text') {
       const value = field.operand(cells);
@@ -65,7 +65,7 @@ export class Quantity {
     private readonly rule?: { readonly holds: (value: number) => boolean; readonly text: string },
   ) {}
 
-  add(cells: Row, row: number): void {
+  add(cells: InputRow, row: number): void {
     const { field, rule } = this;
     const value = field.number(cells);
     if (rule && !rule.holds(value))

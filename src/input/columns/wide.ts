@@ -1,4 +1,4 @@
-import { Header, type Row } from '../formats/header.js';
+import { Header, type InputRow } from '../formats/header.js';
 import type { LogOptions } from '../options.js';
 import { folded } from '../values/text.js';
 import { quoted } from '../wording.js';
@@ -55,17 +55,17 @@ export function wideCollector(wide: Header, given: LogOptions): Pick<LogColumns,
   for (const column of [...constant, ...sources.flat()]) wide.used.add(column);
 
   const recorded = [...actions, ...(given.terminalStates ? varying(states.map(({ field }) => field)) : [])];
-  const labelAt = (cells: Row, of: Series, step: number): string | null =>
+  const labelAt = (cells: InputRow, of: Series, step: number): string | null =>
     wide.notation.label(cells[of.columns.get(periods[step])!]);
   /** An outcome that is only carried forward after the last decision does not count. */
-  const hasNews = (cells: Row, step: number): boolean =>
+  const hasNews = (cells: InputRow, step: number): boolean =>
     recorded.some((of) => labelAt(cells, of, step) !== null) ||
     rewards.some((of) => ![null, '0', labelAt(cells, of, step - 1)].includes(labelAt(cells, of, step)));
   const lastRowOnly = (varying([terminal]).length ? 0 : TERMINAL) | (varying([truncated]).length ? 0 : TRUNCATED);
 
-  const row: Row[number][] = names.map(() => '');
+  const row: InputRow[number][] = names.map(() => '');
   let episode = 0;
-  const add = (cells: Row, line: number): void => {
+  const add = (cells: InputRow, line: number): void => {
     let last = periods.length - 1;
     while (last > 0 && !hasNews(cells, last)) last--;
     for (const column of constant) row[column] = cells[column];

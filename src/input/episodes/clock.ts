@@ -4,7 +4,7 @@ import { sum } from 'd3-array';
 import type { LogColumns } from '../columns/log-columns.js';
 import { FILTERED, LEFT_OUT } from '../columns/marks.js';
 import type { Times } from '../columns/steps.js';
-import { LIMITS } from '../limits.js';
+import { INPUT_LIMITS } from '../limits.js';
 import { DAY } from '../values/dates.js';
 import { folded } from '../values/text.js';
 import { grouped } from '../wording.js';
@@ -79,9 +79,9 @@ function countSteps(
         now += advance;
         holder = -1;
       }
-      if (now > LIMITS.rows) {
+      if (now > INPUT_LIMITS.rows) {
         throw lines.error(
-          `this step is past the limit of ${grouped(LIMITS.rows)} steps in an episode. Correct it, or give --gaps ignore if steps are timestamps.`,
+          `this step is past the limit of ${grouped(INPUT_LIMITS.rows)} steps in an episode. Correct it, or give --gaps ignore if steps are timestamps.`,
           row,
         );
       }

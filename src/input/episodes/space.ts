@@ -3,7 +3,7 @@ import { MISSING } from '../columns/growable.js';
 import { numbersThenText } from '../columns/levels.js';
 import type { Part, Shaped } from '../columns/parts.js';
 import type { Header } from '../formats/header.js';
-import { LIMITS } from '../limits.js';
+import { INPUT_LIMITS } from '../limits.js';
 import { labelValue } from '../values/text.js';
 import { grouped, listed, quoted } from '../wording.js';
 import { type Component, compositeLabel } from './labels.js';
@@ -47,7 +47,7 @@ export class Space {
     const names = this.parts.map(({ name }) => name);
     if (names.some((name) => name.toLowerCase() === part.name.toLowerCase()))
       throw header.error(`the ${noun} has ${quoted(part.name)} twice. List it once, or name one as NAME=column.`);
-    const limit = LIMITS[`${noun}s`];
+    const limit = INPUT_LIMITS[`${noun}s`];
     const size = part.levels.length;
     const combined = new Map<number, number>();
     const combine = (codes: Int32Array, levels: Int32Array): void => {

@@ -2,7 +2,7 @@ import { MISSING } from '../columns/growable.js';
 import type { LogColumns } from '../columns/log-columns.js';
 import { LEFT_OUT, OUTCOME_LOST, TERMINAL, TRUNCATED } from '../columns/marks.js';
 import type { Times } from '../columns/steps.js';
-import { LIMITS } from '../limits.js';
+import { INPUT_LIMITS } from '../limits.js';
 import { DAY } from '../values/dates.js';
 import { grouped } from '../wording.js';
 import type { Panel } from './panel.js';
@@ -63,9 +63,9 @@ function countSpanned(
         'this row does not last a whole number of steps. Give --step and --stop in whole numbers or dates.',
         row,
       );
-    if ((total += count) <= LIMITS.rows) return count;
+    if ((total += count) <= INPUT_LIMITS.rows) return count;
     throw lines.error(
-      `the rows span more steps than the limit of ${grouped(LIMITS.rows)}. Count --step and --stop in a longer unit.`,
+      `the rows span more steps than the limit of ${grouped(INPUT_LIMITS.rows)}. Count --step and --stop in a longer unit.`,
       row,
     );
   });

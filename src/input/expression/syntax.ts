@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import type { AnyNode, CallExpression } from 'acorn';
 
 import { InputError } from '../../model/errors.js';
-import { LIMITS } from '../limits.js';
+import { INPUT_LIMITS } from '../limits.js';
 import type { Value } from '../values/value.js';
 import { grouped } from '../wording.js';
 
@@ -34,8 +34,8 @@ const text = (value: string): Expression => ({ type: 'constant', value: value.no
 const call = (name: string, ...parts: Expression[]): Expression => ({ type: 'call', name, parts });
 
 export function parseExpression(source: string): Expression {
-  if (source.length > LIMITS.expressionLength) {
-    throw new ExpressionError(`it is longer than the limit of ${grouped(LIMITS.expressionLength)} characters.`);
+  if (source.length > INPUT_LIMITS.expressionLength) {
+    throw new ExpressionError(`it is longer than the limit of ${grouped(INPUT_LIMITS.expressionLength)} characters.`);
   }
   const code = source.replace(STRING_OR_CONNECTIVE, (string, word?: string) =>
     word === undefined ? string : /and/i.test(word) ? '&&' : '||',

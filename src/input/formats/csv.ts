@@ -1,13 +1,13 @@
 import { createRequire } from 'node:module';
 import type { ParseResult } from 'papaparse';
 
-import { LIMITS } from '../limits.js';
+import { INPUT_LIMITS } from '../limits.js';
 import { trimmed } from '../values/text.js';
 import { RowError } from '../values/value.js';
 import { counted } from '../wording.js';
 import { readLines } from './file.js';
 import { dataTest, findHeader } from './grid.js';
-import type { Row } from './header.js';
+import type { InputRow } from './header.js';
 import type { RowSink } from './sink.js';
 
 const require = createRequire(import.meta.url);
@@ -19,7 +19,7 @@ const BAD_QUOTE = 'a quote is not closed where its cell ends. Close it, and writ
 
 export async function readCsv(file: string, sink: RowSink): Promise<void> {
   let separator = '';
-  let add: ((row: Row) => void) | undefined;
+  let add: ((row: InputRow) => void) | undefined;
   /** A row whose quotes are still open at the end of a block. */
   let unfinished = '';
   for await (const block of readLines(file, sink)) {
@@ -52,13 +52,18 @@ export async function readCsv(file: string, sink: RowSink): Promise<void> {
       if (spansLines) sink.line += countOf('\n', rows[at].join());
     }
     unfinished = text.slice(meta.cursor);
-    if (unfinished.length > LIMITS.lineLength) break;
+    if (unfinished.length > INPUT_LIMITS.lineLength) break;
   }
   if (unfinished !== '') throw sink.error(BAD_QUOTE, sink.line + 1);
 }
 
 /** Takes the header, and gives the means to add each row below it. */
-function startRows([top, ...below]: string[][], separator: string, text: string, sink: RowSink): (row: Row) => void {
+function startRows(
+  [top, ...below]: string[][],
+  separator: string,
+  text: string,
+  sink: RowSink,
+): (row: InputRow) => void {
   // With commas, a further cell in every row is more likely half of a number, unless the first is quoted as R does.
   const fromR = (separator !== ',' || /\n"\d+",/.test(text)) && haveRowNames(below, top.length);
   const header = sink.start(fromR ? ['', ...top] : top, separator);
@@ -84,10 +89,10 @@ function startRows([top, ...below]: string[][], separator: string, text: string,
  * What papaparse makes of lines with no quotes, in a third of the time, which is a tenth of a whole command: small whole numbers never become text, and a
  * cell in an `unused` column is cut to its first character, which shows whether the row is blank.
  */
-export function splitUnquoted(text: string, separator: string, unused: readonly boolean[]): Row[] {
+export function splitUnquoted(text: string, separator: string, unused: readonly boolean[]): InputRow[] {
   const [SEPARATOR, NEWLINE, ZERO] = [separator.charCodeAt(0), 10, 48];
-  const blank = unused.map((): Row[number] => '');
-  const rows: Row[] = [];
+  const blank = unused.map((): InputRow[number] => '');
+  const rows: InputRow[] = [];
   for (let at = 0; at < text.length;) {
     const row = blank.slice();
     let column = 0;
@@ -113,7 +118,7 @@ export function splitUnquoted(text: string, separator: string, unused: readonly 
 /** The one that reveals the wanted columns. Counting separators is misled by titles and decimal commas. */
 function chooseSeparator(text: string, sink: RowSink): string {
   const scores = SEPARATORS.map((delimiter) => {
-    const { data } = Papa.parse<string[]>(text, { delimiter, newline: '\n', preview: LIMITS.headerRows });
+    const { data } = Papa.parse<string[]>(text, { delimiter, newline: '\n', preview: INPUT_LIMITS.headerRows });
     return findHeader(data, sink).score;
   });
   return SEPARATORS[scores.indexOf(Math.max(...scores))];

@@ -4,7 +4,7 @@ import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 
 import { InputError } from '../../model/errors.js';
-import { LIMITS } from '../limits.js';
+import { INPUT_LIMITS } from '../limits.js';
 import { grouped, quoted } from '../wording.js';
 import type { RowSink } from './sink.js';
 
@@ -74,11 +74,11 @@ export async function* readLines(file: string, sink: RowSink): AsyncGenerator<st
     const held = pending.endsWith('\r') ? '\r' : '';
     const text = unixLines(held ? pending.slice(0, -1) : pending);
     const end = text.lastIndexOf('\n') + 1;
-    if ((end > 0 ? text.indexOf('\n') : text.length) > LIMITS.lineLength) {
-      const message = `the line is longer than the limit of ${grouped(LIMITS.lineLength)} characters. Give each row a line of its own.`;
+    if ((end > 0 ? text.indexOf('\n') : text.length) > INPUT_LIMITS.lineLength) {
+      const message = `the line is longer than the limit of ${grouped(INPUT_LIMITS.lineLength)} characters. Give each row a line of its own.`;
       throw sink.error(message, sink.line + 1);
     }
-    sink.requireFewRows(sink.line - LIMITS.headerRows);
+    sink.requireFewRows(sink.line - INPUT_LIMITS.headerRows);
     pending = text.slice(end) + held;
     if (end === 0) continue;
     least = 0;

@@ -1,13 +1,13 @@
 // What CSV files and worksheets share: titles above the header, and blank rows and repeated headers below it.
-import { LIMITS } from '../limits.js';
+import { INPUT_LIMITS } from '../limits.js';
 import { trimmed } from '../values/text.js';
-import { type Header, looseName, type Row } from './header.js';
+import { type Header, looseName, type InputRow } from './header.js';
 import type { RowSink } from './sink.js';
 
 /** The first of the rows that name the most expected columns or, if none names any, the first of the fullest. */
-export function findHeader(rows: readonly Row[], sink: RowSink): { index: number; score: number } {
+export function findHeader(rows: readonly InputRow[], sink: RowSink): { index: number; score: number } {
   let best = { index: -1, score: 0 };
-  rows.slice(0, LIMITS.headerRows).forEach((row, index) => {
+  rows.slice(0, INPUT_LIMITS.headerRows).forEach((row, index) => {
     const names = new Set(row.map((text) => looseName(trimmed(text))).filter((name) => name !== ''));
     const matches = [...names].filter((name) => sink.expects(name)).length;
     const score = matches > 0 ? matches : names.size / (names.size + 1);
@@ -17,7 +17,7 @@ export function findHeader(rows: readonly Row[], sink: RowSink): { index: number
 }
 
 /** Whether a row is neither blank nor the header again. */
-export function dataTest({ names, used }: Header): (row: Row) => boolean {
+export function dataTest({ names, used }: Header): (row: InputRow) => boolean {
   const columns = [...used];
   const [telling = 0] = columns;
   // Under the names 0, 1 and 2, a row of those numbers is data.

@@ -7,7 +7,7 @@ import { didYouMean, listed, quoted } from '../wording.js';
  * For each column, text as the file spells it, or a number where no spelling is lost. `Notation` reads either. A column
  * that is not in use may hold anything.
  */
-export type Row = readonly (string | number)[];
+export type InputRow = readonly (string | number)[];
 
 /** Ignores what separates words too, so that "Next State" and "nextState" are both `next_state`. */
 export function looseName(name: string): string {

@@ -3,7 +3,7 @@ import { isRecord, rowValue } from '../values/typed.js';
 import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
 import { readLines } from './file.js';
-import { looseName, type Row } from './header.js';
+import { looseName, type InputRow } from './header.js';
 import type { RowSink } from './sink.js';
 
 /** The columns are the keys of this many records. */
@@ -30,7 +30,7 @@ export async function readJsonLines(file: string, sink: RowSink): Promise<void> 
 
 /** Objects in memory. */
 export function addObjects(objects: Iterable<unknown>, sink: RowSink): void {
-  const unhashed: Row[] = [];
+  const unhashed: InputRow[] = [];
   const records = new Records(sink, (row) => {
     sink.add(row);
     unhashed.push(sink.usedColumns.map(({ column }) => row[column]));
@@ -70,7 +70,7 @@ class Records {
 
   constructor(
     private readonly sink: RowSink,
-    private readonly addRow: (row: Row) => void,
+    private readonly addRow: (row: InputRow) => void,
   ) {}
 
   add(record: unknown): void {
@@ -106,9 +106,9 @@ class Records {
     }
   }
 
-  private row(record: Record<string, unknown>): Row {
+  private row(record: Record<string, unknown>): InputRow {
     for (const key in record) this.refuseOverlooked(key, record);
-    const row: Row[number][] = [];
+    const row: InputRow[number][] = [];
     for (const { column, name } of this.sink.usedColumns) {
       row[column] = rowValue(record[name] === undefined ? this.nestedValue(record, name) : record[name]);
     }

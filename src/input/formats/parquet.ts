@@ -6,7 +6,7 @@ import { type FileMetaData, parquetMetadata, parquetScan, parquetSchema, type Sc
 import { compressors } from 'hyparquet-compressors';
 
 import { InputError } from '../../model/errors.js';
-import { LIMITS } from '../limits.js';
+import { INPUT_LIMITS } from '../limits.js';
 import { isRecord, rowValue, shortestFloat32 } from '../values/typed.js';
 import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
@@ -29,7 +29,7 @@ export async function readParquet(path: string, sink: RowSink): Promise<void> {
   for (const part of parts) {
     const partPath = part ? join(path, part) : path;
     const fault = (message: string): InputError => new InputError(`${fileName(partPath)}: ${message}`);
-    const content = await wholeFile(partPath, sink.hash.update(part), LIMITS.parquetBytes);
+    const content = await wholeFile(partPath, sink.hash.update(part), INPUT_LIMITS.parquetBytes);
     const file = content.buffer.slice(content.byteOffset, content.byteOffset + content.length) as ArrayBuffer;
     const constants = folderValues(part);
     try {

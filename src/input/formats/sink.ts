@@ -1,16 +1,16 @@
 import { createHash } from 'node:crypto';
 
 import type { InputError } from '../../model/errors.js';
-import { LIMITS } from '../limits.js';
+import { INPUT_LIMITS } from '../limits.js';
 import type { LogOptions } from '../options.js';
 import { Notation, type NotationOptions } from '../values/notation.js';
 import { trimmed } from '../values/text.js';
 import { RowError } from '../values/value.js';
 import { grouped, quoted } from '../wording.js';
-import { fileError, Header, looseName, type Row } from './header.js';
+import { fileError, Header, looseName, type InputRow } from './header.js';
 
 export interface Collector<T> {
-  add(row: Row, line: number): void;
+  add(row: InputRow, line: number): void;
   finish(): T;
 }
 
@@ -64,7 +64,7 @@ export class RowSink<T = unknown> {
     return this.header;
   }
 
-  add(row: Row): void {
+  add(row: InputRow): void {
     this.requireFewRows(++this.count);
     this.header!.notation.line = this.line;
     this.collector!.add(row, this.line);
@@ -88,8 +88,10 @@ export class RowSink<T = unknown> {
   }
 
   requireFewRows(count: number): void {
-    if (count <= LIMITS.rows) return;
-    throw this.error(`more ${this.unit}s than the limit of ${grouped(LIMITS.rows)}. Take a sample of whole episodes.`);
+    if (count <= INPUT_LIMITS.rows) return;
+    throw this.error(
+      `more ${this.unit}s than the limit of ${grouped(INPUT_LIMITS.rows)}. Take a sample of whole episodes.`,
+    );
   }
 
   error(message: string, line?: number): InputError {

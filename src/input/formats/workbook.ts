@@ -4,11 +4,11 @@ import { posix } from 'node:path';
 import { Parser } from 'saxen';
 import { type Entry, fromBufferPromise } from 'yauzl';
 
-import { LIMITS } from '../limits.js';
+import { INPUT_LIMITS } from '../limits.js';
 import { DAY } from '../values/dates.js';
 import { detached } from '../values/text.js';
 
-export interface Sheet {
+export interface Worksheet {
   readonly name: string;
   /** The rows that hold anything, some at a time. */
   readonly rows: () => AsyncIterable<SheetRow[]>;
@@ -43,7 +43,7 @@ export const UNCALCULATED = '=';
 const MOST_NESTED_ELEMENTS = 500_000;
 const BUILT_IN_DATE_FORMAT = /^(1[4-9]|2[0-27-9]|3[0-6]|4[57]|5[0-8])$/;
 
-export async function openWorkbook(content: Buffer): Promise<Sheet[]> {
+export async function openWorkbook(content: Buffer): Promise<Worksheet[]> {
   const zip = await fromBufferPromise(content);
   const entries = new Map<string, Entry>();
   for await (const entry of zip.eachEntry()) entries.set(entry.fileName, entry);
@@ -57,7 +57,7 @@ export async function openWorkbook(content: Buffer): Promise<Sheet[]> {
   const all = async <T>(target: string | undefined, tags: string[], read: (element: XmlElement) => T): Promise<T[]> => {
     const results: T[] = [];
     if (target)
-      for await (const some of stream(target, tags, LIMITS.workbookTextBytes)) results.push(...some.map(read));
+      for await (const some of stream(target, tags, INPUT_LIMITS.workbookTextBytes)) results.push(...some.map(read));
     return results;
   };
 
@@ -74,7 +74,9 @@ export async function openWorkbook(content: Buffer): Promise<Sheet[]> {
   return settings.flatMap(({ name, ...rest }) => {
     const id = Object.entries(rest).find(([key]) => key.endsWith(':id'))?.[1];
     const target = links.find(({ Id }) => Id === id)?.Target;
-    return name ? { name, rows: () => sheetRows(stream(target ?? name, ['row'], LIMITS.worksheetBytes), book) } : [];
+    return name
+      ? { name, rows: () => sheetRows(stream(target ?? name, ['row'], INPUT_LIMITS.worksheetBytes), book) }
+      : [];
   });
 }
 
@@ -108,7 +110,7 @@ async function* xmlElements(xml: AsyncIterable<string>, tags: readonly string[])
     if (element && open.length === 0) finished.push(element);
   });
   for await (const piece of xml) {
-    if ((sinceTag += piece.length) > LIMITS.lineLength) throw new Error('a text is too long');
+    if ((sinceTag += piece.length) > INPUT_LIMITS.lineLength) throw new Error('a text is too long');
     parser.write(piece);
     yield finished.splice(0);
   }

@@ -1,16 +1,16 @@
 import { InputError } from '../../model/errors.js';
-import { LIMITS } from '../limits.js';
+import { INPUT_LIMITS } from '../limits.js';
 import { folded } from '../values/text.js';
 import { RowError } from '../values/value.js';
 import { listed, quoted } from '../wording.js';
 import { wholeFile } from './file.js';
 import { dataTest, findHeader } from './grid.js';
-import type { Row } from './header.js';
+import type { InputRow } from './header.js';
 import type { RowSink } from './sink.js';
-import { openWorkbook, type Sheet, type SheetRow, UNCALCULATED } from './workbook.js';
+import { openWorkbook, type Worksheet, type SheetRow, UNCALCULATED } from './workbook.js';
 
 export async function readXlsx(file: string, sink: RowSink): Promise<void> {
-  const content = await wholeFile(file, sink.hash, LIMITS.workbookBytes);
+  const content = await wholeFile(file, sink.hash, INPUT_LIMITS.workbookBytes);
   try {
     const { rows, header } = await chooseSheet(await openWorkbook(content), sink);
     if (!header) return;
@@ -27,7 +27,7 @@ export async function readXlsx(file: string, sink: RowSink): Promise<void> {
   }
 }
 
-function checked({ cells, faulty }: SheetRow, { usedColumns, options }: RowSink): Row {
+function checked({ cells, faulty }: SheetRow, { usedColumns, options }: RowSink): InputRow {
   for (const { name, column } of usedColumns) {
     const value = (cells[column] ??= '');
     if (!faulty.includes(column) || options.missingValues?.includes(String(value))) continue;
@@ -40,15 +40,15 @@ function checked({ cells, faulty }: SheetRow, { usedColumns, options }: RowSink)
   return cells;
 }
 
-async function chooseSheet(sheets: readonly Sheet[], sink: RowSink): Promise<Sheet & { header?: SheetRow }> {
-  const names = (some: readonly Sheet[]): string => listed(some.map(({ name }) => name));
+async function chooseSheet(sheets: readonly Worksheet[], sink: RowSink): Promise<Worksheet & { header?: SheetRow }> {
+  const names = (some: readonly Worksheet[]): string => listed(some.map(({ name }) => name));
   const asked = sink.options.sheet;
   const named = asked && (sheets.find(({ name }) => folded(name) === folded(asked)) ?? sheets[+asked - 1]);
   if (asked && !named) throw sink.error(`there is no sheet ${quoted(asked)}. Give --sheet one of ${names(sheets)}.`);
   const scored = [];
   for (const sheet of named ? [named] : sheets) {
     const top: SheetRow[] = [];
-    for await (const rows of sheet.rows()) if (top.push(...rows) >= LIMITS.headerRows) break;
+    for await (const rows of sheet.rows()) if (top.push(...rows) >= INPUT_LIMITS.headerRows) break;
     const cells = top.map((row) => row.cells);
     const { index, score } = findHeader(cells, sink);
     scored.push({ ...sheet, header: top[index], score });

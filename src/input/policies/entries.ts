@@ -2,9 +2,9 @@ import { sum } from 'd3-array';
 
 import { AS_LOGGED, type Choice } from '../../model/policy.js';
 import type { LogLabels } from '../episodes/labels.js';
-import type { Header, Row } from '../formats/header.js';
+import type { Header, InputRow } from '../formats/header.js';
 import type { Collector } from '../formats/sink.js';
-import { LIMITS } from '../limits.js';
+import { INPUT_LIMITS } from '../limits.js';
 import type { Notation } from '../values/notation.js';
 import { folded, trimmed } from '../values/text.js';
 import { RowError } from '../values/value.js';
@@ -41,7 +41,7 @@ export function entryCollector(header: Header, labels: LogLabels): Collector<Pol
   const probabilityColumn = header.findStandard('probability');
   refuseIgnored(header, [...states.columns, ...actions.columns, stepColumn, probabilityColumn], states, labels);
   const entries = new Map<string, PolicyEntry>();
-  const add = (row: Row, line: number): void => {
+  const add = (row: InputRow, line: number): void => {
     const state = states.read(row);
     const step = stepOf(trimmed(row[stepColumn] ?? ''), header.notation);
     const key = JSON.stringify([step, state.matches.length > 0 ? state.levels : state.texts.map(folded)]);
@@ -105,9 +105,9 @@ function actionOf({ texts, levels, matches }: Mention, { actions }: LogLabels): 
 function stepOf(text: string, notation: Notation): number {
   if (text === '' || text === '*') return ANY;
   const step = notation.numberOrUndefined(text) ?? NaN;
-  if (Number.isInteger(step) && step >= 0 && step <= LIMITS.policyStep) return step;
+  if (Number.isInteger(step) && step >= 0 && step <= INPUT_LIMITS.policyStep) return step;
   throw new RowError(
-    `the step ${quoted(text)} is not a whole number from 0 to ${grouped(LIMITS.policyStep)}. Count an episode's decisions from 0, and write * for any other step.`,
+    `the step ${quoted(text)} is not a whole number from 0 to ${grouped(INPUT_LIMITS.policyStep)}. Count an episode's decisions from 0, and write * for any other step.`,
   );
 }
 

@@ -5,7 +5,7 @@ import { perObject } from '../../model/memo.js';
 import { AS_LOGGED } from '../../model/policy.js';
 import type { AssembledLog } from '../episodes/assemble.js';
 import type { Component, LogLabels } from '../episodes/labels.js';
-import type { Header, Row } from '../formats/header.js';
+import type { Header, InputRow } from '../formats/header.js';
 import { canonicalLabel, folded, trimmed, withDecimalPoint } from '../values/text.js';
 import { RowError } from '../values/value.js';
 import { didYouMean, listed, nearest, quoted } from '../wording.js';
@@ -115,7 +115,7 @@ export class LabelColumns {
     }
   }
 
-  read(row: Row): Mention {
+  read(row: InputRow): Mention {
     const blank = this.columns.find((column) => trimmed(row[column]) === '');
     if (blank !== undefined) throw new RowError(`column ${quoted(this.header.names[blank])} is blank. Fill it in.`);
     const texts = this.columns.map((column) => String(row[column]));

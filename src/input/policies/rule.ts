@@ -4,7 +4,7 @@ import type { AssembledLog } from '../episodes/assemble.js';
 import type { LogLabels } from '../episodes/labels.js';
 import { compile, type Evaluate } from '../expression/compile.js';
 import { type Expression, ExpressionError, parseExpression } from '../expression/syntax.js';
-import { LIMITS } from '../limits.js';
+import { INPUT_LIMITS } from '../limits.js';
 import type { LogOptions } from '../options.js';
 import { DAY } from '../values/dates.js';
 import { Notation } from '../values/notation.js';
@@ -155,11 +155,12 @@ function stepChanges(node: Expression, stepName: string): number[] {
   const isStep = (part: Expression): boolean => part.type === 'column' && folded(part.name) === stepName;
   if (node.type === 'call' && /^[<>=]/.test(node.name) && node.parts.some(isStep)) {
     const other = node.parts.find((part) => part.type === 'constant')?.value;
-    if (typeof other === 'number' && other <= LIMITS.policyStep) return [Math.floor(other), Math.floor(other) + 1];
+    if (typeof other === 'number' && other <= INPUT_LIMITS.policyStep)
+      return [Math.floor(other), Math.floor(other) + 1];
   }
   if (!isStep(node)) return partsOf(node).flatMap((part) => stepChanges(part, stepName));
   throw new ExpressionError(
-    `${stepName} can only be compared with a number from 0 to ${grouped(LIMITS.policyStep)}, as in ${stepName} < 3. For other patterns, use a policy file.`,
+    `${stepName} can only be compared with a number from 0 to ${grouped(INPUT_LIMITS.policyStep)}, as in ${stepName} < 3. For other patterns, use a policy file.`,
   );
 }
 

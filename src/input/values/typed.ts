@@ -1,5 +1,5 @@
 // Values that have a type of their own, as in JSON, Parquet and objects in memory.
-import { LIMITS } from '../limits.js';
+import { INPUT_LIMITS } from '../limits.js';
 import { RowError } from './value.js';
 
 /** A typed value as a row holds it. Values that differ stay different, and match what a CSV of them would hold. */
@@ -12,7 +12,8 @@ export function rowValue(value: unknown): string | number {
 
 /** As JSON, but with every digit of a long integer, and with keys in order. */
 function itemText(value: unknown, depth: number): string {
-  if (depth > LIMITS.nesting) throw new RowError(`a value is nested deeper than the limit of ${LIMITS.nesting}.`);
+  if (depth > INPUT_LIMITS.nesting)
+    throw new RowError(`a value is nested deeper than the limit of ${INPUT_LIMITS.nesting}.`);
   if (typeof value === 'bigint' || typeof value === 'number') return Number.isNaN(value) ? 'null' : String(value);
   if (typeof value !== 'object' || value === null || value instanceof Date) return JSON.stringify(value) ?? 'null';
   if (isRecord(value)) {
