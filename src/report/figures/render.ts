@@ -24,20 +24,17 @@ const fontFile = (name: string): string => fileURLToPath(import.meta.resolve(`de
 
 /** Shipped with the package, so that figures do not depend on the machine's fonts. DejaVu has Γ, Δ, − and ∞. */
 const FONT_FILES = { regular: fontFile('DejaVuSans'), bold: fontFile('DejaVuSans-Bold') };
-
-function pdfWithFonts(options: PDFKit.PDFDocumentOptions): PDFKit.PDFDocument {
-  const { regular, bold } = FONT_FILES;
-  return new PDFDocument({ ...options, font: regular }).registerFont('regular', regular).registerFont('bold', bold);
-}
+// Fonts go by their paths: under a registered name, pdfkit opens the default one again for every text.
+const fontOf = (isBold: boolean): string => (isBold ? FONT_FILES.bold : FONT_FILES.regular);
 
 // Without a canvas Vega guesses widths from the count of characters, which spaces legends and margins unevenly.
-const ruler = pdfWithFonts({ autoFirstPage: false });
+const ruler = new PDFDocument({ autoFirstPage: false, font: FONT_FILES.regular });
 const { textMetrics } = vega as unknown as {
   textMetrics: { width(item: Partial<vega.SceneText>, text?: string | number): number };
 };
 textMetrics.width = ({ fontSize = 11, fontWeight }, text) =>
   ruler
-    .font(fontWeight === 'bold' ? 'bold' : 'regular')
+    .font(fontOf(fontWeight === 'bold'))
     .fontSize(fontSize)
     .widthOfString(String(text ?? ''));
 
@@ -80,9 +77,9 @@ async function svgToPdf(svg: string): Promise<Uint8Array> {
   const { default: drawOnPdf } = await import('svg-to-pdfkit');
   const size = ['width', 'height'].map((side) => POINTS_PER_PIXEL * Number(svg.match(` ${side}="([\\d.]+)"`)?.[1]));
   // The date also seeds the file's identifier, so fixing it fixes every byte.
-  const document = pdfWithFonts({ size, margin: 0, info: { CreationDate: new Date(0) } });
+  const document = new PDFDocument({ size, margin: 0, font: FONT_FILES.regular, info: { CreationDate: new Date(0) } });
   drawOnPdf(document, svg, 0, 0, {
-    fontCallback: (_family, bold) => (bold ? 'bold' : 'regular'),
+    fontCallback: (_family, bold) => fontOf(bold),
     warningCallback: (warning) => {
       throw new Error(`The figure does not convert to PDF cleanly: ${warning}`);
     },
