@@ -42,3 +42,12 @@ export async function tippingPoint(marginAt: Margin, tolerance: number, known: r
   }
   return holds.gamma;
 }
+
+/** The margin at `gamma` on the line, in 1/Γ, between the probes around it. They ascend from Γ = 1, and the last holds on. */
+export function interpolated(probes: readonly Probe[], gamma: number): number {
+  const before = probes.findLast((probe) => probe.gamma <= gamma)!;
+  const after = probes.find((probe) => probe.gamma > gamma);
+  if (!after) return before.margin;
+  const share = (1 / before.gamma - 1 / gamma) / (1 / before.gamma - 1 / after.gamma);
+  return before.margin + share * (after.margin - before.margin);
+}

@@ -1,7 +1,7 @@
 import type { Side } from '../model/objective.js';
 import type { NamedPolicy } from '../model/policy.js';
 import type { Benchmark, Compared, Estimate, Outcome, Tipping, Verdict } from './evaluation.js';
-import { type Probe, tippingPoint } from './tipping.js';
+import { interpolated, type Margin, type Probe, tippingPoint } from './tipping.js';
 
 const POINT_TOLERANCE = 1e-6;
 /** Sampling error is far larger than this, and the frontier takes many searches. */
@@ -26,9 +26,11 @@ export interface Point {
 
 export interface Answer extends Point, Compared {
   readonly gap: number;
+  /** Its interval took a pass over the resamples. */
+  readonly isResampled: boolean;
 }
 
-/** One method on one data set, against one baseline. Verdicts ask it for what they need, and run nothing themselves. */
+/** One method on one data set, against the baseline. Verdicts ask it for what they need, and run nothing themselves. */
 export interface Bounder {
   bounds(points: readonly Point[]): Promise<Answer[]>;
   /** The same with intervals, if sampling error is allowed for. */
@@ -75,9 +77,9 @@ export class Comparison {
   }
 
   async tipping(delta: number): Promise<Tipping> {
-    const tippingGamma = await this.root(delta, POINT_TOLERANCE, false);
+    const tippingGamma = await this.root(delta, POINT_TOLERANCE);
     if (this.grid[0].gain.ciLower === undefined) return { tippingGamma };
-    return { tippingGamma, tippingGammaCi: Math.min(tippingGamma, await this.root(delta, ROUGH_TOLERANCE, true)) };
+    return { tippingGamma, tippingGammaCi: Math.min(tippingGamma, await this.sureRoot(delta)) };
   }
 
   /** `exact` is the tipping point already known at one Δ. */
@@ -86,7 +88,7 @@ export class Comparison {
     const deltas = [...new Set([...FRONTIER_DELTAS, exact.delta])].sort((a, b) => a - b);
     return Promise.all(
       deltas.map(async (delta) =>
-        delta === exact.delta ? exact : { delta, gamma: await this.root(delta, ROUGH_TOLERANCE, false) },
+        delta === exact.delta ? exact : { delta, gamma: await this.root(delta, ROUGH_TOLERANCE) },
       ),
     );
   }
@@ -116,24 +118,50 @@ export class Comparison {
     return { gamma, gains };
   }
 
-  /** The Γ at which the gain, or with `isSure` its interval, reaches 0. */
-  private async root(delta: number, tolerance: number, isSure: boolean): Promise<number> {
-    if (this.verdict === 'undecided') return 1;
+  /** The Γ at which the gain, less an allowance, reaches 0. */
+  private async root(delta: number, tolerance: number, allowance = (_gamma: number): number => 0): Promise<number> {
     const { bounder, policy, side } = this;
-    const marginOf = ({ gain }: Answer): number => (isSure ? this.sureMargin(gain) : this.margin(gain[side]));
+    const probeOf = ({ gamma, gain }: Answer): Probe => ({ gamma, margin: this.margin(gain[side]) - allowance(gamma) });
     const marginAt = async (gamma: number): Promise<number> =>
-      marginOf((await bounder[isSure ? 'withIntervals' : 'bounds']([{ policy, gamma, delta, side }]))[0]);
-    // At Γ = 1, Δ makes no difference.
-    const points = this.grid.filter((point) => point.delta === delta || point.gamma === 1);
-    const known: Probe[] = [];
-    for (const point of points.sort((a, b) => a.gamma - b.gamma)) {
-      const margin = isSure && point.gain.ciLower === undefined ? await marginAt(point.gamma) : marginOf(point);
-      known.push({ gamma: point.gamma, margin });
-      if (margin <= 0) break;
+      probeOf((await bounder.bounds([{ policy, gamma, delta, side }]))[0]).margin;
+    return this.search(marginAt, tolerance, this.gridAt(delta).map(probeOf));
+  }
+
+  /** The Γ at which the gain's interval reaches 0. */
+  private async sureRoot(delta: number): Promise<number> {
+    if (this.cause) return 1;
+    const { bounder, policy, side } = this;
+    const ask = (...gammas: number[]): Promise<Answer[]> =>
+      bounder.withIntervals(gammas.map((gamma) => ({ policy, gamma, delta, side })));
+    const probeOf = ({ gamma, gain }: Answer): Probe => ({ gamma, margin: this.sureMargin(gain) });
+    const known: Answer[] = [];
+    for (const point of this.gridAt(delta)) {
+      known.push(point.gain.ciLower === undefined ? (await ask(point.gamma))[0] : point);
+      if (probeOf(known.at(-1)!).margin <= 0) break;
     }
+    if (known[0].isResampled) {
+      // A pass is dear, and an interval's reach changes slowly with Γ. So bounds alone make a guess for one pass to bracket.
+      const reaches = known.map(({ gamma, gain }) => ({
+        gamma,
+        margin: this.margin(gain[side]) - this.sureMargin(gain),
+      }));
+      const guess = await this.root(delta, ROUGH_TOLERANCE / 10, (gamma) => interpolated(reaches, gamma));
+      const nudge = 1 + 0.45 * ROUGH_TOLERANCE;
+      if (guess < Infinity) known.push(...(await ask(Math.max(1, guess / nudge), guess * nudge)));
+    }
+    return this.search(async (gamma) => probeOf((await ask(gamma))[0]).margin, ROUGH_TOLERANCE, known.map(probeOf));
+  }
+
+  private async search(marginAt: Margin, tolerance: number, known: readonly Probe[]): Promise<number> {
+    if (this.cause) return 1;
     const root = await tippingPoint(marginAt, tolerance, known);
     // A bound that meets the baseline only in the limit comes within rounding of it at some huge Γ.
     return root > HUGE_GAMMA && (await marginAt(Infinity)) > -2 * this.tie ? Infinity : root;
+  }
+
+  /** The grid at one Δ, in order of Γ. At Γ = 1, Δ makes no difference. */
+  private gridAt(delta: number): Answer[] {
+    return this.grid.filter((point) => point.delta === delta || point.gamma === 1);
   }
 
   private margin(gain: number): number {

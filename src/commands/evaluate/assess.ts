@@ -23,22 +23,27 @@ export async function assess(inquiry: Inquiry): Promise<Omit<Assessment, 'data'>
   const pointsOf = (policy: NamedPolicy): Point[] =>
     cross(new Set([1, ...settings.gamma]), settings.delta, (gamma, delta) => ({ policy, gamma, delta }));
 
-  const stages = openStages(inquiry, [practice, baseline, ...policies]);
+  const stages = openStages(inquiry, practice);
   try {
-    const againstPractice = stages.bounder(method, practice);
-    const [logged] = await againstPractice.withIntervals([{ policy: practice, gamma: 1, delta }]);
-    const baselineGrid = inquiry.baseline && (await againstPractice.withIntervals(pointsOf(baseline)));
+    const own = stages.bounder(method);
+    // One request, so that a method that resamples draws each resample once.
+    const everyPolicy = inquiry.baseline ? [...policies, baseline] : policies;
+    const [logged, ...answers] = await own.withIntervals([
+      { policy: practice, gamma: 1, delta },
+      ...everyPolicy.flatMap(pointsOf),
+    ]);
+    const grids = everyPolicy.map((policy) => answers.filter((answer) => answer.policy === policy));
+    const baselineGrid = grids.at(policies.length);
+
     const tie = ROUNDING * (inquiry.scale + Math.abs(logged.lower));
     const { better } = premises.outcome;
-
-    const own = stages.bounder(method, baseline);
-    const beside = method.fresh && stages.bounder(method.fresh, baseline);
-    const comparisons: Comparison[] = [];
+    const comparisons = policies.map((_, at) => new Comparison(own, grids[at], better, tie));
     const fresh: Comparison[] = [];
-    for (const policy of policies) {
-      const grid = await own.withIntervals(pointsOf(policy));
-      comparisons.push(new Comparison(own, grid, better, tie));
-      if (beside) fresh.push(new Comparison(beside, await freshGrid(inquiry, beside, grid), better, tie));
+    if (method.fresh) {
+      const beside = stages.bounder(method.fresh);
+      for (const { grid } of comparisons) {
+        fresh.push(new Comparison(beside, await freshGrid(inquiry, beside, grid), better, tie));
+      }
     }
 
     const columns = 'episodes' in data ? data.benchmarkColumns : [];
@@ -60,9 +65,7 @@ export async function assess(inquiry: Inquiry): Promise<Omit<Assessment, 'data'>
     }
     if (options.onDetails) options.onDetails(await detailsOf(inquiry));
 
-    const grids = comparisons.map(({ grid }) => grid);
-    const rows = grids.flatMap((grid, at) => rowsOf(grid, fresh.at(at)?.grid, baselineGrid));
-    if (baselineGrid) grids.push(baselineGrid);
+    const rows = comparisons.flatMap(({ grid }, at) => rowsOf(grid, fresh.at(at)?.grid, baselineGrid));
     return {
       ...premises,
       baseline: inquiry.baseline?.name,

@@ -20,15 +20,14 @@ const MOST_THREADED_ROWS = 2_000_000;
 const ALONE_MILLISECONDS = { least: 1000, perPattern: 0.002 };
 
 interface Stages {
-  bounder(method: Method, baseline: NamedPolicy): Bounder;
+  bounder(method: Method): Bounder;
   close(): Promise<void>;
 }
 
 /** Sends the user's data through the same three stages as a sweep's. All its bounders share their fits and resamples. */
-export function openStages(
-  { method: main, source, objective, settings, options }: Inquiry,
-  policies: readonly NamedPolicy[],
-): Stages {
+export function openStages(inquiry: Inquiry, practice: NamedPolicy): Stages {
+  const { method: main, source, objective, baseline = practice, settings, options } = inquiry;
+  const policies = [practice, baseline, ...inquiry.policies];
   const { level, seed } = settings;
   // Policies go by position, so that none of the user's names can clash with current practice's.
   const numbered = policies.map((policy, index) => ({ ...policy, name: `${index}` }));
@@ -46,12 +45,12 @@ export function openStages(
   const merged = isTables && 'patterns' in source ? mergeIdentical(source) : source;
   const dataset = logSample(merged, numbered, objective, seed, own.length > 0 ? own : undefined);
 
-  function bounder(method: Method, baseline: NamedPolicy): Bounder {
+  function bounder(method: Method): Bounder {
     const cellOf = ({ policy, gamma, delta, side, horizon }: Point, point: number): Cell => ({
       estimator: own.includes(method) ? method : method.name,
       point,
       policy: `${policies.indexOf(policy)}`,
-      baseline: `${policies.indexOf(baseline)}`,
+      baseline: policy === practice || policy === baseline ? undefined : `${policies.indexOf(baseline)}`,
       // Neither confounds anything at 1, so all such cells are the same one.
       gamma: delta === 1 ? 1 : gamma,
       delta: gamma === 1 || delta === 1 ? Infinity : delta,
@@ -61,7 +60,7 @@ export function openStages(
     });
     const ask = async (points: readonly Point[], replicates: number): Promise<Answer[]> => {
       if (points.length === 0) return [];
-      const { rows } = await rx.lastValueFrom(
+      const { rows, done } = await rx.lastValueFrom(
         rx
           .of(dataset)
           .pipe(
@@ -71,14 +70,21 @@ export function openStages(
             runOn(engine),
           ),
       );
-      return rows.map((row, at) => answerOf(points[at], row));
+      return rows.map((row, at) => ({ ...points[at], ...figuresOf(row), isResampled: done > points.length }));
     };
     return { bounds: (points) => ask(points, 0), withIntervals: (points) => ask(points, settings.bootstrap) };
   }
   return { bounder, close: () => engine.close() };
 }
 
-function answerOf(point: Point, { lower, upper, ciLower, ciUpper, gap = 0, ...row }: Row): Answer {
+function figuresOf({
+  lower,
+  upper,
+  ciLower,
+  ciUpper,
+  gap = 0,
+  ...row
+}: Row): Omit<Answer, keyof Point | 'isResampled'> {
   const gain = { lower: row.gainLower!, upper: row.gainUpper!, ciLower: row.gainCiLower, ciUpper: row.gainCiUpper };
-  return { ...point, lower: lower!, upper: upper!, ciLower, ciUpper, gain, gap: Number(gap) };
+  return { lower: lower!, upper: upper!, ciLower, ciUpper, gain, gap: Number(gap) };
 }
