@@ -1,7 +1,8 @@
 // What the paper's figures and tables have in common.
 import { group } from 'd3-array';
-import { from, type Observable, type OperatorFunction, pipe } from 'rxjs';
+import type { Observable, OperatorFunction } from 'rxjs';
 
+import { rx } from '../src/engine/rxjs.js';
 import { benchmarks, type EnvironmentSpec } from '../src/environments/spec.js';
 import type { ResampledRow } from '../src/report/figures/paper.js';
 import {
@@ -22,7 +23,7 @@ export const STEPS = 30_000;
 export const REPLICATES = 200;
 
 export function confounded(specs: readonly EnvironmentSpec[] = benchmarks): Observable<Confounded> {
-  return from(specs).pipe(buildEnvironment(), confound());
+  return rx.from(specs).pipe(buildEnvironment(), confound());
 }
 
 /** One log for each benchmark. The figures share them, and every result that they have in common. */
@@ -32,7 +33,7 @@ export const nominal: Cell = { estimator: 'fqe', side: 'lower' };
 
 /** In place of `aggregate`, for the paper's plain bootstrap: each lower bound with all its replicates. */
 export function distributions(): OperatorFunction<Estimation, Snapshot<ResampledRow[]>> {
-  return pipe(
+  return rx.pipe(
     replicateRows(),
     mapRows((rows) => {
       const cells = group(rows, ({ env, estimator, gamma, delta }) => [env, estimator, gamma, delta].join());

@@ -1,6 +1,5 @@
-import { map, mergeMap } from 'rxjs';
-
 import { compute } from '../src/engine/engine.js';
+import { rx } from '../src/engine/rxjs.js';
 import { TOY_STATES } from '../src/environments/benchmarks.js';
 import { transitionsFigure } from '../src/report/figures/transitions.js';
 import { finished } from '../src/stages/index.js';
@@ -9,8 +8,8 @@ import { confounded, paperFigure } from './shared.js';
 export const toyTransitions = paperFigure({
   name: 'toy-transitions',
   rows: confounded([{ name: 'toy' }]).pipe(
-    mergeMap(({ environment }) => compute(environment)),
-    map(finished),
+    rx.mergeMap(({ environment }) => compute(environment)),
+    rx.map(finished),
   ),
   caption:
     'Appendix Figures 1 and 2. The toy’s transitions under each value of the hidden u, whatever the action. ' +

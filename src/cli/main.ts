@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { fstatSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 
+import { VERSION } from '../commands/version.js';
 import { fileFaultOf, messageOf } from '../engine/failure.js';
 import { InputError } from '../model/errors.js';
 
@@ -18,10 +18,9 @@ const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
   worker: async () => (await import('../commands/worker/command.js')).addWorker,
 };
 
-const manifest = createRequire(import.meta.url)('policy-bounds/package.json') as { version: string };
 const program = new Command('policy-bounds')
   .description('How good or bad could a new policy be, if hidden factors influenced the logged decisions?')
-  .version(manifest.version)
+  .version(VERSION)
   .exitOverride();
 
 // Only the help, and the suggestion for a mistyped name, need every command.

@@ -1,15 +1,13 @@
-import { createRequire } from 'node:module';
 import { basename } from 'node:path';
 
 import type { DataSummary } from '../../inference/evaluation.js';
 import { describeAccounting } from '../../input/episodes/accounting.js';
 import { commandLine } from '../../report/terminal/text.js';
 import { fitSentence } from '../../report/words/sentence.js';
+import { VERSION } from '../version.js';
 import { ANALYSIS_VERSION, withPaths } from './analysis-file.js';
 import type { Inquiry } from './inquiry.js';
 import { flag } from './options.js';
-
-const { version: release } = createRequire(import.meta.url)('policy-bounds/package.json') as { version: string };
 
 export const PIPED = 'standard input';
 
@@ -22,7 +20,7 @@ export function summaryOf({ data, policies, baseline, hashes, method, reason, so
     description: [describeAccounting(data.accounting), fitted, ...notes].join(' '),
     counts: data.accounting,
     files: [...hashes].map(([path, sha256]) => ({ name: path === '-' ? PIPED : names.get(path)!, sha256 })),
-    release,
+    release: VERSION,
   };
 }
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 
 import { counted } from '../../input/wording.js';
-import { artifactsOption, cacheOption, type Folders, studyNamed } from '../run/flags.js';
+import { type Folders, studyNamed, withFolders } from '../run/flags.js';
 
 interface Options extends Folders {
   readonly dryRun?: boolean;
@@ -9,11 +9,8 @@ interface Options extends Folders {
 }
 
 export function addPrune(program: Command): void {
-  program
-    .command('prune')
+  withFolders(program.command('prune'))
     .description('remove cache entries that are damaged or were made by earlier code')
-    .addOption(artifactsOption())
-    .addOption(cacheOption())
     .option('--keep-only <study...>', 'also remove whatever none of these sweeps (or "paper") uses')
     .option('--dry-run', 'list what would go, and remove nothing')
     .addHelpText('after', '\nExample:\n  policy-bounds prune --keep-only paper sweep.json --dry-run')

@@ -1,9 +1,9 @@
 import { readFileSync, rmSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { dirname, join, relative, sep } from 'node:path';
 
 import { replaceOrStop, unlessMissing } from '../../engine/files.js';
 import { InputError } from '../../model/errors.js';
-import type { TablePreview } from '../../report/gallery.js';
+import { type Exhibit, galleryPage, type TablePreview } from '../../report/gallery.js';
 import { PAPER, type Study } from '../../stages/pipeline.js';
 import { isSameFile } from '../output-files.js';
 
@@ -20,12 +20,17 @@ export interface Output {
   readonly table?: TablePreview;
 }
 
+const INDEX = { kind: 'figures', name: 'index', extension: 'html' } as const;
+
 export function cacheFolder({ artifacts = DEFAULT_ARTIFACTS, cache }: { artifacts?: string; cache?: string }): string {
   return cache ?? join(artifacts, 'cache');
 }
 
 /** Where one study's outputs go. */
 export class Artifacts {
+  /** What the index shows of each table and figure that has been written, by kind and name. */
+  private readonly exhibits = new Map<string, Exhibit>();
+
   constructor(
     private readonly study: Study,
     private readonly folder = DEFAULT_ARTIFACTS,
@@ -51,7 +56,7 @@ export class Artifacts {
     }
   }
 
-  pathOf({ kind, name, extension }: Omit<Output, 'content'>, partial = false): string {
+  private pathOf({ kind, name, extension }: Omit<Output, 'content'>, partial = false): string {
     const own = this.study.name === PAPER ? '' : this.study.name;
     return join(this.folder, kind, own, `${name}${partial ? '.partial' : ''}.${extension}`);
   }
@@ -62,16 +67,43 @@ export class Artifacts {
     );
   }
 
-  /** A partial output goes beside the finished one, until a finished one replaces both. Tells if the file changed. */
-  write(output: Output, partial: boolean): boolean {
+  /** A partial output goes beside the finished one, until a finished one replaces both. */
+  write(output: Output, partial = false): { path: string; changed: boolean } {
     const path = this.pathOf(output, partial);
     const { source } = this.study;
     if (source !== undefined && isSameFile(path, source))
       throw new InputError(`${path} would overwrite ${source}. Choose another --artifacts folder.`);
     const changed = !this.isCurrent(output, partial);
     if (changed) replaceOrStop(path, output.content);
+    // If this run is cut short, the earlier index must not be left to show what has been replaced.
+    if (changed && path !== this.pathOf(INDEX)) rmSync(this.pathOf(INDEX), { force: true });
     if (!partial) rmSync(this.pathOf(output, true), { force: true });
-    return changed;
+    this.exhibit(output, path, partial);
+    return { path, changed };
+  }
+
+  /** The page of the outputs written so far, whether or not they are all that the study declares. */
+  index(failures: readonly string[]): Output {
+    const { name: study, pipelines } = this.study;
+    const figures = pipelines
+      .flatMap((pipeline) => Object.entries(pipeline.figures ?? {}))
+      .map(([name, { caption }]) => ({ ...this.exhibitOf('figures', name), caption }));
+    const tables = pipelines
+      .flatMap((pipeline) => Object.keys(pipeline.tables ?? {}))
+      .map((name) => this.exhibitOf('tables', name));
+    return { ...INDEX, content: galleryPage({ title: `Results: ${study}`, figures, tables, failures }) };
+  }
+
+  private exhibit({ kind, name, extension, content, table }: Output, path: string, isPartial: boolean): void {
+    const earlier = this.exhibitOf(kind, name);
+    const label = extension === 'vl.json' ? 'Vega-Lite spec' : extension.toUpperCase();
+    const files = [...earlier.files, [label, relative(dirname(this.pathOf(INDEX)), path).split(sep)] as const];
+    const svg = extension === 'svg' ? (content as string) : earlier.svg;
+    this.exhibits.set(`${kind}/${name}`, { name, files, isPartial, table, svg });
+  }
+
+  private exhibitOf(kind: Output['kind'], name: string): Exhibit {
+    return this.exhibits.get(`${kind}/${name}`) ?? { name, files: [] };
   }
 }
 

@@ -5,13 +5,12 @@ import { InputError } from '../../model/errors.js';
 import type { RunEvent } from './run.js';
 import { Progress } from './progress.js';
 import {
-  artifactsOption,
-  cacheOption,
   type Folders,
   hideCredentials,
   STUDY_HELP,
   studyNamed,
   wholeNumber,
+  withFolders,
   workersOption,
 } from './flags.js';
 
@@ -31,12 +30,9 @@ Examples:
   policy-bounds run sweep.json --queue redis://queue.example.org`;
 
 export function addRun(program: Command): void {
-  program
-    .command('run')
+  withFolders(program.command('run'))
     .description('run a sweep and write its tables and figures; run it again to resume')
     .argument('<study>', STUDY_HELP)
-    .addOption(artifactsOption())
-    .addOption(cacheOption())
     .addOption(workersOption())
     .option('--events', 'write each event to stdout as a line of JSON')
     .option('--live', 'serve a page on this machine whose figures fill in')
@@ -47,11 +43,11 @@ export function addRun(program: Command): void {
     .option('--patience <seconds>', 'how long to wait for a lost queue or for workers', wholeNumber(0, 604_800), 30)
     .addHelpText('after', EXAMPLES)
     .configureOutput({ outputError: (text, write) => write(hideCredentials(text)) })
-    .action(runCommand);
+    .action(runAction);
 }
 
 // Ctrl-C keeps its default, which ends the process at once whatever it is doing. Finished work is already on disk.
-async function runCommand(target: string, options: Options): Promise<void> {
+async function runAction(target: string, options: Options): Promise<void> {
   const { artifacts, cache, workers, patience } = options;
   if (target.includes('://')) throw new InputError('Name a sweep file or "paper" first. A URL belongs after --queue.');
   const study = await studyNamed(target);

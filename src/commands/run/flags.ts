@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 
 import type { Study } from '../../stages/pipeline.js';
 
@@ -12,10 +12,11 @@ export interface Folders {
   readonly cache?: string;
 }
 
-export const artifactsOption = (): Option =>
-  new Option('--artifacts <dir>', 'the folder for tables, figures and the cache').default('artifacts');
-
-export const cacheOption = (): Option => new Option('--cache <dir>', 'another folder for the cache');
+export function withFolders(command: Command): Command {
+  return command
+    .option('--artifacts <dir>', 'the folder for tables, figures and the cache', 'artifacts')
+    .option('--cache <dir>', 'another folder for the cache');
+}
 
 export const workersOption = (): Option =>
   new Option('--workers <n>', 'threads to compute in')

@@ -6,7 +6,7 @@ import type { EngineEvent } from '../../engine/job.js';
 import { rx } from '../../engine/rxjs.js';
 import type { Snapshot } from '../../stages/snapshot.js';
 import { Artifacts, cacheFolder, type Output } from './artifacts.js';
-import { indexOf, outputsOf, type Written } from './outputs.js';
+import { outputsOf } from './outputs.js';
 import { EventTally } from './tally.js';
 import type { Pipeline, Study } from '../../stages/pipeline.js';
 
@@ -30,16 +30,12 @@ export function runStudy(study: Study, options: RunOptions = {}): Observable<Run
     artifacts.claim();
     const engine = createEngine({ ...options, cache: cacheFolder(options) });
     const tally = new EventTally();
-    const written: Written[] = [];
+    const write = (output: Output, partial?: boolean): RunEvent => ({
+      type: 'output',
+      ...artifacts.write(output, partial),
+    });
 
-    const write = (output: Output, partial: boolean): RunEvent => {
-      const changed = artifacts.write(output, partial);
-      const { content, ...file } = output;
-      written.push({ ...file, isPartial: partial, svg: file.extension === 'svg' ? (content as string) : undefined });
-      return { type: 'output', changed, path: artifacts.pathOf(output, partial) };
-    };
-
-    const runPipeline = (pipeline: Pipeline): Observable<RunEvent> =>
+    const eventsOf = (pipeline: Pipeline): Observable<RunEvent> =>
       pipeline.rows.pipe(
         rx.mergeMap((snapshot) => {
           const outputs = snapshot.final ? outputsOf(pipeline, snapshot.rows, compute) : [];
@@ -56,8 +52,8 @@ export function runStudy(study: Study, options: RunOptions = {}): Observable<Run
 
     const work = rx
       .concat(
-        rx.merge(...study.pipelines.map(runPipeline)),
-        rx.defer(() => rx.of(write(indexOf(study, artifacts, written, tally.failures), false))),
+        rx.merge(...study.pipelines.map(eventsOf)),
+        rx.defer(() => rx.of(write(artifacts.index(tally.failures)))),
         rx.defer(() => engine.close()).pipe(rx.ignoreElements()),
       )
       .pipe(

@@ -2,15 +2,12 @@ import type { Command } from 'commander';
 
 import { grouped } from '../../input/wording.js';
 import type { PipelineStatus } from './status.js';
-import { artifactsOption, cacheOption, type Folders, STUDY_HELP, studyNamed } from '../run/flags.js';
+import { type Folders, STUDY_HELP, studyNamed, withFolders } from '../run/flags.js';
 
 export function addStatus(program: Command): void {
-  program
-    .command('status')
+  withFolders(program.command('status'))
     .description('say what a run would find fresh, what it would redo, and why')
     .argument('[study]', STUDY_HELP, 'paper')
-    .addOption(artifactsOption())
-    .addOption(cacheOption())
     .option('--json', 'print JSON')
     .addHelpText('after', '\nExample:\n  policy-bounds status sweep.json')
     .action(async (target: string, { json, ...folders }: Folders & { json?: boolean }) => {

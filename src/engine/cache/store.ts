@@ -12,8 +12,8 @@ import { codeHash } from './code.js';
 export const ID_NAME = /^[0-9a-f]{32}$/;
 export const ENTRY_NAME = /^[0-9a-f]{16}-[0-9a-f]{32}\.entry$/;
 
-/** Simulated logs shrink tenfold even at the fastest setting. */
-const FAST = { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } };
+/** Simulated logs shrink sixfold even at the fastest setting. */
+const FAST = { params: { [constants.BROTLI_PARAM_QUALITY]: 0 } };
 
 export interface CacheEntry {
   /** The place and hash of each module that the value came from. */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
-import { lastValueFrom, of, throwError, toArray } from 'rxjs';
+import { filter, firstValueFrom, lastValueFrom, NEVER, of, throwError, toArray } from 'rxjs';
 
 import { InputError } from '../../../src/model/errors.js';
 import { finished } from '../../../src/stages/index.js';
@@ -67,4 +67,16 @@ test('an output never replaces the file that declares the study', async (t) => {
   );
   t.regex(events.find(({ type }) => type === 'failed').message, /would overwrite/);
   t.is(outputsIn(folder)['tables/mine/t.csv'], 'the study');
+});
+
+test('a run that is cut short leaves the earlier index only while that shows the files as they are', async (t) => {
+  const folder = folderWith();
+  await run({ name: 'mine', pipelines: [table('t')] }, folder);
+  const filesAfterStopping = async (rows) => {
+    const study = { name: 'mine', pipelines: [table('t', rows), { name: 'endless', rows: NEVER }] };
+    await firstValueFrom(runStudy(study, { artifacts: folder }).pipe(filter(({ type }) => type === 'output')));
+    return Object.keys(outputsIn(folder));
+  };
+  t.deepEqual(await filesAfterStopping([{ x: 1 }]), ['tables/mine/t.csv', 'figures/mine/index.html']);
+  t.deepEqual(await filesAfterStopping([{ x: 2 }]), ['tables/mine/t.csv']);
 });

@@ -1,6 +1,8 @@
 import { basename, dirname, extname } from 'node:path';
 import type { Observable } from 'rxjs';
 
+import { checked } from '../../../model/faults.js';
+import { perObject } from '../../../model/memo.js';
 import {
   aggregate,
   bootstrap,
@@ -10,6 +12,7 @@ import {
   confound,
   estimate,
   factRows,
+  type Facts,
   replicateRows,
   type Row,
   simulate,
@@ -18,7 +21,6 @@ import {
 import { rx } from '../../../engine/rxjs.js';
 import { type Figure, type Pipeline, pipeline, type Study } from '../../../stages/pipeline.js';
 import { cellsOf, listOf } from './cells.js';
-import { checked } from '../../../model/faults.js';
 import { figuresOf } from './figures.js';
 import { planSweep, specsOf } from './plan.js';
 import { type Sweep, sweepSchema } from './schema.js';
@@ -77,14 +79,10 @@ export function nameOfFile(path: string): string {
     .replaceAll(/^[-_]+|-$/g, '');
 }
 
-/** An environment's data sets all get the same list, so that `estimate` lays it out once. */
+/** An environment's finite data sets all get the same list, so that `estimate` lays it out once. */
 function cellsFor({ estimators }: Sweep, folder: string): (dataset: SimulatedDataset) => Cell[] {
-  const lists = new Map<string, Cell[]>();
-  return ({ facts, units }) => {
-    const hasEpisodes = units < Infinity;
-    const key = `${hasEpisodes} ${facts.env}`;
-    const cells = lists.get(key) ?? estimators.flatMap((entry) => cellsOf(entry, folder, facts, hasEpisodes));
-    lists.set(key, cells);
-    return cells;
-  };
+  const listFor = (facts: Facts, hasEpisodes: boolean): Cell[] =>
+    estimators.flatMap((entry) => cellsOf(entry, folder, facts, hasEpisodes));
+  const finite = perObject((facts: Facts) => listFor(facts, true));
+  return ({ facts, units }) => (units < Infinity ? finite(facts) : listFor(facts, false));
 }
