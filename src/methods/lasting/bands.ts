@@ -71,11 +71,12 @@ export class BandReader {
       const { base, slots } = shifts[index];
       const start = shareStart[index];
       const end = shareStart[index + 1];
+      const from = first[index] * width;
       for (let at = 0; at < slots.length; at++) {
-        let sum = 0;
-        for (let k = start, from = first[index] * width + slots[at]; k < end; k++, from += width)
-          sum += share[k] * ofLater[from];
-        ofMove[base + slots[at]] = sum;
+        const slot = slots[at];
+        let sum = share[start] * ofLater[from + slot];
+        for (let k = start + 1; k < end; k++) sum += share[k] * ofLater[from + (k - start) * width + slot];
+        ofMove[base + slot] = sum;
       }
     }
     return ofMove;
