@@ -48,7 +48,7 @@ function freshBound(model: Model, query: Query): Bound {
 }
 
 /** A bound from the start and from each slot, with the rewards negated for an upper bound. */
-export interface LastingSolution extends Bound {
+interface LastingSolution extends Bound {
   readonly values: Float64Array;
   /** Set if it is the exponential bound. */
   readonly theta?: number;
@@ -70,13 +70,13 @@ export function solveLasting(model: Model, query: Query, known?: Laws): LastingS
   const laws = known ?? firstLaws(plan, query);
   const value = startMean(model, laws);
   const planned = { value, values: meanReturns(laws), gap: gapOfTail(plan, query, value) };
-  // Over many steps the floor under small chances can be magnified into view, and so can the steps left out.
+  // Over many steps the least chance that is kept can be magnified into view, and so can the steps left out.
   const steps = plan.selections.length;
-  const showsFloor = plan.grid
+  const showsLeastChance = plan.grid
     ? steps > LONG_GRID
     : magnification(query, steps) > 1e-20 / LEAST_CHANCE && laws.nodes.length > 3;
   const showsTail = planned.gap > SMALL_TAIL * Math.max(Math.abs(plan.tail), Math.abs(value));
-  if (coarse || showsFloor || showsTail) {
+  if (coarse || showsLeastChance || showsTail) {
     const exponential = exponentialBound(model, query);
     if (exponential.value > value) return withLooseGap(exponential);
   }
@@ -105,8 +105,7 @@ export const inspectLasting: Inspect = (model, policy, objective, confounding, s
   let first!: Laws;
   for (const { input, laws } of stepsBack(plan, query)) {
     first = laws;
-    const at = { step: input.step, future: meanReturns(input.later, plan.discount), values: meanReturns(laws) };
-    see(at);
+    see({ step: input.step, future: meanReturns(input.later, plan.discount), values: meanReturns(laws) });
   }
   return { value: plan.sign * startMean(model, first) };
 };

@@ -27,7 +27,7 @@ const SEARCH_ROUNDS = 24;
 const GOLDEN = (Math.sqrt(5) - 1) / 2;
 
 /** V from the start and from each slot, with the rewards negated for an upper bound. */
-export interface ExponentialBound {
+interface ExponentialBound {
   readonly value: number;
   readonly values: Float64Array;
   readonly theta: number;

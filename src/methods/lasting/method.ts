@@ -1,4 +1,7 @@
 // Bounds on count tables for a hidden factor that may last: it tilts the law of the whole remaining return.
+//
+// reference.ts is the whole recursion, written plainly. To make it fast, plan/ picks the values that the laws are kept on,
+// and recursion.ts takes step.ts back from the horizon. scores/ runs the same steps forward, for the interval.
 import type { Method, Sample } from '../method.js';
 import { diagnose } from '../tables/diagnostics.js';
 import { anyConfounder, fitTables } from '../tables/methods.js';

@@ -1,23 +1,15 @@
 // One backward step of the recursion in reference.ts, on shared nodes.
-import type { OutcomeTable } from '../../model/table.js';
 import { CENSORED_SLOT, type ValuedOutcome, STATE_OFFSET } from '../tables/branches.js';
 import type { Selection } from '../tables/selection.js';
 import { BandReader, Bands, mix } from './bands.js';
 import type { Laws } from './laws.js';
-import type { RowGroup } from './plan/plan.js';
+import type { ImaginedRow, RowGroup } from './plan/plan.js';
 import { NO_TILT, type Tilt, tiltedChance } from './tilt.js';
 
 /** Earlier steps can magnify the least chance, so one that is positive is never allowed to underflow. */
 export const LEAST_CHANCE = 1e-290;
 /** Mass this small at the top of every law is moved down, which is safe. */
 const TOP_TAIL = 1e-12;
-
-/** One more row, which makes up `share` of a pair. */
-export interface ImaginedRow {
-  readonly table: OutcomeTable;
-  readonly pair: number;
-  readonly share: number;
-}
 
 export interface StepInput {
   readonly step: number;

@@ -14,7 +14,7 @@ import { effectiveHorizon } from '../../tables/recursion.js';
 import { firstLaws, inputAt, lastLaws, plannedValue } from '../recursion.js';
 import { backUpLaws } from '../step.js';
 import { gridPlan, refinedGrid, TRIAL_GAMMAS } from './grids.js';
-import { type Outline, outlineOf, type Plan, planOf, type PlanQuery, workOf } from './plan.js';
+import { type Outline, outlineOf, type Plan, planOf, type PlanQuery, type Plans, workOf } from './plan.js';
 import { hasFewRewards } from './rewards.js';
 
 /** A grid goes no further, since its error grows with each step. */
@@ -30,15 +30,6 @@ const LATTICE_GROWTH = 8;
 /** Exact returns that far outnumber these nodes, within these few steps, are scored on a grid too. */
 const CROWDED = { nodes: 128, steps: 16 };
 const UNCONFOUNDED = { gamma: 1, delta: 1 };
-
-export interface Plans {
-  /** Absent if the horizon is too long for the laws to be followed. */
-  readonly plan?: Plan;
-  /** A coarser plan for the scores, where one would serve. */
-  readonly forScores?: Plan;
-  /** If the limit on work stopped the grid short: its estimated error, as a share of the distance from FQE's signed value. */
-  readonly coarse?: { readonly error: number; readonly nominal: number };
-}
 
 const known = perObject((_model: Model) => perObject((_policy: Policy) => new Map<string, Plans>()));
 

@@ -2,8 +2,7 @@
 import { max, sum } from 'd3-array';
 
 import { plannedValue } from '../recursion.js';
-import type { Plans } from './choose.js';
-import { type Outline, type Plan, planOf, type PlanQuery, workOf } from './plan.js';
+import { type Outline, type Plan, planOf, type PlanQuery, type Plans, workOf } from './plan.js';
 import { greatestReturn, leastReturn, mostLevelsFor, rewardSummary } from './rewards.js';
 import { type Extent, hasLightTails, spacedNodes } from './spacing.js';
 

@@ -8,7 +8,6 @@ import type { Query } from '../../method.js';
 import { END_SLOT } from '../../tables/branches.js';
 import { effectiveHorizon } from '../../tables/recursion.js';
 import { fromEveryState, type Rows, type Selection, selectionAt } from '../../tables/selection.js';
-import type { ImaginedRow } from '../step.js';
 import { leastRewards, type LevelledTable, onLevels } from './rewards.js';
 
 /** Operations in one pass. */
@@ -43,6 +42,22 @@ export interface Plan extends Outline {
   /** Whether the value of having no data is then a node too, or is split between its neighbours. */
   readonly keepsWorst?: boolean;
   readonly imagined?: ImaginedRow;
+}
+
+/** One more row, which makes up `share` of a pair. */
+export interface ImaginedRow {
+  readonly table: OutcomeTable;
+  readonly pair: number;
+  readonly share: number;
+}
+
+export interface Plans {
+  /** Absent if the horizon is too long for the laws to be followed. */
+  readonly plan?: Plan;
+  /** A coarser plan for the scores, where one would serve. */
+  readonly forScores?: Plan;
+  /** If the limit on work stopped the grid short: its estimated error, as a share of the distance from FQE's signed value. */
+  readonly coarse?: { readonly error: number; readonly nominal: number };
 }
 
 /** Some moves, by their reward, which is negated for an upper bound. A move is a level of reward and a next slot. */

@@ -1,8 +1,8 @@
 import type { TableEffects } from '../../../model/influence.js';
 import type { Model, OutcomeTable } from '../../../model/table.js';
 import type { IndexedLog } from '../../../model/tabulate.js';
+import type { ImaginedRow } from '../plan/plan.js';
 import { type LevelledTable, perOutcome } from '../plan/rewards.js';
-import type { ImaginedRow } from '../step.js';
 import { rowsBehind } from '../../tables/effective-rows.js';
 
 /** What one table does to a bound over all steps, with the rewards negated for an upper bound. */
