@@ -1,3 +1,5 @@
+import { sort } from 'd3-array';
+
 import type { Results } from '../engine/sheet.js';
 import { limitOf } from '../inference/interval.js';
 import { InputError } from '../model/errors.js';
@@ -17,12 +19,14 @@ const BOUNDS: Readonly<Record<string, readonly [string, Side]>> = {
 /** A row for each cell whose estimate is known, with its interval as far as that is. */
 export function intervalRows(estimation: Estimation, level: number): Row[] {
   const { labels, units, cells, data, resamples } = estimation;
+  if (!data) return [];
+  const names = namesIn(data);
   return cells.flatMap(({ labels: own, column }): Row[] => {
-    if (!data?.settled[column]) return [];
+    if (!data.settled[column]) return [];
     const shared = { ...labels, ...own };
     const failure = data.errors.get(column);
     if (failure) return [{ ...shared, error: failure.message }];
-    const { numbers: estimate, spreads } = numbersAt(data, column, shared);
+    const estimate = numbersAt(data, column, names, shared);
 
     const settled = resampledCells(estimation, column);
     // An interval from the replicates that happened to work could be far too narrow.
@@ -31,7 +35,7 @@ export function intervalRows(estimation: Estimation, level: number): Row[] {
 
     const limits = limitsWanted(estimate).flatMap(([name, limitName, side]) => {
       const replicates = Float64Array.from(settled, (cell) => resamples!.results.values.get(name)?.[cell] ?? NaN);
-      const spread = spreads.get(name);
+      const spread = spreadAt(data, column, name);
       const isMeasured = (spread !== undefined || replicates.length > 0) && !replicates.includes(NaN);
       const limit = isMeasured ? limitOf(side, { value: estimate[name], spread, replicates, units }, level) : undefined;
       return limit === undefined ? [] : [[limitName, limit] as const];
@@ -43,15 +47,18 @@ export function intervalRows(estimation: Estimation, level: number): Row[] {
 /** A row for each cell and replicate, in that order. */
 export function rowsByReplicate(estimation: Estimation): Row[] {
   const { labels, cells, data, resamples } = estimation;
+  if (!data) return [];
+  const [names, laterNames] = [namesIn(data), resamples ? namesIn(resamples.results) : []];
   return cells.flatMap(({ labels: own, column }) => {
     const rowAt = (results: Results, cell: number): Row => {
       const replicate = results.sheet.firstRow + Math.floor(cell / results.sheet.columns.length);
       const shared = { ...labels, ...own, replicate };
       const failure = results.errors.get(cell);
-      return { ...shared, ...(failure ? { error: failure.message } : numbersAt(results, cell, shared).numbers) };
+      if (failure) return { ...shared, error: failure.message };
+      return Object.assign(shared, numbersAt(results, cell, results === data ? names : laterNames, shared));
     };
     const later = resampledCells(estimation, column).map((cell) => rowAt(resamples!.results, cell));
-    return data?.settled[column] ? [rowAt(data, column), ...later] : later;
+    return data.settled[column] ? [rowAt(data, column), ...later] : later;
   });
 }
 
@@ -78,27 +85,40 @@ function limitsWanted(estimate: Record<string, number>): (readonly [name: string
 }
 
 /**
- * What one cell returned, and the sampling law of each number that has one. No name may be among `labels`, whose value
- * it would replace in the row.
+ * The names that become columns, by the first cell that has each; then bounds first, `gap` last and the rest by name.
+ * The order in which they arrived would depend on what was cached.
  */
-function numbersAt(
-  { values }: Results,
-  cell: number,
-  labels: Tags,
-): { numbers: Record<string, number>; spreads: Map<string, Record<string, number>> } {
+function namesIn({ values }: Results): string[] {
+  const bounds = ['lower', 'gainLower', 'upper', 'gainUpper'];
+  return sort(
+    [...values.keys()].filter((name) => !name.includes(HIDDEN)),
+    (name) => values.get(name)!.findIndex((value) => !Number.isNaN(value)),
+    (name) => (bounds.includes(name) ? bounds.indexOf(name) : bounds.length + Number(name === 'gap')),
+    (name) => name,
+  );
+}
+
+/** What one cell returned. Its names may not be among `labels`, whose values they would replace in the row. */
+function numbersAt({ values }: Results, cell: number, names: readonly string[], labels: Tags): Record<string, number> {
   const numbers: Record<string, number> = {};
-  const spreads = new Map<string, Record<string, number>>();
-  for (const [name, all] of values) {
-    if (Number.isNaN(all[cell])) continue;
+  for (const name of names) {
+    const value = values.get(name)![cell];
+    if (Number.isNaN(value)) continue;
     if (Object.hasOwn(labels, name)) {
       throw new InputError(
         `The estimator ${labels.estimator} returns "${name}", which is already a column. Rename it.`,
       );
     }
-    if (name.includes(HIDDEN)) {
-      const [owner, part] = name.split(HIDDEN);
-      (spreads.get(owner) ?? spreads.set(owner, {}).get(owner)!)[part] = all[cell];
-    } else numbers[name] = all[cell];
+    numbers[name] = value;
   }
-  return { numbers, spreads };
+  return numbers;
+}
+
+function spreadAt({ values }: Results, cell: number, name: string): Record<string, number> | undefined {
+  const prefix = name + HIDDEN;
+  let spread: Record<string, number> | undefined;
+  for (const [part, all] of values) {
+    if (part.startsWith(prefix) && !Number.isNaN(all[cell])) (spread ??= {})[part.slice(prefix.length)] = all[cell];
+  }
+  return spread;
 }

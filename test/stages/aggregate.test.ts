@@ -145,3 +145,11 @@ test('partial results carry done and expected counts, and only the last is final
     [last],
   );
 });
+
+test('the order of the columns does not depend on what was cached', async (t) => {
+  const [upper, both] = [{ estimator: 'fqe', side: 'upper' }, { gamma: 2 }];
+  const cache = join(folderWith(), 'cache');
+  const columns = async (cells, options) => (await rowsOf(toy(cells).pipe(aggregate()), options)).map(Object.keys);
+  await columns([both], { cache });
+  t.deepEqual(await columns([upper, both], { cache }), await columns([upper, both]));
+});
