@@ -3,6 +3,9 @@ import type { Observable } from 'rxjs';
 import type { Executor } from './job.js';
 import { rx } from './rxjs.js';
 
+/** Made once, since every job's stream ends and an error's stack is slow to make. */
+const UNSUBSCRIBED = new Error('The work is no longer wanted.');
+
 /**
  * Hands out an executor's places, as `mergeMap` would if its limit could change and be shared. Work that continues
  * goes before work that begins, which bounds how much is held in memory.
@@ -30,7 +33,7 @@ export class Scheduler {
         .then(() => work(controller.signal))
         // Waiting a turn lets this work's sequel join the line first, and lets timers and sockets run.
         .finally(() => setImmediate(() => this.release()));
-      return rx.from(result).pipe(rx.finalize(() => controller.abort()));
+      return rx.from(result).pipe(rx.finalize(() => controller.abort(UNSUBSCRIBED)));
     });
   }
 
