@@ -66,7 +66,7 @@ export function tabulate(log: IndexedLog, counts = log.episodes.copies): Model {
     );
   }
   const weights = episodeWeights(episodes, counts);
-  const rows = patternTotals(log, counts && (episodes.weight ? new Float64Array(counts) : weights));
+  const rows = patternTotals(log, counts);
   const weight = episodes.weight ? patternTotals(log, weights) : rows;
   const inverseWeight = inversePropensity && patternTotals(log, weights, inversePropensity);
   const tables = Array.from({ length: layers }, (_, layer): OutcomeTable => {
@@ -86,7 +86,7 @@ export function tabulate(log: IndexedLog, counts = log.episodes.copies): Model {
 /** Reading the weights in order of pattern is several times faster than adding each row to its pattern. They are 1 by default. */
 function patternTotals(
   { visitor, visitStart }: IndexedLog,
-  weights?: Float64Array,
+  weights?: Int32Array | Float64Array,
   factor?: Float64Array,
 ): Float64Array {
   const totals = new Float64Array(visitStart.length - 1);

@@ -12,7 +12,12 @@ import type { Bound } from '../method.js';
 
 /** `inspectBound`, or the same for another bound whose steps each take something off a plain backup. */
 export type Inspect = (
-  ...problem: [Model, Policy, Objective, Confounding, Side, see: (step: Omit<Step, 'worst'>) => void]
+  model: Model,
+  policy: Policy,
+  objective: Objective,
+  confounding: Confounding,
+  side: Side,
+  see: (step: Omit<Step, 'worst'>) => void,
 ) => Bound;
 
 /** At most this many occupancies are kept; a longer horizon is taken in blocks of steps. */
