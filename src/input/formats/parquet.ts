@@ -14,8 +14,8 @@ import { fileName, wholeFile } from './file.js';
 import { looseName } from './header.js';
 import type { RowSink } from './sink.js';
 
-/** A row group may hold millions of rows, which decoded together would take gigabytes. */
-const STRETCH_ROWS = 100_000;
+/** Arrow's usual row group. Others may hold tens of millions of rows, which decoded together would take gigabytes. */
+const STRETCH_ROWS = 2 ** 20;
 const DIGITS_OF_UNIT = { MILLIS: 3, MICROS: 6, NANOS: 9 };
 /** Hyparquet's own give a `Date`, which stops at milliseconds. */
 const parsers = {
