@@ -234,12 +234,12 @@ test('a large Parquet row group is read in order', async (t) => {
   const column = (name, value) => ({
     name,
     type: 'INT32',
-    data: Array.from({ length: 120_000 }, (_, row) => value(row)),
+    data: Array.from({ length: 1_100_000 }, (_, row) => value(row)),
   });
   const columnData = [column('state', () => 0), column('action', () => 0), column('reward', (row) => row)];
-  const content = Buffer.from(parquetWriteBuffer({ columnData, rowGroupSize: 120_000, pageSize: 30_000 }));
+  const content = Buffer.from(parquetWriteBuffer({ columnData, rowGroupSize: 1_100_000, pageSize: 30_000 }));
   const { reward } = (await readLog(saved(content, 'log.parquet'))).episodes;
-  t.is(reward.length, 120_000);
+  t.is(reward.length, 1_100_000);
   t.true(reward.every((value, row) => value === row));
 });
 

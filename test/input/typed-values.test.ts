@@ -194,3 +194,16 @@ test('a workbook’s styled texts, long ids and calculated formulas are read', a
     'true',
   ]);
 });
+
+test('a workbook’s row is held whole, so one far longer than Excel allows is refused', (t) =>
+  refuses(t, states(workbook(['<c/>'.repeat(500_001)]), 'a.xlsx'), /a row holds too much/));
+
+test('the hash of rows in memory follows the values in use, early or late, and no others', async (t) => {
+  const hashOf = async (row, change) => {
+    const rows = Array.from({ length: 1500 }, (_, at) => ({ state: 1, note: 1, ...(at === row && change) }));
+    return (await logFromRows(rows, STATE_ONLY)).sha256;
+  };
+  const plain = await hashOf(0, {});
+  t.is(await hashOf(0, { note: 2 }), plain);
+  t.is(new Set([plain, await hashOf(0, { state: 2 }), await hashOf(1499, { state: 2 })]).size, 3);
+});

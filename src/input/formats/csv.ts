@@ -86,8 +86,9 @@ function startRows(
 }
 
 /**
- * What papaparse makes of lines with no quotes, in a third of the time, which is a tenth of a whole command: small whole numbers never become text, and a
- * cell in an `unused` column is cut to its first character, which shows whether the row is blank.
+ * What papaparse makes of lines with no quotes, in a third of the time, which saves a tenth of a whole command. Small
+ * whole numbers never become text, and a cell in an `unused` column is cut to its first character, which shows whether
+ * the row is blank.
  */
 export function splitUnquoted(text: string, separator: string, unused: readonly boolean[]): InputRow[] {
   const [SEPARATOR, NEWLINE, ZERO] = [separator.charCodeAt(0), 10, 48];
@@ -115,7 +116,7 @@ export function splitUnquoted(text: string, separator: string, unused: readonly 
   return rows;
 }
 
-/** The one that reveals the wanted columns. Counting separators is misled by titles and decimal commas. */
+/** The one that reveals the expected columns. Counting separators is misled by titles and decimal commas. */
 function chooseSeparator(text: string, sink: RowSink): string {
   const scores = SEPARATORS.map((delimiter) => {
     const { data } = Papa.parse<string[]>(text, { delimiter, newline: '\n', preview: INPUT_LIMITS.headerRows });

@@ -33,10 +33,7 @@ export const flagOfText = remembering((raw): boolean | null => {
 
 /** A blank is false, since people often mark only the rows where a flag holds. */
 export function readFlag(value: Value): boolean {
-  if (value === '0' || value === 'false' || value === 'False' || value === 'FALSE' || value === false || value === null)
-    return false;
-  if (value === '1' || value === true) return true;
-  const flag = flagOfText(String(value));
+  const flag = flagOfText(String(value ?? ''));
   if (flag !== null) return flag;
   throw new RowError(
     `${quoted(String(value))} is neither true nor false. Use 1/0, true/false or yes/no, or give a comparison such as 'd.status == "dead"'.`,
