@@ -37,8 +37,8 @@ const DATE_PARTS: Record<string, (date: Date) => number> = {
 /** The operators, and the functions under Arquero's names. */
 export function operationsUnder(notation: Notation): Map<string, Operation> {
   const number = (operand: Present): number => asNumber(operand, notation);
-  const min: Operation = (...all) => Math.min(...all.map(number));
-  const max: Operation = (...all) => Math.max(...all.map(number));
+  const min: Operation = (...all) => all.reduce((a, b) => Math.min(number(a), number(b)));
+  const max: Operation = (...all) => all.reduce((a, b) => Math.max(number(a), number(b)));
   const pow: Operation = (a, b) => number(a) ** number(b);
   const operations: Record<string, Operation> = {
     '!': (a) => !asTruth(a),
