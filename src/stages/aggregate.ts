@@ -4,7 +4,6 @@ import { rx } from '../engine/rxjs.js';
 import { InputError } from '../model/errors.js';
 import type { Estimation } from './estimate.js';
 import { intervalRows, rowsByReplicate } from './intervals.js';
-import { overDatasets, withCoverage } from './over-datasets.js';
 import type { Row } from './row.js';
 import { type CellCounts, type Snapshot, totalOf } from './snapshot.js';
 
@@ -35,13 +34,14 @@ export function aggregate({ by, level }: AggregateOptions = {}): OperatorFunctio
         if (estimation.data) return;
         for (const source of [estimation, ...estimation.cells]) for (const name in source.labels) labels.add(name);
       };
-      const average = (snapshot: Snapshot<Row[]>): Aggregated => {
-        // A user's log is the only data set.
+      const average = async (snapshot: Snapshot<Row[]>): Promise<Aggregated> => {
+        // A user's log is the only data set, so Arquero need not load.
         if (!by && !labels.has('dataset')) return { ...snapshot, datasets: snapshot.rows };
+        const { overDatasets, withCoverage } = await import('./over-datasets.js');
         const datasets = withCoverage(snapshot.rows, [...labels]);
         return { ...snapshot, datasets, rows: overDatasets(datasets, [...labels], by) };
       };
-      return estimations.pipe(rx.tap(noteLabels), eachDataset, rx.map(average));
+      return estimations.pipe(rx.tap(noteLabels), eachDataset, rx.concatMap(average));
     });
 }
 

@@ -1,4 +1,4 @@
-import { deviation, group, mean } from 'd3-array';
+import { op, table } from 'arquero';
 
 import { InputError } from '../model/errors.js';
 import { columnsOf, describe, type Row, type Tag } from './row.js';
@@ -21,7 +21,8 @@ export function overDatasets(rows: readonly Row[], labels: readonly string[], by
   const shown = keys.includes('dataset') ? labels : settings;
   const hasSpread = !keys.includes('dataset') && rows.some(({ dataset = 1 }) => dataset > 1);
 
-  return [...group(rows, (row) => keyOf(row, keys)).values()].map((own) => {
+  return summarised(rows, keys, measures).map(({ members, ...statistics }) => {
+    const own = members.map((at) => rows[at]);
     const [first] = own;
     const differing = settings.filter((name) => own.some((row) => row[name] !== first[name])).join(' and ');
     if (differing) {
@@ -37,15 +38,37 @@ export function overDatasets(rows: readonly Row[], labels: readonly string[], by
       );
     }
     if (hasSpread) average.datasets = own.filter((row) => measures.some((name) => name in row)).length;
-    for (const name of measures) {
-      const values = own.map((row) => row[name] as number | undefined);
-      const [centre, spread = NaN] = [mean(values), deviation(values)];
-      if (centre !== undefined) average[name] = centre;
+    measures.forEach((name, at) => {
+      // Arquero's running mean would turn 49 of 50 into 0.9799999999999999.
+      const [valid, spread = NaN] = [statistics[`valid${at}`], statistics[`sd${at}`]];
+      if (valid) average[name] = statistics[`sum${at}`]! / valid;
       if (hasSpread && !Number.isNaN(spread)) average[`${name}Sd`] = spread;
-    }
+    });
     const failed = own.find(({ error }) => error !== undefined);
     return failed ? { ...average, error: failed.error } : average;
   });
+}
+
+interface Summary {
+  /** The positions of the group's rows. */
+  readonly members: number[];
+  readonly [ofMeasure: `${'sum' | 'valid' | 'sd'}${number}`]: number | undefined;
+}
+
+/** Arquero compiles column names into code, so it knows the measures only by their positions. */
+function summarised(rows: readonly Row[], keys: readonly string[], measures: readonly string[]): Summary[] {
+  const columns: Record<string, Tag[]> = { key: rows.map((row) => keyOf(row, keys)), at: [...rows.keys()] };
+  const rollup: Record<string, unknown> = { members: op.array_agg('at') };
+  measures.forEach((name, at) => {
+    columns[`m${at}`] = rows.map((row) => row[name]);
+    rollup[`sum${at}`] = op.sum(`m${at}`);
+    rollup[`valid${at}`] = op.valid(`m${at}`);
+    rollup[`sd${at}`] = op.stdev(`m${at}`);
+  });
+  return table(columns)
+    .groupby('key')
+    .rollup(rollup as Record<string, string>)
+    .objects() as Summary[];
 }
 
 /**
