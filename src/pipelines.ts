@@ -12,5 +12,6 @@ export { compileSweep } from './commands/run/sweep/compile.js';
 export { readStudy } from './commands/run/sweep/read.js';
 export type { Sweep } from './commands/run/sweep/schema.js';
 export { type Pipeline, pipeline, type Study } from './stages/pipeline.js';
-export { type RunEvent, type RunOptions, runStudy } from './commands/run/run.js';
+export type { RunEvent } from './commands/run/events.js';
+export { type RunOptions, runStudy } from './commands/run/run.js';
 export { prune, studyStatus } from './commands/status/status.js';

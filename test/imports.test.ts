@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import test from 'ava';
+import { group, rollup } from 'd3-array';
 
 import { filesUnder, ROOT } from './support/commands.js';
 
@@ -23,16 +24,16 @@ const partOf = (path) =>
     .split('/')[0];
 const depthOf = (part) => LAYERS.findIndex((layer) => layer.includes(part));
 
-const imports = ['src', 'pipelines']
+const sources = ['src', 'pipelines']
   .flatMap((folder) => filesUnder(join(ROOT, folder)))
-  .flatMap((file) =>
-    [...readFileSync(file, 'utf8').matchAll(/(?:\bfrom |\bimport\()'([^']+)'/g)].map(([, name]) => ({
-      file: relative(ROOT, file),
-      from: partOf(file),
-      name,
-      to: name.startsWith('.') ? partOf(join(dirname(file), name)) : undefined,
-    })),
-  );
+  .map((path) => ({ path, file: relative(ROOT, path), from: partOf(path), text: readFileSync(path, 'utf8') }));
+
+const imports = sources.flatMap(({ path, file, from, text }) =>
+  [...text.matchAll(/(?:\bfrom |\bimport\()'([^']+)'/g)].map(([, name]) => {
+    const target = name.startsWith('.') ? join(dirname(path), name.replace(/\.js$/, '.ts')) : undefined;
+    return { file, from, name, to: target && partOf(target), target: target && relative(ROOT, target) };
+  }),
+);
 
 test('imports only run down the layers', (t) => {
   t.true(imports.length > 500 && imports.every(({ from }) => depthOf(from) >= 0));
@@ -52,6 +53,45 @@ test('the mathematics imports neither RxJS nor the file system', (t) => {
 test('the engine knows nothing of MDPs', (t) => {
   t.deepEqual(
     imports.filter(({ from, to, name }) => from === 'engine' && to && to !== from && !name.endsWith('/errors.js')),
+    [],
+  );
+});
+
+test('no file imports itself through others, even for a type', (t) => {
+  const importsOf = group(imports, ({ file }) => file);
+  const cleared = new Set();
+  const circles = [];
+  const visit = (file, trail) => {
+    if (trail.includes(file)) circles.push([...trail.slice(trail.indexOf(file)), file].join(' → '));
+    else if (!cleared.has(file)) for (const { target } of importsOf.get(file) ?? []) visit(target, [...trail, file]);
+    cleared.add(file);
+  };
+  for (const { file } of sources) visit(file, []);
+  t.deepEqual(circles, []);
+});
+
+test('the mathematics names no flag', (t) => {
+  const naming = sources.filter(({ from, text }) => MATHEMATICS.includes(from) && /['`].*--[a-z]+.*['`]/.test(text));
+  t.deepEqual(
+    naming.map(({ file }) => file),
+    [],
+  );
+});
+
+test('an exported name has one meaning', (t) => {
+  const declared = sources.flatMap(({ file, text }) =>
+    [...text.matchAll(/^export (?:async |abstract )?(?:function\*?|const|class|interface|type) (\w+)/gm)].map(
+      ([, name]) => ({ name, file }),
+    ),
+  );
+  const filesOf = rollup(
+    declared.filter(({ file }) => file.startsWith('src')),
+    (same) => new Set(same.map(({ file }) => file)),
+    ({ name }) => name,
+  );
+  t.true(filesOf.size > 500);
+  t.deepEqual(
+    [...filesOf].filter(([, files]) => files.size > 1),
     [],
   );
 });

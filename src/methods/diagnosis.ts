@@ -12,7 +12,7 @@ export interface Diagnosis {
   readonly beyondHorizon?: Range & { readonly horizon: Unbounded };
   /** The states with the largest shares of the bounds' width. */
   readonly drivers?: readonly { readonly state: number; readonly share: number }[];
-  /** The value at Γ = 1 by three familiar estimators. */
+  /** The value at Γ = 1 by the outcome model alone, by normalised weights alone, and by both. */
   readonly estimators?: { readonly regression: number; readonly weighted: number; readonly doublyRobust: number };
   /** At each step from 0: the episodes logged there, and as how many they count once weighted to the policy. */
   readonly overlap?: readonly { readonly step: number; readonly episodes: number; readonly effective: number }[];

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 
 import { canonical } from '../engine/canonical.js';
 import { EVERY_EXPORT, exported, type FunctionRef, moduleId } from '../engine/modules.js';
-import type { NamedNumbers, SheetColumn } from '../engine/sheet.js';
+import type { SheetColumn } from '../engine/sheet.js';
 import { METHODS } from '../methods/index.js';
 import type { Method } from '../methods/method.js';
 import { robustMdp } from '../methods/tables/methods.js';
@@ -10,13 +10,7 @@ import { InputError } from '../model/errors.js';
 import { checked } from '../model/faults.js';
 import { perObject } from '../model/memo.js';
 import { describe, type Tags, type Tag } from './row.js';
-import type { Asked, EstimatorInput } from './work/replicates.js';
-
-/** A deterministic function of one resample and a cell's parameters. `lower` and `upper` are read as bounds. */
-export type Estimator<Parameters = Tags> = (
-  input: EstimatorInput,
-  parameters: Parameters,
-) => NamedNumbers | Promise<NamedNumbers>;
+import type { Asked } from './work/replicates.js';
 
 export interface OwnEstimator extends FunctionRef {
   readonly label: string;

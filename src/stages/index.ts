@@ -1,6 +1,6 @@
 export { aggregate, type AggregateOptions, datasetRows, replicateRows } from './aggregate.js';
 export { bootstrap } from './bootstrap.js';
-export { type Cell, type Estimator, type OwnEstimator, ownEstimator } from './cell.js';
+export { type Cell, type OwnEstimator, ownEstimator } from './cell.js';
 export { buildEnvironment, type Built, confound, type Confounded, factRows } from './environment.js';
 export { estimate, type Estimation } from './estimate.js';
 export { grid } from './grid.js';
@@ -9,4 +9,4 @@ export { type Dataset, logSample, type SimulatedDataset } from './dataset.js';
 export { simulate, type SimulateOptions } from './simulate.js';
 export { combine, finished, mapRows, type Snapshot } from './snapshot.js';
 export type { Facts } from '../environments/truth.js';
-export type { EstimatorInput } from './work/replicates.js';
+export type { Estimator, EstimatorInput } from './work/replicates.js';

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 
 import { messageOf } from '../../engine/failure.js';
 import { InputError } from '../../model/errors.js';
-import type { RunEvent } from './run.js';
+import type { RunEvent } from './events.js';
 import { Progress } from './progress.js';
 import {
   type Folders,

@@ -1,7 +1,6 @@
 import { grouped } from '../../input/wording.js';
 import { CLEAR_LINE, progressMilliseconds } from '../../report/terminal/text.js';
-import type { RunEvent } from './run.js';
-import { CAUSES_SHOWN, EventTally } from './tally.js';
+import { CAUSES_SHOWN, EventTally, type RunEvent } from './events.js';
 
 const BAR_WIDTH = 16;
 

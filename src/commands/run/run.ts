@@ -2,23 +2,16 @@ import type { MonoTypeOperatorFunction, Observable } from 'rxjs';
 
 import { compute, createEngine, type EngineOptions, runOn } from '../../engine/engine.js';
 import { FatalError, messageOf } from '../../engine/failure.js';
-import type { EngineEvent } from '../../engine/job.js';
 import { rx } from '../../engine/rxjs.js';
-import type { Snapshot } from '../../stages/snapshot.js';
-import { Artifacts, cacheFolder, type Output } from './artifacts.js';
-import { outputsOf } from './outputs.js';
-import { EventTally } from './tally.js';
 import type { Pipeline, Study } from '../../stages/pipeline.js';
+import { Artifacts, cacheFolder, type Output } from './artifacts.js';
+import { EventTally, type RunEvent } from './events.js';
+import { outputsOf } from './outputs.js';
 
 export interface RunOptions extends EngineOptions {
   /** The folder for `tables`, `figures` and, unless `cache` is given, `cache`. */
   readonly artifacts?: string;
 }
-
-export type RunEvent =
-  | EngineEvent
-  | ({ readonly type: 'rows'; readonly pipeline: string } & Snapshot<unknown>)
-  | { readonly type: 'output'; readonly path: string; readonly changed: boolean };
 
 /**
  * Runs a study and writes its tables and figures. Whatever fails is a `failed` event and the rest goes on; the stream

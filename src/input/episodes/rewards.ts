@@ -95,7 +95,7 @@ function refuseRepeatedOutcome({ start, marks, reward, lines }: Panel): void {
 function payAtEnd(panel: Panel, decisions: Decisions): void {
   const { start, marks, reward, lines } = panel;
   const { dropMissing, episodeEnd } = decisions.options;
-  let [paid, lost] = [0, 0];
+  let [known, lost] = [0, 0];
   for (let episode = 0; episode + 1 < start.length; episode++) {
     const first = start[episode];
     const end = start[episode + 1];
@@ -136,9 +136,9 @@ function payAtEnd(panel: Panel, decisions: Decisions): void {
     reward[last] = isLost ? 0 : outcome;
     marks[last] |= isLost ? OUTCOME_LOST : TERMINAL;
     if (isLost) lost++;
-    else paid++;
+    else known++;
   }
-  if (paid === 0 && lost > 0)
+  if (known === 0 && lost > 0)
     throw lines.error(
       `the reward (${decisions.reward.field.description}) is missing for every episode. Check --reward.`,
     );

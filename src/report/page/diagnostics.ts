@@ -90,7 +90,7 @@ function estimatorsTable(evaluation: Evaluation): Content {
   );
   return (
     rows.length > 0 &&
-    table('Three familiar estimators, if nothing was hidden', rows, [
+    table('Three estimators, if nothing was hidden', rows, [
       ['Policy', ({ policy }) => policy],
       ['Plain regression', ({ regression }) => value(regression)],
       ['Inverse weighting', ({ weighted }) => value(weighted)],

@@ -6,8 +6,8 @@ import { InputError } from '../../model/errors.js';
 import type { Objective, Side } from '../../model/objective.js';
 import type { Policy } from '../../model/policy.js';
 import { randomStream, type SeedPath } from '../../model/random.js';
-import type { Estimator } from '../cell.js';
 import type { DatasetContents } from '../dataset.js';
+import type { Tags } from '../row.js';
 import { boundNumbers } from './bound-numbers.js';
 
 /** What a user's estimator is given. Other cells get the same arrays, so it must not change them. */
@@ -15,6 +15,12 @@ export interface EstimatorInput extends Pick<Sample, 'model' | 'episodes' | 'cou
   readonly policy: Policy;
   readonly objective: Objective;
 }
+
+/** A deterministic function of one resample and a cell's parameters. `lower` and `upper` are read as bounds. */
+export type Estimator<Parameters = Tags> = (
+  input: EstimatorInput,
+  parameters: Parameters,
+) => NamedNumbers | Promise<NamedNumbers>;
 
 /** The parameters that every cell may have. */
 export interface Asked {

@@ -9,8 +9,7 @@ import { grouped } from '../../../input/wording.js';
 import { InputError } from '../../../model/errors.js';
 import type { Snapshot } from '../../../stages/snapshot.js';
 import type { Study } from '../../../stages/pipeline.js';
-import type { RunEvent } from '../run.js';
-import { EventTally } from '../tally.js';
+import { EventTally, type RunEvent } from '../events.js';
 import { livePage } from './page.js';
 
 const LOOPBACK = '127.0.0.1';

@@ -1,6 +1,11 @@
-import type { FailedEvent } from '../../engine/job.js';
+import type { EngineEvent, FailedEvent } from '../../engine/job.js';
 import { grouped } from '../../input/wording.js';
-import type { RunEvent } from './run.js';
+import type { Snapshot } from '../../stages/snapshot.js';
+
+export type RunEvent =
+  | EngineEvent
+  | ({ readonly type: 'rows'; readonly pipeline: string } & Snapshot<unknown>)
+  | { readonly type: 'output'; readonly path: string; readonly changed: boolean };
 
 /** More causes than this would scroll everything else away. */
 export const CAUSES_SHOWN = 10;
