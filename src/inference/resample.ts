@@ -1,6 +1,6 @@
 import { randomBinomial } from 'd3-random';
 
-import { type Episodes, episodeCount } from '../model/episodes.js';
+import { type Episodes, originalEpisodeCount } from '../model/episodes.js';
 import type { Random } from '../model/random.js';
 import { gathered } from '../model/sort.js';
 
@@ -14,8 +14,8 @@ export function resampleCounts(episodes: Episodes, random: Random): Int32Array {
 
 /** How many independent units a log has: its clusters, or else its episodes. */
 export function unitCount(episodes: Episodes): number {
-  const { cluster, copies } = episodes;
-  if (!cluster) return copies?.reduce((sum, count) => sum + count) ?? episodeCount(episodes);
+  const { cluster } = episodes;
+  if (!cluster) return originalEpisodeCount(episodes);
   let last = 0;
   for (let episode = 0; episode < cluster.length; episode++) last = Math.max(last, cluster[episode]);
   return last + 1;

@@ -1,5 +1,5 @@
 import type { Query, ScoredBound } from '../methods/method.js';
-import { copiesOf, type Episodes } from '../model/episodes.js';
+import { type Episodes, originalEpisodeCount } from '../model/episodes.js';
 import { opposite, type Side, signOf } from '../model/objective.js';
 import { byCluster, effectiveClusters, effectiveEpisodes, unseenRange } from './clusters.js';
 
@@ -14,7 +14,7 @@ const FEW_CLUSTERS = 8;
  * Distances count outward: down from a lower bound, and up from an upper one.
  *
  * - `imagined`: how far one more row could move the bound.
- * - `edge`: the furthest value that the rewards allow.
+ * - `edge`: the furthest value that the rewards allow, or that a cluster missing from the log might.
  * - `tilt`: for clusters, by how much the lesser of Γ and Δ exceeds 1.
  * - `resample`: 1 if the episodes must be resampled.
  *
@@ -71,7 +71,7 @@ function imaginedInGain(bound: ScoredBound, less: ScoredBound): number {
 /** The rule looks at neither Γ nor the scores, so that a limit cannot jump from one kind to the other as Γ grows. */
 function isSmall(episodes: Episodes): boolean {
   if (episodes.state.length > SMALL_LOG.rows || effectiveEpisodes(episodes) === Infinity) return false;
-  return copiesOf(episodes).reduce((sum, count) => sum + count) < SMALL_LOG.episodes;
+  return originalEpisodeCount(episodes) < SMALL_LOG.episodes;
 }
 
 function powerSums(outward: number, scores: Float64Array, less?: Float64Array, copies?: Int32Array): Spread {

@@ -77,8 +77,10 @@ export class Comparison {
   }
 
   async tipping(delta: number): Promise<Tipping> {
+    const hasInterval = this.grid[0].gain.ciLower !== undefined;
+    if (this.cause) return hasInterval ? { tippingGamma: 1, tippingGammaCi: 1 } : { tippingGamma: 1 };
     const tippingGamma = await this.root(delta, POINT_TOLERANCE);
-    if (this.grid[0].gain.ciLower === undefined) return { tippingGamma };
+    if (!hasInterval) return { tippingGamma };
     return { tippingGamma, tippingGammaCi: Math.min(tippingGamma, await this.sureRoot(delta)) };
   }
 
@@ -129,7 +131,6 @@ export class Comparison {
 
   /** The Γ at which the gain's interval reaches 0. */
   private async sureRoot(delta: number): Promise<number> {
-    if (this.cause) return 1;
     const { bounder, policy, side } = this;
     const ask = (...gammas: number[]): Promise<Answer[]> =>
       bounder.withIntervals(gammas.map((gamma) => ({ policy, gamma, delta, side })));
@@ -153,7 +154,6 @@ export class Comparison {
   }
 
   private async search(marginAt: Margin, tolerance: number, known: readonly Probe[]): Promise<number> {
-    if (this.cause) return 1;
     const root = await tippingPoint(marginAt, tolerance, known);
     // A bound that meets the baseline only in the limit comes within rounding of it at some huge Γ.
     return root > HUGE_GAMMA && (await marginAt(Infinity)) > -2 * this.tie ? Infinity : root;

@@ -63,6 +63,11 @@ export function episodeCount(episodes: Episodes): number {
   return episodes.episodeStart.length - 1;
 }
 
+/** How many episodes there were before identical ones were merged. */
+export function originalEpisodeCount(episodes: Episodes): number {
+  return episodes.copies?.reduce((sum, count) => sum + count) ?? episodeCount(episodes);
+}
+
 export function copiesOf(episodes: Episodes): Int32Array {
   return episodes.copies ?? new Int32Array(episodeCount(episodes)).fill(1);
 }

@@ -1,5 +1,5 @@
 // The transpose of `tabulate`: from a value's derivatives in the tables to its derivatives in the episodes' counts.
-import { CENSORED, END, type Episodes } from './episodes.js';
+import { CENSORED, END, type Episodes, originalEpisodeCount } from './episodes.js';
 import { perObject } from './memo.js';
 import type { Sign } from './objective.js';
 import { LOST } from './patterns.js';
@@ -52,8 +52,8 @@ export function episodeScores(
 }
 
 /** Shares an allowance equally among the episodes' scores, and gives them back the rewards' own sign, in place. */
-export function withAllowance(scores: Float64Array, { copies }: Episodes, allowance: number, sign: Sign): Float64Array {
-  const each = allowance / (copies?.reduce((sum, count) => sum + count) ?? scores.length);
+export function withAllowance(scores: Float64Array, episodes: Episodes, allowance: number, sign: Sign): Float64Array {
+  const each = allowance / originalEpisodeCount(episodes);
   for (let episode = 0; episode < scores.length; episode++) scores[episode] = sign * (scores[episode] - each);
   return scores;
 }

@@ -1,4 +1,4 @@
-import { type Episodes, episodeCount } from './episodes.js';
+import { type Episodes, episodeCount, originalEpisodeCount } from './episodes.js';
 import { perObject } from './memo.js';
 import { Numbering } from './numbering.js';
 import { subset } from './subset.js';
@@ -52,9 +52,10 @@ export const unmerged = perObject((episodes: Episodes): Episodes => {
 });
 
 /** Counts of merged episodes as counts for the `unmerged` log. Any one copy can stand for all those drawn. */
-export function unmergedCounts({ copies }: Episodes, counts: Int32Array): Int32Array {
+export function unmergedCounts(episodes: Episodes, counts: Int32Array): Int32Array {
+  const { copies } = episodes;
   if (!copies) return counts;
-  const spread = new Int32Array(copies.reduce((sum, count) => sum + count));
+  const spread = new Int32Array(originalEpisodeCount(episodes));
   for (let kind = 0, first = 0; kind < copies.length; first += copies[kind++]) spread[first] = counts[kind];
   return spread;
 }

@@ -42,7 +42,7 @@ export interface Stratum {
 }
 
 /** Laws are learnt for each Γ anew, from at most this many rows of a stratum. */
-export const MOST_PER_LAW = 500;
+const MOST_PER_LAW = 500;
 /** An arm with fewer rows than this leans on the others. */
 const ENOUGH_ALONE = 2000;
 /** No scale is less than this share of the mean one. */
