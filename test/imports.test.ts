@@ -8,7 +8,7 @@ import { filesUnder, ROOT } from './support/commands.js';
 const LAYERS = [
   ['cli', 'index.ts', 'pipelines.ts'],
   ['commands'],
-  ['pipelines'],
+  ['analysis', 'pipelines'],
   ['stages'],
   ['report'],
   ['engine', 'inference', 'input'],

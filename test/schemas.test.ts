@@ -5,7 +5,7 @@ import test from 'ava';
 import { createGenerator } from 'ts-json-schema-generator';
 import { z } from 'zod';
 
-import { analysisSchema } from '../src/commands/evaluate/options.js';
+import { analysisSchema } from '../src/analysis/options.js';
 import { sweepSchema } from '../src/commands/run/sweep/schema.js';
 import { cli, folderWith, ROOT } from './support/commands.js';
 

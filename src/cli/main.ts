@@ -2,7 +2,7 @@
 import { fstatSync, writeFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 
-import { VERSION } from '../commands/version.js';
+import { VERSION } from '../analysis/version.js';
 import { fileFaultOf, messageOf } from '../engine/failure.js';
 import { InputError } from '../model/errors.js';
 

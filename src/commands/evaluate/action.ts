@@ -3,12 +3,12 @@ import { toCsv } from '../../report/csv.js';
 import { evaluationCsv, evaluationJson } from '../../report/export.js';
 import { summary } from '../../report/terminal/summary.js';
 import { checkAgainstPiped, checkOutputs, writeOutput } from '../output-files.js';
-import { analysisJson, readAnalysis } from './analysis-file.js';
-import { evaluate } from './evaluate.js';
-import type { Detail } from './inquiry.js';
+import { analysisJson, readAnalysis } from '../../analysis/analysis-file.js';
+import { evaluate } from '../../analysis/evaluate.js';
+import type { Detail } from '../../analysis/inquiry.js';
 import { terminalListeners } from './listeners.js';
-import type { Analysis } from './options.js';
-import { PIPED } from './provenance.js';
+import type { Analysis } from '../../analysis/options.js';
+import { PIPED } from '../../analysis/provenance.js';
 
 export interface EvaluateFlags extends Partial<Analysis> {
   readonly analysis?: string;

@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { workersOption } from '../run/flags.js';
 import type { EvaluateFlags } from './action.js';
 import { addFlags } from './flags.js';
-import { analysisSchema } from './options.js';
+import { analysisSchema } from '../../analysis/options.js';
 
 const EXAMPLES = `
 Examples:

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { z } from 'zod';
 
-import { flag } from './options.js';
+import { flag } from '../../analysis/options.js';
 
 /** What flags need of an option's JSON Schema, with the hints that `.meta()` added to it. */
 interface Described {

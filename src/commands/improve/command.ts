@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 
 import { addFlags } from '../evaluate/flags.js';
 import { terminalListeners } from '../evaluate/listeners.js';
-import { improvementSchema, type ImproveOptions } from '../evaluate/options.js';
+import { improvementSchema, type ImproveOptions } from '../../analysis/options.js';
 import { workersOption } from '../run/flags.js';
 
 export function addImprove(program: Command): void {
@@ -15,7 +15,7 @@ export function addImprove(program: Command): void {
     .addHelpText('after', '\nExample:\n  policy-bounds improve log.csv --gamma 1.5 > safer.csv')
     .action(async (log: string | undefined, { workers, ...options }: ImproveOptions & { workers?: number }) => {
       const [{ improve }, { improvementText }] = await Promise.all([
-        import('./improve.js'),
+        import('../../analysis/improve.js'),
         import('../../report/terminal/summary.js'),
       ]);
       const improvement = await improve({ ...options, log }, { ...terminalListeners(), workers, brief: true });

@@ -1,11 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 
-import { messageOf } from '../../engine/failure.js';
-import { isPolicyRule } from '../../input/policy.js';
-import { InputError } from '../../model/errors.js';
+import { messageOf } from '../engine/failure.js';
+import { isPolicyRule } from '../input/policy.js';
+import { InputError } from '../model/errors.js';
 import type { Analysis } from './options.js';
-import { toJson } from '../../report/export.js';
+import { toJson } from '../report/export.js';
 
 export const ANALYSIS_VERSION = 1;
 

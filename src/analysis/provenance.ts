@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 
-import type { DataSummary } from '../../inference/evaluation.js';
-import { describeAccounting } from '../../input/episodes/accounting.js';
-import { commandLine } from '../../report/terminal/text.js';
-import { fitSentence } from '../../report/words/sentence.js';
-import { VERSION } from '../version.js';
+import type { DataSummary } from '../inference/evaluation.js';
+import { describeAccounting } from '../input/episodes/accounting.js';
+import { commandLine } from '../report/terminal/text.js';
+import { fitSentence } from '../report/words/sentence.js';
+import { VERSION } from './version.js';
 import { ANALYSIS_VERSION, withPaths } from './analysis-file.js';
 import type { Inquiry } from './inquiry.js';
 import { flag } from './options.js';

@@ -1,7 +1,7 @@
-import type { Evaluation } from '../../inference/evaluation.js';
-import type { Method } from '../../methods/method.js';
-import { withProgress } from '../../model/progress.js';
-import { worded } from '../../report/words/worded.js';
+import type { Evaluation } from '../inference/evaluation.js';
+import type { Method } from '../methods/method.js';
+import { withProgress } from '../model/progress.js';
+import { worded } from '../report/words/worded.js';
 import { assess } from './assess.js';
 import { chooseFit, requireServes } from './choose-fit.js';
 import { wishOf } from './choose-method.js';

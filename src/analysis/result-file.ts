@@ -1,6 +1,6 @@
-import type { Compared, Estimate, Evaluation } from '../../inference/evaluation.js';
-import { InputError } from '../../model/errors.js';
-import { verdictSentence } from '../../report/words/sentence.js';
+import type { Compared, Estimate, Evaluation } from '../inference/evaluation.js';
+import { InputError } from '../model/errors.js';
+import { verdictSentence } from '../report/words/sentence.js';
 import { readJson } from './analysis-file.js';
 
 /** Fields that hold the user's text, in which "inf" is only a word. */

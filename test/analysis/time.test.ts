@@ -1,11 +1,11 @@
 import test from 'ava';
 
-import { defaultTime, requireHorizon, requireStationary } from '../../../src/commands/evaluate/time.js';
-import { tabulated } from '../../../src/environments/mdp.js';
-import { CENSORED, END } from '../../../src/model/episodes.js';
-import { randomStream } from '../../../src/model/random.js';
-import { indexLog, tabulate } from '../../../src/model/tabulate.js';
-import { episodesOf, integer, NAMES, simulated } from '../../support/models.js';
+import { defaultTime, requireHorizon, requireStationary } from '../../src/analysis/time.js';
+import { tabulated } from '../../src/environments/mdp.js';
+import { CENSORED, END } from '../../src/model/episodes.js';
+import { randomStream } from '../../src/model/random.js';
+import { indexLog, tabulate } from '../../src/model/tabulate.js';
+import { episodesOf, integer, NAMES, simulated } from '../support/models.js';
 
 const episode = (length, ending, rewardAt = () => 1) =>
   tabulated(length, (step) => [0, 0, rewardAt(step), step + 1 < length ? 0 : ending]);

@@ -1,29 +1,23 @@
-import type { Improvement } from '../../inference/evaluation.js';
-import { unitCount } from '../../inference/resample.js';
-import { splitEpisodes } from '../../inference/split.js';
-import type { Method } from '../../methods/method.js';
-import { dataSample, fitted } from '../../methods/sample.js';
-import { episodeCount, loggedSteps } from '../../model/episodes.js';
-import { InputError } from '../../model/errors.js';
-import { ROUNDING } from '../../model/objective.js';
-import { AS_LOGGED, currentPractice, type Policy, ruleAt } from '../../model/policy.js';
-import { withProgress } from '../../model/progress.js';
-import { randomStream } from '../../model/random.js';
-import { indexLog } from '../../model/tabulate.js';
-import { worded } from '../../report/words/worded.js';
-import { assess } from '../evaluate/assess.js';
-import { chooseFit, requireServes } from '../evaluate/choose-fit.js';
-import { methodValues, wishOf } from '../evaluate/choose-method.js';
-import { readEvidence } from '../evaluate/evidence.js';
-import type { Inquiry } from '../evaluate/inquiry.js';
-import {
-  checkImprovement,
-  DEFAULT_HOLDOUT,
-  type ImproveOptions,
-  isMinimising,
-  withDefaults,
-} from '../evaluate/options.js';
-import { summaryOf } from '../evaluate/provenance.js';
+import type { Improvement } from '../inference/evaluation.js';
+import { unitCount } from '../inference/resample.js';
+import { splitEpisodes } from '../inference/split.js';
+import type { Method } from '../methods/method.js';
+import { dataSample, fitted } from '../methods/sample.js';
+import { episodeCount, loggedSteps } from '../model/episodes.js';
+import { InputError } from '../model/errors.js';
+import { ROUNDING } from '../model/objective.js';
+import { AS_LOGGED, currentPractice, type Policy, ruleAt } from '../model/policy.js';
+import { withProgress } from '../model/progress.js';
+import { randomStream } from '../model/random.js';
+import { indexLog } from '../model/tabulate.js';
+import { worded } from '../report/words/worded.js';
+import { assess } from './assess.js';
+import { chooseFit, requireServes } from './choose-fit.js';
+import { methodValues, wishOf } from './choose-method.js';
+import { readEvidence } from './evidence.js';
+import type { Inquiry } from './inquiry.js';
+import { checkImprovement, DEFAULT_HOLDOUT, type ImproveOptions, isMinimising, withDefaults } from './options.js';
+import { summaryOf } from './provenance.js';
 import { policyCsv } from './policy-file.js';
 
 /** The best of many thin pairs is mostly chance, and a pair with one outcome looks free of risk. */

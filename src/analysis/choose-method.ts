@@ -1,7 +1,7 @@
-import { METHODS } from '../../methods/index.js';
-import type { Method } from '../../methods/method.js';
-import { PARAMETERS } from '../../methods/parameters.js';
-import { InputError } from '../../model/errors.js';
+import { METHODS } from '../methods/index.js';
+import type { Method } from '../methods/method.js';
+import { PARAMETERS } from '../methods/parameters.js';
+import { InputError } from '../model/errors.js';
 import { type CheckedAnalysis, clash, flag, isSet, ownOptions } from './options.js';
 
 /** Options that mean nothing to a regression. */

@@ -2,14 +2,14 @@
 import { sort } from 'd3-array';
 import { z } from 'zod';
 
-import { flagOf, logOptionsSchema } from '../../input/options.js';
-import { type MethodOptions, METHODS } from '../../methods/index.js';
-import type { Method } from '../../methods/method.js';
-import { gammaSchema, PARAMETERS, share, whole } from '../../methods/parameters.js';
-import { InputError } from '../../model/errors.js';
-import { checked, type Path } from '../../model/faults.js';
-import { LIMITS } from '../../model/limits.js';
-import { DEFAULT_SEED } from '../../model/random.js';
+import { flagOf, logOptionsSchema } from '../input/options.js';
+import { type MethodOptions, METHODS } from '../methods/index.js';
+import type { Method } from '../methods/method.js';
+import { gammaSchema, PARAMETERS, share, whole } from '../methods/parameters.js';
+import { InputError } from '../model/errors.js';
+import { checked, type Path } from '../model/faults.js';
+import { LIMITS } from '../model/limits.js';
+import { DEFAULT_SEED } from '../model/random.js';
 
 const DEFAULTS = {
   gamma: [1, 1.1, 1.25, 1.5, 2, 3, 5, 10],

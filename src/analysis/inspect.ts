@@ -1,14 +1,14 @@
 // What a method can say besides its bounds.
 import { cross, greatest, sum } from 'd3-array';
 
-import type { Benchmark, PolicyDiagnostics } from '../../inference/evaluation.js';
-import type { Comparison, Grid, Point } from '../../inference/verdict.js';
-import type { Verification } from '../../methods/diagnosis.js';
-import type { Question } from '../../methods/method.js';
-import { fitted } from '../../methods/sample.js';
-import type { BenchmarkColumn } from '../../model/episodes.js';
-import { InputError } from '../../model/errors.js';
-import { randomStream } from '../../model/random.js';
+import type { Benchmark, PolicyDiagnostics } from '../inference/evaluation.js';
+import type { Comparison, Grid, Point } from '../inference/verdict.js';
+import type { Verification } from '../methods/diagnosis.js';
+import type { Question } from '../methods/method.js';
+import { fitted } from '../methods/sample.js';
+import type { BenchmarkColumn } from '../model/episodes.js';
+import { InputError } from '../model/errors.js';
+import { randomStream } from '../model/random.js';
 import { methodValues } from './choose-method.js';
 import type { Detail, Inquiry } from './inquiry.js';
 

@@ -1,6 +1,6 @@
-import type { DataSummary } from '../../inference/evaluation.js';
-import type { Method } from '../../methods/method.js';
-import type { FitProgress } from '../../model/progress.js';
+import type { DataSummary } from '../inference/evaluation.js';
+import type { Method } from '../methods/method.js';
+import type { FitProgress } from '../model/progress.js';
 import type { ChosenFit } from './choose-fit.js';
 import type { Evidence } from './evidence.js';
 import type { Settings } from './options.js';

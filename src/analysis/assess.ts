@@ -1,11 +1,11 @@
 import { cross } from 'd3-array';
 
-import { changesOf } from '../../inference/changes.js';
-import type { Assessment, Benchmark, BoundRow, Tipping, Verdict } from '../../inference/evaluation.js';
-import { unitCount } from '../../inference/resample.js';
-import { type Bounder, compared, Comparison, estimateOf, type Grid, type Point } from '../../inference/verdict.js';
-import { ROUNDING } from '../../model/objective.js';
-import { currentPractice, type NamedPolicy } from '../../model/policy.js';
+import { changesOf } from '../inference/changes.js';
+import type { Assessment, Benchmark, BoundRow, Tipping, Verdict } from '../inference/evaluation.js';
+import { unitCount } from '../inference/resample.js';
+import { type Bounder, compared, Comparison, estimateOf, type Grid, type Point } from '../inference/verdict.js';
+import { ROUNDING } from '../model/objective.js';
+import { currentPractice, type NamedPolicy } from '../model/policy.js';
 import type { Inquiry } from './inquiry.js';
 import { benchmarkOf, detailsOf, diagnosticsOf, verificationOf } from './inspect.js';
 import { premisesOf } from './premises.js';

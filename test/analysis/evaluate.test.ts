@@ -1,10 +1,10 @@
 import test from 'ava';
 import Papa from 'papaparse';
 
-import { tabulated } from '../../../src/environments/mdp.js';
-import { evaluate, improve, simulateLog } from '../../../src/index.js';
-import { randomStream } from '../../../src/model/random.js';
-import { near } from '../../support/models.js';
+import { tabulated } from '../../src/environments/mdp.js';
+import { evaluate, improve, simulateLog } from '../../src/index.js';
+import { randomStream } from '../../src/model/random.js';
+import { near } from '../support/models.js';
 
 const rowsOf = (spec, options) => Papa.parse([...simulateLog(spec, options)].join('').trim(), { header: true }).data;
 const toy = rowsOf({ name: 'toy' }, { episodes: 3000, reveal: true });

@@ -1,7 +1,7 @@
-import type { LogLabels } from '../../input/episodes/labels.js';
-import { ANY, literal, ownColumnName, timeColumnName } from '../../input/policies/matching.js';
-import { AS_LOGGED, type Choice, choicesAt, type DecisionRule, type Policy } from '../../model/policy.js';
-import { toCsv } from '../../report/csv.js';
+import type { LogLabels } from '../input/episodes/labels.js';
+import { ANY, literal, ownColumnName, timeColumnName } from '../input/policies/matching.js';
+import { AS_LOGGED, type Choice, choicesAt, type DecisionRule, type Policy } from '../model/policy.js';
+import { toCsv } from '../report/csv.js';
 
 /** A step, a state and a choice, of which the first two may be `ANY`. */
 type Line = readonly [step: number, state: number, ...Choice];

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import test from 'ava';
 import Papa from 'papaparse';
 
-import { tabulated } from '../../../src/environments/mdp.js';
-import { evaluate, improve } from '../../../src/index.js';
-import { cli, folderWith } from '../../support/commands.js';
-import { near } from '../../support/models.js';
+import { tabulated } from '../../src/environments/mdp.js';
+import { evaluate, improve } from '../../src/index.js';
+import { cli, folderWith } from '../support/commands.js';
+import { near } from '../support/models.js';
 
 /** In each of two states, of 500 rows each, action a pays 1 in 80% and action b in 40%. */
 const log = tabulated(2000, (row) => ({

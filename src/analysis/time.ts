@@ -1,14 +1,14 @@
-import { messageOf } from '../../engine/failure.js';
-import { occupancies } from '../../methods/tables/occupancy.js';
-import { effectiveHorizon } from '../../methods/tables/recursion.js';
-import { discountedReturns, END, type Episodes, episodeCount, loggedSteps } from '../../model/episodes.js';
-import { InputError } from '../../model/errors.js';
-import { LIMITS } from '../../model/limits.js';
-import type { Objective } from '../../model/objective.js';
-import { currentPractice } from '../../model/policy.js';
-import { type Model, rewardRange, type Time } from '../../model/table.js';
-import { episodeWeights } from '../../model/tabulate.js';
-import { formatValue } from '../../report/words/format.js';
+import { messageOf } from '../engine/failure.js';
+import { occupancies } from '../methods/tables/occupancy.js';
+import { effectiveHorizon } from '../methods/tables/recursion.js';
+import { discountedReturns, END, type Episodes, episodeCount, loggedSteps } from '../model/episodes.js';
+import { InputError } from '../model/errors.js';
+import { LIMITS } from '../model/limits.js';
+import type { Objective } from '../model/objective.js';
+import { currentPractice } from '../model/policy.js';
+import { type Model, rewardRange, type Time } from '../model/table.js';
+import { episodeWeights } from '../model/tabulate.js';
+import { formatValue } from '../report/words/format.js';
 
 const ENOUGH_TO_BLAME_THE_CLOCK = 10;
 

@@ -1,6 +1,6 @@
-import type { Assessment, Outcome } from '../../inference/evaluation.js';
-import { unitCount } from '../../inference/resample.js';
-import { END } from '../../model/episodes.js';
+import type { Assessment, Outcome } from '../inference/evaluation.js';
+import { unitCount } from '../inference/resample.js';
+import { END } from '../model/episodes.js';
 import { methodValues } from './choose-method.js';
 import type { Inquiry } from './inquiry.js';
 import { isMinimising } from './options.js';

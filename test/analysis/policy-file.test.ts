@@ -1,12 +1,12 @@
 import test from 'ava';
 import fc from 'fast-check';
 
-import { logFromRows } from '../../../src/input/log.js';
-import { readPolicy } from '../../../src/input/policy.js';
-import { toCsv } from '../../../src/report/csv.js';
-import { policyCsv } from '../../../src/commands/improve/policy-file.js';
-import { AS_LOGGED, decisionRule, ruleAt } from '../../../src/model/policy.js';
-import { saved } from '../../input/support.js';
+import { logFromRows } from '../../src/input/log.js';
+import { readPolicy } from '../../src/input/policy.js';
+import { toCsv } from '../../src/report/csv.js';
+import { policyCsv } from '../../src/analysis/policy-file.js';
+import { AS_LOGGED, decisionRule, ruleAt } from '../../src/model/policy.js';
+import { saved } from '../input/support.js';
 
 const { labels: LABELS } = await logFromRows(
   ['a', 'b', 'c'].map((state) => ({ state, action: state === 'a' ? 'treat' : 'wait', reward: 0 })),

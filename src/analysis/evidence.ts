@@ -1,10 +1,10 @@
-import { type Log, logFromRows, readLog } from '../../input/log.js';
-import { type LogOptions, logOptionsSchema } from '../../input/options.js';
-import { readPolicy, type ReadPolicy } from '../../input/policy.js';
-import { readTable, type Table } from '../../input/table.js';
-import { InputError } from '../../model/errors.js';
-import { LIMITS } from '../../model/limits.js';
-import { rewardRange } from '../../model/table.js';
+import { type Log, logFromRows, readLog } from '../input/log.js';
+import { type LogOptions, logOptionsSchema } from '../input/options.js';
+import { readPolicy, type ReadPolicy } from '../input/policy.js';
+import { readTable, type Table } from '../input/table.js';
+import { InputError } from '../model/errors.js';
+import { LIMITS } from '../model/limits.js';
+import { rewardRange } from '../model/table.js';
 import type { Wish } from './choose-method.js';
 import type { Settings } from './options.js';
 
