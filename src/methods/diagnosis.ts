@@ -4,7 +4,9 @@ import type { Range, Unbounded } from '../model/objective.js';
 export interface Diagnosis {
   /** The chance that an episode under the policy meets a decision with no data. */
   readonly noData: number;
-  /** The same for a pair with few rows or none. Absent for a table whose weights are not counts. */
+  /** The part of `noData` that comes from censoring or lost outcomes leaving nobody to follow. */
+  readonly lostToFollowUp?: number;
+  /** The chance of meeting a pair with few rows or none. Absent for a table whose weights are not counts. */
   readonly littleData?: number;
   /** The chance that an episode is still running at the horizon. */
   readonly stillRunning: number;

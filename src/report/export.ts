@@ -1,5 +1,6 @@
 import type { BoundRow, Estimate, Evaluation } from '../inference/evaluation.js';
 import { toCsv } from './csv.js';
+import { warningsOn, withRemedy } from './words/findings.js';
 import { baselineName, capitalised } from './words/terms.js';
 
 /** JSON with Infinity as "inf", where `JSON.stringify` would write null. */
@@ -49,6 +50,9 @@ function tidyRow(evaluation: Evaluation, row: BoundRow): Record<string, unknown>
     freshTippingGamma: fresh?.tippingGamma,
     freshTippingGammaCi: fresh?.tippingGammaCi,
     sentence,
+    warnings: warningsOn(evaluation, policy)
+      .map((finding) => `Warning: ${withRemedy(finding)}`)
+      .join(' '),
   };
 }
 

@@ -58,6 +58,22 @@ test('the CSV starts with the columns of version 1, and adds the gain, the fresh
   });
 });
 
+test('each row of the CSV ends with the warnings on the log, its policy and the baseline, with their remedies', (t) => {
+  const evaluation = byHand({ baseline: 'wait' });
+  const finding = (policy, text, warning = true) => ({ policy, text, warning, remedy: 'Mend it.' });
+  const findings = [
+    finding(undefined, 'Log.'),
+    finding('treat', 'Own.'),
+    finding('treat', 'A note.', false),
+    finding('other', 'Another’s.'),
+    finding('wait', 'Rival.'),
+  ];
+  const { data, meta } = Papa.parse(evaluationCsv({ ...evaluation, diagnostics: { findings } }), { header: true });
+  t.deepEqual(meta.fields.slice(-2), ['sentence', 'warnings']);
+  t.is(data[1].warnings, 'Warning: Log. Mend it. Warning: Own. Mend it. Warning: wait: Rival. Mend it.');
+  t.is(Papa.parse(evaluationCsv(evaluation), { header: true }).data[0].warnings, '');
+});
+
 test('improve says whether it wrote the candidate or current practice', (t) => {
   const improvement = { candidateStates: 3, episodes: { learnedOn: 1000, heldOut: 1000 }, evaluation: byHand() };
   const [certified, refused] = [true, false].map((certified) => improvementText({ ...improvement, certified }));

@@ -5,6 +5,7 @@ import type { Question, Sample } from '../method.js';
 import { balance } from './balance.js';
 import { bounds } from './bounds.js';
 import { type Inspect, widthByState } from './drivers.js';
+import { lostToFollowUp } from './follow-up.js';
 import { occupancies, type Occupancy } from './occupancy.js';
 import { type Confounding, NO_CONFOUNDING } from './problem.js';
 import { effectiveHorizon } from './recursion.js';
@@ -40,12 +41,13 @@ export function diagnose(
   };
   const hasCounts = model.tables.every(({ count }) => count.every((rows) => Math.abs(rows - Math.round(rows)) < 1e-9));
   const littleData = hasCounts ? last(Math.max(FEW_ROWS, minCount)).noData : undefined;
-  const { noData, running } = last(minCount);
+  const { step, noData, running } = last(minCount);
   const stillRunning = horizon < Infinity && running >= ALL_ENDED ? running : 0;
   const hasTotal = horizon < Infinity || discount < 1;
   const finite = { ...objective, horizon: Math.min(steps, MOST_STEPS) };
   return {
     noData,
+    lostToFollowUp: noData > 0 ? lostToFollowUp(model, policy, step + 1, minCount) : 0,
     littleData,
     stillRunning,
     beyondHorizon: stillRunning > 0 && model.time === 'pooled' ? beyondHorizon(model, question) : undefined,

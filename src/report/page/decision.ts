@@ -1,18 +1,11 @@
 // The first screen: all that someone who reads no further needs in order to act.
 import { least } from 'd3-array';
 
-import type {
-  Benchmark,
-  Changes,
-  Estimate,
-  Evaluation,
-  Finding,
-  Tipping,
-  Verdict,
-} from '../../inference/evaluation.js';
+import type { Benchmark, Changes, Estimate, Evaluation, Tipping, Verdict } from '../../inference/evaluation.js';
 import { counted } from '../../input/wording.js';
 import { type Content, type Markup, markup } from '../html.js';
 import { limitText } from '../words/bounds-table.js';
+import { warningsOn } from '../words/findings.js';
 import { formatFactor, formatShare, tippingText, type Writer } from '../words/format.js';
 import { type Fate, fateOf, survivalText } from '../words/sentence.js';
 import {
@@ -32,7 +25,7 @@ const CHANGES_SHOWN = 3;
 
 export function decision(evaluation: Evaluation, verdict: Verdict): Markup {
   const { policy, changes, sentence } = verdict;
-  const warnings = warningsOn(evaluation, verdict).map(
+  const warnings = warningsOn(evaluation, policy).map(
     ({ text }) =>
       markup`\n<li class="warning"><strong>Warning.</strong> ${text} <a href="#diagnostics">What to do</a></li>`,
   );
@@ -43,12 +36,6 @@ ${values(evaluation, verdict)}
 <p class="verdict">${sentence}</p>
 <ul>${warnings}${benchmarkItems(evaluation, verdict)}</ul>
 </section>`;
-}
-
-function warningsOn({ diagnostics, baseline }: Evaluation, verdict: Verdict): Finding[] {
-  return diagnostics.findings
-    .filter(({ warning, policy }) => warning && [undefined, verdict.policy, baseline].includes(policy))
-    .map((found) => (baseline && found.policy === baseline ? { ...found, text: `${baseline}: ${found.text}` } : found));
 }
 
 function benchmarksWith(fate: Fate, { benchmarks }: Evaluation, { policy, verdict }: Verdict): Benchmark[] {
@@ -124,7 +111,7 @@ function verdictTable(evaluation: Evaluation): Markup {
     verdict === 'undecided' ? '–' : tippingText(sureGamma(tipping));
   const cautions = (verdict: Verdict): string => {
     const benchmarks = benchmarksWith('fails', evaluation, verdict).length;
-    const warnings = warningsOn(evaluation, verdict).length;
+    const warnings = warningsOn(evaluation, verdict.policy).length;
     const parts = [benchmarks && `fails ${counted(benchmarks, 'benchmark')}`, warnings && counted(warnings, 'warning')];
     return parts.filter(Boolean).join(', ');
   };

@@ -1,14 +1,9 @@
 import { group } from 'd3-array';
 
-import {
-  type Evaluation,
-  type Finding,
-  type Improvement,
-  NO_REMEDY,
-  type Verdict,
-} from '../../inference/evaluation.js';
+import { type Evaluation, type Finding, type Improvement, type Verdict } from '../../inference/evaluation.js';
 import { counted, printable } from '../../input/wording.js';
 import { boundsColumns, gapText, limitText, withDelta } from '../words/bounds-table.js';
+import { withRemedy } from '../words/findings.js';
 import { formatValue, rangeFormat, tippingText } from '../words/format.js';
 import { benchmarkText, verificationText } from '../words/sentence.js';
 import { baselineName, capitalised, estimateText, gainName, valueMeaning } from '../words/terms.js';
@@ -107,7 +102,8 @@ function frontierTable({ policy, frontier }: Verdict): string {
   ])}`;
 }
 
-function findingText({ warning, policy, text, remedy }: Finding, namesPolicy: boolean): string {
+function findingText(finding: Finding, namesPolicy: boolean): string {
+  const { warning, policy } = finding;
   const subject = policy !== undefined && namesPolicy ? ` (${policy})` : '';
-  return `${warning ? 'Warning' : 'Note'}${subject}: ${text}${remedy === NO_REMEDY ? '' : ` ${remedy}`}`;
+  return `${warning ? 'Warning' : 'Note'}${subject}: ${withRemedy(finding)}`;
 }

@@ -4,6 +4,7 @@ import { greatest, least, sum } from 'd3-array';
 import {
   type Assessment,
   type Estimate,
+  type Evaluation,
   type Finding,
   NO_REMEDY,
   type PolicyDiagnostics,
@@ -19,6 +20,8 @@ export const FEW_UNITS = 30;
 export const BALANCED = 0.1;
 /** A share of episodes, or of the value, that is large enough to warn about. */
 const NOTABLE = 0.05;
+/** A smaller share of episodes is rounding. */
+const NONE = 1e-9;
 /** A model that adds this share to a constant's loss is worse than chance would make it. */
 const HARMFUL = 0.05;
 
@@ -30,10 +33,21 @@ export function warning(topic: Finding['topic'], text: string, remedy: string): 
   return { topic, warning: true, text, remedy };
 }
 
+/** The warnings that bear on a policy's verdict: those on the log, on it and on the baseline. */
+export function warningsOn({ diagnostics, baseline }: Evaluation, policy: string): Finding[] {
+  return diagnostics.findings
+    .filter((found) => found.warning && [undefined, policy, baseline].includes(found.policy))
+    .map((found) => (baseline && found.policy === baseline ? { ...found, text: `${baseline}: ${found.text}` } : found));
+}
+
+export function withRemedy({ text, remedy }: Finding): string {
+  return remedy === NO_REMEDY ? text : `${text} ${remedy}`;
+}
+
 export function policyFindings(own: PolicyDiagnostics, assessment: Assessment): Finding[] {
   const { policy } = own;
   const nominal = assessment.verdicts.find((verdict) => verdict.policy === policy)?.nominal;
-  const support = [estimatorsFinding, dataFinding, overlapFinding, balanceFinding];
+  const support = [estimatorsFinding, dataFinding, followUpFinding, overlapFinding, balanceFinding];
   // For the baseline, the rest would only repeat what is said of the policies.
   const finders = nominal
     ? [giveawayFindings, ...support, modelFinding, horizonFinding, widthFinding, driversFinding]
@@ -47,15 +61,25 @@ export function policyFindings(own: PolicyDiagnostics, assessment: Assessment): 
 type Finder = (own: PolicyDiagnostics, assessment: Assessment, nominal: Estimate) => Finding | Finding[] | undefined;
 
 /** Coarser states would also fill the gaps, but by hiding a confounder. */
-function noDataRemedy({ fit, diagnostics }: Assessment): string {
+function untriedRemedy({ fit, diagnostics }: Assessment): string {
   if (fit === 'regression')
     return 'Let the policy act as logged for those whom current practice never treats that way.';
   const regression = diagnostics.units ? ', or try --fit regression, which shares data between states' : '';
   return `Let the policy act as logged (action *) where there are no data${regression}.`;
 }
 
-const dataFinding: Finder = ({ noData, littleData }, assessment) => {
-  if (noData === undefined) return undefined;
+/** No policy can make up for outcomes that nobody recorded. */
+function followUpRemedy({ horizon }: Assessment): string {
+  return horizon > 1
+    ? 'Give a shorter --horizon, which ends while they are still followed, or find out what became of them.'
+    : 'Find out what became of them.';
+}
+
+const dataFinding: Finder = (own, assessment) => {
+  if (own.noData === undefined) return undefined;
+  const [noData, littleData] = [own.noData, own.littleData].map(
+    (share) => share && Math.max(0, share - (own.lostToFollowUp ?? 0)),
+  ) as [number, number?];
   const meet =
     assessment.fit === 'regression'
       ? 'reach a history in which the log all but never took its action'
@@ -64,12 +88,24 @@ const dataFinding: Finder = ({ noData, littleData }, assessment) => {
     littleData === undefined ? '' : `, and ${formatShare(littleData)} meet one with fewer than ${FEW_ROWS} rows`;
   const isThin = assessment.fit === 'tables' && (littleData ?? 0) - noData >= NOTABLE;
   const remedies = [
-    noData > 1e-12 && noDataRemedy(assessment),
+    noData > NONE && untriedRemedy(assessment),
     isThin && `Thin pairs are taken at face value: try --min-count ${FEW_ROWS} to treat them as unseen.`,
   ].filter(Boolean);
   const text = `Of the policy's episodes, ${formatShare(noData)} ${meet}${thin}.`;
-  return { ...note('data', text, remedies.join(' ') || NO_REMEDY), warning: noData >= NOTABLE || isThin };
+  return { ...note('data', text, remedies.join(' ') || NO_REMEDY), warning: warnsOf(noData, own) || isThin };
 };
+
+const followUpFinding: Finder = (own, assessment) => {
+  const { lostToFollowUp = 0 } = own;
+  if (lostToFollowUp <= NONE) return undefined;
+  const text = `Of the policy's episodes, ${formatShare(lostToFollowUp)} outrun follow-up: the log records no outcome for any like them.`;
+  return { ...note('data', text, followUpRemedy(assessment)), warning: warnsOf(lostToFollowUp, own) };
+};
+
+/** A part of `noData` is warned of if it is notable, or is the larger part of a notable whole. */
+function warnsOf(part: number, { noData = 0 }: PolicyDiagnostics): boolean {
+  return noData >= NOTABLE && part >= Math.min(NOTABLE, noData / 2);
+}
 
 const horizonFinding: Finder = ({ stillRunning, beyondHorizon }, { steadyState, diagnostics }, nominal) => {
   if (stillRunning === undefined || steadyState) return undefined;
@@ -89,7 +125,8 @@ const horizonFinding: Finder = ({ stillRunning, beyondHorizon }, { steadyState, 
   return { ...note('horizon', text, remedy), warning: size(beyondHorizon) > NOTABLE * size(nominal) };
 };
 
-const widthFinding: Finder = ({ width }, assessment) => {
+const widthFinding: Finder = ({ width, noData = 0, lostToFollowUp = 0 }, assessment) => {
+  const noDataRemedy = lostToFollowUp > noData / 2 ? followUpRemedy : untriedRemedy;
   const parts = [
     {
       name: 'hidden factors',
@@ -108,10 +145,13 @@ const widthFinding: Finder = ({ width }, assessment) => {
   return note('width', text, greatest(parts, ({ size }) => size)!.remedy);
 };
 
-const driversFinding: Finder = ({ drivers }) => {
+const driversFinding: Finder = ({ drivers, lostToFollowUp = 0 }) => {
   if (drivers.length === 0) return undefined;
   const states = drivers.map(({ state, share }) => `${state} (${formatShare(share)})`);
-  const remedy = 'Look for what drove the decisions in those states, or let the policy act as logged there.';
+  const remedy =
+    lostToFollowUp > NONE
+      ? 'Look for what drove the decisions in those states, and for where recording stopped.'
+      : 'Look for what drove the decisions in those states, or let the policy act as logged there.';
   return note('drivers', `The states that widen the bounds most are ${states.join(', ')}.`, remedy);
 };
 
