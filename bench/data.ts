@@ -3,6 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import Papa from 'papaparse';
 
+import { openFile } from '../src/analysis/open-file.js';
 import { simulateEpisodes } from '../src/environments/simulate.js';
 import { resampleCounts } from '../src/inference/resample.js';
 import { readLog } from '../src/input/log.js';
@@ -23,7 +24,7 @@ export async function* dataTargets(folder: string): AsyncGenerator<string[]> {
     new Promise((complete) => Papa.parse(createReadStream(file, 'utf8'), { chunk: () => {}, complete }));
   yield targetRow(
     'Reading a million rows of CSV, against a bare papaparse pass',
-    await sideBySide(() => readLog(file), parse, 5),
+    await sideBySide(() => readLog(openFile(file)), parse, 5),
     1.3,
   );
 

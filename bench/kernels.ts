@@ -12,6 +12,7 @@ import type { Objective } from '../src/model/objective.js';
 import { completed, type Confounding, NO_CONFOUNDING } from '../src/methods/tables/problem.js';
 import { branchesOf, STATE_OFFSET } from '../src/methods/tables/branches.js';
 import { witness } from '../src/methods/tables/witness.js';
+import { openFile } from '../src/analysis/open-file.js';
 import { readTable } from '../src/input/table.js';
 import { decisionRule, type Policy, stationaryPolicy } from '../src/model/policy.js';
 import type { Model } from '../src/model/table.js';
@@ -56,7 +57,7 @@ export async function* kernelTargets(): AsyncGenerator<string[]> {
 }
 
 async function* sepsisTargets(): AsyncGenerator<string[]> {
-  const { model } = await readTable(`${SEPSIS}transitions.csv`, `${SEPSIS}initial.csv`);
+  const { model } = await readTable(openFile(`${SEPSIS}transitions.csv`), openFile(`${SEPSIS}initial.csv`));
   const [{ stateStart, action }] = model.tables;
   const uniform = decisionRule(model.stateCount, (state) => {
     const seen = [...action.subarray(stateStart[state], stateStart[state + 1])];

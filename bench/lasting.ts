@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 
+import { openFile } from '../src/analysis/open-file.js';
 import { readTable } from '../src/input/table.js';
 import { lastingBound } from '../src/methods/lasting/bound.js';
 import { bound } from '../src/methods/tables/bounds.js';
@@ -11,7 +12,7 @@ import { sideBySide, targetRow } from './measure.js';
 /** Whole recursions on ICU-Sepsis, whose outcome is survival, so that set-up is charged to the steps too. */
 export async function* lastingTargets(): AsyncGenerator<string[]> {
   if (!existsSync(SEPSIS)) return yield ['ICU-Sepsis: skipped, as ../shared/data is absent', '', '', '', '', ''];
-  const { model } = await readTable(`${SEPSIS}transitions.csv`, `${SEPSIS}initial.csv`);
+  const { model } = await readTable(openFile(`${SEPSIS}transitions.csv`), openFile(`${SEPSIS}initial.csv`));
   const [{ stateStart, action }] = model.tables;
   const objective = { horizon: 50, discount: 1 };
   for (const [name, most] of [

@@ -1,11 +1,12 @@
 import { type Log, logFromRows, readLog } from '../input/log.js';
 import { type LogOptions, logOptionsSchema } from '../input/options.js';
-import { readPolicy, type ReadPolicy } from '../input/policy.js';
+import { applyPolicy, type PolicyDefinition, readPolicy, type ReadPolicy } from '../input/policy.js';
 import { readTable, type Table } from '../input/table.js';
 import { InputError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import { rewardRange } from '../model/table.js';
 import type { Wish } from './choose-method.js';
+import { openFile, openPolicy } from './open-file.js';
 import type { Settings } from './options.js';
 
 /** What the user brought: a log or a table, and the policies to set against it. */
@@ -23,7 +24,10 @@ export interface Evidence {
 export async function readEvidence(settings: Settings, wish: Wish): Promise<Evidence> {
   const sources = [...settings.policy, ...(settings.baseline === undefined ? [] : [settings.baseline])];
   const reading = Object.entries(settings).filter(([name]) => Object.hasOwn(logOptionsSchema.shape, name));
-  const options: LogOptions = { ...Object.fromEntries(reading), fit: wish.family, policy: sources };
+  const definitions: PolicyDefinition[] = [];
+  for (const source of sources) definitions.push(await readPolicy(openPolicy(source)));
+  const texts = definitions.flatMap(({ text }) => text ?? []);
+  const options: LogOptions = { ...Object.fromEntries(reading), fit: wish.family, policy: texts };
   const hashes = new Map<string, string>();
   const data = await readData(settings, wish, options, hashes);
 
@@ -35,8 +39,8 @@ export async function readEvidence(settings: Settings, wish: Wish): Promise<Evid
   }
 
   const policies: ReadPolicy[] = [];
-  for (const source of sources) {
-    const policy = await readPolicy(source, data, options);
+  for (const [at, source] of sources.entries()) {
+    const policy = await applyPolicy(definitions[at], data, options);
     if (policy.sha256) hashes.set(source, policy.sha256);
     // Files in different folders may share a name, and results are told apart by it.
     let { name } = policy;
@@ -55,7 +59,7 @@ async function readData(
 ): Promise<Log | Table> {
   if (table === undefined) {
     if (typeof log !== 'string') return logFromRows(log!, options);
-    const read = await readLog(log, options);
+    const read = await readLog(openFile(log), options);
     hashes.set(log, read.sha256);
     return read;
   }
@@ -65,7 +69,7 @@ async function readData(
   if (horizon === undefined && !wish.methodOf('tables').perStep) {
     throw new InputError('--table needs --horizon, since a table has no episodes to take it from.');
   }
-  const read = await readTable(table, initial, options);
+  const read = await readTable(openFile(table), openFile(initial), options);
   hashes.set(table, read.sha256).set(initial, read.initialSha256);
   return read;
 }

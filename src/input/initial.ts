@@ -1,5 +1,6 @@
 import { Field } from './columns/field.js';
 import { type Component, compositeLabel } from './episodes/labels.js';
+import type { InputFile } from './formats/file.js';
 import type { Header, InputRow } from './formats/header.js';
 import { readCompanion } from './formats/read.js';
 import type { Collector } from './formats/sink.js';
@@ -26,7 +27,11 @@ export function readWeight(field: Field, cells: InputRow): number {
 }
 
 /** The start weights. A start that the table never mentions is added to its states, as one with no data. */
-export function readInitial(file: string, states: States, options: LogOptions): Promise<Starts & { sha256: string }> {
+export function readInitial(
+  file: InputFile,
+  states: States,
+  options: LogOptions,
+): Promise<Starts & { sha256: string }> {
   const weightNames = ['weight', options.weight ?? 'weight', 'probability'];
   return readCompanion(file, {
     options,

@@ -3,6 +3,7 @@ import { LogColumns } from './columns/log-columns.js';
 import { TotalRow } from './columns/overlooked.js';
 import { wideCollector, wideNames } from './columns/wide.js';
 import { type AssembledLog, assembleLog } from './episodes/assemble.js';
+import type { Hasher, InputFile } from './formats/file.js';
 import { readRecords, readRows } from './formats/read.js';
 import type { Reading } from './formats/sink.js';
 import type { LogOptions } from './options.js';
@@ -12,14 +13,18 @@ export interface Log extends AssembledLog {
   readonly sha256: string;
 }
 
-/** Reads a log with a row for each decision. `-` is standard input. */
-export async function readLog(file: string, options: LogOptions = {}): Promise<Log> {
+/** Reads a log with a row for each decision. */
+export async function readLog(file: InputFile, options: LogOptions = {}): Promise<Log> {
   return readRows(file, logReading(options));
 }
 
 /** As `readLog`, for data in memory: one object for each decision, with the columns as its keys. */
-export async function logFromRows(rows: Iterable<Record<string, unknown>>, options: LogOptions = {}): Promise<Log> {
-  return readRecords(rows, logReading(options));
+export async function logFromRows(
+  rows: Iterable<Record<string, unknown>>,
+  options: LogOptions = {},
+  hash?: Hasher,
+): Promise<Log> {
+  return readRecords(rows, logReading(options), hash);
 }
 
 function logReading(options: LogOptions): Reading<AssembledLog> {

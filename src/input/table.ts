@@ -9,6 +9,7 @@ import { LEFT_OUT, missingValue, SKIPPED, TERMINAL } from './columns/marks.js';
 import { accountFor, accountForLeftOut, type Accounting } from './episodes/accounting.js';
 import { actedSteps, type LogLabels } from './episodes/labels.js';
 import { Panel } from './episodes/panel.js';
+import type { InputFile } from './formats/file.js';
 import type { Header } from './formats/header.js';
 import { readRows } from './formats/read.js';
 import type { Collector } from './formats/sink.js';
@@ -43,7 +44,7 @@ const FOR_LOGS_ONLY = [
 ] as const;
 
 /** Reads weighted transitions, and the weights of the states in which episodes start. */
-export async function readTable(file: string, initialFile: string, given: LogOptions = {}): Promise<Table> {
+export async function readTable(file: InputFile, initialFile: InputFile, given: LogOptions = {}): Promise<Table> {
   const options: LogOptions = { ...given, fit: 'tables' };
   const misplaced = FOR_LOGS_ONLY.find((name) => [options[name]].flat().some(Boolean));
   if (misplaced) throw new InputError(`${flagOf(misplaced)} needs the rows of a log. Leave it out with --table.`);

@@ -1,5 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
-
 import { perObject } from './memo.js';
 
 /** In place of an action: do whatever current practice does. */
@@ -73,9 +71,15 @@ export function stepwiseRules(changes: Iterable<number>, ruleFrom: (step: number
   for (const step of [...new Set([0, ...changes])].sort((a, b) => a - b)) {
     const rule = ruleFrom(step);
     const last = rules.at(-1);
-    if (last && isDeepStrictEqual(rule, last)) continue;
+    if (last && isSameRule(rule, last)) continue;
     while (last && rules.length < step) rules.push(last);
     rules.push(rule);
   }
   return rules;
+}
+
+function isSameRule(a: DecisionRule, b: DecisionRule): boolean {
+  return (['stateStart', 'action', 'probability'] as const).every(
+    (part) => a[part].length === b[part].length && a[part].every((value, at) => value === b[part][at]),
+  );
 }

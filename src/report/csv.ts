@@ -1,4 +1,4 @@
-import { Papa } from '../input/formats/csv.js';
+import Papa from 'papaparse';
 
 // A spreadsheet would run these as formulas. Text that already has the guarding apostrophe gets another, so that
 // removing one always restores the original. Negative numbers are left as numbers.

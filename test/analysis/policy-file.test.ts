@@ -2,11 +2,10 @@ import test from 'ava';
 import fc from 'fast-check';
 
 import { logFromRows } from '../../src/input/log.js';
-import { readPolicy } from '../../src/input/policy.js';
 import { toCsv } from '../../src/report/csv.js';
 import { policyCsv } from '../../src/analysis/policy-file.js';
 import { AS_LOGGED, decisionRule, ruleAt } from '../../src/model/policy.js';
-import { saved } from '../input/support.js';
+import { policyOn, saved } from '../input/support.js';
 
 const { labels: LABELS } = await logFromRows(
   ['a', 'b', 'c'].map((state) => ({ state, action: state === 'a' ? 'treat' : 'wait', reward: 0 })),
@@ -79,7 +78,7 @@ for (const [shape, options] of Object.entries({
     await fc.assert(
       fc.asyncProperty(fc.tuple(rule, rule, rule), schedule, async (pool, picks) => {
         const policy = { rules: picks.map((pick) => pool[pick]) };
-        const read = await readPolicy(saved(policyCsv(policy, labels)), { labels });
+        const read = await policyOn(saved(policyCsv(policy, labels)), { labels });
         for (let step = 0; step < 9; step++) t.deepEqual(ruleAt(read, step), ruleAt(policy, step));
       }),
       { seed: 1, numRuns: 25 },

@@ -1,14 +1,10 @@
 import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import test from 'ava';
-import fc from 'fast-check';
 import { parquetWriteBuffer } from 'hyparquet-writer';
-import Papa from 'papaparse';
 import writeWorkbook from 'write-excel-file/node';
 
-import { splitUnquoted } from '../../src/input/formats/csv.js';
-import { readLog } from '../../src/input/log.js';
-import { csv, logOf, refuses, saved, story, storyOf } from './support.js';
+import { csv, logAt, logOf, refuses, saved, story, storyOf } from './support.js';
 
 const CLEAN = csv(`episode,step,state,action,reward,terminal
   1,0,café,wait,1234.5,0
@@ -23,7 +19,7 @@ const RECORDS = GRID.slice(1).map((row) => Object.fromEntries(row.map((cell, at)
 const GERMAN = CLEAN.replaceAll(',', ';').replaceAll('.', ',');
 
 async function read(content, name, options) {
-  return story(await readLog(saved(content, name), options));
+  return story(await logAt(saved(content, name), options));
 }
 
 for (const [way, content] of Object.entries({
@@ -87,23 +83,9 @@ test('a stated decimal mark is the only one', async (t) => {
   t.deepEqual(await reward('12,34', 'comma'), await reward('12.34', 'point'));
 });
 
-test('lines with no quotes are split as papaparse splits them', (t) => {
-  const cell = fc.oneof(
-    fc.nat().map(String),
-    fc.string({ unit: fc.constantFrom(...'00129-. é'.split('')), maxLength: 12 }),
-  );
-  const lines = fc.array(fc.array(cell, { maxLength: 5 }), { minLength: 1 });
-  const agrees = fc.property(lines, fc.constantFrom(',', '\t', '|'), (rows, delimiter) => {
-    const text = rows.map((row) => `${row.join(delimiter)}\n`).join('');
-    const split = splitUnquoted(text, delimiter, [false, false, false]).map((row) => row.map(String));
-    t.deepEqual(split, Papa.parse(text, { delimiter, newline: '\n' }).data.slice(0, -1));
-  });
-  fc.assert(agrees, { seed: 1, numRuns: 300 });
-});
-
 test('far down a file, odd rows are treated as they are at its top', async (t) => {
   const top = `note,state,action,reward\n${'some text,x,a,1\n'.repeat(10_000)}`;
-  const rows = async (rest) => (await readLog(saved(top + rest))).accounting.rows;
+  const rows = async (rest) => (await logAt(saved(top + rest))).accounting.rows;
   t.is(await rows('\n,,,\nnote,state,action,reward\n,007,a,2\n'), 10_001);
   await refuses(t, rows('a note,,,\n'), /line 10002: the state .* is missing/);
   await refuses(t, rows('\nb,x,a\n'), /line 10003: 3 cells/);
@@ -141,10 +123,10 @@ test('an unclosed quote is refused, even when a later one closes it', async (t) 
 
 test('characters, quoted cells and line ends survive the boundaries between chunks', async (t) => {
   const lines = 'state,action,reward\r\n' + '"高\r\n低",é,1\r\n'.repeat(40_000);
-  const { labels, accounting } = await readLog(saved(lines));
+  const { labels, accounting } = await logAt(saved(lines));
   t.like(labels, { states: ['高\n低'], actions: ['é'] });
   t.is(accounting.rows, 40_000);
-  await refuses(t, readLog(saved(`${lines}x,a,oops`)), /line 80002: /);
+  await refuses(t, logAt(saved(`${lines}x,a,oops`)), /line 80002: /);
 });
 
 test('empty and absent files say so', async (t) => {
@@ -152,8 +134,8 @@ test('empty and absent files say so', async (t) => {
   await refuses(t, read('\n \n'), /log\.csv: empty/);
   await refuses(t, read('', 'log.jsonl'), /log\.jsonl: empty/);
   await refuses(t, read(HEADER), /a header but no rows/);
-  await refuses(t, readLog('absent.csv'), /absent\.csv: no such file/);
-  await refuses(t, readLog('.'), /this is a folder/);
+  await refuses(t, logAt('absent.csv'), /absent\.csv: no such file/);
+  await refuses(t, logAt('.'), /this is a folder/);
 });
 
 test('a line past the limit is refused', async (t) => {
@@ -180,7 +162,7 @@ test('other encodings are read when named, and otherwise get a pointer to the op
 
 test('the hash is that of the stored bytes', async (t) => {
   const zipped = gzipSync(CLEAN);
-  t.is((await readLog(saved(zipped))).sha256, createHash('sha256').update(zipped).digest('hex'));
+  t.is((await logAt(saved(zipped))).sha256, createHash('sha256').update(zipped).digest('hex'));
 });
 
 test('JSON Lines reads as CSV does, by extension or by option', async (t) => {
@@ -238,7 +220,7 @@ test('a large Parquet row group is read in order', async (t) => {
   });
   const columnData = [column('state', () => 0), column('action', () => 0), column('reward', (row) => row)];
   const content = Buffer.from(parquetWriteBuffer({ columnData, rowGroupSize: 1_100_000, pageSize: 30_000 }));
-  const { reward } = (await readLog(saved(content, 'log.parquet'))).episodes;
+  const { reward } = (await logAt(saved(content, 'log.parquet'))).episodes;
   t.is(reward.length, 1_100_000);
   t.true(reward.every((value, row) => value === row));
 });
@@ -264,7 +246,7 @@ test('in a workbook, a typed 1.125 is never a thousand, and a text 1.500 follows
       ['state', 'action', 'reward'],
       ...cells.map((cell) => ['x', 'a', cell]),
     ]).toBuffer();
-    return [...(await readLog(saved(content, 'a.xlsx'), options)).episodes.reward];
+    return [...(await logAt(saved(content, 'a.xlsx'), options)).episodes.reward];
   };
   t.deepEqual(await rewards([1.125, '1.500'], { decimal: 'comma' }), [1.125, 1500]);
   t.deepEqual(await rewards(['0,5', '1.500']), [0.5, 1500]);

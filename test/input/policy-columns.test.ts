@@ -1,8 +1,7 @@
 import test from 'ava';
 
-import { readPolicy } from '../../src/input/policy.js';
 import { AS_LOGGED, choicesAt } from '../../src/model/policy.js';
-import { logOf, refuses } from './support.js';
+import { logOf, policyOn, refuses } from './support.js';
 
 const LOG = `state,action,reward,best,fixed,p_treat,p_wait,score,age,sex,seen
   x,wait,0,Treat,wait,0.25,0.75,0.25,70,f,2024-03-01
@@ -13,7 +12,7 @@ const BINARY = LOG.replaceAll(/(?<=[xy],)wait/g, '0').replaceAll(/(?<=[xy],)trea
 async function read(source, options = {}, text = LOG) {
   const all = { ...options, policy: [source] };
   const log = await logOf(text, all);
-  const policy = await readPolicy(source, log, all);
+  const policy = await policyOn(source, log, all);
   const nameOf = (action) => (action === AS_LOGGED ? '*' : log.labels.actions[action]);
   const rows = Array.from(policy.keyOfRow ?? log.episodes.state, (key) =>
     choicesAt(policy.rules[0], key)

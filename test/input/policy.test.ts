@@ -1,7 +1,7 @@
 import test from 'ava';
 
-import { isPolicyRule, readPolicy } from '../../src/input/policy.js';
-import { choices, csv, logOf, refuses, saved } from './support.js';
+import { isPolicyRule } from '../../src/input/policy.js';
+import { choices, csv, logOf, policyOn, refuses, saved } from './support.js';
 
 const { labels: WARD } = await logOf(`episode,state,action,reward,next_state
   1,low,wait,0,high
@@ -16,11 +16,11 @@ const { labels: SCHOOL } = await logOf(
 const { labels: BUSES } = await logOf('state,action,reward\n2,0,0\n9,0,0\n10,1,0\n11,0,0');
 
 async function fromFile(text, labels = WARD) {
-  return choices(await readPolicy(saved(csv(text), 'p.csv'), { labels }), labels);
+  return choices(await policyOn(saved(csv(text), 'p.csv'), { labels }), labels);
 }
 
 async function fromRule(rule, labels = BUSES) {
-  return choices(await readPolicy(rule, { labels }), labels);
+  return choices(await policyOn(rule, { labels }), labels);
 }
 
 function actionsOf([rule]) {
@@ -28,7 +28,7 @@ function actionsOf([rule]) {
 }
 
 test('a policy is named after its file and matches labels in any case', async (t) => {
-  const policy = await readPolicy(saved('State;Action\r\nLOW; Treat\r\nhigh;*\r\n', 'treat.v2.CSV'), { labels: WARD });
+  const policy = await policyOn(saved('State;Action\r\nLOW; Treat\r\nhigh;*\r\n', 'treat.v2.CSV'), { labels: WARD });
   t.is(policy.name, 'treat.v2');
   t.deepEqual(choices(policy, WARD), ['high: *; home: -; low: treat']);
 });
@@ -54,7 +54,7 @@ test('probabilities may be rounded, percentages, or shared with "as logged"', as
     actionsOf(await fromFile('state,action,probability\n*,wait,25%\n*,*,"0,75"\n*,other,0'))[0],
     'wait 0.25 + * 0.75',
   );
-  const thirds = await readPolicy(saved('state,action,probability\n*,wait,0.33\n*,treat,0.33\n*,*,0.33'), {
+  const thirds = await policyOn(saved('state,action,probability\n*,wait,0.33\n*,treat,0.33\n*,*,0.33'), {
     labels: WARD,
   });
   t.true(thirds.rules[0].probability.every((probability) => Math.abs(probability - 1 / 3) < 1e-15));
@@ -86,7 +86,7 @@ test('a slip in a state does not fall through to *, but a state that the log lac
   await refuses(t, fromFile('state,action\nlow,wait\nhihg,treat\n*,*'), /line 3: .*Did you mean "high"/);
   await refuses(t, fromFile('state,action\n2,0\n010,1\n*,*', BUSES), /line 3: .*Did you mean "10"/);
   await refuses(t, fromFile('state,action\n0,treat\n*,*'), /line 2: the state "0" is not in the log/);
-  const { notes } = await readPolicy(saved('state,action\n10,1\n12,1\n*,0'), { labels: BUSES });
+  const { notes } = await policyOn(saved('state,action\n10,1\n12,1\n*,0'), { labels: BUSES });
   t.regex(notes.join(), /lists 1 state not in the log: "12"/);
 });
 
@@ -105,7 +105,7 @@ test('an action may be given in its own columns', async (t) => {
 });
 
 test('steps count from 0, * or a blank is any other step, and equal neighbours share a rule', async (t) => {
-  const policy = await readPolicy(saved('step,state,action\n2,low,treat\n,low,wait\n*,high,*'), { labels: WARD });
+  const policy = await policyOn(saved('step,state,action\n2,low,treat\n,low,wait\n*,high,*'), { labels: WARD });
   const [usual, third] = ['wait', 'treat'].map((action) => `high: *; home: -; low: ${action}`);
   t.deepEqual(choices(policy, WARD), [usual, usual, third, usual]);
   t.is(policy.rules[0], policy.rules[1]);
@@ -132,7 +132,7 @@ test('steps that count from 1, or are ages, are refused', async (t) => {
 test("a UTF-8 policy is not read in the log's encoding or format", async (t) => {
   const { labels } = await logOf('state,action,reward\ncafé,a,0\nx,a,0');
   const file = saved('state,action\ncafé,a\n*,*');
-  t.deepEqual(choices(await readPolicy(file, { labels }, { encoding: 'windows-1252', format: 'xlsx' }), labels), [
+  t.deepEqual(choices(await policyOn(file, { labels }, { encoding: 'windows-1252', format: 'xlsx' }), labels), [
     'café: a; x: *',
   ]);
 });
@@ -140,15 +140,15 @@ test("a UTF-8 policy is not read in the log's encoding or format", async (t) => 
 test('a mistyped file name is a missing file, not a bad rule', async (t) => {
   for (const name of ['polcy.csv', 'treat', 'what if we treat.csv', './always treat', 'C:\\policies\\a']) {
     t.false(isPolicyRule(name));
-    await refuses(t, readPolicy(name, { labels: WARD }), /no such file/);
+    await refuses(t, policyOn(name, { labels: WARD }), /no such file/);
   }
 });
 
 test('a rule compares states as numbers, and may be named', async (t) => {
   const rule = '1 if state >= 10 else as logged';
   t.deepEqual(await fromRule(rule), ['2: *; 9: *; 10: 1; 11: 1']);
-  t.is((await readPolicy(rule, { labels: BUSES })).name, rule);
-  t.is((await readPolicy('replace late: 1 if state >= 10, else *', { labels: BUSES })).name, 'replace late');
+  t.is((await policyOn(rule, { labels: BUSES })).name, rule);
+  t.is((await policyOn('replace late: 1 if state >= 10, else *', { labels: BUSES })).name, 'replace late');
 });
 
 test('the first clause that holds decides', async (t) => {
@@ -160,7 +160,7 @@ test('the first clause that holds decides', async (t) => {
 });
 
 test("a rule may use the state's own columns and the step", async (t) => {
-  const policy = await readPolicy('study if d.grade < 12 && step < 2 else work', { labels: SCHOOL });
+  const policy = await policyOn('study if d.grade < 12 && step < 2 else work', { labels: SCHOOL });
   const rules = choices(policy, SCHOOL).map((rule) => actionsOf([rule]).join());
   t.deepEqual(rules, ['study,study,study,work', 'study,study,study,work', 'work,work,work,work']);
   t.is(policy.rules[0], policy.rules[1]);

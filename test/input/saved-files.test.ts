@@ -3,13 +3,11 @@ import { dirname, join } from 'node:path';
 import test from 'ava';
 import { parquetWriteBuffer } from 'hyparquet-writer';
 
-import { readLog } from '../../src/input/log.js';
-import { readPolicy } from '../../src/input/policy.js';
 import { ROOT } from '../support/commands.js';
-import { choices, refuses, saved, story } from './support.js';
+import { choices, logAt, policyOn, refuses, saved, story } from './support.js';
 
 const fixture = (name) => join(ROOT, 'test/fixtures/files', name);
-const read = (name, options = {}) => readLog(fixture(name), { episodeEnd: 'terminal', ...options });
+const read = (name, options = {}) => logAt(fixture(name), { episodeEnd: 'terminal', ...options });
 const episodesOf = async (name, options = {}) => story(await read(name, options)).sort();
 
 for (const [name, clean, options] of [
@@ -53,7 +51,7 @@ test('ids of 38 decimal digits stay apart', async (t) => {
 
 test('a policy matches states that are lists', async (t) => {
   const log = await read('list-states.parquet');
-  t.deepEqual(choices(await readPolicy(fixture('list-states-policy.csv'), log), log.labels), [
+  t.deepEqual(choices(await policyOn(fixture('list-states-policy.csv'), log), log.labels), [
     '[0.25, 0.5]: 1; [1.125, 0.5]: 1',
   ]);
 });
@@ -80,17 +78,17 @@ test('a folder of Parquet files needs a step, and the same columns in each', asy
   };
   const [plain, flagged] = [part('state', 'action', 'reward'), part('state', 'action', 'reward', 'terminal')];
   const options = { format: 'parquet', step: '' } as const;
-  await refuses(t, readLog(folderOf(plain, plain), { format: 'parquet' }), /loses the order.*--step/);
-  t.is((await readLog(folderOf(plain, plain), options)).accounting.rows, 2);
-  await refuses(t, readLog(folderOf(flagged, plain), options), /b\.parquet: it lacks the column "terminal"/);
-  await refuses(t, readLog(folderOf(plain, flagged), options), /b\.parquet: it has the column "terminal"/);
+  await refuses(t, logAt(folderOf(plain, plain), { format: 'parquet' }), /loses the order.*--step/);
+  t.is((await logAt(folderOf(plain, plain), options)).accounting.rows, 2);
+  await refuses(t, logAt(folderOf(flagged, plain), options), /b\.parquet: it lacks the column "terminal"/);
+  await refuses(t, logAt(folderOf(plain, flagged), options), /b\.parquet: it has the column "terminal"/);
 });
 
 test('a policy that is not UTF-8 is refused, unless a byte-order mark says what it is', async (t) => {
   const options = { encoding: 'windows-1252', episodeEnd: 'terminal' } as const;
-  const log = await readLog(saved(Buffer.from(readFileSync(fixture('clean.csv'), 'utf8'), 'latin1')), options);
+  const log = await logAt(saved(Buffer.from(readFileSync(fixture('clean.csv'), 'utf8'), 'latin1')), options);
   const text = 'state,action\n*,opérer\n';
-  const policy = async (content) => choices(await readPolicy(saved(content, 'p.csv'), log, options), log.labels);
+  const policy = async (content) => choices(await policyOn(saved(content, 'p.csv'), log, options), log.labels);
   t.regex((await policy(text))[0], /léger: opérer/);
   t.deepEqual(await policy(Buffer.from(`\ufeff${text}`, 'utf16le')), await policy(text));
   await refuses(t, policy(Buffer.from(text, 'latin1')), /not utf-8 text\. Save it as UTF-8/);

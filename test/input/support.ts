@@ -2,7 +2,9 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
+import { openFile, openPolicy } from '../../src/analysis/open-file.js';
 import { readLog } from '../../src/input/log.js';
+import { applyPolicy, readPolicy } from '../../src/input/policy.js';
 import { CENSORED, END } from '../../src/model/episodes.js';
 import { InputError } from '../../src/model/errors.js';
 import { AS_LOGGED } from '../../src/model/policy.js';
@@ -23,7 +25,7 @@ export function csv(text) {
 }
 
 export function logOf(text, options = {}) {
-  return readLog(saved(csv(text)), options);
+  return logAt(saved(csv(text)), options);
 }
 
 /** Each episode as its rows: `state action reward next`, with `@step` before a row that follows a gap. */
@@ -60,4 +62,13 @@ export function choices({ rules }, labels) {
 
 export function refuses(t, reading, message) {
   return t.throwsAsync(reading, { instanceOf: InputError, message });
+}
+
+export function logAt(path, options = {}) {
+  return readLog(openFile(path), options);
+}
+
+/** A rule, or the file at a path, applied to a log or to labels. */
+export async function policyOn(source, data, options = {}) {
+  return applyPolicy(await readPolicy(openPolicy(source)), data, options);
 }

@@ -1,6 +1,7 @@
 import test from 'ava';
 
 import { describeAccounting } from '../../src/input/episodes/accounting.js';
+import { openFile } from '../../src/analysis/open-file.js';
 import { readTable } from '../../src/input/table.js';
 import { CENSORED, END } from '../../src/model/episodes.js';
 import { csv, refuses, saved } from './support.js';
@@ -15,7 +16,7 @@ const TABLE = csv(`${HEADER}
 const INITIAL = 'state,weight\nILL,1.5\nwell,0.5\n';
 
 function read(table = TABLE, initial = INITIAL, options = {}) {
-  return readTable(saved(table, 'table.csv'), saved(initial, 'initial.csv'), options);
+  return readTable(openFile(saved(table, 'table.csv')), openFile(saved(initial, 'initial.csv')), options);
 }
 
 /** Each outcome as `next reward probability`. */

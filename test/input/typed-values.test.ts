@@ -2,8 +2,8 @@ import test from 'ava';
 import { strToU8, zipSync } from 'fflate';
 import { parquetWriteBuffer } from 'hyparquet-writer';
 
-import { logFromRows, readLog } from '../../src/input/log.js';
-import { refuses, saved } from './support.js';
+import { logFromRows } from '../../src/input/log.js';
+import { logAt, refuses, saved } from './support.js';
 
 const STATE_ONLY = { action: '0', reward: '0', bins: ['state=none'] };
 
@@ -13,7 +13,7 @@ function statesOf({ episodes, labels }) {
 }
 
 async function states(content, name, options = {}) {
-  return statesOf(await readLog(saved(content, name), { ...STATE_ONLY, ...options }));
+  return statesOf(await logAt(saved(content, name), { ...STATE_ONLY, ...options }));
 }
 
 function asCsv(texts) {
@@ -151,6 +151,7 @@ function workbook(cells, { properties = '', strings = '' } = {}) {
     (cell) => `<x:row>${cell}</x:row>`,
   );
   const parts = {
+    '_rels/.rels': `<R>${link(1, 'officeDocument', 'xl/workbook.xml')}</R>`,
     'xl/_rels/workbook.xml.rels': `<R>${link(1, 'worksheet', '/xl/a.xml')}${link(2, 'styles', 'b.xml')}${link(3, 'sharedStrings', 'c.xml')}</R>`,
     'xl/workbook.xml': `<workbook><workbookPr ${properties}/><sheet name="Log" r:id="1"/></workbook>`,
     'xl/a.xml': `<x:worksheet>${rows.join('\n')}</x:worksheet>`,

@@ -1,5 +1,4 @@
-import { createRequire } from 'node:module';
-import type { AnyNode, CallExpression } from 'acorn';
+import { type AnyNode, type CallExpression, parse } from 'acorn';
 
 import { InputError } from '../../model/errors.js';
 import { INPUT_LIMITS } from '../limits.js';
@@ -27,7 +26,6 @@ const CONSTANTS = new Map([
   ['Math.PI', Math.PI],
   ['Math.E', Math.E],
 ]);
-const require = createRequire(import.meta.url);
 
 const constant = (value: Value): Expression => ({ type: 'constant', value });
 const text = (value: string): Expression => ({ type: 'constant', value: value.normalize('NFC'), isQuoted: true });
@@ -46,8 +44,6 @@ export function parseExpression(source: string): Expression {
 }
 
 function javaScriptTree(code: string): AnyNode {
-  // Loaded here because it is slow to load, and most logs need no expression.
-  const { parse } = require('acorn') as typeof import('acorn');
   // In d.x // 2 the user meant to divide.
   const comments: [] = [];
   try {

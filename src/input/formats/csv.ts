@@ -1,23 +1,20 @@
-import { createRequire } from 'node:module';
-import type { ParseResult } from 'papaparse';
+import Papa, { type ParseResult } from 'papaparse';
 
 import { INPUT_LIMITS } from '../limits.js';
 import { trimmed } from '../values/text.js';
 import { RowError } from '../values/value.js';
 import { counted } from '../wording.js';
-import { readLines } from './file.js';
+import type { InputFile } from './file.js';
 import { dataTest, findHeader } from './grid.js';
 import type { InputRow } from './header.js';
 import type { RowSink } from './sink.js';
+import { readLines } from './text-lines.js';
 
-const require = createRequire(import.meta.url);
-// Importing it would first scan its source for exports, which takes six times as long as loading it.
-export const Papa = require('papaparse') as typeof import('papaparse');
 const SEPARATORS = [',', ';', '\t', '|'];
 const PREVIEW_ROWS = 1000;
 const BAD_QUOTE = 'a quote is not closed where its cell ends. Close it, and write a quote inside quotes as "".';
 
-export async function readCsv(file: string, sink: RowSink): Promise<void> {
+export async function readCsv(file: InputFile, sink: RowSink): Promise<void> {
   let separator = '';
   let add: ((row: InputRow) => void) | undefined;
   /** A row whose quotes are still open at the end of a block. */
@@ -26,15 +23,6 @@ export async function readCsv(file: string, sink: RowSink): Promise<void> {
     const text = unfinished + block;
     if (!/\S/.test(text)) {
       sink.line += countOf('\n', text);
-      continue;
-    }
-    if (add && !text.includes('"')) {
-      const { names, used } = sink.header!;
-      const unused = names.map((name, at) => name !== '' && !used.has(at));
-      for (const row of splitUnquoted(text, separator, unused)) {
-        sink.line++;
-        add(row);
-      }
       continue;
     }
     if (!add) separator = chooseSeparator(text, sink);
@@ -83,37 +71,6 @@ function startRows(
       : 'Complete the row, or remove it if it is a note or was cut short.';
     throw new RowError(`${counted(row.length, 'cell')} where the header has ${names.length}. ${remedy}`);
   };
-}
-
-/**
- * What papaparse makes of lines with no quotes, in a third of the time, which saves a tenth of a whole command. Small
- * whole numbers never become text, and a cell in an `unused` column is cut to its first character, which shows whether
- * the row is blank.
- */
-export function splitUnquoted(text: string, separator: string, unused: readonly boolean[]): InputRow[] {
-  const [SEPARATOR, NEWLINE, ZERO] = [separator.charCodeAt(0), 10, 48];
-  const blank = unused.map((): InputRow[number] => '');
-  const rows: InputRow[] = [];
-  for (let at = 0; at < text.length;) {
-    const row = blank.slice();
-    let column = 0;
-    for (let character = 0; character !== NEWLINE; column++, at++) {
-      const start = at;
-      let whole = 0;
-      while ((character = text.charCodeAt(at)) >= ZERO && character <= ZERO + 9) {
-        whole = (whole * 10 + character - ZERO) | 0;
-        at++;
-      }
-      const digits = at - start;
-      while (character !== SEPARATOR && character !== NEWLINE) character = text.charCodeAt(++at);
-      if (digits === at - start && (digits === 1 || (digits > 1 && digits < 10 && text.charCodeAt(start) !== ZERO)))
-        row[column] = whole;
-      else row[column] = unused[column] && at > start ? text[start] : text.slice(start, at);
-    }
-    if (column < row.length) row.length = column;
-    rows.push(row);
-  }
-  return rows;
 }
 
 /** The one that reveals the expected columns. Counting separators is misled by titles and decimal commas. */

@@ -1,121 +1,115 @@
-import type { Hash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
-import { pipeline } from 'node:stream';
-import { createGunzip } from 'node:zlib';
-
 import { InputError } from '../../model/errors.js';
-import { INPUT_LIMITS } from '../limits.js';
-import { grouped, quoted } from '../wording.js';
-import type { RowSink } from './sink.js';
+
+/** A file from anywhere. In a browser: `{ name: file.name, bytes: () => file.stream() }`. */
+export interface InputFile {
+  /** What messages call it. Its extension says the format. */
+  readonly name: string;
+  /** The content as it is stored, in chunks or whole. */
+  bytes(): AsyncIterable<Uint8Array> | Promise<Uint8Array> | Uint8Array;
+  /** Starts a SHA-256, where the platform has a faster one than plain JavaScript. */
+  createHash?(): Hasher;
+  /** If it is a folder, the files within it, by their paths from there. */
+  parts?(): Promise<ReadonlyMap<string, InputFile> | undefined>;
+}
+
+export interface Hasher {
+  update(bytes: Uint8Array): unknown;
+  digest(): Uint8Array;
+}
 
 /** Few enough rows that they are garbage before the collector has to copy them. */
 const PIECE_BYTES = 1 << 16;
-const FIRST_BLOCK_LENGTH = 60_000;
-const FILE_FAULTS: Record<string, string> = {
-  ENOENT: 'no such file. Check the name and the folder.',
-  ENOTDIR: 'no such file. Check the name and the folder.',
-  ENAMETOOLONG: 'no such file. Check the name and the folder.',
-  EISDIR: 'this is a folder. Name a file inside it or, if it holds one Parquet table, give --format parquet.',
-  EACCES: 'permission to read it was denied. Check its owner and mode.',
-  Z_BUF_ERROR: 'the gzip data stops short. Copy or compress the file again.',
-  Z_DATA_ERROR: 'the gzip data is damaged. Copy or compress the file again.',
-};
+/** Enough to recognise any format by. */
+const SIGNATURE_BYTES = 64;
 
-export function fileName(file: string): string {
-  return file === '-' ? 'standard input' : file;
+export async function hasherFor(file?: InputFile): Promise<Hasher> {
+  return file?.createHash?.() ?? (await import('@noble/hashes/sha2.js')).sha256.create();
 }
 
-/** A file's content, unzipped if it is gzip. `hash` receives the bytes as they are stored. */
-async function* readBytes(file: string, hash: Hash): AsyncGenerator<Buffer> {
-  const stream = file === '-' ? process.stdin : createReadStream(file, { highWaterMark: 16 * PIECE_BYTES });
-  try {
-    const chunks = stream[Symbol.asyncIterator]() as AsyncIterator<Buffer, undefined>;
-    const first = await chunks.next();
-    const stored = async function* (): AsyncGenerator<Buffer> {
-      for (let chunk = first; !chunk.done; chunk = await chunks.next()) {
-        hash.update(chunk.value);
-        yield chunk.value;
-      }
-    };
-    const zipped = first.value?.[0] === 0x1f && first.value[1] === 0x8b;
-    // A failure also destroys the last stream, so it surfaces in the iteration and the callback has nothing to do.
-    yield* zipped ? pipeline(stored, createGunzip({ chunkSize: 4 * PIECE_BYTES }), () => {}) : stored();
-  } catch (error) {
-    const fault = FILE_FAULTS[(error as NodeJS.ErrnoException).code ?? ''];
-    throw fault ? new InputError(`${fileName(file)}: ${fault}`) : error;
-  } finally {
-    stream.destroy();
-  }
+export function hex(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
 }
 
-export async function wholeFile(file: string, hash: Hash, limit: number): Promise<Buffer> {
-  const chunks: Buffer[] = [];
+/** A file's content in small pieces, unzipped if it is gzip. `hash` receives the bytes as they are stored. */
+export async function* readBytes(file: InputFile, hash: Hasher): AsyncGenerator<Uint8Array> {
+  const { start, pieces } = await peek(storedPieces(file, hash));
+  yield* start[0] === 0x1f && start[1] === 0x8b ? gunzipped(pieces, file.name) : pieces;
+}
+
+export async function wholeFile(file: InputFile, hash: Hasher, limit: number): Promise<Uint8Array<ArrayBuffer>> {
+  const pieces: Uint8Array[] = [];
   let size = 0;
-  for await (const chunk of readBytes(file, hash)) {
-    size += chunk.length;
-    if (size > limit)
-      throw new InputError(`${fileName(file)}: the limit for this format is ${limit / 1e6} MB. Save it as CSV.`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
-
-/**
- * Text in blocks of whole lines, each ended by `\n` whatever the file uses. The first block is long enough to hold
- * the header. The caller counts the lines in `sink.line`.
- */
-export async function* readLines(file: string, sink: RowSink): AsyncGenerator<string> {
-  let pending = '';
-  let least = FIRST_BLOCK_LENGTH;
-  for await (const piece of decoded(file, sink)) {
-    pending += piece;
-    if (pending.length < least) continue;
-    // A final \r may be half of \r\n, so it waits.
-    const held = pending.endsWith('\r') ? '\r' : '';
-    const text = unixLines(held ? pending.slice(0, -1) : pending);
-    const end = text.lastIndexOf('\n') + 1;
-    if ((end > 0 ? text.indexOf('\n') : text.length) > INPUT_LIMITS.lineLength) {
-      const message = `the line is longer than the limit of ${grouped(INPUT_LIMITS.lineLength)} characters. Give each row a line of its own.`;
-      throw sink.error(message, sink.line + 1);
+  for await (const piece of readBytes(file, hash)) {
+    size += piece.length;
+    if (size > limit) {
+      throw new InputError(`${file.name}: the limit for this format is ${limit / 1e6} MB. Save it as CSV.`);
     }
-    sink.requireFewRows(sink.line - INPUT_LIMITS.headerRows);
-    pending = text.slice(end) + held;
-    if (end === 0) continue;
-    least = 0;
-    yield text.slice(0, end);
+    pieces.push(piece);
   }
-  if (pending !== '') yield unixLines(`${pending}\n`);
+  return joined(pieces);
 }
 
-async function* decoded(file: string, sink: RowSink): AsyncGenerator<string> {
-  const { encoding = 'utf-8', borrowed } = sink.options;
-  // The lighter build lacks only East Asian encodings, and no byte-order mark names one.
-  const { getBOMEncoding, normalizeEncoding, TextDecoder } = await (encoding === 'utf-8'
-    ? import('@exodus/bytes/encoding-lite.js')
-    : import('@exodus/bytes/encoding.js'));
-  if (!normalizeEncoding(encoding)) {
-    throw new InputError(
-      `--encoding ${quoted(encoding)} is not known. Try utf-8, windows-1252, utf-16le or shift_jis.`,
-    );
+/** The first bytes of a stream, and the whole stream with those as its first piece. */
+export async function peek(
+  source: AsyncGenerator<Uint8Array>,
+): Promise<{ start: Uint8Array; pieces: AsyncGenerator<Uint8Array> }> {
+  let start = new Uint8Array();
+  while (start.length < SIGNATURE_BYTES) {
+    const next = await source.next();
+    if (next.done) break;
+    start = joined([start, next.value]);
   }
-  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  async function* pieces(): AsyncGenerator<Uint8Array> {
+    try {
+      yield start;
+      yield* source;
+    } finally {
+      await source.return(undefined);
+    }
+  }
+  return { start, pieces: pieces() };
+}
+
+export function* piecesOf(bytes: Uint8Array): Generator<Uint8Array> {
+  for (let at = 0; at < bytes.length; at += PIECE_BYTES) yield bytes.subarray(at, at + PIECE_BYTES);
+}
+
+async function* storedPieces(file: InputFile, hash: Hasher): AsyncGenerator<Uint8Array> {
+  const content = await file.bytes();
+  for await (const chunk of content instanceof Uint8Array ? [content] : content) {
+    hash.update(chunk);
+    yield* piecesOf(chunk);
+  }
+}
+
+async function* gunzipped(pieces: AsyncIterable<Uint8Array>, name: string): AsyncGenerator<Uint8Array> {
+  const { readable, writable } = new DecompressionStream('gzip');
+  const [reader, writer] = [readable.getReader(), writable.getWriter()];
+  let unreadable: unknown;
+  // Not `pipeThrough`, with which Node queues the whole file.
+  const feed = async (): Promise<void> => {
+    for await (const piece of pieces) {
+      const refused = await writer.write(piece as Uint8Array<ArrayBuffer>).catch(() => true);
+      if (refused) return;
+    }
+    await writer.close().catch(() => {});
+  };
+  feed().catch((error: unknown) => writer.abort((unreadable = error)).catch(() => {}));
   try {
-    for await (const chunk of readBytes(file, sink.hash)) {
-      decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? encoding, { fatal: true });
-      for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
-        yield decoder.decode(chunk.subarray(at, at + PIECE_BYTES), { stream: true });
-      }
-    }
-    yield decoder?.decode() ?? '';
-  } catch (error) {
-    if (!(error instanceof TypeError)) throw error;
-    const remedy = borrowed
-      ? 'Save it as UTF-8 ("CSV UTF-8" in Excel).'
-      : 'Name its encoding with --encoding (Excel writes windows-1252), or its format with --format if it is xlsx or Parquet.';
-    throw sink.error(`at or after line ${sink.line + 1}, this is not ${decoder?.encoding} text. ${remedy}`);
+    for (let next = await reader.read(); !next.done; next = await reader.read()) yield* piecesOf(next.value);
+  } catch {
+    throw unreadable ?? new InputError(`${name}: the gzip data stops short or is damaged. Copy or compress it again.`);
+  } finally {
+    await reader.cancel().catch(() => {});
   }
 }
 
-function unixLines(text: string): string {
-  return text.includes('\r') ? text.replace(/\r\r?\n|\r/g, '\n') : text;
+function joined(pieces: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const whole = new Uint8Array(pieces.reduce((size, { length }) => size + length, 0));
+  let at = 0;
+  for (const piece of pieces) {
+    whole.set(piece, at);
+    at += piece.length;
+  }
+  return whole;
 }

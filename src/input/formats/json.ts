@@ -2,9 +2,10 @@ import { trimmed } from '../values/text.js';
 import { isRecord, rowValue } from '../values/typed.js';
 import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
-import { readLines } from './file.js';
+import type { InputFile } from './file.js';
 import { looseName, type InputRow } from './header.js';
 import type { RowSink } from './sink.js';
+import { readLines } from './text-lines.js';
 
 /** The columns are the keys of this many records. */
 const SAMPLED_RECORDS = 10_000;
@@ -15,7 +16,7 @@ const TOKEN = /"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*|NaN|-?Infinity/g;
 const ONE_PER_LINE =
   'JSON Lines has one object on each line, with no commas or brackets between them. In pandas, use to_json(orient="records", lines=True).';
 
-export async function readJsonLines(file: string, sink: RowSink): Promise<void> {
+export async function readJsonLines(file: InputFile, sink: RowSink): Promise<void> {
   const records = new Records(sink, (row) => sink.add(row));
   for await (const block of readLines(file, sink)) {
     const careful = NEEDS_CARE.test(block);
@@ -30,18 +31,19 @@ export async function readJsonLines(file: string, sink: RowSink): Promise<void> 
 
 /** Objects in memory. */
 export function addObjects(objects: Iterable<unknown>, sink: RowSink): void {
+  const hash = (value: unknown): unknown => sink.hash.update(new TextEncoder().encode(JSON.stringify(value)));
   const unhashed: InputRow[] = [];
   const records = new Records(sink, (row) => {
     sink.add(row);
     unhashed.push(sink.usedColumns.map(({ column }) => row[column]));
-    if (unhashed.length === HASHED_TOGETHER) sink.hash.update(JSON.stringify(unhashed.splice(0)));
+    if (unhashed.length === HASHED_TOGETHER) hash(unhashed.splice(0));
   });
   for (const object of objects) {
     sink.line++;
     records.add(object);
   }
   records.endSample();
-  sink.hash.update(JSON.stringify([unhashed, sink.usedColumns.map(({ name }) => name)]));
+  hash([unhashed, sink.usedColumns.map(({ name }) => name)]);
 }
 
 function parse(json: string): unknown {

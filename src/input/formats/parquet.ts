@@ -1,7 +1,3 @@
-import { isUtf8 } from 'node:buffer';
-import { readdir } from 'node:fs/promises';
-import { join } from 'node:path';
-import { unescape } from 'node:querystring';
 import { type FileMetaData, parquetMetadata, parquetScan, parquetSchema, type SchemaTree } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 
@@ -10,12 +6,13 @@ import { INPUT_LIMITS } from '../limits.js';
 import { isRecord, rowValue, shortestFloat32 } from '../values/typed.js';
 import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
-import { fileName, wholeFile } from './file.js';
+import { hex, type InputFile, wholeFile } from './file.js';
 import { looseName } from './header.js';
 import type { RowSink } from './sink.js';
 
 /** Arrow's usual row group. Others may hold tens of millions of rows, which decoded together would take gigabytes. */
 const STRETCH_ROWS = 2 ** 20;
+const UTF8 = new TextDecoder('utf-8', { ignoreBOM: true });
 const DIGITS_OF_UNIT = { MILLIS: 3, MICROS: 6, NANOS: 9 };
 /** Hyparquet's own give a `Date`, which stops at milliseconds. */
 const parsers = {
@@ -24,13 +21,12 @@ const parsers = {
 };
 
 /** One file, or a folder of them whose subfolders, such as `site=3`, give further columns. */
-export async function readParquet(path: string, sink: RowSink): Promise<void> {
-  const parts = await partsOf(path);
-  for (const part of parts) {
-    const partPath = part ? join(path, part) : path;
-    const fault = (message: string): InputError => new InputError(`${fileName(partPath)}: ${message}`);
-    const content = await wholeFile(partPath, sink.hash.update(part), INPUT_LIMITS.parquetBytes);
-    const file = content.buffer.slice(content.byteOffset, content.byteOffset + content.length) as ArrayBuffer;
+export async function readParquet(source: InputFile, sink: RowSink): Promise<void> {
+  const parts = await partsOf(source);
+  for (const [part, stored] of parts) {
+    const fault = (message: string): InputError => new InputError(`${stored.name}: ${message}`);
+    sink.hash.update(new TextEncoder().encode(part));
+    const file = (await wholeFile(stored, sink.hash, INPUT_LIMITS.parquetBytes)).buffer;
     const constants = folderValues(part);
     try {
       const metadata = withExactDecimals(parquetMetadata(file));
@@ -51,17 +47,24 @@ export async function readParquet(path: string, sink: RowSink): Promise<void> {
   }
 }
 
-/** Paths within a folder, or one empty path for a file. Writers mark what is not data with a leading _ or dot. */
-async function partsOf(path: string): Promise<string[]> {
-  const entries = path === '-' ? undefined : await readdir(path, { recursive: true }).catch(() => undefined);
-  const isData = (entry: string): boolean =>
-    /\.(parquet|pq)$/i.test(entry) && !/(^|[/\\])[_.][^=/\\]*($|[/\\])/.test(entry);
-  return entries?.filter(isData).sort(new Intl.Collator('en', { numeric: true }).compare) ?? [''];
+/** By their paths within a folder. A lone file's is empty. Writers mark what is not data with a leading _ or dot. */
+async function partsOf(source: InputFile): Promise<[string, InputFile][]> {
+  const parts = await source.parts?.();
+  if (!parts) return [['', source]];
+  const { compare } = new Intl.Collator('en', { numeric: true });
+  return [...parts]
+    .filter(([path]) => /\.(parquet|pq)$/i.test(path) && !/(^|[/\\])[_.][^=/\\]*($|[/\\])/.test(path))
+    .sort(([a], [b]) => compare(a, b));
 }
 
 function folderValues(part: string): Map<string, string> {
   const pairs = [...part.replaceAll('__HIVE_DEFAULT_PARTITION__', '').matchAll(/([^/\\=]+)=([^/\\]*)[/\\]/g)];
-  return new Map(pairs.map(([, name, value]) => [unescape(name), unescape(value)]));
+  return new Map(pairs.map(([, name, value]) => [unescaped(name), unescaped(value)]));
+}
+
+/** Not `decodeURIComponent`, which throws at a bare % as in `dose=5%`. */
+function unescaped(text: string): string {
+  return new URLSearchParams(`_=${text.replace(/[+&]/g, encodeURIComponent)}`).get('_')!;
 }
 
 function requireOrder(names: readonly string[], sink: RowSink): void {
@@ -126,16 +129,17 @@ function exact(value: unknown, tree: SchemaTree): unknown {
 
 function exactLeaf(value: unknown, { type, logical_type: meaning }: SchemaTree['element']): unknown {
   if (type === 'FLOAT' && typeof value === 'number') return shortestFloat32(value);
-  const bytes = value instanceof Uint8Array ? Buffer.from(value) : undefined;
+  const bytes = value instanceof Uint8Array ? value : undefined;
   if (meaning?.type === 'DECIMAL' && !isRecord(value)) {
-    const unscaled = bytes ? BigInt.asIntN(8 * bytes.length, BigInt(`0x0${bytes.toString('hex')}`)) : (value as bigint);
+    const unscaled = bytes ? BigInt.asIntN(8 * bytes.length, BigInt(`0x0${hex(bytes)}`)) : (value as bigint);
     const text = decimalText(BigInt(unscaled), meaning.scale);
     return text.length <= 16 ? Number(text) : text;
   }
   if (meaning?.type === 'TIME') return timeText(BigInt(value as bigint), DIGITS_OF_UNIT[meaning.unit]).slice(11, -1);
   if (!bytes) return value;
   // Old writers leave text unmarked.
-  return isUtf8(bytes) && !/^\s|\s$|\p{C}/u.test(bytes.toString()) ? bytes.toString() : `0x${bytes.toString('hex')}`;
+  const text = UTF8.decode(bytes);
+  return /^\s|\s$|[\p{C}\ufffd]/u.test(text) ? `0x${hex(bytes)}` : text;
 }
 
 /** unscaled / 10^scale, with no zeros at the end of its fraction. */

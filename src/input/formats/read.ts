@@ -1,7 +1,7 @@
 import { InputError } from '../../model/errors.js';
 import type { Format } from '../options.js';
 import { readCsv } from './csv.js';
-import { fileName } from './file.js';
+import { type Hasher, hasherFor, type InputFile } from './file.js';
 import { type Reading, RowSink } from './sink.js';
 
 const EXTENSIONS: [RegExp, Format][] = [
@@ -12,9 +12,10 @@ const EXTENSIONS: [RegExp, Format][] = [
 const UNSUPPORTED = /\.(xls|xlsb|ods|numbers|zip|bz2|xz|zst|dta|sav|sas7bdat|rds|pkl|h5|npz|feather|arrow)$/i;
 
 /** The hash is of the file's bytes. */
-export async function readRows<T>(file: string, reading: Reading<T>): Promise<T & { sha256: string }> {
-  const format = reading.options.format ?? formatOf(file);
-  const sink = new RowSink(fileName(file), format === 'parquet' || format === 'xlsx' ? 'row' : 'line', reading);
+export async function readRows<T>(file: InputFile, reading: Reading<T>): Promise<T & { sha256: string }> {
+  const format = reading.options.format ?? formatOf(file.name);
+  const unit = format === 'parquet' || format === 'xlsx' ? 'row' : 'line';
+  const sink = new RowSink(file.name, unit, reading, await hasherFor(file));
   return sink.collect(async () => {
     if (format === 'parquet') return (await import('./parquet.js')).readParquet(file, sink);
     if (format === 'xlsx') return (await import('./xlsx.js')).readXlsx(file, sink);
@@ -27,14 +28,18 @@ export async function readRows<T>(file: string, reading: Reading<T>): Promise<T 
  * Reads a policy or initial file. The options describe the log beside it, so they may not fit: a policy that this
  * program wrote is UTF-8 CSV with decimal points, whatever the log is.
  */
-export function readCompanion<T>(file: string, reading: Reading<T>): Promise<T & { sha256: string }> {
+export function readCompanion<T>(file: InputFile, reading: Reading<T>): Promise<T & { sha256: string }> {
   const { decimal, missingValues } = reading.options;
   return readRows(file, { ...reading, options: { decimal, missingValues, borrowed: true } });
 }
 
 /** The hash covers the names and values of the columns in use, as there are no bytes to hash. */
-export function readRecords<T>(records: Iterable<unknown>, reading: Reading<T>): Promise<T & { sha256: string }> {
-  const sink = new RowSink('the rows', 'row', reading);
+export async function readRecords<T>(
+  records: Iterable<unknown>,
+  reading: Reading<T>,
+  hash?: Hasher,
+): Promise<T & { sha256: string }> {
+  const sink = new RowSink('the rows', 'row', reading, hash ?? (await hasherFor()));
   return sink.collect(async () => (await import('./json.js')).addObjects(records, sink));
 }
 

@@ -1,5 +1,3 @@
-import { createHash } from 'node:crypto';
-
 import type { InputError } from '../../model/errors.js';
 import { INPUT_LIMITS } from '../limits.js';
 import type { LogOptions } from '../options.js';
@@ -7,6 +5,7 @@ import { Notation, type NotationOptions } from '../values/notation.js';
 import { trimmed } from '../values/text.js';
 import { RowError } from '../values/value.js';
 import { grouped, quoted } from '../wording.js';
+import { type Hasher, hex } from './file.js';
 import { fileError, Header, looseName, type InputRow } from './header.js';
 
 export interface Collector<T> {
@@ -30,7 +29,6 @@ export class RowSink<T = unknown> {
   header?: Header;
   /** Under the names that the file itself spells. */
   usedColumns: { name: string; column: number }[] = [];
-  readonly hash = createHash('sha256');
   readonly options: Reading<T>['options'];
   private readonly expected: ReadonlySet<string>;
   private names: ReadonlySet<unknown> = new Set();
@@ -41,6 +39,7 @@ export class RowSink<T = unknown> {
     readonly file: string,
     readonly unit: Header['unit'],
     private readonly reading: Reading<T>,
+    readonly hash: Hasher,
   ) {
     this.options = reading.options;
     this.expected = new Set(reading.expected.map(looseName));
@@ -80,7 +79,7 @@ export class RowSink<T = unknown> {
     if (!this.header) throw this.error('empty, with no header or rows. Check the export that made it.');
     if (this.count === 0) throw this.error('there is a header but no rows. Check the export that made it.');
     const doubt = this.header.notation.decimalMark.doubt();
-    if (!doubt) return { ...this.collector!.finish(), sha256: this.hash.digest('hex') };
+    if (!doubt) return { ...this.collector!.finish(), sha256: hex(this.hash.digest()) };
     throw this.error(
       `the mark in ${quoted(doubt.text)} could be a decimal mark or separate thousands. Name the decimal mark with --decimal point or --decimal comma.`,
       doubt.line,

@@ -1,17 +1,15 @@
 // Streams the rows of an xlsx file. The readers on npm hold every sheet as a full rectangle, and give a blank for an
 // error or a formula with no result.
-import { posix } from 'node:path';
-import { Parser } from 'saxen';
-import { type Entry, fromBufferPromise } from 'yauzl';
-
 import { INPUT_LIMITS } from '../limits.js';
 import { DAY } from '../values/dates.js';
 import { detached } from '../values/text.js';
+import { type XmlElement, ZippedXml } from './zipped-xml.js';
 
 export interface Worksheet {
   readonly name: string;
-  /** The rows that hold anything, some at a time. */
-  readonly rows: () => AsyncIterable<SheetRow[]>;
+  readonly isHidden: boolean;
+  /** The rows that hold anything. */
+  readonly rows: () => Iterable<SheetRow>;
 }
 
 export interface SheetRow {
@@ -20,13 +18,6 @@ export interface SheetRow {
   readonly cells: (string | number)[];
   /** The cells that hold an error, or `UNCALCULATED`. */
   readonly faulty: number[];
-}
-
-interface XmlElement {
-  readonly tag: string;
-  readonly attributes: Record<string, string | undefined>;
-  readonly children: XmlElement[];
-  text: string;
 }
 
 /** What the cells of every sheet depend on. */
@@ -39,91 +30,41 @@ interface Book {
 }
 
 export const UNCALCULATED = '=';
-/** Excel allows 16,384 cells in a row, and 65,490 styles. */
-const MOST_NESTED_ELEMENTS = 500_000;
 const BUILT_IN_DATE_FORMAT = /^(1[4-9]|2[0-27-9]|3[0-6]|4[57]|5[0-8])$/;
 
-export async function openWorkbook(content: Buffer): Promise<Worksheet[]> {
-  const zip = await fromBufferPromise(content);
-  const entries = new Map<string, Entry>();
-  for await (const entry of zip.eachEntry()) entries.set(entry.fileName, entry);
-  const stream = async function* (target: string, tags: string[], limit: number): AsyncGenerator<XmlElement[]> {
-    const part = posix.resolve('/xl', target).slice(1);
-    const entry = entries.get(part);
-    if (!entry) throw new Error(`it has no ${part}`);
-    if (entry.uncompressedSize > limit) throw new Error(`unzipped, ${part} passes the limit of ${limit / 1e6} MB`);
-    yield* xmlElements((await zip.openReadStreamPromise(entry)).setEncoding('utf8'), tags);
+export function openWorkbook(content: Uint8Array): Worksheet[] {
+  const zip = new ZippedXml(content);
+  const main = zip.links('').find(({ type }) => type === 'officeDocument')?.path;
+  if (main === undefined) throw new Error('it holds no workbook');
+  const links = zip.links(main);
+  const linked = (wanted: string, tags: string[]): Iterable<XmlElement> => {
+    const link = links.find(({ type }) => type === wanted);
+    return link ? zip.elements(link.path, tags) : [];
   };
-  const all = async <T>(target: string | undefined, tags: string[], read: (element: XmlElement) => T): Promise<T[]> => {
-    const results: T[] = [];
-    if (target)
-      for await (const some of stream(target, tags, INPUT_LIMITS.workbookTextBytes)) results.push(...some.map(read));
-    return results;
-  };
-
-  const links = await all('_rels/workbook.xml.rels', ['Relationship'], ({ attributes }) => attributes);
-  const partOfType = (end: string): string | undefined => links.find(({ Type }) => Type?.endsWith(end))?.Target;
-  const settings = await all('workbook.xml', ['sheet', 'workbookPr', 'calcPr'], ({ attributes }) => attributes);
+  const settings = Array.from(zip.elements(main, ['sheet', 'workbookPr', 'calcPr']), ({ attributes }) => attributes);
   const isSet = (name: string): boolean => settings.some((setting) => /1|true/.test(setting[name] ?? ''));
   const book: Book = {
-    strings: await all(partOfType('/sharedStrings'), ['si'], (element) => detached(richText(element))),
-    styleIsDate: dateStyles(await all(partOfType('/styles'), ['numFmt', 'cellXfs'], (element) => element)),
+    strings: Array.from(linked('sharedStrings', ['si']), (element) => detached(richText(element))),
+    styleIsDate: dateStyles([...linked('styles', ['numFmt', 'cellXfs'])]),
     countsFrom1904: isSet('date1904'),
     awaitsCalculation: isSet('fullCalcOnLoad'),
   };
-  return settings.flatMap(({ name, ...rest }) => {
-    const id = Object.entries(rest).find(([key]) => key.endsWith(':id'))?.[1];
-    const target = links.find(({ Id }) => Id === id)?.Target;
-    return name
-      ? { name, rows: () => sheetRows(stream(target ?? name, ['row'], INPUT_LIMITS.worksheetBytes), book) }
-      : [];
+  const sheets = settings.flatMap(({ name, state = 'visible', ...rest }): Worksheet[] => {
+    if (!name) return [];
+    const sheetId = Object.entries(rest).find(([key]) => key.endsWith(':id'))?.[1];
+    const path = links.find(({ id }) => id === sheetId)?.path ?? name;
+    const rows = (): Iterable<SheetRow> => sheetRows(zip.elements(path, ['row'], INPUT_LIMITS.worksheetBytes), book);
+    return [{ name, isHidden: state !== 'visible', rows }];
   });
+  if (sheets.length === 0) throw new Error('it holds no sheet');
+  return sheets;
 }
 
-/** The elements that have these tags, whole, some at a time. All else is dropped as it is read. */
-async function* xmlElements(xml: AsyncIterable<string>, tags: readonly string[]): AsyncGenerator<XmlElement[]> {
-  const parser = new Parser();
-  const open: XmlElement[] = [];
-  const finished: XmlElement[] = [];
-  let sinceTag = 0;
-  let held = 0;
-  parser.on('openTag', (name, attributesOf, decode) => {
-    sinceTag = 0;
-    const tag = name.slice(name.indexOf(':') + 1);
-    if (open.length === 0 && !tags.includes(tag)) return;
-    held = open.length === 0 ? 0 : held + 1;
-    if (held > MOST_NESTED_ELEMENTS) throw new Error(`a ${open[0].tag} holds too much`);
-    const attributes = attributesOf();
-    // Those of a cell are addresses and numbers, and there are millions.
-    if (open.length === 0) for (const key in attributes) attributes[key] = decode(attributes[key]);
-    const element = { tag, attributes, children: [], text: '' };
-    open.at(-1)?.children.push(element);
-    open.push(element);
-  });
-  const addText = (text: string): void => {
-    if (open.length > 0) open.at(-1)!.text += text;
-  };
-  parser.on('text', (text, decode) => addText(decode(text)));
-  parser.on('cdata', addText);
-  parser.on('closeTag', () => {
-    const element = open.pop();
-    if (element && open.length === 0) finished.push(element);
-  });
-  for await (const piece of xml) {
-    if ((sinceTag += piece.length) > INPUT_LIMITS.lineLength) throw new Error('a text is too long');
-    parser.write(piece);
-    yield finished.splice(0);
-  }
-  parser.end();
-}
-
-async function* sheetRows(elements: AsyncIterable<XmlElement[]>, book: Book): AsyncGenerator<SheetRow[]> {
+function* sheetRows(elements: Iterable<XmlElement>, book: Book): Generator<SheetRow> {
   let number = 0;
-  for await (const some of elements) {
-    const rows = some.map(({ attributes, children }) =>
-      sheetRow((number = Number(attributes.r ?? number + 1)), children, book),
-    );
-    yield rows.filter(({ cells }) => cells.length > 0);
+  for (const { attributes, children } of elements) {
+    const row = sheetRow((number = Number(attributes.r ?? number + 1)), children, book);
+    if (row.cells.length > 0) yield row;
   }
 }
 

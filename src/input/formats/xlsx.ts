@@ -3,23 +3,21 @@ import { INPUT_LIMITS } from '../limits.js';
 import { folded } from '../values/text.js';
 import { RowError } from '../values/value.js';
 import { listed, quoted } from '../wording.js';
-import { wholeFile } from './file.js';
+import { type InputFile, wholeFile } from './file.js';
 import { dataTest, findHeader } from './grid.js';
 import type { InputRow } from './header.js';
 import type { RowSink } from './sink.js';
 import { openWorkbook, type Worksheet, type SheetRow, UNCALCULATED } from './workbook.js';
 
-export async function readXlsx(file: string, sink: RowSink): Promise<void> {
+export async function readXlsx(file: InputFile, sink: RowSink): Promise<void> {
   const content = await wholeFile(file, sink.hash, INPUT_LIMITS.workbookBytes);
   try {
-    const { rows, header } = await chooseSheet(await openWorkbook(content), sink);
+    const { rows, header } = chooseSheet(openWorkbook(content), sink);
     if (!header) return;
     const isData = dataTest(sink.start(Array.from(header.cells, (name) => String(name ?? ''))));
-    for await (const some of rows()) {
-      for (const row of some) {
-        sink.line = row.number;
-        if (row.number > header.number && isData(checked(row, sink))) sink.add(row.cells);
-      }
+    for (const row of rows()) {
+      sink.line = row.number;
+      if (row.number > header.number && isData(checked(row, sink))) sink.add(row.cells);
     }
   } catch (error) {
     if (error instanceof InputError || error instanceof RowError) throw error;
@@ -40,15 +38,17 @@ function checked({ cells, faulty }: SheetRow, { usedColumns, options }: RowSink)
   return cells;
 }
 
-async function chooseSheet(sheets: readonly Worksheet[], sink: RowSink): Promise<Worksheet & { header?: SheetRow }> {
+function chooseSheet(sheets: readonly Worksheet[], sink: RowSink): Worksheet & { header?: SheetRow } {
   const names = (some: readonly Worksheet[]): string => listed(some.map(({ name }) => name));
   const asked = sink.options.sheet;
-  const named = asked && (sheets.find(({ name }) => folded(name) === folded(asked)) ?? sheets[+asked - 1]);
+  const shown = sheets.filter(({ isHidden }) => !isHidden);
+  const named = asked && (sheets.find(({ name }) => folded(name) === folded(asked)) ?? shown[+asked - 1]);
   if (asked && !named) throw sink.error(`there is no sheet ${quoted(asked)}. Give --sheet one of ${names(sheets)}.`);
+  if (!named && shown.length === 0) throw sink.error(`every sheet is hidden. Give --sheet one of ${names(sheets)}.`);
   const scored = [];
-  for (const sheet of named ? [named] : sheets) {
+  for (const sheet of named ? [named] : shown) {
     const top: SheetRow[] = [];
-    for await (const rows of sheet.rows()) if (top.push(...rows) >= INPUT_LIMITS.headerRows) break;
+    for (const row of sheet.rows()) if (top.push(row) >= INPUT_LIMITS.headerRows) break;
     const cells = top.map((row) => row.cells);
     const { index, score } = findHeader(cells, sink);
     scored.push({ ...sheet, header: top[index], score });

@@ -1,8 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
 import { bisectRight, group, max, sort } from 'd3-array';
 
 import { type DecisionRule, decisionRule, stepwiseRules } from '../../model/policy.js';
 import type { LogLabels } from '../episodes/labels.js';
+import type { InputFile } from '../formats/file.js';
 import type { Header } from '../formats/header.js';
 import { readCompanion } from '../formats/read.js';
 import type { LogOptions } from '../options.js';
@@ -14,18 +14,18 @@ import { ANY, timeColumnName } from './matching.js';
 const SLIP_COMPARISONS = 1_000_000;
 
 export async function readPolicyFile(
-  path: string,
+  source: InputFile,
   labels: LogLabels,
   options: LogOptions,
-): Promise<{ rules: DecisionRule[]; notes: string[]; sha256: string }> {
+): Promise<{ rules: DecisionRule[]; notes: string[] }> {
   const own = [...labels.stateColumns, ...labels.actionColumns].map(({ name }) => name);
-  const file = await readCompanion(path, {
+  const file = await readCompanion(source, {
     options,
     expected: ['state', 'action', 'probability', timeColumnName(labels), ...own],
     start: (header) => entryCollector(header, labels),
   });
   const notes = checkStrays(file, labels);
-  return { rules: rulesOf(file, labels), notes, sha256: file.sha256 };
+  return { rules: rulesOf(file, labels), notes };
 }
 
 /** A policy may cover states that this log lacks. But if `*` takes the states that they were meant for, that is a slip. */
@@ -101,7 +101,7 @@ function mostSpecific(candidates: readonly PolicyEntry[], label: string, header:
     (b.step === ANY || a.step !== ANY) &&
     b.state.levels.every((level, at) => level === ANY || a.state.levels[at] !== ANY);
   const [best, ...rivals] = candidates.filter((entry) => !candidates.some((other) => narrows(other, entry)));
-  const rival = rivals.find(({ choices }) => !isDeepStrictEqual(choices, best.choices));
+  const rival = rivals.find(({ choices }) => String(choices) !== String(best.choices));
   if (!rival) return best;
   throw header.error(
     `this row and ${header.place(best.line)} both cover the state ${quoted(label)}, and disagree. Add a row without * for that case.`,

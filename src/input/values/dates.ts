@@ -1,5 +1,3 @@
-import { createRequire } from 'node:module';
-
 import { quoted } from '../wording.js';
 import { folded, remembering } from './text.js';
 import { RowError } from './value.js';
@@ -11,7 +9,7 @@ export type DateReadings = Readonly<Record<DateOrder, number>>;
 export const DAY = 86_400_000;
 const TIME =
   /(?:^|[t ,:]+)([01]?\d|2[0-3]|24):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))? ?(am|pm)? ?(?:z|utc|gmt)?(?:([+-])([01]\d):?([0-5]\d)?)?$/;
-/** The forms of a day, and date-fns' pattern for its numbers and names: one, or one for each order. */
+/** The forms of a day, and the Unicode pattern of its numbers and names: one, or one for each order. */
 const DAYS: [RegExp, string | Partial<Record<DateOrder, string>>][] = [
   [/^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$/, 'yyyy M d'],
   [/^(\d{4})[-/.m](\d\d?)$/, 'yyyy M'],
@@ -26,9 +24,7 @@ const DAYS: [RegExp, string | Partial<Record<DateOrder, string>>][] = [
   [/^([a-z]{3})[a-z]*[-., ]*(\d{4})$/, 'MMM yyyy'],
   [/^([a-z]{3})[a-z]*[- ]?(\d\d)$/, 'MMM yy'],
 ];
-/** A year of two digits is the one nearest to this: from 1969 to 2068, as in POSIX. */
-const CENTRAL_YEAR = Date.UTC(2019, 0);
-const require = createRequire(import.meta.url);
+const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
 
 /** A time with no zone is taken as UTC, so that the result does not depend on the machine. */
 export function readDate(raw: string): DateReadings | undefined {
@@ -69,18 +65,23 @@ export function monthDotYear(value: number): number {
 const readDay = remembering((text): DateReadings | null => {
   const [form, patterns] = DAYS.find(([candidate]) => candidate.test(text)) ?? [];
   if (!form || !patterns) return null;
-  // Loaded here because it is slow to load, and most logs have no dates.
-  const { parse } = require('date-fns/parse') as typeof import('date-fns/parse');
-  const { utc } = require('@date-fns/utc') as typeof import('@date-fns/utc');
-  const words = form.exec(text)!.slice(1).join(' ');
-  const by = (pattern?: string): number => (pattern ? +parse(words, pattern, CENTRAL_YEAR, { in: utc }) : NaN);
+  const words = form.exec(text)!.slice(1);
+  const by = (pattern?: string): number => (pattern ? midnight(words, pattern.split(' ')) : NaN);
   const [dmy, mdy = dmy, ymd = dmy] = (
     typeof patterns === 'string' ? [patterns] : [patterns.dmy, patterns.mdy, patterns.ymd]
   ).map(by);
   return [dmy, mdy, ymd].every(Number.isNaN) ? null : { dmy, mdy, ymd };
 });
 
-/** Not by date-fns, which drops what is finer than a millisecond and takes several microseconds for each row. */
+/** NaN if there is no such day. A year of two digits is from 1969 to 2068, as in POSIX. */
+function midnight(words: readonly string[], fields: readonly string[]): number {
+  const { yyyy, yy, Q, M, MMM, d = '1' } = Object.fromEntries(fields.map((field, at) => [field, words[at]]));
+  const year = yyyy ? +yyyy : 1969 + ((+yy + 31) % 100);
+  const month = Q ? 3 * (+Q - 1) : M ? +M - 1 : MONTHS.indexOf(MMM);
+  const time = new Date(0).setUTCFullYear(year, month, +d);
+  return year > 0 && new Date(time).getUTCMonth() === month ? time : NaN;
+}
+
 function sinceMidnight([, hour, minute, second = '0', half, sign, zoneHour, zoneMinute = '0']: string[]): number {
   if ((half && +hour > 12) || (hour === '24' && /[1-9]/.test(minute + second))) return NaN;
   const hours = half ? (+hour % 12) + (half === 'pm' ? 12 : 0) : +hour;
