@@ -24,13 +24,13 @@ export class AdditiveModel {
     this.caution = Math.log(examples.columns.length + 1) / 2;
   }
 
-  /** To be called when the loss's curvature has changed. */
+  /** To be called when the loss's hessian has changed. */
   reweigh(): void {
     this.smoothers = [];
   }
 
   /**
-   * Refits each term in turn, or only those in use, and keeps `loss.slope` up to date. Returns whether the fit has
+   * Refits each term in turn, or only those in use, and keeps `loss.gradient` up to date. Returns whether the fit has
    * settled, having moved by less than chance would move one term.
    */
   sweep(loss: Quadratic, only: 'all' | 'in use'): boolean {
@@ -75,30 +75,30 @@ export class AdditiveModel {
     return values;
   }
 
-  private recentre({ slope, curvature }: Quadratic): number {
+  private recentre({ gradient, hessian }: Quadratic): number {
     let [total, mass] = [0, 0];
-    for (let i = 0; i < slope.length; i++) {
-      total += slope[i];
-      mass += curvature[i];
+    for (let i = 0; i < gradient.length; i++) {
+      total += gradient[i];
+      mass += hessian[i];
     }
     const change = total / mass;
     this.constant += change;
-    for (let i = 0; i < slope.length; i++) {
+    for (let i = 0; i < gradient.length; i++) {
       this.fitted[i] += change;
-      slope[i] -= curvature[i] * change;
+      gradient[i] -= hessian[i] * change;
     }
     return total * change;
   }
 
-  private refitColumn(index: number, { slope, curvature }: Quadratic, noise: number): number {
+  private refitColumn(index: number, { gradient, hessian }: Quadratic, noise: number): number {
     const column = this.examples.columns[index];
     if (!this.smoothers[index]) {
-      const mass = histogram(column, curvature);
+      const mass = histogram(column, hessian);
       this.smoothers[index] = { mass, smooth: smootherOf(column, mass) };
     }
     const { mass, smooth } = this.smoothers[index];
     const old = this.effects[index];
-    const totals = histogram(column, slope);
+    const totals = histogram(column, gradient);
     if (old) for (let code = 0; code < mass.length; code++) totals[code] += mass[code] * old[code];
     const effect = (this.effects[index] = smooth(totals, noise, this.caution));
     if (!old && !effect) return 0;
@@ -113,17 +113,17 @@ export class AdditiveModel {
     const { codes } = column;
     for (let i = 0; i < codes.length; i++) {
       fitted[i] += change[codes[i]];
-      slope[i] -= curvature[i] * change[codes[i]];
+      gradient[i] -= hessian[i] * change[codes[i]];
     }
     return moved;
   }
 
-  private refitProduct(product: Product, { slope, curvature }: Quadratic, noise: number): number {
+  private refitProduct(product: Product, { gradient, hessian }: Quadratic, noise: number): number {
     const { values } = product;
     let [total, mass] = [0, 0];
     for (let i = 0; i < values.length; i++) {
-      total += slope[i] * values[i];
-      mass += curvature[i] * values[i] * values[i];
+      total += gradient[i] * values[i];
+      mass += hessian[i] * values[i] * values[i];
     }
     total += mass * product.coefficient;
     const kept = Math.max(0, 1 - (noise * (1 + this.caution) * mass) / (total * total));
@@ -131,7 +131,7 @@ export class AdditiveModel {
     product.coefficient += change;
     for (let i = 0; i < values.length; i++) {
       this.fitted[i] += change * values[i];
-      slope[i] -= curvature[i] * change * values[i];
+      gradient[i] -= hessian[i] * change * values[i];
     }
     return mass * change * change;
   }

@@ -44,22 +44,22 @@ export function examplesAt(data: Data, rows: Int32Array): Examples {
   };
 }
 
-/** A loss to second order about the current fit: moving example i by d lowers it by slope·d − curvature·d²/2. */
+/** A log-likelihood to second order about the current fit: moving example i by d adds gradient·d − hessian·d²/2. */
 export interface Quadratic {
-  readonly slope: Float64Array;
-  readonly curvature: Float64Array;
+  readonly gradient: Float64Array;
+  readonly hessian: Float64Array;
 }
 
 export function emptyQuadratic(length: number): Quadratic {
-  return { slope: new Float64Array(length), curvature: new Float64Array(length) };
+  return { gradient: new Float64Array(length), hessian: new Float64Array(length) };
 }
 
-/** The mean of (Σ slope)² / Σ curvature over a group of examples when there is nothing to find. */
-export function noiseOf({ slope, curvature }: Quadratic): number {
+/** The mean of (Σ gradient)² / Σ hessian over a group of examples when there is nothing to find. */
+export function noiseOf({ gradient, hessian }: Quadratic): number {
   let [squares, total] = [0, 0];
-  for (let index = 0; index < slope.length; index++) {
-    squares += slope[index] * slope[index];
-    total += curvature[index];
+  for (let index = 0; index < gradient.length; index++) {
+    squares += gradient[index] * gradient[index];
+    total += hessian[index];
   }
   return total > 0 ? squares / total : 0;
 }

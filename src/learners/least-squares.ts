@@ -37,7 +37,7 @@ export function fitMean(examples: Examples, target: Float64Array, isPlain = fals
 function bendOf(fitted: Float64Array, loss: Quadratic): (values: Float64Array) => Float64Array {
   const tops = binTops(fitted);
   const index = numericColumn(fitted, tops);
-  const effect = smootherOf(index, histogram(index, loss.curvature))(histogram(index, loss.slope), noiseOf(loss), 1);
+  const effect = smootherOf(index, histogram(index, loss.hessian))(histogram(index, loss.gradient), noiseOf(loss), 1);
   return (values) => {
     if (!effect) return values;
     const { codes } = numericColumn(values, tops);
@@ -65,9 +65,9 @@ export function missedVariance({ columns, weight }: Examples, residual: Float64A
 
 function squaredLoss(target: Float64Array, weight: Float64Array): Loss {
   return {
-    expand(fitted, { slope, curvature }) {
-      curvature.set(weight);
-      for (let i = 0; i < target.length; i++) slope[i] = weight[i] * (target[i] - fitted[i]);
+    expand(fitted, { gradient, hessian }) {
+      hessian.set(weight);
+      for (let i = 0; i < target.length; i++) gradient[i] = weight[i] * (target[i] - fitted[i]);
     },
     total: (fitted, examples) => examples.reduce((sum, i) => sum + (weight[i] * (target[i] - fitted[i]) ** 2) / 2, 0),
   };

@@ -105,12 +105,12 @@ class Softmax {
       return own / (own + Math.max(totals[i] - odds[i], 1e-12 * own));
     };
     return {
-      expand(fitted, { slope, curvature }) {
+      expand(fitted, { gradient, hessian }) {
         for (let i = 0; i < label.length; i++) {
           const p = chance(fitted[i], i);
           const miss = +(label[i] === k) - p;
-          slope[i] = weight[i] * miss;
-          curvature[i] = weight[i] * Math.max(p * (1 - p), Math.abs(miss) / LONGEST_STEP);
+          gradient[i] = weight[i] * miss;
+          hessian[i] = weight[i] * Math.max(p * (1 - p), Math.abs(miss) / LONGEST_STEP);
         }
       },
       total: (fitted, examples) =>

@@ -29,14 +29,14 @@ export function promisingProducts(
   ranking: readonly number[],
   loss: Quadratic,
 ): Product[] {
-  const { slope, curvature } = loss;
-  if (slope.length < FEWEST_EXAMPLES || noiseOf(loss) === 0) return [];
+  const { gradient, hessian } = loss;
+  if (gradient.length < FEWEST_EXAMPLES || noiseOf(loss) === 0) return [];
   const factors = [...new Set([...ranking, ...columns.keys()])]
     .filter((column) => columns[column].centres ?? effects[column])
     .slice(0, MOST_FACTORS)
     .map((column) => {
       const { codes } = columns[column];
-      const score = standardScores(columns[column], curvature, effects[column]);
+      const score = standardScores(columns[column], hessian, effects[column]);
       const values = new Float64Array(codes.length);
       for (let i = 0; i < codes.length; i++) values[i] = score[codes[i]];
       return { column, score, values };
@@ -59,15 +59,15 @@ export function promisingProducts(
 
 /** A score test that does not assume equal variances. */
 function evidence(left: Float64Array, right: Float64Array, loss: Quadratic): { chiSquare: number; mean: number } {
-  const { slope, curvature } = loss;
+  const { gradient, hessian } = loss;
   let [total, variance, sum, mass] = [0, 0, 0, 0];
-  for (let i = 0; i < slope.length; i++) {
+  for (let i = 0; i < gradient.length; i++) {
     const value = left[i] * right[i];
-    const part = slope[i] * value;
+    const part = gradient[i] * value;
     total += part;
     variance += part * part;
-    sum += curvature[i] * value;
-    mass += curvature[i];
+    sum += hessian[i] * value;
+    mass += hessian[i];
   }
   return { chiSquare: (total * total) / variance, mean: sum / mass };
 }

@@ -1,7 +1,6 @@
 // Smoothers of one column. Each penalises its terms by as much as the evidence for them is weak, so none needs tuning.
-import { CholeskyDecomposition, Matrix } from 'ml-matrix';
-
 import { perObject } from '../model/memo.js';
+import { Cholesky } from './cholesky.js';
 import type { CodedColumn } from './columns.js';
 
 /**
@@ -54,17 +53,17 @@ const basisOf = perObject((centres: Float64Array): Float64Array[] => {
 /** With BᵀWB = LLᵀ, the coordinates z = L⁻¹Bᵀ·totals are independent, and each group of them is shrunk by itself. */
 function splineSmoother(basis: readonly Float64Array[], mass: Float64Array): Smoother {
   const terms = basis.length;
-  const gram = new Matrix(terms, terms);
+  const gram = new Float64Array(terms * terms);
   for (let i = 0; i < terms; i++) {
     for (let j = 0; j <= i; j++) {
       const [left, right] = [basis[i], basis[j]];
       let sum = 0;
       for (let code = 0; code < mass.length; code++) sum += mass[code] * left[code] * right[code];
-      gram.set(i, j, sum).set(j, i, sum);
+      gram[i * terms + j] = sum;
     }
-    if (i > 0) gram.set(i, i, gram.get(i, i) + RIDGE * (gram.get(i, i) + gram.get(0, 0)));
+    if (i > 0) gram[i * terms + i] += RIDGE * (gram[i * terms + i] + gram[0]);
   }
-  const lower = new CholeskyDecomposition(gram).lowerTriangularMatrix;
+  const cholesky = new Cholesky(gram, terms);
   const lowest = mass.findIndex((weight, code) => code > 0 && weight > 0);
   const highest = mass.findLastIndex((weight) => weight > 0);
   const z = new Float64Array(terms);
@@ -74,10 +73,9 @@ function splineSmoother(basis: readonly Float64Array[], mass: Float64Array): Smo
       const term = basis[i];
       let sum = 0;
       for (let code = 0; code < totals.length; code++) sum += term[code] * totals[code];
-      for (let j = 0; j < i; j++) sum -= lower.get(i, j) * z[j];
-      z[i] = sum / lower.get(i, i);
+      z[i] = sum;
     }
-    z[0] = 0;
+    cholesky.solveLower(z)[0] = 0;
     let used = 0;
     for (let group = 0; GROUPS[group] < terms; group++) {
       const [from, to] = [GROUPS[group], Math.min(GROUPS[group + 1], terms)];
@@ -90,9 +88,8 @@ function splineSmoother(basis: readonly Float64Array[], mass: Float64Array): Smo
     }
     if (used === 0) return undefined;
     const fitted = new Float64Array(totals.length);
-    for (let i = used - 1; i >= 0; i--) {
-      for (let j = i + 1; j < used; j++) z[i] -= lower.get(j, i) * z[j];
-      z[i] /= lower.get(i, i);
+    cholesky.solveUpper(z);
+    for (let i = 0; i < used; i++) {
       const term = basis[i];
       for (let code = 0; code < fitted.length; code++) fitted[code] += z[i] * term[code];
     }

@@ -12,18 +12,18 @@ const CHANCE_PER_LEVEL = 2 / Math.PI;
 
 let sums = new Float64Array(0);
 
-/** The cut of one column that most lowers the loss at `rows`, and leaves `leastMass` of curvature on each side. */
+/** The cut of one column that most lowers the loss at `rows`, and leaves `leastMass` of hessian on each side. */
 export function bestSplit(
   columns: readonly CodedColumn[],
   rows: Int32Array,
-  { slope, curvature }: Quadratic,
+  { gradient, hessian }: Quadratic,
   leastMass: number,
   noise: number,
 ): (Split & { readonly gain: number }) | undefined {
   let [total, mass] = [0, 0];
   for (let i = 0; i < rows.length; i++) {
-    total += slope[rows[i]];
-    mass += curvature[rows[i]];
+    total += gradient[rows[i]];
+    mass += hessian[rows[i]];
   }
   if (mass < 2 * leastMass) return undefined;
   let best: { column: number; gain: number; order?: number[]; last: number } | undefined;
@@ -34,8 +34,8 @@ export function bestSplit(
     for (let i = 0; i < rows.length; i++) {
       const row = rows[i];
       const slot = 2 * codes[row];
-      byCode[slot] += slope[row];
-      byCode[slot + 1] += curvature[row];
+      byCode[slot] += gradient[row];
+      byCode[slot + 1] += hessian[row];
     }
     const order = centres ? undefined : levelsByMean(byCode, size);
     const unsplit = (total * total) / mass + (order ? noise * CHANCE_PER_LEVEL * Math.max(0, order.length - 2) : 0);

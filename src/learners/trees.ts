@@ -37,7 +37,7 @@ export function boostTrees(examples: Examples, loss: Loss, start: Float64Array, 
     const expansion = emptyQuadratic(start.length);
     loss.expand(fitted, expansion);
     const noise = noiseOf(expansion);
-    const leastMass = (LEAF_EXAMPLES * expansion.curvature.reduce((sum, part) => sum + part, 0)) / start.length;
+    const leastMass = (LEAF_EXAMPLES * expansion.hessian.reduce((sum, part) => sum + part, 0)) / start.length;
     // The best of several tries is a little better by luck alone.
     let least = loss.total(fitted, checked) - noise;
     while (noise > 0 && trees.length < Math.min(MOST_TREES, kept + PATIENCE + (kept >> 2))) {
@@ -79,8 +79,8 @@ function grow(growth: Growth, rows: Int32Array, depth: number, lead?: Split): Tr
   }
   let [total, mass] = [0, leastMass];
   for (let i = 0; i < rows.length; i++) {
-    total += expansion.slope[rows[i]];
-    mass += expansion.curvature[rows[i]];
+    total += expansion.gradient[rows[i]];
+    mass += expansion.hessian[rows[i]];
   }
   // A leaf that chance could explain is shrunk further, so that a tree's one real find is not lost among them.
   return (RATE * total * total * total) / (mass * (total * total + 2 * noise * mass));

@@ -1,7 +1,7 @@
 import { type CodedColumn, columnAt, numericColumn, varies } from '../../learners/columns.js';
 import { examplesAt, evenSample } from '../../learners/examples.js';
 import { fitClasses, oddsOf } from '../../learners/logistic.js';
-import { findVoids } from '../../learners/voids.js';
+import { findPositivityViolations } from '../../learners/positivity.js';
 import { gathered } from '../../model/sort.js';
 import { indicesWhere } from '../../model/strata.js';
 import { eachFold, type OrderedLog, rowsOfSteps } from './ordered-log.js';
@@ -40,7 +40,7 @@ export async function fitChances(
     const label = gathered(classes.label, rows);
     const local = columns.map((column) => columnAt(column, rows)).filter(varies);
     const happened = (k: number): Uint8Array => new Uint8Array(label.map((own) => +(own === k)));
-    const isVoid = Array.from({ length: count }, (_, k) => findVoids(local, happened(k)));
+    const isVoid = Array.from({ length: count }, (_, k) => findPositivityViolations(local, happened(k)));
     const choices = new Int32Array(rows.length);
     for (const voids of isVoid) for (let i = 0; i < rows.length; i++) choices[i] += 1 - voids[i];
 
@@ -60,7 +60,7 @@ export async function fitChances(
     // A void whose edge no single column follows lies at the low end of the fitted chance.
     normalise(
       odds,
-      odds.map((own, k) => findVoids([numericColumn(own.map(Math.log))], happened(k))),
+      odds.map((own, k) => findPositivityViolations([numericColumn(own.map(Math.log))], happened(k))),
     );
     odds.forEach((own, k) =>
       own.forEach((value, i) => (chance[rows[i] * count + k] = value && Math.max(value, LEAST_CHANCE))),

@@ -1,14 +1,14 @@
 import test from 'ava';
 
 import { categoryColumn } from '../../src/learners/columns.js';
-import { findVoids } from '../../src/learners/voids.js';
+import { findPositivityViolations } from '../../src/learners/positivity.js';
 import { gaussianData } from './support.js';
 
 /** The shares of the rows that are rightly and wrongly put in a void, and wrongly left out. */
 function judged(seed, chanceAt) {
   const { x, random, columns } = gaussianData(seed, 3000, 8);
   const happened = Uint8Array.from(x, (values, row) => +(random.double() < chanceAt(values, row)));
-  const found = findVoids([...columns, categoryColumn(x.map((_, row) => row % 20))], happened);
+  const found = findPositivityViolations([...columns, categoryColumn(x.map((_, row) => row % 20))], happened);
   const share = (isFound, isTrue) =>
     x.filter((values, row) => !!found[row] === isFound && (chanceAt(values, row) === 0) === isTrue).length / x.length;
   return { right: share(true, true), wrong: share(true, false), missed: share(false, true) };

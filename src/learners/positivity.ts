@@ -25,13 +25,13 @@ interface Side {
  * 1 for each row in a void. A void is some levels of a category, or one end of a number, in all the rows or in a node of
  * a small tree. An end must stand out from the rows beside it or else be large, since any smooth tail runs dry at last.
  */
-export function findVoids(columns: readonly CodedColumn[], happened: Uint8Array): Uint8Array {
+export function findPositivityViolations(columns: readonly CodedColumn[], happened: Uint8Array): Uint8Array {
   const isVoid = new Uint8Array(happened.length);
   if (!happened.includes(1)) return isVoid.fill(1);
   const large = Math.max(100, 3 * Math.sqrt(happened.length));
   const counts: Quadratic = {
-    slope: Float64Array.from(happened),
-    curvature: new Float64Array(happened.length).fill(1),
+    gradient: Float64Array.from(happened),
+    hessian: new Float64Array(happened.length).fill(1),
   };
 
   const hitsIn = (rows: Int32Array): number => rows.reduce((sum, row) => sum + happened[row], 0);
