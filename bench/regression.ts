@@ -2,7 +2,8 @@
 import { deviation, mean } from 'd3-array';
 
 import { limitOf } from '../src/inference/interval.js';
-import { spreadOf } from '../src/inference/spread.js';
+import { samplingLaw } from '../src/inference/sampling-law.js';
+import { estimateFrom } from '../src/inference/estimate.js';
 import { regression } from '../src/methods/regression/method.js';
 import { sampleOf } from '../src/methods/sample.js';
 import type { Range } from '../src/model/objective.js';
@@ -47,7 +48,7 @@ export async function estimates(
         const bound = await method.scores!(fitted, query);
         const uncertain = {
           value: bound.value,
-          spread: spreadOf(query, episodes, bound),
+          law: samplingLaw(estimateFrom(bound, side, episodes), episodes, query),
           replicates: [],
           units: count,
         };

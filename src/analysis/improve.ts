@@ -91,7 +91,7 @@ function split(whole: Inquiry, holdout: number): Inquiry[] {
   const parts = splitEpisodes(episodes, holdout, randomStream([...seed, 'holdout']));
   // A part may lack the longest episodes, and so the last steps.
   const steps = Math.min(...parts.map(loggedSteps));
-  const isByStep = time === 'per-step' || whole.method.family === 'regression';
+  const isByStep = time === 'per-step' || whole.method.time === 'per-step';
   const isCutShort = isByStep && steps < Math.min(whole.objective.horizon, loggedSteps(episodes));
   const objective = isCutShort ? { ...whole.objective, horizon: steps } : whole.objective;
   return parts.map((part) => {

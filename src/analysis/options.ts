@@ -35,7 +35,7 @@ function group<Shape extends z.ZodRawShape>(
   return Object.fromEntries(options) as never;
 }
 
-const HIDDEN = 'The hidden factor';
+const HIDDEN_FACTOR_HEADING = 'The hidden factor';
 const gamma = gammaSchema('--discount');
 const file = z.string().meta({ placeholder: 'file' });
 const policy = z.string('is needed: a policy file, or a rule');
@@ -44,7 +44,7 @@ const rows = z.custom<Iterable<Record<string, unknown>>>((value) => Symbol.itera
 /** What `evaluate` and `improve` share. */
 const shared = {
   log: z.union([z.string(), rows]).optional().describe('a row per decision, or - for standard input'),
-  ...group(HIDDEN, {
+  ...group(HIDDEN_FACTOR_HEADING, {
     hidden: z
       .enum(['lasting', 'fresh'])
       .describe('whether the hidden factor may last, or is new at each step (default: lasting)'),
@@ -103,7 +103,7 @@ function methodOptions(methods: readonly Method[]): object {
 export const analysisSchema = z.strictObject({
   policy: oneOrMore(policy).describe('a policy file or rule; repeat it to compare several'),
   baseline: policy.optional().describe('what each policy is compared with (default: current practice)'),
-  ...group(HIDDEN, {
+  ...group(HIDDEN_FACTOR_HEADING, {
     gamma: oneOrMore(gamma).describe(`${gamma.description} (default: ${DEFAULTS.gamma.join()})`),
     delta: oneOrMore(PARAMETERS.delta).describe(PARAMETERS.delta.description!),
   }),

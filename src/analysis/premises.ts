@@ -25,7 +25,7 @@ export function premisesOf(inquiry: Inquiry): Premises {
     binary,
     confoundedSteps: confoundedSteps === Infinity ? undefined : confoundedSteps,
     ...objective,
-    time: method.family === 'tables' ? sample.time : 'per-step',
+    time: method.time ?? sample.time,
     outcome: outcomeOf(inquiry),
     bootstrap: noIntervals ? undefined : { replicates, level, clusters: episodes!.cluster && units },
     noIntervals,

@@ -34,15 +34,15 @@ export function openStages(inquiry: Inquiry, practice: NamedPolicy): Stages {
   const own = [main, main.fresh].filter(
     (method): method is Method => method !== undefined && !METHODS.includes(method),
   );
-  // Each thread would fit a regression again, and a user's method cannot leave this one.
-  const isTables = main.family === 'tables' && own.length === 0;
+  // Each thread would repeat a costly fit, and a user's method cannot leave this one.
+  const isShared = !main.isCostlyToFit && own.length === 0;
   const rowCount = 'episodes' in source ? source.episodes.state.length : 0;
   const patternCount = 'patterns' in source ? source.patterns.next.length : 0;
   const engine = createEngine({
-    workers: isTables && rowCount <= MOST_THREADED_ROWS ? options.workers : 1,
+    workers: isShared && rowCount <= MOST_THREADED_ROWS ? options.workers : 1,
     inlineMilliseconds: ALONE_MILLISECONDS.least + ALONE_MILLISECONDS.perPattern * patternCount,
   });
-  const merged = isTables && 'patterns' in source ? mergeIdentical(source) : source;
+  const merged = isShared && 'patterns' in source ? mergeIdentical(source) : source;
   const dataset = logSample(merged, numbered, objective, seed, own.length > 0 ? own : undefined);
 
   function bounder(method: Method): Bounder {

@@ -70,9 +70,10 @@ export function requireStationary(episodes: Episodes, pooled: Model, horizon: nu
     const returns = discountedReturns(episodes, discount, step + 1);
     const mean = returns.reduce((sum, value, episode) => sum + weights[episode] * value, 0) / total;
     const squares = returns.reduce((sum, value, episode) => sum + (weights[episode] * (value - mean)) ** 2, 0);
-    const spread = (count / total) * Math.sqrt(squares / (count - 1));
+    const deviation = (count / total) * Math.sqrt(squares / (count - 1));
     const rounding = 1e-9 * (step + 1) * Math.max(-least, greatest);
-    if (Math.max(low - mean, mean - high) <= Math.max((4 * spread) / Math.sqrt(count), spread / 20, rounding)) continue;
+    if (Math.max(low - mean, mean - high) <= Math.max((4 * deviation) / Math.sqrt(count), deviation / 20, rounding))
+      continue;
     throw new InputError(
       `The log is not stationary: its episodes return ${formatValue(mean)} on average over ${step + 1} steps, but with ` +
         `all steps pooled the model gives ${formatValue(mean < low ? low : high)}. ` +

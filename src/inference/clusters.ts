@@ -66,11 +66,11 @@ export const unseenRange = perObject((episodes: Episodes): Range => {
   return { lower: withLeast.size > 1 ? 0 : share, upper: withGreatest.size > 1 ? 0 : share };
 });
 
-/** Kish's (Σn)²/Σn², where n counts a cluster's episodes that bear on the bound, or on its difference from another. */
-export function effectiveClusters(episodes: Episodes, scores: Float64Array, less?: Float64Array): number {
+/** Kish's (Σn)²/Σn², where n counts a cluster's episodes that bear on the bound. */
+export function effectiveClusters(episodes: Episodes, scores: Float64Array): number {
   const sizes = new Int32Array(clusterShares(episodes).length);
   for (let episode = 0; episode < scores.length; episode++) {
-    if (scores[episode] !== (less ? less[episode] : 0)) sizes[episodes.cluster![episode]]++;
+    if (scores[episode] !== 0) sizes[episodes.cluster![episode]]++;
   }
   const total = sizes.reduce((sum, size) => sum + size);
   return total > 0 ? total ** 2 / sizes.reduce((sum, size) => sum + size * size, 0) : sizes.length;

@@ -1,10 +1,20 @@
-import type { Episodes } from '../model/episodes.js';
+// What two policies have in common, which cancels in a gain.
+import { type Episodes, episodeCount, loggedSteps } from '../model/episodes.js';
+import type { Group } from '../model/group.js';
 import { perObject } from '../model/memo.js';
 import type { Objective } from '../model/objective.js';
-import { AS_LOGGED, choicesAt, decisionRule, isCurrentPractice, type Policy } from '../model/policy.js';
+import {
+  AS_LOGGED,
+  choicesAt,
+  type DecisionRule,
+  decisionRule,
+  isCurrentPractice,
+  type Policy,
+  ruleAt,
+} from '../model/policy.js';
 import { indices } from '../model/sort.js';
 
-const known = perObject((_policy: Policy) => new WeakMap<Policy, readonly [Policy, Policy]>());
+const knownPairs = perObject((_policy: Policy) => new WeakMap<Policy, readonly [Policy, Policy]>());
 
 /**
  * Two policies with the same difference in value as these, to be bounded in their place. In a single decision whatever
@@ -18,25 +28,76 @@ export function whereTheyDiffer(
   episodes?: Episodes,
 ): readonly [Policy, Policy] {
   if (horizon > 1 || isCurrentPractice(baseline)) return [policy, baseline];
-  if (!known(policy).has(baseline)) {
-    known(policy).set(baseline, [unshared(policy, baseline, episodes), unshared(baseline, policy, episodes)]);
+  if (!knownPairs(policy).has(baseline)) {
+    knownPairs(policy).set(baseline, [unshared(policy, baseline, episodes), unshared(baseline, policy, episodes)]);
   }
-  return known(policy).get(baseline)!;
+  return knownPairs(policy).get(baseline)!;
 }
 
+/** The policy itself if it shares no action, so that what is known of it serves. */
 function unshared(policy: Policy, other: Policy, episodes?: Episodes): Policy {
   const byRow = (policy.keyOfRow ?? other.keyOfRow) && episodes;
   const choices = ({ rules, keyOfRow }: Policy, key: number): Map<number, number> =>
     new Map(choicesAt(rules[0], byRow ? (keyOfRow ?? byRow.state)[key] : key));
   const keyCount = byRow ? byRow.state.length : policy.rules[0].stateStart.length - 1;
+  let sharesAction = false;
   const rule = decisionRule(keyCount, (key) => {
     const own = choices(policy, key);
-    for (const [action, chance] of choices(other, key)) {
-      const shared = Math.min(chance, own.get(action) ?? 0);
+    for (const [action, probability] of choices(other, key)) {
+      const shared = Math.min(probability, own.get(action) ?? 0);
+      sharesAction ||= shared > 0 && action !== AS_LOGGED;
       own.set(action, (own.get(action) ?? 0) - shared);
       own.set(AS_LOGGED, (own.get(AS_LOGGED) ?? 0) + shared);
     }
     return own;
   });
-  return { rules: [rule], keyOfRow: byRow && indices(keyCount) };
+  return sharesAction ? { rules: [rule], keyOfRow: byRow && indices(keyCount) } : policy;
+}
+
+type Differing = Group | 'nobody' | 'anybody';
+
+const knownGroups = perObject((_policy: Policy) => perObject((_baseline: Policy) => new Map<number, Differing>()));
+
+/**
+ * The episodes that two policies may treat differently. If they agree after the first decision, that is known at the
+ * first row. Otherwise anybody may come to where they differ, since an outcome with no data may lead anywhere.
+ */
+export function whoMayDiffer(policy: Policy, baseline: Policy, { horizon }: Objective, episodes?: Episodes): Differing {
+  const known = knownGroups(policy)(baseline);
+  if (!known.has(horizon)) known.set(horizon, findDiffering(policy, baseline, horizon, episodes));
+  return known.get(horizon)!;
+}
+
+function findDiffering(policy: Policy, baseline: Policy, horizon: number, episodes?: Episodes): Differing {
+  const byRow = (policy.keyOfRow ?? baseline.keyOfRow) && episodes;
+  const keyIn = ({ keyOfRow }: Policy, at: number): number => (byRow ? (keyOfRow ?? byRow.state)[at] : at);
+  const differs = (step: number, at: number): boolean =>
+    !sameChoices(ruleAt(policy, step), keyIn(policy, at), ruleAt(baseline, step), keyIn(baseline, at));
+
+  let includes: Uint8Array;
+  if (byRow) {
+    // No row shows what they do at a step that the log never reaches.
+    const ownSteps = Math.min(horizon, Math.max(policy.rules.length, baseline.rules.length));
+    if (ownSteps > loggedSteps(byRow) && policy.rules !== baseline.rules) return 'anybody';
+    if (byRow.step.some((step, row) => step > 0 && step < horizon && differs(step, row))) return 'anybody';
+    includes = new Uint8Array(episodeCount(byRow)).map((_, episode) => Number(differs(0, byRow.episodeStart[episode])));
+  } else {
+    const states = indices(policy.rules[0].stateStart.length - 1);
+    const steps = Math.min(horizon, Math.max(2, policy.rules.length, baseline.rules.length));
+    for (let step = 1; step < steps; step++) if (states.some((state) => differs(step, state))) return 'anybody';
+    includes = Uint8Array.from(states, (state) => Number(differs(0, state)));
+  }
+  if (!includes.includes(1)) return 'nobody';
+  return includes.includes(0) ? { includes, byEpisode: byRow !== undefined } : 'anybody';
+}
+
+function sameChoices(a: DecisionRule, aKey: number, b: DecisionRule, bKey: number): boolean {
+  const [first, end] = [b.stateStart[bKey], b.stateStart[bKey + 1]];
+  if (a.stateStart[aKey + 1] - a.stateStart[aKey] !== end - first) return false;
+  for (let entry = a.stateStart[aKey]; entry < a.stateStart[aKey + 1]; entry++) {
+    let other = first;
+    while (other < end && b.action[other] !== a.action[entry]) other++;
+    if (other === end || b.probability[other] !== a.probability[entry]) return false;
+  }
+  return true;
 }

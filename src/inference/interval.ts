@@ -3,7 +3,7 @@ import { quantileSorted } from 'd3-array';
 import { distributions } from '../model/distributions.js';
 import { type Side, signOf } from '../model/objective.js';
 import { pearsonQuantile } from './pearson.js';
-import { needsReplicates, type Spread } from './spread.js';
+import { needsReplicates, type Moments, type SamplingLaw } from './sampling-law.js';
 
 /** The most standard errors by which the imagined row moves a bound, where it stands for a missing cluster. */
 const MOST_ERRORS_IMAGINED = 2;
@@ -12,7 +12,7 @@ const MOST_ERRORS_IMAGINED = 2;
 export interface Uncertain {
   readonly value: number;
   /** Absent for a user's estimator that is only a function. */
-  readonly spread?: Spread;
+  readonly law?: SamplingLaw;
   /** The same on each resample. Empty unless they were needed or asked for. */
   readonly replicates: ArrayLike<number>;
   /** The independent episodes or clusters behind it. */
@@ -20,27 +20,23 @@ export interface Uncertain {
 }
 
 /** The one interval: its end on `side` at `level`, or none if sampling error cannot be measured. */
-export function limitOf(
-  side: Side,
-  { value, spread, replicates, units }: Uncertain,
-  level: number,
-): number | undefined {
+export function limitOf(side: Side, { value, law, replicates, units }: Uncertain, level: number): number | undefined {
   if (units < 2) return undefined;
   const outward = -signOf(side);
   const probability = (1 + level) / 2;
-  const { imagined = 0, edge = outward * Infinity, tilt = 0 } = spread ?? {};
+  const { imagined = 0, edge = outward * Infinity, tilt = 0 } = law ?? {};
   const room = outward * (edge - value);
   // A bound rests on the worst 1/(1 + Γ) of the clusters. The fewer those are, the likelier that the log lacks them.
   const imaginedAmong = (clusters: number, deviation: number): number =>
     Math.max(imagined, Math.min(MOST_ERRORS_IMAGINED, tilt / clusters) * deviation);
 
   const reaches: number[] = [];
-  if (spread?.deviation !== undefined) {
-    const { allowance, deviation, cubes, fourths, clusters } = spread;
+  if (law?.deviation !== undefined) {
+    const { allowance, deviation, cubes, fourths, clusters } = law as Required<SamplingLaw>;
     const scores = { deviation: deviation * studentFactor(clusters, probability), cubes, fourths };
     reaches.push(allowance + weightedReach(scores, imaginedAmong(clusters, deviation), room, probability));
   }
-  if (replicates.length > 0 && (!spread || needsReplicates(spread))) {
+  if (replicates.length > 0 && (!law || needsReplicates(law))) {
     // The replicates stand for the scores of a normal law that reaches as far.
     const factor = studentFactor(units, probability);
     const reach = factor * resampledReach(value, replicates, probability);
@@ -59,7 +55,7 @@ export function limitOf(
  * ratio is independent of its Gamma(n + 1) divisor, so its moments are those of the sum over the divisor's. A proportion
  * has a beta law, which four moments give exactly: Clopper and Pearson's limit.
  */
-function weightedReach(scores: Spread, imagined: number, room: number, probability: number): number {
+function weightedReach(scores: Moments, imagined: number, room: number, probability: number): number {
   if (imagined >= room) return room;
   const share = imagined / room;
   const scale = Math.hypot((1 - share) * scores.deviation, imagined);
@@ -86,7 +82,7 @@ function resampledReach(value: number, replicates: ArrayLike<number>, probabilit
   const sorted = Float64Array.from(replicates, (replicate) => replicate - value).sort();
   const reach = Math.max(-quantile(sorted, 1 - probability), quantile(sorted, probability));
   if ((sorted.length + 1) * (1 - probability) >= 1) return reach;
-  // Too few replicates to hold the quantile would quietly lower the level, so their spread stands in for it.
+  // Too few replicates to hold the quantile would quietly lower the level, so their mean square stands in for it.
   const meanSquare = sorted.reduce((sum, deviation) => sum + deviation ** 2, 0) / sorted.length;
   return Math.max(reach, distributions.studentt.inv(probability, sorted.length) * Math.sqrt(meanSquare));
 }

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 
 import type { BenchmarkColumn, Episodes } from '../model/episodes.js';
+import type { Group } from '../model/group.js';
 import type { Objective, Range, Side } from '../model/objective.js';
 import type { Policy } from '../model/policy.js';
 import type { Random, SeedPath } from '../model/random.js';
@@ -56,6 +57,8 @@ export interface ScoredBound extends Bound {
    * pivots to the same rows. Without them the episodes are resampled.
    */
   readonly scores?: Float64Array;
+  /** A standard error that no score shows. It is independent of them, and of any other bound's. */
+  readonly unexplained?: number;
   /** How far outward one more row would move the bound, with the worst outcome, where it would hurt most. Not negative. */
   readonly imagined?: number;
   /**
@@ -85,8 +88,16 @@ export interface Method<Fitted = unknown, Own = object> {
   };
   /** Whether the hidden factor may last, or is new at each step. */
   readonly hidden: 'lasting' | 'fresh';
-  /** Whether it sees only the state, or all that was recorded. */
+  /** The `fit` that selects it and that a result names: tables see only the state, and regression all that was recorded. */
   readonly family: 'tables' | 'regression';
+  /** Whether it pools the steps or fits each apart. By default it does as the sample's tables do. */
+  readonly time?: Time;
+  /** It is fitted only once: never on a resample if it has scores, and never again on another thread. */
+  readonly isCostlyToFit?: boolean;
+  /** Its bound is the weighted mean of a term for each episode, so a group's bound follows from its scores. */
+  readonly averagesEpisodes?: boolean;
+  /** What `details` has a bound for. By default each state. */
+  readonly detailsBy?: 'state' | 'episode';
   /** The same method for a fresh factor, whose bounds are shown beside its own. */
   readonly fresh?: Method<Fitted, Own>;
   /** The option of `evaluate` that selects it. With `parameter`, the option's value is that parameter's. */
@@ -104,11 +115,17 @@ export interface Method<Fitted = unknown, Own = object> {
   /** `bound` together with its scores, which come from the same backward pass. */
   scores?(fitted: Fitted, query: Query & Own): Later<ScoredBound>;
 
+  /**
+   * The same fit for episodes that start as the group's do, still informed by all rows. With neither this nor
+   * `averagesEpisodes`, the method is fitted again to the group alone.
+   */
+  among?(fitted: Fitted, group: Group): Fitted;
+
   /** What limits the answer to a question: missing data, overlap, the horizon and so on. */
   diagnose?(fitted: Fitted, question: Question & Own): Later<Diagnosis>;
   /** The hidden factor that a recorded column would be. */
   benchmark?(fitted: Fitted, column: BenchmarkColumn, question: Question & Own): Later<ImpliedConfounding>;
-  /** The bounds for an episode that starts in each state or, for a regression, for each logged episode. */
+  /** The bounds for an episode that starts in each state, or for each logged episode. */
   details?(fitted: Fitted, question: Question & Own): Later<{ lower: Float64Array; upper: Float64Array }>;
   /** Checks a sample of the work against an independent solver. */
   verify?(fitted: Fitted, questions: readonly (Question & Own)[], random: Random): Later<Verification>;

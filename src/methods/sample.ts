@@ -1,4 +1,5 @@
 import type { Episodes } from '../model/episodes.js';
+import type { Group } from '../model/group.js';
 import { perObject } from '../model/memo.js';
 import { unmerged, unmergedCounts } from '../model/merge.js';
 import type { SeedPath } from '../model/random.js';
@@ -45,6 +46,21 @@ export const withoutCopies = perObject((sample: Sample): Sample => {
   if (!episodes?.copies) return sample;
   return sampleOf({ episodes: unmerged(episodes), time }, seed, counts && unmergedCounts(episodes, counts));
 });
+
+const restarted = perObject((sample: Sample) =>
+  perObject(({ includes }: Group): Sample => {
+    const { episodes, counts, time, seed, log, model } = sample;
+    const start = model.start.map((chance, state) => chance * includes[state]);
+    const total = start.reduce((sum, chance) => sum + chance);
+    return { episodes, counts, time, seed, log, model: { ...model, start: start.map((chance) => chance / total) } };
+  }),
+);
+
+/** The same tables, with every episode starting in one of the group's states. */
+export function startingIn(sample: Sample, group: Group): Sample {
+  if (group.byEpisode) throw new Error('Tables cannot tell apart episodes that start in the same state.');
+  return restarted(sample)(group);
+}
 
 const fits = perObject((sample: Sample) => perObject((fit: Method['fit']) => fit(sample)));
 

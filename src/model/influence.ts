@@ -28,11 +28,16 @@ export function episodeScores(
   startValues: Float64Array,
 ): Float64Array {
   const { episodes, firstState } = log;
-  const { weights, total } = weightsOf(episodes);
+  const weights = weightsOf(episodes);
   const scores = new Float64Array(weights.length);
   const value = model.start.reduce((sum, share, state) => sum + share * startValues[state], 0);
+  // A group's model starts in only some states, and the other episodes count only through the tables.
+  let total = 0;
   for (let episode = 0; episode < scores.length; episode++) {
-    scores[episode] = (startValues[firstState[episode]] - value) / total;
+    if (model.start[firstState[episode]] > 0) total += weights[episode];
+  }
+  for (let episode = 0; episode < scores.length; episode++) {
+    if (model.start[firstState[episode]] > 0) scores[episode] = (startValues[firstState[episode]] - value) / total;
   }
   const patternCount = log.patterns.next.length;
   const ofPattern = patternCount * SHARED_BY <= log.patternOfRow.length ? new Float64Array(patternCount) : undefined;
@@ -58,10 +63,7 @@ export function withAllowance(scores: Float64Array, episodes: Episodes, allowanc
   return scores;
 }
 
-const weightsOf = perObject((episodes: Episodes) => {
-  const weights = episodeWeights(episodes);
-  return { weights, total: weights.reduce((sum, weight) => sum + weight, 0) };
-});
+const weightsOf = perObject((episodes: Episodes) => episodeWeights(episodes));
 
 function addByRow({ episodeStart }: Episodes, keyOfRow: Int32Array, ofKey: Float64Array, scores: Float64Array): void {
   for (let episode = 0, row = 0; episode < scores.length; episode++) {

@@ -11,7 +11,7 @@ import { DATA_ALONE, type ReplicateRange } from './bootstrap.js';
 import { type Cell, type Layout, layOut, withScores } from './cell.js';
 import type { Dataset } from './dataset.js';
 import { describe } from './row.js';
-import { SCORES_SERVE } from './work/bound-numbers.js';
+import { SCORES_SERVE } from './work/flat-names.js';
 
 const replicates = workIn<typeof import('./work/replicates.js')>(new URL('./work/replicates.js', import.meta.url), {
   stage: 'estimate',

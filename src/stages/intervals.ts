@@ -6,7 +6,7 @@ import { InputError } from '../model/errors.js';
 import type { Side } from '../model/objective.js';
 import type { Estimation } from './estimate.js';
 import type { Tags, Row } from './row.js';
-import { HIDDEN } from './work/bound-numbers.js';
+import { isColumnName, lawAt } from './work/flat-names.js';
 
 /** The name of each bound's limit, and its side. */
 const BOUNDS: Readonly<Record<string, readonly [string, Side]>> = {
@@ -35,9 +35,9 @@ export function intervalRows(estimation: Estimation, level: number): Row[] {
 
     const limits = limitsWanted(estimate).flatMap(([name, limitName, side]) => {
       const replicates = Float64Array.from(settled, (cell) => resamples!.results.values.get(name)?.[cell] ?? NaN);
-      const spread = spreadAt(data, column, name);
-      const isMeasured = (spread !== undefined || replicates.length > 0) && !replicates.includes(NaN);
-      const limit = isMeasured ? limitOf(side, { value: estimate[name], spread, replicates, units }, level) : undefined;
+      const law = lawAt(data.values, column, name);
+      const isMeasured = (law !== undefined || replicates.length > 0) && !replicates.includes(NaN);
+      const limit = isMeasured ? limitOf(side, { value: estimate[name], law, replicates, units }, level) : undefined;
       return limit === undefined ? [] : [[limitName, limit] as const];
     });
     return [{ ...shared, ...estimate, ...Object.fromEntries(limits) }];
@@ -91,7 +91,7 @@ function limitsWanted(estimate: Record<string, number>): (readonly [name: string
 function namesIn({ values }: Results): string[] {
   const bounds = ['lower', 'gainLower', 'upper', 'gainUpper'];
   return sort(
-    [...values.keys()].filter((name) => !name.includes(HIDDEN)),
+    [...values.keys()].filter(isColumnName),
     (name) => values.get(name)!.findIndex((value) => !Number.isNaN(value)),
     (name) => (bounds.includes(name) ? bounds.indexOf(name) : bounds.length + Number(name === 'gap')),
     (name) => name,
@@ -112,13 +112,4 @@ function numbersAt({ values }: Results, cell: number, names: readonly string[], 
     numbers[name] = value;
   }
   return numbers;
-}
-
-function spreadAt({ values }: Results, cell: number, name: string): Record<string, number> | undefined {
-  const prefix = name + HIDDEN;
-  let spread: Record<string, number> | undefined;
-  for (const [part, all] of values) {
-    if (part.startsWith(prefix) && !Number.isNaN(all[cell])) (spread ??= {})[part.slice(prefix.length)] = all[cell];
-  }
-  return spread;
 }

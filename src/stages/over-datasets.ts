@@ -19,7 +19,7 @@ export function overDatasets(rows: readonly Row[], labels: readonly string[], by
   if (unknown) throw new InputError(`Cannot aggregate by "${unknown}". The rows have ${labels.join(', ')}.`);
   const measures = columnsOf(rows).filter((name) => name !== 'error' && !labels.includes(name));
   const shown = keys.includes('dataset') ? labels : settings;
-  const hasSpread = !keys.includes('dataset') && rows.some(({ dataset = 1 }) => dataset > 1);
+  const hasSeveral = !keys.includes('dataset') && rows.some(({ dataset = 1 }) => dataset > 1);
 
   return summarised(rows, keys, measures).map(({ members, ...statistics }) => {
     const own = members.map((at) => rows[at]);
@@ -37,12 +37,12 @@ export function overDatasets(rows: readonly Row[], labels: readonly string[], by
         `Two different results are both labelled ${describe(average)}. Give one a label of its own.`,
       );
     }
-    if (hasSpread) average.datasets = own.filter((row) => measures.some((name) => name in row)).length;
+    if (hasSeveral) average.datasets = own.filter((row) => measures.some((name) => name in row)).length;
     measures.forEach((name, at) => {
       // Arquero's running mean would turn 49 of 50 into 0.9799999999999999.
-      const [valid, spread = NaN] = [statistics[`valid${at}`], statistics[`sd${at}`]];
+      const [valid, deviation = NaN] = [statistics[`valid${at}`], statistics[`sd${at}`]];
       if (valid) average[name] = statistics[`sum${at}`]! / valid;
-      if (hasSpread && !Number.isNaN(spread)) average[`${name}Sd`] = spread;
+      if (hasSeveral && !Number.isNaN(deviation)) average[`${name}Sd`] = deviation;
     });
     const failed = own.find(({ error }) => error !== undefined);
     return failed ? { ...average, error: failed.error } : average;

@@ -3,7 +3,8 @@ import { randomExponential, randomNormal } from 'd3-random';
 
 import { limitOf, quantile } from '../../src/inference/interval.js';
 import { unitCount } from '../../src/inference/resample.js';
-import { needsReplicates, spreadOf } from '../../src/inference/spread.js';
+import { needsReplicates, samplingLaw } from '../../src/inference/sampling-law.js';
+import { difference, estimateFrom } from '../../src/inference/estimate.js';
 import type { Method } from '../../src/methods/method.js';
 import { sampleOf } from '../../src/methods/sample.js';
 import { nkyb } from '../../src/methods/nkyb/method.js';
@@ -29,8 +30,8 @@ async function limit(
 ) {
   const query = { ...ASKED, side, gamma };
   const bound = await method.scores(sampleOf({ episodes, time: 'pooled' }), query);
-  const spread = spreadOf(query, episodes, bound);
-  return limitOf(side, { value: bound.value, spread, replicates, units: unitCount(episodes) }, level);
+  const law = samplingLaw(estimateFrom(bound, side, episodes), episodes, query);
+  return limitOf(side, { value: bound.value, law, replicates, units: unitCount(episodes) }, level);
 }
 
 /** The chance of at most `events`, summed term by term. */
@@ -87,7 +88,7 @@ test('in one decision, the imagined row counts against a gain only as far as a r
     const practice = await anyConfounder.scores(sample, { ...ASKED, policy: currentPractice(1), side: 'upper' });
     return {
       value: own.value - practice.value,
-      imagined: spreadOf({ ...ASKED, side: 'lower' }, episodes, own, practice).imagined,
+      imagined: difference(estimateFrom(own, 'lower'), estimateFrom(practice, 'upper')).imagined,
     };
   };
   const { value, imagined } = await gainOf(decisions(kinds));
@@ -181,7 +182,7 @@ test('replicates are ignored where scores serve, and are asked for only on a sma
   t.is(await limit('upper', log, { replicates: [-9, 9] }), await limit('upper', log));
   const needs = (count) =>
     needsReplicates(
-      spreadOf({ ...ASKED, side: 'lower' }, simulated('toy', count), { value: 0, scores: new Float64Array(count) }),
+      samplingLaw(estimateFrom({ value: 0, scores: new Float64Array(count) }, 'lower'), simulated('toy', count), ASKED),
     );
   t.deepEqual([needs(6), needs(100)], [true, false]);
 });

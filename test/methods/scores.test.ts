@@ -2,7 +2,8 @@ import test from 'ava';
 
 import { simulateEpisodes } from '../../src/environments/simulate.js';
 import { limitOf } from '../../src/inference/interval.js';
-import { spreadOf } from '../../src/inference/spread.js';
+import { samplingLaw } from '../../src/inference/sampling-law.js';
+import { estimateFrom } from '../../src/inference/estimate.js';
 import { sampleOf } from '../../src/methods/sample.js';
 import { steadyState } from '../../src/methods/steady-state/method.js';
 import { anyConfounder } from '../../src/methods/tables/methods.js';
@@ -148,7 +149,7 @@ test('a limit does not jump where the pivot passes from one outcome to the other
       'upper',
       {
         ...bound,
-        spread: spreadOf({ side: 'upper', gamma, delta: Infinity }, episodes, bound),
+        law: samplingLaw(estimateFrom(bound, 'upper', episodes), episodes, { gamma, delta: Infinity }),
         replicates: [],
         units: 800,
       },
@@ -178,9 +179,9 @@ test('on tiny logs and at extreme strengths, a limit lies between its bound and 
     const side = pick(SIDES);
     const query = { policy, objective, gamma: pick(strengths), delta: pick(strengths), side };
     const bound = await anyConfounder.scores(sampleOf({ episodes, time }), query);
-    const spread = spreadOf(query, episodes, bound);
-    t.false(Object.values(spread).some(Number.isNaN), `the spread of log ${seed}`);
-    const limit = limitOf(side, { value: bound.value, spread, replicates: [], units: 2 }, 0.95);
+    const law = samplingLaw(estimateFrom(bound, side, episodes), episodes, query);
+    t.false(Object.values(law).some(Number.isNaN), `the law of log ${seed}`);
+    const limit = limitOf(side, { value: bound.value, law, replicates: [], units: 2 }, 0.95);
     const [edge, inner, value] = [bound.possible[side], limit, bound.value].map((x) => signOf(side) * x);
     // With two clusters, a third may lie twice the range beyond them.
     const unseen = episodes.cluster ? 2 * (bound.possible.upper - bound.possible.lower) : 0;

@@ -3,6 +3,7 @@
 // reference.ts is the whole recursion, written plainly. To make it fast, plan/ picks the values that the laws are kept on,
 // and recursion.ts takes step.ts back from the horizon. scores/ runs the same steps forward, for the interval.
 import type { Method, Sample } from '../method.js';
+import { startingIn } from '../sample.js';
 import { diagnose } from '../tables/diagnostics.js';
 import { anyConfounder, fitTables } from '../tables/methods.js';
 import { impliedLasting } from './benchmark.js';
@@ -18,6 +19,7 @@ export const lasting: Method<Sample> = {
   family: 'tables',
   fresh: anyConfounder,
   fit: fitTables,
+  among: startingIn,
   bound: ({ model }, query) => lastingBound(model, query),
   scores: (sample, query) => scoredLasting(sample, query),
   diagnose: (sample, question) =>

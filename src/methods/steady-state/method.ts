@@ -1,6 +1,7 @@
 import { rewardRange } from '../../model/table.js';
 import type { Method, Sample } from '../method.js';
 import { parametersNamed } from '../parameters.js';
+import { startingIn } from '../sample.js';
 import { diagnose } from '../tables/diagnostics.js';
 import { anyConfounder, fitTables } from '../tables/methods.js';
 import { scoredBound } from '../tables/scores/scores.js';
@@ -18,6 +19,7 @@ export const steadyState: Method<Sample> = {
   option: { name: 'steadyState', help: 'bound the reward per step in the long run, for a process that never ends' },
   perStep: true,
   fit: fitTables,
+  among: startingIn,
   bound: async ({ model }, query) => ({
     value: await steadyStateBound(model, query.policy, query, query.side, query.objective),
   }),

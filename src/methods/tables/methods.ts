@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { InputError } from '../../model/errors.js';
 import type { Method, Question, Sample } from '../method.js';
 import { PARAMETERS, parametersNamed, share, whole } from '../parameters.js';
+import { startingIn } from '../sample.js';
 import { bound, boundsByState } from './bounds.js';
 import { impliedConfounding } from './calibration.js';
 import { diagnose } from './diagnostics.js';
@@ -26,6 +27,7 @@ function onTables(name: BackupName, parameters: Method['parameters']): Method<Sa
     hidden: 'fresh',
     family: 'tables',
     fit: fitTables,
+    among: startingIn,
     bound({ model }, query) {
       if (isTwoValued && model.tables[0].whenChosen) {
         throw new InputError('A two-valued hidden factor cannot use logged propensities. Use the default method.');

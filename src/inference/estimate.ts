@@ -1,0 +1,124 @@
+// An estimate is a value with its episodes' scores. Whatever is a smooth function of estimates has scores by the chain
+// rule, so a gain, a ratio and a subgroup are written here once for every method.
+import type { ScoredBound } from '../methods/method.js';
+import { copiesOf, type Episodes } from '../model/episodes.js';
+import { type Side, signOf } from '../model/objective.js';
+import { episodeWeights } from '../model/tabulate.js';
+import { byCluster, unseenRange } from './clusters.js';
+
+/** One side of a bound, or of a function of bounds. The fields that it shares with `ScoredBound` mean the same. */
+export interface ScoredEstimate extends Omit<ScoredBound, 'possible'> {
+  readonly side: Side;
+  readonly imagined: number;
+  readonly unexplained: number;
+  /** What to add to the value for having fitted pivots to the same rows. With clusters it is more than the scores' total. */
+  readonly allowance: number;
+  /** How many times clustering multiplies the variance of the bound that this came from. */
+  readonly designEffect: number;
+  /** The furthest value on `side` that the rewards allow, or that a cluster missing from the log might. */
+  readonly edge: number;
+}
+
+/** A method's bound as an estimate. Without `episodes` only its value counts. */
+export function estimateFrom({ possible, ...bound }: ScoredBound, side: Side, episodes?: Episodes): ScoredEstimate {
+  const { scores, imagined = 0, unexplained = 0 } = bound;
+  const { allowance, designEffect } =
+    scores && episodes?.cluster
+      ? byCluster(episodes, scores)
+      : { allowance: scores ? totalOf(scores, episodes?.copies) : 0, designEffect: 1 };
+  const unseen = possible && episodes?.cluster ? unseenRange(episodes)[side] * (possible.upper - possible.lower) : 0;
+  const edge = possible ? possible[side] - signOf(side) * unseen : -signOf(side) * Infinity;
+  return { ...bound, side, imagined, unexplained, allowance, designEffect, edge };
+}
+
+/** A number that no sample could change. */
+export function certain(value: number, side: Side, scores?: Float64Array): ScoredEstimate {
+  return { value, side, scores, imagined: 0, unexplained: 0, allowance: 0, designEffect: 1, edge: value };
+}
+
+/** A side of a − b, where `b` is the opposite side. */
+export function difference(a: ScoredEstimate, b: ScoredEstimate): ScoredEstimate {
+  return { ...chainRule(a, 1, b, -1), value: a.value - b.value, edge: a.edge - b.edge };
+}
+
+/** A side of a / b, where `b` is the opposite side and neither can be negative. It is Infinity if `b` may be 0. */
+export function ratio(a: ScoredEstimate, b: ScoredEstimate): ScoredEstimate {
+  const unlimited = a.side === 'lower' ? 0 : Infinity;
+  if (!(b.value > 0)) return certain(unlimited, a.side, a.scores && new Float64Array(a.scores.length));
+  const value = a.value / b.value;
+  const edge = a.edge >= 0 && b.edge > 0 ? a.edge / b.edge : unlimited;
+  return { ...chainRule(a, 1 / b.value, b, -value / b.value), value, edge };
+}
+
+/** What a group's gain adds to everybody's: its product with the group's `share`. */
+export function contribution(gain: ScoredEstimate, share: ScoredEstimate): ScoredEstimate {
+  return { ...chainRule(gain, share.value, share, gain.value), value: share.value * gain.value, edge: gain.edge };
+}
+
+/** The members' share of the episodes, by weight. */
+export function shareOf(members: Uint8Array, episodes: Episodes, counts?: Int32Array): ScoredEstimate {
+  const weights = episodeWeights(episodes, counts);
+  const total = totalOf(weights);
+  const share = totalOf(weights, members) / total;
+  const scores = weights.map((_, at) => ((episodes.weight?.[at] ?? 1) * (members[at] - share)) / total);
+  return certain(share, 'lower', scores);
+}
+
+/**
+ * Where a bound is the weighted mean of a term for each episode, the mean of the members' terms. The scores give the
+ * terms, since scores[e] = weight[e]·(term[e] − value) / Σ weight.
+ */
+export function subgroup(mean: ScoredBound, members: Uint8Array, episodes: Episodes): ScoredBound {
+  const { scores, imagined = 0, unexplained = 0, possible } = mean;
+  const weights = episodeWeights(episodes);
+  const [total, own] = [totalOf(weights), totalOf(weights, members)];
+  const copies = copiesOf(episodes);
+  const shift = scores!.reduce((sum, score, at) => sum + members[at] * copies[at] * score, 0) * (total / own);
+  const value = mean.value + shift;
+  return {
+    value: possible ? Math.max(possible.lower, Math.min(possible.upper, value)) : value,
+    scores: scores!.map((score, at) => (members[at] * (total * score - (weights[at] / copies[at]) * shift)) / own),
+    // One row weighs more among fewer, and a standard error goes as one over the root of their number.
+    imagined: imagined * (total / own),
+    unexplained: unexplained * Math.sqrt(total / own),
+    possible,
+  };
+}
+
+/** The sampling error of a function of two estimates, from its derivative in each. */
+function chainRule(
+  a: ScoredEstimate,
+  da: number,
+  b: ScoredEstimate,
+  db: number,
+): Omit<ScoredEstimate, 'value' | 'edge'> {
+  const scores = a.scores && b.scores && new Float64Array(a.scores.length);
+  for (let at = 0; scores && at < scores.length; at++) scores[at] = da * a.scores![at] + db * b.scores![at];
+  return {
+    side: a.side,
+    gap: a.gap && Math.abs(da) * a.gap,
+    scores,
+    imagined: imaginedInEither(a, Math.abs(da), b, Math.abs(db)),
+    unexplained: Math.hypot(da * a.unexplained, db * b.unexplained),
+    allowance: da * a.allowance + db * b.allowance,
+    designEffect: a.designEffect,
+  };
+}
+
+/** There is one imagined row, so it counts against whichever of the two it would move more. */
+function imaginedInEither(a: ScoredEstimate, da: number, b: ScoredEstimate, db: number): number {
+  const [own, other] = [a.imaginedByPair, b.imaginedByPair];
+  // An imagined row may move a bound without limit, and 0 · ∞ is not a number.
+  if (!own || !other) return Math.max(da && da * a.imagined, db && db * b.imagined);
+  return own.outward.reduce(
+    (most, move, pair) =>
+      Math.max(most, da * move - db * other.inward[pair], db * other.outward[pair] - da * own.inward[pair]),
+    0,
+  );
+}
+
+function totalOf(values: Float64Array, times?: ArrayLike<number>): number {
+  let total = 0;
+  for (let at = 0; at < values.length; at++) total += times ? times[at] * values[at] : values[at];
+  return total;
+}
