@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 
 import type { DataSummary } from '../inference/evaluation.js';
-import { describeAccounting } from '../input/episodes/accounting.js';
+import { describeAccounting, describeCovariates } from '../input/episodes/accounting.js';
 import { commandLine } from '../report/terminal/text.js';
 import { fitSentence } from '../report/words/sentence.js';
 import { VERSION } from './version.js';
@@ -16,9 +16,11 @@ export function summaryOf({ data, policies, baseline, hashes, method, reason, so
   const notes = [...policies, baseline].flatMap((policy) => policy?.notes ?? []);
   const fitted = fitSentence(method.family, reason, source.time);
   const names = baseNames(hashes);
+  const covariates = 'episodes' in data ? data.covariateReadings : [];
   return {
-    description: [describeAccounting(data.accounting), fitted, ...notes].join(' '),
+    description: [describeAccounting(data.accounting), fitted, ...describeCovariates(covariates), ...notes].join(' '),
     counts: data.accounting,
+    ...('episodes' in data && { covariates }),
     files: [...hashes].map(([path, sha256]) => ({ name: path === '-' ? PIPED : names.get(path)!, sha256 })),
     release: VERSION,
   };

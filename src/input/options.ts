@@ -17,7 +17,9 @@ export const logOptionsSchema = z
     stop: text('column', 'a row holds from its step up to this one; its reward and ending fall on its last step'),
     wide: z.boolean().describe('a row is a whole episode, with columns such as sbp_1, drug_1, sbp_2'),
     state: columns('columns or expressions that make the state (default: state)'),
-    covariates: columns('columns or expressions to adjust for, never crossed or binned; --state is then optional'),
+    covariates: columns(
+      "columns or expressions to adjust for, or '*,-id' for all others but id; --state is then optional",
+    ),
     action: columns('columns or expressions that make the action (default: action)'),
     reward: text('column', 'column or expression for the reward (default: reward)'),
     nextState: columns("columns or expressions for the next state (default: next_state, or the next row's state)"),
@@ -35,7 +37,9 @@ export const logOptionsSchema = z
     terminalStates: texts('states', 'states that end an episode on arrival', true),
     gaps: z
       .enum(['censor', 'ignore'])
-      .describe('whether a jump in whole-number steps is a skipped visit (default: censor)'),
+      .describe(
+        'whether a jump in whole-number steps is a skipped visit (default: censor; give it to let --where cut episodes)',
+      ),
     dropMissing: z.boolean().describe('skip and count rows with a missing state, action or reward'),
     missingValues: texts('texts', 'texts that mean "missing" besides a blank (default: NA, NaN, null and so on)', true),
     rewardTiming: z.enum(['end', 'step']).describe("pay an episode's outcome once at the end, or on every row"),

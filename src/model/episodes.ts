@@ -49,6 +49,21 @@ export interface Covariate extends Feature {
   readonly origin: 'covariate' | 'continuous' | 'binned';
 }
 
+/** How a covariate was read, for the user to check. */
+export interface CovariateReading {
+  readonly name: string;
+  /** Dates and durations count days. */
+  readonly kind: 'number' | 'date' | 'duration' | 'category';
+  /** Rows in use that have no value. */
+  readonly blanks: number;
+  /** How many categories there are. */
+  readonly levels?: number;
+  /** What was written beside each number, such as `kg`. */
+  readonly unit?: string;
+  /** For an unnamed expression of several columns, those columns. They are not adjusted for one by one. */
+  readonly combines?: readonly string[];
+}
+
 /** Recorded columns to compare hidden factors with, as a level for each row of the episodes. */
 export interface BenchmarkColumn {
   readonly name: string;

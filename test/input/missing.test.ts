@@ -51,7 +51,10 @@ test('a skipped row makes neither a false transition nor a false ending', async 
 });
 
 test('a filtered row makes neither a false transition nor a false ending', async (t) => {
-  t.deepEqual(await storyOf(VISITS, { episodeEnd: 'terminal', where: ['d.reward != null'] }), WITHOUT_SPLICES);
+  t.deepEqual(
+    await storyOf(VISITS, { episodeEnd: 'terminal', where: ['d.reward != null'], gaps: 'censor' }),
+    WITHOUT_SPLICES,
+  );
 });
 
 test('a dropped row still ends its episode in a log with no ids', async (t) => {

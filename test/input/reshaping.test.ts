@@ -1,7 +1,11 @@
+import { join } from 'node:path';
 import test from 'ava';
 
-import { logOf, refuses, story, storyOf } from './support.js';
+import { describeAccounting } from '../../src/input/episodes/accounting.js';
+import { ROOT } from '../support/commands.js';
+import { logAt, logOf, refuses, story, storyOf } from './support.js';
 
+const fixture = (name) => join(ROOT, 'test/fixtures/files', name);
 const SPANS = { step: 'from', stop: 'to', episodeEnd: 'terminal' };
 const spans = (...rows) => ['episode,from,to,state,action,reward', ...rows].join('\n');
 
@@ -18,7 +22,11 @@ test('time between spans is a gap, and dates count days', async (t) => {
   t.deepEqual(await storyOf(spans('1,0,2,x,a,1', '1,3,4,y,a,2'), SPANS), expected);
   t.deepEqual(await storyOf(spans('1,2024-02-28,2024-03-01,x,a,1', '1,2024-03-02,2024-03-03,y,a,2'), SPANS), expected);
   t.deepEqual(
-    await storyOf(spans('1,0,2,x,a,1', '1,2,3,z,a,0', '1,3,4,y,a,2'), { ...SPANS, where: ['state != "z"'] }),
+    await storyOf(spans('1,0,2,x,a,1', '1,2,3,z,a,0', '1,3,4,y,a,2'), {
+      ...SPANS,
+      where: ['state != "z"'],
+      gaps: 'censor',
+    }),
     expected,
   );
 });
@@ -27,6 +35,13 @@ test('rows that are all equally long are one step each', async (t) => {
   const log = await logOf(spans('1,-100,0,x,a,1', '1,0,100,y,a,2'), SPANS);
   t.deepEqual(story(log), ['x a 1 y | y a 2 END']);
   t.like(log.accounting.steps, { kind: 'spans', increment: 100 });
+});
+
+test('local midnights are whole days apart, even where the clocks change', async (t) => {
+  const options = { episode: 'id', step: 'tstart', stop: 'tstop', action: 'trt', reward: 'event', terminal: 'event' };
+  const read = (more) => logAt(fixture('clock-change.csv'), { ...options, covariates: 'x', ...more });
+  const days = await read({ step: 'substring(tstart, 0, 10)', stop: 'substring(tstop, 0, 10)' });
+  t.deepEqual((await read({})).episodes, days.episodes);
 });
 
 test('with a stop alone, each row is an episode from step 0', async (t) => {
@@ -75,4 +90,28 @@ test('periods that do not line up are refused', async (t) => {
   await refuses(t, logOf('L_0,A_0,Y_0,Y_1\nx,a,0,1', WIDE), /"Y_1" comes after the last action/);
   await refuses(t, logOf('L_1,A,Y\nx,a,1', WIDE), /needs an action for each period/);
   await refuses(t, logOf('L_1,A_1,Y\nx,a,1', { ...WIDE, wide: false }), /no column "L".*--wide/);
+});
+
+const wideFile = (name, covariates = 'sex,sbp') =>
+  logAt(fixture(`${name}.csv`), { wide: true, covariates, action: 'drug', reward: 'outcome' });
+
+test('years of two digits, a stem that ends in a digit and a star all give the plain file', async (t) => {
+  const { episodes } = await wideFile('wide');
+  const years = await wideFile('wide-years');
+  t.deepEqual(years.episodes, episodes);
+  t.regex(describeAccounting(years.accounting), /Steps are the periods 98, 00, 02 /);
+  t.deepEqual((await wideFile('wide-digit-stem', 'sex,sbp=spo2')).episodes, episodes);
+  t.deepEqual((await wideFile('wide', '*,-id')).episodes, episodes);
+});
+
+test('a period that would be dropped or misplaced is refused or named', async (t) => {
+  await refuses(t, wideFile('wide-baseline'), /"drug_bl" looks like a period of "drug"/);
+  await refuses(t, wideFile('wide-stem-twice'), /"sbp" is both a column and the stem of "sbp_1"/);
+  t.regex(describeAccounting((await wideFile('wide-unpaired')).accounting), /periods 2, 3 .*Not used.*: "sbp_1"\./);
+  const read = (...names) =>
+    logOf(`L,Y,${names.join()}\nx,1,${names.map(() => 'a').join()}`, WIDE).then(({ accounting }) => accounting.steps);
+  await refuses(t, read('A00', 'A02', 'A98'), /order of the periods "00", "02", "98" .* not clear/);
+  await refuses(t, read('A_1119', 'A_1219', 'A_0120'), /not clear/);
+  await refuses(t, read('A_0', 'A_1', 'A_6m'), /"A_6m" looks like a period/);
+  t.like(await read('A_1', 'A_10', 'A_2', 'A_cost'), { periods: ['1', '2', '10'] });
 });

@@ -28,7 +28,7 @@ export class Decisions {
   /** How many rows have passed the filters. */
   screenedIn = 0;
   private readonly filters: readonly Field[];
-  private readonly nextStates: readonly VariableColumn[];
+  readonly nextStates: readonly VariableColumn[];
   private readonly columns: Column[] = [];
   /** Those that are read on filtered rows too, because they tell the rows around them something. */
   private readonly telling: Column[] = [];

@@ -21,7 +21,10 @@ const OTHERS = [
 ] as const;
 type FieldOption = (typeof STANDARD)[number] | (typeof OTHERS)[number];
 
+const DESCRIPTIVE: readonly FieldOption[] = ['state', 'covariates', 'lag', 'benchmark'];
+
 const NAMED = /^\s*([\p{L}_][\p{L}\p{N}_]*)\s*=(?![=>])(.*)$/su;
+const QUOTED = /^\s*(["'`])((?:(?!\1).)+)\1\s*$/s;
 const EXPRESSION = /[-+*/%<>=!?&|(["'`]|\bd\.|^[\d.]+$/;
 
 /** A column, or an expression over columns. */
@@ -100,6 +103,11 @@ export class Field {
   }
 }
 
+/** A column as an expression names it. */
+export function reference(name: string): string {
+  return /^[a-z_]\w*$/i.test(name) ? `d.${name}` : `d[${JSON.stringify(name).replaceAll("'", '\\u0027')}]`;
+}
+
 /** Every name that these options might look for in a header. */
 export function expectedNames(options: LogOptions): string[] {
   const specs = [
@@ -152,12 +160,14 @@ export function resolveField(header: Header, option: FieldOption, item: string):
   const whole = header.find(item);
   if (whole >= 0) return Field.ofColumn(header, whole);
   const nameable = option !== 'where' && option !== 'terminal' && option !== 'truncated' && option !== 'reward';
-  const [, name = item, source = item] = (nameable && NAMED.exec(item)) || [];
-  const column = header.find(source);
-  if (column >= 0) return new Field(name, header, column);
+  const [, given, source = item] = (nameable && NAMED.exec(item)) || [];
+  const name = given ?? item;
+  const inQuotes = QUOTED.exec(source)?.[2];
+  const column = header.find(inQuotes ?? source);
+  if (column >= 0) return new Field(given ?? header.names[column], header, column);
   const isStem = header.names.some((text) => text.replace(/[_.]?\d+$/, '') === source);
   const remedy = `Correct ${flagOf(option)}${isStem ? ' or, if a row is a whole episode, give --wide' : ''}.`;
-  if (!EXPRESSION.test(source.trim())) throw header.noSuchColumn(source.trim(), remedy);
+  if (inQuotes || !EXPRESSION.test(source.trim())) throw header.noSuchColumn(inQuotes ?? source.trim(), remedy);
 
   const inputs = new Set<number>();
   const columnReader = (wanted: string): ((cells: InputRow) => Value) => {
@@ -168,6 +178,12 @@ export function resolveField(header: Header, option: FieldOption, item: string):
   };
   try {
     const evaluate = compile(parseExpression(source), { column: columnReader, notation: header.notation });
+    if (inputs.size === 0 && DESCRIPTIVE.includes(option)) {
+      const none = option === 'state' ? ', or --state "" for one state' : '';
+      throw header.error(
+        `${flagOf(option)} ${quoted(item)} reads no column, and so adjusts for nothing. Give a column's name${none}.`,
+      );
+    }
     return new Field(name, header, -1, [...inputs], evaluate as (cells: InputRow) => Value);
   } catch (error) {
     if (!(error instanceof ExpressionError)) throw error;

@@ -7,7 +7,7 @@ import { type Binning, Binnings } from './bins.js';
 import { Decisions } from './decisions.js';
 import { type Field, fieldOf, fieldsOf, listedItems, resolveField } from './field.js';
 import { Ids } from './ids.js';
-import { refuseOverlookedColumns } from './overlooked.js';
+import { refuseOverlookedColumns, stackedImputations, type Suspect } from './overlooked.js';
 import { Steps } from './steps.js';
 import { Quantity, VariableColumn } from './variable.js';
 
@@ -33,8 +33,14 @@ export class LogColumns extends Decisions {
   readonly benchmarks: VariableColumn[][] = [];
   /** The columns that policies name, by those names. */
   readonly policyColumns = new Map<string, VariableColumn>();
+  /** What a wide file's header showed. */
+  wide?: { readonly periods: readonly string[]; readonly unused: readonly string[] };
+  /** Whether `--covariates` has `*`. */
+  readonly takesAll: boolean;
+  private readonly suspects: readonly Suspect[];
 
-  constructor(header: Header, options: LogOptions) {
+  /** `*` passes over the `hidden` columns. */
+  constructor(header: Header, options: LogOptions, hidden: readonly number[] = []) {
     const binnings = new Binnings(options.bins);
     super(header, options, (name) => binnings.for(name));
     const episode = fieldsOf(header, options, 'episode');
@@ -53,12 +59,44 @@ export class LogColumns extends Decisions {
     if (weight) this.weight = this.collect(new Quantity(weight, WEIGHT));
     if (propensity) this.propensity = this.collect(new Quantity(propensity, PROPENSITY));
     if (cluster.length > 0) this.cluster = this.collect(new Ids(cluster, 'cluster'));
-    this.collectRecorded(binnings);
+
+    const items = listedItems(header, options.covariates ?? []);
+    this.takesAll = items.includes('*');
+    const leavesOut = (item: string): boolean => this.takesAll && item.startsWith('-') && header.find(item) < 0;
+    const resolved = (item: string): Field => resolveField(header, 'covariates', item);
+    const named = items.filter((item) => item !== '*' && !leavesOut(item)).map(resolved);
+    const leftOut = items.filter(leavesOut).map((item) => resolved(item.slice(1).trim()));
+    const policies = [...new Set(options.policy?.flatMap(policyColumnNames))].map(
+      (name) => [name, fieldOf(header, { policy: [name] }, 'policy')!] as const,
+    );
+    // Looking a benchmark up marks its column as in use, so that it is not taken for one that was overlooked.
+    for (const item of listedItems(header, options.benchmark ?? [])) header.find(item);
+    this.suspects = [...refuseOverlookedColumns(this, episode[0], step), ...stackedImputations(header, cluster)];
+    for (const suspect of this.suspects) this.collect(suspect);
+
+    // A column that only a filter, a lag or a computed state reads is still worth adjusting for.
+    const withRoles = [
+      ...[this.reward, ...this.actions, ...this.nextStates].map(({ field }) => field),
+      ...this.states.map(({ field }) => field).filter(({ column }) => column >= 0),
+      ...[...episode, step, stop, weight, propensity, ...cluster, this.terminal, this.truncated],
+      ...policies.map(([, field]) => field),
+    ];
+    const taken = new Set([...hidden, ...[...withRoles, ...named, ...leftOut].flatMap((field) => field?.inputs ?? [])]);
+    const others = header.names.filter((name, column) => this.takesAll && name !== '' && !taken.has(column));
+    this.collectRecorded(binnings, [...named, ...others.map(resolved)], policies);
     binnings.refuseUnused();
-    refuseOverlookedColumns(this, episode[0], step);
   }
 
-  private collectRecorded(binnings: Binnings): void {
+  /** Once all rows are in. */
+  refuseSuspects(): void {
+    for (const suspect of this.suspects) suspect.refuse();
+  }
+
+  private collectRecorded(
+    binnings: Binnings,
+    covariates: readonly Field[],
+    policies: readonly (readonly [string, Field])[],
+  ): void {
     const { header, options } = this;
     const recorded = (field: Field, binning?: Binning): VariableColumn => {
       const variable = new VariableColumn(field, binning, 'numbers unless text');
@@ -67,9 +105,10 @@ export class LogColumns extends Decisions {
     };
     const covariate = (name: string): VariableColumn | undefined =>
       this.covariates.find(({ field }) => folded(field.name) === folded(name));
-    const benchmark = (field: Field): VariableColumn => recorded(field, binnings.for(field.name));
+    const benchmark = (field: Field): VariableColumn =>
+      covariate(field.name) ?? recorded(field, binnings.for(field.name));
 
-    for (const field of fieldsOf(header, options, 'covariates')) {
+    for (const field of covariates) {
       this.refuseAsCovariate(field, '--covariates');
       if (!covariate(field.name)) this.covariates.push(recorded(field, binnings.labelsOnly(field.name)));
     }
@@ -77,8 +116,7 @@ export class LogColumns extends Decisions {
       const items = listedItems(header, list);
       this.benchmarks.push(items.map((item) => covariate(item) ?? benchmark(resolveField(header, 'benchmark', item))));
     }
-    for (const name of new Set(options.policy?.flatMap(policyColumnNames))) {
-      const field = fieldOf(header, { policy: [name] }, 'policy')!;
+    for (const [name, field] of policies) {
       this.refuseAsCovariate(field, '--policy');
       this.policyColumns.set(name, covariate(name) ?? recorded(field));
     }

@@ -1,8 +1,11 @@
+import { max, range } from 'd3-array';
+
 import type { InputRow } from '../formats/header.js';
+import { NUMBER_IN_TEXT } from '../values/units.js';
 import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
 import type { Binning } from './bins.js';
-import type { Field } from './field.js';
+import { type Field, reference } from './field.js';
 import { Growable } from './growable.js';
 import { Levels } from './levels.js';
 
@@ -49,11 +52,33 @@ export class VariableColumn {
   /** As categories, a measurement with a fault in it would lose its order. */
   wordAmongNumbers(level: number): Error {
     const { levels, field } = this;
-    return levels.fault(
-      `has ${quoted(levels.labels[level])} among numbers. Correct it, list it in --missing-values, or give --bins '${field.name}=none' if all are labels.`,
-      levels.firstSeen[level].line,
-    );
+    const label = levels.labels[level];
+    // A limit such as <0.5 or 90+ is a measurement too, which calling it missing would lose.
+    const remedy = /\d/.test(label)
+      ? numbersRemedy(field, ['0', ...levels.labels])
+      : `Correct it, list it in --missing-values, or give --bins '${field.name}=none' if all are labels.`;
+    return levels.fault(`has ${quoted(label)} among numbers. ${remedy}`, levels.firstSeen[level].line);
   }
+}
+
+/** Covariates that keep all that some texts hold: each of their numbers and, if it varies, what stands around those. */
+export function numbersRemedy({ name, column, header }: Field, texts: readonly string[]): string {
+  if (column < 0) return 'If they are measurements, take the number out of each with number_in.';
+  const [handle, source] = [
+    name.replace(/[^\p{L}\p{N}_]+/gu, '_').replace(/^(?=\d)/, '_'),
+    reference(header.names[column]),
+  ];
+  const forms = new Set(texts.map((text) => text.replace(NUMBER_IN_TEXT, '#')));
+  const count = Math.min(
+    3,
+    max(forms, (form) => form.split('#').length - 1)!,
+  );
+  const items = [
+    `${handle}=number_in(${source})`,
+    ...range(2, count + 1).map((place) => `${handle}_${place}=number_in(${source}, ${place})`),
+    ...(forms.size > 1 ? [`${handle}_form=form_of(${source})`] : []),
+  ];
+  return `To keep the measurement, give --covariates '${items.join()}' in its place${forms.size > 1 ? ', converted to one unit if it has several' : ''}.`;
 }
 
 /** Collects a column of numbers, which may have to keep to a rule. */

@@ -1,20 +1,18 @@
 import { Header, type InputRow } from '../formats/header.js';
 import type { LogOptions } from '../options.js';
-import { folded } from '../values/text.js';
-import { quoted } from '../wording.js';
-import { type Field, fieldsOf, refuseAbsent } from './field.js';
+import { expectedNames, type Field, fieldsOf, refuseAbsent } from './field.js';
 import { LogColumns } from './log-columns.js';
 import { TERMINAL, TRUNCATED } from './marks.js';
+import {
+  periodsOf,
+  refuseOtherPeriods,
+  refuseStemAsColumn,
+  refuseUnnumbered,
+  type Series,
+  seriesOf,
+} from './periods.js';
 
-/** `sbp_1`, `sbp.1`, `sbp1` or `sbp_t1`. */
-const NUMBERED = /^(.*?[^\d_. -])(?:[_. -]t?)?(\d+)$/i;
 const [ROW, PERIOD] = ['(row)', '(period)'];
-
-/** The columns that share a stem, by period. */
-interface Series {
-  readonly stem: string;
-  readonly columns: Map<number, number>;
-}
 
 /** What a wide header is likely to have for a column, which tells it from the rows around it. */
 export function wideNames(name: string): string[] {
@@ -30,6 +28,7 @@ export function wideCollector(wide: Header, given: LogOptions): Pick<LogColumns,
     throw wide.error("--wide takes the steps from the columns' names. Leave out --step and --stop.");
   }
   const series = seriesOf(wide);
+  refuseStemAsColumn(wide, series, expectedNames(given));
   const width = wide.names.length;
   const names = [...wide.names, ...series.map(({ stem }) => stem), ROW, PERIOD];
   const long = new Header(wide.file, wide.unit, names, wide.notation, new Set());
@@ -43,9 +42,12 @@ export function wideCollector(wide: Header, given: LogOptions): Pick<LogColumns,
   if (actions.length === 0) {
     throw wide.error('--wide needs an action for each period. For the columns drug_1 and drug_2, give --action drug.');
   }
-  const periods = [...actions[0].columns.keys()].sort((a, b) => a - b);
+  const periods = periodsOf(wide, actions[0]);
   const rewardTiming = given.rewardTiming ?? (rewards.length === 0 ? 'end' : undefined);
-  const columns = new LogColumns(long, { ...given, episode: given.episode ?? ROW, step: PERIOD, rewardTiming });
+  const options = { ...given, episode: given.episode ?? ROW, step: PERIOD, rewardTiming };
+  // As a covariate at every step, a later period's column would show the future.
+  const hidden = [...series.flatMap((of) => [...of.columns.values()]), names.indexOf(ROW)];
+  const columns = new LogColumns(long, options, hidden);
   const { states, terminal, truncated, marks } = columns;
 
   const constant = [...long.used].filter((column) => column < width);
@@ -53,6 +55,12 @@ export function wideCollector(wide: Header, given: LogOptions): Pick<LogColumns,
   for (const at of used) refuseOtherPeriods(wide, series[at], periods, rewards.includes(series[at]));
   const sources = periods.map((period) => used.map((at) => series[at].columns.get(period)!));
   for (const column of [...constant, ...sources.flat()]) wide.used.add(column);
+  refuseUnnumbered(wide, actions[0], series);
+  const unused = used.flatMap((at) => [...series[at].columns.values()]).filter((column) => !wide.used.has(column));
+  columns.wide = {
+    periods: periods.map((period) => actions[0].spellings.get(period)!),
+    unused: unused.flatMap((column) => wide.names[column] ?? []),
+  };
 
   const recorded = [...actions, ...(given.terminalStates ? varying(states.map(({ field }) => field)) : [])];
   const labelAt = (cells: InputRow, of: Series, step: number): string | null =>
@@ -78,31 +86,4 @@ export function wideCollector(wide: Header, given: LogOptions): Pick<LogColumns,
     }
   };
   return { columns, add };
-}
-
-function seriesOf({ names }: Header): Series[] {
-  const byStem = new Map<string, Series>();
-  names.forEach((name, column) => {
-    const [, stem, period] = NUMBERED.exec(name) ?? [];
-    if (stem === undefined) return;
-    if (!byStem.has(folded(stem))) byStem.set(folded(stem), { stem, columns: new Map() });
-    const { columns } = byStem.get(folded(stem))!;
-    columns.set(Number(period), columns.has(Number(period)) ? -1 : column);
-  });
-  return [...byStem.values()];
-}
-
-function refuseOtherPeriods(wide: Header, { stem, columns }: Series, periods: number[], isReward: boolean): void {
-  const extra = isReward ? [...columns.keys()].find((period) => period > periods.at(-1)!) : undefined;
-  if (extra !== undefined) {
-    const name = quoted(wide.names[columns.get(extra)!]);
-    throw wide.error(
-      `${name} comes after the last action, and would be ignored. Number each reward as the action that it follows or, if it is the final outcome, give --reward ${name}.`,
-    );
-  }
-  const lacking = periods.find((period) => !(columns.get(period)! >= 0));
-  if (lacking === undefined) return;
-  throw wide.error(
-    `${quoted(stem)} has ${columns.has(lacking) ? 'two columns' : 'no column'} for period ${lacking}. Give it one for each period of the action, or name one column in full to use it at every step.`,
-  );
 }

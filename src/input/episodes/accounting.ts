@@ -1,8 +1,12 @@
-import { CENSORED, END, type Episodes, type Transitions } from '../../model/episodes.js';
+import { CENSORED, type CovariateReading, END, type Episodes, type Transitions } from '../../model/episodes.js';
 import { ARRIVED, FILTERED, LEFT_OUT, SKIPPED, TERMINAL, WEIGHTLESS, WITHOUT_START } from '../columns/marks.js';
-import { counted, grouped, quoted } from '../wording.js';
+import { counted, grouped, listed, printable, quoted } from '../wording.js';
 import type { StepReading } from './clock.js';
 import type { Panel } from './panel.js';
+
+const MOST_PERIODS = 24;
+const MOST_COVARIATES = 40;
+const KINDS = { number: 'numbers', date: 'dates', duration: 'durations in days', category: 'categories' };
 
 /** How a file was understood. */
 export interface Accounting {
@@ -114,13 +118,37 @@ export function describeAccounting(accounting: Accounting): string {
     .join(' ');
 }
 
-function describeSteps({ kind, column = '', increment }: StepReading): string {
+function describeSteps({ kind, column = '', increment, periods = [], unused = [] }: StepReading): string {
+  const unpaired = unused.length > 0 ? ` Not used, for want of an action in that period: ${listed(unused)}.` : '';
   return {
     'file order': 'Steps follow the order of the file.',
-    periods: 'Steps are the periods in the names of the columns.',
+    periods: `Steps are the periods ${periods.length > MOST_PERIODS ? [...periods.slice(0, MOST_PERIODS - 2), '...', periods.at(-1)].join(', ') : periods.join(', ')} in the names of the columns.${unpaired}`,
     spans: `Rows are split into steps of ${increment} in ${quoted(column)}.`,
     counts: `Steps count up by ${increment} in ${quoted(column)}, and a longer jump is a skipped visit.`,
     dates: `Steps are the dates in ${quoted(column)}, which only order the rows and show no skipped visit.`,
     order: `Steps are the numbers in ${quoted(column)}, which only order the rows and show no skipped visit.`,
   }[kind];
+}
+
+export function describeCovariates(readings: readonly CovariateReading[]): string[] {
+  const one = ({ name, blanks, levels, unit }: CovariateReading): string => {
+    const facts = [
+      levels && counted(levels, 'level'),
+      unit && `in ${printable(unit)}`,
+      blanks && `${grouped(blanks)} blank`,
+    ];
+    return facts.some(Boolean) ? `${quoted(name)} (${facts.filter(Boolean).join(', ')})` : quoted(name);
+  };
+  const groups = Object.entries(KINDS).flatMap(([kind, plural]) => {
+    const names = readings.filter((reading) => reading.kind === kind).map(one);
+    const more = names.length > MOST_COVARIATES ? ` and ${grouped(names.length - MOST_COVARIATES)} more` : '';
+    return names.length > 0 ? `as ${plural}: ${names.slice(0, MOST_COVARIATES).join(', ')}${more}` : [];
+  });
+  const combined = readings.flatMap(({ name, combines }) => {
+    const what = /^[^-*/?<>=(]*\+[^-*/?<>=(]*$/.test(name) ? 'sum' : 'computed value';
+    return combines
+      ? `${quoted(name)} is one ${what}. To adjust for each of its columns, give --covariates ${quoted(combines.join())}.`
+      : [];
+  });
+  return groups.length > 0 ? [`Covariates read ${groups.join('; ')}.`, ...combined] : [];
 }

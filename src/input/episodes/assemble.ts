@@ -1,4 +1,4 @@
-import type { BenchmarkColumn, Episodes } from '../../model/episodes.js';
+import type { BenchmarkColumn, Covariate, CovariateReading, Episodes } from '../../model/episodes.js';
 import type { InputError } from '../../model/errors.js';
 import type { Lines } from '../columns/lines.js';
 import type { LogColumns } from '../columns/log-columns.js';
@@ -6,8 +6,8 @@ import { type Measured, measured } from '../columns/measure.js';
 import { shaped } from '../columns/parts.js';
 import { accountFor, accountForLeftOut, type Accounting } from './accounting.js';
 import { compareSteps, placeInTime } from './clock.js';
-import { benchmarkColumns, covariatesOf, splitByPolicyColumn, stateParts } from './covariates.js';
-import { dropEpisodesWithoutStart, lastRowsEnd, linkRows } from './endings.js';
+import { benchmarkColumns, covariateReadings, covariatesOf, splitByPolicyColumn, stateParts } from './covariates.js';
+import { dropEpisodesWithoutStart, lastRowsEnd, linkRows, refuseCutEpisodes } from './endings.js';
 import { actedSteps, type LogLabels } from './labels.js';
 import { addLags } from './lags.js';
 import { orderRows } from './order.js';
@@ -22,7 +22,10 @@ export interface AssembledLog {
   readonly benchmarkColumns: readonly BenchmarkColumn[];
   /** The columns that the policies in the options name, by those names. */
   readonly policyColumns: ReadonlyMap<string, Measured>;
+  /** The covariates that the episodes would have if no policy named a column. */
+  readonly ownCovariates: readonly Covariate[];
   readonly accounting: Accounting;
+  readonly covariateReadings: readonly CovariateReading[];
   /** An episode's id, or its first line where it has none. */
   readonly episodeLabel: (episode: number) => string;
   /** Blames a row of the episodes, by its line in the file. */
@@ -32,6 +35,7 @@ export interface AssembledLog {
 /** From columns in file order to episodes. */
 export function assembleLog(log: LogColumns): AssembledLog {
   const { options } = log;
+  log.refuseSuspects();
 
   // Finish each column.
   const panel = new Panel(log);
@@ -46,13 +50,17 @@ export function assembleLog(log: LogColumns): AssembledLog {
   const weights = panel.track(log.weight?.finish(rows));
   const propensities = panel.track(log.propensity?.finish(rows));
   const clusters = panel.track(log.cluster?.finish(rows));
-  const recorded = new Map(log.recorded.map((column) => [column, panel.track(measured(column, rows, options))]));
+  const ofPolicies = new Set(log.policyColumns.values());
+  const recorded = new Map(
+    log.recorded.map((column) => [column, panel.track(measured(column, rows, options, ofPolicies.has(column)))]),
+  );
   const policyColumns = new Map([...log.policyColumns].map(([name, column]) => [name, recorded.get(column)!]));
 
   // Put each row at its step of its episode, with its whole state.
   orderRows(panel, log, starts);
   const times = stops ? spreadSpans(panel, log, starts, stops) : starts;
   const steps = placeInTime(panel, log, times);
+  if (options.gaps !== 'censor') refuseCutEpisodes(panel);
   addLags(panel, lags, options);
   if (options.fit === 'tables') for (const column of policyColumns.values()) splitByPolicyColumn(panel, column);
 
@@ -68,7 +76,7 @@ export function assembleLog(log: LogColumns): AssembledLog {
   const remaining = panel.dropLeftOut();
   states.settle();
   actions.settle();
-  const covariates = covariatesOf(panel, log, recorded);
+  const { covariates, ownCovariates } = covariatesOf(panel, log, recorded);
   const lost = lostRows(panel);
   const episodes: Episodes = {
     stateCount: states.count,
@@ -101,10 +109,12 @@ export function assembleLog(log: LogColumns): AssembledLog {
     },
     benchmarkColumns: log.benchmarks.flatMap((group) => benchmarkColumns(group, recorded, covariates)),
     policyColumns,
+    ownCovariates,
+    covariateReadings: covariateReadings(covariates, log),
     accounting: {
       ...accountFor(episodes, leftOut, gaps),
       episodes: panel.start.length - 1,
-      ...(panel.step.length >= panel.start.length && { steps, staggered }),
+      ...((panel.step.length >= panel.start.length || log.wide) && { steps, staggered }),
     },
     ...sourcesOf(panel.lines, panel.start, remaining, log.episode?.labeller()),
   };

@@ -25,13 +25,16 @@ export interface StepReading {
   readonly column?: string;
   /** The length of a step, for counts and spans. With dates it is in days. */
   readonly increment?: number;
+  /** For a wide file, the periods in order, and the columns of a stem in use that belong to none of them. */
+  readonly periods?: readonly string[];
+  readonly unused?: readonly string[];
 }
 
 /**
  * Fills in each row's step: 0 for an episode's first row, one more for each decision after it,
  * and more than that after a skipped visit. A filtered row that repeats a time shares that time's step.
  */
-export function placeInTime(panel: Panel, { steps, stops, options }: LogColumns, times?: Times): StepReading {
+export function placeInTime(panel: Panel, { steps, stops, options, wide }: LogColumns, times?: Times): StepReading {
   const { values, kind, span } = times ?? {};
   const findsGaps = options.gaps !== 'ignore';
   const usual = findsGaps ? (span ?? (kind === 'numbers' ? usualIncrement(panel, values!) : Infinity)) : Infinity;
@@ -39,7 +42,8 @@ export function placeInTime(panel: Panel, { steps, stops, options }: LogColumns,
   countSteps(panel, values, usual, mayBeDays);
   const column = (steps ?? stops)?.field.name;
   if (span) return { kind: 'spans', column, increment: kind === 'dates' ? span / DAY : span };
-  if (options.wide || !steps) return { kind: steps ? 'periods' : 'file order' };
+  if (wide) return { kind: 'periods', ...wide };
+  if (!steps) return { kind: 'file order' };
   return usual < Infinity
     ? { kind: 'counts', column, increment: usual }
     : { kind: kind === 'numbers' ? 'order' : 'dates', column };

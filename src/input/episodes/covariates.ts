@@ -1,5 +1,5 @@
 // What was recorded beside the state, as the regressions and the benchmarks take it.
-import type { BenchmarkColumn, Covariate, Feature } from '../../model/episodes.js';
+import type { BenchmarkColumn, Covariate, CovariateReading, Feature } from '../../model/episodes.js';
 import { applyCuts, cutsFor } from '../columns/bins.js';
 import { MISSING } from '../columns/growable.js';
 import type { LogColumns } from '../columns/log-columns.js';
@@ -7,34 +7,88 @@ import { LEFT_OUT } from '../columns/marks.js';
 import { distinctNumbers, type Measured, MOST_NUMERIC_LEVELS } from '../columns/measure.js';
 import type { VariableColumn } from '../columns/variable.js';
 import { folded, labelValue } from '../values/text.js';
-import { counted, quoted } from '../wording.js';
+import { splitUnit } from '../values/units.js';
+import { quoted } from '../wording.js';
+import { looksLikeId, refuseMeasurementAsLabels, refuseUninformative } from './covariate-checks.js';
 import { type Component, inOrderOfAppearance } from './labels.js';
 import type { Panel } from './panel.js';
 
-const ID_NAME = /(^|[^a-z])id$|^(id[^a-z]|seqn$|identifier$|(patient|subject|user|person)id$)/i;
-const FEWEST_IDS = 20;
 /** A policy column with more values than this would leave tables too few rows in each state. */
 const MOST_POLICY_VALUES = 100;
 const QUARTILES = { quantiles: 4 };
 
 type Recorded = ReadonlyMap<VariableColumn, Measured>;
 
-/** Those that were named, then the numbers behind the state's columns. The first of each name is kept. */
-export function covariatesOf(panel: Panel, log: LogColumns, recorded: Recorded): Covariate[] {
+/** Those that were named, then the policies' columns, then the numbers behind the state's columns. */
+export function covariatesOf(
+  panel: Panel,
+  log: LogColumns,
+  recorded: Recorded,
+): { covariates: Covariate[]; ownCovariates: Covariate[] } {
+  const isCluster = ({ field }: VariableColumn): boolean =>
+    log.cluster?.fields.some(({ name }) => name === field.name) === true;
   for (const variable of log.covariates) {
     variable.levels.refuseLookAlikes();
-    refuseUninformative(panel, recorded.get(variable)!);
+    const feature = recorded.get(variable)!;
+    const { name, levels, values } = feature;
+    if (levels && variable.binning !== 'none' && !looksLikeId(name) && !isCluster(variable))
+      refuseMeasurementAsLabels(panel, variable.field, levels, (row) => values[row]);
+    refuseUninformative(
+      panel,
+      feature,
+      log.takesAll ? `Leave it out, as in --covariates '*,-${name}'.` : 'Leave it out.',
+    );
   }
   // What a policy reads may have swayed the logged action too, so it is adjusted for unless the state holds it.
   const read = [...log.policyColumns.values()].filter(
     (variable) => !valuesByState(recorded.get(variable)!.values, panel.states.values, panel.states.count),
   );
-  const all = [
-    ...[...log.covariates, ...read].map((variable): Covariate => ({ ...recorded.get(variable)!, origin: 'covariate' })),
-    ...panel.exact.map(({ name, values, origin }) => ({ name, values, origin })),
-  ];
-  const names = all.map(({ name }) => folded(name));
-  return all.filter((_, at) => names.indexOf(names[at]) === at);
+  const [named, ofPolicies] = [log.covariates, read].map((variables) =>
+    variables.map((variable): Covariate => ({ ...recorded.get(variable)!, origin: 'covariate' })),
+  );
+  const exact = panel.exact.map(({ name, values, origin }) => ({ name, values, origin }));
+  const covariates = firstOfEachName([...named, ...ofPolicies, ...exact]);
+  refuseMeasuredStates(
+    panel,
+    log,
+    covariates.some(({ origin }) => origin !== 'binned'),
+  );
+  return { covariates, ownCovariates: firstOfEachName([...named, ...exact]) };
+}
+
+function firstOfEachName(covariates: readonly Covariate[]): Covariate[] {
+  const names = covariates.map(({ name }) => folded(name));
+  return covariates.filter((_, at) => names.indexOf(names[at]) === at);
+}
+
+/** Tables adjust for each label exactly, but a regression takes the state's columns as it does covariates. */
+function refuseMeasuredStates(panel: Panel, { states, options }: LogColumns, hasCovariates: boolean): void {
+  const { parts, values } = panel.states;
+  if (options.fit === 'tables') return;
+  for (const { field, binning } of states) {
+    const part = parts.find(({ name }) => name === field.name);
+    if (!part || binning || part.levels.every((label) => typeof labelValue(label) === 'number')) continue;
+    if (hasCovariates || options.fit || part.levels.every((label) => splitUnit(label)))
+      refuseMeasurementAsLabels(panel, field, part.levels, (row) => part.levelOf[values[row]], true);
+  }
+}
+
+/** How each covariate was read. The exact values behind a bin are not listed, since only some fits use them. */
+export function covariateReadings(covariates: readonly (Covariate & Measured)[], log: LogColumns): CovariateReading[] {
+  return covariates
+    .filter(({ origin }) => origin !== 'binned')
+    .map(({ name, values, levels, isDate, isDuration, unit }) => {
+      const field = log.covariates.find((variable) => variable.field.name === name)?.field;
+      const isUnnamed = field && field.inputs.length > 1 && !/^[\p{L}\p{N}_]+$/u.test(name);
+      return {
+        name,
+        kind: levels ? 'category' : isDate ? 'date' : isDuration ? 'duration' : 'number',
+        blanks: values.reduce((count, value) => count + Number(Number.isNaN(value)), 0),
+        ...(levels && { levels: distinctNumbers(values, Infinity).length }),
+        ...(unit && { unit }),
+        ...(isUnnamed && { combines: field.inputs.map((column) => log.header.names[column]) }),
+      };
+    });
 }
 
 /** A list of covariates is one benchmark. In any other list, each column is its own. */
@@ -89,18 +143,6 @@ export function valuesByState(
     else if (byState[state[row]] !== values[row]) return undefined;
   }
   return byState;
-}
-
-function refuseUninformative({ start, lines }: Panel, { name, values, levels }: Feature): void {
-  if (values.every(Number.isNaN)) throw lines.error(`--covariates ${quoted(name)} has no values. Leave it out.`);
-  const episodes = start.length - 1;
-  if (episodes < FEWEST_IDS || !(levels ? levels.length > episodes / 2 : ID_NAME.test(name))) return;
-  const distinct = new Set<number>();
-  for (let episode = 0; episode < episodes && distinct.size <= 1e6; episode++) distinct.add(values[start[episode]]);
-  if (distinct.size <= Math.min(0.9 * episodes, 1e6)) return;
-  throw lines.error(
-    `--covariates ${quoted(name)} looks like an id, with a value of its own for nearly all of ${counted(episodes, 'episode')}. Leave it out.`,
-  );
 }
 
 /** Tables can follow a policy column only if it is part of the state. */

@@ -26,6 +26,29 @@ export function dropEpisodesWithoutStart({ start, marks }: Panel): void {
   }
 }
 
+/** A filter on a column that changes keeps the steps at which it holds, which is not a subgroup of episodes. */
+export function refuseCutEpisodes({ start, marks, step, lines }: Panel): void {
+  if (!anyMarked(marks, FILTERED)) return;
+  for (let episode = 0; episode + 1 < start.length; episode++) {
+    let [kept, removed] = [-1, -1];
+    for (let row = start[episode]; row < start[episode + 1]; row++) {
+      if (marks[row] & FILTERED) {
+        if (kept >= 0 && removed < 0 && step[row] > step[kept]) removed = row;
+        continue;
+      }
+      if (removed >= 0 && step[removed] < step[row]) {
+        throw lines.error(
+          `--where removes this row but keeps those on ${lines.place(kept)} and ${lines.place(row)}, so it cuts an episode up and does not pick a subgroup. ` +
+            'For a subgroup, filter on a column that is the same throughout an episode, such as its first value. ' +
+            'Only if such rows are meant to count as skipped visits, give --gaps censor.',
+          removed,
+        );
+      }
+      [kept, removed] = [row, -1];
+    }
+  }
+}
+
 /** Whether an unflagged last row is an ending, and not only the end of the record. */
 export function lastRowsEnd({ start, marks, lines }: Panel, log: LogColumns): boolean {
   const { options } = log;

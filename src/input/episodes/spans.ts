@@ -51,6 +51,13 @@ function countSpanned(
   const lengths = stops.values
     .subarray(0, start.at(-1))
     .map((stop, row) => (marks[row] & LEFT_OUT ? NaN : stop - (starts?.values[row] ?? 0)));
+  // Where the clocks change, local midnights are 23 or 25 hours apart.
+  const wholeDays = (length: number): number => Math.max(1, Math.round(length / DAY)) * DAY;
+  if (
+    stops.kind === 'dates' &&
+    !lengths.some((length) => ![0, DAY / 48, DAY / 24, NaN].includes(Math.abs(length - wholeDays(length))))
+  )
+    lengths.set(lengths.map(wholeDays));
   const first = lengths.find((length) => length > 0) ?? 1;
   const isEven = starts && !lengths.some((length) => Math.abs(length / first - 1) > 1e-9);
   const span = isEven ? first : stops.kind === 'dates' ? DAY : 1;

@@ -1,15 +1,16 @@
 import { DAY } from '../values/dates.js';
 import type { Notation } from '../values/notation.js';
+import { NUMBER_IN_TEXT } from '../values/units.js';
 import { asText, asTruth, type Present, RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
 import { asDate, asNumber, foldedText, ordering } from './operands.js';
 
 /** Depends on its operands alone, and takes bounded time. */
-export type Operation = (...operands: Present[]) => Present;
+export type Operation = (...operands: Present[]) => Present | null;
 
-export const GIVES_TEXT = ['lower', 'upper', 'trim', 'substring'];
+export const GIVES_TEXT = ['lower', 'upper', 'trim', 'substring', 'form_of'];
 /** A column keeps its spelling in these: 250.10 is not 250.1. */
-export const READS_TEXT = [...GIVES_TEXT, 'length', 'startswith', 'endswith', 'includes'];
+export const READS_TEXT = [...GIVES_TEXT, 'length', 'number_in', 'startswith', 'endswith', 'includes'];
 /** The least and most, where they differ. */
 export const ARGUMENT_COUNTS: Record<string, [number, number]> = {
   min: [2, Infinity],
@@ -18,6 +19,7 @@ export const ARGUMENT_COUNTS: Record<string, [number, number]> = {
   greatest: [2, Infinity],
   bin: [4, 5],
   substring: [2, 3],
+  number_in: [1, 2],
 };
 
 const MATH = 'abs cbrt ceil exp expm1 floor log log10 log1p log2 round sign sqrt trunc sin cos tan tanh'.split(' ');
@@ -60,6 +62,13 @@ export function operationsUnder(notation: Notation): Map<string, Operation> {
     bin: (...all) => bin(all.map(number)),
     parse_float: (text) => parseFloat(asText(text)),
     parse_int: (text) => parseInt(asText(text)),
+    number_in: (text, place = 1) => {
+      if (typeof text === 'number') return number(place) === 1 ? text : null;
+      const found = asText(text).match(NUMBER_IN_TEXT)?.[number(place) - 1];
+      const value = found === undefined ? NaN : notation.number(found);
+      return Number.isNaN(value) ? null : value;
+    },
+    form_of: (text) => asText(text).replace(NUMBER_IN_TEXT, '#'),
     length: (text) => asText(text).length,
     lower: (text) => asText(text).toLowerCase(),
     upper: (text) => asText(text).toUpperCase(),

@@ -24,6 +24,7 @@ const DAYS: [RegExp, string | Partial<Record<DateOrder, string>>][] = [
   [/^([a-z]{3})[a-z]*[-., ]*(\d{4})$/, 'MMM yyyy'],
   [/^([a-z]{3})[a-z]*[- ]?(\d\d)$/, 'MMM yy'],
 ];
+const WEEKDAY = /^(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\.?,? /;
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
 
 /** A time with no zone is taken as UTC, so that the result does not depend on the machine. */
@@ -31,7 +32,7 @@ export function readDate(raw: string): DateReadings | undefined {
   if (raw.length > 60) return undefined;
   const text = folded(raw);
   const time = TIME.exec(text);
-  const day = time?.index === 0 ? { dmy: 0, mdy: 0, ymd: 0 } : readDay(text.slice(0, time?.index));
+  const day = time?.index === 0 ? { dmy: 0, mdy: 0, ymd: 0 } : readDay(text.slice(0, time?.index).replace(WEEKDAY, ''));
   if (!day || !time) return day ?? undefined;
   const offset = sinceMidnight(time);
   return Number.isNaN(offset) ? undefined : { dmy: day.dmy + offset, mdy: day.mdy + offset, ymd: day.ymd + offset };
@@ -53,6 +54,23 @@ export function isCompactDate(value: number): boolean {
   const yearAndMonth = value > 1e7 ? Math.floor(value / 100) : value;
   const year = Math.floor(yearAndMonth / 100);
   return year >= 1900 && year < 2200 && yearAndMonth % 100 >= 1 && yearAndMonth % 100 <= 12 && day >= 1 && day <= 31;
+}
+
+/** Whole numbers such as 23082020 or 82320 as `23/08/2020` or `08/23/20`, if all are dates and take many days and months. */
+export function separatedDates(values: readonly number[]): string[] | undefined {
+  const width = values.some((value) => value >= 1e6) ? 8 : 6;
+  const texts: string[] = [];
+  for (const value of values) {
+    const text = String(value)
+      .padStart(width, '0')
+      .replace(/^(..)(..)/, '$1/$2/');
+    const { dmy = NaN, mdy = NaN } = readDate(text) ?? {};
+    if (Number.isNaN(dmy) && Number.isNaN(mdy)) return undefined;
+    if (width === 8 && !/(19|20)..$/.test(text)) return undefined;
+    texts.push(text);
+  }
+  const varies = (from: number): boolean => new Set(texts.map((text) => text.slice(from, from + 2))).size >= 6;
+  return texts.length > 20 && varies(0) && (width === 8 || varies(3)) ? texts : undefined;
 }
 
 /** MM.YYYY, which passes for a fraction, as YYYYMM; NaN for any other number. */

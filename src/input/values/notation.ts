@@ -61,7 +61,7 @@ export class Notation {
     if (word !== null) return Number(word);
     const { decimal } = this.options;
     throw new RowError(
-      `${quoted(trimmed(value))} is not a finite number${decimal ? ` under --decimal ${decimal}` : ''}. Correct it or, if it means "missing", list it in --missing-values.`,
+      `${quoted(trimmed(value))} is not a finite number${decimal ? ` under --decimal ${decimal}` : ''}. Correct it or, if it means "missing", list it in --missing-values.${/\d/.test(String(value)) ? ' The expression number_in(d.x) takes the number out of a text.' : ''}`,
     );
   }
 
@@ -120,7 +120,7 @@ export class Notation {
     const text = padless
       .normalize('NFKC')
       .replace('−', '-')
-      .replace(/ ?[$€£¥] ?/, '');
+      .replace(/ ?\p{Sc} ?/u, '');
     const negative = /^-(.*)$|^\((.*)\)$|^(.*)-$/.exec(text);
     const unsigned = negative ? (negative[1] ?? negative[2] ?? negative[3]) : text.replace(/^\+/, '');
     const size = this.decimalMark.magnitude(unsigned, this.line);

@@ -92,7 +92,7 @@ export function smallInteger(text: string): number {
 
 /** A copy to keep. A slice would hold on to the whole chunk of the file that it was cut from. */
 export function detached(text: string): string {
-  return Buffer.from(text, 'utf16le').toString('utf16le');
+  return ` ${text}`.slice(1);
 }
 
 /** Remembers the answers for the first few thousand texts, which in most columns is all of them. */
