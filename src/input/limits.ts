@@ -13,5 +13,6 @@ export const INPUT_LIMITS = {
   /** Unzipped. A sheet is streamed, while the texts that its cells share are kept. */
   worksheetBytes: 1_000_000_000,
   workbookTextBytes: 200_000_000,
+  policyBytes: 1_000_000_000,
   parquetBytes: 2_000_000_000,
 } as const;

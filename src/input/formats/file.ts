@@ -36,13 +36,18 @@ export async function* readBytes(file: InputFile, hash: Hasher): AsyncGenerator<
   yield* start[0] === 0x1f && start[1] === 0x8b ? gunzipped(pieces, file.name) : pieces;
 }
 
-export async function wholeFile(file: InputFile, hash: Hasher, limit: number): Promise<Uint8Array<ArrayBuffer>> {
+export async function wholeFile(
+  file: InputFile,
+  hash: Hasher,
+  limit: number,
+  remedy = 'Save it as CSV.',
+): Promise<Uint8Array<ArrayBuffer>> {
   const pieces: Uint8Array[] = [];
   let size = 0;
   for await (const piece of readBytes(file, hash)) {
     size += piece.length;
     if (size > limit) {
-      throw new InputError(`${file.name}: the limit for this format is ${limit / 1e6} MB. Save it as CSV.`);
+      throw new InputError(`${file.name}: the limit for this format is ${limit / 1e6} MB. ${remedy}`);
     }
     pieces.push(piece);
   }

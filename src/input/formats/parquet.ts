@@ -6,7 +6,9 @@ import { INPUT_LIMITS } from '../limits.js';
 import { isRecord, rowValue, shortestFloat32 } from '../values/typed.js';
 import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
+import { durationColumns } from './arrow-schema.js';
 import { hex, type InputFile, wholeFile } from './file.js';
+import { refuseByContent } from './foreign.js';
 import { looseName } from './header.js';
 import type { RowSink } from './sink.js';
 
@@ -27,6 +29,7 @@ export async function readParquet(source: InputFile, sink: RowSink): Promise<voi
     const fault = (message: string): InputError => new InputError(`${stored.name}: ${message}`);
     sink.hash.update(new TextEncoder().encode(part));
     const file = (await wholeFile(stored, sink.hash, INPUT_LIMITS.parquetBytes)).buffer;
+    refuseByContent(stored.name, new Uint8Array(file), 'parquet');
     const constants = folderValues(part);
     try {
       const metadata = withExactDecimals(parquetMetadata(file));
@@ -92,8 +95,10 @@ async function addRows(
 ): Promise<void> {
   const scan = await parquetScan({ file, metadata, compressors, parsers, utf8: false });
   const trees = new Map(parquetSchema(metadata).children.map((tree) => [tree.element.name, tree]));
+  const arrowSchema = metadata.key_value_metadata?.find(({ key }) => key === 'ARROW:schema')?.value;
+  const durations = arrowSchema ? durationColumns(arrowSchema) : undefined;
   const stored = sink.usedColumns.flatMap(({ name, column }) =>
-    trees.has(name) ? { name, column, tree: trees.get(name)! } : [],
+    trees.has(name) ? { name, column, tree: trees.get(name)!, perDay: durations?.get(name) } : [],
   );
   const blank: (string | number)[] = [];
   for (const { name, column } of sink.usedColumns) blank[column] = constants.get(name) ?? '';
@@ -106,8 +111,11 @@ async function addRows(
       for (let index = 0; index < rowEnd - rowStart; index++) {
         sink.line++;
         const row = blank.slice();
-        for (let at = 0; at < stored.length; at++)
-          row[stored[at].column] = rowValue(exact(values[at][index], stored[at].tree));
+        for (let at = 0; at < stored.length; at++) {
+          const { column, tree, perDay } = stored[at];
+          const value: unknown = values[at][index];
+          row[column] = perDay && typeof value === 'bigint' ? Number(value) / perDay : rowValue(exact(value, tree));
+        }
         sink.add(row);
       }
     }

@@ -1,7 +1,7 @@
-import { InputError } from '../../model/errors.js';
 import type { Format } from '../options.js';
 import { readCsv } from './csv.js';
 import { type Hasher, hasherFor, type InputFile } from './file.js';
+import { refuseByExtension } from './foreign.js';
 import { type Reading, RowSink } from './sink.js';
 
 const EXTENSIONS: [RegExp, Format][] = [
@@ -9,7 +9,6 @@ const EXTENSIONS: [RegExp, Format][] = [
   [/\.(parquet|pq)[/\\]?$/i, 'parquet'],
   [/\.xls[xm]$/i, 'xlsx'],
 ];
-const UNSUPPORTED = /\.(xls|xlsb|ods|numbers|zip|bz2|xz|zst|dta|sav|sas7bdat|rds|pkl|h5|npz|feather|arrow)$/i;
 
 /** The hash is of the file's bytes. */
 export async function readRows<T>(file: InputFile, reading: Reading<T>): Promise<T & { sha256: string }> {
@@ -43,10 +42,8 @@ export async function readRecords<T>(
   return sink.collect(async () => (await import('./json.js')).addObjects(records, sink));
 }
 
-function formatOf(file: string): Format {
+export function formatOf(file: string): Format {
   const unzipped = file.replace(/\.gz$/i, '');
-  if (UNSUPPORTED.test(unzipped)) {
-    throw new InputError(`${file}: this format is not supported. Save it as CSV, JSON Lines, Parquet or xlsx.`);
-  }
+  refuseByExtension(file);
   return EXTENSIONS.find(([extension]) => extension.test(unzipped))?.[1] ?? 'csv';
 }

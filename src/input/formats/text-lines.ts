@@ -2,6 +2,7 @@ import { InputError } from '../../model/errors.js';
 import { INPUT_LIMITS } from '../limits.js';
 import { grouped, quoted } from '../wording.js';
 import { type InputFile, peek, readBytes } from './file.js';
+import { refuseByContent } from './foreign.js';
 import type { RowSink } from './sink.js';
 
 const FIRST_BLOCK_LENGTH = 60_000;
@@ -45,6 +46,7 @@ async function* decoded(file: InputFile, sink: RowSink): AsyncGenerator<string> 
     );
   }
   const { start, pieces } = await peek(readBytes(file, sink.hash));
+  if (!getBOMEncoding(start)) refuseByContent(file.name, start);
   const decoder = new TextDecoder(getBOMEncoding(start) ?? encoding, { fatal: true });
   try {
     for await (const piece of pieces) yield decoder.decode(piece, { stream: true });
@@ -53,7 +55,7 @@ async function* decoded(file: InputFile, sink: RowSink): AsyncGenerator<string> 
     if (!(error instanceof TypeError)) throw error;
     const remedy = borrowed
       ? 'Save it as UTF-8 ("CSV UTF-8" in Excel).'
-      : 'Name its encoding with --encoding (Excel writes windows-1252), or its format with --format if it is xlsx or Parquet.';
+      : 'Name its encoding with --encoding (Excel writes windows-1252).';
     throw sink.error(`at or after line ${sink.line + 1}, this is not ${decoder.encoding} text. ${remedy}`);
   }
 }

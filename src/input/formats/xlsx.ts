@@ -4,6 +4,7 @@ import { folded } from '../values/text.js';
 import { RowError } from '../values/value.js';
 import { listed, quoted } from '../wording.js';
 import { type InputFile, wholeFile } from './file.js';
+import { refuseByContent } from './foreign.js';
 import { dataTest, findHeader } from './grid.js';
 import type { InputRow } from './header.js';
 import type { RowSink } from './sink.js';
@@ -11,6 +12,7 @@ import { openWorkbook, type Worksheet, type SheetRow, UNCALCULATED } from './wor
 
 export async function readXlsx(file: InputFile, sink: RowSink): Promise<void> {
   const content = await wholeFile(file, sink.hash, INPUT_LIMITS.workbookBytes);
+  refuseByContent(file.name, content, 'xlsx');
   try {
     const { rows, header } = chooseSheet(openWorkbook(content), sink);
     if (!header) return;

@@ -1,25 +1,28 @@
 // A model's policy, from columns of the log that hold its action or its probabilities on each row.
 import { Numbering } from '../../model/numbering.js';
-import { type Choice, decisionRule, type Policy } from '../../model/policy.js';
+import type { Choice } from '../../model/policy.js';
 import type { Measured } from '../columns/measure.js';
 import type { AssembledLog } from '../episodes/assemble.js';
 import { valuesByState } from '../episodes/covariates.js';
 import { folded } from '../values/text.js';
-import { flagOfText } from '../values/value.js';
+import { flagOfText, RowError } from '../values/value.js';
 import { listed, quoted } from '../wording.js';
+import { named } from './conditions.js';
 import { MOST_ROUNDING } from './entries.js';
+import { NO_CASE, type PolicyFunction, type Situation } from './function.js';
 import { findAction, type PolicyData, unknownAction } from './matching.js';
 import { type Columns, ruleError } from './source.js';
 
 /** Allows for probabilities that were saved with two decimals. */
 const ROUNDING = 0.005;
-/** A name that speaks of no action, or of acting. `p_control` and `p_wait` may well be the chance of a no. */
-const CHANCE_OF_YES =
-  /^(p|pr|pi|prob|proba|probability|score|policy|model)?[_. -]?(treat(ed|ment)?|trt|yes|true|new|target|policy|model|score|prob|hat|pred)?$/;
+/** A name that says who acts, or that it is acting. A `score` or a `p` may be a risk, and `p_wait` is of a no. */
+const PROBABILITY_OF_ACTING =
+  /^(p|pr|prob|proba|probability)?[_. -]?(pi|(pi[_. -]?)?(treat(ed|ment)?|trt|new|target|policy))[_. -]?(p|prob|proba|probability)?$/;
 
-type ChoicesOfRow = (row: number) => Choice[];
+/** From the value of each column on a row. */
+type ChoicesOf = (values: Float64Array) => Choice[];
 
-export function policyFromColumns(policy: Columns, log: PolicyData): Policy & { notes: string[] } {
+export function columnsFunction(policy: Columns, log: PolicyData): PolicyFunction {
   if (!('episodes' in log)) {
     throw ruleError(policy.source, 'a column needs the rows of a log. With --table, give a policy file or a rule.');
   }
@@ -32,7 +35,9 @@ export function policyFromColumns(policy: Columns, log: PolicyData): Policy & { 
   const isAction = (value: number): boolean => findAction(String(value), log.labels.actions) !== undefined;
   const fraction = first.levels ? undefined : first.values.find((value) => value > 0 && value < 1);
   if (policy.mayBeActions && (fraction === undefined || isAction(fraction))) {
-    return { ...keyed(log, columns, chosenAction(log, first)), notes: [] };
+    // Someone who wrote an expression has already thought about the codes.
+    const notes = /[-+]\s*1$/.test(first.name) ? [] : oneOffNotes(first, log.labels.actions);
+    return { ...byValues(log, columns, chosenAction(log, first)), notes };
   }
   const actions = policy.columns.map((column) => actionOf(column, policy, log.labels.actions));
   const notes = policy.columns.flatMap(({ action, column }, at) =>
@@ -40,48 +45,90 @@ export function policyFromColumns(policy: Columns, log: PolicyData): Policy & { 
       ? []
       : `${quoted(column)} is read as the probability of the action ${quoted(log.labels.actions[actions[at]] ?? '*')}.`,
   );
-  return { ...keyed(log, columns, drawnAction(log, policy, columns, actions)), notes };
+  return { ...byValues(log, columns, drawnAction(log, policy, columns, actions)), notes };
 }
 
-/** Rows with equal values share a key. If each state has only one, the policy needs no keys, and tables can follow it. */
-function keyed({ episodes }: AssembledLog, columns: readonly Measured[], choicesOf: ChoicesOfRow): Policy {
-  const { state, stateCount } = episodes;
-  const keys = new Numbering(2 * columns.length);
-  const values = new Float64Array(keys.key.buffer);
-  const firstRows: number[] = [];
-  const keyOfRow = new Int32Array(state.length);
-  for (let row = 0; row < state.length; row++) {
-    for (let at = 0; at < columns.length; at++) values[at] = columns[at].values[row] + 0;
-    if ((keyOfRow[row] = keys.numberOfKey()) === firstRows.length) firstRows.push(row);
-  }
-  const choices = (key: number): Choice[] => (Number.isNaN(key) ? [] : choicesOf(firstRows[key]));
-  const keyOfState = valuesByState(keyOfRow, state, stateCount);
-  if (keyOfState) return { rules: [decisionRule(stateCount, (of) => choices(keyOfState[of]))] };
-  return { rules: [decisionRule(keys.count, choices)], keyOfRow };
-}
-
-function chosenAction({ labels, error }: AssembledLog, { name, values, levels }: Measured): ChoicesOfRow {
-  return (row) => {
-    const text = levels?.[values[row]] ?? String(values[row]);
-    const action = findAction(text, labels.actions);
-    if (action !== undefined) return [[action, 1]];
-    throw error(`the policy's column ${quoted(name)}: ${unknownAction(text, labels.actions)}`, row);
+/** Rows with equal values are one case. If each state has only one, tables can follow the policy. */
+function byValues(log: AssembledLog, columns: readonly Measured[], choicesOf: ChoicesOf): PolicyFunction {
+  const { state: stateOfRow, stateCount, covariates = [] } = log.episodes;
+  const ofState = columns.map(({ values }) => valuesByState(values, stateOfRow, stateCount));
+  const readers = columns.map(({ name }, at): ((situation: Situation) => number) => {
+    const [byState, index] = [ofState[at], covariates.indexOf(named(covariates, name)!)];
+    return byState ? ({ state }) => byState[state] : (situation) => situation.covariates[index][situation.row];
+  });
+  const readsRow = ofState.includes(undefined);
+  const numbering = new Numbering(2 * columns.length);
+  const values = new Float64Array(numbering.key.buffer);
+  // Flat, since a model may give each of millions of rows probabilities of its own.
+  const [starts, actions, probabilities] = [[0], [], []] as number[][];
+  return {
+    readsRow,
+    caseOf(situation) {
+      for (let at = 0; at < readers.length; at++) values[at] = readers[at](situation) + 0;
+      if (Number.isNaN(values[0])) return NO_CASE;
+      const found = numbering.numberOfKey();
+      if (found + 1 < starts.length) return found;
+      try {
+        for (const [action, probability] of choicesOf(values)) {
+          actions.push(action);
+          probabilities.push(probability);
+        }
+      } catch (error) {
+        throw error instanceof RowError && !readsRow
+          ? log.error(error.message, stateOfRow.indexOf(situation.state))
+          : error;
+      }
+      starts.push(actions.length);
+      return found;
+    },
+    choicesIn: (found) =>
+      actions.slice(starts[found], starts[found + 1]).map((action, at) => [action, probabilities[starts[found] + at]]),
   };
 }
 
+function chosenAction({ labels }: AssembledLog, column: Measured): ChoicesOf {
+  return ([value]) => {
+    const text = column.levels?.[value] ?? String(value);
+    const action = findAction(text, labels.actions);
+    if (action !== undefined) return [[action, 1]];
+    const hints = oneOffNotes(column, labels.actions);
+    throw new RowError(
+      [`the policy's column ${quoted(column.name)}: ${unknownAction(text, labels.actions)}`, ...hints].join(' '),
+    );
+  };
+}
+
+/** Models count classes from 0 in Python and from 1 in R, so a column may fit the actions as well when moved by one. */
+function oneOffNotes({ name, values, levels }: Measured, actions: readonly string[]): string[] {
+  const codes = actions.map(Number).sort((a, b) => a - b);
+  const [first] = codes;
+  if (levels || codes.length < 2 || (first !== 0 && first !== 1) || codes.some((code, at) => code !== first + at))
+    return [];
+  const shift = first === 0 ? -1 : 1;
+  if (!values.every((value) => codes[value + shift - first] !== undefined)) return [];
+  const unused = shift < 0 ? first : codes.at(-1);
+  return [
+    `${quoted(name)} never chooses the action ${unused}, so it may be one off: the log's actions count from ${first}. If it counts from ${1 - first}, write 'column ${operand(name)} ${shift < 0 ? '-' : '+'} 1'.`,
+  ];
+}
+
+/** A column's name as an expression must spell it. */
+function operand(name: string): string {
+  return /^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) ? name : `d[${JSON.stringify(name)}]`;
+}
+
 /** If just one action has no column, it takes what the others leave. */
-function drawnAction(log: AssembledLog, { source }: Columns, columns: Measured[], actions: number[]): ChoicesOfRow {
+function drawnAction(log: AssembledLog, { source }: Columns, columns: Measured[], actions: number[]): ChoicesOf {
   if (new Set(actions).size < actions.length) throw ruleError(source, 'two of its columns are for the same action.');
   const others = [...log.labels.actions.keys()].filter((action) => !actions.includes(action));
   const slack = Math.min(MOST_ROUNDING, ROUNDING * columns.length) + 1e-9;
-  return (row) => {
-    const choices = columns.map(({ name, values, levels }, at): Choice => {
-      const text = levels?.[values[row]];
-      const probability = text === undefined ? values[row] : Number(text.replace('%', 'e-2'));
+  return (values) => {
+    const choices = columns.map(({ name, levels }, at): Choice => {
+      const text = levels?.[values[at]];
+      const probability = text === undefined ? values[at] : Number(text.replace('%', 'e-2'));
       if (probability >= 0 && probability <= 1) return [actions[at], probability];
-      throw log.error(
+      throw new RowError(
         `the policy's column ${quoted(name)} has ${quoted(text ?? String(probability))}, which is not a probability from 0 to 1.`,
-        row,
       );
     });
     const sum = choices.reduce((total, [, probability]) => total + probability, 0);
@@ -89,7 +136,7 @@ function drawnAction(log: AssembledLog, { source }: Columns, columns: Measured[]
     if (Math.abs(sum - 1) <= slack) return choices.map(([action, probability]) => [action, probability / sum]);
     const remedy =
       sum < 1 && others.length > 0 ? 'Give a column for every action, or for all but one.' : 'Correct them.';
-    throw log.error(`the policy's probabilities sum to ${Number(sum.toPrecision(6))}, not 1. ${remedy}`, row);
+    throw new RowError(`the policy's probabilities sum to ${Number(sum.toPrecision(6))}, not 1. ${remedy}`);
   };
 }
 
@@ -102,13 +149,13 @@ function actionOf({ action, column }: Columns['columns'][number], policy: Column
   }
   const name = folded(column);
   const ending = /^(?:p|pr|pi|prob|proba|probability)(?:[_. -]|(?=\d))(.+)$/.exec(name)?.[1];
-  const named = findAction(ending ?? name, actions);
-  if (named !== undefined) return named;
+  const spelled = findAction(ending ?? name, actions);
+  if (spelled !== undefined) return spelled;
   const truths = actions.map((label) => flagOfText(label));
   const isYesOrNo = actions.length === 2 && truths.includes(true) && truths.includes(false);
-  if (isYesOrNo && policy.columns.length === 1 && CHANCE_OF_YES.test(name)) return truths.indexOf(true);
+  if (isYesOrNo && policy.columns.length === 1 && PROBABILITY_OF_ACTING.test(name)) return truths.indexOf(true);
   throw ruleError(
     policy.source,
-    `it is not clear which action ${quoted(column)} is the probability of. Write 'probabilities ACTION=${column}', with one of ${listed(actions)}.`,
+    `it is not clear which action ${quoted(column)} is the probability of, if any. If it is one, write 'probabilities ACTION=${column}', with one of ${listed(actions)}. If it is a score or a risk, give a threshold, as in 'ACTION if ${operand(column)} > quantile(${operand(column)}, 0.8) else ACTION' for the top fifth.`,
   );
 }

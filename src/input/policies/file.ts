@@ -1,6 +1,5 @@
 import { bisectRight, group, max, sort } from 'd3-array';
 
-import { type DecisionRule, decisionRule, stepwiseRules } from '../../model/policy.js';
 import type { LogLabels } from '../episodes/labels.js';
 import type { InputFile } from '../formats/file.js';
 import type { Header } from '../formats/header.js';
@@ -8,16 +7,18 @@ import { readCompanion } from '../formats/read.js';
 import type { LogOptions } from '../options.js';
 import { counted, listed, quoted } from '../wording.js';
 import { entryCollector, type PolicyEntry, type PolicyFile } from './entries.js';
+import { NO_CASE, type PolicyFunction } from './function.js';
 import { ANY, timeColumnName } from './matching.js';
 
 /** Looking for slips compares every stray row with every state, so it stops after this many comparisons. */
 const SLIP_COMPARISONS = 1_000_000;
 
-export async function readPolicyFile(
+/** A file that lists what to do in each state. Its cases are its entries. */
+export async function tableFunction(
   source: InputFile,
   labels: LogLabels,
-  options: LogOptions,
-): Promise<{ rules: DecisionRule[]; notes: string[] }> {
+  options: LogOptions = {},
+): Promise<PolicyFunction & { sha256: string }> {
   const own = [...labels.stateColumns, ...labels.actionColumns].map(({ name }) => name);
   const file = await readCompanion(source, {
     options,
@@ -25,7 +26,12 @@ export async function readPolicyFile(
     start: (header) => entryCollector(header, labels),
   });
   const notes = checkStrays(file, labels);
-  return { rules: rulesOf(file, labels), notes };
+  const spelt = file.entries.filter(({ state }) => !file.states.isPartial && !state.levels.includes(ANY));
+  const named = {
+    states: spelt.flatMap(({ state }) => state.matches.map((match) => labels.states[match])),
+    actions: file.entries.flatMap(({ choices }) => choices.flatMap(([action]) => labels.actions[action] ?? [])),
+  };
+  return { ...entryFinder(file, labels), notes, named, sha256: file.sha256 };
 }
 
 /** A policy may cover states that this log lacks. But if `*` takes the states that they were meant for, that is a slip. */
@@ -51,7 +57,7 @@ function checkStrays({ header, states, entries }: PolicyFile, labels: LogLabels)
   return [`${header.file} lists ${counted(names.length, 'state')} not in the log: ${listed(names, 5)}.`];
 }
 
-function rulesOf({ header, entries }: PolicyFile, labels: LogLabels): DecisionRule[] {
+function entryFinder({ header, entries }: PolicyFile, labels: LogLabels): PolicyFunction {
   const byStep = group(entries, ({ step }) => step);
   const steps = sort(byStep.keys()).filter((step) => step !== ANY);
   if (steps[0] > 0 && !(byStep.has(ANY) && mayCountFromZero(steps, labels))) {
@@ -63,19 +69,26 @@ function rulesOf({ header, entries }: PolicyFile, labels: LogLabels): DecisionRu
   // Without rows for any other step, the last one listed serves all later steps.
   const changes = steps.flatMap((step) => (step === steps.at(-1) && !byStep.has(ANY) ? step : [step, step + 1]));
   const general = byState(byStep.get(ANY));
-  return stepwiseRules(changes, (step) => {
-    const particular = byState(byStep.get(step));
-    const end = changes[bisectRight(changes, step)] ?? Infinity;
-    return decisionRule(labels.states.length, (state) => {
-      const candidates = [...(particular.get(state) ?? []), ...(general.get(state) ?? [])];
-      if (candidates.length > 0) return mostSpecific(candidates, labels.states[state], header).choices;
-      if (labels.lastActed[state] < step || labels.firstActed[state] >= end) return [];
+  const caseOfEntry = new Map(entries.map((entry, at) => [entry, at]));
+  const lastListed = byStep.has(ANY) ? Infinity : steps.at(-1)!;
+  /** Steps are asked for one after another, so only the latest is indexed. */
+  let particular = { step: ANY, entries: general };
+  return {
+    readsRow: false,
+    stepChanges: changes,
+    choicesIn: (at) => entries[at].choices,
+    caseOf({ state, step }) {
+      if (particular.step !== step) particular = { step, entries: byState(byStep.get(Math.min(step, lastListed))) };
+      const candidates = [...(particular.entries.get(state) ?? []), ...(general.get(state) ?? [])];
+      if (candidates.length > 0) return caseOfEntry.get(mostSpecific(candidates, labels.states[state], header))!;
+      const end = changes[bisectRight(changes, step)] ?? Infinity;
+      if (labels.lastActed[state] < step || labels.firstActed[state] >= end) return NO_CASE;
       const when = steps.length > 0 ? ` at step ${Math.max(step, labels.firstActed[state])}` : '';
       throw header.error(
         `there is no entry for the state ${quoted(labels.states[state])}${when}. Add one, or a row with the state * for all that are not listed (the action * means "as logged").`,
       );
-    });
-  });
+    },
+  };
 }
 
 /** Steps that skip 0 are suspect if they could be the log's own, or are the log's decisions shifted. */

@@ -7,7 +7,7 @@ import type { AssembledLog } from '../episodes/assemble.js';
 import type { Component, LogLabels } from '../episodes/labels.js';
 import type { Header, InputRow } from '../formats/header.js';
 import { canonicalLabel, folded, trimmed, withDecimalPoint } from '../values/text.js';
-import { RowError } from '../values/value.js';
+import { flagOfText, RowError } from '../values/value.js';
 import { didYouMean, listed, nearest, quoted } from '../wording.js';
 
 /** A log, or a table, which has only labels. */
@@ -32,9 +32,18 @@ const levelFinder = perObject((labels: readonly string[]) => {
     const level = exact.get(bare) ?? exact.get(text);
     if (level !== undefined) return level;
     loose ??= new Map(labels.map((label, at) => [looseLabel(label), at]));
-    return loose.get(looseLabel(bare)) ?? loose.get(looseLabel(text)) ?? UNSEEN;
+    return (
+      loose.get(looseLabel(bare)) ?? loose.get(looseLabel(text)) ?? logicalLevel(looseLabel(text), labels) ?? UNSEEN
+    );
   };
 });
+
+/** Where the labels are a yes and a no in any spelling, 1 or true is the yes, and 0 or false the no. */
+function logicalLevel(text: string, labels: readonly string[]): number | undefined {
+  if (labels.length !== 2 || !/^(0|1|true|false)$/.test(text)) return undefined;
+  const truths = labels.map((label) => flagOfText(label));
+  return truths.includes(true) && truths.includes(false) ? truths.indexOf(flagOfText(text)) : undefined;
+}
 
 function looseLabel(label: string): string {
   return folded(canonicalLabel(withDecimalPoint(label)));

@@ -1,6 +1,7 @@
 // The grammar of `--policy`, for all that is not a file.
 import { InputError } from '../../model/errors.js';
 import { splitList } from '../columns/field.js';
+import { type Expression, ExpressionError, parseExpression } from '../expression/syntax.js';
 import { quoted } from '../wording.js';
 
 interface Written {
@@ -13,7 +14,7 @@ interface Written {
 export interface Rule extends Written {
   readonly kind: 'rule';
   /** The last has no condition. */
-  readonly clauses: readonly { action: string; condition?: string }[];
+  readonly clauses: readonly { action: string; condition?: { text: string; tree: Expression } }[];
 }
 
 /** `column NAME`, or `probabilities ACTION=NAME, ACTION=NAME`. */
@@ -65,6 +66,13 @@ export function policyColumnNames(source: string): string[] {
   return policy?.kind === 'columns' ? policy.columns.map(({ column }) => column) : [];
 }
 
+/** The names that a rule's conditions read. */
+export function conditionNames(source: string): string[] {
+  const policy = isPolicyRule(source) ? parsePolicy(source) : undefined;
+  if (policy?.kind !== 'rule') return [];
+  return policy.clauses.flatMap(({ condition }) => (condition ? columnsIn(condition.tree) : []));
+}
+
 function clausesOf(source: string, body: string): Rule['clauses'] {
   const clauses = splitAtWord(body, 'else').map((clause) => {
     const [action, condition, ...extra] = splitAtWord(clause, 'if');
@@ -75,14 +83,30 @@ function clausesOf(source: string, body: string): Rule['clauses'] {
   if (clauses.findIndex(({ condition }) => condition === undefined) !== clauses.length - 1) {
     throw ruleError(source, `it must end with one "else" that says what to do in the remaining states. ${EXAMPLE}`);
   }
-  return clauses;
+  try {
+    return clauses.map(({ action, condition: text }) => ({
+      action,
+      condition: text === undefined ? undefined : { text, tree: parseExpression(text) },
+    }));
+  } catch (error) {
+    throw error instanceof ExpressionError ? ruleError(source, error.message) : error;
+  }
 }
 
 function splitAtWord(text: string, word: string): string[] {
   const pieces = [''];
-  for (const [token] of text.matchAll(/"[^"]*"|'[^']*'|[\p{L}\p{N}_.-]+|./gsu)) {
+  for (const [token] of text.matchAll(/"(?:[^"\\]|\\.)*"|(?<![\p{L}\p{N}])'(?:[^'\\]|\\.)*'|[\p{L}\p{N}_.-]+|./gsu)) {
     if (token.toLowerCase() === word) pieces.push('');
     else pieces[pieces.length - 1] += token;
   }
   return pieces.map((piece) => piece.trim().replace(/\s*,$/, ''));
+}
+
+export function columnsIn(node: Expression): string[] {
+  return node.type === 'column' ? [node.name] : partsOf(node).flatMap(columnsIn);
+}
+
+export function partsOf(node: Expression): Expression[] {
+  if (node.type === 'recode') return [node.subject, node.cases, node.fallback ?? []].flat(2);
+  return node.type === 'call' ? node.parts : [];
 }
