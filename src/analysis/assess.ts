@@ -7,7 +7,7 @@ import { type Bounder, compared, Comparison, estimateOf, type Grid, type Point }
 import { ROUNDING } from '../model/objective.js';
 import { currentPractice, type NamedPolicy } from '../model/policy.js';
 import type { Inquiry } from './inquiry.js';
-import { benchmarkOf, detailsOf, diagnosticsOf, verificationOf } from './inspect.js';
+import { benchmarkOf, detailsOf, diagnosticsOf, labelsToShow, verificationOf } from './inspect.js';
 import { premisesOf } from './premises.js';
 import { openStages } from './stage-bounder.js';
 import { hasFixedFollowUp } from './time.js';
@@ -59,7 +59,7 @@ export async function assess(inquiry: Inquiry): Promise<Omit<Assessment, 'data'>
         ...tipping,
         fresh: freshTipping,
         nominal: { ...compared(grid[0]), baseline: estimateOf(baselineGrid?.[0] ?? logged) },
-        changes: options.brief ? undefined : changesOf(policy, baseline, sample, data.labels),
+        changes: options.brief ? undefined : changesOf(policy, baseline, sample, labelsToShow(inquiry)),
         ...(await plotted(inquiry, comparison, tipping, benchmarks)),
       });
     }
@@ -109,17 +109,19 @@ function rowsOf(grid: Grid, fresh?: Grid, baseline?: Grid): BoundRow[] {
 async function plotted(
   { method, objective: { horizon }, settings, options: { brief, surface } }: Inquiry,
   comparison: Comparison,
-  { tippingGamma, tippingGammaCi = tippingGamma }: Tipping,
+  { tippingGamma: gamma, tippingGammaCi: gammaCi }: Tipping,
   benchmarks: readonly Benchmark[],
 ): Promise<Pick<Verdict, 'frontier' | 'surface' | 'overHorizon'>> {
   const delta = settings.delta.at(-1)!;
   const hasDelta = 'delta' in method.parameters;
-  const landmarks = [2 * tippingGamma, ...benchmarks.map(({ gamma }) => 1.25 * gamma.yardstick)];
+  const sure = gammaCi ?? gamma;
+  const landmarks = [2 * gamma, 2 * sure, ...benchmarks.map((benchmark) => 1.25 * benchmark.gamma.yardstick)];
+  const marked = surface ? benchmarks.map((benchmark) => benchmark.delta.yardstick) : undefined;
   const largest = Math.min(100, Math.max(4, ...landmarks.filter(Number.isFinite)));
   const hasHorizons = horizon > 1 && horizon < Infinity;
-  const shown = tippingGammaCi > 1 && tippingGammaCi < Infinity ? tippingGammaCi : 1.5;
+  const shown = sure > 1 && sure < Infinity ? sure : 1.5;
   return {
-    frontier: hasDelta && !brief ? await comparison.frontier({ delta, gamma: tippingGamma }) : [],
+    frontier: hasDelta && !brief ? await comparison.frontier({ delta, gamma, ...(gammaCi && { gammaCi }) }, marked) : [],
     surface: hasDelta && surface ? await comparison.surface(largest) : undefined,
     overHorizon: hasHorizons && surface ? await comparison.overHorizon(horizon, shown, delta) : undefined,
   };

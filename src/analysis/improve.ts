@@ -1,12 +1,13 @@
-import type { Improvement } from '../inference/evaluation.js';
+import { type Improvement, WITHHELD } from '../inference/evaluation.js';
 import { unitCount } from '../inference/resample.js';
 import { splitEpisodes } from '../inference/split.js';
 import type { Method } from '../methods/method.js';
 import { dataSample, fitted } from '../methods/sample.js';
 import { episodeCount, loggedSteps } from '../model/episodes.js';
 import { InputError } from '../model/errors.js';
+import { perObject } from '../model/memo.js';
 import { ROUNDING } from '../model/objective.js';
-import { AS_LOGGED, currentPractice, type Policy, ruleAt } from '../model/policy.js';
+import { AS_LOGGED, choicesAt, currentPractice, type DecisionRule, decisionRule, type Policy, ruleAt } from '../model/policy.js';
 import { withProgress } from '../model/progress.js';
 import { randomStream } from '../model/random.js';
 import { indexLog } from '../model/tabulate.js';
@@ -16,6 +17,7 @@ import { chooseFit, requireServes } from './choose-fit.js';
 import { methodValues, wishOf } from './choose-method.js';
 import { readEvidence } from './evidence.js';
 import type { Inquiry } from './inquiry.js';
+import { labelsToShow } from './inspect.js';
 import { checkImprovement, DEFAULT_HOLDOUT, type ImproveOptions, isMinimising, withDefaults } from './options.js';
 import { summaryOf } from './provenance.js';
 import { policyCsv } from './policy-file.js';
@@ -46,7 +48,7 @@ export async function improve(given: ImproveOptions, options: Inquiry['options']
     const [learning, certifying] = split(whole, holdout);
     const practice = currentPractice(data.labels.states.length);
     const { horizon } = learning.objective;
-    const learned = await bestWorstCase(wish.methodOf('tables'), learning);
+    const learned = asLoggedWhereRare(await bestWorstCase(wish.methodOf('tables'), learning), whole);
     // The last rule serves every later step, and nothing was learned about steps that a part lacks.
     const candidate: Policy =
       horizon < whole.objective.horizon
@@ -77,6 +79,15 @@ export async function improve(given: ImproveOptions, options: Inquiry['options']
       evaluation,
     };
   });
+}
+
+/** The policy file names each state that it changes, so it may not change one that could single someone out. */
+function asLoggedWhereRare(policy: Policy, whole: Inquiry): Policy {
+  const { states } = labelsToShow(whole);
+  const masked = perObject((rule: DecisionRule) =>
+    decisionRule(states.length, (state) => (states[state] === WITHHELD ? [[AS_LOGGED, 1]] : choicesAt(rule, state))),
+  );
+  return { rules: policy.rules.map((rule) => masked(rule)) };
 }
 
 /** The episodes to learn on and those to certify on, with a horizon that both reach. */

@@ -2,6 +2,7 @@
 import { cross, greatest, sum } from 'd3-array';
 
 import type { Benchmark, PolicyDiagnostics } from '../inference/evaluation.js';
+import { type Labels, shownLabels } from '../inference/privacy.js';
 import type { Comparison, Grid, Point } from '../inference/verdict.js';
 import type { Verification } from '../methods/diagnosis.js';
 import type { Question } from '../methods/method.js';
@@ -16,14 +17,22 @@ import type { Detail, Inquiry } from './inquiry.js';
 const FOCUS_GAMMA = 2;
 
 export async function diagnosticsOf(inquiry: Inquiry, grid: Grid): Promise<PolicyDiagnostics> {
-  const { method, sample, data, options } = inquiry;
+  const { method, sample, options } = inquiry;
   const [{ policy }] = grid;
   const width = widthOf(grid);
   // Only the drivers depend on Γ, and at 1 they cost next to nothing.
   const question = questionAt(inquiry, { policy, gamma: options.summaryOnly ? 1 : width.gamma, delta: width.delta });
   const { drivers = [], ...diagnosis } = (await method.diagnose?.(await fitted(method, sample), question)) ?? {};
-  const named = drivers.map(({ state, share }) => ({ state: data.labels.states[state], share }));
-  return { policy: policy.name, ...diagnosis, width, drivers: options.summaryOnly ? [] : named };
+  if (options.summaryOnly) return { policy: policy.name, ...diagnosis, width, drivers: [] };
+  const { states } = labelsToShow(inquiry);
+  const named = drivers.map(({ state, share }) => ({ state: states[state], share }));
+  return { policy: policy.name, ...diagnosis, width, drivers: named };
+}
+
+/** The only labels that may go into a result. */
+export function labelsToShow({ data, sample, policies, baseline }: Inquiry): Labels {
+  const named = [...policies, baseline].map((policy) => policy?.named ?? {});
+  return shownLabels(data.labels, sample, named);
 }
 
 function widthOf(grid: Grid): PolicyDiagnostics['width'] {

@@ -23,7 +23,8 @@ export function policyCsv({ rules }: Policy, labels: LogLabels): string {
     });
   const timed = rules.flatMap((rule, step) => (rule === last ? [] : departures(step, rule, (state) => usual[state])));
   // A file with no step 0 could be taken to count from 1.
-  const anchor = timed[0]?.[0] > 0 ? usual[0].map((choice): Line => [0, 0, ...choice]) : [];
+  const [firstStep, listed] = timed[0] ?? [0, 0];
+  const anchor = firstStep > 0 ? usual[listed].map((choice): Line => [0, listed, ...choice]) : [];
   return format([...anchor, ...timed, ...departures(ANY, last, () => FOLLOW_LOG), [ANY, ANY, AS_LOGGED, 1]], labels);
 }
 

@@ -1,19 +1,20 @@
 import type { Sample } from '../methods/method.js';
 import { episodeCount } from '../model/episodes.js';
 import { AS_LOGGED, type DecisionRule, type Policy, ruleAt } from '../model/policy.js';
-import type { Changes } from './evaluation.js';
+import { type Changes, WITHHELD } from './evaluation.js';
+import type { Labels } from './privacy.js';
 
 const COMMONEST = 5;
 
-interface Names {
-  readonly states: readonly string[];
-  readonly actions: readonly string[];
-}
-
 /** How often a policy would have acted differently from the baseline, at the decisions that were logged. */
-export function changesOf(policy: Policy, baseline: Policy, sample: Sample, { states, actions }: Names): Changes {
+export function changesOf(policy: Policy, baseline: Policy, sample: Sample, { states, actions }: Labels): Changes {
   const weightOf = new Map<number, number>();
   const namesState = policy.keyOfRow === undefined && states.length > 1;
+  // Those whose labels are withheld cannot be told apart, so they count as one.
+  const [pooledState, pooledAction] = [states, actions].map((labels) => {
+    const first = labels.indexOf(WITHHELD);
+    return labels.map((label, at) => (label === WITHHELD ? first : at));
+  });
   let total = 0;
 
   /** Adds one decision, and gives the chance that the policy departs from the baseline there. */
@@ -27,7 +28,7 @@ export function changesOf(policy: Policy, baseline: Policy, sample: Sample, { st
       const chance = chanceOf(own, key, action, taken);
       const excess = (own.probability[entry] / chance) * (chance - chanceOf(rival, rivalKey, action, taken));
       if (excess <= 0) continue;
-      const change = (namesState ? state : 0) * actions.length + action;
+      const change = (namesState ? pooledState[state] : 0) * actions.length + pooledAction[action];
       weightOf.set(change, (weightOf.get(change) ?? 0) + weight * excess);
       differs += excess;
     }

@@ -96,7 +96,7 @@ export interface Verdict extends Tipping {
   readonly policy: string;
   /** Against the baseline at Γ = 1, allowing for sampling error wherever that can be measured. */
   readonly verdict: 'better' | 'worse' | 'undecided';
-  /** Why it is undecided. */
+  /** Why it is undecided: whichever of missing data and sampling error widens the gain more, if either does. */
   readonly cause?: 'missing data' | 'sampling error' | 'no difference';
   readonly fresh?: Tipping;
   /** The verdict in words, with every caveat that could change it. */
@@ -104,8 +104,8 @@ export interface Verdict extends Tipping {
   /** The policy's and the baseline's values at Γ = 1, whether or not that is in `bounds`. Version 1 lacked them. */
   readonly nominal?: Compared & { readonly baseline: Estimate };
   readonly changes?: Changes;
-  /** The tipping Γ at each Δ, before sampling error. Empty when undecided, for a method with no Δ, or if not wanted. */
-  readonly frontier: readonly { readonly delta: Unbounded; readonly gamma: Unbounded }[];
+  /** The tipping Γ at each Δ. Empty when undecided, for a method with no Δ, or if not wanted. */
+  readonly frontier: readonly FrontierPoint[];
   /**
    * For the report's contour plot: the side of the gain that decides the verdict (the one nearer 0 or, if undecided,
    * the worst case) at `values[i][j]` for `gamma[i]` and `delta[j]`. Both axes ascend from 1, and the last Δ is Infinity.
@@ -121,6 +121,19 @@ export interface Verdict extends Tipping {
     readonly gains: readonly { readonly horizon: Unbounded; readonly nominal: Estimate; readonly confounded: Range }[];
   };
 }
+
+export interface FrontierPoint {
+  readonly delta: Unbounded;
+  /** Before sampling error. */
+  readonly gamma: Unbounded;
+  /** Allowing for it: at the verdict's own Δ and, with a `surface`, at the others unless that takes resampling. */
+  readonly gammaCi?: Unbounded;
+}
+
+/** A state or action in fewer episodes than this could single someone out. */
+export const FEWEST_NAMED = 10;
+/** Stands for the label of such a state or action, unless a policy names it. */
+export const WITHHELD = `(under ${FEWEST_NAMED} episodes)`;
 
 /** What a policy would have done differently from the baseline, at the logged decisions. */
 export interface Changes {
@@ -138,8 +151,9 @@ export interface Benchmark extends ImpliedConfounding {
   readonly atYardstick: readonly (Compared & {
     readonly policy: string;
     readonly verdictHolds: boolean;
-    /** The same at the yardstick of Γ with no limit on Δ. */
+    /** The same at the yardstick of Γ with no limit on Δ. Older results lack the bounds. */
     readonly holdsAtAnyDelta: boolean;
+    readonly atAnyDelta?: Compared;
   })[];
 }
 

@@ -1,6 +1,6 @@
 import type { Side } from '../model/objective.js';
 import type { NamedPolicy } from '../model/policy.js';
-import type { Benchmark, Compared, Estimate, Outcome, Tipping, Verdict } from './evaluation.js';
+import type { Benchmark, Compared, Estimate, FrontierPoint, Outcome, Tipping, Verdict } from './evaluation.js';
 import { interpolated, type Margin, type Probe, tippingPoint } from './tipping.js';
 
 const POINT_TOLERANCE = 1e-6;
@@ -58,8 +58,7 @@ export class Comparison {
     const isApart = gain.lower > tie || gain.upper < -tie;
     const worstCase = better === 'higher' ? 'lower' : 'upper';
     this.side = !isApart ? worstCase : gain.lower > tie ? 'lower' : 'upper';
-    if (!isApart) this.cause = gain.upper - gain.lower > tie ? 'missing data' : 'no difference';
-    else if (this.sureMargin(gain) <= 0) this.cause = 'sampling error';
+    if (!isApart || this.sureMargin(gain) <= 0) this.cause = largerCause(grid, tie);
     this.verdict = this.cause ? 'undecided' : this.side === worstCase ? 'better' : 'worse';
     if (this.cause) this.side = worstCase;
   }
@@ -73,7 +72,7 @@ export class Comparison {
     const { policy } = this;
     const answers = await this.bounder.withIntervals([delta, Infinity].map((delta) => ({ policy, gamma, delta })));
     const [verdictHolds, holdsAtAnyDelta] = answers.map(({ gain }) => !this.cause && this.sureMargin(gain) > 0);
-    return { policy: policy.name, ...compared(answers[0]), verdictHolds, holdsAtAnyDelta };
+    return { policy: policy.name, ...compared(answers[0]), verdictHolds, holdsAtAnyDelta, atAnyDelta: compared(answers[1]) };
   }
 
   async tipping(delta: number): Promise<Tipping> {
@@ -84,14 +83,25 @@ export class Comparison {
     return { tippingGamma, tippingGammaCi: Math.min(tippingGamma, await this.sureRoot(delta)) };
   }
 
-  /** `exact` is the tipping point already known at one Δ. */
-  async frontier(exact: { delta: number; gamma: number }): Promise<Verdict['frontier']> {
+  /**
+   * `known` is the tipping point at one Δ. A frontier that is to be plotted also passes through the `marked` values of Δ,
+   * and allows for sampling error unless each probe would take a pass over the resamples.
+   */
+  async frontier(known: FrontierPoint, marked?: readonly number[]): Promise<FrontierPoint[]> {
     if (this.verdict === 'undecided') return [];
-    const deltas = [...new Set([...FRONTIER_DELTAS, exact.delta])].sort((a, b) => a - b);
-    return Promise.all(
-      deltas.map(async (delta) =>
-        delta === exact.delta ? exact : { delta, gamma: await this.root(delta, ROUGH_TOLERANCE) },
-      ),
+    const deltas = [...new Set([...FRONTIER_DELTAS, known.delta, ...(marked ?? [])])].sort((a, b) => a - b);
+    const withIntervals = marked && known.gammaCi !== undefined && !this.grid[0].isResampled;
+    const points = await Promise.all(
+      deltas.map(async (delta): Promise<FrontierPoint> => {
+        if (delta === known.delta) return known;
+        const gamma = await this.root(delta, ROUGH_TOLERANCE);
+        return withIntervals ? { delta, gamma, gammaCi: Math.min(gamma, await this.sureRoot(delta)) } : { delta, gamma };
+      }),
+    );
+    if (!withIntervals) return points;
+    // What survives one Δ survives a smaller, which rough roots alone need not show.
+    return points.map((point, at) =>
+      point === known ? point : { ...point, gammaCi: Math.max(...points.slice(at).map(({ gammaCi }) => gammaCi!)) },
     );
   }
 
@@ -171,6 +181,17 @@ export class Comparison {
   private sureMargin(gain: Estimate): number {
     return this.margin((this.side === 'lower' ? gain.ciLower : gain.ciUpper) ?? gain[this.side]);
   }
+}
+
+/** With no hidden factor, only missing data part a gain's bounds, and the rest of its interval is sampling error. */
+function largerCause(grid: Grid, tie: number): Verdict['cause'] {
+  const { lower, upper, ciLower = lower, ciUpper = upper } = grid[0].gain;
+  const missingData = upper - lower;
+  const sampling = ciUpper - ciLower - missingData;
+  // Policies that no hidden factor can part act alike, whatever margin the interval keeps.
+  const actAlike = grid.length > 1 && grid.every(({ gain }) => Math.max(-gain.lower, gain.upper) <= tie);
+  if (actAlike || Math.max(missingData, sampling) <= tie) return 'no difference';
+  return missingData > sampling ? 'missing data' : 'sampling error';
 }
 
 export function estimateOf({ lower, upper, ciLower, ciUpper }: Estimate): Estimate {

@@ -14,7 +14,7 @@ export function inChromium(title, body) {
 export async function open(t, place, viewport = { width: 360, height: 740 }) {
   const browser = await chromium.launch({ executablePath, args: ['--disable-background-networking'] });
   t.teardown(() => browser.close());
-  const page = await browser.newPage({ viewport });
+  const page = await (await browser.newContext({ viewport })).newPage();
   page.setDefaultTimeout(0);
   const url = place.startsWith('http:') ? place : pathToFileURL(place).href;
   const complaints = [];

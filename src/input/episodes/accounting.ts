@@ -95,6 +95,19 @@ export function describeAccounting(accounting: Accounting): string {
     lost && `${grouped(lost)} with a blank outcome, taken as lost to follow-up`,
   ].filter(Boolean);
   const why = causes.length > 0 ? ` (${causes.join('; ')})` : '';
+  const cutOff = episodes === undefined ? '' : ` and ${grouped(episodes - ended)} cut off`;
+  const endings = `${grouped(ended)} ended${cutOff}; ${counted(censored, 'row')} censored${why}`;
+  return [
+    `${size}: ${endings}.`,
+    describeLeftOut(accounting),
+    steps && describeSteps(steps),
+    staggered && "Episodes begin at different steps, and each clock starts at the episode's first row.",
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export function describeLeftOut(accounting: LeftOut): string | false {
   const leftOut = (
     [
       [accounting.skipped, 'skipped for a missing value'],
@@ -106,16 +119,7 @@ export function describeAccounting(accounting: Accounting): string {
   )
     .filter(([count]) => count > 0)
     .map(([count, reason]) => `${counted(count, 'row')} ${reason}`);
-  const cutOff = episodes === undefined ? '' : ` and ${grouped(episodes - ended)} cut off`;
-  const endings = `${grouped(ended)} ended${cutOff}; ${counted(censored, 'row')} censored${why}`;
-  return [
-    `${size}: ${endings}.`,
-    leftOut.length > 0 && `Not used: ${leftOut.join(', ')}.`,
-    steps && describeSteps(steps),
-    staggered && "Episodes begin at different steps, and each clock starts at the episode's first row.",
-  ]
-    .filter(Boolean)
-    .join(' ');
+  return leftOut.length > 0 && `Not used: ${leftOut.join(', ')}.`;
 }
 
 function describeSteps({ kind, column = '', increment, periods = [], unused = [] }: StepReading): string {

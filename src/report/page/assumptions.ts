@@ -1,7 +1,9 @@
 import type { Evaluation } from '../../inference/evaluation.js';
+import type { Accounting } from '../../input/episodes/accounting.js';
 import { counted } from '../../input/wording.js';
 import { type Markup, markup } from '../html.js';
 import { factorLimits } from '../words/sentence.js';
+import { isSingleDecision } from '../words/terms.js';
 import { section } from './parts.js';
 
 type Assumption = readonly [claim: string, detail: string];
@@ -14,7 +16,7 @@ const TESTED = {
 
 /** What must be true for the bounds to hold, for the settings that were used. */
 export function assumptionsSection(evaluation: Evaluation): Markup {
-  const assumptions = [strength, record, timing, missingData, sampling].map((assumption) => assumption(evaluation));
+  const assumptions = [strength, record, timing, choice, missingData, sampling].map((assumption) => assumption(evaluation));
   const items = assumptions.map(([claim, detail]) => markup`\n<li><strong>${claim}</strong> ${detail}</li>`);
   return section('What this assumes', markup`<ul>${items}</ul>`);
 }
@@ -26,7 +28,7 @@ function strength(evaluation: Evaluation): Assumption {
       : 'A factor that lasts, such as ability or frailty, is not covered.';
   return [
     `The hidden factor ${['is no stronger than Γ', ...factorLimits(evaluation)].join(', and ')}.`,
-    `The data cannot tell how strong it is: that is the reader’s judgement. ${duration}`,
+    `The data cannot tell how strong it is: that is the reader’s judgement. ${isSingleDecision(evaluation) ? '' : duration}`,
   ];
 }
 
@@ -42,12 +44,18 @@ function record({ fit, diagnostics: { markov } }: Evaluation): Assumption {
       ];
 }
 
-function timing({ time }: Evaluation): Assumption {
+function timing(evaluation: Evaluation): Assumption {
+  const claim = 'The new policy will meet the same world that was logged.';
+  const { rows, episodes } = evaluation.data.counts as Partial<Accounting>;
+  if (evaluation.time === 'pooled' && (episodes === undefined || rows !== episodes))
+    return [claim, 'Rows from all steps are pooled, so a state must mean the same at every step.'];
+  return [claim, isSingleDecision(evaluation) ? '' : 'Steps may differ from each other.'];
+}
+
+function choice(): Assumption {
   return [
-    'The new policy will meet the same world that was logged.',
-    time === 'pooled'
-      ? 'Rows from all steps are pooled, so a state must mean the same at every step.'
-      : 'Steps may differ from each other.',
+    'The policy was chosen without these rows’ outcomes.',
+    'A rule, threshold or score that was fitted to them looks better here than it is.',
   ];
 }
 

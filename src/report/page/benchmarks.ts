@@ -1,8 +1,8 @@
-import type { Benchmark, Evaluation } from '../../inference/evaluation.js';
+import type { Benchmark, Compared, Evaluation } from '../../inference/evaluation.js';
 import { type Content, markup } from '../html.js';
 import { formatFactor } from '../words/format.js';
 import { fateOf } from '../words/sentence.js';
-import { capitalised, gainIntervalName, gainName, widest } from '../words/terms.js';
+import { capitalised, gainIntervalName, gainName, widestText } from '../words/terms.js';
 import { section, sideBySide, table } from './parts.js';
 import { unitsOf } from './values.js';
 
@@ -20,7 +20,7 @@ that chance cannot explain, and at least the one that 90% of rows stay within.</
 }
 
 function survival(evaluation: Evaluation, benchmark: Benchmark): Content {
-  const { column, delta, atYardstick } = benchmark;
+  const { column, gamma, delta, atYardstick } = benchmark;
   const { gain: write, gainUnit } = unitsOf(evaluation);
   const fate = (policy: string): string => {
     const { verdict } = evaluation.verdicts.find((own) => own.policy === policy)!;
@@ -31,13 +31,14 @@ function survival(evaluation: Evaluation, benchmark: Benchmark): Content {
       holds: `still ${verdict}, at any Δ`,
     }[fateOf(benchmark, policy)];
   };
-  return table(`Under a hidden factor as strong as ${column}`, atYardstick, [
+  const heading = (limit: string): string =>
+    [`${capitalised(gainName(evaluation.outcome))} at ${limit}`, gainIntervalName(evaluation)].filter(Boolean).join(', ');
+  const entry = ({ gain }: Compared): string => widestText(gain, write) + gainUnit;
+  return table(`Under a hidden factor as strong as ${column} (Γ = ${formatFactor(gamma.yardstick)})`, atYardstick, [
     ['Policy', ({ policy }) => policy],
     ['Verdict', ({ policy }) => markup`<div>${fate(policy)}</div>`],
-    [
-      [capitalised(gainName(evaluation.outcome)), gainIntervalName(evaluation)].filter(Boolean).join(', '),
-      ({ gain }) => write(widest(gain).lower, widest(gain).upper) + gainUnit,
-    ],
+    delta.yardstick < Infinity && [heading(`Δ = ${formatFactor(delta.yardstick)}`), entry],
+    (delta.yardstick === Infinity || atYardstick[0].atAnyDelta !== undefined) && [heading('any Δ'), (row) => entry(row.atAnyDelta ?? row)],
   ]);
 }
 

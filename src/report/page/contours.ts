@@ -1,10 +1,11 @@
 import type { Benchmark, Evaluation, Verdict } from '../../inference/evaluation.js';
+import type { Side } from '../../model/objective.js';
 import type { PlotAxis } from '../figures/axes.js';
 import { type Marks, spreadApart } from '../figures/marks.js';
 import { INK } from '../figures/theme.js';
 import { type Markup, markup } from '../html.js';
 import { numberText } from '../words/format.js';
-import { caseSides, gainName } from '../words/terms.js';
+import { caseSides, gainName, largestDelta, widest } from '../words/terms.js';
 import { drawn, GAMMA_TITLE, PLOT_WIDTH } from './parts.js';
 import { unitsOf } from './values.js';
 
@@ -30,20 +31,22 @@ export function contourFigure(evaluation: Evaluation, verdict: Verdict): Promise
   const { scale, gainUnit } = unitsOf(evaluation);
   const deciding = verdict.verdict === 'worse' ? 'best' : 'worst';
   // An upper bound rises, so it is negated to fall like a lower one.
-  const sign = caseSides(evaluation.outcome)[deciding] === 'upper' ? -1 : 1;
+  const side = caseSides(evaluation.outcome)[deciding];
+  const sign = side === 'upper' ? -1 : 1;
   const falling: FallingSurface = {
     xs: surface.gamma.map((gamma) => gammaPlace(gamma, surface)),
     ys: surface.delta.map(deltaPlace),
     values: surface.values.map((column) => column.map((value) => sign * scale * value)),
   };
   const isDecided = verdict.verdict !== 'undecided';
-  const frontier = isDecided ? frontierPath(verdict, surface, contour(falling, 0)) : [];
+  const between = contour(falling, scale * samplingReach(verdict, side));
+  const frontier = isDecided ? frontierPath(tippingPoints(evaluation, verdict), surface, between) : [];
   const tips = frontier.length > 1;
   const levels = roundLevels(falling.values.at(-1)!.at(-1)!, falling.values[0][0])
     .map((level) => ({ series: 'contour', label: numberText(sign * level, 12), points: contour(falling, level) }))
-    .filter(({ label, points }) => points.length > 1 && !(tips && label === '0'));
+    .filter(({ points }) => points.length > 1);
   const overturned = frontier.map((spot) => ({ ...spot, lower: spot.y, upper: 1 }));
-  const curves = tips ? [...levels, { series: 'frontier', label: 'no difference', points: overturned }] : levels;
+  const curves = tips ? [...levels, { series: 'frontier', label: 'verdict tips', points: overturned }] : levels;
   if (curves.length === 0) return undefined;
   const marked = evaluation.benchmarks
     .toSorted((a, b) => a.gamma.yardstick - b.gamma.yardstick || 0)
@@ -56,24 +59,43 @@ export function contourFigure(evaluation: Evaluation, verdict: Verdict): Promise
     const beyond = gammaPlace(gamma.yardstick, surface) > 1 && ' (its Γ is off the scale)';
     return markup`<span class="key"><strong>${LETTERS[place]}</strong> ${column}${beyond}</span>`;
   });
+  const allowing = verdict.tippingGammaCi === undefined ? '' : ', allowing for sampling error';
   return drawn(
     `${verdict.policy} under each Γ and Δ`,
     { x, y, curves, marks: benchmarkMarks(marked, surface) },
     `Each line joins hidden factors with the same ${deciding}-case ${gainName(evaluation.outcome)}${gainUnit && ` in${gainUnit}`}, before sampling error.`,
-    isDecided && (tips ? 'Those that could overturn the verdict are shaded.' : 'None in view reaches 0.'),
+    isDecided && (tips ? `Those that could overturn the verdict are shaded${allowing}.` : `None in view could overturn the verdict${allowing}.`),
     marked.length > 0 && markup`Diamonds mark the strength of recorded columns: ${key}`,
   );
 }
 
+/** How far the gain's interval reaches past a side of its bounds with no hidden factor. It changes slowly with Γ. */
+function samplingReach({ nominal }: Verdict, side: Side): number {
+  // Version 1 has no interval for a gain.
+  const estimate = nominal?.gain.ciLower === undefined ? nominal : nominal.gain;
+  return estimate ? Math.abs(widest(estimate)[side] - estimate[side]) : 0;
+}
+
+/** Where the verdict is known to tip, allowing for sampling error if the verdict does. */
+function tippingPoints(evaluation: Evaluation, { frontier, tippingGammaCi }: Verdict): Verdict['frontier'] {
+  if (tippingGammaCi === undefined) return frontier;
+  const known = frontier.flatMap(({ delta, gammaCi }) => (gammaCi === undefined ? [] : { delta, gamma: gammaCi }));
+  return known.length > 0 ? known : [{ delta: largestDelta(evaluation), gamma: tippingGammaCi }];
+}
+
 /** The tipping points found by root finding, joined by whichever interpolated ones agree with them. */
 export function frontierPath(
-  { frontier }: Pick<Verdict, 'frontier'>,
+  frontier: Verdict['frontier'],
   surface: Surface,
   interpolated: readonly Spot[],
 ): Spot[] {
   const exact = frontier.map(({ gamma, delta }) => ({ x: gammaPlace(gamma, surface), y: deltaPlace(delta) }));
   const agrees = (spot: Spot): boolean => exact.every(({ x, y }) => y !== spot.y && (spot.x - x) * (spot.y - y) <= 0);
-  return [...exact.filter(({ x }) => x <= 1), ...interpolated.filter(agrees)].sort(alongContour);
+  const path = [...exact.filter(({ x }) => x <= 1), ...interpolated.filter(agrees)].sort(alongContour);
+  if (path.length === 0) return [];
+  // A stronger factor overturns whatever a weaker one does, so the path must reach the top and the right.
+  const [first, last] = [path[0], path.at(-1)!];
+  return [...(first.y < 1 ? [{ x: first.x, y: 1 }] : []), ...path, ...(last.x < 1 ? [{ x: 1, y: last.y }] : [])];
 }
 
 function unitAxis(title: string, values: readonly number[], place: (value: number) => number): PlotAxis {

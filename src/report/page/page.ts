@@ -3,17 +3,20 @@ import { htmlDocument, Markup, markup } from '../html.js';
 import { baselineName, valueMeaning } from '../words/terms.js';
 import { assumptionsSection } from './assumptions.js';
 import { benchmarksSection } from './benchmarks.js';
-import { comparison, decision, primer } from './decision.js';
+import { comparison } from './comparison.js';
+import { decision, primer } from './decision.js';
 import { diagnosticsSection } from './diagnostics.js';
-import { policySection } from './policy.js';
+import { baselineSection, policySection } from './policy.js';
 import { provenanceSection } from './provenance.js';
 import { REPORT_STYLE } from './style.js';
+import { inPageUnits } from './values.js';
 
 /**
  * An evaluation as one HTML file for a reviewer, with no scripts and nothing to fetch. It plots the contours and the
  * gain over the horizon if the evaluation was made with `surface`.
  */
-export async function reportPage(evaluation: Evaluation): Promise<string> {
+export async function reportPage(result: Evaluation): Promise<string> {
+  const evaluation = inPageUnits(result);
   const { verdicts } = evaluation;
   const subject = verdicts.length === 1 ? `“${verdicts[0].policy}”` : `${verdicts.length} policies`;
   const title = `${subject} against ${baselineName(evaluation)}`;
@@ -23,6 +26,7 @@ export async function reportPage(evaluation: Evaluation): Promise<string> {
     verdicts.map((verdict) => decision(evaluation, verdict)),
     primer(evaluation),
     await Promise.all(verdicts.map((verdict) => policySection(evaluation, verdict))),
+    await baselineSection(evaluation),
     benchmarksSection(evaluation),
     await diagnosticsSection(evaluation),
     assumptionsSection(evaluation),

@@ -5,7 +5,7 @@ import { type PlotPanel, plotSpec } from '../figures/plot.js';
 import { DASHED, DISTINCT, INK, MUTED } from '../figures/theme.js';
 import { type Content, Markup, markup } from '../html.js';
 import type { TableColumn } from '../words/bounds-table.js';
-import { capitalised } from '../words/terms.js';
+import { capitalised, isFragile } from '../words/terms.js';
 
 /** Each verdict has its own sign and border as well as its own colour. */
 export const LOOKS: Record<Verdict['verdict'], { sign: string; border: string; colour: string }> = {
@@ -14,8 +14,10 @@ export const LOOKS: Record<Verdict['verdict'], { sign: string; border: string; c
   undecided: { sign: '?', border: 'dashed', colour: MUTED },
 };
 
-export function badge({ verdict }: Verdict): Markup {
-  return markup`<span class="badge ${verdict}"><span aria-hidden="true">${LOOKS[verdict].sign}</span> ${capitalised(verdict)}</span>`;
+export function badge(own: Verdict): Markup {
+  const { verdict } = own;
+  const fragile = isFragile(own) && markup` <span class="badge fragile">Fragile</span>`;
+  return markup`<span class="badge ${verdict}"><span aria-hidden="true">${LOOKS[verdict].sign}</span> ${capitalised(verdict)}</span>${fragile}`;
 }
 
 export function section(heading: string, ...content: Content[]): Markup {
@@ -43,7 +45,7 @@ export async function drawn(title: string, panel: PlotPanel, ...caption: Content
   ];
   const { drawSvg } = await import('../figures/render.js');
   const svg = await drawSvg(plotSpec({ panels: [panel], series, width: PLOT_WIDTH }));
-  return figure(title, markup`<div role="img" aria-label="${title}">${new Markup(svg)}</div>`, ...caption);
+  return figure(title, markup`<div role="img" aria-label="${title}"><div aria-hidden="true">${new Markup(svg)}</div></div>`, ...caption);
 }
 
 interface Tracer {
@@ -74,7 +76,7 @@ export function table<Row>(
   const shown = columns.filter((column) => column !== false);
   const head = shown.map(([heading]) => markup`<th scope="col">${heading}</th>`);
   const body = rows.map((row) => markup`\n<tr>${shown.map(([, entry]) => markup`<td>${entry(row)}</td>`)}</tr>`);
-  return markup`\n<div class="table"><h3>${caption}</h3><div class="scroll"><table aria-label="${caption}"><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div></div>`;
+  return markup`\n<div class="table"><h3>${caption}</h3><div class="scroll" tabindex="0" role="group" aria-label="${caption}"><table aria-label="${caption}"><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div></div>`;
 }
 
 /** Tables in a row, as far as the page is wide enough. */

@@ -1,11 +1,11 @@
 // One policy's bounds, as figures and tables. No name of the user's is drawn inside a figure.
 import { group } from 'd3-array';
 
-import type { BoundRow, Compared, Estimate, Evaluation, Verdict } from '../../inference/evaluation.js';
+import type { BoundRow, Estimate, Evaluation, Verdict } from '../../inference/evaluation.js';
 import { axisThrough, stepAxis } from '../figures/axes.js';
 import type { PlotPanel } from '../figures/plot.js';
 import { type Content, type Markup, markup } from '../html.js';
-import { boundsColumns, gapText, limitText, withDelta } from '../words/bounds-table.js';
+import { baselineRows, boundsColumns, gapText, limitText, valueColumns, type ValueRow, withDelta } from '../words/bounds-table.js';
 import { formatFactor, tippingText } from '../words/format.js';
 import {
   baselineName,
@@ -14,6 +14,8 @@ import {
   gainIntervalName,
   gainName,
   intervalName,
+  isSingleDecision,
+  showsFresh,
   sureGamma,
   widest,
 } from '../words/terms.js';
@@ -25,17 +27,15 @@ const NO_DIFFERENCE = [{ label: 'no difference', value: 0 }];
 
 /** One policy's figures, at the Δ of its verdict, and the numbers at every Δ. */
 export async function policySection(evaluation: Evaluation, verdict: Verdict): Promise<Markup> {
-  const rows = evaluation.bounds
-    .filter(({ policy }) => policy === verdict.policy)
-    .sort((a, b) => a.delta - b.delta || a.gamma - b.gamma || 0);
-  const byDelta = [...group(rows, ({ delta }) => delta).values()];
+  const rows = evaluation.bounds.filter(({ policy }) => policy === verdict.policy);
+  const byDelta = groupedByDelta(rows);
   const figures = [
     await valueFigure(evaluation, byDelta.at(-1)!),
     await gainFigure(evaluation, verdict, byDelta.at(-1)!),
     await contourFigure(evaluation, verdict),
     await horizonFigure(evaluation, verdict),
   ];
-  const gap = gapText(rows, unitsOf(evaluation).value);
+  const gap = gapText(rows, unitsOf(evaluation));
   return section(
     `Bounds on “${verdict.policy}”`,
     markup`<div class="figures">${figures}</div>`,
@@ -47,11 +47,33 @@ export async function policySection(evaluation: Evaluation, verdict: Verdict): P
   );
 }
 
+/** A baseline other than current practice is confounded too, so it has bounds of its own. */
+export async function baselineSection(evaluation: Evaluation): Promise<Content> {
+  const byDelta = groupedByDelta(baselineRows(evaluation));
+  if (byDelta.length === 0) return false;
+  const columns = valueColumns(evaluation, unitsOf(evaluation).value);
+  return section(
+    `Bounds on the baseline, “${evaluation.baseline}”`,
+    markup`<div class="figures">${await valueFigure(evaluation, byDelta.at(-1)!)}</div>`,
+    sideBySide(byDelta.map((rows) => table(valueTitle(evaluation, rows[0]), rows, columns))),
+    isSingleDecision(evaluation) &&
+      markup`<p>Whatever a policy and the baseline do alike cancels, so their difference can be known better than either.</p>`,
+  );
+}
+
+function groupedByDelta<Row extends ValueRow>(rows: readonly Row[]): Row[][] {
+  const sorted = rows.toSorted((a, b) => a.delta - b.delta || a.gamma - b.gamma || 0);
+  return [...group(sorted, ({ delta }) => delta).values()];
+}
+
+function valueTitle(evaluation: Evaluation, { policy, delta }: ValueRow): string {
+  return `The value of ${policy}${withDelta(evaluation, delta)}`;
+}
+
 function boundsTable(evaluation: Evaluation, rows: readonly BoundRow[]): Markup {
   const { value, gain, gainUnit } = unitsOf(evaluation);
-  const [{ policy, delta }] = rows;
   return table(
-    `The value of ${policy}${withDelta(evaluation, delta)}, and its ${gainName(evaluation.outcome)}${gainUnit && ` in${gainUnit}`}`,
+    `${valueTitle(evaluation, rows[0])}, and its ${gainName(evaluation.outcome)}${gainUnit && ` in${gainUnit}`}`,
     rows,
     boundsColumns(evaluation, value, gain),
   );
@@ -59,18 +81,19 @@ function boundsTable(evaluation: Evaluation, rows: readonly BoundRow[]): Markup 
 
 function frontierTable({ policy, frontier }: Verdict): Content {
   return (
-    frontier.some(({ gamma }) => gamma < Infinity) &&
+    frontier.some(({ gamma, gammaCi = gamma }) => gammaCi < Infinity) &&
     table(`Where ${policy} tips`, frontier, [
       ['Δ', ({ delta }) => limitText(delta)],
+      frontier.every(({ gammaCi }) => gammaCi !== undefined) && ['Γ', ({ gammaCi }) => tippingText(gammaCi!)],
       ['Γ, before sampling error', ({ gamma }) => tippingText(gamma)],
     ])
   );
 }
 
 /** `rows` are one policy's at one Δ. */
-function valueFigure(evaluation: Evaluation, rows: readonly BoundRow[]): Promise<Markup> {
+function valueFigure(evaluation: Evaluation, rows: readonly (ValueRow & Pick<BoundRow, 'fresh'>)[]): Promise<Markup> {
   const { logged, baseline, bootstrap } = evaluation;
-  const { value, valueTitle, scale } = unitsOf(evaluation);
+  const { value, valueTitle: y, scale } = unitsOf(evaluation);
   const references =
     value(logged.lower) === value(logged.upper)
       ? [{ label: 'current practice', value: scale * logged.lower }]
@@ -78,10 +101,10 @@ function valueFigure(evaluation: Evaluation, rows: readonly BoundRow[]): Promise
           label: `current, at ${name}`,
           value: scale * logged[side],
         }));
-  const panel = againstGamma(evaluation, rows, (row) => row);
+  const panel = againstGamma(evaluation, rows);
   return drawn(
-    `The value of ${rows[0].policy}${withDelta(evaluation, rows[0].delta)}`,
-    { ...panel, y: valueTitle, references: baseline === undefined ? references : [] },
+    valueTitle(evaluation, rows[0]),
+    { ...panel, y, references: baseline === undefined ? references : [] },
     'The value lies in the shaded range, between the worst and the best case, which are computed at the dots.',
     bootstrap && `Paler shading adds sampling error, out to the ${intervalName(evaluation)}.`,
     panel.curves.some(({ series }) => series === 'dashed') && 'Dashes bound it if the factor is new at each step.',
@@ -90,7 +113,7 @@ function valueFigure(evaluation: Evaluation, rows: readonly BoundRow[]): Promise
 
 function gainFigure(evaluation: Evaluation, verdict: Verdict, rows: readonly BoundRow[]): Promise<Markup> {
   const { outcome } = evaluation;
-  const panel = againstGamma(evaluation, rows, ({ gain }) => gain);
+  const panel = againstGamma(evaluation, rows.map(({ gamma, gain, fresh }) => ({ gamma, ...gain, fresh: fresh?.gain })));
   const tipping = sureGamma(verdict);
   const isDecided = verdict.verdict !== 'undecided';
   const isInView = panel.x.scale !== 'point' && tipping >= rows[0].gamma && tipping <= rows.at(-1)!.gamma;
@@ -106,14 +129,12 @@ function gainFigure(evaluation: Evaluation, verdict: Verdict, rows: readonly Bou
 
 function againstGamma(
   evaluation: Evaluation,
-  rows: readonly BoundRow[],
-  part: (compared: Compared) => Estimate,
+  own: readonly (Estimate & { gamma: number; fresh?: Estimate })[],
 ): Required<Pick<PlotPanel, 'x' | 'curves'>> {
   const { value, scale } = unitsOf(evaluation);
-  const gammas = rows.map(({ gamma }) => gamma);
+  const gammas = own.map(({ gamma }) => gamma);
   const { line, band } = tracer(gammas, scale);
-  const own = rows.map(part);
-  const fresh = rows.flatMap((row) => (row.fresh ? [part(row.fresh)] : []));
+  const fresh = showsFresh(evaluation) ? own.flatMap((row) => row.fresh ?? []) : [];
   const differs = fresh.some(({ lower, upper }, i) => value(lower, upper) !== value(own[i].lower, own[i].upper));
   const lines = Object.entries(caseSides(evaluation.outcome)).flatMap(([name, side]) => [
     line(`${name} case`, own, side),

@@ -14,15 +14,17 @@ h3 { font-size: 1rem; margin: 1.4rem 0 0.4rem; }
 .note, .interval, .remedy, dt { color: ${MUTED}; }
 .note, .interval { font-size: 0.85em; }
 .badge { padding: 0 0.4em; border: 3px var(--border) var(--colour); color: var(--colour); font-weight: 700; white-space: nowrap; }
-.badge.undecided, .badge.better { border-width: 2px; }
+.badge.fragile { --colour: #a84a00; --border: dotted; }
+.badge.fragile, .badge.undecided, .badge.better { border-width: 2px; }
 .decision { margin: 1rem 0; padding: 0.1rem 0 0.1rem 1rem; border-left: 7px var(--border) var(--colour); }
 .decision h2 { margin: 0.3rem 0; padding: 0; border: 0; }
 .decision p, .decision ul { margin: 0.5rem 0; }
 .decision ul { padding-left: 1.1rem; }
 .decision .note { margin-top: 0.1rem; }
 .verdict { font-size: 1.1em; }
-.values { display: grid; grid: repeat(3, auto) / repeat(3, minmax(0, 1fr)); gap: 0 0.4rem; margin: 0.6rem 0 0; }
-.values div { display: grid; grid-row: span 3; grid-template: subgrid / minmax(0, 1fr); padding: 0.4rem 0.6rem; background: #f4f5f6; }
+.values { display: flex; flex-wrap: wrap; gap: 0.4rem; margin: 0.6rem 0 0; }
+.values dd { overflow-wrap: normal; }
+.values div { display: grid; flex: 1 1 0; grid-template-rows: 1fr; padding: 0.4rem 0.6rem; background: #f4f5f6; }
 .values dt + dd { font-size: 1.5em; font-weight: 700; line-height: 1.25; }
 .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(19rem, 100%), 1fr)); gap: 0 1.5rem; }
 .figures figure { display: grid; grid-row: span 3; grid-template: subgrid / minmax(0, 1fr); max-width: 26rem; }
@@ -40,12 +42,21 @@ figure h3, .table h3 { margin: 0 0 0.3rem; font-size: 0.9em; }
 .ring { fill: none; stroke: ${MUTED}; }
 .tables { display: flex; flex-wrap: wrap; gap: 0 2rem; }
 .table { min-width: 0; margin: 0.7rem 0; }
+/* A shadow marks each edge that hides more of the table. White covers scroll with the table to hide it at the ends. */
+.scroll {
+  background:
+    linear-gradient(to right, #fff 50%, #fff0) left / 3rem 100% no-repeat local,
+    linear-gradient(to left, #fff 50%, #fff0) right / 3rem 100% no-repeat local,
+    linear-gradient(to right, #0006, #0000) left / 1.2rem 100% no-repeat,
+    linear-gradient(to left, #0006, #0000) right / 1.2rem 100% no-repeat;
+}
 table { font-size: 0.82em; }
+.comparison h2 { margin: 0.8rem 0 0; padding: 0; border: 0; }
 .comparison table { width: 100%; font-size: 0.9em; }
 th, td { padding: 0.25rem 0.5rem; border-bottom: 1px solid #e4e4e4; text-align: right; }
 th { vertical-align: bottom; font-weight: 600; }
 td + td { white-space: nowrap; }
-td div { min-width: 5.5rem; white-space: normal; }
+td div { white-space: normal; }
 tr > :first-child { min-width: 3.2rem; padding-left: 0; text-align: left; overflow-wrap: anywhere; }
 .comparison tr > :first-child { min-width: 5rem; }
 li { margin: 0.4rem 0; }
@@ -66,7 +77,11 @@ pre { padding: 0.6rem; background: #f4f5f6; }
   .values dt + dd { font-size: 1.15em; }
   .verdict { font-size: 1em; }
   th, td { padding: 0.25rem 0.3rem; }
+  td + td { white-space: normal; }
+  table { font-size: 0.75em; }
   .comparison table { font-size: 0.75em; }
+  .comparison tr > :first-child { min-width: 4rem; }
+  .comparison th, .comparison td { padding-inline: 0.2rem; }
   .interval, .values dt, .values small { font-size: 0.75em; }
   .made { display: block; }
   .made dd { margin-bottom: 0.4rem; }

@@ -1,10 +1,10 @@
 import type { Evaluation } from '../../inference/evaluation.js';
-import { decimalsOf, fixed, ranged, rangeFormat, type Writer } from '../words/format.js';
+import { decimalsOf, fixed, formatValue, ranged, rangeFormat, type Writer, type Writers } from '../words/format.js';
 import { capitalised, gainName } from '../words/terms.js';
+import { findingsOf } from '../words/worded.js';
 
 /** How the page shows values. Chances are percentages, and their differences are points. */
-export interface Units {
-  readonly value: Writer;
+export interface Units extends Writers {
   /** With its sign, and without `gainUnit`. */
   readonly gain: Writer;
   readonly gainUnit: string;
@@ -12,6 +12,13 @@ export interface Units {
   readonly scale: number;
   readonly valueTitle: string;
   readonly gainTitle: string;
+}
+
+/** The result with its findings in the page's units. They are stored in the reward's own, which differs for chances. */
+export function inPageUnits(evaluation: Evaluation): Evaluation {
+  if (!evaluation.outcome.isChance) return evaluation;
+  const findings = findingsOf(evaluation, unitsOf(evaluation));
+  return { ...evaluation, diagnostics: { ...evaluation.diagnostics, findings } };
 }
 
 export function unitsOf(evaluation: Evaluation): Units {
@@ -30,10 +37,12 @@ export function unitsOf(evaluation: Evaluation): Units {
       : fixed(scale * value, Math.max(0, Math.min(most, needed) - Math.log10(scale)))
     ).replaceAll('-', '−');
   const gain = capitalised(gainName(outcome));
+  const gainUnit = outcome.isChance ? ' points' : '';
   return {
+    amount: (from, to) => ranged((value) => formatValue(scale * value))(from, to) + gainUnit,
     value: ranged((value) => number(value) + (outcome.isChance ? '%' : '')),
     gain: ranged((value) => (value > 0 && number(value) !== number(0) ? '+' : '') + number(value)),
-    gainUnit: outcome.isChance ? ' points' : '',
+    gainUnit,
     scale,
     valueTitle: outcome.isChance ? 'Chance, %' : 'Value',
     gainTitle: outcome.isChance ? `${gain}, percentage points` : gain,

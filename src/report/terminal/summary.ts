@@ -2,9 +2,10 @@ import { group } from 'd3-array';
 
 import { type Evaluation, type Finding, type Improvement, type Verdict } from '../../inference/evaluation.js';
 import { counted, printable } from '../../input/wording.js';
-import { boundsColumns, gapText, limitText, withDelta } from '../words/bounds-table.js';
+import { baselineRows, boundsColumns, gapText, limitText, type TableColumn, valueColumns, type ValueRow, withDelta } from '../words/bounds-table.js';
 import { withRemedy } from '../words/findings.js';
-import { formatValue, rangeFormat, tippingText } from '../words/format.js';
+import { formatValue, plainWriters, rangeFormat, tippingText } from '../words/format.js';
+import { scopeText } from '../words/scope.js';
 import { benchmarkText, verificationText } from '../words/sentence.js';
 import { baselineName, capitalised, estimateText, gainName, valueMeaning } from '../words/terms.js';
 import { aligned, wrapped } from './text.js';
@@ -20,14 +21,16 @@ export interface SummaryOptions {
 export function summary(evaluation: Evaluation, { diagnostics, columns }: SummaryOptions = {}): string {
   const { verdicts, bounds, benchmarks, verification } = evaluation;
   const paragraph = (text: string): string => wrapped(text, columns);
-  const gap = gapText(bounds, rangeFormat(evaluation));
+  const gap = gapText(bounds, plainWriters(evaluation));
   const findings = evaluation.diagnostics.findings.filter(({ warning }) => warning || diagnostics);
   const sections = [
     ...verdicts.map(({ sentence }) => paragraph(sentence)),
+    paragraph(scopeText(evaluation)),
     paragraph(valuesText(evaluation)),
     ...verdicts.map(
-      (verdict) => `${paragraph(nominalText(evaluation, verdict))}\n${boundsTables(evaluation, verdict)}`,
+      (verdict) => `${paragraph(nominalText(evaluation, verdict))}\n${policyTables(evaluation, verdict)}`,
     ),
+    baselineTables(evaluation),
     gap && paragraph(gap),
     ...benchmarks.map((benchmark) => paragraph(benchmarkText(evaluation, benchmark))),
     ...(diagnostics ? verdicts.filter(({ frontier }) => frontier.length > 0).map(frontierTable) : []),
@@ -81,16 +84,24 @@ function nominalText(evaluation: Evaluation, { policy, nominal }: Verdict): stri
   return `${policy}, with no hidden factor: ${write(nominal.lower, nominal.upper)}, ${gain}${against}.`;
 }
 
-function boundsTables(evaluation: Evaluation, { policy }: Verdict): string {
-  const columns = boundsColumns(evaluation, rangeFormat(evaluation)).filter((column) => column !== false);
-  const byDelta = group(
-    evaluation.bounds.filter((row) => row.policy === policy),
-    ({ delta }) => delta,
-  );
-  const tables = [...byDelta].map(([delta, rows]) => {
+function policyTables(evaluation: Evaluation, { policy }: Verdict): string {
+  const rows = evaluation.bounds.filter((row) => row.policy === policy);
+  return boundsTables(evaluation, rows, boundsColumns(evaluation, rangeFormat(evaluation)));
+}
+
+function baselineTables(evaluation: Evaluation): string | false {
+  const rows = baselineRows(evaluation);
+  const columns = valueColumns(evaluation, rangeFormat(evaluation));
+  return rows.length > 0 && `The baseline, ${printable(rows[0].policy)}:\n${boundsTables(evaluation, rows, columns)}`;
+}
+
+/** A table for each Δ. */
+function boundsTables<Row extends ValueRow>(evaluation: Evaluation, rows: readonly Row[], columns: readonly TableColumn<Row>[]): string {
+  const shown = columns.filter((column) => column !== false);
+  const tables = [...group(rows, ({ delta }) => delta)].map(([delta, own]) => {
     const title = withDelta(evaluation, delta).trim();
-    const lines = rows.map((row) => columns.map(([, entry]) => entry(row)));
-    return `${title ? `  ${capitalised(title)}\n` : ''}${aligned([columns.map(([heading]) => heading), ...lines])}`;
+    const lines = own.map((row) => shown.map(([, entry]) => entry(row)));
+    return `${title ? `  ${capitalised(title)}\n` : ''}${aligned([shown.map(([heading]) => heading), ...lines])}`;
   });
   return tables.join('\n');
 }

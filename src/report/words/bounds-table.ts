@@ -1,6 +1,6 @@
 import type { BoundRow, Estimate, Evaluation } from '../../inference/evaluation.js';
-import { formatLevel, formatValue, type Writer } from './format.js';
-import { capitalised, caseSides, gainIntervalName, gainName, intervalName, widest } from './terms.js';
+import { formatLevel, formatValue, type Writer, type Writers } from './format.js';
+import { capitalised, caseSides, gainIntervalName, gainName, intervalName, showsFresh, widestText } from './terms.js';
 
 /** A heading and how to fill its column. `false` leaves the column out. */
 export type TableColumn<Row, Text = string> = readonly [heading: string, entry: (row: Row) => Text] | false;
@@ -16,31 +16,46 @@ export function withDelta({ bounds }: Evaluation, delta: number): string {
   return bounds.some((row) => row.delta < Infinity) ? ' with no limit on Δ' : '';
 }
 
-/** The columns of a policy's bounds at one Δ, in the terminal and the report. */
-export function boundsColumns(evaluation: Evaluation, write: Writer, writeGain = write): TableColumn<BoundRow>[] {
-  const { outcome, bootstrap, bounds } = evaluation;
-  const { worst, best } = caseSides(outcome);
+/** Bounds on a value under one hidden factor. */
+export type ValueRow = Estimate & Pick<BoundRow, 'policy' | 'gamma' | 'delta'>;
+
+/** The bounds on a baseline other than current practice, which every policy's rows repeat. */
+export function baselineRows({ bounds, baseline: name }: Evaluation): ValueRow[] {
+  return bounds.flatMap(({ policy, gamma, delta, baseline }) =>
+    baseline && policy === bounds[0].policy ? { policy: name!, gamma, delta, ...baseline } : [],
+  );
+}
+
+export function valueColumns(evaluation: Evaluation, write: Writer): TableColumn<ValueRow>[] {
+  const { worst, best } = caseSides(evaluation.outcome);
   const interval = intervalName(evaluation);
-  const outer = (estimate: Estimate, by: Writer): string => by(widest(estimate).lower, widest(estimate).upper);
-  const gain = capitalised(gainName(outcome));
   return [
     ['Γ', ({ gamma }) => (gamma === 1 ? 'none' : limitText(gamma))],
     ['Worst case', (row) => write(row[worst])],
     ['Best case', (row) => write(row[best])],
-    interval !== undefined && [interval, (row) => outer(row, write)],
+    interval !== undefined && [interval, (row) => widestText(row, write)],
+  ];
+}
+
+/** The columns of a policy's bounds at one Δ, in the terminal and the report. */
+export function boundsColumns(evaluation: Evaluation, write: Writer, writeGain = write): TableColumn<BoundRow>[] {
+  const { outcome, bootstrap } = evaluation;
+  const gain = capitalised(gainName(outcome));
+  return [
+    ...valueColumns(evaluation, write),
     [
       gainIntervalName(evaluation) ? `${gain} (${formatLevel(bootstrap!.level)})` : gain,
-      (row) => outer(row.gain, writeGain),
+      (row) => widestText(row.gain, writeGain),
     ],
-    bounds[0].fresh !== undefined && ['If new at each step', ({ fresh }) => write(fresh!.lower, fresh!.upper)],
+    showsFresh(evaluation) && ['If new at each step', ({ fresh }) => write(fresh!.lower, fresh!.upper)],
   ];
 }
 
 /** Says so if a search stopped short by enough to show. */
-export function gapText(rows: readonly BoundRow[], write: Writer): string | false {
+export function gapText(rows: readonly BoundRow[], { value: write, amount }: Writers): string | false {
   const gap = rows.reduce((largest, row) => Math.max(largest, row.gap ?? 0), 0);
   return (
     write(gap) !== write(0) &&
-    `The computation stopped early, so the bounds may be up to ${formatValue(gap)} wider than they need be.`
+    `The computation stopped early, so the bounds may be up to ${amount(gap)} wider than they need be.`
   );
 }

@@ -5,14 +5,16 @@ import {
   type Assessment,
   type Estimate,
   type Evaluation,
+  FEWEST_NAMED,
   type Finding,
   NO_REMEDY,
   type PolicyDiagnostics,
+  WITHHELD,
 } from '../../inference/evaluation.js';
 import { counted } from '../../input/wording.js';
 import { FEW_ROWS } from '../../methods/tables/diagnostics.js';
 import type { Range } from '../../model/objective.js';
-import { formatShare, formatValue, ranged, rangeFormat } from './format.js';
+import { formatShare, formatValue, type Writers } from './format.js';
 
 /** With fewer independent units than this, an interval has little to go on. */
 export const FEW_UNITS = 30;
@@ -44,7 +46,7 @@ export function withRemedy({ text, remedy }: Finding): string {
   return remedy === NO_REMEDY ? text : `${text} ${remedy}`;
 }
 
-export function policyFindings(own: PolicyDiagnostics, assessment: Assessment): Finding[] {
+export function policyFindings(own: PolicyDiagnostics, assessment: Assessment, writers: Writers): Finding[] {
   const { policy } = own;
   const nominal = assessment.verdicts.find((verdict) => verdict.policy === policy)?.nominal;
   const support = [estimatorsFinding, dataFinding, followUpFinding, overlapFinding, balanceFinding];
@@ -53,12 +55,12 @@ export function policyFindings(own: PolicyDiagnostics, assessment: Assessment): 
     ? [giveawayFindings, ...support, modelFinding, horizonFinding, widthFinding, driversFinding]
     : support;
   return finders
-    .flatMap((find) => find(own, assessment, nominal ?? assessment.verdicts[0].nominal!.baseline) ?? [])
+    .flatMap((find) => find(own, assessment, nominal ?? assessment.verdicts[0].nominal!.baseline, writers) ?? [])
     .map((found) => ({ ...found, policy }));
 }
 
 /** Puts one part of a policy's diagnostics into words, if it is there. `nominal` is the policy's value at Γ = 1. */
-type Finder = (own: PolicyDiagnostics, assessment: Assessment, nominal: Estimate) => Finding | Finding[] | undefined;
+type Finder = (own: PolicyDiagnostics, assessment: Assessment, nominal: Estimate, writers: Writers) => Finding | Finding[] | undefined;
 
 /** Coarser states would also fill the gaps, but by hiding a confounder. */
 function untriedRemedy({ fit, diagnostics }: Assessment): string {
@@ -107,7 +109,7 @@ function warnsOf(part: number, { noData = 0 }: PolicyDiagnostics): boolean {
   return noData >= NOTABLE && part >= Math.min(NOTABLE, noData / 2);
 }
 
-const horizonFinding: Finder = ({ stillRunning, beyondHorizon }, { steadyState, diagnostics }, nominal) => {
+const horizonFinding: Finder = ({ stillRunning, beyondHorizon }, { steadyState, diagnostics }, nominal, { amount }) => {
   if (stillRunning === undefined || steadyState) return undefined;
   if (diagnostics.fixedFollowUp) return note('horizon', 'The horizon covers all of follow-up.');
   if (stillRunning === 0) return note('horizon', 'No value lies beyond the horizon.');
@@ -120,12 +122,12 @@ const horizonFinding: Finder = ({ stillRunning, beyondHorizon }, { steadyState, 
   const { horizon, lower, upper } = beyondHorizon;
   const size = (range: Range): number => Math.max(Math.abs(range.lower), Math.abs(range.upper));
   const onward = horizon < Infinity ? `to step ${formatValue(horizon)}` : 'for ever';
-  const text = `${running} Going on ${onward} would add ${ranged(formatValue)(lower, upper)}.`;
+  const text = `${running} Going on ${onward} would add ${amount(lower, upper)}.`;
   const remedy = `If later rewards matter, try --horizon ${horizon < Infinity ? horizon : 'inf'}.`;
   return { ...note('horizon', text, remedy), warning: size(beyondHorizon) > NOTABLE * size(nominal) };
 };
 
-const widthFinding: Finder = ({ width, noData = 0, lostToFollowUp = 0 }, assessment) => {
+const widthFinding: Finder = ({ width, noData = 0, lostToFollowUp = 0 }, assessment, _, { amount }) => {
   const noDataRemedy = lostToFollowUp > noData / 2 ? followUpRemedy : untriedRemedy;
   const parts = [
     {
@@ -141,13 +143,13 @@ const widthFinding: Finder = ({ width, noData = 0, lostToFollowUp = 0 }, assessm
   const total = sum(parts, ({ size }) => size);
   if (total < 1e-12) return undefined;
   const shares = parts.map(({ name, size }) => `${formatShare(size / total)} from ${name}`);
-  const text = `At Γ = ${formatValue(width.gamma)} the policy's range is ${formatValue(total)} wide: ${shares.join(', ')}.`;
+  const text = `At Γ = ${formatValue(width.gamma)} the policy's range is ${amount(total)} wide: ${shares.join(', ')}.`;
   return note('width', text, greatest(parts, ({ size }) => size)!.remedy);
 };
 
 const driversFinding: Finder = ({ drivers, lostToFollowUp = 0 }) => {
   if (drivers.length === 0) return undefined;
-  const states = drivers.map(({ state, share }) => `${state} (${formatShare(share)})`);
+  const states = drivers.map(({ state, share }) => `${state === WITHHELD ? `one with under ${FEWEST_NAMED} episodes` : state} (${formatShare(share)})`);
   const remedy =
     lostToFollowUp > NONE
       ? 'Look for what drove the decisions in those states, and for where recording stopped.'
@@ -197,10 +199,9 @@ const modelFinding: Finder = ({ modelFit = [] }) => {
     : note('models', text);
 };
 
-const estimatorsFinding: Finder = ({ estimators }, assessment, { ciLower = -Infinity, ciUpper = Infinity }) => {
+const estimatorsFinding: Finder = ({ estimators }, assessment, { ciLower = -Infinity, ciUpper = Infinity }, { value: write }) => {
   if (!estimators) return undefined;
   const { regression, weighted, doublyRobust } = estimators;
-  const write = rangeFormat(assessment);
   const text = `With no hidden factor, plain regression gives ${write(regression)}, inverse weighting ${write(weighted)} and the doubly robust estimator ${write(doublyRobust)}.`;
   const remedy =
     'They differ by more than sampling error, so both models may be off. Try a policy closer to current practice.';

@@ -35,6 +35,18 @@ export function formatShare(share: number): string {
 /** Writes a value, or a range of them. */
 export type Writer = (from: number, to?: number) => string;
 
+/** How a sentence writes numbers, so that they are in the unit of the tables around it. */
+export interface Writers {
+  readonly value: Writer;
+  /** A difference between values, or a width. */
+  readonly amount: Writer;
+}
+
+/** In the reward's own unit, as the terminal and the JSON have it. */
+export function plainWriters(assessment: Assessment): Writers {
+  return { value: rangeFormat(assessment), amount: ranged(formatValue) };
+}
+
 /** One number of decimals throughout an evaluation. */
 export function rangeFormat(evaluation: Assessment): Writer {
   const decimals = decimalsOf(evaluation);

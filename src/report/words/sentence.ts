@@ -2,9 +2,11 @@
 import type { Assessment, Benchmark, Evaluation, FitReason, Tipping, Verdict } from '../../inference/evaluation.js';
 import { counted } from '../../input/wording.js';
 import type { Verification } from '../../methods/diagnosis.js';
+import { ROUNDING } from '../../model/objective.js';
 import type { Time } from '../../model/table.js';
 import { formatFactor, formatValue } from './format.js';
-import { baselineName, deltaMeaning, gainIntervalName, sureGamma } from './terms.js';
+import { comesFromColumns } from './scope.js';
+import { baselineName, deltaMeaning, gainIntervalName, isFragile, isSingleDecision, largestDelta, showsFresh, sureGamma } from './terms.js';
 
 type Judged = Assessment['verdicts'][number];
 
@@ -26,9 +28,15 @@ export function verdictSentence(verdict: Judged, assessment: Assessment): string
   const claims =
     verdict.verdict === 'undecided'
       ? [undecided(verdict, assessment)]
-      : [decided(verdict, assessment), verdict.fresh && freshBeside(verdict, verdict.fresh), factorCaveat(assessment)];
+      : [
+          decided(verdict, assessment),
+          verdict.fresh && showsFresh(assessment) && freshBeside(verdict, verdict.fresh),
+          isFragile(verdict) && 'The verdict is fragile: a very weak hidden factor could overturn it.',
+          factorCaveat(assessment),
+        ];
   return [
     ...claims,
+    trainingCaveat(verdict, assessment),
     noIntervals && `Sampling error is not allowed for: ${NO_INTERVALS[noIntervals]}.`,
     stateCaveat(assessment),
     verification?.passed === false && 'An independent solver disagrees with these bounds. Do not use them.',
@@ -39,10 +47,10 @@ export function verdictSentence(verdict: Judged, assessment: Assessment): string
 
 /** What the bounds assume of the hidden factor besides Γ, as phrases that follow "the hidden factor". */
 export function factorLimits(assessment: Assessment): string[] {
-  const { hidden, horizon, bounds, assumptions, confoundedSteps: steps } = assessment;
-  const delta = bounds.reduce((largest, row) => Math.max(largest, row.delta), 1);
+  const { hidden, horizon, assumptions, confoundedSteps: steps } = assessment;
+  const delta = largestDelta(assessment);
   const limits = [
-    hidden === 'fresh' && 'is new at each step',
+    hidden === 'fresh' && !isSingleDecision(assessment) && 'is new at each step',
     delta < Infinity && `shifts ${deltaMeaning(assessment)} by at most ${formatValue(delta)}×`,
     ...assumptions,
     steps !== undefined &&
@@ -52,15 +60,18 @@ export function factorLimits(assessment: Assessment): string[] {
   return [...new Set(limits.filter((limit) => limit !== false))];
 }
 
-function undecided({ policy, cause }: Judged, assessment: Assessment): string {
+function undecided({ policy, cause, nominal }: Judged, assessment: Assessment): string {
+  const hasBoth =
+    nominal?.gain.ciLower !== undefined && nominal.gain.upper - nominal.gain.lower > ROUNDING * Math.abs(nominal.upper);
+  const lesser = cause === 'missing data' ? 'Sampling error matters' : 'Missing data matter';
   const why = cause ? `: ${CAUSES[cause]}` : '';
-  return `${policy} cannot be told apart from ${baselineName(assessment)}, even with no hidden factor${why}.`;
+  return `${policy} cannot be told apart from ${baselineName(assessment)}, even with no hidden factor${why}.${hasBoth ? ` ${lesser} less.` : ''}`;
 }
 
 function decided(verdict: Judged, assessment: Assessment): string {
   const { policy, tippingGamma, tippingGammaCi } = verdict;
   const relation = `${policy} ${verdict.verdict === 'better' ? 'beats' : 'is worse than'} ${baselineName(assessment)}`;
-  const lasts = assessment.hidden === 'lasting' && assessment.horizon > 1;
+  const lasts = assessment.hidden === 'lasting' && !isSingleDecision(assessment);
   const shifts = `a ${lasts ? 'lasting ' : ''}hidden factor shifts the odds of an action`;
   const sure = sureGamma(verdict);
   if (sure === Infinity) return `${relation} however much ${shifts}.`;
@@ -75,9 +86,18 @@ function freshBeside(lasting: Tipping, fresh: Tipping): string {
   return `One that is new at each step ${sureGamma(fresh) < Infinity ? `would need ${beside}` : 'could not overturn this'}.`;
 }
 
-function factorCaveat(assessment: Assessment): string | false {
+export function factorCaveat(assessment: Assessment): string | false {
   const limits = factorLimits(assessment);
   return limits.length > 0 && `This assumes that the hidden factor ${limits.join(' and ')}.`;
+}
+
+/** A model that has seen these rows' outcomes picks the lucky actions, and nothing in the log can show that it did. */
+function trainingCaveat({ policy }: Judged, assessment: Assessment): string | false {
+  const models = [policy, assessment.baseline].filter((name) => name !== undefined && comesFromColumns(assessment, name));
+  return (
+    models.length > 0 &&
+    `The model behind ${models.join(' or ')} is assumed not to have been trained on these rows: one that was can seem to gain from nothing.`
+  );
 }
 
 /** Tables see only the state. That goes without saying only if they were chosen for passing every check. */

@@ -1,5 +1,5 @@
 // What things are called, so that every output calls them the same.
-import type { Assessment, Estimate, Outcome, Tipping } from '../../inference/evaluation.js';
+import type { Assessment, Estimate, Outcome, Tipping, Verdict } from '../../inference/evaluation.js';
 import { counted } from '../../input/wording.js';
 import type { Range, Side } from '../../model/objective.js';
 import { formatLevel, type Writer } from './format.js';
@@ -36,9 +36,31 @@ export function deltaMeaning({ hidden, horizon }: Assessment): string {
   return `the chance of ${horizon > 1 ? 'any later course of events' : 'any outcome'}`;
 }
 
+/** The Δ that verdicts are given at. */
+export function largestDelta({ bounds }: Assessment): number {
+  return bounds.reduce((largest, row) => Math.max(largest, row.delta), 1);
+}
+
 /** The tipping point to lead with. */
 export function sureGamma({ tippingGamma, tippingGammaCi }: Tipping): number {
   return tippingGammaCi ?? tippingGamma;
+}
+
+/** A verdict that tips under this Γ is fragile. */
+export const FRAGILE_GAMMA = 1.1;
+
+export function isFragile(verdict: Tipping & Pick<Verdict, 'verdict'>): boolean {
+  return verdict.verdict !== 'undecided' && sureGamma(verdict) < FRAGILE_GAMMA;
+}
+
+/** With one decision, a hidden factor cannot last or be new. */
+export function isSingleDecision({ horizon }: Assessment): boolean {
+  return horizon === 1;
+}
+
+/** Whether the bounds for a factor that is new at each step stand beside the lasting ones. */
+export function showsFresh(assessment: Assessment): boolean {
+  return assessment.bounds[0].fresh !== undefined && !isSingleDecision(assessment);
 }
 
 export function intervalName({ bootstrap }: Assessment): string | undefined {
@@ -53,6 +75,10 @@ export function gainIntervalName(assessment: Assessment): string | undefined {
 /** The interval if there is one, and otherwise the bounds. */
 export function widest({ lower, upper, ciLower = lower, ciUpper = upper }: Estimate): Range {
   return { lower: ciLower, upper: ciUpper };
+}
+
+export function widestText(estimate: Estimate, write: Writer): string {
+  return write(widest(estimate).lower, widest(estimate).upper);
 }
 
 /** "0.36 (95% interval 0.34 to 0.38)". */

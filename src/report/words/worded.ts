@@ -1,20 +1,26 @@
 import type { Assessment, Evaluation, Finding, MarkovTest } from '../../inference/evaluation.js';
 import { FEW_UNITS, note, policyFindings, warning } from './findings.js';
+import { plainWriters, type Writers } from './format.js';
 import { verdictSentence } from './sentence.js';
 
-/** Adds each verdict's sentence, and the diagnostics in words: first those on the log as a whole. */
+/** Adds each verdict's sentence, and the diagnostics in words. */
 export function worded(assessment: Assessment): Evaluation {
   const { verdicts, diagnostics } = assessment;
-  const findings = [
-    diagnostics.markov && markovFinding(diagnostics.markov, assessment),
-    unitsFinding(assessment),
-    ...diagnostics.policies.flatMap((own) => policyFindings(own, assessment)),
-  ].filter((found) => found !== undefined);
   return {
     ...assessment,
     verdicts: verdicts.map((verdict) => ({ ...verdict, sentence: verdictSentence(verdict, assessment) })),
-    diagnostics: { ...diagnostics, findings },
+    diagnostics: { ...diagnostics, findings: findingsOf(assessment, plainWriters(assessment)) },
   };
+}
+
+/** Those on the log as a whole come first. */
+export function findingsOf(assessment: Assessment, writers: Writers): Finding[] {
+  const { markov, policies } = assessment.diagnostics;
+  return [
+    markov && markovFinding(markov, assessment),
+    unitsFinding(assessment),
+    ...policies.flatMap((own) => policyFindings(own, assessment, writers)),
+  ].filter((found) => found !== undefined);
 }
 
 const SIGNS: Record<NonNullable<MarkovTest['strongest']>, string> = {

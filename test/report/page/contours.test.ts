@@ -34,9 +34,10 @@ test('the frontier passes through the exact tipping points, and drops interpolat
     { x: 0.8, y: 0.4 },
     { x: 1, y: 0.2 },
   ];
-  t.deepEqual(frontierPath({ frontier }, { gamma: [1, 16] }, interpolated), [
+  t.deepEqual(frontierPath(frontier, { gamma: [1, 16] }, interpolated), [
     { x: 0.25, y: 1 },
     { x: 0.5, y: 0.5 },
     { x: 0.8, y: 0.4 },
+    { x: 1, y: 0.4 },
   ]);
 });

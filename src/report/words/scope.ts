@@ -1,0 +1,37 @@
+// What was asked, read back from the analysis that a result holds: each policy's definition, and the rows that count.
+import type { Assessment } from '../../inference/evaluation.js';
+import { type Accounting, describeLeftOut } from '../../input/episodes/accounting.js';
+import { isPolicyRule, parsePolicy } from '../../input/policies/source.js';
+
+type Asked = Pick<Assessment, 'verdicts' | 'baseline' | 'data'>;
+
+const textsOf = (option: unknown): string[] => [option].flat().filter((text) => typeof text === 'string');
+
+/** The rule, or the file's name, that was given for a policy or the baseline. */
+function sourceOf({ verdicts, baseline, data: { analysis } }: Asked, policy: string): string | undefined {
+  if (policy === baseline) return textsOf(analysis?.baseline)[0];
+  return textsOf(analysis?.policy)[verdicts.findIndex((verdict) => verdict.policy === policy)];
+}
+
+/** A policy's rule, if it was given a name that hides it. */
+export function ruleBehind(asked: Asked, policy: string): string | undefined {
+  const source = sourceOf(asked, policy);
+  if (source === undefined || !isPolicyRule(source)) return undefined;
+  const { name } = parsePolicy(source);
+  return name === source.trim() ? undefined : source.slice(source.indexOf(':') + 1).trim();
+}
+
+/** Whether a model's choices, stored in columns of the log, make the policy. */
+export function comesFromColumns(asked: Asked, policy: string): boolean {
+  const source = sourceOf(asked, policy);
+  return source !== undefined && isPolicyRule(source) && parsePolicy(source).kind === 'columns';
+}
+
+/** The filters and the rows that were dropped, which change whom a verdict is about. */
+export function scopeText({ data: { analysis, counts } }: Asked): string {
+  const filters = textsOf(analysis?.where);
+  const condition = filters.map((filter) => (filters.length > 1 ? `(${filter})` : filter)).join(' and ');
+  // A row in a terminal state records an ending, so nobody is lost with it.
+  const leftOut = describeLeftOut({ ...(counts as Accounting), inTerminalState: 0 });
+  return [condition && `Only rows where ${condition} count.`, leftOut].filter(Boolean).join(' ');
+}
