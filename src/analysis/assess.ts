@@ -116,12 +116,15 @@ async function plotted(
   const hasDelta = 'delta' in method.parameters;
   const sure = gammaCi ?? gamma;
   const landmarks = [2 * gamma, 2 * sure, ...benchmarks.map((benchmark) => 1.25 * benchmark.gamma.yardstick)];
-  const marked = surface ? benchmarks.map((benchmark) => benchmark.delta.yardstick) : undefined;
+  const marked = surface
+    ? benchmarks.map((benchmark) => benchmark.delta.yardstick).filter((own) => own > 1)
+    : undefined;
   const largest = Math.min(100, Math.max(4, ...landmarks.filter(Number.isFinite)));
   const hasHorizons = horizon > 1 && horizon < Infinity;
   const shown = sure > 1 && sure < Infinity ? sure : 1.5;
   return {
-    frontier: hasDelta && !brief ? await comparison.frontier({ delta, gamma, ...(gammaCi && { gammaCi }) }, marked) : [],
+    frontier:
+      hasDelta && !brief ? await comparison.frontier({ delta, gamma, ...(gammaCi && { gammaCi }) }, marked) : [],
     surface: hasDelta && surface ? await comparison.surface(largest) : undefined,
     overHorizon: hasHorizons && surface ? await comparison.overHorizon(horizon, shown, delta) : undefined,
   };

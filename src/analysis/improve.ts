@@ -7,7 +7,15 @@ import { episodeCount, loggedSteps } from '../model/episodes.js';
 import { InputError } from '../model/errors.js';
 import { perObject } from '../model/memo.js';
 import { ROUNDING } from '../model/objective.js';
-import { AS_LOGGED, choicesAt, currentPractice, type DecisionRule, decisionRule, type Policy, ruleAt } from '../model/policy.js';
+import {
+  AS_LOGGED,
+  choicesAt,
+  currentPractice,
+  type DecisionRule,
+  decisionRule,
+  type Policy,
+  ruleAt,
+} from '../model/policy.js';
 import { withProgress } from '../model/progress.js';
 import { randomStream } from '../model/random.js';
 import { indexLog } from '../model/tabulate.js';

@@ -1,4 +1,5 @@
 import type { Diagnosis, ImpliedConfounding, Verification } from '../methods/diagnosis.js';
+import type { CovariateReading } from '../model/episodes.js';
 import type { Range, Unbounded } from '../model/objective.js';
 import type { Time } from '../model/table.js';
 
@@ -211,6 +212,8 @@ export interface DataSummary {
   readonly description: string;
   /** The same as numbers. */
   readonly counts: object;
+  /** How each covariate was read. Absent for a table, and in older results. */
+  readonly covariates?: readonly CovariateReading[];
   /** The data's files and each policy's, by base name. */
   readonly files: readonly { readonly name: string; readonly sha256: string }[];
   /** The analysis file that gives this result from a folder holding those files. */

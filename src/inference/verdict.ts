@@ -72,7 +72,13 @@ export class Comparison {
     const { policy } = this;
     const answers = await this.bounder.withIntervals([delta, Infinity].map((delta) => ({ policy, gamma, delta })));
     const [verdictHolds, holdsAtAnyDelta] = answers.map(({ gain }) => !this.cause && this.sureMargin(gain) > 0);
-    return { policy: policy.name, ...compared(answers[0]), verdictHolds, holdsAtAnyDelta, atAnyDelta: compared(answers[1]) };
+    return {
+      policy: policy.name,
+      ...compared(answers[0]),
+      verdictHolds,
+      holdsAtAnyDelta,
+      atAnyDelta: compared(answers[1]),
+    };
   }
 
   async tipping(delta: number): Promise<Tipping> {
@@ -95,7 +101,9 @@ export class Comparison {
       deltas.map(async (delta): Promise<FrontierPoint> => {
         if (delta === known.delta) return known;
         const gamma = await this.root(delta, ROUGH_TOLERANCE);
-        return withIntervals ? { delta, gamma, gammaCi: Math.min(gamma, await this.sureRoot(delta)) } : { delta, gamma };
+        return withIntervals
+          ? { delta, gamma, gammaCi: Math.min(gamma, await this.sureRoot(delta)) }
+          : { delta, gamma };
       }),
     );
     if (!withIntervals) return points;

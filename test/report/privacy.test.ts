@@ -14,7 +14,16 @@ const LOG = Object.entries(SIZES).flatMap(([state, [episodes, steps]]) =>
     const action = (own + step) % 2;
     const reward = action * (row % 5 > 0 ? 2 : 1);
     const terminal = Number(step === steps - 1);
-    return { episode: `${state.length}-${episodes}-${own}`, step, state, level: state, action, reward, terminal, w: 50 };
+    return {
+      episode: `${state.length}-${episodes}-${own}`,
+      step,
+      state,
+      level: state,
+      action,
+      reward,
+      terminal,
+      w: 50,
+    };
   }),
 );
 const TABLES = { log: LOG, fit: 'tables', time: 'pooled', gamma: [1, 2], horizon: 4 };
@@ -27,7 +36,19 @@ for (const [name, options] of Object.entries({
 })) {
   test(`no output of ${name} names a state or level with under 10 episodes`, async (t) => {
     const folder = folderWith({ 'log.csv': Papa.unparse(LOG) });
-    const asked = ['evaluate', 'log.csv', '--policy', 'always 1', '--benchmark', 'level', '--gamma', '1,2', '--horizon', '2', ...options];
+    const asked = [
+      'evaluate',
+      'log.csv',
+      '--policy',
+      'always 1',
+      '--benchmark',
+      'level',
+      '--gamma',
+      '1,2',
+      '--horizon',
+      '2',
+      ...options,
+    ];
     const runs = [
       await cli(folder, [...asked, '--json']),
       await cli(folder, [...asked, '--diagnostics', '--report', 'r.html', '--csv', 'r.csv']),
@@ -70,7 +91,9 @@ test('a rare action is named only by a policy that spells it out', async (t) => 
 
 test('in a table, counts stand for episodes, and probabilities count nobody', async (t) => {
   const statesOf = async (common, rare) => {
-    const rows = [0, 1].map((action) => `Common,${action},Common,${action},1,${common}\nZelda,${action},Zelda,0,1,${rare}\n`);
+    const rows = [0, 1].map(
+      (action) => `Common,${action},Common,${action},1,${common}\nZelda,${action},Zelda,0,1,${rare}\n`,
+    );
     const folder = folderWith({
       't.csv': `state,action,next_state,reward,terminal,weight\n${rows.join('')}`,
       'i.csv': 'state,weight\nCommon,1\nZelda,1\n',

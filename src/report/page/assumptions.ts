@@ -16,7 +16,9 @@ const TESTED = {
 
 /** What must be true for the bounds to hold, for the settings that were used. */
 export function assumptionsSection(evaluation: Evaluation): Markup {
-  const assumptions = [strength, record, timing, choice, missingData, sampling].map((assumption) => assumption(evaluation));
+  const assumptions = [strength, record, timing, choice, missingData, sampling].map((assumption) =>
+    assumption(evaluation),
+  );
   const items = assumptions.map(([claim, detail]) => markup`\n<li><strong>${claim}</strong> ${detail}</li>`);
   return section('What this assumes', markup`<ul>${items}</ul>`);
 }

@@ -32,23 +32,33 @@ function survival(evaluation: Evaluation, benchmark: Benchmark): Content {
     }[fateOf(benchmark, policy)];
   };
   const heading = (limit: string): string =>
-    [`${capitalised(gainName(evaluation.outcome))} at ${limit}`, gainIntervalName(evaluation)].filter(Boolean).join(', ');
+    [`${capitalised(gainName(evaluation.outcome))} at ${limit}`, gainIntervalName(evaluation)]
+      .filter(Boolean)
+      .join(', ');
   const entry = ({ gain }: Compared): string => widestText(gain, write) + gainUnit;
   return table(`Under a hidden factor as strong as ${column} (Γ = ${formatFactor(gamma.yardstick)})`, atYardstick, [
     ['Policy', ({ policy }) => policy],
     ['Verdict', ({ policy }) => markup`<div>${fate(policy)}</div>`],
     delta.yardstick < Infinity && [heading(`Δ = ${formatFactor(delta.yardstick)}`), entry],
-    (delta.yardstick === Infinity || atYardstick[0].atAnyDelta !== undefined) && [heading('any Δ'), (row) => entry(row.atAnyDelta ?? row)],
+    (delta.yardstick === Infinity || atYardstick[0].atAnyDelta !== undefined) && [
+      heading('any Δ'),
+      (row) => entry(row.atAnyDelta ?? row),
+    ],
   ]);
 }
 
+const FIGURES = [
+  ['Yardstick', 'yardstick'],
+  ['Median', 'median'],
+  ['90%', 'q90'],
+  ['99%', 'q99'],
+  ['All', 'max'],
+] as const;
+
 function strengths({ column, gamma, delta }: Benchmark): Content {
-  return table(`The strength of ${column}`, Object.entries({ Γ: gamma, Δ: delta }), [
+  return table(`The strength of ${column}`, FIGURES, [
     ['Shift', ([name]) => name],
-    ['Yardstick', ([, { yardstick }]) => formatFactor(yardstick)],
-    ['Median', ([, { median }]) => formatFactor(median)],
-    ['90%', ([, { q90 }]) => formatFactor(q90)],
-    ['99%', ([, { q99 }]) => formatFactor(q99)],
-    ['All', ([, { max }]) => formatFactor(max)],
+    ['Γ', ([, figure]) => formatFactor(gamma[figure])],
+    ['Δ', ([, figure]) => formatFactor(delta[figure])],
   ]);
 }

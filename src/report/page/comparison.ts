@@ -7,7 +7,17 @@ import { limitText, withDelta } from '../words/bounds-table.js';
 import { warningsOn } from '../words/findings.js';
 import { tippingText } from '../words/format.js';
 import { factorCaveat } from '../words/sentence.js';
-import { baselineName, capitalised, gainIntervalName, gainName, isSingleDecision, largestDelta, showsFresh, sureGamma, widest } from '../words/terms.js';
+import {
+  baselineName,
+  capitalised,
+  gainIntervalName,
+  gainName,
+  isSingleDecision,
+  largestDelta,
+  showsFresh,
+  sureGamma,
+  widest,
+} from '../words/terms.js';
 import { benchmarksWith } from './decision.js';
 import { badge, figure, LOOKS, table } from './parts.js';
 import { type Strip, stripPlot, type Stroke } from './strips.js';
@@ -33,7 +43,11 @@ function verdictTable(evaluation: Evaluation): Markup {
   const cautions = (verdict: Verdict): string => {
     const benchmarks = benchmarksWith('fails', evaluation, verdict).length;
     const warnings = warningsOn(evaluation, verdict.policy).length;
-    const parts = [verdict.cause, benchmarks && `fails ${counted(benchmarks, 'benchmark')}`, warnings && counted(warnings, 'warning')];
+    const parts = [
+      verdict.cause,
+      benchmarks && `fails ${counted(benchmarks, 'benchmark')}`,
+      warnings && counted(warnings, 'warning'),
+    ];
     return parts.filter(Boolean).join(', ');
   };
   const caption = `The verdicts, and the Γ at which each tips, ${bootstrap ? 'allowing for' : 'before'} sampling error`;
@@ -73,6 +87,7 @@ function gainPlot(evaluation: Evaluation): Markup {
     stripPlot(gainTitle, strips, [0]),
     `${outcome.better === 'higher' ? 'Right' : 'Left'} of 0 is better.`,
     `The dark mark assumes no hidden factor${interval ? `, and the line is its ${interval}` : ''}.`,
-    gamma && `The pale bar runs from the worst to the best case at Γ = ${limitText(gamma)}${withDelta(evaluation, delta)}, ${interval ? 'allowing for' : 'before'} sampling error.`,
+    gamma &&
+      `The pale bar runs from the worst to the best case at Γ = ${limitText(gamma)}${withDelta(evaluation, delta)}, ${interval ? 'allowing for' : 'before'} sampling error.`,
   );
 }

@@ -64,7 +64,10 @@ export function contourFigure(evaluation: Evaluation, verdict: Verdict): Promise
     `${verdict.policy} under each Γ and Δ`,
     { x, y, curves, marks: benchmarkMarks(marked, surface) },
     `Each line joins hidden factors with the same ${deciding}-case ${gainName(evaluation.outcome)}${gainUnit && ` in${gainUnit}`}, before sampling error.`,
-    isDecided && (tips ? `Those that could overturn the verdict are shaded${allowing}.` : `None in view could overturn the verdict${allowing}.`),
+    isDecided &&
+      (tips
+        ? `Those that could overturn the verdict are shaded${allowing}.`
+        : `None in view could overturn the verdict${allowing}.`),
     marked.length > 0 && markup`Diamonds mark the strength of recorded columns: ${key}`,
   );
 }
@@ -83,15 +86,13 @@ function tippingPoints(evaluation: Evaluation, { frontier, tippingGammaCi }: Ver
   return known.length > 0 ? known : [{ delta: largestDelta(evaluation), gamma: tippingGammaCi }];
 }
 
-/** The tipping points found by root finding, joined by whichever interpolated ones agree with them. */
-export function frontierPath(
-  frontier: Verdict['frontier'],
-  surface: Surface,
-  interpolated: readonly Spot[],
-): Spot[] {
+/** The tipping points found by root finding, continued at either end by the interpolated ones that agree with them. */
+export function frontierPath(frontier: Verdict['frontier'], surface: Surface, interpolated: readonly Spot[]): Spot[] {
   const exact = frontier.map(({ gamma, delta }) => ({ x: gammaPlace(gamma, surface), y: deltaPlace(delta) }));
   const agrees = (spot: Spot): boolean => exact.every(({ x, y }) => y !== spot.y && (spot.x - x) * (spot.y - y) <= 0);
-  const path = [...exact.filter(({ x }) => x <= 1), ...interpolated.filter(agrees)].sort(alongContour);
+  const inView = exact.filter(({ x }) => x <= 1);
+  const isOutside = ({ y }: Spot): boolean => inView.every((own) => own.y < y) || inView.every((own) => own.y > y);
+  const path = [...inView, ...interpolated.filter(isOutside).filter(agrees)].sort(alongContour);
   if (path.length === 0) return [];
   // A stronger factor overturns whatever a weaker one does, so the path must reach the top and the right.
   const [first, last] = [path[0], path.at(-1)!];

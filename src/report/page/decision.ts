@@ -1,5 +1,13 @@
 // The first screen: all that someone who reads no further needs in order to act.
-import { type Benchmark, type Changes, type Estimate, type Evaluation, FEWEST_NAMED, type Verdict, WITHHELD } from '../../inference/evaluation.js';
+import {
+  type Benchmark,
+  type Changes,
+  type Estimate,
+  type Evaluation,
+  FEWEST_NAMED,
+  type Verdict,
+  WITHHELD,
+} from '../../inference/evaluation.js';
 import { type Content, type Markup, markup } from '../html.js';
 import { warningsOn } from '../words/findings.js';
 import { formatFactor, formatShare, type Writer } from '../words/format.js';
@@ -54,7 +62,9 @@ ${shown}${commonest.length > CHANGES_SHOWN && ', among others'}.`;
 }
 
 function labelled(noun: string, label: string): Content {
-  return label === WITHHELD ? `${noun}s with under ${FEWEST_NAMED} episodes each` : markup`${noun} <strong>${label}</strong>`;
+  return label === WITHHELD
+    ? `${noun}s with under ${FEWEST_NAMED} episodes each`
+    : markup`${noun} <strong>${label}</strong>`;
 }
 
 function values(evaluation: Evaluation, { nominal }: Verdict): Markup {
@@ -100,4 +110,3 @@ export function primer(evaluation: Evaluation): Markup {
 better or worse than it is.${duration} <strong>Γ</strong> is the most that a hidden factor shifts the odds of an action: at 1 it does nothing, and at 2 it can
 double or halve them.${hasDelta && markup` <strong>Δ</strong> is the most that it shifts ${deltaMeaning(evaluation)}.`}</p>`;
 }
-

@@ -4,6 +4,7 @@ import { baselineName, valueMeaning } from '../words/terms.js';
 import { assumptionsSection } from './assumptions.js';
 import { benchmarksSection } from './benchmarks.js';
 import { comparison } from './comparison.js';
+import { covariatesSection } from './covariates.js';
 import { decision, primer } from './decision.js';
 import { diagnosticsSection } from './diagnostics.js';
 import { baselineSection, policySection } from './policy.js';
@@ -29,6 +30,7 @@ export async function reportPage(result: Evaluation): Promise<string> {
     await baselineSection(evaluation),
     benchmarksSection(evaluation),
     await diagnosticsSection(evaluation),
+    covariatesSection(evaluation),
     assumptionsSection(evaluation),
     provenanceSection(evaluation),
   ];
@@ -59,6 +61,6 @@ function namesIn({ outcome, baseline, verdicts, benchmarks, diagnostics, data }:
     ...benchmarks.map(({ column }) => column),
     ...diagnostics.policies.flatMap(({ drivers }) => drivers.map(({ state }) => state)),
     ...diagnostics.policies.flatMap(({ balance = [] }) => balance.map(({ covariate }) => covariate)),
-    ...data.files.map(({ name }) => name),
+    ...[...data.files, ...(data.covariates ?? [])].map(({ name }) => name),
   ].filter((name) => name !== undefined);
 }

@@ -45,7 +45,11 @@ export async function drawn(title: string, panel: PlotPanel, ...caption: Content
   ];
   const { drawSvg } = await import('../figures/render.js');
   const svg = await drawSvg(plotSpec({ panels: [panel], series, width: PLOT_WIDTH }));
-  return figure(title, markup`<div role="img" aria-label="${title}"><div aria-hidden="true">${new Markup(svg)}</div></div>`, ...caption);
+  return figure(
+    title,
+    markup`<div role="img" aria-label="${title}"><div aria-hidden="true">${new Markup(svg)}</div></div>`,
+    ...caption,
+  );
 }
 
 interface Tracer {

@@ -5,7 +5,15 @@ import type { BoundRow, Estimate, Evaluation, Verdict } from '../../inference/ev
 import { axisThrough, stepAxis } from '../figures/axes.js';
 import type { PlotPanel } from '../figures/plot.js';
 import { type Content, type Markup, markup } from '../html.js';
-import { baselineRows, boundsColumns, gapText, limitText, valueColumns, type ValueRow, withDelta } from '../words/bounds-table.js';
+import {
+  baselineRows,
+  boundsColumns,
+  gapText,
+  limitText,
+  valueColumns,
+  type ValueRow,
+  withDelta,
+} from '../words/bounds-table.js';
 import { formatFactor, tippingText } from '../words/format.js';
 import {
   baselineName,
@@ -113,7 +121,10 @@ function valueFigure(evaluation: Evaluation, rows: readonly (ValueRow & Pick<Bou
 
 function gainFigure(evaluation: Evaluation, verdict: Verdict, rows: readonly BoundRow[]): Promise<Markup> {
   const { outcome } = evaluation;
-  const panel = againstGamma(evaluation, rows.map(({ gamma, gain, fresh }) => ({ gamma, ...gain, fresh: fresh?.gain })));
+  const panel = againstGamma(
+    evaluation,
+    rows.map(({ gamma, gain, fresh }) => ({ gamma, ...gain, fresh: fresh?.gain })),
+  );
   const tipping = sureGamma(verdict);
   const isDecided = verdict.verdict !== 'undecided';
   const isInView = panel.x.scale !== 'point' && tipping >= rows[0].gamma && tipping <= rows.at(-1)!.gamma;

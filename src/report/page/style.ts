@@ -24,6 +24,7 @@ h3 { font-size: 1rem; margin: 1.4rem 0 0.4rem; }
 .verdict { font-size: 1.1em; }
 .values { display: flex; flex-wrap: wrap; gap: 0.4rem; margin: 0.6rem 0 0; }
 .values dd { overflow-wrap: normal; }
+.values small { white-space: nowrap; }
 .values div { display: grid; flex: 1 1 0; grid-template-rows: 1fr; padding: 0.4rem 0.6rem; background: #f4f5f6; }
 .values dt + dd { font-size: 1.5em; font-weight: 700; line-height: 1.25; }
 .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(19rem, 100%), 1fr)); gap: 0 1.5rem; }
@@ -42,13 +43,17 @@ figure h3, .table h3 { margin: 0 0 0.3rem; font-size: 0.9em; }
 .ring { fill: none; stroke: ${MUTED}; }
 .tables { display: flex; flex-wrap: wrap; gap: 0 2rem; }
 .table { min-width: 0; margin: 0.7rem 0; }
-/* A shadow marks each edge that hides more of the table. White covers scroll with the table to hide it at the ends. */
+/* A bar and a shadow mark each edge that hides more of a table. White covers scroll with it, and hide them at its ends. */
 .scroll {
   background:
-    linear-gradient(to right, #fff 50%, #fff0) left / 3rem 100% no-repeat local,
-    linear-gradient(to left, #fff 50%, #fff0) right / 3rem 100% no-repeat local,
-    linear-gradient(to right, #0006, #0000) left / 1.2rem 100% no-repeat,
-    linear-gradient(to left, #0006, #0000) right / 1.2rem 100% no-repeat;
+    linear-gradient(#fff, #fff) left / 3px 100% no-repeat local,
+    linear-gradient(#fff, #fff) right / 3px 100% no-repeat local,
+    linear-gradient(${MUTED}, ${MUTED}) left / 3px 100% no-repeat,
+    linear-gradient(${MUTED}, ${MUTED}) right / 3px 100% no-repeat,
+    linear-gradient(#fff, #fff) left / 1.2rem 100% no-repeat local,
+    linear-gradient(#fff, #fff) right / 1.2rem 100% no-repeat local,
+    linear-gradient(to right, #0005, #0000) left / 1.2rem 100% no-repeat,
+    linear-gradient(to left, #0005, #0000) right / 1.2rem 100% no-repeat;
 }
 table { font-size: 0.82em; }
 .comparison h2 { margin: 0.8rem 0 0; padding: 0; border: 0; }

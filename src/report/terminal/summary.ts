@@ -2,7 +2,16 @@ import { group } from 'd3-array';
 
 import { type Evaluation, type Finding, type Improvement, type Verdict } from '../../inference/evaluation.js';
 import { counted, printable } from '../../input/wording.js';
-import { baselineRows, boundsColumns, gapText, limitText, type TableColumn, valueColumns, type ValueRow, withDelta } from '../words/bounds-table.js';
+import {
+  baselineRows,
+  boundsColumns,
+  gapText,
+  limitText,
+  type TableColumn,
+  valueColumns,
+  type ValueRow,
+  withDelta,
+} from '../words/bounds-table.js';
 import { withRemedy } from '../words/findings.js';
 import { formatValue, plainWriters, rangeFormat, tippingText } from '../words/format.js';
 import { scopeText } from '../words/scope.js';
@@ -96,7 +105,11 @@ function baselineTables(evaluation: Evaluation): string | false {
 }
 
 /** A table for each Δ. */
-function boundsTables<Row extends ValueRow>(evaluation: Evaluation, rows: readonly Row[], columns: readonly TableColumn<Row>[]): string {
+function boundsTables<Row extends ValueRow>(
+  evaluation: Evaluation,
+  rows: readonly Row[],
+  columns: readonly TableColumn<Row>[],
+): string {
   const shown = columns.filter((column) => column !== false);
   const tables = [...group(rows, ({ delta }) => delta)].map(([delta, own]) => {
     const title = withDelta(evaluation, delta).trim();

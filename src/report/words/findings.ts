@@ -60,7 +60,12 @@ export function policyFindings(own: PolicyDiagnostics, assessment: Assessment, w
 }
 
 /** Puts one part of a policy's diagnostics into words, if it is there. `nominal` is the policy's value at Γ = 1. */
-type Finder = (own: PolicyDiagnostics, assessment: Assessment, nominal: Estimate, writers: Writers) => Finding | Finding[] | undefined;
+type Finder = (
+  own: PolicyDiagnostics,
+  assessment: Assessment,
+  nominal: Estimate,
+  writers: Writers,
+) => Finding | Finding[] | undefined;
 
 /** Coarser states would also fill the gaps, but by hiding a confounder. */
 function untriedRemedy({ fit, diagnostics }: Assessment): string {
@@ -149,7 +154,10 @@ const widthFinding: Finder = ({ width, noData = 0, lostToFollowUp = 0 }, assessm
 
 const driversFinding: Finder = ({ drivers, lostToFollowUp = 0 }) => {
   if (drivers.length === 0) return undefined;
-  const states = drivers.map(({ state, share }) => `${state === WITHHELD ? `one with under ${FEWEST_NAMED} episodes` : state} (${formatShare(share)})`);
+  const states = drivers.map(
+    ({ state, share }) =>
+      `${state === WITHHELD ? `one with under ${FEWEST_NAMED} episodes` : state} (${formatShare(share)})`,
+  );
   const remedy =
     lostToFollowUp > NONE
       ? 'Look for what drove the decisions in those states, and for where recording stopped.'
@@ -199,7 +207,12 @@ const modelFinding: Finder = ({ modelFit = [] }) => {
     : note('models', text);
 };
 
-const estimatorsFinding: Finder = ({ estimators }, assessment, { ciLower = -Infinity, ciUpper = Infinity }, { value: write }) => {
+const estimatorsFinding: Finder = (
+  { estimators },
+  assessment,
+  { ciLower = -Infinity, ciUpper = Infinity },
+  { value: write },
+) => {
   if (!estimators) return undefined;
   const { regression, weighted, doublyRobust } = estimators;
   const text = `With no hidden factor, plain regression gives ${write(regression)}, inverse weighting ${write(weighted)} and the doubly robust estimator ${write(doublyRobust)}.`;

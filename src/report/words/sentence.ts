@@ -6,7 +6,16 @@ import { ROUNDING } from '../../model/objective.js';
 import type { Time } from '../../model/table.js';
 import { formatFactor, formatValue } from './format.js';
 import { comesFromColumns } from './scope.js';
-import { baselineName, deltaMeaning, gainIntervalName, isFragile, isSingleDecision, largestDelta, showsFresh, sureGamma } from './terms.js';
+import {
+  baselineName,
+  deltaMeaning,
+  gainIntervalName,
+  isFragile,
+  isSingleDecision,
+  largestDelta,
+  showsFresh,
+  sureGamma,
+} from './terms.js';
 
 type Judged = Assessment['verdicts'][number];
 
@@ -93,7 +102,9 @@ export function factorCaveat(assessment: Assessment): string | false {
 
 /** A model that has seen these rows' outcomes picks the lucky actions, and nothing in the log can show that it did. */
 function trainingCaveat({ policy }: Judged, assessment: Assessment): string | false {
-  const models = [policy, assessment.baseline].filter((name) => name !== undefined && comesFromColumns(assessment, name));
+  const models = [policy, assessment.baseline].filter(
+    (name) => name !== undefined && comesFromColumns(assessment, name),
+  );
   return (
     models.length > 0 &&
     `The model behind ${models.join(' or ')} is assumed not to have been trained on these rows: one that was can seem to gain from nothing.`

@@ -38,8 +38,13 @@ test('a benchmark gives the gain at its own Δ and at any Δ, each under its nam
   const [{ gamma, delta, atYardstick }] = result.benchmarks;
   const { bounds } = await ask({ gamma: [gamma.yardstick], delta: [delta.yardstick, Infinity] });
   near(t, atYardstick[0].atAnyDelta.gain.lower, 0.2 - 0.1 * (gamma.yardstick - 1), 1e-9);
-  const [, ...ends] = /Gain at Δ = [\d.]+×, 95% interval Gain at any Δ, 95% interval always a still better, at any Δ (\S+) to (\S+) points (\S+) to (\S+) points/.exec(await textOf(result));
-  bounds.flatMap(({ gain }) => [gain.ciLower, gain.ciUpper]).forEach((end, at) => near(t, Number(ends[at]), 100 * end, 0.05));
+  const [, ...ends] =
+    /Gain at Δ = [\d.]+×, 95% interval Gain at any Δ, 95% interval always a still better, at any Δ (\S+) to (\S+) points (\S+) to (\S+) points/.exec(
+      await textOf(result),
+    );
+  bounds
+    .flatMap(({ gain }) => [gain.ciLower, gain.ciUpper])
+    .forEach((end, at) => near(t, Number(ends[at]), 100 * end, 0.05));
   t.true(Number(ends[2]) < Number(ends[0]));
 });
 
@@ -66,13 +71,14 @@ inChromium('the shading starts where the verdict tips, with or without a frontie
 });
 
 test('at each Δ of the frontier, a benchmark’s among them, the interval of the gain ends at 0', async (t) => {
-  const { verdicts, benchmarks } = await ask({ benchmark: ['u'] });
+  const log = LOG.map((row, at) => ({ ...row, u: Number(at % 10 < 4 + 2 * row.reward) }));
+  const { verdicts, benchmarks } = await ask({ log, benchmark: ['u'] });
   const { frontier } = verdicts[0];
   t.true(frontier.some(({ delta }) => delta === benchmarks[0].delta.yardstick));
   const tipping = frontier.filter(({ gammaCi }) => gammaCi < Infinity);
   t.true(tipping.length > 3);
   for (const { delta, gammaCi } of tipping) {
-    const { bounds } = await evaluate({ log: LOG, policy: 'always a', gamma: [gammaCi], delta: [delta] }, { brief: true });
+    const { bounds } = await evaluate({ log, policy: 'always a', gamma: [gammaCi], delta: [delta] }, { brief: true });
     near(t, bounds[0].gain.ciLower, 0, 1e-3);
   }
 });
@@ -83,7 +89,11 @@ inChromium('a comparison bar crosses 0 if the verdict tips before its Γ', async
   const { tippingGamma, tippingGammaCi } = result.verdicts[0];
   t.true(tippingGammaCi < 1.25 && tippingGamma > 1.25);
   const page = await opened(t, result);
-  const ends = (line) => page.locator(`.comparison ${line}`).first().evaluate(({ x1, x2 }) => [x1.baseVal.value, x2.baseVal.value]);
+  const ends = (line) =>
+    page
+      .locator(`.comparison ${line}`)
+      .first()
+      .evaluate(({ x1, x2 }) => [x1.baseVal.value, x2.baseVal.value]);
   const [[from, to], [zero]] = [await ends('.wide'), await ends('.rule')];
   const { gain } = result.bounds[1];
   near(t, (from - zero) / (to - zero), gain.ciLower / gain.ciUpper, 0.01);
@@ -100,18 +110,30 @@ test('the card and the terminal give the filter and the dropped rows, and the ca
     where: ['d.state != "y"'],
     dropMissing: true,
   });
-  const scope = 'Only rows where d.state != "y" count. Not used: 7 rows skipped for a missing value, 30 rows filtered out.';
+  const scope =
+    'Only rows where d.state != "y" count. Not used: 7 rows skipped for a missing value, 30 rows filtered out.';
   const [card] = (await textOf(result)).split('If nothing was hidden');
-  for (const part of ['The rule: a if u == 1 else as logged', 'baseline’s rule: always b', scope]) t.true(card.includes(part), part);
+  for (const part of ['The rule: a if u == 1 else as logged', 'baseline’s rule: always b', scope])
+    t.true(card.includes(part), part);
   t.true(summary(result).includes(scope));
   t.notRegex(await textOf(await ask({})), /The rule:|Only rows|Not used/);
+});
+
+test('the report says how each covariate was read, and how many of its values are blank', async (t) => {
+  const log = LOG.map((row, at) => ({ ...row, mass: at % 50 ? `${60 + (at % 31)}.5 kg` : null, ward: 'ABC'[at % 3] }));
+  const text = await textOf(await ask({ log, covariates: 'mass,ward,u' }));
+  t.regex(text, /Covariate Read as Blank rows mass a number, in kg 8 ward 3 categories 0 u a number 0/);
+  t.notRegex(await textOf(await ask({})), /Read as/);
 });
 
 test('a verdict on a policy column assumes that its model has not seen these rows', async (t) => {
   const { verdicts } = await ask({ policy: ['always a', 'model: column pick'] });
   t.notRegex(verdicts[0].sentence, /trained/);
   t.regex(verdicts[1].sentence, /model behind model is assumed not to have been trained on these rows/);
-  t.regex((await ask({ baseline: 'column pick', policy: 'always b' })).verdicts[0].sentence, /behind column pick .* trained/);
+  t.regex(
+    (await ask({ baseline: 'column pick', policy: 'always b' })).verdicts[0].sentence,
+    /behind column pick .* trained/,
+  );
 });
 
 test('a verdict that tips under 1.1× once sampling error is allowed for is fragile', async (t) => {
@@ -164,35 +186,47 @@ test('a single decision says nothing of factors that last or are new at each ste
   }
 });
 
-inChromium('on a phone no number is split, and a table that is too wide shows it and scrolls by keyboard', async (t) => {
-  const log = LOG.map((row) => ({ ...row, reward: 1e12 * (1 + row.reward) }));
-  const page = await opened(t, await ask({ log }));
-  t.is(await page.evaluate(() => document.documentElement.scrollWidth), 360);
-  const split = await page.locator('.values dd, td').evaluateAll((cells) =>
-    cells.flatMap(({ firstChild: text }) =>
-      [...(text?.data?.matchAll(/\S*\d\S*/g) ?? [])].filter(({ index, 0: number }) => {
-        const range = new Range();
-        range.setStart(text, index);
-        range.setEnd(text, index + number.length);
-        return range.getClientRects().length > 1;
-      }),
-    ),
-  );
-  t.deepEqual(split, []);
+inChromium(
+  'on a phone no number is split, and a table that is too wide shows it and scrolls by keyboard',
+  async (t) => {
+    const log = LOG.map((row) => ({ ...row, reward: 1e12 * (1 + row.reward) }));
+    const page = await opened(t, await ask({ log }));
+    t.is(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+    const split = await page.locator('.values dd, td').evaluateAll((cells) =>
+      cells.flatMap(({ firstChild: text }) =>
+        [...(text?.data?.matchAll(/\S*\d\S*/g) ?? [])].filter(({ index, 0: number }) => {
+          const range = new Range();
+          range.setStart(text, index);
+          range.setEnd(text, index + number.length);
+          return range.getClientRects().length > 1;
+        }),
+      ),
+    );
+    t.deepEqual(split, []);
 
-  const wide = page.locator('.scroll').first();
-  await wide.evaluate((box) => (box.firstChild.style.visibility = 'hidden'));
-  const fitting = await wide.screenshot({ style: '.scroll { background: none }' });
-  t.false(fitting.equals(await wide.screenshot()), 'its edge is shaded');
-  await wide.focus();
-  await page.keyboard.press('ArrowRight');
-  await page.waitForFunction((box) => box.scrollLeft > 0, await wide.elementHandle(), { timeout: 30_000 });
-});
+    const wide = page.locator('.scroll').first();
+    await wide.evaluate((box) => (box.firstChild.style.visibility = 'hidden'));
+    const fitting = await wide.screenshot({ style: '.scroll { background: none }' });
+    t.false(fitting.equals(await wide.screenshot()), 'its edge is shaded');
+    await wide.focus();
+    await page.keyboard.press('ArrowRight');
+    await page.waitForFunction((box) => box.scrollLeft > 0, await wide.elementHandle(), { timeout: 30_000 });
+  },
+);
 
 inChromium('the report passes axe, and its usual tables fit a phone', async (t) => {
   const result = await ask({ policy: ['always a', 'as logged'], baseline: 'always b', benchmark: ['u'], delta: [2] });
   const [first, second] = result.verdicts;
-  const page = await opened(t, { ...result, verdicts: [{ ...first, tippingGammaCi: 1.05 }, { ...second, verdict: 'undecided' }] });
-  t.deepEqual((await new AxeBuilder({ page }).analyze()).violations.map(({ id }) => id), []);
+  const page = await opened(t, {
+    ...result,
+    verdicts: [
+      { ...first, tippingGammaCi: 1.05 },
+      { ...second, verdict: 'undecided' },
+    ],
+  });
+  t.deepEqual(
+    (await new AxeBuilder({ page }).analyze()).violations.map(({ id }) => id),
+    [],
+  );
   t.false(await page.locator('.scroll').evaluateAll((all) => all.some((box) => box.scrollWidth > box.clientWidth)));
 });
