@@ -1,11 +1,11 @@
 import type { Header } from '../formats/header.js';
 import type { LogOptions } from '../options.js';
-import { policyColumnNames } from '../policies/source.js';
+import { conditionNames, policyColumnNames } from '../policies/source.js';
 import { folded } from '../values/text.js';
 import { quoted } from '../wording.js';
 import { type Binning, Binnings } from './bins.js';
 import { Decisions } from './decisions.js';
-import { type Field, fieldOf, fieldsOf, listedItems, resolveField } from './field.js';
+import { Field, fieldOf, fieldsOf, listedItems, resolveField } from './field.js';
 import { Ids } from './ids.js';
 import { refuseOverlookedColumns, stackedImputations, type Suspect } from './overlooked.js';
 import { Steps } from './steps.js';
@@ -65,6 +65,7 @@ export class LogColumns extends Decisions {
     const leavesOut = (item: string): boolean => this.takesAll && item.startsWith('-') && header.find(item) < 0;
     const resolved = (item: string): Field => resolveField(header, 'covariates', item);
     const named = items.filter((item) => item !== '*' && !leavesOut(item)).map(resolved);
+    named.push(...this.readByRules(named));
     const leftOut = items.filter(leavesOut).map((item) => resolved(item.slice(1).trim()));
     const policies = [...new Set(options.policy?.flatMap(policyColumnNames))].map(
       (name) => [name, fieldOf(header, { policy: [name] }, 'policy')!] as const,
@@ -90,6 +91,18 @@ export class LogColumns extends Decisions {
   /** Once all rows are in. */
   refuseSuspects(): void {
     for (const suspect of this.suspects) suspect.refuse();
+  }
+
+  /** What a rule reads may have swayed the logged action too, so it is a covariate unless the state holds it. */
+  private readByRules(covariates: readonly Field[]): Field[] {
+    const { header, options } = this;
+    const known = [...this.states.map(({ field }) => field), ...covariates].map(({ name }) => folded(name));
+    known.push('state', 'step', ...(header.names.map(folded).includes('step') ? ['decision'] : []));
+    const names = (options.policy ?? []).flatMap(conditionNames).filter((name) => !known.includes(folded(name)));
+    const columns = names.map((name) => header.find(name)).filter((column) => column >= 0);
+    const fields = columns.map((column) => Field.ofColumn(header, column));
+    for (const field of fields) this.refuseAsCovariate(field, '--policy');
+    return fields;
   }
 
   private collectRecorded(
