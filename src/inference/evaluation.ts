@@ -95,6 +95,9 @@ export interface Tipping {
 
 export interface Verdict extends Tipping {
   readonly policy: string;
+  /** Present where this policy was fitted apart from the first. */
+  readonly fit?: Evaluation['fit'];
+  readonly fitReason?: FitReason;
   /** Against the baseline at Γ = 1, allowing for sampling error wherever that can be measured. */
   readonly verdict: 'better' | 'worse' | 'undecided';
   /** Why it is undecided: whichever of missing data and sampling error widens the gain more, if either does. */
@@ -214,6 +217,8 @@ export interface DataSummary {
   readonly counts: object;
   /** How each covariate was read. Absent for a table, and in older results. */
   readonly covariates?: readonly CovariateReading[];
+  /** The text of each policy, the baseline included, that is not a table of states. Older results lack it. */
+  readonly rules?: readonly { readonly policy: string; readonly rule: string }[];
   /** The data's files and each policy's, by base name. */
   readonly files: readonly { readonly name: string; readonly sha256: string }[];
   /** The analysis file that gives this result from a folder holding those files. */

@@ -1,7 +1,7 @@
 import type { BoundRow, Estimate, Evaluation } from '../inference/evaluation.js';
 import { toCsv } from './csv.js';
 import { warningsOn, withRemedy } from './words/findings.js';
-import { baselineName, capitalised } from './words/terms.js';
+import { baselineName, capitalised, seenFrom } from './words/terms.js';
 
 /** JSON with Infinity as "inf", where `JSON.stringify` would write null. */
 export function toJson(value: unknown): string {
@@ -12,7 +12,7 @@ export const evaluationJson: (evaluation: Evaluation) => string = toJson;
 
 /** A tidy table with a row for each policy, Γ and Δ. Every result has the same columns. */
 export function evaluationCsv(evaluation: Evaluation): string {
-  const rows = evaluation.bounds.map((row) => tidyRow(evaluation, row));
+  const rows = evaluation.bounds.map((row) => tidyRow(seenFrom(evaluation, row.policy), row));
   return toCsv(Object.keys(rows[0]), rows);
 }
 

@@ -2,9 +2,8 @@
 import { buffer } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import PDFDocument from 'pdfkit';
-import * as vega from 'vega';
-import { compile } from 'vega-lite';
 
+import { svgOf, type TextWidth } from './svg.js';
 import type { Spec } from './theme.js';
 
 export interface RenderedFigure {
@@ -29,35 +28,12 @@ const fontOf = (isBold: boolean): string => (isBold ? FONT_FILES.bold : FONT_FIL
 
 // Without a canvas Vega guesses widths from the count of characters, which spaces legends and margins unevenly.
 const ruler = new PDFDocument({ autoFirstPage: false, font: FONT_FILES.regular });
-const { textMetrics } = vega as unknown as {
-  textMetrics: { width(item: Partial<vega.SceneText>, text?: string | number): number };
-};
-textMetrics.width = ({ fontSize = 11, fontWeight }, text) =>
-  ruler
-    .font(fontOf(fontWeight === 'bold'))
-    .fontSize(fontSize)
-    .widthOfString(String(text ?? ''));
+const fontWidth: TextWidth = (text, fontSize, isBold) =>
+  ruler.font(fontOf(isBold)).fontSize(fontSize).widthOfString(text);
 
-let lastDrawing: Promise<unknown> = Promise.resolve();
-
-/** The same spec gives the same bytes, and any warning is an error. */
+/** Laid out for the font that the PNG and the PDF embed. */
 export function drawSvg(spec: Spec): Promise<string> {
-  // One at a time, because Vega numbers clip paths and gradients from one global counter.
-  const drawing = lastDrawing.then(() => draw(spec));
-  lastDrawing = drawing.catch(() => undefined);
-  return drawing;
-}
-
-async function draw(spec: Spec): Promise<string> {
-  const problems: string[] = [];
-  const logger = vega.logger(vega.Warn, undefined, (_method, _level, parts) => problems.push([...parts].join(' ')));
-  vega.resetSVGDefIds();
-  // Vega writes into the rows it is given, so it gets a copy.
-  const view = new vega.View(vega.parse(compile(structuredClone(spec), { logger }).spec), { renderer: 'none', logger });
-  const svg = await view.toSVG().finally(() => view.finalize());
-  if (problems.length > 0) throw new Error(`The figure does not draw cleanly: ${problems.join('; ')}`);
-  // XML has no way to write the control characters that a label may hold.
-  return svg.replaceAll(/[\p{Cc}\ufffe\uffff]/gu, ' ');
+  return svgOf(spec, fontWidth);
 }
 
 /** At three pixels to a CSS pixel, a page-wide figure prints at 300 dpi. */

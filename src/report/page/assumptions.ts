@@ -3,7 +3,7 @@ import type { Accounting } from '../../input/episodes/accounting.js';
 import { counted } from '../../input/wording.js';
 import { type Markup, markup } from '../html.js';
 import { factorLimits } from '../words/sentence.js';
-import { isSingleDecision } from '../words/terms.js';
+import { isSingleDecision, seenFrom } from '../words/terms.js';
 import { section } from './parts.js';
 
 type Assumption = readonly [claim: string, detail: string];
@@ -16,10 +16,13 @@ const TESTED = {
 
 /** What must be true for the bounds to hold, for the settings that were used. */
 export function assumptionsSection(evaluation: Evaluation): Markup {
-  const assumptions = [strength, record, timing, choice, missingData, sampling].map((assumption) =>
-    assumption(evaluation),
+  const views = evaluation.verdicts.map(({ policy }) => seenFrom(evaluation, policy));
+  const assumptions = [strength, record, timing, choice, missingData, sampling].flatMap((assumption) =>
+    views.map(assumption),
   );
-  const items = assumptions.map(([claim, detail]) => markup`\n<li><strong>${claim}</strong> ${detail}</li>`);
+  // Policies that were fitted alike share their assumptions.
+  const distinct = new Map(assumptions.map((assumption) => [assumption.join(), assumption]));
+  const items = [...distinct.values()].map(([claim, detail]) => markup`\n<li><strong>${claim}</strong> ${detail}</li>`);
   return section('What this assumes', markup`<ul>${items}</ul>`);
 }
 

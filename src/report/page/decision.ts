@@ -13,7 +13,15 @@ import { warningsOn } from '../words/findings.js';
 import { formatFactor, formatShare, type Writer } from '../words/format.js';
 import { ruleBehind, scopeText } from '../words/scope.js';
 import { type Fate, fateOf, survivalText } from '../words/sentence.js';
-import { baselineName, capitalised, deltaMeaning, gainName, intervalName, isSingleDecision } from '../words/terms.js';
+import {
+  baselineName,
+  capitalised,
+  deltaMeaning,
+  gainName,
+  intervalName,
+  isSingleDecision,
+  seenFrom,
+} from '../words/terms.js';
 import { badge } from './parts.js';
 import { unitsOf } from './values.js';
 
@@ -45,7 +53,8 @@ function definitions(evaluation: Evaluation, { policy }: Verdict): Content {
   });
 }
 
-export function benchmarksWith(fate: Fate, { benchmarks }: Evaluation, { policy, verdict }: Verdict): Benchmark[] {
+export function benchmarksWith(fate: Fate, evaluation: Evaluation, { policy, verdict }: Verdict): Benchmark[] {
+  const { benchmarks } = seenFrom(evaluation, policy);
   return verdict === 'undecided' ? [] : benchmarks.filter((benchmark) => fateOf(benchmark, policy) === fate);
 }
 

@@ -43,8 +43,8 @@ export async function drawn(title: string, panel: PlotPanel, ...caption: Content
     { label: 'contour', colour: '#8f8f8f', width: 0.8 },
     { label: 'frontier', colour: DISTINCT[1], width: 2.2 },
   ];
-  const { drawSvg } = await import('../figures/render.js');
-  const svg = await drawSvg(plotSpec({ panels: [panel], series, width: PLOT_WIDTH }));
+  const { svgOf } = await import('../figures/svg.js');
+  const svg = await svgOf(plotSpec({ panels: [panel], series, width: PLOT_WIDTH }));
   return figure(
     title,
     markup`<div role="img" aria-label="${title}"><div aria-hidden="true">${new Markup(svg)}</div></div>`,

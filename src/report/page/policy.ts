@@ -23,6 +23,7 @@ import {
   gainName,
   intervalName,
   isSingleDecision,
+  seenFrom,
   showsFresh,
   sureGamma,
   widest,
@@ -34,7 +35,8 @@ import { unitsOf } from './values.js';
 const NO_DIFFERENCE = [{ label: 'no difference', value: 0 }];
 
 /** One policy's figures, at the Δ of its verdict, and the numbers at every Δ. */
-export async function policySection(evaluation: Evaluation, verdict: Verdict): Promise<Markup> {
+export async function policySection(result: Evaluation, verdict: Verdict): Promise<Markup> {
+  const evaluation = seenFrom(result, verdict.policy);
   const rows = evaluation.bounds.filter(({ policy }) => policy === verdict.policy);
   const byDelta = groupedByDelta(rows);
   const figures = [

@@ -7,8 +7,9 @@ type Asked = Pick<Assessment, 'verdicts' | 'baseline' | 'data'>;
 
 const textsOf = (option: unknown): string[] => [option].flat().filter((text) => typeof text === 'string');
 
-/** The rule, or the file's name, that was given for a policy or the baseline. */
-function sourceOf({ verdicts, baseline, data: { analysis } }: Asked, policy: string): string | undefined {
+/** What was given for a policy or the baseline. An older result has it only in its analysis. */
+function sourceOf({ verdicts, baseline, data: { analysis, rules } }: Asked, policy: string): string | undefined {
+  if (rules) return rules.find((own) => own.policy === policy)?.rule;
   if (policy === baseline) return textsOf(analysis?.baseline)[0];
   return textsOf(analysis?.policy)[verdicts.findIndex((verdict) => verdict.policy === policy)];
 }
@@ -17,8 +18,9 @@ function sourceOf({ verdicts, baseline, data: { analysis } }: Asked, policy: str
 export function ruleBehind(asked: Asked, policy: string): string | undefined {
   const source = sourceOf(asked, policy);
   if (source === undefined || !isPolicyRule(source)) return undefined;
-  const { name } = parsePolicy(source);
-  return name === source.trim() ? undefined : source.slice(source.indexOf(':') + 1).trim();
+  const isNamed = parsePolicy(source).name !== source.trim();
+  const rule = (isNamed ? source.slice(source.indexOf(':') + 1) : source).trim();
+  return rule === policy ? undefined : rule;
 }
 
 /** Whether a model's choices, stored in columns of the log, make the policy. */

@@ -145,7 +145,9 @@ export function benchmarkText(assessment: Assessment, benchmark: Benchmark): str
   ];
   const strength = `For comparison, ${benchmark.column} shifts the odds of an action by up to ${gamma}, and ${deltaMeaning(assessment)} by up to ${delta}.`;
   const outcomes = assessment.verdicts
-    .filter(({ verdict }) => verdict !== 'undecided')
+    .filter(
+      ({ policy, verdict }) => verdict !== 'undecided' && benchmark.atYardstick.some((row) => row.policy === policy),
+    )
     .map(
       ({ policy, verdict }) =>
         `The verdict that ${policy} is ${verdict} ${survivalText(assessment, fateOf(benchmark, policy), delta)}.`,

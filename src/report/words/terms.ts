@@ -8,6 +8,22 @@ export function baselineName({ baseline }: Pick<Assessment, 'baseline'>): string
   return baseline ?? 'current practice';
 }
 
+/** The result as it bears on one policy, which may have been fitted apart from the others. */
+export function seenFrom<Result extends Assessment>(result: Result, policy: string): Result {
+  const {
+    fit = result.fit,
+    fitReason = result.fitReason,
+    nominal,
+  } = result.verdicts.find((own) => own.policy === policy) ?? {};
+  return {
+    ...result,
+    fit,
+    fitReason,
+    logged: nominal && result.baseline === undefined ? nominal.baseline : result.logged,
+    benchmarks: result.benchmarks.filter(({ atYardstick }) => atYardstick.some((row) => row.policy === policy)),
+  };
+}
+
 /** What a value measures and which way is better, to follow "Values are". */
 export function valueMeaning({ outcome, steadyState, horizon, discount }: Assessment): string {
   const name = outcome.name ?? (outcome.reward === 'reward' ? 'reward' : `“${outcome.reward}”`);

@@ -2,13 +2,17 @@ import type { Assessment, Evaluation, Finding, MarkovTest } from '../../inferenc
 import { FEW_UNITS, note, policyFindings, warning } from './findings.js';
 import { plainWriters, type Writers } from './format.js';
 import { verdictSentence } from './sentence.js';
+import { seenFrom } from './terms.js';
 
 /** Adds each verdict's sentence, and the diagnostics in words. */
 export function worded(assessment: Assessment): Evaluation {
   const { verdicts, diagnostics } = assessment;
   return {
     ...assessment,
-    verdicts: verdicts.map((verdict) => ({ ...verdict, sentence: verdictSentence(verdict, assessment) })),
+    verdicts: verdicts.map((verdict) => ({
+      ...verdict,
+      sentence: verdictSentence(verdict, seenFrom(assessment, verdict.policy)),
+    })),
     diagnostics: { ...diagnostics, findings: findingsOf(assessment, plainWriters(assessment)) },
   };
 }
@@ -19,7 +23,7 @@ export function findingsOf(assessment: Assessment, writers: Writers): Finding[] 
   return [
     markov && markovFinding(markov, assessment),
     unitsFinding(assessment),
-    ...policies.flatMap((own) => policyFindings(own, assessment, writers)),
+    ...policies.flatMap((own) => policyFindings(own, seenFrom(assessment, own.policy), writers)),
   ].filter((found) => found !== undefined);
 }
 

@@ -3,12 +3,13 @@ import { join } from 'node:path';
 import { AxeBuilder } from '@axe-core/playwright';
 import test from 'ava';
 
-import { evaluate, reportPage } from '../../../src/index.js';
+import { evaluate, evaluationCsv, reportPage } from '../../../src/index.js';
 import { summary } from '../../../src/report/terminal/summary.js';
+import { worded } from '../../../src/report/words/worded.js';
 import { inChromium, open } from '../../support/browser.js';
 import { folderWith } from '../../support/commands.js';
 import { near } from '../../support/models.js';
-import { byHand } from '../by-hand.js';
+import { benchmark, byHand } from '../by-hand.js';
 
 /** `size` single decisions, of which a share `rate` pay 1. `u` is 1 for slightly more of those who get a. */
 const group = (action, size, rate, state = 'x') =>
@@ -124,6 +125,28 @@ test('the report says how each covariate was read, and how many of its values ar
   const text = await textOf(await ask({ log, covariates: 'mass,ward,u' }));
   t.regex(text, /Covariate Read as Blank rows mass a number, in kg 8 ward 3 categories 0 u a number 0/);
   t.notRegex(await textOf(await ask({})), /Read as/);
+});
+
+test('a policy that was fitted apart has its own fit’s words, and only its own benchmarks', async (t) => {
+  const first = byHand({ benchmarks: [benchmark('age', 1.1, 1.1, true, true)], own: { noData: 0.2 } });
+  const copied = (rows, own) => [...rows, ...rows.map((row) => ({ ...row, policy: 'model', ...own }))];
+  const result = worded({
+    ...first,
+    fitReason: 'asked',
+    bounds: copied(first.bounds),
+    verdicts: copied(first.verdicts, { fit: 'regression', fitReason: 'policy column' }),
+    diagnostics: { ...first.diagnostics, policies: copied(first.diagnostics.policies) },
+  });
+  t.regex(summary(result), /\(treat\).*meet a state and action.*\n.*\(model\).*reach a history/);
+  t.deepEqual(
+    result.verdicts.map(({ sentence }) => sentence.includes('the state holds')),
+    [true, false],
+  );
+  t.notRegex(summary(result), /verdict that model/);
+  const text = await textOf(result);
+  t.is(text.split('Compare the recorded').length - 1, 1);
+  t.regex(text, /The state holds all that matters.*The regressions capture/);
+  t.regex(evaluationCsv(result), /^model,.*,regression,/m);
 });
 
 test('a verdict on a policy column assumes that its model has not seen these rows', async (t) => {
