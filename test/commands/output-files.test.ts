@@ -10,7 +10,7 @@ const LOG = `episode,step,state,action,reward\n${Array.from({ length: 40 }, (_, 
 async function shell(script) {
   const folder = folderWith({ 'log.csv': LOG, 'old.csv': 'earlier' });
   const functions = `pb() { "${process.execPath}" "${mainOf()}" "$@"; }; evaluate() { pb evaluate --policy 'always 1' "$@"; }`;
-  const result = await launch('bash', ['-c', `${functions}; ${script}`], { cwd: folder }).ended;
+  const result = await launch('bash', ['--norc', '-c', `${functions}; ${script}`], { cwd: folder }).ended;
   return { ...result, folder, read: (name) => readFileSync(join(folder, name), 'utf8') };
 }
 

@@ -116,7 +116,8 @@ export function workplace(files = {}) {
   chmodSync(join(folder, 'bin/policy-bounds'), 0o755);
   symlinkSync(join(ROOT, 'examples'), join(folder, 'examples'));
   const env = { ...process.env, PATH: `${join(folder, 'bin')}:${process.env.PATH}` };
-  return (script) => launch('bash', ['-ec', script], { cwd: folder, env }).ended;
+  // Node's pipes are sockets, so bash takes itself for a remote shell and would run ~/.bashrc, which may change the PATH.
+  return (script) => launch('bash', ['--norc', '-ec', script], { cwd: folder, env }).ended;
 }
 
 /** Runs `sweep.json`, and counts its events as `{ 'computed estimate': 40, ... }`. */
