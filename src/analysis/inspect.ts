@@ -23,10 +23,11 @@ export async function diagnosticsOf(inquiry: Inquiry, grid: Grid): Promise<Polic
   // Only the drivers depend on Γ, and at 1 they cost next to nothing.
   const question = questionAt(inquiry, { policy, gamma: options.summaryOnly ? 1 : width.gamma, delta: width.delta });
   const { drivers = [], ...diagnosis } = (await method.diagnose?.(await fitted(method, sample), question)) ?? {};
-  if (options.summaryOnly) return { policy: policy.name, ...diagnosis, width, drivers: [] };
+  const about = { policy: policy.name, ...(policy.oneOff && { oneOff: policy.oneOff }) };
+  if (options.summaryOnly) return { ...about, ...diagnosis, width, drivers: [] };
   const { states } = labelsToShow(inquiry);
   const named = drivers.map(({ state, share }) => ({ state: states[state], share }));
-  return { policy: policy.name, ...diagnosis, width, drivers: named };
+  return { ...about, ...diagnosis, width, drivers: named };
 }
 
 /** The only labels that may go into a result. */

@@ -2,6 +2,7 @@ import type { Diagnosis, ImpliedConfounding, Verification } from '../methods/dia
 import type { CovariateReading } from '../model/episodes.js';
 import type { Range, Unbounded } from '../model/objective.js';
 import type { Time } from '../model/table.js';
+import type { OneOff } from '../model/policy.js';
 
 /** The result of `evaluate`, and a stored format: in JSON, Infinity is the string "inf". Values keep the user's sign. */
 export interface Evaluation {
@@ -186,6 +187,7 @@ export interface MarkovTest {
 
 export interface PolicyDiagnostics extends Partial<Omit<Diagnosis, 'drivers'>> {
   readonly policy: string;
+  readonly oneOff?: OneOff;
   /** The parts of the interval's width at one point of the grid. */
   readonly width: {
     readonly gamma: Unbounded;

@@ -72,8 +72,16 @@ export async function applyPolicy(
   options?: LogOptions,
 ): Promise<ReadPolicy> {
   const policy = await definition.resolve(data, options);
-  const { notes = [], named, sha256 } = policy;
-  return { name: definition.name, text: definition.text, ...tabulatePolicy(policy, data), notes, named, sha256 };
+  const { notes = [], named, oneOff, sha256 } = policy;
+  return {
+    name: definition.name,
+    text: definition.text,
+    ...tabulatePolicy(policy, data),
+    notes,
+    named,
+    oneOff,
+    sha256,
+  };
 }
 
 function writtenPolicy(text: string): PolicyDefinition {

@@ -20,6 +20,17 @@ export interface Policy {
 
 export interface NamedPolicy extends Policy {
   readonly name: string;
+  readonly oneOff?: OneOff;
+}
+
+/** A column of actions that fits the log's actions as well when it is moved by one. */
+export interface OneOff {
+  /** What the log's actions count from, 0 or 1. The column may count from the other. */
+  readonly first: number;
+  /** The action that it never chooses. */
+  readonly unused: number;
+  /** The column's name, as an expression spells it. */
+  readonly column: string;
 }
 
 export type Choice = readonly [action: number, probability: number];

@@ -1,12 +1,12 @@
 // A model's policy, from columns of the log that hold its action or its probabilities on each row.
 import { Numbering } from '../../model/numbering.js';
-import type { Choice } from '../../model/policy.js';
+import type { Choice, OneOff } from '../../model/policy.js';
 import type { Measured } from '../columns/measure.js';
 import type { AssembledLog } from '../episodes/assemble.js';
 import { valuesByState } from '../episodes/covariates.js';
 import { folded } from '../values/text.js';
 import { flagOfText, RowError } from '../values/value.js';
-import { listed, quoted } from '../wording.js';
+import { listed, printable, quoted } from '../wording.js';
 import { named } from './conditions.js';
 import { MOST_ROUNDING } from './entries.js';
 import { NO_CASE, type PolicyFunction, type Situation } from './function.js';
@@ -35,9 +35,9 @@ export function columnsFunction(policy: Columns, log: PolicyData): PolicyFunctio
   const isAction = (value: number): boolean => findAction(String(value), log.labels.actions) !== undefined;
   const fraction = first.levels ? undefined : first.values.find((value) => value > 0 && value < 1);
   if (policy.mayBeActions && (fraction === undefined || isAction(fraction))) {
-    // Someone who wrote an expression has already thought about the codes.
-    const notes = /[-+]\s*1$/.test(first.name) ? [] : oneOffNotes(first, log.labels.actions);
-    return { ...byValues(log, columns, chosenAction(log, first)), notes };
+    // Someone who adds a number, even 0, has thought about the codes.
+    const oneOff = /[-+]\s*[01]$/.test(first.name) ? undefined : oneOffOf(first, log.labels.actions);
+    return { ...byValues(log, columns, chosenAction(log, first)), oneOff };
   }
   const actions = policy.columns.map((column) => actionOf(column, policy, log.labels.actions));
   const notes = policy.columns.flatMap(({ action, column }, at) =>
@@ -91,25 +91,23 @@ function chosenAction({ labels }: AssembledLog, column: Measured): ChoicesOf {
     const text = column.levels?.[value] ?? String(value);
     const action = findAction(text, labels.actions);
     if (action !== undefined) return [[action, 1]];
-    const hints = oneOffNotes(column, labels.actions);
-    throw new RowError(
-      [`the policy's column ${quoted(column.name)}: ${unknownAction(text, labels.actions)}`, ...hints].join(' '),
-    );
+    const oneOff = oneOffOf(column, labels.actions);
+    const hint = oneOff ? ` It may be one off. ${oneOffRemedy(oneOff)}` : '';
+    throw new RowError(`the policy's column ${quoted(column.name)}: ${unknownAction(text, labels.actions)}${hint}`);
   };
 }
 
 /** Models count classes from 0 in Python and from 1 in R, so a column may fit the actions as well when moved by one. */
-function oneOffNotes({ name, values, levels }: Measured, actions: readonly string[]): string[] {
+function oneOffOf({ name, values, levels }: Measured, actions: readonly string[]): OneOff | undefined {
   const codes = actions.map(Number).sort((a, b) => a - b);
   const [first] = codes;
-  if (levels || codes.length < 2 || (first !== 0 && first !== 1) || codes.some((code, at) => code !== first + at))
-    return [];
-  const shift = first === 0 ? -1 : 1;
-  if (!values.every((value) => codes[value + shift - first] !== undefined)) return [];
-  const unused = shift < 0 ? first : codes.at(-1);
-  return [
-    `${quoted(name)} never chooses the action ${unused}, so it may be one off: the log's actions count from ${first}. If it counts from ${1 - first}, write 'column ${operand(name)} ${shift < 0 ? '-' : '+'} 1'.`,
-  ];
+  const isCount = codes.length > 1 && (first === 0 || first === 1) && codes.every((code, at) => code === first + at);
+  if (levels || !isCount || !values.every((value) => codes[value - (1 - first)] !== undefined)) return undefined;
+  return { first, unused: first === 0 ? 0 : codes.length, column: operand(name) };
+}
+
+export function oneOffRemedy({ first, column }: OneOff): string {
+  return `If it counts from ${1 - first}, write 'column ${printable(column)} ${first === 0 ? '-' : '+'} 1'.`;
 }
 
 /** A column's name as an expression must spell it. */

@@ -1,7 +1,7 @@
 // A policy as a function of a row, and the one step that applies it to a log.
 import type { Episodes } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
-import { type Choice, decisionRule, type Policy, stepwiseRules } from '../../model/policy.js';
+import { type Choice, decisionRule, type OneOff, type Policy, stepwiseRules } from '../../model/policy.js';
 import type { AssembledLog } from '../episodes/assemble.js';
 import type { LogLabels } from '../episodes/labels.js';
 import { RowError } from '../values/value.js';
@@ -27,6 +27,7 @@ export interface PolicyFunction {
   choicesIn(policyCase: number): readonly Choice[];
   /** Sentences for the user, about how it was understood. */
   readonly notes?: readonly string[];
+  readonly oneOff?: OneOff;
   /** The labels that the user spelt out in it, which outputs may therefore show however rare they are. */
   readonly named?: { readonly states: readonly string[]; readonly actions: readonly string[] };
 }

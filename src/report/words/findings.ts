@@ -11,6 +11,7 @@ import {
   type PolicyDiagnostics,
   WITHHELD,
 } from '../../inference/evaluation.js';
+import { oneOffRemedy } from '../../input/policies/columns.js';
 import { counted } from '../../input/wording.js';
 import { FEW_ROWS } from '../../methods/tables/diagnostics.js';
 import type { Range } from '../../model/objective.js';
@@ -49,7 +50,7 @@ export function withRemedy({ text, remedy }: Finding): string {
 export function policyFindings(own: PolicyDiagnostics, assessment: Assessment, writers: Writers): Finding[] {
   const { policy } = own;
   const nominal = assessment.verdicts.find((verdict) => verdict.policy === policy)?.nominal;
-  const support = [estimatorsFinding, dataFinding, followUpFinding, overlapFinding, balanceFinding];
+  const support = [oneOffFinding, estimatorsFinding, dataFinding, followUpFinding, overlapFinding, balanceFinding];
   // For the baseline, the rest would only repeat what is said of the policies.
   const finders = nominal
     ? [giveawayFindings, ...support, modelFinding, horizonFinding, widthFinding, driversFinding]
@@ -66,6 +67,12 @@ type Finder = (
   nominal: Estimate,
   writers: Writers,
 ) => Finding | Finding[] | undefined;
+
+function oneOffFinding({ oneOff }: PolicyDiagnostics): Finding | undefined {
+  if (!oneOff) return undefined;
+  const text = `The policy's column may be one off: the log's actions count from ${oneOff.first}, and it never chooses ${oneOff.unused}.`;
+  return warning('data', text, `${oneOffRemedy(oneOff)} If it is right as it is, add + 0.`);
+}
 
 /** Coarser states would also fill the gaps, but by hiding a confounder. */
 function untriedRemedy({ fit, diagnostics }: Assessment): string {
