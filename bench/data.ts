@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import Papa from 'papaparse';
 
-import { openFile } from '../src/analysis/open-file.js';
+import { openFile } from '../src/commands/open-file.js';
 import { simulateEpisodes } from '../src/environments/simulate.js';
 import { resampleCounts } from '../src/inference/resample.js';
 import { readLog } from '../src/input/log.js';

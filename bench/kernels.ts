@@ -12,7 +12,7 @@ import type { Objective } from '../src/model/objective.js';
 import { completed, type Confounding, NO_CONFOUNDING } from '../src/methods/tables/problem.js';
 import { branchesOf, STATE_OFFSET } from '../src/methods/tables/branches.js';
 import { witness } from '../src/methods/tables/witness.js';
-import { openFile } from '../src/analysis/open-file.js';
+import { openFile } from '../src/commands/open-file.js';
 import { readTable } from '../src/input/table.js';
 import { decisionRule, type Policy, stationaryPolicy } from '../src/model/policy.js';
 import type { Model } from '../src/model/table.js';

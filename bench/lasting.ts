@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 
-import { openFile } from '../src/analysis/open-file.js';
+import { openFile } from '../src/commands/open-file.js';
 import { readTable } from '../src/input/table.js';
 import { lastingBound } from '../src/methods/lasting/bound.js';
 import { bound } from '../src/methods/tables/bounds.js';

@@ -1,24 +1,12 @@
 // The commands that an analyst uses, as functions. Sweeps and their stages are in 'policy-bounds/pipelines'.
+import { evaluateOn } from './analysis/evaluate.js';
+import { improveOn } from './analysis/improve.js';
+import { NODE } from './commands/node-platform.js';
 
-export type {
-  Benchmark,
-  BoundRow,
-  Diagnostics,
-  Evaluation,
-  Finding,
-  Improvement,
-  Verdict,
-} from './inference/evaluation.js';
+export * from './analysis/index.js';
+export { analysisJson, readAnalysis, readResult } from './commands/evaluate/stored-files.js';
+export { simulateLog, type SimulateLogOptions } from './commands/simulate/simulate.js';
 export type { EnvironmentSpec } from './environments/spec.js';
 export { reportPage } from './report/page/page.js';
-export { InputError } from './model/errors.js';
-export type { Analysis, ImproveOptions } from './analysis/options.js';
-export { analysisJson, readAnalysis } from './analysis/analysis-file.js';
-export { evaluate } from './analysis/evaluate.js';
-export { evaluationCsv, evaluationJson } from './report/export.js';
-export { improve } from './analysis/improve.js';
-export type { EvaluateOptions } from './analysis/inquiry.js';
-export { simulateLog, type SimulateLogOptions } from './commands/simulate/simulate.js';
-export type { Bound, Method, Query, Question, Sample, ScoredBound } from './methods/method.js';
-export { PARAMETERS } from './methods/parameters.js';
-export { readResult } from './analysis/result-file.js';
+
+export const [evaluate, improve] = [evaluateOn(NODE), improveOn(NODE)];

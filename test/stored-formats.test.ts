@@ -1,4 +1,4 @@
-// The files in fixtures/version-1 were written by commit 75a88b3. Never regenerate them.
+// The files in fixtures/version-1 were written by commit 75a88b3, and those in version-2 by 8346553. Never regenerate them.
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
@@ -77,6 +77,39 @@ test('a result of today reads back as it was, even for a policy called inf', asy
   t.like(read.bounds[1], { policy: 'inf', gamma: Infinity, lower: result.bounds[1].lower });
   t.is(evaluationJson(read), evaluationJson(result));
   await t.throwsAsync(readResult(join(FOLDER, 'analysis.json')), { name: 'InputError', message: /not a result/ });
+});
+
+const SECOND = join(ROOT, 'test/fixtures/version-2');
+const SECOND_RESULT = JSON.parse(readFileSync(join(SECOND, 'result.json'), 'utf8'));
+
+test('an analysis of release 0.2.0 gives its bounds, intervals and tipping points again', async (t) => {
+  const { code, stdout, stderr } = await cli(SECOND, ['evaluate', '--analysis', 'analysis.json', '--json']);
+  t.is(code, 0, stderr);
+  const now = new Map(leaves(JSON.parse(stdout)));
+  const { logged, bounds, benchmarks, verdicts } = SECOND_RESULT;
+  const kept = verdicts.map(({ verdict, tippingGamma, tippingGammaCi, fresh, nominal }) => ({
+    verdict,
+    tippingGamma,
+    tippingGammaCi,
+    fresh,
+    nominal,
+  }));
+  for (const [path, value] of leaves({ logged, bounds, benchmarks, verdicts: kept })) {
+    if (typeof value === 'number') near(t, now.get(path), value, 1e-9, path);
+    else t.is(now.get(path), value, path);
+  }
+});
+
+test('a result of release 0.2.0 opens with every field, and can be shown again', async (t) => {
+  const result = await readResult(join(SECOND, 'result.json'));
+  t.deepEqual(JSON.parse(evaluationJson(result)), SECOND_RESULT);
+  t.is(evaluationCsv(result).trim().split('\n').length, 1 + SECOND_RESULT.bounds.length);
+  t.regex(await reportPage(result), /<\/html>/);
+});
+
+test('results name the release that package.json does', async (t) => {
+  const { data } = await evaluate({ log: join(FOLDER, 'log.csv.gz'), policy: 'always 1', gamma: 1 });
+  t.is(data.release, JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')).version);
 });
 
 test('a sweep runs, and gives its old estimates', async (t) => {

@@ -5,34 +5,33 @@ import type { Assessment, Benchmark, BoundRow, Tipping, Verdict } from '../infer
 import { unitCount } from '../inference/resample.js';
 import { type Bounder, compared, Comparison, estimateOf, type Grid, type Point } from '../inference/verdict.js';
 import { ROUNDING } from '../model/objective.js';
-import { currentPractice, type NamedPolicy } from '../model/policy.js';
+import type { NamedPolicy } from '../model/policy.js';
 import type { Inquiry } from './inquiry.js';
-import { benchmarkOf, detailsOf, diagnosticsOf, labelsToShow, verificationOf } from './inspect.js';
+import { benchmarkOf, diagnosticsOf, labelsToShow, verificationOf } from './inspect.js';
 import { premisesOf } from './premises.js';
 import { openStages } from './stage-bounder.js';
 import { hasFixedFollowUp } from './time.js';
 
 /** Every number that `evaluate` gives about some policies, once the files are read and the fit is chosen. */
 export async function assess(inquiry: Inquiry): Promise<Omit<Assessment, 'data'>> {
-  const { method, sample, objective, data, policies, settings, options } = inquiry;
+  const { method, sample, objective, data, policies, practice, settings, options } = inquiry;
   const { episodes } = sample;
-  const practice = { name: 'current practice', ...currentPractice(data.labels.states.length) };
   const baseline = inquiry.baseline ?? practice;
   const premises = premisesOf(inquiry);
   const delta = settings.delta.at(-1)!;
   const pointsOf = (policy: NamedPolicy): Point[] =>
     cross(new Set([1, ...settings.gamma]), settings.delta, (gamma, delta) => ({ policy, gamma, delta }));
 
-  const stages = openStages(inquiry, practice);
+  const stages = openStages(inquiry);
   try {
     const own = stages.bounder(method);
     // One request, so that a method that resamples draws each resample once.
-    const everyPolicy = inquiry.baseline ? [...policies, baseline] : policies;
+    const bounded = inquiry.baseline ? [...policies, baseline] : policies;
     const [logged, ...answers] = await own.withIntervals([
       { policy: practice, gamma: 1, delta },
-      ...everyPolicy.flatMap(pointsOf),
+      ...bounded.flatMap(pointsOf),
     ]);
-    const grids = everyPolicy.map((policy) => answers.filter((answer) => answer.policy === policy));
+    const grids = bounded.map((policy) => answers.filter((answer) => answer.policy === policy));
     const baselineGrid = grids.at(policies.length);
 
     const tie = ROUNDING * (inquiry.scale + Math.abs(logged.lower));
@@ -63,7 +62,6 @@ export async function assess(inquiry: Inquiry): Promise<Omit<Assessment, 'data'>
         ...(await plotted(inquiry, comparison, tipping, benchmarks)),
       });
     }
-    if (options.onDetails) options.onDetails(await detailsOf(inquiry));
 
     const rows = comparisons.flatMap(({ grid }, at) => rowsOf(grid, fresh.at(at)?.grid, baselineGrid));
     return {

@@ -4,13 +4,15 @@ import { markovTest } from '../inference/markov/markov.js';
 import type { Log } from '../input/log.js';
 import type { Method, Sample } from '../methods/method.js';
 import { dataSample, fitted, type Source } from '../methods/sample.js';
-import { loggedSteps } from '../model/episodes.js';
+import { type Episodes, loggedSteps } from '../model/episodes.js';
 import { InputError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
+import { perObject, remembered } from '../model/memo.js';
 import type { Objective } from '../model/objective.js';
-import { currentPractice } from '../model/policy.js';
-import { fitsTables, indexLog } from '../model/tabulate.js';
-import type { Wish } from './choose-method.js';
+import type { Policy } from '../model/policy.js';
+import type { Time } from '../model/table.js';
+import { fitsTables, type IndexedLog, indexLog } from '../model/tabulate.js';
+import type { MethodRequest } from './choose-method.js';
 import type { Evidence } from './evidence.js';
 import type { Settings } from './options.js';
 import { defaultTime, requireHorizon, requireStationary } from './time.js';
@@ -26,7 +28,17 @@ export interface ChosenFit {
   readonly sample: Sample;
   readonly objective: Objective;
   readonly markov?: MarkovTest;
+  /** Where tables cross several columns, the fit for a policy that often meets no data in them. */
+  readonly ifTooFine?: () => ChosenFit;
 }
+
+// The same data give the same objects, so that a later call finds their fits.
+const sourcesOf = perObject((_episodes: Episodes) => ({
+  plain: new Map<Time, Source>(),
+  indexed: new Map<Time, IndexedLog>(),
+}));
+const markovOf = perObject(markovTest);
+const hasCoarseBins = perObject(binsStillPredict);
 
 /** Why tables cannot be used, for each reason that rules them out. */
 const OBSTACLES: Partial<Record<FitReason, string>> = {
@@ -37,11 +49,11 @@ const OBSTACLES: Partial<Record<FitReason, string>> = {
 };
 
 /** Tables serve when they are enough, and regression takes over when they are not. */
-export async function chooseFit(evidence: Evidence, settings: Settings, wish: Wish): Promise<ChosenFit> {
+export function chooseFit(evidence: Evidence, settings: Settings, request: MethodRequest): ChosenFit {
   const { data } = evidence;
   const steps = 'episodes' in data ? loggedSteps(data.episodes) : 1;
   const fitOf = (family: Method['family'], reason: FitReason, source: Source, markov?: MarkovTest): ChosenFit => {
-    const method = wish.methodOf(family);
+    const method = request.methodOf(family);
     const { horizon = steps, discount, minCount, seed } = settings;
     const objective = { horizon: method.perStep ? Infinity : horizon, discount, minCount };
     return { method, reason, source, sample: dataSample(source, [seed]), objective, markov };
@@ -56,30 +68,55 @@ export async function chooseFit(evidence: Evidence, settings: Settings, wish: Wi
     );
   }
 
+  const { plain, indexed } = sourcesOf(episodes);
+  const regression = (reason: FitReason, markov?: MarkovTest): ChosenFit =>
+    fitOf(
+      request.family ?? regressionFamily(),
+      reason,
+      remembered(plain, time, () => ({ episodes, time })),
+      markov,
+    );
+
   const beyondState = recordedBeyondState(data, evidence);
-  if (wish.family === 'regression') return fitOf('regression', 'asked', { episodes, time });
-  if (beyondState && wish.family === undefined) return fitOf('regression', beyondState, { episodes, time });
+  if (request.family !== undefined && request.family !== 'tables') return regression('asked');
+  if (beyondState && request.family === undefined) return regression(beyondState);
   if (beyondState && OBSTACLES[beyondState]) {
-    throw new InputError(`${OBSTACLES[beyondState]}, and ${wish.because} needs tables. Leave one of them out.`);
+    throw new InputError(`${OBSTACLES[beyondState]}, and ${request.because} needs tables. Leave one of them out.`);
   }
 
-  const log = indexLog(episodes, time);
-  const markov = markovTest(log);
-  if (wish.family === 'tables') return checkedTables(fitOf('tables', 'asked', log, markov), settings);
-  if (markov?.status === 'failed') return fitOf('regression', 'not markov', log, markov);
-  if (binsStillPredict(log)) return fitOf('regression', 'coarse bins', log, markov);
-  if (!fitsTables(log)) return fitOf('regression', 'fine state', log, markov);
+  const log = remembered(indexed, time, () => indexLog(episodes, time));
+  const markov = markovOf(log);
+  if (request.family === 'tables') return checkedTables(fitOf('tables', 'asked', log, markov), settings);
+  if (markov?.status === 'failed') return regression('not markov', markov);
+  if (hasCoarseBins(log)) return regression('coarse bins', markov);
+  if (!fitsTables(log)) return regression('fine state', markov);
 
   const tables = checkedTables(fitOf('tables', 'enough', log, markov), settings);
-  if (data.labels.stateColumns.length === 1 || !(await oftenMeetsNoData(tables, evidence))) return tables;
+  if (data.labels.stateColumns.length === 1) return tables;
+  let ifTooFine: ChosenFit | undefined;
+  return { ...tables, ifTooFine: () => (ifTooFine ??= regression('fine state', markov)) };
+}
+
+/** Which regression the data call for, once tables will not do. */
+function regressionFamily(): Method['family'] {
+  return 'regression';
+}
+
+/** The fit for one policy, whichever others are asked about. */
+export async function fitForPolicy(
+  fit: ChosenFit,
+  policy: Policy,
+  { baseline, practice }: Evidence,
+): Promise<ChosenFit> {
+  const { ifTooFine } = fit;
+  if (!ifTooFine || !(await oftenMeetsNoData(fit, baseline ? [policy, baseline] : [policy]))) return fit;
   // Tables are only wide here, not wrong, so they stay if regression cannot serve.
-  const regression = fitOf('regression', 'fine state', log, markov);
-  return (await obstacleTo(regression)) === undefined ? regression : tables;
+  return (await obstacleTo(ifTooFine(), practice)) === undefined ? ifTooFine() : fit;
 }
 
 /** Where neither tables nor regression can serve, there is no verdict. This fits the regression. */
-export async function requireServes(fit: ChosenFit): Promise<void> {
-  const obstacle = fit.method.family === 'regression' && (await obstacleTo(fit));
+export async function requireServes(fit: ChosenFit & Evidence): Promise<void> {
+  const obstacle = fit.method.family !== 'tables' && (await obstacleTo(fit, fit.practice));
   if (!obstacle) return;
   const why = OBSTACLES[fit.reason] ? `${OBSTACLES[fit.reason]}, and regression` : 'Regression';
   const remedy =
@@ -110,18 +147,20 @@ function checkedTables(fit: ChosenFit, { time }: Settings): ChosenFit {
   return fit;
 }
 
-async function oftenMeetsNoData({ method, sample, objective }: ChosenFit, evidence: Evidence): Promise<boolean> {
+async function oftenMeetsNoData(
+  { method, sample, objective }: ChosenFit,
+  policies: readonly Policy[],
+): Promise<boolean> {
   const tables = await fitted(method, sample);
-  for (const policy of evidence.baseline ? [...evidence.policies, evidence.baseline] : evidence.policies) {
+  for (const policy of policies) {
     const { noData } = await method.diagnose!(tables, { policy, objective, gamma: 1, delta: Infinity });
     if (noData >= OFTEN) return true;
   }
   return false;
 }
 
-async function obstacleTo({ method, sample, objective }: ChosenFit): Promise<string | undefined> {
+async function obstacleTo({ method, sample, objective }: ChosenFit, policy: Policy): Promise<string | undefined> {
   try {
-    const policy = currentPractice(sample.episodes!.stateCount);
     await method.bound(await fitted(method, sample), { policy, objective, gamma: 1, delta: Infinity, side: 'lower' });
     return undefined;
   } catch (error) {

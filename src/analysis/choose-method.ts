@@ -8,7 +8,7 @@ import { type CheckedAnalysis, clash, flag, isSet, ownOptions } from './options.
 const FOR_TABLES = ['table', 'time', 'minCount', 'verify'];
 
 /** What the options alone settle about the method. */
-export interface Wish {
+export interface MethodRequest {
   /** Absent if the data are to decide between tables and regression. */
   readonly family?: Method['family'];
   /** The option that settled the family, as the user would write it. */
@@ -17,20 +17,20 @@ export interface Wish {
 }
 
 /** Refuses options that contradict each other, before any file is read. */
-export function wishOf(analysis: CheckedAnalysis, own?: Method): Wish {
+export function methodRequest(analysis: CheckedAnalysis, own?: Method): MethodRequest {
   const { hidden = 'lasting', fit = 'auto' } = analysis;
   const selected = METHODS.find(({ option }) => option && isSet(analysis, option.name));
   const named = own ?? METHODS.find(({ name }) => name === analysis.method) ?? selected;
   const namedBy = named && (named === selected ? flag(named.option!.name) : `the method ${named.name}`);
 
   const forTables = FOR_TABLES.find((option) => isSet(analysis, option));
-  const wishes = [
+  const demands = [
     named && { family: named.family, because: namedBy },
     fit !== 'auto' && { family: fit, because: `--fit ${fit}` },
     forTables && { family: 'tables' as const, because: flag(forTables) },
-  ].filter((wish) => typeof wish === 'object');
-  const rival = wishes.find(({ family }) => family !== wishes[0].family);
-  if (rival) throw clash(wishes[0].because!, rival.because!);
+  ].filter((demand) => typeof demand === 'object');
+  const rival = demands.find(({ family }) => family !== demands[0].family);
+  if (rival) throw clash(demands[0].because!, rival.because!);
 
   if (named) checkOptions(analysis, named, namedBy!);
   const methodOf = (family: Method['family']): Method => {
@@ -40,7 +40,7 @@ export function wishOf(analysis: CheckedAnalysis, own?: Method): Wish {
     checkOptions(analysis, method, `the method ${method.name}`);
     return method;
   };
-  return { ...wishes[0], methodOf };
+  return { ...demands[0], methodOf };
 }
 
 function checkOptions(analysis: CheckedAnalysis, method: Method, namedBy: string): void {

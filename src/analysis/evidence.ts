@@ -4,74 +4,115 @@ import { applyPolicy, type PolicyDefinition, readPolicy, type ReadPolicy } from 
 import { readTable, type Table } from '../input/table.js';
 import { InputError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
+import { perObject, remembered } from '../model/memo.js';
+import { currentPractice, type NamedPolicy } from '../model/policy.js';
 import { rewardRange } from '../model/table.js';
-import type { Wish } from './choose-method.js';
-import { openFile, openPolicy } from './open-file.js';
+import type { MethodRequest } from './choose-method.js';
+import type { Context } from './context.js';
+import { fileNamed, policySource, stoppable } from './files.js';
 import type { Settings } from './options.js';
+import { adjustedFor, namesAddedTo } from './own-columns.js';
+import { Session } from './session.js';
 
-/** What the user brought: a log or a table, and the policies to set against it. */
+/** What the user brought: a log or a table, and the policies that are set against it with the same columns. */
 export interface Evidence {
   readonly data: Log | Table;
   readonly policies: readonly ReadPolicy[];
   /** Absent for current practice. */
   readonly baseline?: ReadPolicy;
-  /** The SHA-256 of each file, by the path that was given. */
+  readonly practice: NamedPolicy;
+  /** All that were asked about, in order, those that read other columns too. */
+  readonly everyPolicy: readonly ReadPolicy[];
+  /** The SHA-256 of each file, by the name that was given. */
   readonly hashes: ReadonlyMap<string, string>;
   /** The size of the largest reward. */
   readonly scale: number;
 }
 
-export async function readEvidence(settings: Settings, wish: Wish): Promise<Evidence> {
-  const sources = [...settings.policy, ...(settings.baseline === undefined ? [] : [settings.baseline])];
-  const reading = Object.entries(settings).filter(([name]) => Object.hasOwn(logOptionsSchema.shape, name));
-  const definitions: PolicyDefinition[] = [];
-  for (const source of sources) definitions.push(await readPolicy(openPolicy(source)));
-  const texts = definitions.flatMap(({ text }) => text ?? []);
-  const options: LogOptions = { ...Object.fromEntries(reading), fit: wish.family, policy: texts };
-  const hashes = new Map<string, string>();
-  const data = await readData(settings, wish, options, hashes);
+// Fits and bounds are remembered by policy, so the same policy on the same data must be the same object.
+const practiceIn = perObject(({ labels }: Log | Table) => ({
+  name: 'current practice',
+  ...currentPractice(labels.states.length),
+}));
+const policiesOn = perObject((_data: Log | Table) => new Map<string, ReadPolicy>());
 
-  const scale = 'model' in data ? largest(rewardRange(data.model)) : largest(data.episodes.reward);
+/** Reads each file once. There is one `Evidence` for each set of columns that a policy adds to the covariates. */
+export async function readEvidence(settings: Settings, request: MethodRequest, context: Context): Promise<Evidence[]> {
+  const sources = [...settings.policy, ...(settings.baseline === undefined ? [] : [settings.baseline])];
+  const definitions: PolicyDefinition[] = [];
+  for (const source of sources) definitions.push(await readPolicy(policySource(source, context)));
+  const reading = Object.entries(settings).filter(([name]) => Object.hasOwn(logOptionsSchema.shape, name));
+  const texts = definitions.flatMap(({ text }) => text ?? []);
+  const options: LogOptions = { ...Object.fromEntries(reading), fit: request.family, policy: texts };
+  const whole = await readData(settings, request, options, context);
+
+  const scale = largest('model' in whole ? rewardRange(whole.model) : whole.episodes.reward);
   if (scale > LIMITS.reward) {
     throw new InputError(
       `A reward is larger in size than the limit of ${LIMITS.reward}. Correct it, or list it in --missing-values if it is a code.`,
     );
   }
+  const hashes = new Map<string, string>();
+  if ('model' in whole) hashes.set(settings.table!, whole.sha256).set(settings.initial!, whole.initialSha256);
+  else if (typeof settings.log === 'string') hashes.set(settings.log, whole.sha256);
 
-  const policies: ReadPolicy[] = [];
-  for (const [at, source] of sources.entries()) {
-    const policy = await applyPolicy(definitions[at], data, options);
-    if (policy.sha256) hashes.set(source, policy.sha256);
-    // Files in different folders may share a name, and results are told apart by it.
-    let { name } = policy;
-    for (let copy = 2; policies.some((other) => other.name === name); copy++) name = `${policy.name} (${copy})`;
-    policies.push({ ...policy, name });
+  const names = distinctNames(definitions);
+  const applied = async (at: number, data: Log | Table): Promise<ReadPolicy> => {
+    const policy = { ...(await applyPolicy(definitions[at], data, options)), name: names[at] };
+    if (policy.sha256) hashes.set(sources[at], policy.sha256);
+    return remembered(policiesOn(data), JSON.stringify([names[at], sources[at], policy.sha256]), () => policy);
+  };
+  const count = settings.policy.length;
+  const textsFor = (at: number): string[] => [at, count].flatMap((own) => definitions.at(own)?.text ?? []);
+  const everyPolicy: ReadPolicy[] = [];
+  const policiesByData = new Map<Log | Table, ReadPolicy[]>(count === 0 ? [[whole, []]] : []);
+  for (let at = 0; at < count; at++) {
+    const data = 'model' in whole ? whole : adjustedFor(whole, textsFor(at));
+    everyPolicy.push(await applied(at, data));
+    remembered(policiesByData, data, () => []).push(everyPolicy[at]);
   }
-  const baseline = settings.baseline === undefined ? undefined : policies.pop();
-  return { data, policies, baseline, hashes, scale };
+
+  const evidence: Evidence[] = [];
+  for (const [data, policies] of policiesByData) {
+    const baseline = settings.baseline === undefined ? undefined : await applied(count, data);
+    evidence.push({ data, policies, baseline, practice: practiceIn(data), everyPolicy, hashes, scale });
+  }
+  return evidence;
+}
+
+/** Files in different folders may share a name, and results are told apart by it. */
+function distinctNames(definitions: readonly PolicyDefinition[]): string[] {
+  const names = new Set<string>();
+  for (const { name } of definitions) {
+    let distinct = name;
+    for (let copy = 2; names.has(distinct); copy++) distinct = `${name} (${copy})`;
+    names.add(distinct);
+  }
+  return [...names];
 }
 
 async function readData(
   { log, table, initial, horizon }: Settings,
-  wish: Wish,
+  request: MethodRequest,
   options: LogOptions,
-  hashes: Map<string, string>,
+  context: Context,
 ): Promise<Log | Table> {
-  if (table === undefined) {
-    if (typeof log !== 'string') return logFromRows(log!, options);
-    const read = await readLog(openFile(log), options);
-    hashes.set(log, read.sha256);
-    return read;
-  }
-  if (initial === undefined) {
+  // Rows can change between calls, so they are always read again.
+  if (typeof log === 'object') return logFromRows(log, options, context.platform.createHash?.());
+  if (table !== undefined && initial === undefined) {
     throw new InputError('--table needs --initial, a file of state and weight saying where episodes start.');
   }
-  if (horizon === undefined && !wish.methodOf('tables').perStep) {
+  if (table !== undefined && horizon === undefined && !request.methodOf('tables').perStep) {
     throw new InputError('--table needs --horizon, since a table has no episodes to take it from.');
   }
-  const read = await readTable(openFile(table), openFile(initial), options);
-  hashes.set(table, read.sha256).set(initial, read.initialSha256);
-  return read;
+  const { session = new Session(), signal } = context.options;
+  const files = (table === undefined ? [log!] : [table, initial!]).map((name) => fileNamed(name, context));
+  const how = (data: Log | Table): string =>
+    JSON.stringify([files.length, { ...options, policy: namesAddedTo(data, options.policy!) }]);
+  const [first, second] = files.map((file) => stoppable(file, signal));
+  return session.dataOf<Log | Table>(files, how, () =>
+    table === undefined ? readLog(first, options) : readTable(first, second, options),
+  );
 }
 
 function largest(values: ArrayLike<number>): number {

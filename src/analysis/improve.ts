@@ -7,26 +7,20 @@ import { episodeCount, loggedSteps } from '../model/episodes.js';
 import { InputError } from '../model/errors.js';
 import { perObject } from '../model/memo.js';
 import { ROUNDING } from '../model/objective.js';
-import {
-  AS_LOGGED,
-  choicesAt,
-  currentPractice,
-  type DecisionRule,
-  decisionRule,
-  type Policy,
-  ruleAt,
-} from '../model/policy.js';
-import { withProgress } from '../model/progress.js';
+import { AS_LOGGED, choicesAt, type DecisionRule, decisionRule, type Policy, ruleAt } from '../model/policy.js';
 import { randomStream } from '../model/random.js';
 import { indexLog } from '../model/tabulate.js';
 import { worded } from '../report/words/worded.js';
 import { assess } from './assess.js';
 import { chooseFit, requireServes } from './choose-fit.js';
-import { methodValues, wishOf } from './choose-method.js';
+import { methodValues, methodRequest } from './choose-method.js';
+import { type Context, watched } from './context.js';
+import { sendDetails } from './details.js';
 import { readEvidence } from './evidence.js';
 import type { Inquiry } from './inquiry.js';
 import { labelsToShow } from './inspect.js';
 import { checkImprovement, DEFAULT_HOLDOUT, type ImproveOptions, isMinimising, withDefaults } from './options.js';
+import type { Platform } from './platform.js';
 import { summaryOf } from './provenance.js';
 import { policyCsv } from './policy-file.js';
 
@@ -34,29 +28,34 @@ import { policyCsv } from './policy-file.js';
 const DEFAULT_MIN_COUNT = 5;
 
 /** Learns the policy with the best worst case on some of the episodes, and certifies it on the others. */
-export async function improve(given: ImproveOptions, options: Inquiry['options'] = {}): Promise<Improvement> {
+export type ImproveCall = (given: ImproveOptions, options?: Context['options']) => Promise<Improvement>;
+
+export function improveOn(platform: Platform): ImproveCall {
+  return (given, options = {}) => improveIn({ options, platform }, given);
+}
+
+async function improveIn(context: Context, given: ImproveOptions): Promise<Improvement> {
   const { holdout = DEFAULT_HOLDOUT, gamma, delta = Infinity, ...shared } = checkImprovement(given);
   const analysis = { ...shared, policy: [], gamma: [1, gamma], delta: [delta] };
   // It chooses on tables whichever way it certifies, so the least count implies nothing about the fit.
-  const wish = wishOf({ ...analysis, minCount: undefined });
+  const request = methodRequest({ ...analysis, minCount: undefined });
   const settings = withDefaults(analysis);
 
-  return withProgress(options.onProgress, async () => {
-    const evidence = await readEvidence(settings, wish);
-    const { data } = evidence;
+  return watched(context, async () => {
+    const [evidence] = await readEvidence(settings, request, context);
+    const { data, practice } = evidence;
     if ('episodes' in data && data.episodes.covariates?.some(({ origin }) => origin !== 'binned')) {
       throw new InputError(
         'improve chooses an action for each state, and cannot yet use covariates or a continuous state. Group what the policy should see with --state and --bins, or write a rule and give it to evaluate.',
       );
     }
-    const whole = { ...evidence, ...(await chooseFit(evidence, settings, wish)), settings, options };
-    const summary = summaryOf(whole);
-    options.onRead?.(summary);
+    const whole = { ...evidence, ...chooseFit(evidence, settings, request), ...context, settings };
+    const summary = summaryOf([whole]);
+    context.options.onRead?.(summary);
 
     const [learning, certifying] = split(whole, holdout);
-    const practice = currentPractice(data.labels.states.length);
     const { horizon } = learning.objective;
-    const learned = asLoggedWhereRare(await bestWorstCase(wish.methodOf('tables'), learning), whole);
+    const learned = asLoggedWhereRare(await bestWorstCase(request.methodOf('tables'), learning), whole);
     // The last rule serves every later step, and nothing was learned about steps that a part lacks.
     const candidate: Policy =
       horizon < whole.objective.horizon
@@ -65,7 +64,9 @@ export async function improve(given: ImproveOptions, options: Inquiry['options']
 
     await requireServes(certifying);
     const policies = [{ name: 'The candidate', notes: [], ...candidate }];
-    const evaluation = worded({ ...(await assess({ ...certifying, policies })), data: summary });
+    const inquiry = { ...certifying, policies };
+    const evaluation = worded({ ...(await assess(inquiry)), data: summary });
+    await sendDetails([inquiry]);
 
     const { gain } = evaluation.bounds.at(-1)!;
     const margin = isMinimising(settings) ? -(gain.ciUpper ?? gain.upper) : (gain.ciLower ?? gain.lower);

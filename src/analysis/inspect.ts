@@ -1,5 +1,5 @@
 // What a method can say besides its bounds.
-import { cross, greatest, sum } from 'd3-array';
+import { cross, greatest } from 'd3-array';
 
 import type { Benchmark, PolicyDiagnostics } from '../inference/evaluation.js';
 import { type Labels, shownLabels } from '../inference/privacy.js';
@@ -8,10 +8,10 @@ import type { Verification } from '../methods/diagnosis.js';
 import type { Question } from '../methods/method.js';
 import { fitted } from '../methods/sample.js';
 import type { BenchmarkColumn } from '../model/episodes.js';
-import { InputError } from '../model/errors.js';
 import { randomStream } from '../model/random.js';
 import { methodValues } from './choose-method.js';
-import type { Detail, Inquiry } from './inquiry.js';
+import type { Inquiry } from './inquiry.js';
+import { mergeVerifications } from './merge.js';
 
 /** The width is explained at the Γ nearest this, a moderate amount of hidden bias. */
 const FOCUS_GAMMA = 2;
@@ -67,27 +67,6 @@ export async function benchmarkOf(
   return { column: column.name, gamma, delta, atYardstick: await Promise.all(atYardstick) };
 }
 
-export async function detailsOf(inquiry: Inquiry): Promise<Detail[]> {
-  const { method, sample, data } = inquiry;
-  if (!method.details) throw new InputError(`The method ${method.name} has no bounds for --details. Leave it out.`);
-  const fit = await fitted(method, sample);
-  const nameOf = (index: number): Detail =>
-    method.family === 'regression' && 'episodes' in data
-      ? { episode: data.episodeLabel(index) }
-      : { state: data.labels.states[index] };
-  const rows: Detail[] = [];
-  for (const point of pointsOf(inquiry)) {
-    const { lower, upper } = await method.details(fit, questionAt(inquiry, point));
-    const fresh = await method.fresh?.details?.(fit, questionAt(inquiry, point));
-    lower.forEach((_, at) => {
-      if (Number.isNaN(lower[at])) return;
-      const beside = fresh && { freshLower: fresh.lower[at], freshUpper: fresh.upper[at] };
-      rows.push({ ...point, policy: point.policy.name, ...nameOf(at), lower: lower[at], upper: upper[at], ...beside });
-    });
-  }
-  return rows;
-}
-
 export async function verificationOf(inquiry: Inquiry): Promise<Verification> {
   const { method, sample, settings } = inquiry;
   const fit = await fitted(method, sample);
@@ -96,13 +75,7 @@ export async function verificationOf(inquiry: Inquiry): Promise<Verification> {
   for (const checked of [method, method.fresh]) {
     if (checked?.verify) parts.push(await checked.verify(fit, questions, randomStream([settings.seed, 'verify'])));
   }
-  const backups = sum(parts, (part) => part.backups);
-  return {
-    backups,
-    largestDifference: Math.max(...parts.map((part) => part.largestDifference)),
-    largestViolation: Math.max(...parts.map((part) => part.largestViolation)),
-    passed: backups > 0 ? parts.every(({ passed }) => passed !== false) : undefined,
-  };
+  return mergeVerifications(parts);
 }
 
 function pointsOf({ policies, settings }: Inquiry): Point[] {
@@ -111,6 +84,6 @@ function pointsOf({ policies, settings }: Inquiry): Point[] {
   );
 }
 
-function questionAt({ method, objective, settings }: Inquiry, point: Point): Question {
+export function questionAt({ method, objective, settings }: Inquiry, point: Point): Question {
   return { ...methodValues(settings, method), ...point, objective };
 }

@@ -1,7 +1,6 @@
-import { basename } from 'node:path';
-
 import type { DataSummary } from '../inference/evaluation.js';
 import { describeAccounting, describeCovariates } from '../input/episodes/accounting.js';
+import { quoted } from '../input/wording.js';
 import { commandLine } from '../report/terminal/text.js';
 import { fitSentence } from '../report/words/sentence.js';
 import { VERSION } from './version.js';
@@ -12,9 +11,11 @@ import { flag } from './options.js';
 export const PIPED = 'standard input';
 
 /** How the data were understood, and all that is needed to get the same result again. */
-export function summaryOf({ data, policies, baseline, hashes, method, reason, source }: Inquiry): DataSummary {
-  const notes = [...policies, baseline].flatMap((policy) => policy?.notes ?? []);
-  const fitted = fitSentence(method.family, reason, source.time);
+export function summaryOf(inquiries: readonly Inquiry[]): DataSummary {
+  const [first, ...others] = inquiries;
+  const { data, everyPolicy, baseline, hashes } = first;
+  const notes = [...everyPolicy, baseline].flatMap((policy) => policy?.notes ?? []);
+  const fitted = [fitOf(first), ...others.map((inquiry) => apartSentence(inquiry, first))].join(' ');
   const names = baseNames(hashes);
   const covariates = 'episodes' in data ? data.covariateReadings : [];
   return {
@@ -22,8 +23,21 @@ export function summaryOf({ data, policies, baseline, hashes, method, reason, so
     counts: data.accounting,
     ...('episodes' in data && { covariates }),
     files: [...hashes].map(([path, sha256]) => ({ name: path === '-' ? PIPED : names.get(path)!, sha256 })),
+    rules: [...everyPolicy, baseline].flatMap((own) =>
+      own?.text === undefined ? [] : { policy: own.name, rule: own.text },
+    ),
     release: VERSION,
   };
+}
+
+function fitOf({ method, reason, source }: Inquiry): string {
+  return fitSentence(method.family, reason, source.time);
+}
+
+function apartSentence(inquiry: Inquiry, first: Inquiry): string {
+  const names = inquiry.policies.map(({ name }) => quoted(name)).join(' and ');
+  const columns = inquiry.data === first.data ? '' : ' A column that a policy reads is adjusted for in its fit alone.';
+  return `Apart from that, for ${names}: ${fitOf(inquiry).replace(/^./, (letter) => letter.toLowerCase())}${columns}`;
 }
 
 /** The analysis with its defaults written out, since those may change, as a file and as a command. */
@@ -53,9 +67,10 @@ function wordsOf([name, value]: [string, unknown]): string[] {
 function baseNames(hashes: Inquiry['hashes']): Map<string, string> {
   const names = new Map<string, string>();
   for (const path of hashes.keys()) {
-    let name = basename(path);
+    const base = path.replace(/^.*[/\\](?=[^/\\])|[/\\]+$/gs, '');
+    let name = base;
     for (let copy = 2; [...names.values()].includes(name); copy++)
-      name = basename(path).replace(/(\.[^.]*)?(\.gz)?$/i, ` (${copy})$&`);
+      name = base.replace(/(\.[^.]*)?(\.gz)?$/i, ` (${copy})$&`);
     names.set(path, name);
   }
   return names;

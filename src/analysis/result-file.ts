@@ -1,17 +1,17 @@
 import type { Compared, Estimate, Evaluation } from '../inference/evaluation.js';
 import { InputError } from '../model/errors.js';
 import { verdictSentence } from '../report/words/sentence.js';
-import { readJson } from './analysis-file.js';
+import { jsonIn, type StoredFile } from './analysis-file.js';
 
 /** Fields that hold the user's text, in which "inf" is only a word. */
 const TEXT = new Set(['policy', 'baseline', 'column', 'covariate', 'state', 'action', 'name', 'reward']);
 
 /** A result saved by `evaluate --json` of any release, as today's `Evaluation`. */
-export async function readResult(file: string): Promise<Evaluation> {
-  const stored = revived(await readJson(file, 'A result comes from evaluate --json.')) as Evaluation | undefined;
+export async function resultIn(file: StoredFile): Promise<Evaluation> {
+  const stored = revived(await jsonIn(file, 'A result comes from evaluate --json.')) as Evaluation | undefined;
   const version: unknown = stored?.version;
   if (!stored?.bounds || (version !== 1 && version !== 2)) {
-    throw new InputError(`${file}: this is not a result of version 1 or 2. If a later release wrote it, upgrade.`);
+    throw new InputError(`${file.name}: this is not a result of version 1 or 2. If a later release wrote it, upgrade.`);
   }
   return version === 1 ? reworded(fromVersion1(stored)) : stored;
 }

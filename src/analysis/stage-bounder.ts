@@ -1,11 +1,12 @@
-import { createEngine, runOn } from '../engine/engine.js';
+import { runOn } from '../engine/engine.js';
 import { rx } from '../engine/rxjs.js';
 import type { Answer, Bounder, Point } from '../inference/verdict.js';
 import { METHODS } from '../methods/index.js';
-import type { Method } from '../methods/method.js';
+import type { Method, Sample } from '../methods/method.js';
+import { perObject } from '../model/memo.js';
 import { mergeIdentical } from '../model/merge.js';
-import type { NamedPolicy } from '../model/policy.js';
-import { aggregate } from '../stages/aggregate.js';
+import type { Policy } from '../model/policy.js';
+import { aggregate, type Aggregated } from '../stages/aggregate.js';
 import { bootstrap } from '../stages/bootstrap.js';
 import type { Cell } from '../stages/cell.js';
 import { logSample } from '../stages/dataset.js';
@@ -24,67 +25,87 @@ interface Stages {
   close(): Promise<void>;
 }
 
+type Figures = Omit<Answer, keyof Point>;
+
+const mergedLog = perObject(mergeIdentical);
+/** What is known of each policy against each baseline, which a later call on the same data need not ask again. */
+const knownFigures = perObject((_sample: Sample) =>
+  perObject((_method: Method) =>
+    perObject((_baseline: Policy) => perObject((_policy: Policy) => new Map<string, Figures>())),
+  ),
+);
+
 /** Sends the user's data through the same three stages as a sweep's. All its bounders share their fits and resamples. */
-export function openStages(inquiry: Inquiry, practice: NamedPolicy): Stages {
-  const { method: main, source, objective, baseline = practice, settings, options } = inquiry;
+export function openStages(inquiry: Inquiry): Stages {
+  const { method: main, source, sample, objective, practice, baseline = practice, settings, options } = inquiry;
+  // Cells name policies by position, so that none of the user's names can clash with current practice's.
   const policies = [practice, baseline, ...inquiry.policies];
   const { level, seed } = settings;
-  // Policies go by position, so that none of the user's names can clash with current practice's.
-  const numbered = policies.map((policy, index) => ({ ...policy, name: `${index}` }));
   const own = [main, main.fresh].filter(
     (method): method is Method => method !== undefined && !METHODS.includes(method),
   );
   // Each thread would repeat a costly fit, and a user's method cannot leave this one.
-  const isShared = !main.isCostlyToFit && own.length === 0;
+  const mayUseThreads = !main.isCostlyToFit && own.length === 0;
   const rowCount = 'episodes' in source ? source.episodes.state.length : 0;
   const patternCount = 'patterns' in source ? source.patterns.next.length : 0;
-  const engine = createEngine({
-    workers: isShared && rowCount <= MOST_THREADED_ROWS ? options.workers : 1,
+  const engine = inquiry.platform.createEngine({
+    workers: mayUseThreads && rowCount <= MOST_THREADED_ROWS ? options.workers : 1,
     inlineMilliseconds: ALONE_MILLISECONDS.least + ALONE_MILLISECONDS.perPattern * patternCount,
   });
-  const merged = isShared && 'patterns' in source ? mergeIdentical(source) : source;
-  const dataset = logSample(merged, numbered, objective, seed, own.length > 0 ? own : undefined);
+  const merged = mayUseThreads && 'patterns' in source ? mergedLog(source) : source;
+  const dataset = logSample(merged, policies, objective, seed, own.length > 0 ? own : undefined);
+
+  async function run(cells: readonly Cell[], replicates: number): Promise<Figures[]> {
+    const { signal, onProgress } = options;
+    signal?.throwIfAborted();
+    const report = ({ done, expected, final }: Aggregated): void => {
+      if (!final && expected > 1) onProgress?.({ task: 'Computing bounds', done, total: expected });
+    };
+    const aborted = signal ? rx.fromEvent(signal, 'abort').pipe(rx.tap(() => signal.throwIfAborted())) : rx.NEVER;
+    const { rows, done } = await rx.lastValueFrom(
+      rx
+        .of(dataset)
+        .pipe(
+          bootstrap({ replicates, onlyIfNeeded: true }),
+          estimate(cells, { strict: true }),
+          aggregate({ level }),
+          runOn(engine),
+          rx.tap(report),
+          rx.takeUntil(aborted),
+        ),
+    );
+    return rows.map((row) => ({ ...figuresOf(row), isResampled: done > cells.length }));
+  }
 
   function bounder(method: Method): Bounder {
+    const values = methodValues(settings, method);
+    const known = knownFigures(sample)(method)(baseline);
     const cellOf = ({ policy, gamma, delta, side, horizon }: Point, point: number): Cell => ({
       estimator: own.includes(method) ? method : method.name,
       point,
-      policy: `${policies.indexOf(policy)}`,
-      baseline: policy === practice || policy === baseline ? undefined : `${policies.indexOf(baseline)}`,
+      policy: policies.indexOf(policy),
+      baseline: policy === practice || policy === baseline ? undefined : policies.indexOf(baseline),
       // Neither confounds anything at 1, so all such cells are the same one.
       gamma: delta === 1 ? 1 : gamma,
       delta: gamma === 1 || delta === 1 ? Infinity : delta,
       side,
       horizon,
-      ...methodValues(settings, method),
+      ...values,
     });
     const ask = async (points: readonly Point[], replicates: number): Promise<Answer[]> => {
-      if (points.length === 0) return [];
-      const { rows, done } = await rx.lastValueFrom(
-        rx
-          .of(dataset)
-          .pipe(
-            bootstrap({ replicates, onlyIfNeeded: true }),
-            estimate(points.map(cellOf), { strict: true }),
-            aggregate({ level }),
-            runOn(engine),
-          ),
-      );
-      return rows.map((row, at) => ({ ...points[at], ...figuresOf(row), isResampled: done > points.length }));
+      const keyOf = ({ gamma, delta, side, horizon }: Point): string =>
+        JSON.stringify([gamma, delta, side, horizon, objective, values, replicates, level]);
+      const missing = points.filter((point) => !known(point.policy).has(keyOf(point)));
+      const figures = missing.length > 0 ? await run(missing.map(cellOf), replicates) : [];
+      missing.forEach((point, at) => known(point.policy).set(keyOf(point), figures[at]));
+      return points.map((point) => ({ ...point, ...known(point.policy).get(keyOf(point))! }));
     };
     return { bounds: (points) => ask(points, 0), withIntervals: (points) => ask(points, settings.bootstrap) };
   }
   return { bounder, close: () => engine.close() };
 }
 
-function figuresOf({
-  lower,
-  upper,
-  ciLower,
-  ciUpper,
-  gap = 0,
-  ...row
-}: Row): Omit<Answer, keyof Point | 'isResampled'> {
+function figuresOf({ lower, upper, ciLower, ciUpper, gap = 0, ...row }: Row): Omit<Figures, 'isResampled'> {
   const gain = { lower: row.gainLower!, upper: row.gainUpper!, ciLower: row.gainCiLower, ciUpper: row.gainCiUpper };
   return { lower: lower!, upper: upper!, ciLower, ciUpper, gain, gap: Number(gap) };
 }

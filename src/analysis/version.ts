@@ -1,3 +1,2 @@
-import { createRequire } from 'node:module';
-
-export const { version: VERSION } = createRequire(import.meta.url)('policy-bounds/package.json') as { version: string };
+/** As in package.json, which a browser cannot read. A test keeps the two alike. */
+export const VERSION = '0.2.0';

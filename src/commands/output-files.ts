@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
 import { type BigIntStats, createReadStream, fstatSync, statSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 
 import { fileFaultOf } from '../engine/failure.js';
-import { destinationOf, replaceFile } from '../engine/files.js';
+import { destinationOf, replaceFile, replaceFileInChunks } from '../engine/files.js';
 import { InputError } from '../model/errors.js';
 
 const [STDIN, STDOUT, STDERR] = [0, 1, 2];
@@ -36,16 +37,25 @@ export async function checkAgainstPiped(outputs: Record<string, string | undefin
   }
 }
 
-export async function writeOutput(path: string, content: string): Promise<void> {
+export async function writeOutput(path: string, content: string | AsyncIterable<string>): Promise<void> {
   // Replacing the file behind /dev/stdout would lose what has been printed to it.
-  if (isSameFile(path, STDOUT)) return void process.stdout.write(content);
-  if (isSameFile(path, STDERR)) return void process.stderr.write(content);
+  if (isSameFile(path, STDOUT)) return print(process.stdout, content);
+  if (isSameFile(path, STDERR)) return print(process.stderr, content);
   try {
-    replaceFile(path, content);
+    if (typeof content === 'string') replaceFile(path, content);
+    else await replaceFileInChunks(path, content);
   } catch (error) {
+    // Making the chunks can fail too, which is no fault of the place.
+    if (!(error instanceof Error && 'code' in error)) throw error;
     throw new InputError(`Cannot write ${path} (${fileFaultOf(error)}). Choose a place that can be written.`);
   }
   process.stderr.write(`Wrote ${path}\n`);
+}
+
+async function print(stream: NodeJS.WriteStream, content: string | AsyncIterable<string>): Promise<void> {
+  for await (const chunk of typeof content === 'string' ? [content] : content) {
+    if (!stream.write(chunk)) await once(stream, 'drain');
+  }
 }
 
 /** Whether writing to the path would reach the file with this other path or descriptor, even if neither exists yet. */

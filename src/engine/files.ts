@@ -11,21 +11,55 @@ export const TEMPORARY_NAME = /^\.policy-bounds-[0-9a-f]{16}\.tmp$/;
  * The package write-file-atomic would not do: it takes a write that a full disk cut short for a whole one.
  */
 export function replaceFile(path: string, content: string | Uint8Array, { flush = true } = {}): void {
-  const earlier = unlessMissing(() => fs.statSync(path));
-  // A pipe or a device has no contents to keep, and must stay what it is.
-  if (earlier && !earlier.isFile()) return fs.writeFileSync(path, content);
-  if (earlier) fs.accessSync(path, fs.constants.W_OK);
-  const destination = destinationOf(path);
-  const temporary = join(dirname(destination), `.policy-bounds-${randomBytes(8).toString('hex')}.tmp`);
-  makeFolder(dirname(destination));
+  const { target, options, finish, abandon } = beginReplacing(path, flush);
   try {
-    fs.writeFileSync(temporary, content, { flush, mode: earlier?.mode });
-    if (earlier) inherit(temporary, earlier);
-    fs.renameSync(temporary, destination);
+    fs.writeFileSync(target, content, options);
+    finish();
   } catch (error) {
-    if (fs.existsSync(temporary)) fs.rmSync(temporary);
+    abandon();
     throw error;
   }
+}
+
+/** The same for content that comes in chunks. */
+export async function replaceFileInChunks(path: string, chunks: AsyncIterable<string>): Promise<void> {
+  const { target, options, finish, abandon } = beginReplacing(path, true);
+  try {
+    await fs.promises.writeFile(target, chunks, options);
+    finish();
+  } catch (error) {
+    abandon();
+    throw error;
+  }
+}
+
+interface Replacement {
+  /** Where to write. */
+  readonly target: string;
+  readonly options?: { readonly flush: boolean; readonly mode?: number };
+  readonly finish: () => void;
+  readonly abandon: () => void;
+}
+
+function beginReplacing(path: string, flush: boolean): Replacement {
+  const earlier = unlessMissing(() => fs.statSync(path));
+  // A pipe or a device has no contents to keep, and must stay what it is.
+  if (earlier && !earlier.isFile()) return { target: path, finish() {}, abandon() {} };
+  if (earlier) fs.accessSync(path, fs.constants.W_OK);
+  const destination = destinationOf(path);
+  const target = join(dirname(destination), `.policy-bounds-${randomBytes(8).toString('hex')}.tmp`);
+  makeFolder(dirname(destination));
+  return {
+    target,
+    options: { flush, mode: earlier?.mode },
+    finish() {
+      if (earlier) inherit(target, earlier);
+      fs.renameSync(target, destination);
+    },
+    abandon() {
+      if (fs.existsSync(target)) fs.rmSync(target);
+    },
+  };
 }
 
 /** Replaces one of a sweep's files, without which it cannot go on. */

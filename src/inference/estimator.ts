@@ -28,7 +28,7 @@ const keptBounds = perObject((_sample: Sample) =>
 );
 
 /** Unless `scored`, its estimates are bare values. */
-export function estimatorOf(asked: Method, sample: Sample, scored: boolean): SampleEstimator {
+export function sampleEstimator(asked: Method, sample: Sample, scored: boolean): SampleEstimator {
   const { episodes } = sample;
   const room = Math.min(MOST_KEPT, scored ? KEPT_NUMBERS / episodeCount(episodes!) : Infinity);
 

@@ -6,3 +6,9 @@ export function perObject<K extends object, V>(derive: (key: K) => V): (key: K) 
     return known.get(key)!;
   };
 }
+
+/** The value under `key`, which `make` gives the first time. */
+export function remembered<K, V>(known: Map<K, V>, key: K, make: () => V): V {
+  if (!known.has(key)) known.set(key, make());
+  return known.get(key)!;
+}

@@ -101,6 +101,8 @@ test("the details hold each state's bounds, or each episode's", async (t) => {
   const [states, episodes] = [await details('tables'), await details('regression')];
   t.like(states, [{ state: 'even', gamma: 2, delta: 'inf' }, { state: 'odd' }]);
   for (const { lower, freshLower } of states) for (const value of [lower, freshLower]) near(t, value, 0.7);
+  for (const { baselineLower, baselineUpper } of states)
+    for (const value of [baselineLower, baselineUpper]) near(t, value, 0.6);
   t.deepEqual(new Set(episodes.map(({ episode }) => episode)), new Set(log.map((_, at) => `p${at}`)));
   for (const { lower } of episodes) near(t, lower, 0.7, 0.06);
 });

@@ -2,7 +2,7 @@ import test from 'ava';
 
 import { simulateEpisodes } from '../../src/environments/simulate.js';
 import { contribution, difference, estimateFrom, ratio, shareOf } from '../../src/inference/estimate.js';
-import { estimatorOf } from '../../src/inference/estimator.js';
+import { sampleEstimator } from '../../src/inference/estimator.js';
 import { limitOf } from '../../src/inference/interval.js';
 import { samplingLaw } from '../../src/inference/sampling-law.js';
 import { lasting } from '../../src/methods/lasting/method.js';
@@ -74,9 +74,9 @@ for (const [name, method] of Object.entries(METHODS)) {
     for (const [title, of] of Object.entries(FUNCTIONS)) {
       const valueWith = async (episode, more) => {
         const counts = episodes.copies.map((count, at) => count + (at === episode ? more : 0));
-        return (await of(estimatorOf(method, sampleOf(log, [], counts), false))).value;
+        return (await of(sampleEstimator(method, sampleOf(log, [], counts), false))).value;
       };
-      const { value, scores } = await of(estimatorOf(method, sampleOf(log), true));
+      const { value, scores } = await of(sampleEstimator(method, sampleOf(log), true));
       near(t, value, await valueWith(0, 0), 1e-9, title);
       const largest = Math.max(...scores.map(Math.abs));
       for (let episode = 0; episode < scores.length; episode += 7) {
@@ -98,7 +98,7 @@ test("a group's bound on tables is the mean of the bounds from its members' firs
     (total, weight, at) => total + weight * lower[episodes.state[episodes.episodeStart[at]]],
     0,
   );
-  const { value } = await estimatorOf(lasting, sample, false).estimate(LOWER, GROUP);
+  const { value } = await sampleEstimator(lasting, sample, false).estimate(LOWER, GROUP);
   near(t, value, sum / weights.reduce((total, weight) => total + weight), 1e-9);
 });
 
@@ -106,8 +106,12 @@ test('a method with no hook bounds a group as it would a log of that group', asy
   const rows = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11].map((at) => [[at % 2, Number(at % 3 === 0), at * at, END]]);
   const query = { ...LOWER, objective: { horizon: 1, discount: 1 } };
   const valueOf = async (kept, group?) =>
-    (await estimatorOf(nkyb, sampleOf({ episodes: episodesOf(kept), time: 'pooled' }), false).estimate(query, group))
-      .value;
+    (
+      await sampleEstimator(nkyb, sampleOf({ episodes: episodesOf(kept), time: 'pooled' }), false).estimate(
+        query,
+        group,
+      )
+    ).value;
   near(t, await valueOf(rows, GROUP), await valueOf(rows.filter(([[state]]) => state === 0)));
 });
 
@@ -129,7 +133,7 @@ test('a baseline is bounded once, however often it is asked for', async (t) => {
   let calls = 0;
   const method = meanReturn({ parameters: anyConfounder.parameters, bound: () => ({ value: ++calls }) });
   const sample = sampleOf({ episodes: weightedLog('once'), time: 'pooled' });
-  const valueOf = async (how, gamma) => (await estimatorOf(method, sample, false)[how]({ ...RIVAL, gamma })).value;
+  const valueOf = async (how, gamma) => (await sampleEstimator(method, sample, false)[how]({ ...RIVAL, gamma })).value;
   const values = [await valueOf('baseline', 2), await valueOf('baseline', 2), await valueOf('estimate', 2)];
   t.deepEqual([...values, await valueOf('baseline', 3)], [1, 1, 1, 2]);
 });

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-import { openFile, openPolicy } from '../../src/analysis/open-file.js';
+import { openFile, openPolicy } from '../../src/commands/open-file.js';
 import { readLog } from '../../src/input/log.js';
 import { applyPolicy, readPolicy } from '../../src/input/policy.js';
 import { CENSORED, END } from '../../src/model/episodes.js';

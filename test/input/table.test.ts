@@ -1,7 +1,7 @@
 import test from 'ava';
 
 import { describeAccounting } from '../../src/input/episodes/accounting.js';
-import { openFile } from '../../src/analysis/open-file.js';
+import { openFile } from '../../src/commands/open-file.js';
 import { readTable } from '../../src/input/table.js';
 import { CENSORED, END } from '../../src/model/episodes.js';
 import { csv, refuses, saved } from './support.js';

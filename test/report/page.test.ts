@@ -4,8 +4,7 @@ import { join } from 'node:path';
 import test from 'ava';
 import Papa from 'papaparse';
 
-import { evaluate } from '../../src/analysis/evaluate.js';
-import { readResult } from '../../src/analysis/result-file.js';
+import { evaluate, readResult } from '../../src/index.js';
 import { reportPage } from '../../src/report/page/page.js';
 import { formatFactor } from '../../src/report/words/format.js';
 import { inChromium, open } from '../support/browser.js';

@@ -1,11 +1,12 @@
 import { isPolicyRule } from '../../input/policy.js';
-import { toCsv } from '../../report/csv.js';
+import { csvChunks } from '../../report/csv.js';
 import { evaluationCsv, evaluationJson } from '../../report/export.js';
 import { summary } from '../../report/terminal/summary.js';
 import { checkAgainstPiped, checkOutputs, writeOutput } from '../output-files.js';
-import { analysisJson, readAnalysis } from '../../analysis/analysis-file.js';
-import { evaluate } from '../../analysis/evaluate.js';
-import type { Detail } from '../../analysis/inquiry.js';
+import { NODE } from '../node-platform.js';
+import { analysisJson, readAnalysis } from './stored-files.js';
+import { evaluateOn } from '../../analysis/evaluate.js';
+import type { DetailStream } from '../../analysis/context.js';
 import { terminalListeners } from './listeners.js';
 import type { Analysis } from '../../analysis/options.js';
 import { PIPED } from '../../analysis/provenance.js';
@@ -36,14 +37,14 @@ export async function runEvaluate(log: string | undefined, flags: EvaluateFlags)
   checkOutputs({ report, csv, details }, [saved]);
 
   const brief = !json && !diagnostics && report === undefined;
-  let detailRows: Detail[] = [];
-  const evaluation = await evaluate(analysis, {
+  let detailStream!: DetailStream;
+  const evaluation = await evaluateOn(NODE)(analysis, {
     ...terminalListeners(),
     workers,
     brief,
     summaryOnly: brief && csv === undefined,
     surface: report !== undefined,
-    onDetails: details === undefined ? undefined : (rows) => (detailRows = rows),
+    onDetailStream: details === undefined ? undefined : (stream) => (detailStream = stream),
   });
 
   const piped = evaluation.data.files.find(({ name }) => name === PIPED);
@@ -54,7 +55,7 @@ export async function runEvaluate(log: string | undefined, flags: EvaluateFlags)
   );
   if (save !== undefined) await writeOutput(save, analysisJson(analysis, save));
   if (csv !== undefined) await writeOutput(csv, evaluationCsv(evaluation));
-  if (details !== undefined) await writeOutput(details, toCsv(Object.keys(detailRows[0]), detailRows));
+  if (details !== undefined) await writeOutput(details, csvChunks(detailStream.columns, detailStream.batches));
   if (report !== undefined) {
     const { reportPage } = await import('../../report/page/page.js');
     await writeOutput(report, await reportPage(evaluation));

@@ -1,6 +1,6 @@
 import { printable } from '../../input/wording.js';
 import { CLEAR_LINE, progressMilliseconds } from '../../report/terminal/text.js';
-import type { EvaluateOptions } from '../../analysis/inquiry.js';
+import type { EvaluateOptions } from '../../analysis/context.js';
 
 /** Tells standard error how the data were read and then, if a fit takes long, how far it has come. */
 export function terminalListeners(): Pick<EvaluateOptions, 'onRead' | 'onProgress'> {

@@ -14,11 +14,12 @@ export function addImprove(program: Command): void {
   addFlags(command, improvementSchema)
     .addHelpText('after', '\nExample:\n  policy-bounds improve log.csv --gamma 1.5 > safer.csv')
     .action(async (log: string | undefined, { workers, ...options }: ImproveOptions & { workers?: number }) => {
-      const [{ improve }, { improvementText }] = await Promise.all([
+      const [{ improveOn }, { NODE }, { improvementText }] = await Promise.all([
         import('../../analysis/improve.js'),
+        import('../node-platform.js'),
         import('../../report/terminal/summary.js'),
       ]);
-      const improvement = await improve({ ...options, log }, { ...terminalListeners(), workers, brief: true });
+      const improvement = await improveOn(NODE)({ ...options, log }, { ...terminalListeners(), workers, brief: true });
       process.stdout.write(improvement.policy);
       process.stderr.write(improvementText(improvement, process.stderr.columns));
     });

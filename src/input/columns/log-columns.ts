@@ -29,6 +29,8 @@ export class LogColumns extends Decisions {
   /** The covariates, benchmarks and policy columns. One column may be all three. */
   readonly recorded: VariableColumn[] = [];
   readonly covariates: VariableColumn[] = [];
+  /** The names of those covariates that only a rule asked for. */
+  readonly onlyForRules: readonly string[];
   /** For each `--benchmark`, the columns that it lists. */
   readonly benchmarks: VariableColumn[][] = [];
   /** The columns that policies name, by those names. */
@@ -65,7 +67,7 @@ export class LogColumns extends Decisions {
     const leavesOut = (item: string): boolean => this.takesAll && item.startsWith('-') && header.find(item) < 0;
     const resolved = (item: string): Field => resolveField(header, 'covariates', item);
     const named = items.filter((item) => item !== '*' && !leavesOut(item)).map(resolved);
-    named.push(...this.readByRules(named));
+    const ofRules = this.readByRules(named);
     const leftOut = items.filter(leavesOut).map((item) => resolved(item.slice(1).trim()));
     const policies = [...new Set(options.policy?.flatMap(policyColumnNames))].map(
       (name) => [name, fieldOf(header, { policy: [name] }, 'policy')!] as const,
@@ -84,7 +86,8 @@ export class LogColumns extends Decisions {
     ];
     const taken = new Set([...hidden, ...[...withRoles, ...named, ...leftOut].flatMap((field) => field?.inputs ?? [])]);
     const others = header.names.filter((name, column) => this.takesAll && name !== '' && !taken.has(column));
-    this.collectRecorded(binnings, [...named, ...others.map(resolved)], policies);
+    this.onlyForRules = ofRules.map(({ name }) => name).filter((name) => !others.includes(name));
+    this.collectRecorded(binnings, [...named, ...others.map(resolved), ...ofRules], policies);
     binnings.refuseUnused();
   }
 

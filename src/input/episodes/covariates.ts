@@ -53,7 +53,8 @@ export function covariatesOf(
     log,
     covariates.some(({ origin }) => origin !== 'binned'),
   );
-  return { covariates, ownCovariates: firstOfEachName([...named, ...exact]) };
+  const own = named.filter(({ name }) => !log.onlyForRules.includes(name));
+  return { covariates, ownCovariates: firstOfEachName([...own, ...exact]) };
 }
 
 function firstOfEachName(covariates: readonly Covariate[]): Covariate[] {

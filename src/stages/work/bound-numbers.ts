@@ -1,6 +1,6 @@
 import type { NamedNumbers } from '../../engine/sheet.js';
 import type { ScoredEstimate } from '../../inference/estimate.js';
-import { estimatorOf } from '../../inference/estimator.js';
+import { sampleEstimator } from '../../inference/estimator.js';
 import { gainOf } from '../../inference/gain.js';
 import { needsReplicates, samplingLaw } from '../../inference/sampling-law.js';
 import type { Method, Question, Sample } from '../../methods/method.js';
@@ -18,7 +18,7 @@ interface Wanted {
 /** A method's bounds on one sample, the gain over a baseline and, if `scored`, the sampling law of each. */
 export async function boundNumbers(method: Method, sample: Sample, wanted: Wanted): Promise<NamedNumbers> {
   const { question, baseline, side: sides = 'both', scored } = wanted;
-  const estimator = estimatorOf(method, sample, scored);
+  const estimator = sampleEstimator(method, sample, scored);
   const estimates: Record<string, ScoredEstimate> = {};
   for (const side of sides === 'both' ? (['lower', 'upper'] as const) : [sides]) {
     const query = { ...question, side };

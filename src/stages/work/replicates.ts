@@ -24,9 +24,10 @@ export type Estimator<Parameters = Tags> = (
 
 /** The parameters that every cell may have. */
 export interface Asked {
-  readonly policy?: string;
+  /** By its name, or by its place among the data set's. */
+  readonly policy?: string | number;
   /** The policy to subtract, for `gainLower` and `gainUpper`. */
-  readonly baseline?: string;
+  readonly baseline?: string | number;
   /** By default both. */
   readonly side?: Side | 'both';
   readonly gamma?: number;
@@ -48,8 +49,8 @@ interface ColumnParams {
 /** Row 0 is the data, and row `r` its resample `r`, which depends on nothing but the seed and `r`. */
 export default function replicates(seed: SeedPath, data: DatasetContents): RowSource<object, ColumnParams> {
   const { source, policies, infinite, methods = [] } = data;
-  const policyNamed = (name = policies[0].name): Policy => {
-    const policy = policies.find((candidate) => candidate.name === name);
+  const policyNamed = (name: Asked['policy'] = 0): Policy => {
+    const policy = policies.find((candidate, place) => candidate.name === name || place === name);
     if (policy) return policy;
     throw new Error(`no policy is named "${name}"; use ${policies.map((other) => other.name).join(' or ')}`);
   };

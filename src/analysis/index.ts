@@ -1,0 +1,21 @@
+// What the library exports wherever it runs.
+
+export type {
+  Benchmark,
+  BoundRow,
+  Diagnostics,
+  Evaluation,
+  Finding,
+  Improvement,
+  Verdict,
+} from '../inference/evaluation.js';
+export type { InputFile } from '../input/formats/file.js';
+export type { Bound, Method, Query, Question, Sample, ScoredBound } from '../methods/method.js';
+export { PARAMETERS } from '../methods/parameters.js';
+export { InputError } from '../model/errors.js';
+export { evaluationCsv, evaluationJson } from '../report/export.js';
+export { analysisIn, analysisText } from './analysis-file.js';
+export type { EvaluateOptions } from './context.js';
+export type { Analysis, ImproveOptions } from './options.js';
+export { resultIn } from './result-file.js';
+export { Session } from './session.js';

@@ -1,0 +1,46 @@
+import type { Log } from '../input/log.js';
+import { conditionNames, policyColumnNames } from '../input/policies/source.js';
+import type { Table } from '../input/table.js';
+import { folded } from '../input/values/text.js';
+import { perObject, remembered } from '../model/memo.js';
+
+const narrowed = perObject((_log: Log) => new Map<string, Log>());
+
+/**
+ * The log as it would be read for the policies with these texts alone. A column that a policy reads is adjusted for,
+ * which can cost another policy its overlap, so no other policy may see it.
+ */
+export function adjustedFor(log: Log, policies: readonly string[]): Log {
+  const { episodes, ownCovariates, policyColumns, benchmarkColumns } = log;
+  const named = ownCovariates.filter(({ origin }) => origin === 'covariate');
+  const all = episodes.covariates ?? [];
+  const added = all.filter(({ name, origin }) => origin === 'covariate' && !named.some((own) => own.name === name));
+  if (added.length === 0) return log;
+
+  const wanted = new Set(
+    [
+      ...policies.flatMap(conditionNames),
+      ...policies.flatMap(policyColumnNames).flatMap((column) => policyColumns.get(column)?.name ?? []),
+      ...benchmarkColumns.flatMap(({ covariates = [] }) => covariates),
+    ].map(folded),
+  );
+  const kept = [...wanted].flatMap((name) => added.filter((covariate) => folded(covariate.name) === name));
+
+  return remembered(narrowed(log), JSON.stringify(kept.map(({ name }) => name)), () => {
+    const behindState = ownCovariates.filter(
+      ({ name, origin }) => origin !== 'covariate' && !kept.some((own) => folded(own.name) === folded(name)),
+    );
+    const covariates = [...named, ...kept, ...behindState];
+    return { ...log, episodes: { ...episodes, covariates: covariates.length > 0 ? covariates : undefined } };
+  });
+}
+
+/** The names in these policies that change how the data are read: those that it would not hold without them. */
+export function namesAddedTo(data: Log | Table, policies: readonly string[]): string[][] {
+  if ('model' in data) return [];
+  const held = [...data.ownCovariates, ...data.labels.stateColumns, { name: 'state' }, { name: 'step' }].map(
+    ({ name }) => folded(name),
+  );
+  const inRules = policies.flatMap(conditionNames).filter((name) => !held.includes(folded(name)));
+  return [inRules, policies.flatMap(policyColumnNames)].map((names) => [...new Set(names)]);
+}
