@@ -120,6 +120,11 @@ test('the card and the terminal give the filter and the dropped rows, and the ca
   t.notRegex(await textOf(await ask({})), /The rule:|Only rows|Not used/);
 });
 
+test('the card gives the rule that a file holds', async (t) => {
+  const policy = join(folderWith({ 'plan.txt': 'a if state == "x" else b\n' }), 'plan.txt');
+  t.regex(await textOf(await ask({ policy })), /Better plan The rule: a if state == "x" else b It departs/);
+});
+
 test('the report says how each covariate was read, and how many of its values are blank', async (t) => {
   const log = LOG.map((row, at) => ({ ...row, mass: at % 50 ? `${60 + (at % 31)}.5 kg` : null, ward: 'ABC'[at % 3] }));
   const text = await textOf(await ask({ log, covariates: 'mass,ward,u' }));
