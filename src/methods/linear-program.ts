@@ -1,5 +1,7 @@
 import type { GLPK } from 'glpk.js/node';
 
+import { InputError } from '../model/errors.js';
+
 export interface Interval {
   readonly low: number;
   readonly high: number;
@@ -19,9 +21,18 @@ export type Minimise = (program: LinearProgram) => { value: number; solution: nu
 
 let loaded: Promise<GLPK> | undefined;
 
+async function loadGlpk(): Promise<GLPK> {
+  const { default: start } = await import('glpk.js/node');
+  // The "browser" field of package.json puts an empty module in its place.
+  if (typeof start === 'function') return start();
+  throw new InputError(
+    'Verifying and the steady-state bound need GLPK, which only runs outside a browser. Use the command.',
+  );
+}
+
 /** GLPK's simplex method, loaded on first use. */
 export async function linearSolver(): Promise<Minimise> {
-  const glpk = await (loaded ??= import('glpk.js/node').then((module) => module.default()));
+  const glpk = await (loaded ??= loadGlpk());
   const limits = ({ low, high }: Interval): { type: number; lb: number; ub: number } => {
     // GLPK refuses a range that rounding has turned inside out.
     if (high <= low && low - high < 1e-12) return { type: glpk.GLP_FX, lb: low, ub: low };
