@@ -2,7 +2,7 @@ BIN := node_modules/.bin
 INSTALLED := node_modules/.package-lock.json
 BUILT := dist/.built
 # Folders are listed too, so that deleting a file also rebuilds.
-SOURCES := $(shell find src pipelines bench/.) tsconfig.json
+SOURCES := $(shell find src pipelines scripts bench/.) tsconfig.json
 
 .PHONY: build figures test test-package compile-tests bench coverage lint typecheck format clean
 
@@ -48,5 +48,6 @@ $(INSTALLED): package-lock.json
 $(BUILT): $(INSTALLED) $(SOURCES)
 	rm -rf dist
 	$(BIN)/tsc
+	node scripts/bundle-command.js
 	chmod +x dist/src/cli/main.js
 	touch $@

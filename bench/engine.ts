@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { firstValueFrom } from 'rxjs';
 
-import { createEngine } from '../src/engine/engine.js';
+import { createEngine } from '../src/engine/node/engine.js';
 import { exported } from '../src/engine/modules.js';
 import { task } from '../src/engine/task.js';
 import type { Sweep } from '../src/commands/run/sweep/schema.js';

@@ -1,8 +1,8 @@
 // What the paper's figures and tables have in common.
 import { group } from 'd3-array';
 import type { Observable, OperatorFunction } from 'rxjs';
+import * as rx from 'rxjs';
 
-import { rx } from '../src/engine/rxjs.js';
 import { benchmarks, type EnvironmentSpec } from '../src/environments/spec.js';
 import type { ResampledRow } from '../src/report/figures/paper.js';
 import {

@@ -1,5 +1,6 @@
+import * as rx from 'rxjs';
+
 import { compute } from '../src/engine/engine.js';
-import { rx } from '../src/engine/rxjs.js';
 import { TOY_STATES } from '../src/environments/benchmarks.js';
 import { transitionsFigure } from '../src/report/figures/transitions.js';
 import { finished } from '../src/stages/index.js';

@@ -1,4 +1,5 @@
-export { compute, createEngine, type Engine, type EngineOptions, runOn } from './engine/engine.js';
+export { compute, type Engine, runOn } from './engine/engine.js';
+export { createEngine, type EngineOptions } from './engine/node/engine.js';
 export { exported } from './engine/modules.js';
 export { task } from './engine/task.js';
 export { benchmarks } from './environments/spec.js';

@@ -3,7 +3,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 
 import { rounded } from '../../pipelines/shared.js';
-import { createEngine } from '../../src/engine/engine.js';
+import { createEngine } from '../../src/engine/node/engine.js';
 import { toCsv } from '../../src/report/csv.js';
 import { measure, rowsPerPair } from './measure.js';
 import { settings } from './settings.js';

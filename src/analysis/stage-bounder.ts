@@ -1,5 +1,6 @@
+import * as rx from 'rxjs';
+
 import { runOn } from '../engine/engine.js';
-import { rx } from '../engine/rxjs.js';
 import type { Answer, Bounder, Point } from '../inference/verdict.js';
 import { METHODS } from '../methods/index.js';
 import type { Method, Sample } from '../methods/method.js';

@@ -4,7 +4,7 @@ import { type BigIntStats, createReadStream, fstatSync, statSync } from 'node:fs
 import { pipeline } from 'node:stream/promises';
 
 import { fileFaultOf } from '../engine/failure.js';
-import { destinationOf, replaceFile, replaceFileInChunks } from '../engine/files.js';
+import { destinationOf, replaceFile, replaceFileInChunks } from '../engine/node/files.js';
 import { InputError } from '../model/errors.js';
 
 const [STDIN, STDOUT, STDERR] = [0, 1, 2];

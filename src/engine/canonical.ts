@@ -1,7 +1,5 @@
-import { createHash } from 'node:crypto';
-import { inspect } from 'node:util';
-
 import { InputError } from '../model/errors.js';
+import { preview } from './failure.js';
 
 /** JSON that is equal exactly when the values are. Infinity is `1e999`, which `JSON.parse` reads back as such. */
 export function canonical(value: unknown): string {
@@ -17,13 +15,6 @@ export function canonical(value: unknown): string {
     return `{${fields.map(([name, field]) => `${JSON.stringify(name)}:${canonical(field)}`).join()}}`;
   }
   throw new InputError(
-    `${inspect(value, { depth: 0 })} cannot be a parameter. Use numbers, text, booleans, arrays and plain objects.`,
+    `${preview(value)} cannot be a parameter. Use numbers, text, booleans, arrays and plain objects.`,
   );
-}
-
-/** 128 bits of SHA-256, in hexadecimal. */
-export function digest(...parts: readonly (string | Uint8Array)[]): string {
-  const hash = createHash('sha256');
-  for (const part of parts) hash.update(`${part.length}:`).update(part);
-  return hash.digest('hex').slice(0, 32);
 }

@@ -1,17 +1,13 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
-import { availableParallelism } from 'node:os';
 import type { MonoTypeOperatorFunction, Observable, Subject } from 'rxjs';
+import * as rx from 'rxjs';
 
-import { Cache } from './cache/cache.js';
 import { errorOf } from './failure.js';
 import { fillSheet } from './fill.js';
-import type { EngineEvent, Executor, Job, JobOutcome } from './job.js';
-import type { QueueOptions } from './queue/executor.js';
-import { rx } from './rxjs.js';
+import type { EngineEvent, Executor, Job, JobOutcome, ResultCache } from './job.js';
 import { Scheduler } from './scheduler.js';
 import type { Results, Sheet } from './sheet.js';
 import { type Call, loadOrCompute } from './task.js';
-import { Threads } from './threads.js';
+import { ThisThread } from './this-thread.js';
 
 /** Computes tasks and sheets. Nothing starts before a subscription, and unsubscribing stops it. */
 export interface Engine {
@@ -24,27 +20,15 @@ export interface Engine {
   close(): Promise<void>;
 }
 
-export interface EngineOptions {
-  /** The folder that keeps results. Without one nothing is written. */
-  readonly cache?: string;
-  /** Threads for large jobs, by default one for each core. With 1, everything runs in the calling thread. */
-  readonly workers?: number;
-  /** How long the calling thread works alone before threads are started. By default 500. */
-  readonly inlineMilliseconds?: number;
-  /** A Redis server through which workers on any machines do the work instead. */
-  readonly queue?: QueueOptions;
-}
+type Connect = (report: (event: EngineEvent) => void) => Promise<Executor>;
 
-export function createEngine(options: EngineOptions = {}): Engine {
-  const { queue, workers = availableParallelism(), inlineMilliseconds } = options;
-  const cache = options.cache === undefined ? undefined : new Cache(options.cache);
+/** An engine that hands its jobs to an executor, or to one that it must first connect to. It runs anywhere. */
+export function engineOn(runner: Executor | Connect = new ThisThread(), cache?: ResultCache): Engine {
   const events = new rx.Subject<EngineEvent>();
   const report = (event: EngineEvent): void => {
     if (!('count' in event) || event.count > 0) events.next(event);
   };
-  const executor: Promise<Executor> = queue
-    ? import('./queue/executor.js').then(({ QueueExecutor }) => QueueExecutor.connect(queue, report))
-    : Promise.resolve(new Threads(workers, cache, inlineMilliseconds));
+  const executor = typeof runner === 'function' ? runner(report) : Promise.resolve(runner);
   const ready = executor.then((own) => new Scheduler(own));
   // Whatever needs the executor gets its error.
   ready.catch(() => {});
@@ -97,17 +81,39 @@ export function createEngine(options: EngineOptions = {}): Engine {
   };
 }
 
-const current = new AsyncLocalStorage<Engine>();
-let fallback: Engine | undefined;
+/** How the engine that `runOn` chose gets to the stages upstream of it. */
+interface EngineScope {
+  run<T>(engine: Engine, subscribe: () => T): T;
+  current(): Engine;
+}
 
-/** Runs every stage upstream on this engine. Without it they share one that uses every core and writes nothing. */
+let subscribing: Engine | undefined;
+/** Without help from the platform, it reaches the stages that are subscribed to at once. */
+let scope: EngineScope = {
+  run(engine, subscribe) {
+    const outer = subscribing;
+    subscribing = engine;
+    try {
+      return subscribe();
+    } finally {
+      subscribing = outer;
+    }
+  },
+  current: () => subscribing ?? engineOn(),
+};
+
+export function setEngineScope(platformScope: EngineScope): void {
+  scope = platformScope;
+}
+
+/** Runs every stage upstream on this engine. Without it they write nothing, and in Node use every core. */
 export function runOn<T>(engine: Engine): MonoTypeOperatorFunction<T> {
-  return (source) => new rx.Observable((subscriber) => current.run(engine, () => source.subscribe(subscriber)));
+  return (source) => new rx.Observable((subscriber) => scope.run(engine, () => source.subscribe(subscriber)));
 }
 
 /** A stream made, on subscription, with the engine that `runOn` chose. */
 export function withEngine<T>(make: (engine: Engine) => Observable<T>): Observable<T> {
-  return rx.defer(() => make(current.getStore() ?? (fallback ??= createEngine())));
+  return rx.defer(() => make(scope.current()));
 }
 
 /** A task's value, from the cache if it is there. */

@@ -18,6 +18,15 @@ export function fileFaultOf(error: unknown): string {
   return messageOf(error).split(',')[0];
 }
 
+/** A value of any kind, briefly, for a message. */
+export function preview(value: unknown): string {
+  if (typeof value === 'string') return `'${value}'`;
+  if (typeof value === 'function') return 'a function';
+  if (typeof value === 'bigint') return `${value}n`;
+  if (typeof value === 'object' && value !== null) return `an instance of ${value.constructor?.name ?? 'no class'}`;
+  return String(value);
+}
+
 export function failureOf(error: unknown): Failure {
   return { message: messageOf(error), isBadInput: error instanceof InputError };
 }

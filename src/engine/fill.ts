@@ -1,10 +1,9 @@
 import { flatGroup } from 'd3-array';
 import type { Observable } from 'rxjs';
+import * as rx from 'rxjs';
 
-import type { Cache } from './cache/cache.js';
 import type { Failure } from './failure.js';
-import type { EngineEvent, Executor } from './job.js';
-import { rx } from './rxjs.js';
+import type { EngineEvent, Executor, ResultCache } from './job.js';
 import type { Scheduler } from './scheduler.js';
 import { batchOf, type BatchResult, Results, type Sheet } from './sheet.js';
 
@@ -14,15 +13,15 @@ const BATCH_COLUMNS = 2048;
 /** Enough to halve a few batches down to the cells that kill their thread, but not to try every cell of a doomed sheet. */
 const CRASH_LIMIT = 64;
 
-interface Means {
+interface FillContext {
   readonly scheduler: Scheduler;
-  readonly cache?: Cache;
+  readonly cache?: ResultCache;
   readonly execute: Executor['execute'];
   readonly report: (event: EngineEvent) => void;
 }
 
 /** Loads the cells that are cached and computes the rest in batches. Each step gives the parts that remain. */
-export function fillSheet(sheet: Sheet, { scheduler, cache, execute, report }: Means): Observable<Results> {
+export function fillSheet(sheet: Sheet, { scheduler, cache, execute, report }: FillContext): Observable<Results> {
   const { source, columns } = sheet;
   const { stage } = source;
   const batchSize = columns.length > BATCH_COLUMNS ? BATCH_COLUMNS : BATCH_CELLS;

@@ -1,6 +1,6 @@
 import type { Failure } from './failure.js';
-import type { Batch } from './sheet.js';
-import { type Call, modulesOf } from './task.js';
+import type { Batch, Results } from './sheet.js';
+import { type Call, modulesOf, type TaskCache } from './task.js';
 
 /** What an executor is handed: a task whose value is wanted, or a batch of the sheet that has it as its source. */
 export interface Job {
@@ -19,13 +19,20 @@ export interface JobOutcome {
   readonly computed: readonly string[];
 }
 
-/** Where jobs go: this machine's threads, or a queue of machines. */
+/** Where jobs go: the calling thread, a pool of threads, or a queue of machines. */
 export interface Executor {
   /** How many jobs to keep in flight. It may change at any time. */
   readonly concurrency: number;
   /** Rejects only when no work can go on, or on `signal`. */
   execute(job: Job, signal: AbortSignal): Promise<JobOutcome>;
   close(): Promise<void>;
+}
+
+/** Where finished work is kept. */
+export interface ResultCache extends TaskCache {
+  /** Records in `results` every cell that is kept. */
+  loadCells(results: Results): void;
+  saveCells(results: Results, cells: Int32Array): void;
 }
 
 /** What an engine reports. A count is of tasks, or of a sheet's cells. */

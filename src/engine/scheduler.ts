@@ -1,10 +1,11 @@
 import type { Observable } from 'rxjs';
+import * as rx from 'rxjs';
 
 import type { Executor } from './job.js';
-import { rx } from './rxjs.js';
 
 /** Made once, since every job's stream ends and an error's stack is slow to make. */
 const UNSUBSCRIBED = new Error('The work is no longer wanted.');
+const onNextTurn: (callback: () => void) => unknown = globalThis.setImmediate ?? setTimeout;
 
 /**
  * Hands out an executor's places, as `mergeMap` would if its limit could change and be shared. Work that continues
@@ -32,7 +33,7 @@ export class Scheduler {
         .then(() => controller.signal.throwIfAborted())
         .then(() => work(controller.signal))
         // Waiting a turn lets this work's sequel join the line first, and lets timers and sockets run.
-        .finally(() => setImmediate(() => this.release()));
+        .finally(() => onNextTurn(() => this.release()));
       return rx.from(result).pipe(rx.finalize(() => controller.abort(UNSUBSCRIBED)));
     });
   }

@@ -1,7 +1,8 @@
-import { randomUUID } from 'node:crypto';
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 
-import { canonical, digest } from './canonical.js';
-import { exported, type FunctionRef, moduleId } from './modules.js';
+import { canonical } from './canonical.js';
+import { type FunctionRef, moduleId, ownExport } from './modules.js';
 
 /** A recipe for a value: small, plain data that any worker can evaluate. Making one computes nothing. */
 export type Task<T = unknown> = Call<T> | Given<T>;
@@ -36,29 +37,33 @@ export interface TaskDefinition {
 
 export function task<T>({ stage, fn, params = null, inputs = [], stored = true }: TaskDefinition): Call<T> {
   const text = canonical(params);
-  const id = digest(stage, moduleId(fn.module), fn.name, text, ...inputs.map((input) => input.id));
+  const parts = [stage, moduleId(fn.module), fn.name, text, ...inputs.map((input) => input.id)];
+  const id = bytesToHex(sha256(utf8ToBytes(parts.map((part) => `${part.length}:${part}`).join('')))).slice(0, 32);
   return { id, stage, fn, params: text, inputs, stored };
 }
 
 type Tasks<Values> = { readonly [Index in keyof Values]: Task<Values[Index]> };
 
 /**
- * Makes tasks of a module's default export, typed by that module without loading it:
- * `workIn<typeof import('./work.js')>(new URL('./work.js', import.meta.url), { stage })`.
+ * Makes tasks of the default export of one of the package's modules, typed by that module without loading it:
+ * `workIn('stages/work/facts.js', () => import('./work/facts.js'), { stage })`.
  */
 export function workIn<Module extends { default: (...args: never[]) => unknown }>(
-  module: URL,
+  path: string,
+  load: () => Promise<Module>,
   options: Pick<TaskDefinition, 'stage' | 'stored'>,
 ): Module['default'] extends (params: infer Params, ...inputs: infer Inputs) => infer Result
   ? (params: Params, ...inputs: Tasks<Inputs>) => Call<Awaited<Result>>
   : never {
-  const fn = exported(module);
+  const fn = ownExport(path, async () => (await load()).default);
   return ((params: unknown, ...inputs: Task[]) => task({ ...options, fn, params, inputs })) as never;
 }
 
+let givenCount = 0;
+
 /** A value already in memory, such as a user's log. Neither it nor any result made from it is stored or queued. */
 export function given<T>(value: T): Given<T> {
-  return { id: randomUUID(), value };
+  return { id: `given-${++givenCount}`, value };
 }
 
 export function isGiven<T>(task: Task<T>): task is Given<T> {
@@ -78,7 +83,7 @@ export function modulesOf(task: Task): string[] {
   return [...new Set(callsIn(task).map(({ fn }) => fn.module))];
 }
 
-interface TaskCache {
+export interface TaskCache {
   load(task: Call): { readonly value: unknown } | undefined;
   save(task: Call, value: unknown): void;
 }

@@ -1,14 +1,11 @@
-import { inspect } from 'node:util';
-
-import type { Cache } from './cache/cache.js';
-import { type Failure, failureOf, FatalError } from './failure.js';
-import type { Job, JobOutcome } from './job.js';
+import { type Failure, failureOf, FatalError, preview } from './failure.js';
+import type { Executor, Job, JobOutcome } from './job.js';
 import { loadExport } from './modules.js';
 import { type Batch, type BatchResult, type NamedNumbers, type RowSource, type Values, valuesNamed } from './sheet.js';
-import { type Call, isGiven, loadOrCompute, modulesOf, type Task } from './task.js';
+import { type Call, isGiven, loadOrCompute, modulesOf, type Task, type TaskCache } from './task.js';
 
 /** Enough for a data set and what it came from. A data set can be large, so no more. */
-const REMEMBERED = 6;
+const RECENT_INPUTS = 6;
 /**
  * Cells cost microseconds or minutes, so a batch ends with the row during which this passes. It is long enough to hide
  * a job's overhead, and short enough that an interruption loses little.
@@ -18,10 +15,11 @@ export const BATCH_MILLISECONDS = 200;
 const WORK_PER_PREPARATION = 10;
 
 /** Evaluates jobs in this thread, taking each input from memory, from the cache or else from its recipe. */
-export class ThisThread {
+export class ThisThread implements Executor {
+  readonly concurrency = 1;
   private readonly recent = new Map<string, Promise<unknown>>();
 
-  constructor(private readonly cache?: Cache) {}
+  constructor(private readonly cache?: TaskCache) {}
 
   async execute({ task, batch }: Job): Promise<JobOutcome> {
     const computed: string[] = [];
@@ -32,6 +30,10 @@ export class ThisThread {
       if (error instanceof FatalError) throw error;
       return { error: failureOf(error), computed };
     }
+  }
+
+  async close(): Promise<void> {
+    this.recent.clear();
   }
 
   private async call({ fn, params, inputs }: Call, computed: string[]): Promise<unknown> {
@@ -46,7 +48,7 @@ export class ThisThread {
     const input = this.recent.get(key) ?? this.obtain(task, computed);
     this.recent.delete(key);
     this.recent.set(key, input);
-    if (this.recent.size > REMEMBERED) this.recent.delete(this.recent.keys().next().value!);
+    if (this.recent.size > RECENT_INPUTS) this.recent.delete(this.recent.keys().next().value!);
     input.catch(() => this.recent.delete(key));
     return input;
   }
@@ -96,12 +98,12 @@ async function computeBatch(source: RowSource, batch: Batch): Promise<BatchResul
 
 function namedNumbers(returned: unknown): NamedNumbers {
   if (typeof returned !== 'object' || returned?.constructor !== Object) {
-    throw new Error(`it returned ${inspect(returned, { depth: 0 })}; return named numbers, such as { lower: 0.5 }`);
+    throw new Error(`it returned ${preview(returned)}; return named numbers, such as { lower: 0.5 }`);
   }
   for (const name in returned) {
     const value = (returned as Record<string, unknown>)[name];
     if (value !== undefined && (typeof value !== 'number' || Number.isNaN(value))) {
-      throw new Error(`it returned ${inspect(value, { depth: 0 })} as "${name}"; return only numbers`);
+      throw new Error(`it returned ${preview(value)} as "${name}"; return only numbers`);
     }
   }
   return returned as NamedNumbers;

@@ -1,4 +1,4 @@
-import { createRequire } from 'node:module';
+import jStat from 'jstat';
 
 interface Distribution<Shape extends number[]> {
   cdf(x: number, ...shape: Shape): number;
@@ -15,4 +15,4 @@ interface Distributions {
 }
 
 /** jStat ships no types. It is one file, where @stdlib's t and χ² alone add 0.2 s to every start. */
-export const distributions = createRequire(import.meta.url)('jstat') as Distributions;
+export const distributions = jStat as Distributions;

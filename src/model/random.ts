@@ -1,4 +1,5 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import { shuffler } from 'd3-array';
 import tychei from 'seedrandom/lib/tychei.js';
 
@@ -15,7 +16,7 @@ export const DEFAULT_SEED = 1;
 
 /** The path is hashed because seedrandom's generators correlate on similar seeds. */
 export function randomStream(path: SeedPath): Random {
-  return tychei(createHash('sha256').update(JSON.stringify(path)).digest('hex'));
+  return tychei(bytesToHex(sha256(utf8ToBytes(JSON.stringify(path)))));
 }
 
 /** A uniformly random order. */

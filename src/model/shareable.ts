@@ -9,6 +9,7 @@ export function shareable<T>(
   Type: { new (buffer: ArrayBufferLike): T; readonly BYTES_PER_ELEMENT: number },
   length: number,
 ): T {
-  const Buffer = length < LEAST_SHARED ? ArrayBuffer : SharedArrayBuffer;
+  // A page opened from a file has no shared memory.
+  const Buffer = length < LEAST_SHARED ? ArrayBuffer : (globalThis.SharedArrayBuffer ?? ArrayBuffer);
   return new Type(new Buffer(length * Type.BYTES_PER_ELEMENT));
 }

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 
 import { canonical } from '../engine/canonical.js';
-import { EVERY_EXPORT, exported, type FunctionRef, moduleId } from '../engine/modules.js';
+import { EVERY_EXPORT, exported, type FunctionRef, moduleId, ownExport, provide } from '../engine/modules.js';
 import type { SheetColumn } from '../engine/sheet.js';
 import { METHODS } from '../methods/index.js';
 import type { Method } from '../methods/method.js';
@@ -44,19 +44,25 @@ interface BuiltIn {
   readonly method?: Method;
 }
 
-const NO_MODULE = exported(new URL('./work/replicates.js', import.meta.url), EVERY_EXPORT);
+const NO_MODULE = ownExport('stages/work/replicates.js', () => METHODS, EVERY_EXPORT);
 
 function builtIn(method: Method): BuiltIn {
   // Each method's own module is in its key, so that editing one leaves the results of the others fresh.
-  const fn = method.module === undefined ? NO_MODULE : exported(method.module, EVERY_EXPORT);
+  const { module } = method;
+  const fn = module === undefined ? NO_MODULE : provide({ module, name: EVERY_EXPORT }, () => METHODS);
   return { fn, parameters: method.parameters, method };
 }
 
 const { confoundedSteps: _, ...TIGHTNESS } = robustMdp.parameters;
 
+const tightness = ownExport(
+  'methods/tables/tightness.js',
+  async () => (await import('../methods/tables/tightness.js')).default,
+);
+
 export const BUILT_IN: ReadonlyMap<string, BuiltIn> = new Map([
   ...METHODS.map((method) => [method.name, builtIn(method)] as const),
-  ['tightness', { fn: exported(new URL('../methods/tables/tightness.js', import.meta.url)), parameters: TIGHTNESS }],
+  ['tightness', { fn: tightness, parameters: TIGHTNESS }],
 ]);
 
 /** Where some cells' results go. Cells that ask for the same computation share a column. */

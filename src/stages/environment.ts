@@ -1,7 +1,7 @@
 import type { OperatorFunction } from 'rxjs';
+import * as rx from 'rxjs';
 
 import { compute } from '../engine/engine.js';
-import { rx } from '../engine/rxjs.js';
 import { type Call, workIn } from '../engine/task.js';
 import type { ConfoundedEnvironment, Environment } from '../environments/mdp.js';
 import type { EnvironmentSpec } from '../environments/spec.js';
@@ -9,13 +9,13 @@ import type { Facts } from '../environments/truth.js';
 import { finished, type Snapshot } from './snapshot.js';
 
 // Each task has a module to itself, since editing a module makes all its results stale.
-const built = workIn<typeof import('./work/environment.js')>(new URL('./work/environment.js', import.meta.url), {
+const built = workIn('stages/work/environment.js', () => import('./work/environment.js'), {
   stage: 'environment',
 });
-const confounded = workIn<typeof import('./work/confounded.js')>(new URL('./work/confounded.js', import.meta.url), {
+const confounded = workIn('stages/work/confounded.js', () => import('./work/confounded.js'), {
   stage: 'confound',
 });
-const factsOf = workIn<typeof import('./work/facts.js')>(new URL('./work/facts.js', import.meta.url), {
+const factsOf = workIn('stages/work/facts.js', () => import('./work/facts.js'), {
   stage: 'facts',
 });
 

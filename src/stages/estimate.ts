@@ -1,8 +1,8 @@
 import type { Observable, OperatorFunction } from 'rxjs';
+import * as rx from 'rxjs';
 
 import { type Engine, withEngine } from '../engine/engine.js';
 import { errorOf } from '../engine/failure.js';
-import { rx } from '../engine/rxjs.js';
 import type { Results, SheetColumn } from '../engine/sheet.js';
 import { workIn } from '../engine/task.js';
 import { InputError } from '../model/errors.js';
@@ -13,7 +13,7 @@ import type { Dataset } from './dataset.js';
 import { describe } from './row.js';
 import { SCORES_SERVE } from './work/flat-names.js';
 
-const replicates = workIn<typeof import('./work/replicates.js')>(new URL('./work/replicates.js', import.meta.url), {
+const replicates = workIn('stages/work/replicates.js', () => import('./work/replicates.js'), {
   stage: 'estimate',
   stored: false,
 });

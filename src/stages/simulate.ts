@@ -1,6 +1,6 @@
 import type { OperatorFunction } from 'rxjs';
+import * as rx from 'rxjs';
 
-import { rx } from '../engine/rxjs.js';
 import { workIn } from '../engine/task.js';
 import { InputError } from '../model/errors.js';
 import { DEFAULT_SEED } from '../model/random.js';
@@ -9,7 +9,7 @@ import { grid } from './grid.js';
 import type { SimulatedDataset } from './dataset.js';
 import type { Simulation } from './work/simulated.js';
 
-const simulated = workIn<typeof import('./work/simulated.js')>(new URL('./work/simulated.js', import.meta.url), {
+const simulated = workIn('stages/work/simulated.js', () => import('./work/simulated.js'), {
   stage: 'simulate',
 });
 

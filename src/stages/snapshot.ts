@@ -1,7 +1,6 @@
 import { sum } from 'd3-array';
 import type { Observable, OperatorFunction } from 'rxjs';
-
-import { rx } from '../engine/rxjs.js';
+import * as rx from 'rxjs';
 
 export interface CellCounts {
   /** Cells that have a value or have failed. */

@@ -1,7 +1,8 @@
 import test from 'ava';
 import fc from 'fast-check';
 
-import { canonical, digest } from '../../src/engine/canonical.js';
+import { canonical } from '../../src/engine/canonical.js';
+import { digest } from '../../src/engine/node/digest.js';
 import { InputError } from '../../src/model/errors.js';
 
 test('the order of keys and absent fields make no difference', (t) => {

@@ -6,8 +6,8 @@ import test from 'ava';
 import { filter, firstValueFrom, lastValueFrom } from 'rxjs';
 
 import { canonical } from '../../src/engine/canonical.js';
-import { createEngine } from '../../src/engine/engine.js';
-import { INLINE_MILLISECONDS } from '../../src/engine/threads.js';
+import { createEngine } from '../../src/engine/node/engine.js';
+import { INLINE_MILLISECONDS } from '../../src/engine/node/threads.js';
 import { FatalError } from '../../src/engine/failure.js';
 import { BATCH_MILLISECONDS } from '../../src/engine/this-thread.js';
 import { exported } from '../../src/engine/modules.js';

@@ -2,7 +2,7 @@ import test from 'ava';
 
 import { measure } from '../../bench/coverage/measure.js';
 import { settings } from '../../bench/coverage/settings.js';
-import { createEngine } from '../../src/engine/engine.js';
+import { createEngine } from '../../src/engine/node/engine.js';
 
 const LOGS = 200;
 const CELLS = [

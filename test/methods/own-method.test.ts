@@ -5,7 +5,17 @@ import { z } from 'zod';
 
 import { tabulated } from '../../src/environments/mdp.js';
 import { evaluate, PARAMETERS, reportPage } from '../../src/index.js';
-import { cli, computedIn, folderWith, installCopy, outputsIn, runSweep, writeFiles } from '../support/commands.js';
+import {
+  cli,
+  computedIn,
+  folderWith,
+  installCopy,
+  launch,
+  ROOT,
+  outputsIn,
+  runSweep,
+  writeFiles,
+} from '../support/commands.js';
 import { near } from '../support/models.js';
 
 /** A toy: the mean first reward of the policy's action, give or take `slope` for each doubling of Γ. */
@@ -71,6 +81,7 @@ test('a folder and one line add a method to the command, the report, sweeps and 
   writeFiles(methods, { 'shrug/method.js': SOURCE });
   const registry = readFileSync(join(methods, 'index.js'), 'utf8');
   writeFileSync(join(methods, 'index.js'), `${registry}\nMETHODS.push((await import('./shrug/method.js')).shrug);`);
+  await launch(process.execPath, [join(ROOT, 'scripts/bundle-command.js')], { cwd: root }).ended;
 
   const flags = ['--policy', 'always a', '--shrug', '--slope', '0.2', '--json', '--report', 'report.html'];
   const { stdout, stderr } = await cli(folder, ['evaluate', 'log.jsonl', ...flags], { root });

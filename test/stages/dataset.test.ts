@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import test from 'ava';
 import { lastValueFrom, of, toArray } from 'rxjs';
 
-import { INLINE_MILLISECONDS, withSharedMemory } from '../../src/engine/threads.js';
+import { INLINE_MILLISECONDS, withSharedMemory } from '../../src/engine/node/threads.js';
 import { makeEnvironment } from '../../src/environments/spec.js';
 import { simulateEpisodes } from '../../src/environments/simulate.js';
 import { confoundEnvironment } from '../../src/environments/transformations.js';
@@ -126,8 +126,12 @@ test('a small job loads no package for hashing code, tables or threads', async (
   const { stdout, stderr } = await launch(process.execPath, [join(folder, 'main.mjs')]).ended;
   t.is(stdout, '5\n');
   t.deepEqual([...new Set(stderr.trim().split('\n'))].sort(), [
+    '@noble/hashes/sha2.js',
+    '@noble/hashes/utils.js',
     'd3-array',
     'd3-random',
+    'jstat',
+    'rxjs',
     'seedrandom/lib/tychei.js',
     'zod',
   ]);

@@ -1,6 +1,7 @@
 import { from, lastValueFrom } from 'rxjs';
 
-import { createEngine, runOn } from '../../src/engine/engine.js';
+import { runOn } from '../../src/engine/engine.js';
+import { createEngine } from '../../src/engine/node/engine.js';
 import { buildEnvironment, confound, ownEstimator } from '../../src/stages/index.js';
 import { folderWith, urlOf } from '../support/commands.js';
 

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 
-import { replaceOrStop, unlessMissing } from '../../engine/files.js';
+import { replaceOrStop, unlessMissing } from '../../engine/node/files.js';
 import { InputError } from '../../model/errors.js';
 import { type Exhibit, galleryPage, type TablePreview } from '../../report/gallery.js';
 import { PAPER, type Study } from '../../stages/pipeline.js';

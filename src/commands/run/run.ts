@@ -1,8 +1,9 @@
 import type { MonoTypeOperatorFunction, Observable } from 'rxjs';
+import * as rx from 'rxjs';
 
-import { compute, createEngine, type EngineOptions, runOn } from '../../engine/engine.js';
+import { compute, runOn } from '../../engine/engine.js';
+import { createEngine, type EngineOptions } from '../../engine/node/engine.js';
 import { FatalError, messageOf } from '../../engine/failure.js';
-import { rx } from '../../engine/rxjs.js';
 import type { Pipeline, Study } from '../../stages/pipeline.js';
 import { Artifacts, cacheFolder, type Output } from './artifacts.js';
 import { EventTally, type RunEvent } from './events.js';

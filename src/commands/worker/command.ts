@@ -27,7 +27,7 @@ export function addWorker(program: Command): void {
       const missing = files.find((file) => !existsSync(file));
       if (missing)
         throw new InputError(`There is no file ${hideCredentials(missing)}. Give --module this machine's copy.`);
-      const { startWorker } = await import('../../engine/queue/worker.js');
+      const { startWorker } = await import('../../engine/node/queue/worker.js');
       const modules = files.map((file) => pathToFileURL(file).href);
       await startWorker({ url: queue, workers, modules, onNotice: (message) => process.stderr.write(`${message}\n`) });
     });

@@ -3,7 +3,7 @@ import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { resolve } from 'node:path';
 
-import { digest } from '../../../engine/canonical.js';
+import { digest } from '../../../engine/node/digest.js';
 import { messageOf } from '../../../engine/failure.js';
 import { grouped } from '../../../input/wording.js';
 import { InputError } from '../../../model/errors.js';

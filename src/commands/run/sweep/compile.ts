@@ -1,5 +1,6 @@
 import { basename, dirname, extname } from 'node:path';
 import type { Observable } from 'rxjs';
+import * as rx from 'rxjs';
 
 import { checked } from '../../../model/faults.js';
 import { perObject } from '../../../model/memo.js';
@@ -18,7 +19,6 @@ import {
   simulate,
   type SimulatedDataset,
 } from '../../../stages/index.js';
-import { rx } from '../../../engine/rxjs.js';
 import { type Figure, type Pipeline, pipeline, type Study } from '../../../stages/pipeline.js';
 import { cellsOf, listOf } from './cells.js';
 import { figuresOf } from './figures.js';

@@ -23,7 +23,7 @@ import {
   steered,
   until,
   writeFiles,
-} from '../../support/commands.js';
+} from '../../../support/commands.js';
 
 const hasRedis = spawnSync('redis-server', ['--version']).status === 0;
 const withRedis = hasRedis

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { Queue, QueueEvents } from 'bullmq';
 import type { Redis } from 'ioredis';
+import * as rx from 'rxjs';
 
-import { FatalError, messageOf } from '../failure.js';
-import type { EngineEvent, Executor, Job, JobOutcome } from '../job.js';
-import { rx } from '../rxjs.js';
-import { isPrivate } from '../task.js';
-import { ThisThread } from '../this-thread.js';
+import { FatalError, messageOf } from '../../failure.js';
+import type { EngineEvent, Executor, Job, JobOutcome } from '../../job.js';
+import { isPrivate } from '../../task.js';
+import { ThisThread } from '../../this-thread.js';
 import { type Address, parseAddress } from './address.js';
 import { type Reply, type JobRequest, requestFor, unpack } from './message.js';
 import { connect, ignore, isRefusal, liveThreads, QUEUE_NAME, REPLY_MILLISECONDS, withoutRepeats } from './server.js';

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import type { RedisOptions } from 'ioredis';
 
-import { InputError } from '../../model/errors.js';
+import { InputError } from '../../../model/errors.js';
 
 /** Keeps the password out of the command line, which other users of a machine can read. */
 const PASSWORD_VARIABLE = 'POLICY_BOUNDS_QUEUE_PASSWORD';

@@ -1,16 +1,18 @@
-import { createRequire } from 'node:module';
 import type { Piscina } from 'piscina';
 
 import type { Cache } from './cache/cache.js';
 import { codeHash, parsedFiles } from './cache/code.js';
-import { FatalError, messageOf } from './failure.js';
-import { type Executor, type Job, type JobOutcome, modulesOfJob } from './job.js';
-import { isGiven, type Task } from './task.js';
-import { ThisThread } from './this-thread.js';
+import { FatalError, messageOf } from '../failure.js';
+import { type Executor, type Job, type JobOutcome, modulesOfJob } from '../job.js';
+import { isGiven, type Task } from '../task.js';
+import { ThisThread } from '../this-thread.js';
 import type { PoolReply, PoolRequest, PoolSettings } from './thread-entry.js';
 
 /** Threads must start and then compile the same code afresh, so less work than this is done sooner without them. */
 export const INLINE_MILLISECONDS = 500;
+
+/** A user's bundle holds this file under another name, and leaves threads no modules to load. */
+const IS_BUNDLED = !import.meta.url?.endsWith('/engine/node/threads.js');
 
 /** Runs jobs in this thread until they prove worth a pool, and in the pool from then on. */
 export class Threads implements Executor {
@@ -27,7 +29,7 @@ export class Threads implements Executor {
   }
 
   private get isPooled(): boolean {
-    return this.workers > 1 && this.spent >= this.inlineMilliseconds;
+    return !IS_BUNDLED && this.workers > 1 && this.spent >= this.inlineMilliseconds;
   }
 
   /** One job more than there are threads, so that none waits for this one to hand out the next. */
@@ -53,17 +55,21 @@ export class Threads implements Executor {
 
 /** Worker threads. Aborting a job ends the thread that runs it, and idle threads never keep the process alive. */
 export class Pool {
-  private readonly threads: Piscina<PoolRequest, PoolReply>;
+  private readonly threads: Promise<Piscina<PoolRequest, PoolReply>>;
 
   /** With `checksCode`, a thread refuses code that has changed on disk since this one hashed it. */
   constructor(
     size: number,
     private readonly options: { readonly cache?: string; readonly checksCode: boolean },
   ) {
-    const { Piscina } = createRequire(import.meta.url)('piscina') as typeof import('piscina');
-    this.threads = new Piscina({
+    this.threads = this.start(size);
+  }
+
+  private async start(size: number): Promise<Piscina<PoolRequest, PoolReply>> {
+    const { Piscina } = await import('piscina');
+    const threads = new Piscina<PoolRequest, PoolReply>({
       filename: new URL('./thread-entry.js', import.meta.url).href,
-      workerData: { cache: options.cache, parsed: parsedFiles } satisfies PoolSettings,
+      workerData: { cache: this.options.cache, parsed: parsedFiles } satisfies PoolSettings,
       minThreads: 0,
       maxThreads: size,
       idleTimeout: 60_000,
@@ -71,12 +77,13 @@ export class Pool {
       atomics: 'disabled',
     });
     // A thread can die between jobs, from a stray rejection say. The next job gets a new one.
-    this.threads.on('error', () => {});
+    threads.on('error', () => {});
+    return threads;
   }
 
   async execute(job: Job, signal?: AbortSignal): Promise<JobOutcome> {
     const code = this.options.checksCode ? modulesOfJob(job).map((module) => [module, codeHash(module)] as const) : [];
-    const reply = await this.threads.run({ job, code }, { signal }).catch((error: unknown): PoolReply => {
+    const reply = await (await this.threads).run({ job, code }, { signal }).catch((error: unknown): PoolReply => {
       signal?.throwIfAborted();
       return { error: { message: `its thread died (${messageOf(error)})` }, crashed: true, computed: [] };
     });
@@ -84,8 +91,8 @@ export class Pool {
     return reply;
   }
 
-  close(): Promise<void> {
-    return this.threads.destroy();
+  async close(): Promise<void> {
+    await (await this.threads).destroy();
   }
 }
 

@@ -1,10 +1,10 @@
 import test from 'ava';
 
-import { exported } from '../../../src/engine/modules.js';
-import { jobOf, requestFor } from '../../../src/engine/queue/message.js';
-import { task } from '../../../src/engine/task.js';
-import { BUILT_IN } from '../../../src/stages/cell.js';
-import { folderWith, ROOT, urlOf } from '../../support/commands.js';
+import { exported } from '../../../../src/engine/modules.js';
+import { jobOf, requestFor } from '../../../../src/engine/node/queue/message.js';
+import { task } from '../../../../src/engine/task.js';
+import { BUILT_IN } from '../../../../src/stages/cell.js';
+import { folderWith, ROOT, urlOf } from '../../../support/commands.js';
 
 const requestTo = (module, name) =>
   requestFor({ task: task({ stage: 's', fn: exported(module, name), params: Infinity }) });
@@ -20,7 +20,7 @@ test("a job runs the worker's own copy of a module, and only an offered one with
 });
 
 test("a job can call only the package's tasks", (t) => {
-  t.throws(() => jobOf(requestTo(urlOf(ROOT, 'dist/src/engine/files.js'), 'writeAtomically'), []), {
+  t.throws(() => jobOf(requestTo(urlOf(ROOT, 'dist/src/engine/node/files.js'), 'writeAtomically'), []), {
     message: /not a task/,
   });
   const outside = { code: [['policy-bounds/../pipelines/index.js', '']], job: '' };

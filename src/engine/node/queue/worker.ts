@@ -2,7 +2,7 @@ import { availableParallelism, hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'bullmq';
 
-import { FatalError, messageOf } from '../failure.js';
+import { FatalError, messageOf } from '../../failure.js';
 import { Pool } from '../threads.js';
 import { parseAddress } from './address.js';
 import { connect, ignore, isRefusal, QUEUE_NAME, startHeartbeat, withoutRepeats } from './server.js';

@@ -3,10 +3,10 @@ import { workerData } from 'piscina';
 
 import { Cache } from './cache/cache.js';
 import { codeHash, parsedFiles } from './cache/code.js';
-import { messageOf } from './failure.js';
-import type { Job, JobOutcome } from './job.js';
-import { moduleId } from './modules.js';
-import { ThisThread } from './this-thread.js';
+import { messageOf } from '../failure.js';
+import type { Job, JobOutcome } from '../job.js';
+import { moduleId } from '../modules.js';
+import { ThisThread } from '../this-thread.js';
 
 export interface PoolSettings {
   readonly cache?: string;

@@ -2,8 +2,8 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 
-import { Store } from '../../../src/engine/cache/store.js';
-import { filesUnder, folderWith, urlOf } from '../../support/commands.js';
+import { Store } from '../../../../src/engine/node/cache/store.js';
+import { filesUnder, folderWith, urlOf } from '../../../support/commands.js';
 
 const ID = 'a'.repeat(32);
 const VALUE = { numbers: Float64Array.of(0.1, -0, Infinity), names: new Map([['a', 1]]) };

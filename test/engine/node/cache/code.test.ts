@@ -2,8 +2,8 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 
-import { codeHash } from '../../../src/engine/cache/code.js';
-import { folderWith, urlOf } from '../../support/commands.js';
+import { codeHash } from '../../../../src/engine/node/cache/code.js';
+import { folderWith, urlOf } from '../../../support/commands.js';
 
 const BASE = {
   'main.mjs': "import { a } from './a.mjs'; import 'node:fs'; import 'lib'; export default () => import('./lazy.cjs');",

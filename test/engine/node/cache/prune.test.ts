@@ -2,9 +2,9 @@ import { existsSync, renameSync, rmSync, symlinkSync, utimesSync, writeFileSync 
 import { basename, join } from 'node:path';
 import test from 'ava';
 
-import { pruneStore } from '../../../src/engine/cache/prune.js';
-import { Store } from '../../../src/engine/cache/store.js';
-import { filesUnder, folderWith, urlOf, writeFiles } from '../../support/commands.js';
+import { pruneStore } from '../../../../src/engine/node/cache/prune.js';
+import { Store } from '../../../../src/engine/node/cache/store.js';
+import { filesUnder, folderWith, urlOf, writeFiles } from '../../../support/commands.js';
 
 const [A, B, C] = ['a', 'b', 'c'].map((digit) => digit.repeat(32));
 const TEMPORARY = `.policy-bounds-${'0'.repeat(16)}.tmp`;

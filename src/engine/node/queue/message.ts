@@ -1,9 +1,9 @@
 import { deserialize, serialize } from 'node:v8';
 
 import { codeHash } from '../cache/code.js';
-import { type Job, modulesOfJob } from '../job.js';
-import { EVERY_EXPORT, type FunctionRef, moduleId, ownModule } from '../modules.js';
-import type { Call } from '../task.js';
+import { type Job, modulesOfJob } from '../../job.js';
+import { EVERY_EXPORT, type FunctionRef, moduleId, ownModule } from '../../modules.js';
+import type { Call } from '../../task.js';
 
 /** A job on its way to another machine. It names code by id and hash, never by a path. */
 export interface JobRequest {
@@ -16,7 +16,7 @@ export interface JobRequest {
 export type Reply = { readonly outcome: string } | { readonly refusal: string };
 
 /** What reads a job and runs it has to match too. */
-const MACHINERY = [import.meta.url, new URL('../this-thread.js', import.meta.url).href];
+const MACHINERY = [import.meta.url, new URL('../../this-thread.js', import.meta.url).href];
 
 // JSON would turn Infinity into null, and typed arrays into objects.
 export const pack = (value: unknown): string => serialize(value).toString('base64');

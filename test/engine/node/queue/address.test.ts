@@ -1,7 +1,7 @@
 import test from 'ava';
 
-import { parseAddress } from '../../../src/engine/queue/address.js';
-import { InputError } from '../../../src/model/errors.js';
+import { parseAddress } from '../../../../src/engine/node/queue/address.js';
+import { InputError } from '../../../../src/model/errors.js';
 
 test('an address is shown as its host and port alone', (t) => {
   const { name, options, redact } = parseAddress('rediss://ann:p%40ss%2F@[::1]/3');

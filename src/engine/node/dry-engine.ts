@@ -1,14 +1,15 @@
 import type { Observable } from 'rxjs';
+import * as rx from 'rxjs';
 
 import { type Cache, type Chunk, chunkModules, columnsByModule } from './cache/cache.js';
 import { codeHash } from './cache/code.js';
 import type { CacheEntry } from './cache/store.js';
-import { createEngine, type Engine } from './engine.js';
-import type { EngineEvent } from './job.js';
-import { moduleId } from './modules.js';
-import { rx } from './rxjs.js';
-import { Results, type Sheet } from './sheet.js';
-import { type Call, callsIn, isGiven, modulesOf } from './task.js';
+import { type Engine } from '../engine.js';
+import { createEngine } from './engine.js';
+import type { EngineEvent } from '../job.js';
+import { moduleId } from '../modules.js';
+import { Results, type Sheet } from '../sheet.js';
+import { type Call, callsIn, isGiven, modulesOf } from '../task.js';
 
 /** Work that a run would do, and why. */
 export interface Stale {

@@ -4,9 +4,9 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { deserialize, serialize } from 'node:v8';
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 
-import { digest } from '../canonical.js';
+import { digest } from '../digest.js';
 import { unlessMissing, replaceOrStop } from '../files.js';
-import { moduleId, ownModule } from '../modules.js';
+import { moduleId, ownModule } from '../../modules.js';
 import { codeHash } from './code.js';
 
 export const ID_NAME = /^[0-9a-f]{32}$/;

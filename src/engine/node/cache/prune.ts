@@ -2,7 +2,7 @@ import { type Dirent, existsSync, readdirSync, rmdirSync, rmSync, statSync } fro
 import { join } from 'node:path';
 
 import { TEMPORARY_NAME, unlessMissing } from '../files.js';
-import { moduleId, ownModule } from '../modules.js';
+import { moduleId, ownModule } from '../../modules.js';
 import { codeHash } from './code.js';
 import { type CacheEntry, ENTRY_NAME, ID_NAME, Store } from './store.js';
 

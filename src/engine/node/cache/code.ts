@@ -2,8 +2,9 @@ import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { createRequire, isBuiltin } from 'node:module';
 import { join, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { parse } from 'acorn';
 
-import { digest } from '../canonical.js';
+import { digest } from '../digest.js';
 import { unlessMissing } from '../files.js';
 
 interface Source {
@@ -59,7 +60,6 @@ function readSource(file: string): Source {
 }
 
 function parseFile(file: string, text: string): ParsedFile {
-  const { parse } = createRequire(import.meta.url)('acorn') as typeof import('acorn');
   const tokens: string[] = [];
   try {
     parse(text, {

@@ -1,5 +1,6 @@
 import { group, rollup } from 'd3-array';
 
+import type { ResultCache } from '../../job.js';
 import {
   type Batch,
   type SheetColumn,
@@ -8,8 +9,8 @@ import {
   selectValues,
   type Sheet,
   type Values,
-} from '../sheet.js';
-import { type Call, isPrivate, modulesOf } from '../task.js';
+} from '../../sheet.js';
+import { type Call, isPrivate, modulesOf } from '../../task.js';
 import { type CacheEntry, Store } from './store.js';
 
 /** Some cells of a sheet, all computed by one module, so that editing another leaves them fresh. */
@@ -43,7 +44,7 @@ function cellsOfChunk(sheet: Sheet, columnAt: ReadonlyMap<string, number>, chunk
 }
 
 /** Tasks' values and sheets' cells in a store. Nothing made from a given value enters it. */
-export class Cache {
+export class Cache implements ResultCache {
   readonly store: Store;
 
   constructor(folder: string) {

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
 
-import { FatalError, fileFaultOf } from './failure.js';
+import { FatalError, fileFaultOf } from '../failure.js';
 
 export const TEMPORARY_NAME = /^\.policy-bounds-[0-9a-f]{16}\.tmp$/;
 

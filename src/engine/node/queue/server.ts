@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Redis } from 'ioredis';
 
-import { FatalError, messageOf } from '../failure.js';
+import { FatalError, messageOf } from '../../failure.js';
 import type { Address } from './address.js';
 
 export const QUEUE_NAME = 'policy-bounds';
