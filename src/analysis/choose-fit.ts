@@ -54,7 +54,8 @@ export function chooseFit(evidence: Evidence, settings: Settings, request: Metho
   const steps = 'episodes' in data ? loggedSteps(data.episodes) : 1;
   const fitOf = (family: Method['family'], reason: FitReason, source: Source, markov?: MarkovTest): ChosenFit => {
     const method = request.methodOf(family);
-    const { horizon = steps, discount, minCount, seed } = settings;
+    const { discount, minCount, seed } = settings;
+    const horizon = evidence.followUp ? 1 : (settings.horizon ?? steps);
     const objective = { horizon: method.perStep ? Infinity : horizon, discount, minCount };
     return { method, reason, source, sample: dataSample(source, [seed]), objective, markov };
   };

@@ -1,3 +1,4 @@
+import type { FollowUp } from '../inference/evaluation.js';
 import { type Log, logFromRows, readLog } from '../input/log.js';
 import { type LogOptions, logOptionsSchema } from '../input/options.js';
 import { applyPolicy, type PolicyDefinition, readPolicy, type ReadPolicy } from '../input/policy.js';
@@ -10,13 +11,16 @@ import { rewardRange } from '../model/table.js';
 import type { MethodRequest } from './choose-method.js';
 import type { Context } from './context.js';
 import { fileNamed, policySource, stoppable } from './files.js';
-import type { Settings } from './options.js';
+import { atHorizon } from './follow-up.js';
+import { requireWholeHorizon, type Settings } from './options.js';
 import { adjustedFor, namesAddedTo } from './own-columns.js';
 import { Session } from './session.js';
 
 /** What the user brought: a log or a table, and the policies that are set against it with the same columns. */
 export interface Evidence {
   readonly data: Log | Table;
+  /** If the log has follow-up times. `data` then holds the outcomes by the horizon, as single decisions. */
+  readonly followUp?: FollowUp;
   readonly policies: readonly ReadPolicy[];
   /** Absent for current practice. */
   readonly baseline?: ReadPolicy;
@@ -43,8 +47,14 @@ export async function readEvidence(settings: Settings, request: MethodRequest, c
   for (const source of sources) definitions.push(await readPolicy(policySource(source, context)));
   const reading = Object.entries(settings).filter(([name]) => Object.hasOwn(logOptionsSchema.shape, name));
   const texts = definitions.flatMap(({ text }) => text ?? []);
-  const options: LogOptions = { ...Object.fromEntries(reading), fit: request.family, policy: texts };
+  const options: LogOptions = {
+    ...Object.fromEntries(reading),
+    fit: request.family,
+    policy: texts,
+    ...(settings.stop && { horizon: settings.horizon }),
+  };
   const whole = await readData(settings, request, options, context);
+  if (!('followUpTimes' in whole)) requireWholeHorizon(settings);
 
   const scale = largest('model' in whole ? rewardRange(whole.model) : whole.episodes.reward);
   if (scale > LIMITS.reward) {
@@ -75,9 +85,23 @@ export async function readEvidence(settings: Settings, request: MethodRequest, c
   const evidence: Evidence[] = [];
   for (const [data, policies] of policiesByData) {
     const baseline = settings.baseline === undefined ? undefined : await applied(count, data);
-    evidence.push({ data, policies, baseline, practice: practiceIn(data), everyPolicy, hashes, scale });
+    const all = { data, policies, baseline, practice: practiceIn(data), everyPolicy, hashes, scale };
+    evidence.push('followUpTimes' in data ? followedTo(all, data, settings) : all);
   }
   return evidence;
+}
+
+function followedTo(evidence: Evidence, log: Log, { horizon, discount }: Settings): Evidence {
+  const { data, followUp, narrowed } = atHorizon(log, horizon, discount);
+  const { policies, baseline } = evidence;
+  return {
+    ...evidence,
+    data,
+    followUp,
+    policies: policies.map(narrowed),
+    baseline: baseline && narrowed(baseline),
+    scale: largest(data.episodes.reward),
+  };
 }
 
 /** Files in different folders may share a name, and results are told apart by it. */

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { flagOf, logOptionsSchema } from '../input/options.js';
 import { type MethodOptions, METHODS } from '../methods/index.js';
 import type { Method } from '../methods/method.js';
-import { gammaSchema, PARAMETERS, share, whole } from '../methods/parameters.js';
+import { gammaSchema, orInfinite, PARAMETERS, share, whole } from '../methods/parameters.js';
 import { InputError } from '../model/errors.js';
 import { checked, type Path } from '../model/faults.js';
 import { LIMITS } from '../model/limits.js';
@@ -41,6 +41,8 @@ const file = z.string().meta({ placeholder: 'file' });
 const policy = z.string('is needed: a policy file, or a rule');
 const rows = z.custom<Iterable<Record<string, unknown>>>((value) => Symbol.iterator in Object(value));
 
+const HORIZON = `must be a whole number from 1 to ${LIMITS.horizon}, or inf or, with --stop and no --step, a time above 0`;
+
 /** What `evaluate` and `improve` share. */
 const shared = {
   log: z.union([z.string(), rows]).optional().describe('a row per decision, or - for standard input'),
@@ -54,7 +56,9 @@ const shared = {
     minimise: z.boolean().describe('lower is better, as for a risk or a cost'),
     minimize: z.boolean().describe('the same'),
     outcome: z.string().describe('what to call the outcome, such as "recovery"').meta({ placeholder: 'name' }),
-    horizon: PARAMETERS.horizon,
+    horizon: orInfinite(z.number(HORIZON).positive(HORIZON), HORIZON).describe(
+      'the number of steps, or inf with a discount; with --stop alone, a time in its unit (default: the longest episode)',
+    ),
     discount: PARAMETERS.discount,
   }),
   ...group('The fit', {
@@ -159,7 +163,13 @@ function check<T extends z.output<z.ZodObject<typeof shared>>>(schema: z.ZodType
     throw new InputError('Name a log to read, or give --table.');
   refuseTogether(options, 'table', ['log', 'benchmark', 'cluster', ...(options.time === 'per-step' ? ['time'] : [])]);
   refuseTogether(options, 'log', ['initial']);
+  if (!options.stop) requireWholeHorizon(options);
   return options;
+}
+
+/** Only a follow-up time may be fractional. */
+export function requireWholeHorizon({ horizon }: { horizon?: number }): void {
+  checked(PARAMETERS.horizon.optional(), horizon, () => flag('horizon'));
 }
 
 export function withDefaults(analysis: CheckedAnalysis): Settings {

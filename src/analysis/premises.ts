@@ -9,7 +9,7 @@ type Premises = Omit<Assessment, 'logged' | 'bounds' | 'verdicts' | 'benchmarks'
 
 /** The part of a result that says what was asked and assumed. */
 export function premisesOf(inquiry: Inquiry): Premises {
-  const { method, reason, objective, sample, settings } = inquiry;
+  const { method, reason, objective, sample, settings, followUp } = inquiry;
   const { bootstrap: replicates, level, seed, confoundedSteps, binary } = settings;
   const { episodes } = sample;
   const units = episodes && unitCount(episodes);
@@ -25,6 +25,7 @@ export function premisesOf(inquiry: Inquiry): Premises {
     binary,
     confoundedSteps: confoundedSteps === Infinity ? undefined : confoundedSteps,
     ...objective,
+    ...(followUp && { horizon: followUp.horizon, followUp }),
     time: method.time ?? sample.time,
     outcome: outcomeOf(inquiry),
     bootstrap: noIntervals ? undefined : { replicates, level, clusters: episodes!.cluster && units },

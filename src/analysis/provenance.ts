@@ -2,6 +2,7 @@ import type { DataSummary } from '../inference/evaluation.js';
 import { describeAccounting, describeCovariates } from '../input/episodes/accounting.js';
 import { quoted } from '../input/wording.js';
 import { commandLine } from '../report/terminal/text.js';
+import { followUpSentence } from '../report/words/follow-up.js';
 import { fitSentence } from '../report/words/sentence.js';
 import { VERSION } from './version.js';
 import { ANALYSIS_VERSION, withPaths } from './analysis-file.js';
@@ -19,7 +20,13 @@ export function summaryOf(inquiries: readonly Inquiry[]): DataSummary {
   const names = baseNames(hashes);
   const covariates = 'episodes' in data ? data.covariateReadings : [];
   return {
-    description: [describeAccounting(data.accounting), fitted, ...describeCovariates(covariates), ...notes].join(' '),
+    description: [
+      describeAccounting(data.accounting),
+      ...(first.followUp ? [followUpSentence(first.followUp)] : []),
+      fitted,
+      ...describeCovariates(covariates),
+      ...notes,
+    ].join(' '),
     counts: data.accounting,
     ...('episodes' in data && { covariates }),
     files: [...hashes].map(([path, sha256]) => ({ name: path === '-' ? PIPED : names.get(path)!, sha256 })),
@@ -41,10 +48,16 @@ function apartSentence(inquiry: Inquiry, first: Inquiry): string {
 }
 
 /** The analysis with its defaults written out, since those may change, as a file and as a command. */
-export function rerunOf({ hashes, method, objective, settings }: Inquiry): Pick<DataSummary, 'analysis' | 'command'> {
+export function rerunOf({
+  hashes,
+  method,
+  objective,
+  settings,
+  followUp,
+}: Inquiry): Pick<DataSummary, 'analysis' | 'command'> {
   const names = baseNames(hashes);
   const unused = ['horizon', 'discount', 'delta'].filter((name) => !(name in method.parameters));
-  const resolved = { hidden: method.hidden, horizon: objective.horizon, ...settings };
+  const resolved = { hidden: method.hidden, horizon: (followUp ?? objective).horizon, ...settings };
   const { log, ...options } = withPaths(resolved, (path) => names.get(path)!);
   const entries = Object.entries(options).filter(([name, value]) => value !== undefined && !unused.includes(name));
   const isInMemory = typeof log === 'object';

@@ -20,7 +20,9 @@ export interface Evaluation {
   /** The prior of the robust MDP's two-valued hidden factor. */
   readonly binary?: number;
   readonly confoundedSteps?: number;
+  /** In steps or, with `followUp`, in the unit of its times. So is the discount. */
   readonly horizon: Unbounded;
+  readonly followUp?: FollowUp;
   readonly discount: number;
   readonly time: Time;
   readonly minCount?: number;
@@ -40,6 +42,21 @@ export interface Evaluation {
   readonly diagnostics: Diagnostics;
   readonly verification?: Verification;
   readonly data: DataSummary;
+}
+
+/** Each episode is one decision, followed for a time. */
+export interface FollowUp {
+  /** The column or expression that gives the times. */
+  readonly column: string;
+  readonly horizon: Unbounded;
+  /** The reward is earned for each unit of time, and not once at the ending. */
+  readonly isRate: boolean;
+  /** How many subjects had ended by the horizon, were censored before it, and were still followed. */
+  readonly ended: number;
+  readonly censored: number;
+  readonly atRisk: number;
+  /** The time after which few are at risk under some action, if that is before the longest. */
+  readonly thinAfter?: number;
 }
 
 export type FitReason =

@@ -1,6 +1,8 @@
 /** Input past these is refused as soon as it is met. docs/files.md and docs/logs.md list them. */
 export const INPUT_LIMITS = {
   rows: 50_000_000,
+  /** Those that `--stop` adds to the rows of the file. */
+  spannedSteps: 10_000_000,
   lineLength: 1_000_000,
   /** The header is one of this many rows at the top. */
   headerRows: 100,

@@ -14,7 +14,10 @@ export const logOptionsSchema = z
   .strictObject({
     episode: columns('column(s) that identify an episode (default: episode)'),
     step: text('column', 'column of numbers or dates that orders an episode (default: step, or file order)'),
-    stop: text('column', 'a row holds from its step up to this one; its reward and ending fall on its last step'),
+    stop: text(
+      'column',
+      'a row holds from its step up to this one or, with no --step, is one decision followed for this long',
+    ),
     wide: z.boolean().describe('a row is a whole episode, with columns such as sbp_1, drug_1, sbp_2'),
     state: columns('columns or expressions that make the state (default: state)'),
     covariates: columns(
@@ -42,7 +45,9 @@ export const logOptionsSchema = z
       ),
     dropMissing: z.boolean().describe('skip and count rows with a missing state, action or reward'),
     missingValues: texts('texts', 'texts that mean "missing" besides a blank (default: NA, NaN, null and so on)', true),
-    rewardTiming: z.enum(['end', 'step']).describe("pay an episode's outcome once at the end, or on every row"),
+    rewardTiming: z
+      .enum(['end', 'step'])
+      .describe("pay an episode's outcome once at the end, or at every step or unit of follow-up"),
     cluster: text('column', 'column of sites or groups, whose episodes may resemble each other'),
     benchmark: texts(
       'columns',
@@ -63,6 +68,8 @@ export type OptionName = keyof typeof logOptionsSchema.shape;
 export type LogOptions = z.infer<typeof logOptionsSchema> & {
   /** With `tables`, whatever decisions depend on has to become part of a discrete state. */
   readonly fit?: 'auto' | 'tables' | 'regression';
+  /** With `stop`, rows that would span too many steps are cut off after this many. */
+  readonly horizon?: number;
   /** The policies that will be read, so that the columns which they name are collected in the same pass. */
   readonly policy?: readonly string[];
 };

@@ -44,11 +44,28 @@ test('local midnights are whole days apart, even where the clocks change', async
   t.deepEqual((await read({})).episodes, days.episodes);
 });
 
-test('with a stop alone, each row is an episode from step 0', async (t) => {
-  t.deepEqual(await storyOf('time,state,action,reward\n2,x,a,0\n1,x,b,1', { stop: 'time', terminal: 'reward' }), [
-    'x a 0 x | x a 0 ?',
-    'x b 1 END',
-  ]);
+test('with a stop alone, each row stays one decision, however long it is followed', async (t) => {
+  const log = await logOf('time,state,action,reward\n2000000000,x,a,0\n0.5,x,b,1', {
+    stop: 'time',
+    terminal: 'reward',
+  });
+  t.deepEqual(story(log), ['x a 0 ?', 'x b 1 END']);
+  t.deepEqual([...log.followUpTimes.time], [2e9, 0.5]);
+});
+
+test('a reward that is earned at each step is paid throughout its span', async (t) => {
+  const log = spans('1,0,2,x,a,3', '1,2,3,y,a,4');
+  t.deepEqual(await storyOf(log, { ...SPANS, rewardTiming: 'step' }), ['x a 3 x | x a 3 y | y a 4 END']);
+});
+
+test('spans that are too long are refused before they are spread, or cut off after the horizon', async (t) => {
+  const huge = logAt(fixture('stop-huge.csv'), { stop: 'tstop', covariates: 'x', episodeEnd: 'terminal' });
+  t.is((await huge).accounting.rows, 40);
+  const log = spans('1,0,1,x,a,1', '1,1,9000000,y,a,2', '1,9000000,9000001,x,a,3', '2,0,2,x,a,4');
+  await refuses(t, logOf(log, SPANS), /line 3: .*limit of 100,000.*--horizon/);
+  t.deepEqual(await storyOf(log, { ...SPANS, horizon: 2 }), ['x a 1 y | y a 0 y | y a 0 ?', 'x a 0 x | x a 4 END']);
+  const many = spans(...Array.from({ length: 120 }, (_, id) => `${id},0,${90_000 + id},x,a,1`));
+  await refuses(t, logOf(many, SPANS), /limit of 10,000,000/);
 });
 
 test('spans that are empty, overlap, split a step or pass the limit are refused by line', async (t) => {
@@ -56,7 +73,7 @@ test('spans that are empty, overlap, split a step or pass the limit are refused 
     ['1,2,2,x,a,0', /line 3: .*does not stop after it starts/],
     ['1,1,5,x,a,0', /line 3: .*starts before the one on line 2 stops/],
     ['1,2,2.5,x,a,0', /line 3: .*whole number of steps/],
-    ['1,2,99999999,x,a,0', /line 3: .*limit of 50,000,000/],
+    ['1,2,99999999,x,a,0', /line 3: .*limit of 100,000/],
     ['1,2,,x,a,0', /line 3: column "to": the step is missing/],
   ]) {
     await refuses(t, logOf(spans('1,0,2,x,a,1', row), SPANS), message);

@@ -12,14 +12,14 @@ const TIME_WORD = /^(bl?|base(line)?|pre|post|init(ial)?|start|first|screen(ing)
 const LONGEST_WAIT = 60;
 
 /** The columns that share a stem, by period. A period that has two is −1. */
-export interface Series {
+export interface Stem {
   readonly stem: string;
   readonly columns: Map<number, number>;
   readonly spellings: Map<number, string>;
 }
 
-export function seriesOf({ names }: Header): Series[] {
-  const byStem = new Map<string, Series>();
+export function seriesOf({ names }: Header): Stem[] {
+  const byStem = new Map<string, Stem>();
   names.forEach((name, column) => {
     const [, stem, period] = NUMBERED[0].exec(name) ?? NUMBERED[1].exec(name) ?? [];
     if (stem === undefined) return;
@@ -32,7 +32,7 @@ export function seriesOf({ names }: Header): Series[] {
 }
 
 /** In the order of their numbers, unless the file shows them to be years such as 98, 00 and 02. */
-export function periodsOf(wide: Header, { stem, columns, spellings }: Series): number[] {
+export function periodsOf(wide: Header, { stem, columns, spellings }: Stem): number[] {
   const inFile = [...columns.keys()];
   const spelled = inFile.map((period) => spellings.get(period)!);
   const rising = inFile.toSorted((a, b) => a - b);
@@ -52,7 +52,7 @@ export function periodsOf(wide: Header, { stem, columns, spellings }: Series): n
 }
 
 /** The column may be a first period that was left unnumbered, or a summary of them all. */
-export function refuseStemAsColumn(wide: Header, series: readonly Series[], wanted: readonly string[]): void {
+export function refuseStemAsColumn(wide: Header, series: readonly Stem[], wanted: readonly string[]): void {
   const names = new Set(wanted.map(folded));
   for (const { stem, columns } of series) {
     const isWanted = names.has(folded(stem)) || names.has('*');
@@ -65,7 +65,7 @@ export function refuseStemAsColumn(wide: Header, series: readonly Series[], want
 }
 
 /** A decision such as `drug_bl` beside `drug_1` would be dropped, and every later step would be counted wrongly. */
-export function refuseUnnumbered(wide: Header, action: Series, series: readonly Series[]): void {
+export function refuseUnnumbered(wide: Header, action: Stem, series: readonly Stem[]): void {
   const names = wide.names.map(folded);
   // The stem of drug_v1 is drug_v.
   const root = folded(action.stem).replace(/[_. -](v|w|m|y|d|wk|visit|wave|week|month|year|day|time)$/, '');
@@ -83,12 +83,7 @@ export function refuseUnnumbered(wide: Header, action: Series, series: readonly 
   );
 }
 
-export function refuseOtherPeriods(
-  wide: Header,
-  { stem, columns }: Series,
-  periods: number[],
-  isReward: boolean,
-): void {
+export function refuseOtherPeriods(wide: Header, { stem, columns }: Stem, periods: number[], isReward: boolean): void {
   const last = periods.at(-1)!;
   const isLate = (period: number): boolean => period > last && (periods[0] <= last || period < last + LONGEST_WAIT);
   const extra = isReward ? [...columns.keys()].find(isLate) : undefined;

@@ -29,6 +29,8 @@ export interface Times {
   readonly ambiguity?: InputError;
   /** Where rows have been spread from their starts to their stops, the length of a step. */
   readonly span?: number;
+  /** Whether the steps past the horizon were left out. */
+  readonly isCut?: boolean;
 }
 
 /** Collects a column of steps. */

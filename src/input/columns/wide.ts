@@ -3,14 +3,7 @@ import type { LogOptions } from '../options.js';
 import { expectedNames, type Field, fieldsOf, refuseAbsent } from './field.js';
 import { LogColumns } from './log-columns.js';
 import { TERMINAL, TRUNCATED } from './marks.js';
-import {
-  periodsOf,
-  refuseOtherPeriods,
-  refuseStemAsColumn,
-  refuseUnnumbered,
-  type Series,
-  seriesOf,
-} from './periods.js';
+import { periodsOf, refuseOtherPeriods, refuseStemAsColumn, refuseUnnumbered, type Stem, seriesOf } from './periods.js';
 
 const [ROW, PERIOD] = ['(row)', '(period)'];
 
@@ -32,7 +25,7 @@ export function wideCollector(wide: Header, given: LogOptions): Pick<LogColumns,
   const width = wide.names.length;
   const names = [...wide.names, ...series.map(({ stem }) => stem), ROW, PERIOD];
   const long = new Header(wide.file, wide.unit, names, wide.notation, new Set());
-  const varying = (fields: readonly (Field | undefined)[]): Series[] =>
+  const varying = (fields: readonly (Field | undefined)[]): Stem[] =>
     fields.flatMap((field) => field?.inputs ?? []).flatMap((column) => series[column - width] ?? []);
 
   const [actions, rewards] = (['action', 'reward'] as const).map((option) => {
@@ -63,7 +56,7 @@ export function wideCollector(wide: Header, given: LogOptions): Pick<LogColumns,
   };
 
   const recorded = [...actions, ...(given.terminalStates ? varying(states.map(({ field }) => field)) : [])];
-  const labelAt = (cells: InputRow, of: Series, step: number): string | null =>
+  const labelAt = (cells: InputRow, of: Stem, step: number): string | null =>
     wide.notation.label(cells[of.columns.get(periods[step])!]);
   /** An outcome that is only carried forward after the last decision does not count. */
   const hasNews = (cells: InputRow, step: number): boolean =>

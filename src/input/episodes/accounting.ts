@@ -122,12 +122,12 @@ export function describeLeftOut(accounting: LeftOut): string | false {
   return leftOut.length > 0 && `Not used: ${leftOut.join(', ')}.`;
 }
 
-function describeSteps({ kind, column = '', increment, periods = [], unused = [] }: StepReading): string {
+function describeSteps({ kind, column = '', increment, isCut, periods = [], unused = [] }: StepReading): string {
   const unpaired = unused.length > 0 ? ` Not used, for want of an action in that period: ${listed(unused)}.` : '';
   return {
     'file order': 'Steps follow the order of the file.',
     periods: `Steps are the periods ${periods.length > MOST_PERIODS ? [...periods.slice(0, MOST_PERIODS - 2), '...', periods.at(-1)].join(', ') : periods.join(', ')} in the names of the columns.${unpaired}`,
-    spans: `Rows are split into steps of ${increment} in ${quoted(column)}.`,
+    spans: `Rows are split into steps of ${increment} in ${quoted(column)}${isCut ? ', and cut off after the horizon' : ''}.`,
     counts: `Steps count up by ${increment} in ${quoted(column)}, and a longer jump is a skipped visit.`,
     dates: `Steps are the dates in ${quoted(column)}, which only order the rows and show no skipped visit.`,
     order: `Steps are the numbers in ${quoted(column)}, which only order the rows and show no skipped visit.`,

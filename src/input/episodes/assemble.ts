@@ -8,6 +8,7 @@ import { accountFor, accountForLeftOut, type Accounting } from './accounting.js'
 import { compareSteps, placeInTime } from './clock.js';
 import { benchmarkColumns, covariateReadings, covariatesOf, splitByPolicyColumn, stateParts } from './covariates.js';
 import { dropEpisodesWithoutStart, lastRowsEnd, linkRows, refuseCutEpisodes } from './endings.js';
+import { type FollowUpTimes, refuseStatusAsReward, settleFollowUp } from './follow-up.js';
 import { actedSteps, type LogLabels } from './labels.js';
 import { addLags } from './lags.js';
 import { orderRows } from './order.js';
@@ -24,6 +25,7 @@ export interface AssembledLog {
   readonly policyColumns: ReadonlyMap<string, Measured>;
   /** The covariates that the episodes would have if no policy named a column. */
   readonly ownCovariates: readonly Covariate[];
+  readonly followUpTimes?: FollowUpTimes;
   readonly accounting: Accounting;
   readonly covariateReadings: readonly CovariateReading[];
   /** An episode's id, or its first line where it has none. */
@@ -41,7 +43,8 @@ export function assembleLog(log: LogColumns): AssembledLog {
   const panel = new Panel(log);
   const { states, actions } = panel;
   const rows = panel.marks.length;
-  if (options.rewardTiming !== 'end') markBlankRewards(panel, options);
+  const isFollowUp = log.stops !== undefined && !log.steps;
+  if (options.rewardTiming !== 'end' && !isFollowUp) markBlankRewards(panel, options);
   const lags = log.lags
     .map((lag) => shaped(lag, log))
     .map(({ part, exact }) => ({ part: panel.track(part), exact: panel.track(exact) }));
@@ -58,19 +61,21 @@ export function assembleLog(log: LogColumns): AssembledLog {
 
   // Put each row at its step of its episode, with its whole state.
   orderRows(panel, log, starts);
-  const times = stops ? spreadSpans(panel, log, starts, stops) : starts;
+  if (stops && options.rewardTiming !== 'step') refuseStatusAsReward(panel, log);
+  if (isFollowUp) settleFollowUp(panel, log, stops!);
+  const times = starts && stops ? spreadSpans(panel, log, starts, stops) : starts;
   const steps = placeInTime(panel, log, times);
   if (options.gaps !== 'censor') refuseCutEpisodes(panel);
   addLags(panel, lags, options);
   if (options.fit === 'tables') for (const column of policyColumns.values()) splitByPolicyColumn(panel, column);
 
   // Settle what each row pays and what follows it.
-  settleRewards(panel, log);
+  if (!isFollowUp) settleRewards(panel, log);
   dropEpisodesWithoutStart(panel);
   const weight = weights && samplingWeights(panel, weights.values);
   const cluster = clusters && episodeClusters(panel, clusters.values);
   const leftOut = accountForLeftOut(panel);
-  const gaps = linkRows(panel, lastRowsEnd(panel, log));
+  const gaps = linkRows(panel, !isFollowUp && lastRowsEnd(panel, log));
 
   // Keep the rows in use, and the states and actions that they have.
   const remaining = panel.dropLeftOut();
@@ -109,6 +114,9 @@ export function assembleLog(log: LogColumns): AssembledLog {
     },
     benchmarkColumns: log.benchmarks.flatMap((group) => benchmarkColumns(group, recorded, covariates)),
     policyColumns,
+    ...(isFollowUp && {
+      followUpTimes: { column: log.stops.field.name, time: stops!.values, isRate: options.rewardTiming === 'step' },
+    }),
     ownCovariates,
     covariateReadings: covariateReadings(covariates, log),
     accounting: {

@@ -25,6 +25,8 @@ export interface StepReading {
   readonly column?: string;
   /** The length of a step, for counts and spans. With dates it is in days. */
   readonly increment?: number;
+  /** Whether spans were too long to keep their steps past the horizon. */
+  readonly isCut?: boolean;
   /** For a wide file, the periods in order, and the columns of a stem in use that belong to none of them. */
   readonly periods?: readonly string[];
   readonly unused?: readonly string[];
@@ -34,14 +36,14 @@ export interface StepReading {
  * Fills in each row's step: 0 for an episode's first row, one more for each decision after it,
  * and more than that after a skipped visit. A filtered row that repeats a time shares that time's step.
  */
-export function placeInTime(panel: Panel, { steps, stops, options, wide }: LogColumns, times?: Times): StepReading {
-  const { values, kind, span } = times ?? {};
+export function placeInTime(panel: Panel, { steps, options, wide }: LogColumns, times?: Times): StepReading {
+  const { values, kind, span, isCut } = times ?? {};
   const findsGaps = options.gaps !== 'ignore';
   const usual = findsGaps ? (span ?? (kind === 'numbers' ? usualIncrement(panel, values!) : Infinity)) : Infinity;
   const mayBeDays = !span && !options.gaps && !values?.some((time) => time < FIRST_DAY || time > LAST_DAY);
   countSteps(panel, values, usual, mayBeDays);
-  const column = (steps ?? stops)?.field.name;
-  if (span) return { kind: 'spans', column, increment: kind === 'dates' ? span / DAY : span };
+  const column = steps?.field.name;
+  if (span) return { kind: 'spans', column, increment: kind === 'dates' ? span / DAY : span, ...(isCut && { isCut }) };
   if (wide) return { kind: 'periods', ...wide };
   if (!steps) return { kind: 'file order' };
   return usual < Infinity

@@ -17,9 +17,15 @@ const TESTED = {
 /** What must be true for the bounds to hold, for the settings that were used. */
 export function assumptionsSection(evaluation: Evaluation): Markup {
   const views = evaluation.verdicts.map(({ policy }) => seenFrom(evaluation, policy));
-  const assumptions = [strength, record, timing, choice, missingData, sampling].flatMap((assumption) =>
-    views.map(assumption),
-  );
+  const assumptions = [
+    strength,
+    record,
+    timing,
+    choice,
+    missingData,
+    ...(evaluation.followUp ? [censoring] : []),
+    sampling,
+  ].flatMap((assumption) => views.map(assumption));
   // Policies that were fitted alike share their assumptions.
   const distinct = new Map(assumptions.map((assumption) => [assumption.join(), assumption]));
   const items = [...distinct.values()].map(([claim, detail]) => markup`\n<li><strong>${claim}</strong> ${detail}</li>`);
@@ -71,6 +77,13 @@ function missingData({ fit, minCount = 0 }: Evaluation): Assumption {
     'What was never tried is no more extreme than what was seen.',
     `An action ${untried} counts as the worst outcome in the data for the worst case, and the best for the best.${thin} ` +
       'A record that stops early is taken to go on like others in the same position.',
+  ];
+}
+
+function censoring(): Assumption {
+  return [
+    'Censoring depends only on the action and what was recorded.',
+    'Those who are still followed stand for like subjects who were censored, by a model of who is. Γ does not cover this.',
   ];
 }
 

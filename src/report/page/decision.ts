@@ -61,7 +61,7 @@ export function benchmarksWith(fate: Fate, evaluation: Evaluation, { policy, ver
 function changesText(evaluation: Evaluation, { decisions, episodes, commonest }: Changes): Content {
   const baseline = baselineName(evaluation);
   if (commonest.length === 0) return `It acts as ${baseline} does at every logged decision.`;
-  const reach = episodes !== undefined && evaluation.horizon > 1 && `, in ${formatShare(episodes)} of episodes`;
+  const reach = episodes !== undefined && !isSingleDecision(evaluation) && `, in ${formatShare(episodes)} of episodes`;
   const shown = commonest.slice(0, CHANGES_SHOWN).map(({ state, action, share }, place) => {
     const where = state !== undefined && markup` in ${labelled('state', state)}`;
     return markup`${place > 0 && ', '}${labelled('action', action)}${where}${commonest.length > 1 && ` (${formatShare(share)})`}`;

@@ -53,7 +53,14 @@ export function policyFindings(own: PolicyDiagnostics, assessment: Assessment, w
   const support = [oneOffFinding, estimatorsFinding, dataFinding, followUpFinding, overlapFinding, balanceFinding];
   // For the baseline, the rest would only repeat what is said of the policies.
   const finders = nominal
-    ? [giveawayFindings, ...support, modelFinding, horizonFinding, widthFinding, driversFinding]
+    ? [
+        giveawayFindings,
+        ...support,
+        modelFinding,
+        ...(assessment.followUp ? [] : [horizonFinding]),
+        widthFinding,
+        driversFinding,
+      ]
     : support;
   return finders
     .flatMap((find) => find(own, assessment, nominal ?? assessment.verdicts[0].nominal!.baseline, writers) ?? [])
@@ -83,8 +90,8 @@ function untriedRemedy({ fit, diagnostics }: Assessment): string {
 }
 
 /** No policy can make up for outcomes that nobody recorded. */
-function followUpRemedy({ horizon }: Assessment): string {
-  return horizon > 1
+function followUpRemedy({ horizon, followUp }: Assessment): string {
+  return horizon > 1 || followUp
     ? 'Give a shorter --horizon, which ends while they are still followed, or find out what became of them.'
     : 'Find out what became of them.';
 }

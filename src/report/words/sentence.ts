@@ -63,7 +63,7 @@ export function factorLimits(assessment: Assessment): string[] {
     delta < Infinity && `shifts ${deltaMeaning(assessment)} by at most ${formatValue(delta)}×`,
     ...assumptions,
     steps !== undefined &&
-      steps < horizon &&
+      steps < (isSingleDecision(assessment) ? 1 : horizon) &&
       `affects only the first ${steps === 1 ? 'decision' : `${steps} decisions`}`,
   ];
   return [...new Set(limits.filter((limit) => limit !== false))];
@@ -112,13 +112,16 @@ function trainingCaveat({ policy }: Judged, assessment: Assessment): string | fa
 }
 
 /** Tables see only the state. That goes without saying only if they were chosen for passing every check. */
-function stateCaveat({ fit, fitReason, horizon, diagnostics: { markov, units } }: Assessment): string | false {
+function stateCaveat(assessment: Assessment): string | false {
+  const { fit, fitReason } = assessment;
+  const { markov, units } = assessment.diagnostics;
   if (fit !== 'tables') return false;
   const assumes = 'assumes that the state holds all that matters of the record';
   if (markov?.status === 'failed')
     return `Do not rely on this: it ${assumes}, and the log fails the Markov test of that.`;
   if (markov?.status === 'untested') return `The verdict ${assumes}, which the log gives too little to test.`;
-  if (!markov && horizon > 1) return `The verdict ${assumes}, which ${units ? 'this log' : 'a table'} cannot test.`;
+  if (!markov && !isSingleDecision(assessment))
+    return `The verdict ${assumes}, which ${units ? 'this log' : 'a table'} cannot test.`;
   return fitReason === 'asked' && `The verdict ${assumes}.`;
 }
 

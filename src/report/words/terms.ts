@@ -25,11 +25,17 @@ export function seenFrom<Result extends Assessment>(result: Result, policy: stri
 }
 
 /** What a value measures and which way is better, to follow "Values are". */
-export function valueMeaning({ outcome, steadyState, horizon, discount }: Assessment): string {
+export function valueMeaning({ outcome, steadyState, horizon, discount, followUp }: Assessment): string {
   const name = outcome.name ?? (outcome.reward === 'reward' ? 'reward' : `“${outcome.reward}”`);
   const span = horizon === Infinity ? 'an endless horizon' : counted(horizon, 'step');
   const measure = (): string => {
     if (steadyState) return `${name} per step in the long run`;
+    if (followUp) {
+      const until = `${followUp.column} ${horizon}${discount < 1 ? `, discounted by ${discount} a unit` : ''}`;
+      if (!followUp.isRate) return `the ${outcome.isChance ? 'chance of' : 'mean'} ${name} by ${until}`;
+      const isTime = outcome.reward.trim() === '1';
+      return `the restricted mean ${isTime ? (outcome.name ?? 'time without an ending') : `total ${name}`}, up to ${until}`;
+    }
     if (horizon === 1) return `the ${outcome.isChance ? 'chance of' : 'mean'} ${name}`;
     const discounted = discount < 1 ? `, discounted by ${discount} a step` : '';
     return `the ${outcome.isChance ? 'chance of' : 'expected total'} ${name} over ${span}${discounted}`;
@@ -47,9 +53,9 @@ export function caseSides({ better }: Outcome): { worst: Side; best: Side } {
 }
 
 /** What Δ limits, to follow "shifts". */
-export function deltaMeaning({ hidden, horizon }: Assessment): string {
-  if (hidden === 'fresh') return 'the odds of an outcome';
-  return `the chance of ${horizon > 1 ? 'any later course of events' : 'any outcome'}`;
+export function deltaMeaning(assessment: Assessment): string {
+  if (assessment.hidden === 'fresh') return 'the odds of an outcome';
+  return `the chance of ${isSingleDecision(assessment) ? 'any outcome' : 'any later course of events'}`;
 }
 
 /** The Δ that verdicts are given at. */
@@ -70,8 +76,8 @@ export function isFragile(verdict: Tipping & Pick<Verdict, 'verdict'>): boolean 
 }
 
 /** With one decision, a hidden factor cannot last or be new. */
-export function isSingleDecision({ horizon }: Assessment): boolean {
-  return horizon === 1;
+export function isSingleDecision({ horizon, followUp }: Assessment): boolean {
+  return horizon === 1 || followUp !== undefined;
 }
 
 /** Whether the bounds for a factor that is new at each step stand beside the lasting ones. */

@@ -1,5 +1,6 @@
 import type { Assessment, Evaluation, Finding, MarkovTest } from '../../inference/evaluation.js';
 import { FEW_UNITS, note, policyFindings, warning } from './findings.js';
+import { tailFinding } from './follow-up.js';
 import { plainWriters, type Writers } from './format.js';
 import { verdictSentence } from './sentence.js';
 import { seenFrom } from './terms.js';
@@ -23,6 +24,7 @@ export function findingsOf(assessment: Assessment, writers: Writers): Finding[] 
   return [
     markov && markovFinding(markov, assessment),
     unitsFinding(assessment),
+    assessment.followUp && tailFinding(assessment.followUp),
     ...policies.flatMap((own) => policyFindings(own, seenFrom(assessment, own.policy), writers)),
   ].filter((found) => found !== undefined);
 }
