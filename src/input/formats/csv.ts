@@ -30,7 +30,7 @@ export async function readCsv(file: InputFile, sink: RowSink): Promise<void> {
     const parser = new Papa.Parser({ delimiter: separator, newline: '\n', fastMode: false });
     const { data: rows, errors, meta } = parser.parse(text, 0, true) as ParseResult<string[]>;
     if (errors.length > 0) throw sink.error(BAD_QUOTE, sink.line + 1 + countOf('\n', text.slice(0, errors[0].index)));
-    const spansLines = countOf('\n', text) > rows.length;
+    const spansLines = text.includes('"') && countOf('\n', text) > rows.length;
     const header = add ? -1 : findHeader(rows, sink).index;
     for (let at = 0; at < rows.length; at++) {
       sink.line++;
