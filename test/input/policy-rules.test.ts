@@ -136,6 +136,9 @@ test('a file may hold one rule, however it was saved', async (t) => {
   await refuses(t, applied(file('treat if age < 50')), /must end with one "else"/);
 });
 
+test('a state with no entry is told of the rows that matched nothing', (t) =>
+  refuses(t, applied(file('state,action\n<b>x</b>,treat\ny,wait')), /no entry for the state "x".*"<b>x<\/b>"/));
+
 test('a table of states is not taken for a rule', async (t) => {
   t.is(await actions(file('Treat if x, else wait\nstate\taction\nx\ttreat\n*\tas logged')), 'treat treat * * *');
 });

@@ -31,7 +31,7 @@ export async function tableFunction(
     states: spelt.flatMap(({ state }) => state.matches.map((match) => labels.states[match])),
     actions: file.entries.flatMap(({ choices }) => choices.flatMap(([action]) => labels.actions[action] ?? [])),
   };
-  return { ...entryFinder(file, labels), notes, named, sha256: file.sha256 };
+  return { ...entryFinder(file, labels, notes), notes, named, sha256: file.sha256 };
 }
 
 /** A policy may cover states that this log lacks. But if `*` takes the states that they were meant for, that is a slip. */
@@ -57,7 +57,7 @@ function checkStrays({ header, states, entries }: PolicyFile, labels: LogLabels)
   return [`${header.file} lists ${counted(names.length, 'state')} not in the log: ${listed(names, 5)}.`];
 }
 
-function entryFinder({ header, entries }: PolicyFile, labels: LogLabels): PolicyFunction {
+function entryFinder({ header, entries }: PolicyFile, labels: LogLabels, strayNotes: string[]): PolicyFunction {
   const byStep = group(entries, ({ step }) => step);
   const steps = sort(byStep.keys()).filter((step) => step !== ANY);
   if (steps[0] > 0 && !(byStep.has(ANY) && mayCountFromZero(steps, labels))) {
@@ -85,7 +85,7 @@ function entryFinder({ header, entries }: PolicyFile, labels: LogLabels): Policy
       if (labels.lastActed[state] < step || labels.firstActed[state] >= end) return NO_CASE;
       const when = steps.length > 0 ? ` at step ${Math.max(step, labels.firstActed[state])}` : '';
       throw header.error(
-        `there is no entry for the state ${quoted(labels.states[state])}${when}. Add one, or a row with the state * for all that are not listed (the action * means "as logged").`,
+        `there is no entry for the state ${quoted(labels.states[state])}${when}. Add one, or a row with the state * for all that are not listed (the action * means "as logged").${strayNotes.map((note) => ` ${note}`).join('')}`,
       );
     },
   };
