@@ -46,7 +46,7 @@ test('a step is listed only where it differs from the last rule', (t) => {
 for (const [shape, options] of Object.entries({
   'one column': { state: 'text' },
   'several columns, bins and lags': { state: 'text,size', bins: ['size=q3'], previousAction: true },
-  'columns named as those of a policy': { state: 'state=text,step=size % 2,action=size % 3,probability=1' },
+  'columns named as those of a policy': { state: 'state=text,step=size % 2,action=size % 3,probability=size % 1' },
   'unnamed expressions': { state: ['-d.size', 'd.size > 3'], action: 'choice,size % 2' },
 })) {
   test(`any policy over ${shape} is read back exactly`, async (t) => {
