@@ -1,20 +1,22 @@
 import type { FollowUp } from '../inference/evaluation.js';
 import { type Log, logFromRows, readLog } from '../input/log.js';
 import { type LogOptions, logOptionsSchema } from '../input/options.js';
+import { policyColumnNames } from '../input/policies/source.js';
 import { applyPolicy, type PolicyDefinition, readPolicy, type ReadPolicy } from '../input/policy.js';
 import { readTable, type Table } from '../input/table.js';
+import type { Episodes } from '../model/episodes.js';
 import { InputError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import { perObject, remembered } from '../model/memo.js';
 import { currentPractice, type NamedPolicy } from '../model/policy.js';
-import { rewardRange } from '../model/table.js';
+import { type Model, rewardRange } from '../model/table.js';
 import type { MethodRequest } from './choose-method.js';
 import type { Context } from './context.js';
 import { fileNamed, policySource, stoppable } from './files.js';
 import { atHorizon } from './follow-up.js';
 import { requireWholeHorizon, type Settings } from './options.js';
 import { adjustedFor, namesAddedTo } from './own-columns.js';
-import { Session } from './session.js';
+import { type Remembered, Session } from './session.js';
 
 /** What the user brought: a log or a table, and the policies that are set against it with the same columns. */
 export interface Evidence {
@@ -34,11 +36,13 @@ export interface Evidence {
 }
 
 // Fits and bounds are remembered by policy, so the same policy on the same data must be the same object.
-const practiceIn = perObject(({ labels }: Log | Table) => ({
+const practiceIn = perObject(({ stateCount }: Episodes | Model) => ({
   name: 'current practice',
-  ...currentPractice(labels.states.length),
+  ...currentPractice(stateCount),
 }));
-const policiesOn = perObject((_data: Log | Table) => new Map<string, ReadPolicy>());
+const policiesOn = perObject((_source: Episodes | Model) => new Map<string, ReadPolicy>());
+const withEpisodes = perObject((log: Log) => perObject((episodes: Episodes): Log => ({ ...log, episodes })));
+const sourceIn = (data: Log | Table): Episodes | Model => ('model' in data ? data.model : data.episodes);
 
 /** Reads each file once. There is one `Evidence` for each set of columns that a policy adds to the covariates. */
 export async function readEvidence(settings: Settings, request: MethodRequest, context: Context): Promise<Evidence[]> {
@@ -53,7 +57,7 @@ export async function readEvidence(settings: Settings, request: MethodRequest, c
     policy: texts,
     ...(settings.stop && { horizon: settings.horizon }),
   };
-  const whole = await readData(settings, request, options, context);
+  const { data: whole, asBefore } = await readData(settings, request, options, context);
   if (!('followUpTimes' in whole)) requireWholeHorizon(settings);
 
   const scale = largest('model' in whole ? rewardRange(whole.model) : whole.episodes.reward);
@@ -70,14 +74,19 @@ export async function readEvidence(settings: Settings, request: MethodRequest, c
   const applied = async (at: number, data: Log | Table): Promise<ReadPolicy> => {
     const policy = { ...(await applyPolicy(definitions[at], data, options)), name: names[at] };
     if (policy.sha256) hashes.set(sources[at], policy.sha256);
-    return remembered(policiesOn(data), JSON.stringify([names[at], sources[at], policy.sha256]), () => policy);
+    return remembered(
+      policiesOn(sourceIn(data)),
+      JSON.stringify([names[at], sources[at], policy.sha256]),
+      () => policy,
+    );
   };
   const count = settings.policy.length;
   const textsFor = (at: number): string[] => [at, count].flatMap((own) => definitions.at(own)?.text ?? []);
+  const renewed = (log: Log): Log => withEpisodes(log)(asBefore(log.episodes));
   const everyPolicy: ReadPolicy[] = [];
   const policiesByData = new Map<Log | Table, ReadPolicy[]>(count === 0 ? [[whole, []]] : []);
   for (let at = 0; at < count; at++) {
-    const data = 'model' in whole ? whole : adjustedFor(whole, textsFor(at));
+    const data = 'model' in whole ? whole : renewed(adjustedFor(whole, textsFor(at)));
     everyPolicy.push(await applied(at, data));
     remembered(policiesByData, data, () => []).push(everyPolicy[at]);
   }
@@ -85,7 +94,7 @@ export async function readEvidence(settings: Settings, request: MethodRequest, c
   const evidence: Evidence[] = [];
   for (const [data, policies] of policiesByData) {
     const baseline = settings.baseline === undefined ? undefined : await applied(count, data);
-    const all = { data, policies, baseline, practice: practiceIn(data), everyPolicy, hashes, scale };
+    const all = { data, policies, baseline, practice: practiceIn(sourceIn(data)), everyPolicy, hashes, scale };
     evidence.push('followUpTimes' in data ? followedTo(all, data, settings) : all);
   }
   return evidence;
@@ -120,9 +129,11 @@ async function readData(
   request: MethodRequest,
   options: LogOptions,
   context: Context,
-): Promise<Log | Table> {
+): Promise<Remembered<Log | Table>> {
   // Rows can change between calls, so they are always read again.
-  if (typeof log === 'object') return logFromRows(log, options, context.platform.createHash?.());
+  if (typeof log === 'object') {
+    return { data: await logFromRows(log, options, context.platform.createHash?.()), asBefore: (own) => own };
+  }
   if (table !== undefined && initial === undefined) {
     throw new InputError('--table needs --initial, a file of state and weight saying where episodes start.');
   }
@@ -131,12 +142,16 @@ async function readData(
   }
   const { session = new Session(), signal } = context.options;
   const files = (table === undefined ? [log!] : [table, initial!]).map((name) => fileNamed(name, context));
-  const how = (data: Log | Table): string =>
-    JSON.stringify([files.length, { ...options, policy: namesAddedTo(data, options.policy!) }]);
   const [first, second] = files.map((file) => stoppable(file, signal));
-  return session.dataOf<Log | Table>(files, how, () =>
-    table === undefined ? readLog(first, options) : readTable(first, second, options),
-  );
+  const texts = options.policy!;
+  // For tables, a policy's column joins the state.
+  const inState = options.fit === 'tables' ? texts.flatMap(policyColumnNames) : [];
+  return session.dataOf<Log | Table>({
+    files,
+    rows: JSON.stringify([files.length, { ...options, policy: inState }]),
+    columns: (data) => JSON.stringify(namesAddedTo(data, texts)),
+    read: () => (table === undefined ? readLog(first, options) : readTable(first, second, options)),
+  });
 }
 
 function largest(values: ArrayLike<number>): number {

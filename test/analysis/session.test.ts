@@ -21,7 +21,7 @@ function watchedWork() {
   return { file, method, taken: () => [...new Set(work.splice(0))] };
 }
 
-test('with a session, a call repeats only the work that depends on what changed', async (t) => {
+test.serial('with a session, a call repeats only the work that depends on what changed', async (t) => {
   const { file, method, taken } = watchedWork();
   const options = { files: [file], method, session: new Session() };
   const ask = (analysis, own = options) =>
@@ -36,7 +36,7 @@ test('with a session, a call repeats only the work that depends on what changed'
   t.deepEqual(again, await ask(both, { ...options, session: undefined }));
 });
 
-test('a session gives what a first call would, whatever changes', async (t) => {
+test.serial('a session gives what a first call would, whatever changes', async (t) => {
   const { file } = watchedWork();
   const other = { name: 'log.csv', bytes: () => new TextEncoder().encode(TEXT.replace(/0\n$/, '9\n')) };
   const session = new Session();
@@ -63,7 +63,7 @@ test('a session gives what a first call would, whatever changes', async (t) => {
   }
 });
 
-test('a call that is cancelled stops, and leaves its session usable', async (t) => {
+test.serial('a call that is cancelled stops, and leaves its session usable', async (t) => {
   const { file, method, taken } = watchedWork();
   const options = { files: [file], method, session: new Session() };
   const analysis = { log: 'log.csv', policy: 'always 1', gamma: [1, 2] };
@@ -78,7 +78,7 @@ test('a call that is cancelled stops, and leaves its session usable', async (t) 
   t.deepEqual(await evaluate(analysis, options), await evaluate(analysis, { ...options, session: undefined }));
 });
 
-test('cancelling stops the reading of a file that never ends', async (t) => {
+test.serial('cancelling stops the reading of a file that never ends', async (t) => {
   const stop = new AbortController();
   async function* bytes() {
     yield new TextEncoder().encode(TEXT);
@@ -87,4 +87,24 @@ test('cancelling stops the reading of a file that never ends', async (t) => {
   }
   const options = { files: [{ name: 'log.csv', bytes }], signal: stop.signal };
   await t.throwsAsync(evaluate({ log: 'log.csv', policy: 'always 1' }, options), { message: 'enough' });
+});
+
+test.serial('a policy that needs a further column leaves the fits of the others alone', async (t) => {
+  const options = { files: [watchedWork().file], session: new Session() };
+  const analysis = { log: 'log.csv', fit: 'regression', gamma: 1 } as const;
+  const stepsOf = async (policy, own) => {
+    let steps = 0;
+    const result = await evaluate(
+      { ...analysis, policy },
+      { ...own, onProgress: (step) => (steps += Number(step?.task.startsWith('Fit') ?? 0)) },
+    );
+    return { steps, result };
+  };
+  const rule = '1 if z == 0 else 0';
+  await stepsOf(['always 1'], options);
+  const added = await stepsOf(['always 1', rule], options);
+  const afresh = { files: options.files };
+  t.true(added.steps > 0);
+  t.is(added.steps, (await stepsOf([rule], afresh)).steps);
+  t.deepEqual(added.result, (await stepsOf(['always 1', rule], afresh)).result);
 });
