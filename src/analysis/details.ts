@@ -16,13 +16,19 @@ export async function sendDetails(inquiries: readonly Inquiry[]): Promise<void> 
   const { onDetails, onDetailStream } = inquiries[0].options;
   if (!onDetails && !onDetailStream) return;
   const methods = inquiries.map(({ method }) => method);
-  const lacking = methods.find(({ details }) => !details);
+  const lacking = methods.find((method) => !method.details);
   if (lacking) throw new InputError(`The method ${lacking.name} has no bounds for --details. Leave it out.`);
 
   const columns = [
-    ...['policy', 'gamma', 'delta', ...new Set(methods.map(({ detailsBy = 'state' }) => detailsBy)), 'lower', 'upper'],
-    ...(methods.some(({ fresh }) => fresh?.details) ? ['freshLower', 'freshUpper'] : []),
-    ...['baselineLower', 'baselineUpper'],
+    'policy',
+    'gamma',
+    'delta',
+    ...new Set(methods.map(({ detailsBy = 'state' }) => detailsBy)),
+    'lower',
+    'upper',
+    ...(methods.some(({ fresh }) => fresh?.details !== undefined) ? ['freshLower', 'freshUpper'] : []),
+    'baselineLower',
+    'baselineUpper',
   ];
   const batches = {
     async *[Symbol.asyncIterator]() {

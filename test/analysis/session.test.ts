@@ -1,7 +1,7 @@
 import test from 'ava';
 
 import { tabulated } from '../../src/environments/mdp.js';
-import { evaluate, Session } from '../../src/index.js';
+import { evaluate, type InputFile, Session } from '../../src/index.js';
 import { lasting } from '../../src/methods/lasting/method.js';
 
 const TEXT = `z,state,action,reward\n${tabulated(400, (row) => `${Number(row % 5 < 2)},${row % 2},${(row >> 1) % 2},${Number(row % 7 < 3)}\n`).join('')}`;
@@ -57,7 +57,7 @@ test.serial('a session gives what a first call would, whatever changes', async (
     [{ reward: '-reward' }],
     [{}],
     [{}, [other]],
-  ]) {
+  ] as [object, InputFile[]?][]) {
     const analysis = { log: 'log.csv', policy: 'p: always 1', gamma: [1, 2], ...change };
     t.deepEqual(await evaluate(analysis, { files, session }), await evaluate(analysis, { files }));
   }
