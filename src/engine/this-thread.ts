@@ -14,9 +14,13 @@ export const BATCH_MILLISECONDS = 200;
 /** A batch that stops within a row leaves it to be prepared again, so it first works this many times as long on it. */
 const WORK_PER_PREPARATION = 10;
 
+/** Runs one cell, and may fail it for more than what it throws. */
+export type CellGuard = (compute: () => unknown) => Promise<unknown>;
+
 /** Evaluates jobs in this thread, taking each input from memory, from the cache or else from its recipe. */
 export class ThisThread implements Executor {
   readonly concurrency = 1;
+  guard?: CellGuard;
   private readonly recent = new Map<string, Promise<unknown>>();
 
   constructor(private readonly cache?: TaskCache) {}
@@ -25,7 +29,7 @@ export class ThisThread implements Executor {
     const computed: string[] = [];
     try {
       const value = await this.call(task, computed);
-      return { value: batch ? await computeBatch(value as RowSource, batch) : value, computed };
+      return { value: batch ? await computeBatch(value as RowSource, batch, this.guard) : value, computed };
     } catch (error) {
       if (error instanceof FatalError) throw error;
       return { error: failureOf(error), computed };
@@ -62,7 +66,7 @@ export class ThisThread implements Executor {
   }
 }
 
-async function computeBatch(source: RowSource, batch: Batch): Promise<BatchResult> {
+async function computeBatch(source: RowSource, batch: Batch, guard?: CellGuard): Promise<BatchResult> {
   const size = batch.row.length;
   // A module that cannot load fails only its own columns.
   const exports = await Promise.allSettled(batch.columns.map(({ fn }) => loadExport(fn)));
@@ -79,13 +83,13 @@ async function computeBatch(source: RowSource, batch: Batch): Promise<BatchResul
     if (count > 0 && now - start > (row === prepared?.row ? prepared.limit : BATCH_MILLISECONDS)) break;
     try {
       if (row !== prepared?.row) {
-        const compute = source(row);
-        prepared = { row, compute, limit: 2 * BATCH_MILLISECONDS + WORK_PER_PREPARATION * (performance.now() - now) };
+        prepared = { row, compute: source(row), limit: 2 * BATCH_MILLISECONDS + WORK_PER_PREPARATION * (performance.now() - now) };
       }
       params[column] ??= JSON.parse(batch.columns[column].params, (_, value) => Object.freeze(value)) as never;
       const loaded = exports[column];
       if (loaded.status === 'rejected') throw loaded.reason;
-      const returned = prepared.compute(loaded.value as never, params[column]);
+      const compute = (): unknown => prepared!.compute(loaded.value as never, params[column]);
+      const returned = guard ? guard(compute) : compute();
       const numbers = namedNumbers(returned instanceof Promise ? await returned : returned);
       for (const name in numbers) valuesNamed(values, name, size)[count] = numbers[name] ?? NaN;
     } catch (error) {

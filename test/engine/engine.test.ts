@@ -143,13 +143,12 @@ for (const [how, message] of Object.entries({
   throw: /no luck/,
   nan: /returned NaN as "sum"/,
   number: /returned 5; return named numbers/,
-  exit: /its thread died/,
+  exit: /called process.exit\(7\)/,
 })) {
   test.serial(`a cell that fails by "${how}" costs only itself and is not cached`, async (t) => {
     const { open, sheet } = setUp(t, { workers: 2 });
     for (const expected of [{ 'computed rows': 5 }, { 'cached rows': 5 }]) {
-      const { fill, warmUp, events } = open();
-      if (how === 'exit') await warmUp();
+      const { fill, events } = open();
       const { values, errors } = await fill(sheet(6, [{ how }], { name: 'fragile' }));
       t.deepEqual([...values.get('sum')], [0, 1, 2, NaN, 4, 5]);
       t.deepEqual([...errors.keys()], [3]);

@@ -9,7 +9,7 @@ import { Threads } from './threads.js';
 export interface EngineOptions {
   /** The folder that keeps results. Without one nothing is written. */
   readonly cache?: string;
-  /** Threads for large jobs, by default one for each core. With 1, everything runs in the calling thread. */
+  /** Threads for large jobs, by default one for each core. With 1, one job runs at a time. */
   readonly workers?: number;
   /** How long the calling thread works alone before threads are started. By default 500. */
   readonly inlineMilliseconds?: number;

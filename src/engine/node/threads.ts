@@ -4,7 +4,8 @@ import type { Cache } from './cache/cache.js';
 import { codeHash, parsedFiles } from './cache/code.js';
 import { FatalError, messageOf } from '../failure.js';
 import { type Executor, type Job, type JobOutcome, modulesOfJob } from '../job.js';
-import { isGiven, type Task } from '../task.js';
+import { exported, type FunctionRef, moduleId, ownModule } from '../modules.js';
+import { isGiven, isPrivate, type Task, task } from '../task.js';
 import { ThisThread } from '../this-thread.js';
 import type { PoolReply, PoolRequest, PoolSettings } from './thread-entry.js';
 
@@ -13,6 +14,12 @@ export const INLINE_MILLISECONDS = 500;
 
 /** A user's bundle holds this file under another name, and leaves threads no modules to load. */
 const IS_BUNDLED = !import.meta.url?.endsWith('/engine/node/threads.js');
+
+/** A user's estimator could end the process from this thread. One on a log in memory is the caller's own affair. */
+function needsOwnThread({ task, batch }: Job): boolean {
+  if (IS_BUNDLED || !batch || isPrivate(task)) return false;
+  return [...new Set(batch.columns.map(({ fn }) => fn.module))].some((module) => !ownModule(moduleId(module)));
+}
 
 /** Runs jobs in this thread until they prove worth a pool, and in the pool from then on. */
 export class Threads implements Executor {
@@ -38,14 +45,15 @@ export class Threads implements Executor {
   }
 
   async execute(job: Job, signal: AbortSignal): Promise<JobOutcome> {
-    if (this.isPooled) {
-      this.pool ??= new Pool(this.workers, { cache: this.cache?.store.folder, checksCode: this.cache !== undefined });
-      return this.pool.execute({ ...job, task: withSharedMemory(job.task) }, signal);
-    }
     const start = performance.now();
-    const outcome = await this.thisThread.execute(job);
+    const outcome = await (this.isPooled || needsOwnThread(job) ? this.inPool(job, signal) : this.thisThread.execute(job));
     this.spent += performance.now() - start;
     return outcome;
+  }
+
+  private inPool(job: Job, signal: AbortSignal): Promise<JobOutcome> {
+    this.pool ??= new Pool(this.workers, { cache: this.cache?.store.folder, checksCode: this.cache !== undefined });
+    return this.pool.execute({ ...job, task: withSharedMemory(job.task) }, signal);
   }
 
   async close(): Promise<void> {
@@ -56,6 +64,7 @@ export class Threads implements Executor {
 /** Worker threads. Aborting a job ends the thread that runs it, and idle threads never keep the process alive. */
 export class Pool {
   private readonly threads: Promise<Piscina<PoolRequest, PoolReply>>;
+  private hasLostThread = false;
 
   /** With `checksCode`, a thread refuses code that has changed on disk since this one hashed it. */
   constructor(
@@ -83,17 +92,28 @@ export class Pool {
 
   async execute(job: Job, signal?: AbortSignal): Promise<JobOutcome> {
     const code = this.options.checksCode ? modulesOfJob(job).map((module) => [module, codeHash(module)] as const) : [];
-    const reply = await (await this.threads).run({ job, code }, { signal }).catch((error: unknown): PoolReply => {
+    const containsFaults = this.hasLostThread;
+    const reply = await (await this.threads).run({ job, code, containsFaults }, { signal }).catch((error: unknown): PoolReply => {
       signal?.throwIfAborted();
       return { error: { message: `its thread died (${messageOf(error)})` }, crashed: true, computed: [] };
     });
     if ('fatal' in reply) throw new FatalError(reply.fatal);
-    return reply;
+    if (!reply.crashed || containsFaults) return reply;
+    this.hasLostThread = true;
+    return this.execute(job, signal);
   }
 
   async close(): Promise<void> {
     await (await this.threads).destroy();
   }
+}
+
+/** Why a user's export cannot be loaded, if it cannot. Loading runs their code, so it has a thread of its own. */
+export async function loadFailure(fn: FunctionRef): Promise<string | undefined> {
+  const check = task({ stage: 'check', fn: exported(new URL('./check-export.js', import.meta.url), 'checkExport'), params: { module: fn.module, name: fn.name } });
+  const pool = new Pool(1, { checksCode: false });
+  const { error } = await pool.execute({ task: check }).finally(() => pool.close());
+  return error?.message;
 }
 
 /** The task with the typed arrays of its given values in shared memory: copied there once, not once for each job. */
