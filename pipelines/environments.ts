@@ -21,6 +21,7 @@ export const environments = pipeline({
     asRun: nominalValues(benchmarks),
     asStated: nominalValues(APPENDIX_SLIPPAGE),
   }),
+  captions: { environments: 'The benchmarks: how each is confounded, its true values, and its true Γ and Δ.' },
   tables: {
     environments: ({ facts, asRun, asStated }) =>
       rounded(

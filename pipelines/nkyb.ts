@@ -51,6 +51,11 @@ export const nkybTables = pipeline({
     estimate(({ facts }) => againstNkyb([facts.trueGamma, ...TABLE_1_GAMMAS], [facts.nkybGamma, ...TABLE_1_GAMMAS])),
     distributions(),
   ),
+  captions: {
+    'nkyb-true-gamma':
+      'Our lower bound and NKYB’s with their intervals, each at the environment’s true Γ in its own model.',
+    'nkyb-same-gamma': 'Our lower bound and NKYB’s at the same Γ, with their intervals and the published values.',
+  },
   tables: {
     'nkyb-true-gamma': (rows) =>
       rounded(

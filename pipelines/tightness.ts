@@ -14,6 +14,10 @@ export const tightness = pipeline({
     ),
     aggregate(),
   ),
+  captions: {
+    tightness:
+      'Each lower bound beside the value of a confounded MDP that fits the same data, and the gap between them.',
+  },
   tables: {
     tightness: (rows) => rounded(rows.map((row) => Object.fromEntries(COLUMNS.map((name) => [name, row[name]])))),
   },

@@ -83,7 +83,11 @@ async function computeBatch(source: RowSource, batch: Batch, guard?: CellGuard):
     if (count > 0 && now - start > (row === prepared?.row ? prepared.limit : BATCH_MILLISECONDS)) break;
     try {
       if (row !== prepared?.row) {
-        prepared = { row, compute: source(row), limit: 2 * BATCH_MILLISECONDS + WORK_PER_PREPARATION * (performance.now() - now) };
+        prepared = {
+          row,
+          compute: source(row),
+          limit: 2 * BATCH_MILLISECONDS + WORK_PER_PREPARATION * (performance.now() - now),
+        };
       }
       params[column] ??= JSON.parse(batch.columns[column].params, (_, value) => Object.freeze(value)) as never;
       const loaded = exports[column];

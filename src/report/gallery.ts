@@ -1,5 +1,3 @@
-import { readFile } from 'node:fs/promises';
-
 import { type Content, htmlDocument, markup } from './html.js';
 import { numberText } from './words/format.js';
 
@@ -52,21 +50,22 @@ function section({ id, name, files, isPartial, caption, svg, table }: Exhibit & 
   const figure =
     svg !== undefined &&
     markup`<figure>
-<div class="scroll" tabindex="0"><img alt="${name}" src="data:image/svg+xml;base64,${Buffer.from(svg).toString('base64')}"></div>
+<div class="scroll" tabindex="0"><img alt="${name}" src="data:image/svg+xml,${encodeURIComponent(svg)}"></div>
 <figcaption>${caption}</figcaption>
 </figure>`;
   return markup`
 <h2 id="${id}">${id}${isPartial && ' (partial)'}</h2>
 ${files.length > 0 ? markup`<nav aria-label="Files of ${id}">${links}</nav>` : markup`<p>This could not be made.</p>`}
-${figure}${table && tableOf(table)}`;
+${figure}${table && tableOf(table, caption ?? name)}`;
 }
 
-function tableOf({ columns, rows, rowCount }: TablePreview): Content {
+function tableOf({ columns, rows, rowCount }: TablePreview, caption: string): Content {
   const kinds = columns.map((column) => (rows.some((row) => typeof row[column] === 'number') ? 'number' : 'text'));
   const line = (row: TablePreview['rows'][number]): Content =>
     markup`<tr>${columns.map((column, at) => markup`<td class="${kinds[at]}">${textOf(row[column])}</td>`)}</tr>\n`;
   return markup`<div class="scroll" tabindex="0"><table>
-<thead><tr>${columns.map((column, at) => markup`<th class="${kinds[at]}">${column}</th>`)}</tr></thead>
+<caption><span>${caption}</span></caption>
+<thead><tr>${columns.map((column, at) => markup`<th scope="col" class="${kinds[at]}">${column}</th>`)}</tr></thead>
 <tbody>${rows.map(line)}</tbody>
 </table></div>
 ${rowCount > rows.length && markup`<p>These are the first ${rows.length} of ${numberText(rowCount, 21)} rows.</p>`}`;
@@ -85,16 +84,8 @@ main { max-width: 72rem; }
 .failures ul { padding-left: 1rem; }
 table { font-size: 0.85rem; white-space: nowrap; }
 th, td { padding: 0.15rem 0.6rem; border-bottom: 1px solid #ddd; text-align: left; }
+caption { text-align: left; white-space: normal; padding-bottom: 0.4rem; }
+caption span { display: block; max-width: min(70rem, 88vw); }
 .number { text-align: right; }
 @media print { .scroll img { max-width: 100%; } }
 `;
-
-/** `<script>` elements that define `vega`, `vegaLite` and `vegaEmbed`. They contain `$&`: never pass them to `replace`. */
-export async function vegaScripts(): Promise<string> {
-  const bundles = await Promise.all(
-    ['vega', 'vega-lite', 'vega-embed'].map((name) =>
-      readFile(new URL(`${name}.min.js`, import.meta.resolve(name)), 'utf8'),
-    ),
-  );
-  return bundles.map((code) => `<script>${code.replace(/^\/\/# sourceMappingURL=.*$/m, '')}</script>`).join('\n');
-}

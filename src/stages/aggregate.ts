@@ -66,11 +66,11 @@ function snapshots(rowsOf: (estimation: Estimation) => Row[]): Reduction {
       let pause = PARTIAL_EVERY_MILLISECONDS;
 
       const keep = (estimation: Estimation): void => {
-        const { index, expected, data, resamples, isComplete } = estimation;
+        const { index, expected, data, resamples, isComplete, mayGrow } = estimation;
         const done = (data?.done ?? 0) + (resamples?.results.done ?? 0);
         const failed = (data?.errors.size ?? 0) + (resamples?.results.errors.size ?? 0);
         // A finished data set's results are dropped as soon as they have become rows.
-        parts[index] = { known: isComplete ? rowsOf(estimation) : estimation, done, expected, failed };
+        parts[index] = { known: isComplete ? rowsOf(estimation) : estimation, done, expected, failed, mayGrow };
       };
       const snapshot = (final: boolean): Snapshot<Row[]> => {
         const rows = parts.flatMap(({ known }) => (Array.isArray(known) ? known : rowsOf(known)));

@@ -30,6 +30,8 @@ export interface Estimation extends Pick<Dataset, 'labels' | 'units'> {
   readonly cells: Layout['cells'];
   /** The cells that will be computed, counting each replicate. */
   readonly expected: number;
+  /** The data's own results have yet to say which cells need resamples. */
+  readonly mayGrow: boolean;
   /** A column for each of `cells`, on the data. */
   readonly data?: Results;
   /** On the resamples. `columnOf` leads from a column of `data` to its own here, if it has one. */
@@ -82,7 +84,15 @@ function plan(
         'results for one data set. Use fewer of either.',
     );
   }
-  let state: Estimation = { labels, units, index, cells, expected: 0, isComplete: false };
+  let state: Estimation = {
+    labels,
+    units,
+    index,
+    cells,
+    expected: 0,
+    mayGrow: range.onlyIfNeeded === true,
+    isComplete: false,
+  };
   const update = (change: Partial<Estimation>): Estimation => (state = { ...state, ...change });
 
   function expect(count: number): void {
@@ -99,11 +109,16 @@ function plan(
     const { values, errors } = state.data!;
     const isNeeded = (column: number): boolean => values.get(SCORES_SERVE)?.[column] !== 1 && !errors.has(column);
     const needed = [...columns.keys()].filter((column) => !range.onlyIfNeeded || isNeeded(column));
+    update({ mayGrow: false });
     if (needed.length * resampleCount === 0) return rx.EMPTY;
     if (range.onlyIfNeeded) expect(needed.length * resampleCount);
     const columnOf = new Map(needed.map((column, place) => [column, place]));
     const chosen = needed.map((column) => columns[column]);
-    return fill(range, chosen).pipe(rx.map((results) => update({ resamples: { results, columnOf } })));
+    // The new total goes out at once, since these resamples wait behind every other data set.
+    return fill(range, chosen).pipe(
+      rx.map((results) => update({ resamples: { results, columnOf } })),
+      rx.startWith(state),
+    );
   }
 
   expect(columns.length * (range.onlyIfNeeded ? 1 : 1 + resampleCount));

@@ -9,6 +9,8 @@ export interface Pipeline<Rows = unknown> {
   readonly rows: Observable<Snapshot<Rows>>;
   /** Each is written as `tables/NAME.csv`. */
   readonly tables?: Readonly<Record<string, TableOf<Rows>>>;
+  /** What each table holds, by its name, for the page of results. */
+  readonly captions?: Readonly<Record<string, string>>;
   /** Each is written as `figures/NAME.vl.json`, `.svg`, `.png` and `.pdf`. */
   readonly figures?: Readonly<Record<string, Figure<Rows>>>;
 }

@@ -7,6 +7,8 @@ export interface CellCounts {
   readonly done: number;
   readonly expected: number;
   readonly failed: number;
+  /** Set until every data set's own results have said which of its cells need resamples. */
+  readonly mayGrow?: boolean;
 }
 
 /** A result so far. A stream of them ends with the one that is `final`. */
@@ -16,8 +18,13 @@ export interface Snapshot<T> extends CellCounts {
 }
 
 export function totalOf(parts: readonly CellCounts[]): CellCounts {
-  const total = (count: keyof CellCounts): number => sum(parts, (part) => part[count]);
-  return { done: total('done'), expected: total('expected'), failed: total('failed') };
+  const total = (count: 'done' | 'expected' | 'failed'): number => sum(parts, (part) => part[count]);
+  return {
+    done: total('done'),
+    expected: total('expected'),
+    failed: total('failed'),
+    ...(parts.some(({ mayGrow }) => mayGrow) && { mayGrow: true }),
+  };
 }
 
 /** Rows that need no more work. */

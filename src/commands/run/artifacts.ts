@@ -88,9 +88,9 @@ export class Artifacts {
     const figures = pipelines
       .flatMap((pipeline) => Object.entries(pipeline.figures ?? {}))
       .map(([name, { caption }]) => ({ ...this.exhibitOf('figures', name), caption }));
-    const tables = pipelines
-      .flatMap((pipeline) => Object.keys(pipeline.tables ?? {}))
-      .map((name) => this.exhibitOf('tables', name));
+    const tables = pipelines.flatMap(({ tables: own = {}, captions }) =>
+      Object.keys(own).map((name) => ({ ...this.exhibitOf('tables', name), caption: captions?.[name] })),
+    );
     return { ...INDEX, content: galleryPage({ title: `Results: ${study}`, figures, tables, failures }) };
   }
 

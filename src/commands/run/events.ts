@@ -21,9 +21,11 @@ interface Cause {
 export class EventTally {
   readonly cells = { planned: 0, cached: 0, computed: 0, failed: 0 };
   readonly causes = new Map<string, Cause>();
+  private readonly growing = new Set<string>();
 
   add(event: RunEvent): void {
     if ('stage' in event && event.stage === 'estimate') this.cells[event.type] += event.count;
+    if (event.type === 'rows') this.growing[event.mayGrow ? 'add' : 'delete'](event.pipeline);
     if (event.type !== 'failed') return;
     // A cause may quote a number that differs in every replicate.
     const key = event.cause?.replaceAll(/-?\d[\d.e+-]*/g, '#') ?? event.message;
@@ -31,6 +33,11 @@ export class EventTally {
     this.causes.set(key, cause);
     cause.settings.add(event.setting);
     cause.count += event.count;
+  }
+
+  /** Whether more cells may yet be planned. */
+  get mayGrow(): boolean {
+    return this.growing.size > 0;
   }
 
   get done(): number {

@@ -79,7 +79,10 @@ export class Progress {
 
   private line(): string {
     const { planned, cached, computed, failed } = this.tally.cells;
-    const parts = [`${grouped(this.tally.done)}/${grouped(planned)} cells`, `${grouped(cached)} cached`];
+    const parts = [
+      `${grouped(this.tally.done)}/${grouped(planned)}${this.tally.mayGrow ? '+' : ''} cells`,
+      `${grouped(cached)} cached`,
+    ];
     if (failed > 0) parts.push(`${grouped(failed)} failed`);
     const first = this.firstComputed;
     if (this.tally.done === planned) parts.push('writing tables and figures');

@@ -46,7 +46,9 @@ export class Threads implements Executor {
 
   async execute(job: Job, signal: AbortSignal): Promise<JobOutcome> {
     const start = performance.now();
-    const outcome = await (this.isPooled || needsOwnThread(job) ? this.inPool(job, signal) : this.thisThread.execute(job));
+    const outcome = await (this.isPooled || needsOwnThread(job)
+      ? this.inPool(job, signal)
+      : this.thisThread.execute(job));
     this.spent += performance.now() - start;
     return outcome;
   }
@@ -93,10 +95,14 @@ export class Pool {
   async execute(job: Job, signal?: AbortSignal): Promise<JobOutcome> {
     const code = this.options.checksCode ? modulesOfJob(job).map((module) => [module, codeHash(module)] as const) : [];
     const containsFaults = this.hasLostThread;
-    const reply = await (await this.threads).run({ job, code, containsFaults }, { signal }).catch((error: unknown): PoolReply => {
-      signal?.throwIfAborted();
-      return { error: { message: `its thread died (${messageOf(error)})` }, crashed: true, computed: [] };
-    });
+    const reply = await (
+      await this.threads
+    )
+      .run({ job, code, containsFaults }, { signal })
+      .catch((error: unknown): PoolReply => {
+        signal?.throwIfAborted();
+        return { error: { message: `its thread died (${messageOf(error)})` }, crashed: true, computed: [] };
+      });
     if ('fatal' in reply) throw new FatalError(reply.fatal);
     if (!reply.crashed || containsFaults) return reply;
     this.hasLostThread = true;
@@ -110,7 +116,11 @@ export class Pool {
 
 /** Why a user's export cannot be loaded, if it cannot. Loading runs their code, so it has a thread of its own. */
 export async function loadFailure(fn: FunctionRef): Promise<string | undefined> {
-  const check = task({ stage: 'check', fn: exported(new URL('./check-export.js', import.meta.url), 'checkExport'), params: { module: fn.module, name: fn.name } });
+  const check = task({
+    stage: 'check',
+    fn: exported(new URL('./check-export.js', import.meta.url), 'checkExport'),
+    params: { module: fn.module, name: fn.name },
+  });
   const pool = new Pool(1, { checksCode: false });
   const { error } = await pool.execute({ task: check }).finally(() => pool.close());
   return error?.message;

@@ -45,11 +45,11 @@ export interface Plot {
 export function plotSpec(plot: Plot): Spec {
   const { panels, series, heading, columns = 2, width = PANEL_WIDTH, height = 200 } = plot;
   return themed({
-    ...(heading && { title: { text: titleText(heading), fontWeight: 'normal', offset: 14, limit: 900 } }),
+    ...(heading && { title: { text: titleText(heading), fontWeight: 'normal', offset: 14 } }),
     params: [{ name: 'labels', value: series.map(({ label }) => label) }],
     columns,
     concat: panels.map(({ title, subtitle, ...panel }) => ({
-      ...(title && { title: { text: titleText(title), subtitle: subtitle?.map(titleText), limit: width + 60 } }),
+      ...(title && { title: { text: titleText(title), subtitle: subtitle?.map(titleText) } }),
       width,
       height,
       layer: panelLayers(panel, { ...plot, width, height }),
@@ -106,7 +106,12 @@ function valueEncoding(title: string, domain: readonly number[]): Encoding['y'] 
 
 /** In a spec a row's `series` is its place in the legend, which only lines and rules have. */
 function seriesEncoding({ series, legend }: Plot, type: Marks['mark']['type']): Encoding {
-  const shown = legend && { title: legend.title ?? null, columns: legend.columns, labelExpr: 'labels[datum.value]' };
+  const shown = legend && {
+    title: legend.title ?? null,
+    columns: legend.columns,
+    labelLimit: 0,
+    labelExpr: 'labels[datum.value]',
+  };
   const channel = <T>(range: T[]) =>
     ({
       field: 'series',

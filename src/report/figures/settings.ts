@@ -14,6 +14,16 @@ export const isBlank = (value: unknown): boolean => value === undefined || value
 export const numberOf = (value: unknown): number =>
   typeof value === 'number' ? value : value === 'inf' ? Infinity : NaN;
 
+/** These say what is estimated, so no number holds at a value that it was not computed with. */
+const ESTIMAND = ['policy', 'horizon', 'discount'];
+/** Every bound under a Γ assumes something of these, even one that does not take them. */
+const CONFOUNDING = ['delta', 'confoundedSteps'];
+
+/** Whether a row that lacks this setting is the same whatever its value, as plain FQE is for Γ and Δ. */
+export function holdsAtEveryValue(row: SweepRow, column: string): boolean {
+  return !ESTIMAND.includes(column) && (isBlank(row.gamma) || !CONFOUNDING.includes(column));
+}
+
 /** One column of a sweep's rows, as a figure shows it. */
 export class Setting {
   readonly title: string;
@@ -42,7 +52,7 @@ export class Setting {
 
   /** The row's estimator never has this setting, as plain FQE has no Δ, so the row holds for all its values. */
   isAbsentFrom(row: SweepRow): boolean {
-    return !this.takers.has(row.estimator);
+    return !this.takers.has(row.estimator) && (this.values.length === 0 || holdsAtEveryValue(row, this.column));
   }
 
   /** Where a value stands on an axis. */
@@ -56,8 +66,9 @@ export class Setting {
 
   /** Names speak for themselves; anything else needs its column. */
   label(value: unknown): string {
-    if (isBlank(value)) return `no ${this.title}`;
-    const isName = typeof value === 'string' && value !== 'inf' && !['baseline', 'policy'].includes(this.column);
+    if (isBlank(value)) return ESTIMAND.includes(this.column) ? `${this.title} not set` : `no ${this.title}`;
+    const isName =
+      typeof value === 'string' && value !== 'inf' && !['baseline', 'policy', 'side'].includes(this.column);
     return isName ? value : `${this.title} = ${this.text(value)}`;
   }
 

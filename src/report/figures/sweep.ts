@@ -18,10 +18,22 @@ export interface SweepFigureOptions {
   readonly show?: 'lower' | 'upper' | 'both';
 }
 
-const SETTINGS = ['env', 'policy', 'estimator', 'delta', 'p', 'episodes', 'horizon', 'confoundedSteps', 'gamma'];
+const SETTINGS = [
+  'env',
+  'policy',
+  'estimator',
+  'delta',
+  'p',
+  'episodes',
+  'horizon',
+  'discount',
+  'confoundedSteps',
+  'gamma',
+];
 const Y_TITLES = { lower: 'Lower bound', upper: 'Upper bound', both: 'Bounds on the value' };
 /** The room that a slanted label needs, in pixels. */
 const SLANTED = 18;
+const SUBTITLE_CHARACTERS = 48;
 
 /**
  * Bounds from tidy rows with `lower` and `upper`, shaded out to `ciLower` and `ciUpper` where rows have them. A row
@@ -45,11 +57,13 @@ export function sweepPlot(rows: readonly SweepRow[], options: SweepFigureOptions
 
   const seriesIn = (own: readonly SweepRow[]): [string, readonly SweepRow[]][] => colour?.groups(own) ?? [['', own]];
   const axis = axisThrough(x.title, x.values.length > 0 ? x.values.map((value) => x.position(value)) : ['']);
+  const hasPlace = (row: SweepRow): boolean => !isBlank(row[x.column]) || x.isAbsentFrom(row);
   const points = (own: readonly SweepRow[], side: 'lower' | 'upper'): CurvePoint[] =>
     x
       .groups(own)
       .flatMap(([, atValue]) => atValue)
       // A row without this setting, such as plain FQE against Γ, holds along the whole axis.
+      .filter(hasPlace)
       .flatMap((row) =>
         (isBlank(row[x.column]) ? axis.ticks : [x.position(row[x.column])]).map((at) => pointOf(row, at, side)),
       );
@@ -58,7 +72,11 @@ export function sweepPlot(rows: readonly SweepRow[], options: SweepFigureOptions
     const curves = seriesIn(own).flatMap(([series, its]) =>
       sides.map((side) => ({ series, points: points(its, side) })),
     );
-    const [title, ...subtitle] = [titles[0], titles.slice(1).join(', '), ...notesOn(own)].filter(Boolean);
+    const unplaced = new Set(own.filter((row) => !hasPlace(row)).map(({ estimator }) => String(estimator)));
+    const omissions = [...unplaced].map((estimator) => `not drawn: ${estimator} with ${x.label(undefined)}`);
+    const [title, ...subtitle] = [titles[0], ...inLines(titles.slice(1)), ...notesOn(own), ...omissions].filter(
+      Boolean,
+    );
     return { title, subtitle: subtitle.length > 0 ? subtitle : undefined, x: axis, y: Y_TITLES[show], curves };
   });
 
@@ -81,6 +99,16 @@ export function sweepPlot(rows: readonly SweepRow[], options: SweepFigureOptions
     columns: panels.length <= 4 ? 2 : 3,
     width: Math.max(PANEL_WIDTH, isSlanted(axis) ? SLANTED * axis.ticks.length : 0),
   };
+}
+
+/** The labels with commas between them, in lines that fit a panel. No label is split or cut. */
+function inLines(labels: readonly string[]): string[] {
+  const lines: string[] = [];
+  for (const label of labels) {
+    const fits = lines.length > 0 && `${lines.at(-1)}, ${label}`.length <= SUBTITLE_CHARACTERS;
+    lines.push(fits ? `${lines.pop()}, ${label}` : label);
+  }
+  return lines;
 }
 
 /** One side of the bounds, shaded out to its confidence limit if there is one. */

@@ -38,7 +38,10 @@ for (const workers of ['1', '2']) {
 test.serial('a lone stray rejection is never cached as a result', async (t) => {
   const folder = sweepWith(FAULTY, 'reject', { replicates: 0 });
   await runSweep(folder, ['--workers', '1']);
-  t.like(await runSweep(folder, ['--workers', '1']), { code: 1, counts: { 'failed estimate': 1, 'cached estimate': 1 } });
+  t.like(await runSweep(folder, ['--workers', '1']), {
+    code: 1,
+    counts: { 'failed estimate': 1, 'cached estimate': 1 },
+  });
 });
 
 test.serial('a module that exits as it loads is refused', async (t) => {

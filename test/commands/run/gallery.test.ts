@@ -37,6 +37,7 @@ inChromium('the index shows and links all that a run made, even one with failure
   );
   t.is(await page.locator('figcaption').textContent(), hostile);
   t.deepEqual(await page.locator('tbody').evaluateAll((bodies) => bodies.map(({ rows }) => rows.length)), [2, 8, 100]);
+  t.regex((await page.locator('caption').allTextContents()).join('|'), /true values.*\|.*mean.*\|.*each data set/);
   t.is(await page.getByText('the first 100 of 104 rows').count(), 1);
   t.is(await page.locator('td').getByText(hostile).first().textContent(), hostile);
 

@@ -8,7 +8,7 @@ import { EMPTY } from 'rxjs';
 import { serveLive } from '../../../src/commands/run/live/server.js';
 import { InputError } from '../../../src/model/errors.js';
 import { inChromium, open } from '../../support/browser.js';
-import { folderWith, SMALL_SWEEP, start, STEERED, steered, until } from '../../support/commands.js';
+import { folderWith, SMALL_SWEEP, start, STEERED, steered, until, writeFiles } from '../../support/commands.js';
 
 inChromium('a figure fills in, its bands settle, and it stays when the run ends', async (t) => {
   const hostile = '<img src=x onerror="document.title=1"></script>';
@@ -31,7 +31,7 @@ inChromium('a figure fills in, its bands settle, and it stays when the run ends'
 
   const band = page.locator('.chart .mark-area path[d*="L"]').first();
   const early = await band.getAttribute('d');
-  t.regex(await page.locator('output').textContent(), /^Partial: [\d,]+ of [\d,]+ cells$/);
+  t.regex(await page.locator('output').textContent(), /^Partial: [\d,]+ of (at least )?[\d,]+ cells$/);
 
   rmSync(join(folder, 'slow'));
   t.is((await run.ended).code, 0);
@@ -108,4 +108,25 @@ inChromium('a page skips to the latest rows, and tells of an error that ends the
   await page.getByText('frame 99').waitFor();
   t.deepEqual(drawn, [99]);
   t.is(await page.locator('#state').textContent(), 'Stopped by an error: Cannot write summary.csv');
+});
+
+inChromium('a wholly cached rerun brings an open page its new figures, and no stop', async (t) => {
+  const sweep = (...figures) => ({ 'sweep.json': { ...SMALL_SWEEP, figures } });
+  const folder = folderWith(sweep({ name: 'first', caption: 'old' }));
+  const command = () => start(folder, ['run', 'sweep.json', '--live']);
+  const first = command();
+  const { page } = await open(t, (await first.printed(/http:\S+(?=\n)/))[0]);
+  await first.ended;
+  await page.getByText('Finished.').waitFor();
+  const drawn = await page.locator('.chart svg').elementHandle();
+
+  writeFiles(folder, sweep({ name: 'first', caption: 'new' }, { name: 'second' }));
+  t.is((await start(folder, ['run', 'sweep.json']).ended).code, 0);
+  t.true(await drawn.isVisible());
+  t.regex((await command().ended).stderr, /0 computed/);
+  await page.locator('section:nth-child(2) .chart svg').waitFor();
+  t.deepEqual(await page.locator('h2').allTextContents(), ['first', 'second']);
+  t.is(await page.locator('figcaption').first().textContent(), 'new');
+  t.is(await page.locator('.chart svg').count(), 2);
+  t.is(await page.locator('#state').textContent(), 'Finished.');
 });

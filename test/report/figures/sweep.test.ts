@@ -68,13 +68,13 @@ test('a failed point leaves a gap, and a panel counts the data sets that it rest
   t.deepEqual(textsOf(svg).slice(-3), ['mean of 12 to 20 data sets', '1 point failed', '1 point partly failed']);
 });
 
-test('an estimator that lacks a parameter is drawn beside the others, in every panel', async (t) => {
-  const plain = across(curve, 'estimator', ['confounded-fqe']);
+test('an estimator that no Δ affects is drawn in every panel, and a bound with no limit on Δ in its own', async (t) => {
+  const [plain, unlimited] = [[{ estimator: 'fqe', lower: 0 }], across(curve, 'estimator', ['confounded-fqe'])];
   for (const deltas of [[2], [2, 4]]) {
-    const rows = [...plain, ...across(across(curve, 'estimator', ['lasting']), 'delta', deltas)];
+    const rows = [...plain, ...unlimited, ...across(across(curve, 'estimator', ['lasting']), 'delta', deltas)];
     const svg = await draw(rows, { colour: 'estimator', show: 'lower' });
-    t.is(textsOf(svg).filter((text) => text === 'Γ').length, deltas.length);
-    t.is(countMarks(svg, 'line'), 2 * deltas.length);
+    t.is(textsOf(svg).filter((text) => text === 'Γ').length, deltas.length + 1);
+    t.is(countMarks(svg, 'line'), 2 * (deltas.length + 1));
   }
 });
 

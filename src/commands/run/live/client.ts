@@ -8,8 +8,9 @@ const RECONNECT_MILLISECONDS = 250;
 const PAUSE_MILLISECONDS = 50;
 
 const element = (selector: string): HTMLElement => document.querySelector(selector)!;
-const waiting = new Map<number, FigureUpdate>();
-const shown = new Map<number, { finalize(): void }>();
+const waiting = new Map<string, FigureUpdate>();
+const sections = new Map<string, Element>();
+const shown = new Map<string, { finalize(): void }>();
 let isDrawing = false;
 let hasEnded = false;
 
@@ -30,8 +31,9 @@ function follow(): void {
   });
 }
 
-function showOverview({ layout, state, isLast, cells, done, planned, failures }: Overview): void {
-  if (layout !== element('#state').dataset.layout) return location.reload();
+function showOverview({ title, figures, state, isLast, cells, done, planned, failures }: Overview): void {
+  document.title = element('h1').textContent = title;
+  layOut(figures);
   hasEnded = isLast;
   element('#state').textContent = state;
   element('#cells').textContent = cells;
@@ -42,19 +44,39 @@ function showOverview({ layout, state, isLast, cells, done, planned, failures }:
   );
 }
 
+/** Reloading would do, but a run that is wholly cached has ended before the page is back. */
+function layOut(figures: Overview['figures']): void {
+  for (const { name, caption } of figures) {
+    const section =
+      sections.get(name) ?? document.importNode(document.querySelector('template')!.content, true).children[0];
+    sections.set(name, section);
+    for (const [selector, text] of [
+      ['h2', name],
+      ['figcaption', caption],
+    ]) {
+      const part = section.querySelector(selector)!;
+      if (part.textContent !== text) part.textContent = text;
+    }
+  }
+  const wanted = figures.map(({ name }) => sections.get(name)!);
+  const { children } = element('#figures');
+  const isSame = children.length === wanted.length && wanted.every((section, at) => section === children[at]);
+  if (!isSame) element('#figures').replaceChildren(...wanted);
+}
+
 /** Draws only each figure's latest spec, off the page, so that a slow browser neither falls behind nor flickers. */
 async function drawWaiting(): Promise<void> {
   isDrawing = true;
-  for (const [index, { spec, status }] of waiting) {
-    waiting.delete(index);
-    const section = document.querySelectorAll('section')[index];
+  for (const [name, { spec, status }] of waiting) {
+    waiting.delete(name);
+    const section = sections.get(name)!;
     const chart = document.createElement('div');
     const drawn = spec && (await vegaEmbed(chart, spec, { actions: false, renderer: 'svg' }).catch(console.error));
     section.querySelector('output')!.textContent = status;
     if (drawn) {
       section.querySelector('.chart')!.replaceChildren(chart);
-      shown.get(index)?.finalize();
-      shown.set(index, drawn);
+      shown.get(name)?.finalize();
+      shown.set(name, drawn);
     }
     await new Promise((resolve) => setTimeout(resolve, PAUSE_MILLISECONDS));
   }

@@ -2,12 +2,13 @@ import { once } from 'node:events';
 import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 import { digest } from '../../../engine/node/digest.js';
 import { messageOf } from '../../../engine/failure.js';
 import { grouped } from '../../../input/wording.js';
 import { InputError } from '../../../model/errors.js';
-import type { Snapshot } from '../../../stages/snapshot.js';
+import type { CellCounts, Snapshot } from '../../../stages/snapshot.js';
 import type { Study } from '../../../stages/pipeline.js';
 import { EventTally, type RunEvent } from '../events.js';
 import { livePage } from './page.js';
@@ -19,13 +20,15 @@ const POLICY =
   "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src data:; connect-src 'self'";
 /** How long a page that has stopped reading may delay the end of the run. */
 const FAREWELL_MILLISECONDS = 2000;
+/** A run serves for this long however soon it ends, since a page in a hidden tab looks for it only once a second. */
+const LEAST_MILLISECONDS = 1500;
 const SEND_MILLISECONDS = 200;
 /** Below the ports that systems hand out by themselves, and above those that browsers refuse. */
 const USUAL_PORTS = { first: 20_000, count: 10_000 };
 
 export interface Overview {
-  /** Differs if the page has other figures than the run. */
-  readonly layout: string;
+  readonly title: string;
+  readonly figures: readonly { readonly name: string; readonly caption: string }[];
   readonly state: string;
   readonly isLast: boolean;
   readonly cells: string;
@@ -35,8 +38,7 @@ export interface Overview {
 }
 
 export interface FigureUpdate {
-  /** The figure's position on the page. */
-  readonly figure: number;
+  readonly figure: string;
   readonly spec?: object;
   readonly status: string;
 }
@@ -53,8 +55,9 @@ export async function serveLive(study: Study, port?: number): Promise<LiveServer
   const figures = study.pipelines.flatMap(({ name: pipeline, figures: own = {} }) =>
     Object.entries(own).map(([name, figure]) => ({ pipeline, name, ...figure })),
   );
-  const layout = digest(study.name, ...figures.flatMap(({ name, caption }) => [name, caption]));
-  const page = await livePage(`Results: ${study.name}`, figures, layout);
+  const title = `Results: ${study.name}`;
+  const layout = { title, figures: figures.map(({ name, caption }) => ({ name, caption })) };
+  const page = await livePage(title);
   const tally = new EventTally();
   const latest = new Map<string, Snapshot<unknown>>();
   /** For each open page, the rows that each of its figures was last sent. */
@@ -65,28 +68,40 @@ export async function serveLive(study: Study, port?: number): Promise<LiveServer
     const ready = [...viewers].filter(([viewer]) => isLast || !viewer.writableNeedDrain);
     const { done, failures } = tally;
     const { planned, failed } = tally.cells;
-    const overview: Overview = { layout, state, isLast, done, planned, failures, cells: counts(done, planned, failed) };
+    const overview: Overview = {
+      ...layout,
+      state,
+      isLast,
+      done,
+      planned,
+      failures,
+      cells: counts({ done, expected: planned, failed, mayGrow: tally.mayGrow }),
+    };
     for (const [viewer] of ready) viewer.write(message('overview', overview));
-    for (const [figure, { pipeline, spec: specOf }] of figures.entries()) {
+    for (const [figure, { pipeline, name, spec: specOf }] of figures.entries()) {
       const snapshot = latest.get(pipeline);
       const behind = ready.filter(([, sent]) => sent[figure] !== snapshot);
       if (!snapshot || behind.length === 0) continue;
       // Partial rows may not make a figure yet. If the final ones do not, the run says so.
+      const isBegun = snapshot.final || snapshot.done > 0;
       const spec = await Promise.resolve(snapshot.rows)
-        .then(specOf)
+        .then((rows) => (isBegun ? specOf(rows) : undefined))
         .catch(() => undefined);
       const extent = snapshot.final && snapshot.failed === 0 ? 'Complete' : 'Partial';
-      const status = `${extent}: ${counts(snapshot.done, snapshot.expected, snapshot.failed)}`;
+      const status = `${extent}: ${counts(snapshot)}`;
       for (const [viewer, sent] of behind) {
-        viewer.write(message('figure', { figure, spec, status }));
+        viewer.write(message('figure', { figure: name, spec, status }));
         sent[figure] = snapshot;
       }
     }
   }
 
+  /** Time for the page that was last served to ask for the events. */
+  let loading: Promise<void> | undefined;
   const server = createServer((request, response) => {
     if (!OWN_HOST.test(request.headers.host ?? '')) response.writeHead(403).end();
     else if (request.url === '/') {
+      loading = sleep(LEAST_MILLISECONDS);
       response
         .writeHead(200, { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': POLICY })
         .end(page);
@@ -99,6 +114,7 @@ export async function serveLive(study: Study, port?: number): Promise<LiveServer
     } else response.writeHead(404).end();
   });
   await listen(server, study, port);
+  const served = sleep(LEAST_MILLISECONDS);
   let sending: Promise<void> | undefined;
   const timer = setInterval(() => {
     sending ??= send('Running.', false).finally(() => (sending = undefined));
@@ -112,6 +128,8 @@ export async function serveLive(study: Study, port?: number): Promise<LiveServer
     },
     async close(fatal) {
       clearInterval(timer);
+      await served;
+      await loading;
       const closed = once(server.close(), 'close');
       await sending;
       const ending = tally.causes.size > 0 ? 'Ended with failures. Running again retries only those.' : 'Finished.';
@@ -134,8 +152,8 @@ async function listen(server: Server, { name, source }: Study, port?: number): P
   });
 }
 
-function counts(done: number, expected: number, failed: number): string {
-  return `${grouped(done)} of ${grouped(expected)} cells${failed > 0 ? `, ${grouped(failed)} failed` : ''}`;
+function counts({ done, expected, failed, mayGrow }: CellCounts): string {
+  return `${grouped(done)} of ${mayGrow ? 'at least ' : ''}${grouped(expected)} cells${failed > 0 ? `, ${grouped(failed)} failed` : ''}`;
 }
 
 function message(event: 'overview' | 'figure', data: Overview | FigureUpdate): string {

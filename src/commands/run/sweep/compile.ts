@@ -30,12 +30,18 @@ interface Tables {
   readonly summary: Row[];
 }
 
+const CAPTIONS = {
+  environments: 'Each environment’s size, true values and true Γ and Δ.',
+  summary: 'A row for each setting, with each number’s mean over the data sets.',
+  datasets: 'A row for each data set and setting.',
+  replicates: 'A row for each data set, setting and resample. Replicate 0 is the data.',
+};
+
 /** Validates a sweep and makes it a study. Its file, if it has one, gives its default name and locates its modules. */
 export async function compileSweep(input: unknown, source?: string): Promise<Study> {
   const sweep = checked(sweepSchema, input);
   const folder = dirname(source ?? '.');
-  const blocks = await planSweep(sweep, folder);
-  const columns = [...new Set(blocks.flatMap((block) => Object.keys(block)))];
+  const { blocks, columns, fillDefaults } = await planSweep(sweep, folder);
   const figures = Object.entries(figuresOf(sweep, blocks, columns)).map(
     ([name, { caption, spec }]): [string, Figure<Tables>] => [name, { caption, spec: ({ summary }) => spec(summary) }],
   );
@@ -55,20 +61,29 @@ export async function compileSweep(input: unknown, source?: string): Promise<Stu
     logs.pipe(bootstrap({ replicates, onlyIfNeeded }), estimate(cellsFor(sweep, folder)));
 
   const pipelines: Pipeline[] = [
-    pipeline({ name: 'environments', rows: environments.pipe(factRows()), tables: { environments: (rows) => rows } }),
+    pipeline({
+      name: 'environments',
+      rows: environments.pipe(factRows()),
+      tables: { environments: (rows) => rows },
+      captions: CAPTIONS,
+    }),
     pipeline({
       name: 'estimates',
       rows: estimations(true).pipe(
         aggregate({ level }),
-        rx.map(({ rows: summary, datasets, ...counts }) => ({ ...counts, rows: { summary, datasets } })),
+        rx.map(({ rows: summary, datasets, ...counts }) => ({
+          ...counts,
+          rows: { summary: fillDefaults(summary), datasets },
+        })),
       ),
-      tables: { summary: (rows) => rows.summary, datasets: (rows) => rows.datasets },
+      tables: { summary: (rows) => rows.summary, datasets: (rows) => fillDefaults(rows.datasets) },
+      captions: CAPTIONS,
       figures: Object.fromEntries(figures),
     }),
   ];
   if (sweep.writeReplicates) {
     const rows = estimations(false).pipe(replicateRows());
-    pipelines.push(pipeline({ name: 'replicates', rows, tables: { replicates: (all) => all } }));
+    pipelines.push(pipeline({ name: 'replicates', rows, tables: { replicates: fillDefaults }, captions: CAPTIONS }));
   }
   return { name: sweep.name ?? (source ? nameOfFile(source) : 'sweep'), pipelines, source };
 }

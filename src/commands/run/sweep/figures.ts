@@ -1,6 +1,7 @@
 import { sum } from 'd3-array';
 
 import { type Plot, plotSpec } from '../../../report/figures/plot.js';
+import { holdsAtEveryValue } from '../../../report/figures/settings.js';
 import { sweepPlot } from '../../../report/figures/sweep.js';
 import { formatLevel } from '../../../report/words/format.js';
 import { grid } from '../../../stages/grid.js';
@@ -32,7 +33,7 @@ export function figuresOf(
       const tests = Object.entries(conditionsOf(entry));
       const isDrawn = (row: Row): boolean =>
         ['lower', 'upper', 'witnessValue', 'error'].some((column) => column in row) &&
-        tests.every(([column, values]) => passes(row[column], values));
+        tests.every(([column, values]) => passes(row, column, values));
       const plot = (rows: Row[]): Plot => {
         const drawn = rows.filter(isDrawn).flatMap(asBounds);
         const by = columns.filter(
@@ -61,9 +62,8 @@ function conditionsOf({ where = {} }: FigureEntry): Block {
   return Object.fromEntries(Object.entries(where).map(([column, values]) => [column, listOf<Tag>(values)]));
 }
 
-/** A row without the setting, such as plain FQE under a condition on Δ, holds for all its values. */
-function passes(value: Tag, allowed: readonly Tag[]): boolean {
-  return value === undefined || allowed.includes(value);
+function passes(row: Row, column: string, allowed: readonly Tag[]): boolean {
+  return row[column] === undefined ? holdsAtEveryValue(row, column) : allowed.includes(row[column]);
 }
 
 /** With one value of `steps`, the number of episodes varies only because the horizon does. */
@@ -106,7 +106,7 @@ function checkSize(plot: (rows: Row[]) => Plot, conditions: Block, path: Path, b
   const kept = blocks.map((block): Block => {
     const allowed = Object.entries(block).map(([column, values]) => [
       column,
-      values.filter((value) => passes(value, conditions[column] ?? [value])),
+      values.filter((value) => (conditions[column] ?? [value]).includes(value)),
     ]);
     return Object.fromEntries(allowed) as Block;
   });

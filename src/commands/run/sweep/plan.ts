@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import { sum } from 'd3-array';
 
-import { messageOf } from '../../../engine/failure.js';
-import { loadExport } from '../../../engine/modules.js';
+import { loadFailure } from '../../../engine/node/threads.js';
 import { type EnvironmentSpec, makeEnvironment } from '../../../environments/spec.js';
 import { LIMITS } from '../../../model/limits.js';
 import { BUILT_IN } from '../../../stages/cell.js';
 import { RESULTS_PER_DATASET_LIMIT } from '../../../stages/estimate.js';
 import { GRID_LIMIT } from '../../../stages/grid.js';
-import type { Tag } from '../../../stages/row.js';
+import type { Row, Tag, Tags } from '../../../stages/row.js';
 import { episodesIn } from '../../../stages/simulate.js';
 import { axesOf, estimatorOf, listOf } from './cells.js';
+import { defaultsOf, withDefaults } from './defaults.js';
 import { faultAt, type Path } from '../../../model/faults.js';
 import { type EstimatorEntry, STANDARD_AXES, type Sweep } from './schema.js';
 
@@ -32,8 +32,16 @@ export function sizeOf(block: Block): number {
   return Object.values(block).reduce((product, values) => product * values.length, 1);
 }
 
-/** Checks all that the schema cannot, without expanding a grid, and returns the shape of the summary table. */
-export async function planSweep(sweep: Sweep, folder: string): Promise<Block[]> {
+interface SweepPlan {
+  /** The shape of the summary table. */
+  readonly blocks: Block[];
+  /** The settings that tell its rows apart. */
+  readonly columns: string[];
+  readonly fillDefaults: (rows: readonly Row[]) => Row[];
+}
+
+/** Checks all that the schema cannot, without expanding a grid. */
+export async function planSweep(sweep: Sweep, folder: string): Promise<SweepPlan> {
   const samples = planSamples(sweep);
   const entries = sweep.estimators.map((entry) => ({ estimator: [entry.name], ...axesOf(entry) }));
   checkSize(sweep, samples, entries);
@@ -41,11 +49,26 @@ export async function planSweep(sweep: Sweep, folder: string): Promise<Block[]> 
     checkParameters(entry, ['estimators', at], samples);
     await checkOwnEstimator(entry, ['estimators', at], sweep.estimators, folder);
   }
-  return samples.flatMap(({ block }) => entries.map((entry) => ({ ...block, ...entry })));
+  const columns = [...new Set([samples[0].block, ...entries].flatMap((block) => Object.keys(block)))];
+  const defaults = new Map<Tag, Map<Tag, Tags>>(
+    samples.map((sample) => [
+      sample.block.env[0],
+      new Map(sweep.estimators.map(({ name }) => [name, defaultsOf(name, sample)])),
+    ]),
+  );
+  const filled = (row: Row): Row => withDefaults(row, columns, defaults.get(row.env)!.get(row.estimator)!);
+  const blocks = samples.flatMap(({ block }) =>
+    entries.map((entry) => {
+      const unnamed = Object.entries(filled({ env: String(block.env[0]), estimator: entry.estimator[0] }));
+      return { ...block, ...Object.fromEntries(unnamed.map(([name, value]) => [name, [value]])), ...entry };
+    }),
+  );
+  return { blocks, columns, fillDefaults: (rows) => rows.map(filled) };
 }
 
 interface Samples {
   readonly block: Block;
+  readonly horizon: number;
   readonly discount: number;
 }
 
@@ -65,6 +88,7 @@ function planSamples(sweep: Sweep): Samples[] {
     }
     return {
       block: { env: [name], episodes: sizes, ...(persistent !== undefined && { persistent: listOf(persistent) }) },
+      horizon,
       discount,
     };
   });
@@ -127,7 +151,6 @@ async function checkOwnEstimator(
   if (!existsSync(new URL(fn.module))) {
     throw faultAt([...path, 'module'], `there is no file ${entry.module}. Give its path from the sweep's folder`);
   }
-  await loadExport(fn).catch((error: unknown) => {
-    throw faultAt([...path, 'module'], `${messageOf(error)}. Correct the module, or "export"`);
-  });
+  const failure = await loadFailure(fn);
+  if (failure !== undefined) throw faultAt([...path, 'module'], `${failure}. Correct the module, or "export"`);
 }

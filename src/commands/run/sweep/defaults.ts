@@ -1,0 +1,31 @@
+// A setting that one estimator of a sweep names is a column, in which the others have their defaults and not a blank.
+import type { Environment } from '../../../environments/mdp.js';
+import { completed } from '../../../methods/tables/problem.js';
+import { BUILT_IN } from '../../../stages/cell.js';
+import type { Row, Tags } from '../../../stages/row.js';
+
+/** The values that an estimator is computed with where its entry gives none. */
+export function defaultsOf(estimator: string, { horizon, discount }: Pick<Environment, 'horizon' | 'discount'>): Tags {
+  const objective = { horizon, discount, minCount: 1 };
+  const builtIn = BUILT_IN.get(estimator);
+  // What a user's estimator does without a Γ or a Δ is for it to say.
+  if (!builtIn) return { ...objective, policy: 'evaluation' };
+  const { gamma: _required, ...confounding } = completed({ gamma: 1 });
+  const taken = Object.entries({ ...objective, ...confounding }).filter(([name]) => name in builtIn.parameters);
+  return {
+    ...Object.fromEntries(taken),
+    // A bound under Γ that takes no Δ puts no limit on it.
+    ...('gamma' in builtIn.parameters && { delta: Infinity }),
+    policy: 'evaluation',
+    ...(builtIn.method && { side: 'both' }),
+  };
+}
+
+/** The row with the defaults of those `columns` that it lacks, placed after its other settings. */
+export function withDefaults(row: Row, columns: readonly string[], defaults: Tags): Row {
+  const lacking = columns.filter((name) => row[name] === undefined && name in defaults);
+  if (lacking.length === 0) return row;
+  const fields = Object.entries(row).filter(([name]) => !lacking.includes(name));
+  const end = fields.findLastIndex(([name]) => columns.includes(name)) + 1;
+  return Object.fromEntries(fields.toSpliced(end, 0, ...lacking.map((name) => [name, defaults[name]] as never)));
+}
