@@ -43,7 +43,10 @@ function fitOf({ method, reason, source }: Inquiry): string {
 
 function apartSentence(inquiry: Inquiry, first: Inquiry): string {
   const names = inquiry.policies.map(({ name }) => quoted(name)).join(' and ');
-  const columns = inquiry.data === first.data ? '' : ' A column that a policy reads is adjusted for in its fit alone.';
+  const columns =
+    inquiry.data === first.data
+      ? ''
+      : ' A column that a policy reads is adjusted for in its fit alone, unless it is in --covariates.';
   return `Apart from that, for ${names}: ${fitOf(inquiry).replace(/^./, (letter) => letter.toLowerCase())}${columns}`;
 }
 
