@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { workersOption } from '../run/flags.js';
 import type { EvaluateFlags } from './action.js';
 import { addFlags } from './flags.js';
+import { addGuidance } from './guidance.js';
 import { analysisSchema } from '../../analysis/options.js';
 
 const EXAMPLES = `
@@ -26,7 +27,7 @@ export function addEvaluate(program: Command): void {
     .option('--csv <file>', 'also write the bounds as tidy CSV')
     .option('--details <file>', "also write each state's bounds as CSV or, for a regression, each episode's")
     .option('--save <file>', 'also write the options as an analysis file');
-  addFlags(command, analysisSchema)
+  addGuidance(addFlags(command, analysisSchema))
     .addHelpText('after', EXAMPLES)
     .action(async (log: string | undefined, flags: EvaluateFlags) => {
       await (await import('./action.js')).runEvaluate(log, flags);

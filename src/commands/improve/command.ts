@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 
 import { addFlags } from '../evaluate/flags.js';
+import { addGuidance } from '../evaluate/guidance.js';
 import { terminalListeners } from '../evaluate/listeners.js';
 import { improvementSchema, type ImproveOptions } from '../../analysis/options.js';
 import { workersOption } from '../run/flags.js';
@@ -11,7 +12,7 @@ export function addImprove(program: Command): void {
     .description('write the policy with the best worst case, which leaves current practice only where that is safe')
     .argument('[log]', improvementSchema.shape.log.description)
     .addOption(workersOption());
-  addFlags(command, improvementSchema)
+  addGuidance(addFlags(command, improvementSchema))
     .addHelpText('after', '\nExample:\n  policy-bounds improve log.csv --gamma 1.5 > safer.csv')
     .action(async (log: string | undefined, { workers, ...options }: ImproveOptions & { workers?: number }) => {
       const [{ improveOn }, { NODE }, { improvementText }] = await Promise.all([
