@@ -37,7 +37,8 @@ export interface ResultCache extends TaskCache {
 
 /** What an engine reports. A count is of tasks, or of a sheet's cells. */
 export type EngineEvent =
-  | { readonly type: 'planned' | 'cached' | 'computed'; readonly stage: string; readonly count: number }
+  | { readonly type: 'planned'; readonly stage: string; readonly count: number; readonly mayGrow?: boolean }
+  | { readonly type: 'cached' | 'computed'; readonly stage: string; readonly count: number }
   | FailedEvent
   | { readonly type: 'notice'; readonly message: string };
 

@@ -97,7 +97,7 @@ function plan(
 
   function expect(count: number): void {
     update({ expected: state.expected + count });
-    engine.events.next({ type: 'planned', stage: 'estimate', count });
+    engine.events.next({ type: 'planned', stage: 'estimate', count, ...(state.mayGrow && { mayGrow: true }) });
   }
 
   function fill({ first, count }: ReplicateRange, chosen: readonly SheetColumn[]): Observable<Results> {

@@ -21,10 +21,14 @@ interface Cause {
 export class EventTally {
   readonly cells = { planned: 0, cached: 0, computed: 0, failed: 0 };
   readonly causes = new Map<string, Cause>();
+  /** The pipelines whose totals may grow, and whether any such plan has yet to reach a pipeline's rows. */
   private readonly growing = new Set<string>();
+  private hasOpenPlan = false;
 
   add(event: RunEvent): void {
     if ('stage' in event && event.stage === 'estimate') this.cells[event.type] += event.count;
+    if (event.type === 'planned' && event.mayGrow) this.hasOpenPlan = true;
+    if (event.type === 'rows' && event.expected > 0) this.hasOpenPlan = false;
     if (event.type === 'rows') this.growing[event.mayGrow ? 'add' : 'delete'](event.pipeline);
     if (event.type !== 'failed') return;
     // A cause may quote a number that differs in every replicate.
@@ -37,7 +41,7 @@ export class EventTally {
 
   /** Whether more cells may yet be planned. */
   get mayGrow(): boolean {
-    return this.growing.size > 0;
+    return this.hasOpenPlan || this.growing.size > 0;
   }
 
   get done(): number {

@@ -5,7 +5,7 @@ import type { Position } from './axes.js';
 import { DASHED, DOTTED, type Encoding, FONT_SIZE, INK, type Layer, MUTED } from './theme.js';
 
 /** How some curves look, and their entry in the legend. */
-export interface Series {
+export interface SeriesStyle {
   readonly label: string;
   readonly colour: string;
   readonly dash?: number[];
@@ -82,7 +82,10 @@ const LINE_WIDTH = 1.6;
 const SHADE = 0.17;
 
 /** A stretch of one point has no length, so its shading is a bar and its line a dot. */
-export function curveMarks(curves: readonly Curve[], styles: readonly Series[]): Record<'shading' | 'lines', Marks[]> {
+export function curveMarks(
+  curves: readonly Curve[],
+  styles: readonly SeriesStyle[],
+): Record<'shading' | 'lines', Marks[]> {
   const [areas, bars, lines, dots]: MarkRow[][] = [[], [], [], []];
   for (const { series, points } of curves) {
     const { width = LINE_WIDTH, dotSize } = styles.find(({ label }) => label === series)!;

@@ -5,7 +5,7 @@ import type { Facts } from '../../environments/truth.js';
 import { quantile } from '../../inference/interval.js';
 import { numberText } from '../words/format.js';
 import type { PlotAxis } from './axes.js';
-import type { Curve, CurvePoint, MarkRow, Marks, Reference, Series } from './marks.js';
+import type { Curve, CurvePoint, MarkRow, Marks, Reference, SeriesStyle } from './marks.js';
 import { type PlotPanel, plotSpec } from './plot.js';
 import { DASHED, DISTINCT, DOTTED, INK, MUTED, orderedColours, type Spec } from './theme.js';
 
@@ -38,7 +38,7 @@ export function percentileInterval({ replicates }: ResampledRow, share = 0.95): 
 }
 
 /** An estimator has one look in every figure that does not colour by Δ. */
-const ESTIMATORS: Readonly<Record<string, Series>> = {
+const ESTIMATORS: Readonly<Record<string, SeriesStyle>> = {
   fqe: { label: 'Nominal (FQE)', colour: MUTED, dash: DOTTED },
   'confounded-fqe': { label: 'Confounded FQE', colour: DISTINCT[0] },
   'robust-mdp': { label: 'Robust MDP', colour: DISTINCT[1] },
@@ -47,7 +47,7 @@ const ESTIMATORS: Readonly<Record<string, Series>> = {
 };
 
 const nameOf = ({ estimator }: PaperRow): string => ESTIMATORS[estimator!].label;
-const estimatorsIn = (rows: readonly PaperRow[]): Series[] => [
+const estimatorsIn = (rows: readonly PaperRow[]): SeriesStyle[] => [
   ...new Set(rows.map((row) => ESTIMATORS[row.estimator!])),
 ];
 const factsOn = (facts: readonly Facts[], name: string): Facts => facts.find(({ env }) => env === name)!;
@@ -170,7 +170,7 @@ const PITCH = 16;
 const BAR = { type: 'rule', strokeWidth: PITCH - 6 } as const;
 
 /** The marks of each series, moved sideways so that those at one `x` stand in a row. */
-function dodged(series: readonly Series[], mark: Marks['mark'], rows: readonly MarkRow[]): Marks {
+function dodged(series: readonly SeriesStyle[], mark: Marks['mark'], rows: readonly MarkRow[]): Marks {
   return { mark: { ...mark, xOffset: { expr: `${PITCH} * (datum.series - ${(series.length - 1) / 2})` } }, rows };
 }
 

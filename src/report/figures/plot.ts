@@ -9,7 +9,7 @@ import {
   type Marks,
   type Reference,
   referenceMarks,
-  type Series,
+  type SeriesStyle,
   thresholdMarks,
 } from './marks.js';
 import { type Encoding, type Layer, PANEL_WIDTH, type Spec, themed, titleText } from './theme.js';
@@ -32,7 +32,7 @@ export interface PlotPanel {
 
 export interface Plot {
   readonly panels: readonly PlotPanel[];
-  readonly series: readonly Series[];
+  readonly series: readonly SeriesStyle[];
   readonly legend?: { readonly title?: string; readonly columns?: number };
   /** A line above all the panels. */
   readonly heading?: string;

@@ -1,7 +1,7 @@
 import { counted } from '../../input/wording.js';
 import { numberText } from '../words/format.js';
 import { axisThrough, isSlanted, paddedExtent } from './axes.js';
-import { type Curve, type CurvePoint, DOT_SIZE, type Series } from './marks.js';
+import { type Curve, type CurvePoint, DOT_SIZE, type SeriesStyle } from './marks.js';
 import { type Plot, type PlotPanel, plotSpec } from './plot.js';
 import { isBlank, numberOf, Setting, type SweepRow } from './settings.js';
 import { DISTINCT, orderedColours, PANEL_WIDTH, type Spec } from './theme.js';
@@ -154,7 +154,7 @@ function notesOn(rows: readonly SweepRow[]): string[] {
  * The series restyled so that equal curves all show. Each is drawn over the one before, with shorter dashes of the same
  * period and smaller dots, so they appear as stripes and rings.
  */
-function withoutHiding(series: readonly Series[], panels: readonly PlotPanel[]): Series[] {
+function withoutHiding(series: readonly SeriesStyle[], panels: readonly PlotPanel[]): SeriesStyle[] {
   const overlaid = new Set<string>();
   for (const { curves = [] } of panels) {
     const [low, high] = paddedExtent(curves.flatMap(({ points }) => points.map(({ y }) => y!)));

@@ -22,7 +22,7 @@ export function defaultsOf(estimator: string, { horizon, discount }: Pick<Enviro
 }
 
 /** The row with the defaults of those `columns` that it lacks, placed after its other settings. */
-export function withDefaults(row: Row, columns: readonly string[], defaults: Tags): Row {
+export function rowWithDefaults(row: Row, columns: readonly string[], defaults: Tags): Row {
   const lacking = columns.filter((name) => row[name] === undefined && name in defaults);
   if (lacking.length === 0) return row;
   const fields = Object.entries(row).filter(([name]) => !lacking.includes(name));

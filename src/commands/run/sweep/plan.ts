@@ -10,7 +10,7 @@ import { GRID_LIMIT } from '../../../stages/grid.js';
 import type { Row, Tag, Tags } from '../../../stages/row.js';
 import { episodesIn } from '../../../stages/simulate.js';
 import { axesOf, estimatorOf, listOf } from './cells.js';
-import { defaultsOf, withDefaults } from './defaults.js';
+import { defaultsOf, rowWithDefaults } from './defaults.js';
 import { faultAt, type Path } from '../../../model/faults.js';
 import { type EstimatorEntry, STANDARD_AXES, type Sweep } from './schema.js';
 
@@ -56,7 +56,7 @@ export async function planSweep(sweep: Sweep, folder: string): Promise<SweepPlan
       new Map(sweep.estimators.map(({ name }) => [name, defaultsOf(name, sample)])),
     ]),
   );
-  const filled = (row: Row): Row => withDefaults(row, columns, defaults.get(row.env)!.get(row.estimator)!);
+  const filled = (row: Row): Row => rowWithDefaults(row, columns, defaults.get(row.env)!.get(row.estimator)!);
   const blocks = samples.flatMap(({ block }) =>
     entries.map((entry) => {
       const unnamed = Object.entries(filled({ env: String(block.env[0]), estimator: entry.estimator[0] }));
