@@ -59,9 +59,10 @@ const { metafile } = await build({
 const packages = new Set(
   Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []),
 );
-const notices = [...packages].flatMap((folder) =>
-  readdirSync(folder)
-    .filter((name) => /^licen[cs]e/i.test(name))
-    .map((name) => `${folder.split('node_modules/').at(-1)}\n\n${readFileSync(join(folder, name), 'utf8')}`),
-);
+const notices = [...packages].map((folder) => {
+  const names = readdirSync(folder);
+  // seedrandom keeps its licence in its README.
+  const file = names.find((name) => /^licen[cs]e/i.test(name)) ?? 'README.md';
+  return `${folder.split('node_modules/').at(-1)}\n\n${readFileSync(join(folder, file), 'utf8')}`;
+});
 writeFileSync(join(FOLDER, 'LICENSES.txt'), notices.join('\n\n'));
