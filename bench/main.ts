@@ -8,6 +8,7 @@ import { BENCHMARK_NAMES } from '../src/environments/spec.js';
 import { dataTargets } from './data.js';
 import { overheadPerCell, queueOverheadPerTask, twoWorkersAgainstOne, warmAgainstCold } from './engine.js';
 import { FEATURE_COLUMNS, featureTimes } from './features.js';
+import { FOLLOW_UP_COLUMNS, followUpCoverage } from './follow-up.js';
 import { kernelTargets, stepTimes } from './kernels.js';
 import { lastingTargets } from './lasting.js';
 import { MARKOV_COLUMNS, markovRates } from './markov.js';
@@ -54,6 +55,7 @@ const parts = {
   regression: () => printTable('Regression', REGRESSION_COLUMNS, regressionStudy(new RegExp(pattern))),
   'regression-speed': () =>
     printTable('Regression', REGRESSION_SPEED_COLUMNS, regressionSpeeds(folder, new RegExp(pattern))),
+  'follow-up': () => printTable('Logs of 100 covered', FOLLOW_UP_COLUMNS, followUpCoverage(new RegExp(pattern))),
   release: () => printTable('Against 0.1.0', RELEASE_COLUMNS, againstRelease(folder, new RegExp(pattern))),
   features: () => printTable('Features', FEATURE_COLUMNS, featureTimes(folder, new RegExp(pattern))),
 };
