@@ -150,12 +150,22 @@ export async function* followUpCoverage(only: RegExp): AsyncGenerator<string[]> 
     yield [
       name,
       `${Math.round(100 * mean(runs, (run) => run.censored)!)}%`,
-      held(runs.map((run) => run.nominal), truth.risk),
-      held(runs.map((run) => run.tilted), truth.lower, truth.upper),
+      held(
+        runs.map((run) => run.nominal),
+        truth.risk,
+      ),
+      held(
+        runs.map((run) => run.tilted),
+        truth.lower,
+        truth.upper,
+      ),
       held(gains, truth.difference),
       mean(errors)!.toFixed(3),
       (mean(gains, ({ ciLower, ciUpper }) => ciUpper! - ciLower!)! / ideal).toFixed(2),
-      held(runs.map((run) => run.alive.gain), truth.time),
+      held(
+        runs.map((run) => run.alive.gain),
+        truth.time,
+      ),
     ];
   }
 }

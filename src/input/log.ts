@@ -35,7 +35,10 @@ function logReading(options: LogOptions): Reading<AssembledLog> {
       const wide = options.wide ? wideCollector(header, options) : undefined;
       const columns = wide?.columns ?? new LogColumns(header, options);
       const collector = wide ?? columns;
-      const totals = TotalRow.watch(header, columns.episode?.fields[0]);
+      const totals = TotalRow.watch(header, [
+        ...(columns.episode?.fields ?? []),
+        ...columns.covariates.map(({ field }) => field),
+      ]);
       return {
         add(cells, line) {
           totals?.add(cells[0], line);

@@ -3,6 +3,7 @@ import test from 'ava';
 
 import { evaluate, improve } from '../../src/index.js';
 import { randomStream } from '../../src/model/random.js';
+import { valueMeaning } from '../../src/report/words/terms.js';
 import { refuses } from '../input/support.js';
 import { ROOT } from '../support/commands.js';
 
@@ -25,10 +26,10 @@ function covers(t, { ciLower, ciUpper }, truth, width) {
 /** The risk by time 1 is 1 − e^−0.2 without x and 1 − e^−1.2 with it, whatever the action. */
 function subjects(count, censoredAt, round = (time) => time) {
   const random = randomStream([count, 'subjects']);
-  const wait = (rate) => -Math.log(random()) / rate;
+  const wait = (rate) => -Math.log(random.double()) / rate;
   return Array.from({ length: count }, () => {
-    const x = +(random() < 0.5);
-    const action = +(random() < 0.3 + 0.4 * x);
+    const x = +(random.double() < 0.5);
+    const action = +(random.double() < 0.3 + 0.4 * x);
     const [death, exit] = [round(wait(0.2 + x)), round(censoredAt({ x, action, wait }))];
     return { x, action, time: Math.min(death, exit), event: +(death <= exit) };
   });
@@ -118,7 +119,9 @@ test('fractional times, months and days give the same risks, in their own unit',
 });
 
 test('a reward of 1 for each unit of time gives the restricted mean', async (t) => {
-  const [alive] = (await ask({ ...STUDY, ...TIME_ALIVE, horizon: 24 })).bounds;
+  const result = await ask({ ...STUDY, ...TIME_ALIVE, horizon: 24 });
+  const [alive] = result.bounds;
+  t.regex(valueMeaning(result), /^the restricted mean time without an ending, up to time = 24;/);
   covers(t, alive, 20.4, 1.5);
   covers(t, alive.baseline, 18.5, 1.8);
 });

@@ -60,3 +60,7 @@ test('a filter may trim an episode, but cuts it up only when that is meant', asy
   t.deepEqual(await storyOf(log, without('a')), ['b go 2 c | c go 3 END']);
   t.deepEqual(await storyOf(`${log}\n1,1,note,go,0`, without('note')), ['a go 1 b | b go 2 c | c go 3 END']);
 });
+
+test('a row of totals is refused when its label is in a covariate', async (t) => {
+  await refuses(t, logOf('city,action,reward\nNice,0,1\nLyon,1,2\nTotal,1,3', { covariates: '*' }), /line 4: .*totals/);
+});

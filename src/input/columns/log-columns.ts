@@ -81,9 +81,11 @@ export class LogColumns extends Decisions {
     const withRoles = [
       ...[this.reward, ...this.actions, ...this.nextStates].map(({ field }) => field),
       ...this.states.map(({ field }) => field).filter(({ column }) => column >= 0),
-      ...[...episode, step, stop, weight, propensity, ...cluster, this.terminal, this.truncated],
+      ...episode,
+      ...cluster,
       ...policies.map(([, field]) => field),
-    ];
+      [step, stop, weight, propensity, this.terminal, this.truncated],
+    ].flat();
     const taken = new Set([...hidden, ...[...withRoles, ...named, ...leftOut].flatMap((field) => field?.inputs ?? [])]);
     const others = header.names.filter((name, column) => this.takesAll && name !== '' && !taken.has(column));
     this.onlyForRules = ofRules.map(({ name }) => name).filter((name) => !others.includes(name));

@@ -99,8 +99,8 @@ function inOneUnit(levels: Levels): Measurement | undefined {
   }
   const doubt = notation.decimalMark.doubt();
   if (!doubt) return { values, unit };
-  throw levels.fault(
-    `has ${quoted(doubt.text)}, whose mark could be a decimal mark or separate thousands. Name the decimal mark with --decimal point or --decimal comma.`,
+  throw header.error(
+    `the mark in ${quoted(doubt.text)} could be a decimal mark or separate thousands. Name the decimal mark with --decimal point or --decimal comma.`,
     doubt.line,
   );
 }
@@ -117,7 +117,11 @@ function durations(labels: readonly string[]): Measurement | undefined {
 /** Each row as days from 1970, if they are dates such as 23082020, which as numbers would be in order of the day. */
 function compactDates(variable: VariableColumn, rows: number, options: LogOptions): Float64Array | undefined {
   const { levels, numbers } = variable;
-  const fits = (value: number): boolean => Number.isInteger(value) && value >= 10_100 && value < 32e6;
+  // A cheap test of the two leading fields spares other columns the search for their distinct values.
+  const fits = (value: number): boolean => {
+    const dayAndMonth = Math.floor(value / (value < 1e6 ? 100 : 10_000));
+    return Number.isInteger(value) && dayAndMonth > 100 && dayAndMonth < 3200 && dayAndMonth % 100 <= 31;
+  };
   if (!levels.labels.every((label) => /^0\d+$/.test(label) && fits(+label))) return undefined;
   if (!numbers.view().every((value) => fits(value) || Number.isNaN(value))) return undefined;
   const distinct = [...levels.labels.map(Number), ...distinctNumbers(numbers.view(), INPUT_LIMITS.states)];

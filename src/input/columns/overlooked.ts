@@ -108,9 +108,9 @@ export class TotalRow {
   private line: number | undefined;
 
   /** Absent where the first column has a meaning, as a state called "total" would. */
-  static watch(header: Header, episode?: Field): TotalRow | undefined {
-    const isId = episode?.column === 0;
-    if (header.notation.separator === undefined || (header.used.has(0) && !isId)) return undefined;
+  static watch(header: Header, idsAndCovariates: readonly Field[]): TotalRow | undefined {
+    const saysLittle = !header.used.has(0) || idsAndCovariates.some(({ column }) => column === 0);
+    if (header.notation.separator === undefined || !saysLittle) return undefined;
     header.used.add(0);
     return new TotalRow();
   }

@@ -84,12 +84,21 @@ export function covariateReadings(covariates: readonly (Covariate & Measured)[],
       return {
         name,
         kind: levels ? 'category' : isDate ? 'date' : isDuration ? 'duration' : 'number',
-        blanks: values.reduce((count, value) => count + Number(Number.isNaN(value)), 0),
-        ...(levels && { levels: distinctNumbers(values, Infinity).length }),
+        ...tally(values, levels),
         ...(unit && { unit }),
         ...(isUnnamed && { combines: field.inputs.map((column) => log.header.names[column]) }),
       };
     });
+}
+
+function tally(values: Float64Array, levels?: readonly string[]): Pick<CovariateReading, 'blanks' | 'levels'> {
+  const isUsed = new Uint8Array(levels?.length ?? 0);
+  let blanks = 0;
+  for (let row = 0; row < values.length; row++) {
+    if (Number.isNaN(values[row])) blanks++;
+    else if (levels) isUsed[values[row]] = 1;
+  }
+  return { blanks, ...(levels && { levels: isUsed.reduce((count, used) => count + used, 0) }) };
 }
 
 /** A list of covariates is one benchmark. In any other list, each column is its own. */

@@ -14,7 +14,7 @@ export function followUpSentence({ column, horizon, ended, censored, atRisk }: F
 export function tailFinding({ column, horizon, atRisk, thinAfter = Infinity }: FollowUp): Finding {
   const followed = `At the horizon of ${horizon}, ${grouped(atRisk)} ${atRisk === 1 ? 'subject is' : 'subjects are'} still at risk.`;
   if (thinAfter === Infinity) return note('horizon', followed);
-  const tail = `After ${column} ${thinAfter}, censoring leaves few at risk under some action`;
+  const tail = `After ${column} = ${thinAfter}, censoring leaves few at risk under some action`;
   if (horizon <= thinAfter) return note('horizon', `${followed} ${tail}.`);
   return warning(
     'horizon',

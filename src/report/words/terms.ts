@@ -31,7 +31,7 @@ export function valueMeaning({ outcome, steadyState, horizon, discount, followUp
   const measure = (): string => {
     if (steadyState) return `${name} per step in the long run`;
     if (followUp) {
-      const until = `${followUp.column} ${horizon}${discount < 1 ? `, discounted by ${discount} a unit` : ''}`;
+      const until = `${followUp.column} = ${horizon}${discount < 1 ? `, discounted by ${discount} a unit` : ''}`;
       if (!followUp.isRate) return `the ${outcome.isChance ? 'chance of' : 'mean'} ${name} by ${until}`;
       const isTime = outcome.reward.trim() === '1';
       return `the restricted mean ${isTime ? (outcome.name ?? 'time without an ending') : `total ${name}`}, up to ${until}`;
