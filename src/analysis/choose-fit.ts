@@ -2,9 +2,10 @@ import type { FitReason, MarkovTest } from '../inference/evaluation.js';
 import { binsStillPredict } from '../inference/markov/bins.js';
 import { markovTest } from '../inference/markov/markov.js';
 import type { Log } from '../input/log.js';
+import type { Diagnosis } from '../methods/diagnosis.js';
 import type { Method, Sample } from '../methods/method.js';
 import { dataSample, fitted, type Source } from '../methods/sample.js';
-import { type Episodes, loggedSteps } from '../model/episodes.js';
+import { type Episodes, isEndedByClock, loggedSteps } from '../model/episodes.js';
 import { InputError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import { perObject, remembered } from '../model/memo.js';
@@ -15,6 +16,7 @@ import { fitsTables, type IndexedLog, indexLog } from '../model/tabulate.js';
 import type { MethodRequest } from './choose-method.js';
 import type { Evidence } from './evidence.js';
 import type { Settings } from './options.js';
+import { reasonToPool } from './thin-steps.js';
 import { defaultTime, requireHorizon, requireStationary } from './time.js';
 
 /** A state is crossed too finely if this share of a policy's episodes meet a pair with no data. */
@@ -28,8 +30,8 @@ export interface ChosenFit {
   readonly sample: Sample;
   readonly objective: Objective;
   readonly markov?: MarkovTest;
-  /** Where tables cross several columns, the fit for a policy that often meets no data in them. */
-  readonly ifTooFine?: () => ChosenFit;
+  /** The fit for a policy that this one serves badly, and the test of that. */
+  readonly fallback?: { readonly isNeeded: (diagnosis: Diagnosis) => boolean; fit(): ChosenFit };
 }
 
 // The same data give the same objects, so that a later call finds their fits.
@@ -70,13 +72,16 @@ export function chooseFit(evidence: Evidence, settings: Settings, request: Metho
   }
 
   const { plain, indexed } = sourcesOf(episodes);
-  const regression = (reason: FitReason, markov?: MarkovTest): ChosenFit =>
-    fitOf(
-      request.family ?? regressionFamily(),
-      reason,
-      remembered(plain, time, () => ({ episodes, time })),
-      markov,
-    );
+  const regression = (reason: FitReason, markov?: MarkovTest): ChosenFit => {
+    const source = remembered(plain, time, () => ({ episodes, time }));
+    const apart = fitOf(request.family ?? 'regression', reason, source, markov);
+    const toPool =
+      !request.family &&
+      reasonToPool(episodes, apart.objective.horizon, time === 'per-step' && isEndedByClock(episodes));
+    if (!toPool) return apart;
+    const isNeeded = ({ pooling }: Diagnosis): boolean => pooling!.cutShort?.step === 0;
+    return { ...fitOf('pooled', toPool, source, markov), fallback: { isNeeded, fit: () => apart } };
+  };
 
   const beyondState = recordedBeyondState(data, evidence);
   if (request.family !== undefined && request.family !== 'tables') return regression('asked');
@@ -94,25 +99,27 @@ export function chooseFit(evidence: Evidence, settings: Settings, request: Metho
 
   const tables = checkedTables(fitOf('tables', 'enough', log, markov), settings);
   if (data.labels.stateColumns.length === 1) return tables;
-  let ifTooFine: ChosenFit | undefined;
-  return { ...tables, ifTooFine: () => (ifTooFine ??= regression('fine state', markov)) };
-}
-
-/** Which regression the data call for, once tables will not do. */
-function regressionFamily(): Method['family'] {
-  return 'regression';
+  let other: ChosenFit | undefined;
+  const fit = (): ChosenFit => (other ??= regression('fine state', markov));
+  return { ...tables, fallback: { isNeeded: ({ noData }) => noData >= OFTEN, fit } };
 }
 
 /** The fit for one policy, whichever others are asked about. */
-export async function fitForPolicy(
-  fit: ChosenFit,
-  policy: Policy,
-  { baseline, practice }: Evidence,
-): Promise<ChosenFit> {
-  const { ifTooFine } = fit;
-  if (!ifTooFine || !(await oftenMeetsNoData(fit, baseline ? [policy, baseline] : [policy]))) return fit;
-  // Tables are only wide here, not wrong, so they stay if regression cannot serve.
-  return (await obstacleTo(ifTooFine(), practice)) === undefined ? ifTooFine() : fit;
+export async function fitForPolicy(fit: ChosenFit, policy: Policy, evidence: Evidence): Promise<ChosenFit> {
+  const { method, sample, objective, fallback } = fit;
+  const { baseline, practice } = evidence;
+  if (!fallback) return fit;
+  if (method.family === 'pooled' && (await obstacleTo(fit, practice))) return fallback.fit();
+  const model = await fitted(method, sample);
+  // A gain needs both, and tables always serve current practice.
+  for (const own of new Set([policy, baseline ?? (method.family === 'pooled' ? practice : policy)])) {
+    if (!fallback.isNeeded(await method.diagnose!(model, { policy: own, objective, gamma: 1, delta: Infinity })))
+      continue;
+    // The first fit is only wide here, not wrong, so it stays if the other cannot serve.
+    const other = await fitForPolicy(fallback.fit(), policy, evidence);
+    return (await obstacleTo(other, practice)) === undefined ? other : fit;
+  }
+  return fit;
 }
 
 /** Where neither tables nor regression can serve, there is no verdict. This fits the regression. */
@@ -146,18 +153,6 @@ function checkedTables(fit: ChosenFit, { time }: Settings): ChosenFit {
   }
   if (!method.perStep) requireHorizon(sample.model, objective);
   return fit;
-}
-
-async function oftenMeetsNoData(
-  { method, sample, objective }: ChosenFit,
-  policies: readonly Policy[],
-): Promise<boolean> {
-  const tables = await fitted(method, sample);
-  for (const policy of policies) {
-    const { noData } = await method.diagnose!(tables, { policy, objective, gamma: 1, delta: Infinity });
-    if (noData >= OFTEN) return true;
-  }
-  return false;
 }
 
 async function obstacleTo({ method, sample, objective }: ChosenFit, policy: Policy): Promise<string | undefined> {

@@ -63,8 +63,10 @@ const shared = {
   }),
   ...group('The fit', {
     fit: z
-      .enum(['auto', 'tables', 'regression'])
-      .describe('count tables on the state, or regressions on all that was recorded (default: auto)'),
+      .enum(['auto', 'tables', 'regression', 'pooled'])
+      .describe(
+        'count tables on the state, or fit all that was recorded by a regression at each step or one for all steps (default: auto)',
+      ),
     time: z
       .enum(['pooled', 'per-step'])
       .describe('one table for all steps, or one for each (default: per-step if the clock ends the episodes)'),

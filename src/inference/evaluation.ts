@@ -9,7 +9,7 @@ export interface Evaluation {
   readonly version: 2;
   /** The hidden factor behind the top-level figures. */
   readonly hidden: 'lasting' | 'fresh';
-  readonly fit: 'tables' | 'regression';
+  readonly fit: 'tables' | 'regression' | 'pooled';
   /** Why that fit was used. */
   readonly fitReason: FitReason;
   readonly method: string;
@@ -70,7 +70,9 @@ export type FitReason =
   | 'policy column'
   | 'not markov'
   | 'coarse bins'
-  | 'fine state';
+  | 'fine state'
+  | 'thin steps'
+  | 'long horizon';
 
 export interface Outcome {
   /** As the user named it, if they did. */

@@ -67,7 +67,7 @@ export type OptionName = keyof typeof logOptionsSchema.shape;
 
 export type LogOptions = z.infer<typeof logOptionsSchema> & {
   /** With `tables`, whatever decisions depend on has to become part of a discrete state. */
-  readonly fit?: 'auto' | 'tables' | 'regression';
+  readonly fit?: 'auto' | 'tables' | 'regression' | 'pooled';
   /** With `stop`, rows that would span too many steps are cut off after this many. */
   readonly horizon?: number;
   /** The policies that will be read, so that the columns which they name are collected in the same pass. */

@@ -24,7 +24,24 @@ export interface Diagnosis {
   readonly modelFit?: readonly { readonly model: 'action' | 'outcome' | 'censoring'; readonly explained: number }[];
   /** Covariates that alone all but decide the action or the outcome, as one recorded afterwards does. */
   readonly giveaways?: readonly { readonly covariate: string; readonly of: 'action' | 'outcome' }[];
+  readonly pooling?: Pooling;
 }
+
+/** What one model for all steps needed, and how far it reached. */
+export interface Pooling {
+  /** The columns whose past it took in, where "action" and "reward" are the log's own. */
+  readonly history: readonly string[];
+  /** Whether it took in the step. */
+  readonly hasTime: boolean;
+  /** The rows that follow the policy, and as how many those of its scarcest action count once weighted to it. */
+  readonly rows: number;
+  readonly effectiveRows: number;
+  /** From this step on there are no data: a check failed, the policy leaves the logged rows behind, or time matters and the log ends. */
+  readonly cutShort?: { readonly cause: PoolingFailure | 'extrapolation' | 'drift'; readonly step: number };
+}
+
+/** Why steps cannot be pooled. A policy has a timetable if its choice depends on the step. */
+export type PoolingFailure = 'past predicts' | 'unlike steps' | 'last step' | 'timetable';
 
 /** Odds ratios over the log's rows. Thin groups easily make `max` infinite. */
 export interface Strength {

@@ -1,6 +1,7 @@
 import { lasting } from './lasting/method.js';
 import type { Method } from './method.js';
 import { nkyb } from './nkyb/method.js';
+import { freshPooled, pooled } from './pooled/method.js';
 import { freshRegression, regression } from './regression/method.js';
 import { steadyState } from './steady-state/method.js';
 import { anyConfounder, confoundedFqe, fqe, robustMdp, robustMdpPerAction } from './tables/methods.js';
@@ -17,6 +18,8 @@ export const METHODS: readonly Method[] = [
   steadyState,
   regression,
   freshRegression,
+  pooled,
+  freshPooled,
 ];
 
 /** The types of the options that they add to `evaluate`, for editors. The checks come from the methods themselves. */

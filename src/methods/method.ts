@@ -88,8 +88,8 @@ export interface Method<Fitted = unknown, Own = object> {
   };
   /** Whether the hidden factor may last, or is new at each step. */
   readonly hidden: 'lasting' | 'fresh';
-  /** The `fit` that selects it and that a result names: tables see only the state, and regression all that was recorded. */
-  readonly family: 'tables' | 'regression';
+  /** The `fit` that selects it and that a result names: tables see only the state, and both regressions all that was recorded. */
+  readonly family: 'tables' | 'regression' | 'pooled';
   /** Whether it pools the steps or fits each apart. By default it does as the sample's tables do. */
   readonly time?: Time;
   /** It is fitted only once: never on a resample if it has scores, and never again on another thread. */

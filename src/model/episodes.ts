@@ -96,6 +96,13 @@ export function loggedSteps({ episodeStart, step }: Episodes): number {
   return longest;
 }
 
+/** Whether no episode is known to go on past the log's last step. */
+export function isEndedByClock(episodes: Episodes): boolean {
+  const { next, step, lost } = episodes;
+  const lastStep = loggedSteps(episodes) - 1;
+  return next.every((to, row) => to === END || step[row] < lastStep || lost?.[row]);
+}
+
 export function discountedReturns(episodes: Episodes, discount: number, horizon = Infinity): Float64Array {
   const { episodeStart, step, reward } = episodes;
   const factor = Float64Array.from({ length: loggedSteps(episodes) }, (_, t) => (t < horizon ? discount ** t : 0));

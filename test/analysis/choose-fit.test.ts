@@ -35,12 +35,19 @@ test('regression takes over when the past still predicts, unless tables are aske
   }
 });
 
-test('where neither can serve there is no verdict, and the remedy works', async (t) => {
-  await t.throwsAsync(ask(lasting, { horizon: 50 }), {
+test('where no fit can serve there is no verdict, and the remedy works', async (t) => {
+  const few = lasting.slice(0, 60).map((row, at) => ({ ...row, x: at }));
+  await t.throwsAsync(ask(few, { covariates: ['x'] }), {
     name: 'InputError',
-    message: /no verdict.*Markov.*--fit tables/,
+    message: /no verdict.*covariates.*--fit tables/,
   });
-  t.like(await ask(lasting, { horizon: 50, fit: 'tables' }), { horizon: 50 });
+  t.like(await ask(few, { fit: 'tables' }), { fit: 'tables' });
+});
+
+test('past the log, a past that no history accounts for leaves only what the rewards allow', async (t) => {
+  const result = await ask(lasting, { horizon: 50 });
+  t.like(result, { fit: 'pooled', fitReason: 'long horizon', verdicts: [{ verdict: 'undecided' }] });
+  near(t, result.bounds[0].lower, -50, 1e-9);
 });
 
 for (const [fitReason, options] of Object.entries({

@@ -111,7 +111,10 @@ withData('the HAART recipe gives current practice its Kaplan-Meier risk', (t) =>
     const atRisk = rows.filter((row) => row[1] === start);
     alive *= 1 - atRisk.filter((row) => row[4] === 1).length / atRisk.length;
   }
-  near(t, resultOf(t, [file, ...recipe('haart.csv')]).logged.lower, 1 - alive, 0.001);
+  const riskBy = (fit) => resultOf(t, [file, ...recipe('haart.csv'), '--fit', fit]).logged.lower;
+  near(t, riskBy('regression'), 1 - alive, 0.001);
+  // Pooling smooths the hazard, so it agrees only within the estimate's standard error, from its 9 deaths.
+  near(t, riskBy('auto'), 1 - alive, (1 - alive) / 3);
 });
 
 withData("with logged propensities, the uniform policy's interval holds its value in the randomised arm", (t) => {

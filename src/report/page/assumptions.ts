@@ -44,6 +44,12 @@ function strength(evaluation: Evaluation): Assumption {
 }
 
 function record({ fit, diagnostics: { markov } }: Evaluation): Assumption {
+  if (fit === 'pooled') {
+    return [
+      'One regression captures what was recorded.',
+      'It takes in history and time for as long as they predict the action or the outcome. A pattern that its checks do not look for, such as an effect more than six steps later, would be missed.',
+    ];
+  }
   return fit === 'regression'
     ? [
         'The regressions capture what was recorded.',
@@ -71,7 +77,7 @@ function choice(): Assumption {
 }
 
 function missingData({ fit, minCount = 0 }: Evaluation): Assumption {
-  const untried = fit === 'regression' ? 'that was never taken in a like history' : 'with no data in a state';
+  const untried = fit !== 'tables' ? 'that was never taken in a like history' : 'with no data in a state';
   const thin = minCount > 1 ? ` So does one with fewer than ${counted(minCount, 'row')}.` : '';
   return [
     'What was never tried is no more extreme than what was seen.',

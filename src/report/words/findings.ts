@@ -16,6 +16,7 @@ import { counted } from '../../input/wording.js';
 import { FEW_ROWS } from '../../methods/tables/diagnostics.js';
 import type { Range } from '../../model/objective.js';
 import { formatShare, formatValue, type Writers } from './format.js';
+import { manyStepsFinding, poolingFindings } from './pooling.js';
 
 /** With fewer independent units than this, an interval has little to go on. */
 export const FEW_UNITS = 30;
@@ -50,7 +51,15 @@ export function withRemedy({ text, remedy }: Finding): string {
 export function policyFindings(own: PolicyDiagnostics, assessment: Assessment, writers: Writers): Finding[] {
   const { policy } = own;
   const nominal = assessment.verdicts.find((verdict) => verdict.policy === policy)?.nominal;
-  const support = [oneOffFinding, estimatorsFinding, dataFinding, followUpFinding, overlapFinding, balanceFinding];
+  const support = [
+    oneOffFinding,
+    poolingFindings,
+    estimatorsFinding,
+    dataFinding,
+    followUpFinding,
+    overlapFinding,
+    balanceFinding,
+  ];
   // For the baseline, the rest would only repeat what is said of the policies.
   const finders = nominal
     ? [
@@ -59,6 +68,7 @@ export function policyFindings(own: PolicyDiagnostics, assessment: Assessment, w
         modelFinding,
         ...(assessment.followUp ? [] : [horizonFinding]),
         widthFinding,
+        manyStepsFinding,
         driversFinding,
       ]
     : support;
@@ -83,8 +93,7 @@ function oneOffFinding({ oneOff }: PolicyDiagnostics): Finding | undefined {
 
 /** Coarser states would also fill the gaps, but by hiding a confounder. */
 function untriedRemedy({ fit, diagnostics }: Assessment): string {
-  if (fit === 'regression')
-    return 'Let the policy act as logged for those whom current practice never treats that way.';
+  if (fit !== 'tables') return 'Let the policy act as logged for those whom current practice never treats that way.';
   const regression = diagnostics.units ? ', or try --fit regression, which shares data between states' : '';
   return `Let the policy act as logged (action *) where there are no data${regression}.`;
 }
@@ -97,12 +106,13 @@ function followUpRemedy({ horizon, followUp }: Assessment): string {
 }
 
 const dataFinding: Finder = (own, assessment) => {
-  if (own.noData === undefined) return undefined;
+  // A pooled model that is cut short says why itself.
+  if (own.noData === undefined || own.pooling?.cutShort) return undefined;
   const [noData, littleData] = [own.noData, own.littleData].map(
     (share) => share && Math.max(0, share - (own.lostToFollowUp ?? 0)),
   ) as [number, number?];
   const meet =
-    assessment.fit === 'regression'
+    assessment.fit !== 'tables'
       ? 'reach a history in which the log all but never took its action'
       : 'meet a state and action with no data';
   const thin =

@@ -168,12 +168,14 @@ const REASONS: Record<FitReason, string> = {
   'not markov': 'because the past still predicts what happens, given the state',
   'coarse bins': 'because the values behind a bin still predict the action and the outcome',
   'fine state': 'because the state is crossed so finely that a policy often meets no data',
+  'thin steps': 'because tables will not do and the steps have too few rows to be fitted apart',
+  'long horizon': 'because tables will not do and the horizon passes the log',
 };
 
 /** Which fit was used, and why. */
 export function fitSentence(fit: Evaluation['fit'], reason: FitReason, time: Time): string {
   const tables = time === 'pooled' ? 'tables with steps pooled' : 'tables, one for each step';
-  return `Fitted by ${fit === 'regression' ? 'regression' : tables}, ${REASONS[reason]}.`;
+  return `Fitted by ${{ tables, regression: 'regression', pooled: 'one regression for all steps' }[fit]}, ${REASONS[reason]}.`;
 }
 
 export function verificationText({ backups, largestDifference, largestViolation, passed }: Verification): string {

@@ -49,7 +49,7 @@ function markovFinding({ status, pValue, strongest }: MarkovTest, { fit }: Asses
     return note('markov', text, 'Compare with --fit regression, which adjusts for the history.');
   }
   const failure = `The log fails the Markov test (${p}): given the state, ${SIGNS[strongest ?? 'action']}.`;
-  if (fit === 'regression') return note('markov', `${failure} So regression adjusts for the history.`);
+  if (fit !== 'tables') return note('markov', `${failure} So regression adjusts for the history.`);
   const regression = '--fit regression or auto, with no option that needs tables, to adjust for the history.';
   const remedy = `Use ${strongest === 'step' ? '--time per-step. If the test still fails, use ' : ''}${regression}`;
   return warning('markov', `${failure} So the state is not enough.`, remedy);

@@ -9,7 +9,7 @@ const DATA = fileURLToPath(new URL('../../../../../shared/data/', import.meta.ur
 
 function withData(title, file, analysis, check) {
   const body = async (t) => {
-    const result = await evaluate({ log: DATA + file, gamma: [1, 1.5], ...analysis });
+    const result = await evaluate({ log: DATA + file, gamma: [1, 1.5], fit: 'regression', ...analysis });
     t.is(result.fit, 'regression');
     check(t, ...result.bounds, result);
   };

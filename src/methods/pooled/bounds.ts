@@ -1,0 +1,147 @@
+// A bound is the fitted value, plus what a hidden factor takes from it in a small table.
+import { InputError } from '../../model/errors.js';
+import { perObject, remembered } from '../../model/memo.js';
+import { type Objective, type Range, type Side, signOf } from '../../model/objective.js';
+import type { Policy } from '../../model/policy.js';
+import { lasting } from '../lasting/method.js';
+import type { Method, Query, Question, Sample, ScoredBound } from '../method.js';
+import { anyConfounder } from '../tables/methods.js';
+import { isConfounded } from '../tables/problem.js';
+import { cellTable, type CellTable, stepSpread } from './cells.js';
+import { policyValue, UNTRIED } from './design.js';
+import { addScaled } from './fitted-q.js';
+import type { PolicyModel, PooledFit } from './fitted.js';
+import { imaginedRowMove } from './imagined-row.js';
+import { followPolicy, type PolicyPath, type PooledValue, pooledValue } from './value.js';
+
+/** What every Γ and Δ share, for one policy and objective. */
+export interface Unconfounded {
+  readonly model: PolicyModel;
+  readonly path: PolicyPath;
+  readonly possible: Range;
+  /** The two differ only in what stands in for no data. */
+  readonly value: Readonly<Record<Side, PooledValue>>;
+  /** Absent if not one step can be followed. */
+  readonly table?: () => CellTable;
+}
+
+const known = perObject((_fit: PooledFit) => perObject((_policy: Policy) => new Map<string, Unconfounded>()));
+
+export function unconfounded(fit: PooledFit, policy: Policy, asked: Objective): Unconfounded {
+  const { pool } = fit;
+  const objective = { horizon: Math.min(asked.horizon, pool.endsBy), discount: asked.discount };
+  if (objective.horizon === Infinity && objective.discount >= 1) {
+    throw new InputError('An endless horizon needs a discount below 1.');
+  }
+  return remembered(known(fit)(policy), JSON.stringify(objective), () => {
+    const model = fit.modelOf(policy);
+    const path = followPolicy(fit, model, objective);
+    const lower = pooledValue(pool, model, path, objective, 'lower');
+    const hasNoData = path.cutShort !== undefined || model.design.arm.includes(UNTRIED);
+    const upper = hasNoData ? pooledValue(pool, model, path, objective, 'upper') : lower;
+    let table: CellTable | undefined;
+    return {
+      model,
+      path,
+      possible: pool.possible(objective),
+      // A regression's probability of meeting no data can fall a little below 0, which swaps the sides.
+      value: lower.value <= upper.value ? { lower, upper } : { lower: upper, upper: lower },
+      table: path.occupancies.length > 1 ? () => (table ??= cellTable(fit, model, path, lower, objective)) : undefined,
+    };
+  });
+}
+
+/** Without `isScored` there are no scores, which saves time. */
+export async function pooledBound(
+  fit: PooledFit,
+  query: Query,
+  isFresh: boolean,
+  isScored: boolean,
+): Promise<ScoredBound> {
+  const nominal = unconfounded(fit, query.policy, query.objective);
+  const { possible, model, table } = nominal;
+  const own = nominal.value[query.side];
+  const imagined = imaginedRowMove(fit, model.design, own)[query.side];
+  const loss = table && isConfounded(query, 0) ? await lossOf(fit, nominal, query, isFresh, isScored) : { value: 0 };
+  const value = own.value + loss.value;
+  // A fold's recursion can overflow, and then nothing is known of the error.
+  if (!Number.isFinite(value) || !own.scores.every(Number.isFinite)) {
+    return { value: possible[query.side], scores: new Float64Array(own.scores.length), possible };
+  }
+  return {
+    value: Math.max(possible.lower, Math.min(possible.upper, value)),
+    scores: loss.scores ? addScaled(loss.scores, 1, own.scores) : own.scores,
+    imagined: imagined * (loss.magnification ?? 1),
+    possible,
+  };
+}
+
+/** A table's bound, less its value with no hidden factor. */
+interface Loss {
+  readonly value: number;
+  readonly scores?: Float64Array;
+  /** How many times more one row moves that bound than that value. */
+  readonly magnification?: number;
+}
+
+async function lossOf(
+  fit: PooledFit,
+  nominal: Unconfounded,
+  query: Query,
+  isFresh: boolean,
+  isScored: boolean,
+): Promise<Loss> {
+  const table = nominal.table!();
+  const asked = { ...query, policy: table.policy, objective: table.objective };
+  const plain = await remembered(plainBounds(table), query.side, async () =>
+    anyConfounder.scores!(table.sample, { ...asked, gamma: 1 }),
+  );
+  const lossBy = async (method: Method<Sample>, scale: number, wantsScores: boolean): Promise<Loss> => {
+    const bound: ScoredBound = await (wantsScores
+      ? method.scores!(table.sample, asked)
+      : method.bound(table.sample, asked));
+    return {
+      value: scale * (bound.value - plain.value),
+      scores: bound.scores?.map((score, episode) => scale * (score - plain.scores![episode])),
+      magnification: bound.imagined && plain.imagined ? bound.imagined / plain.imagined : 1,
+    };
+  };
+  const scale = stepSpreadOf(fit)(nominal);
+  if (isFresh) return lossBy(anyConfounder, scale, isScored);
+  // A factor that may last may also be new at each step.
+  const [fresh, own] = [await lossBy(anyConfounder, scale, false), await lossBy(lasting, 1, isScored)];
+  return signOf(query.side) * (fresh.value - own.value) < 0 ? lossBy(anyConfounder, scale, isScored) : own;
+}
+
+const plainBounds = perObject((_table: CellTable) => new Map<Side, Promise<ScoredBound>>());
+
+const stepSpreadOf = perObject((fit: PooledFit) =>
+  perObject(({ model, path, value, table }: Unconfounded) =>
+    stepSpread(fit, model.design, path, value.lower, table!().objective.discount),
+  ),
+);
+
+/** The bounds from each episode's start: the fitted value there, and the loss of its cell. */
+export async function boundsByEpisode(
+  fit: PooledFit,
+  question: Question,
+  isFresh: boolean,
+): Promise<Record<Side, Float64Array>> {
+  const nominal = unconfounded(fit, question.policy, question.objective);
+  const { model, value, possible } = nominal;
+  const table = nominal.table?.();
+  const byCell = async (gamma: number): Promise<Record<Side, Float64Array> | undefined> =>
+    table && (isFresh ? anyConfounder : lasting).details!(table.sample, { ...question, ...table, gamma });
+  const [plain, worst] = [await byCell(1), await byCell(question.gamma)];
+  const scale = table && isFresh ? stepSpreadOf(fit)(nominal) : 1;
+  const boundsOf = (side: Side): Float64Array =>
+    Float64Array.from(fit.pool.episodes.episodeStart.subarray(0, -1), (row, episode) => {
+      const cell = table?.sample.log!.firstState[episode];
+      const loss = cell === undefined ? 0 : scale * (worst![side][cell] - plain![side][cell]);
+      return Math.max(
+        possible.lower,
+        Math.min(possible.upper, policyValue(model.design, row, value[side].thetas[0]) + loss),
+      );
+    });
+  return { lower: boundsOf('lower'), upper: boundsOf('upper') };
+}

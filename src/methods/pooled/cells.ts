@@ -1,0 +1,219 @@
+// A small table that stands in for the fitted model, so that the table methods can find a hidden factor's loss.
+import { bisectLeft, cumsum, greatest } from 'd3-array';
+
+import { numericColumn } from '../../learners/columns.js';
+import { evenSample } from '../../learners/examples.js';
+import { END, type Episodes } from '../../model/episodes.js';
+import type { Objective } from '../../model/objective.js';
+import { AS_LOGGED, decisionRule, type Policy } from '../../model/policy.js';
+import { gathered, indices, keyStarts } from '../../model/sort.js';
+import { indicesWhere, strata } from '../../model/strata.js';
+import { indexLog, tabulate } from '../../model/tabulate.js';
+import type { Sample } from '../method.js';
+import { type Design, offerValue, policyValue, UNTRIED } from './design.js';
+import { atStep } from './fitted-q.js';
+import type { PolicyModel, PooledFit } from './fitted.js';
+import type { PolicyPath, PooledValue } from './value.js';
+
+/** A table whose episodes are the log's, with the question that stands for the log's. */
+export interface CellTable {
+  readonly sample: Sample;
+  readonly policy: Policy;
+  readonly objective: Objective;
+}
+
+const MOST_CELLS = 12;
+const FEWEST_EXAMPLES = 60;
+/** A table cannot take a weight of 0 or less, so those get this share of the mean. */
+const LEAST_WEIGHT = 1e-3;
+
+/**
+ * Its states are cells of rows with like values, its actions are the arms, and each example weighs as often as the policy
+ * meets its like. An example's reward is its Bellman residual, plus what its pair gains on average:
+ *
+ *     reward = residual + mean Q in its pair − discount · mean V in the next cell
+ *
+ * That telescopes, so returns keep their spread, and what varies within a cell does not pass for chance.
+ */
+export function cellTable(
+  fit: PooledFit,
+  model: PolicyModel,
+  path: PolicyPath,
+  value: PooledValue,
+  { discount }: Objective,
+): CellTable {
+  const { pool } = fit;
+  const { design } = model;
+  const { offer, row } = design.examples;
+  const { meanTheta, residual } = value;
+  const least = (LEAST_WEIGHT * value.weight.reduce((sum, own) => sum + Math.abs(own), 0)) / row.length || 1;
+  const weight = value.weight.map((own) => Math.max(own, least));
+  const { cell, cellCount } = cellsOf(design, value, weight);
+
+  const armCount = design.arms.length;
+  const [state, action] = [gathered(cell, row), gathered(design.arm, offer)];
+  const pair = state.map((own, i) => own * armCount + action[i]);
+  const nextRow = gathered(pool.next, row);
+  const next = nextRow.map((own) => (own < 0 ? END : cell[own]));
+  const meanByPair = (of: (i: number) => number): Float64Array => weightedMeans(pair, cellCount * armCount, weight, of);
+  const meanQ = meanByPair((i) => offerValue(design, offer[i], meanTheta.pinned));
+  const meanV = weightedMeans(state, cellCount, weight, (i) => policyValue(design, row[i], meanTheta.next));
+  const shaped = residual.map((own, i) => own + meanQ[pair[i]] - (next[i] === END ? 0 : discount * meanV[next[i]]));
+  // A hundred rewards serve as well as a million.
+  const { codes, centres } = numericColumn(shaped);
+
+  const episodeStart = keyStarts(row, pool.episode, path.startShare.length);
+  // Tables weigh an episode's start and its rows alike, so one that is no start gets next to no weight, and its rows the rest.
+  const startWeight = path.startShare.map((share) => share + Number.EPSILON);
+  const episodes: Episodes = {
+    stateCount: cellCount,
+    actionCount: armCount,
+    episodeStart,
+    state,
+    action,
+    next,
+    step: new Int32Array(row.length),
+    reward: Float64Array.from(codes, (code) => centres![code]),
+    weight: startWeight,
+    propensity: weight.map((own, i) => startWeight[pool.episode[row[i]]] / own),
+  };
+  const firstState = gathered(cell, pool.episodes.episodeStart.subarray(0, -1)).map((own) => Math.max(0, own));
+  const log = { ...indexLog(episodes, 'pooled'), firstState };
+  const counted = tabulate(log);
+  const table = counted.tables[0].whenChosen!;
+  const meanPropensity = meanByPair(examplePropensity(fit, design));
+  const rule = decisionRule(cellCount, (own) => {
+    const [first, end] = [table.stateStart[own], table.stateStart[own + 1]];
+    const total = table.weight.subarray(first, end).reduce((sum, part) => sum + part, 0);
+    return Array.from(table.action.subarray(first, end), (arm, at) => {
+      table.propensity[first + at] = Math.max(0, Math.min(1, meanPropensity[own * armCount + arm]));
+      return [arm, table.weight[first + at] / total] as const;
+    });
+  });
+  return {
+    sample: { episodes, log, model: counted, time: 'pooled', seed: [] },
+    policy: { rules: [rule] },
+    objective: { discount, horizon: path.occupancies.length - 1 },
+  };
+}
+
+/** `stepSpread` draws this many examples, and looks at each at up to this many steps. */
+const SPREAD_SAMPLE = { examples: 1000, steps: 128 };
+
+/**
+ * A fresh factor's loss is about Σ_t Σ weight_t·(1 − π)·|residual_t|, but the table has only each residual's mean over the
+ * steps. Where values rise and fall with the steps that remain, as before a replacement, that is smaller. This is how many
+ * times larger the sum is than the same with the means.
+ */
+export function stepSpread(
+  fit: PooledFit,
+  design: Design,
+  { occupancies }: PolicyPath,
+  value: PooledValue,
+  discount: number,
+): number {
+  const { pool } = fit;
+  const { offer, row } = design.examples;
+  const { thetas, meanTheta } = value;
+  const propensityOf = examplePropensity(fit, design);
+  const exposure = cumsum(value.weight, (weight, i) => Math.max(0, weight) * Math.max(0, 1 - propensityOf(i)));
+  const steps = evenSample(indices(thetas.length - 1), SPREAD_SAMPLE.steps);
+  const later = Array.from(steps, (step) => atStep(design, thetas[step + 1], step + 1));
+  let [byStep, byMean] = [0, 0];
+  for (let draw = 0.5; draw < SPREAD_SAMPLE.examples; draw++) {
+    const i = bisectLeft(exposure, (draw / SPREAD_SAMPLE.examples) * exposure.at(-1)!);
+    const miss = (now: Float64Array, next: Float64Array): number =>
+      Math.abs(
+        pool.episodes.reward[row[i]] +
+          discount * policyValue(design, pool.next[row[i]], next) -
+          offerValue(design, offer[i], now),
+      );
+    let [total, mass] = [0, 0];
+    steps.forEach((step, at) => {
+      const weight = discount ** step * Math.max(0, offerValue(design, offer[i], occupancies[step].balancing));
+      total += weight * miss(thetas[step], later[at]);
+      mass += weight;
+    });
+    if (mass === 0) continue;
+    byStep += total / mass;
+    byMean += miss(meanTheta.now, meanTheta.next);
+  }
+  return byMean > 0 ? Math.max(1, byStep / byMean) : 1;
+}
+
+/** No hidden factor biases "as logged", just as if its propensity were 1. */
+function examplePropensity(fit: PooledFit, { arms, arm, examples }: Design): (example: number) => number {
+  const byArm = arms.map(({ action }) => (action === AS_LOGGED ? () => 1 : fit.propensityOf(action)));
+  return (i) => byArm[arm[examples.offer[i]]](examples.row[i]);
+}
+
+function weightedMeans(
+  group: Int32Array,
+  groups: number,
+  weight: Float64Array,
+  of: (i: number) => number,
+): Float64Array {
+  const [totals, mass] = [new Float64Array(groups), new Float64Array(groups)];
+  for (let i = 0; i < group.length; i++) {
+    totals[group[i]] += weight[i] * of(i);
+    mass[group[i]] += weight[i];
+  }
+  return totals.map((total, own) => total / mass[own]);
+}
+
+/** Some rows, and the best cut of them in two. */
+interface Cell {
+  readonly rows: Int32Array;
+  readonly spread: number;
+  readonly parts?: readonly Int32Array[];
+}
+
+/**
+ * Rows are grouped by the policy's likeliest arm, and then the group whose values vary most is cut at their mean, again and
+ * again. A row in a group with no examples has the cell `END`.
+ */
+function cellsOf(
+  design: Design,
+  { meanTheta }: PooledValue,
+  weight: Float64Array,
+): { cell: Int32Array; cellCount: number } {
+  const { offerStart, arm, probability, examples } = design;
+  const rowCount = offerStart.length - 1;
+  const rows = indicesWhere(rowCount, (row) => offerStart[row] < offerStart[row + 1]);
+  const [mass, likeliest] = [new Float64Array(rowCount), new Int32Array(rowCount)];
+  examples.row.forEach((row, i) => (mass[row] += weight[i]));
+  for (const row of rows) {
+    let best = offerStart[row];
+    for (let offer = best; offer < offerStart[row + 1]; offer++)
+      if (probability[offer] > probability[best]) best = offer;
+    likeliest[row] = arm[best] === UNTRIED ? design.arms.length : arm[best];
+  }
+  const value = new Float64Array(rowCount);
+  for (const row of rows) value[row] = policyValue(design, row, meanTheta.pinned);
+
+  const cellOf = (own: Int32Array): Cell => cutAtMean(own, value, mass);
+  const cells = [...strata(rows, { category: likeliest, size: design.arms.length + 1 })]
+    .filter((own) => own.some((row) => mass[row] > 0))
+    .map(cellOf);
+  while (cells.length < MOST_CELLS) {
+    const widest = greatest(cells, ({ spread }) => spread);
+    if (!widest?.parts) break;
+    cells.splice(cells.indexOf(widest), 1, ...widest.parts.map(cellOf));
+  }
+  const cell = new Int32Array(rowCount).fill(END);
+  cells.forEach((own, index) => own.rows.forEach((row) => (cell[row] = index)));
+  return { cell, cellCount: cells.length };
+}
+
+function cutAtMean(rows: Int32Array, value: Float64Array, mass: Float64Array): Cell {
+  let [total, mean, spread] = [0, 0, 0];
+  for (const row of rows) {
+    if (mass[row] === 0) continue;
+    const change = value[row] - mean;
+    mean += (change * mass[row]) / (total += mass[row]);
+    spread += mass[row] * change * (value[row] - mean);
+  }
+  const parts = [rows.filter((row) => value[row] <= mean), rows.filter((row) => value[row] > mean)];
+  const isEnough = parts.every((part) => part.reduce((count, row) => count + +(mass[row] > 0), 0) >= FEWEST_EXAMPLES);
+  return isEnough ? { rows, spread, parts } : { rows, spread: 0 };
+}

@@ -1,0 +1,67 @@
+// What no added column can mend: steps that differ one by one, a last step unlike the others, a policy with a timetable.
+import { mean, sum, variance } from 'd3-array';
+
+import { evenSample } from '../../learners/examples.js';
+import { gathered } from '../../model/sort.js';
+import { type Design, offerValue } from './design.js';
+import { type LinearModel, regressed } from './fitted-q.js';
+import type { TransitionPool } from './pool.js';
+import { SIGNIFICANT, type TestResult } from './score-test.js';
+
+/**
+ * Whether residuals differ from step to step in any way at all. With T and Q each step's sum and sum of squares, T² − Q sums
+ * the products of different episodes' residuals, so it has mean 0 and variance 2(Q² − Σe⁴) if steps are alike. It counts for
+ * less where the residuals' variance is below `leastVariance`.
+ */
+export function stepEffects(
+  { episodes, steps }: TransitionPool,
+  { examples }: Design,
+  residual: Float64Array,
+  leastVariance = 0,
+): TestResult {
+  const [count, total, squares, fourths] = Array.from({ length: 4 }, () => new Float64Array(steps));
+  examples.row.forEach((row, i) => {
+    const step = episodes.step[row];
+    count[step]++;
+    total[step] += residual[i];
+    squares[step] += residual[i] ** 2;
+    fourths[step] += residual[i] ** 4;
+  });
+  const products = total.map((own, step) => (count[step] > 1 ? (own * own - squares[step]) / count[step] : 0));
+  const spread = sum(count, (own, step) => (own > 1 ? (2 * (squares[step] ** 2 - fourths[step])) / own ** 2 : 0));
+  const excess = Math.max(0, sum(products)) * Math.min(1, sum(squares) / (residual.length * leastVariance));
+  return spread > 0
+    ? { chiSquare: excess ** 2 / spread, explained: excess / sum(squares) }
+    : { chiSquare: 0, explained: 0 };
+}
+
+/** What current practice's basis leaves of the rewards at some rows. */
+export function rewardResiduals(
+  { episodes: { reward } }: TransitionPool,
+  design: Design,
+  model: LinearModel,
+): (rows: Int32Array) => Float64Array {
+  const beta = regressed(design, model, (row) => reward[row]);
+  return (rows) => gathered(reward, rows).map((paid, i) => paid - offerValue(design, design.offerStart[rows[i]], beta));
+}
+
+/**
+ * The pool leaves out the log's last step, which is where an outcome measured at the end is paid. This compares its rewards'
+ * residuals with the others', in mean and in spread.
+ */
+export function lastStepDiffers(
+  { episodes, steps, complete, next }: TransitionPool,
+  residualsAt: (rows: Int32Array) => Float64Array,
+): boolean {
+  const { reward, step, lost } = episodes;
+  const last = gathered(next, complete).filter((row) => step[row] === steps - 1 && !lost?.[row]);
+  const [own, usual] = [residualsAt(last), residualsAt(evenSample(complete))];
+  const rounding = EXACT * Math.sqrt(mean(reward, (paid) => paid * paid)!);
+  return [(miss: number): number => miss, Math.abs].some((of) => {
+    const noise = Math.max(variance(own, of) ?? 0, variance(usual, of)!) / own.length;
+    return (mean(own, of)! - mean(usual, of)!) ** 2 > SIGNIFICANT * noise + rounding ** 2;
+  });
+}
+
+/** A residual below this share of its target's size is rounding. */
+export const EXACT = 1e-4;

@@ -1,0 +1,166 @@
+// A policy's value with no hidden factor, and each episode's effect on it.
+import { LIMITS } from '../../model/limits.js';
+import type { Objective, Side } from '../../model/objective.js';
+import type { Pooling } from '../diagnosis.js';
+import { addRow, type Design, offerValue, policyValue } from './design.js';
+import {
+  addScaled,
+  atStep,
+  backward,
+  type Course,
+  innerProduct,
+  forward,
+  type MeanThetas,
+  meanThetas,
+  type MeanBasis,
+} from './fitted-q.js';
+import type { PolicyModel, PooledFit } from './fitted.js';
+import type { TransitionPool } from './pool.js';
+
+/** Steps are left out once the discount leaves this much of them. */
+const NEGLIGIBLE = 1e-7;
+
+/** Where the policy goes, for as many steps as the model can follow it. */
+export interface PolicyPath {
+  /** Each episode's share of the starts. */
+  readonly startShare: Float64Array;
+  /** At each step that is followed, and at one more. */
+  readonly occupancies: readonly MeanBasis[];
+  /** Why the later steps have no data, if they matter. */
+  readonly cutShort?: NonNullable<Pooling['cutShort']>['cause'];
+}
+
+/**
+ * A policy may drift to where no row has been, and a regression would follow it there. Once the weights count as less than
+ * one row, the rest of the horizon has no data. Nor does any step past the log's last, if the step matters, and
+ * nor does any step at all if the model fails its checks.
+ */
+export function followPolicy(fit: PooledFit, model: PolicyModel, { horizon, discount }: Objective): PolicyPath {
+  const { pool, startWeight } = fit;
+  const { design, whole, selected } = model;
+  const total = startWeight.reduce((sum, weight) => sum + weight, 0);
+  const startShare = startWeight.map((weight) => weight / total);
+  const start = new Float64Array(design.size);
+  startShare.forEach((share, episode) => addRow(design, pool.episodes.episodeStart[episode], share, start));
+
+  const wanted = Math.min(horizon, LIMITS.horizon, Math.ceil(Math.log(NEGLIGIBLE) / -Math.abs(Math.log(discount))));
+  const failure = model.failure ?? (fit.lastStepDiffers && wanted >= pool.steps ? 'last step' : undefined);
+  const occupancies: MeanBasis[] = [];
+  for (const occupancy of forward(whole, design, start)) {
+    const step = occupancies.push(occupancy) - 1;
+    if (failure) return { startShare, occupancies, cutShort: failure };
+    if (step === wanted) break;
+    if (step === pool.steps && selected.some(({ drifts }) => drifts))
+      return { startShare, occupancies, cutShort: 'drift' };
+    if (!(occupancy.leverage <= 1)) return { startShare, occupancies, cutShort: 'extrapolation' };
+  }
+  return { startShare, occupancies };
+}
+
+/** The probability that an episode is still running, with data. */
+export function runningShare({ arms }: Design, { mean }: MeanBasis): number {
+  return arms.reduce((sum, { first }) => sum + mean[first], 0);
+}
+
+export interface PooledValue {
+  readonly value: number;
+  readonly scores: Float64Array;
+  readonly thetas: readonly Float64Array[];
+  /** By the policy's discounted probability of reaching each. */
+  readonly meanTheta: MeanThetas;
+  /** Each example's weight, summed over the steps: w·Φ·Σ discountᵗ·v_t. */
+  readonly weight: Float64Array;
+  /** Each example's Bellman residual, as a mean over the steps, under the fit without its fold. */
+  readonly residual: Float64Array;
+}
+
+/**
+ * The value is m_0·θ_0. Leaving out some episodes changes it by exactly the sum of their scores, if θ is fitted without them:
+ *
+ *     share·(V_0 − value) + Σ_rows Σ_t discountᵗ · w·(Φ·v_t) · (r + discount·Φ′·θ_{t+1} − Φ·θ_t)
+ *
+ * So each episode takes θ from the other folds. With its own in the fit, a rare action's residuals would be too small.
+ */
+export function pooledValue(
+  pool: TransitionPool,
+  model: PolicyModel,
+  path: PolicyPath,
+  objective: Objective,
+  side: Side,
+): PooledValue {
+  const { design, whole, withoutFold } = model;
+  const { examples } = design;
+  const { startShare, occupancies } = path;
+  const { discount, horizon } = objective;
+  const course: Course = {
+    steps: occupancies.length - 1,
+    discount,
+    withoutData: (step) => pool.possible({ discount, horizon: horizon - step })[side],
+  };
+  const reach = occupancies.map((own, step) => discount ** step * Math.max(Number.EPSILON, runningShare(design, own)));
+  const balancing = occupancies.slice(0, -1).map((own, step) => own.balancing.map((v) => v * discount ** step));
+  const totalBalancing = balancing.reduce<Float64Array>(
+    (total, v) => addScaled(total, 1, v),
+    new Float64Array(design.size),
+  );
+  const folds = withoutFold.map((without) => {
+    const thetas = backward(without, design, course);
+    return {
+      first: thetas[0],
+      value: innerProduct(occupancies[0].mean, thetas[0]),
+      meanTheta: meanThetas(design, thetas, (step) => reach[step]),
+      // The sum over the steps is bilinear in a row's bases, so it takes one pass over the rows.
+      now: outerSum(balancing, thetas, design.size),
+      next: outerSum(
+        balancing,
+        thetas.slice(1).map((theta, step) => atStep(design, theta, step + 1)),
+        design.size,
+      ),
+    };
+  });
+
+  const scores = startShare.map((share, episode) => {
+    const { first, value } = folds[pool.fold[episode]];
+    return share * (policyValue(design, pool.episodes.episodeStart[episode], first) - value);
+  });
+  const [weight, residual] = [new Float64Array(examples.row.length), new Float64Array(examples.row.length)];
+  const { termStart, index, value } = design;
+  for (let i = 0; i < weight.length; i++) {
+    const [offer, row] = [examples.offer[i], examples.row[i]];
+    const [episode, next, reward] = [pool.episode[row], pool.next[row], pool.episodes.reward[row]];
+    const fold = folds[pool.fold[episode]];
+    let change = 0;
+    for (let term = termStart[offer]; term < termStart[offer + 1]; term++) {
+      const [later, now] = [fold.next[index[term]], fold.now[index[term]]];
+      if (value[term] !== 0)
+        change += value[term] * (discount * policyValue(design, next, later) - offerValue(design, offer, now));
+    }
+    weight[i] = examples.weight[i] * offerValue(design, offer, totalBalancing);
+    scores[episode] += weight[i] * reward + examples.weight[i] * change;
+    residual[i] =
+      reward +
+      discount * policyValue(design, next, fold.meanTheta.next) -
+      offerValue(design, offer, fold.meanTheta.now);
+  }
+  const thetas = backward(whole, design, course);
+  return {
+    value: innerProduct(occupancies[0].mean, thetas[0]),
+    scores: centred(scores, pool.episodeWeight),
+    thetas,
+    meanTheta: meanThetas(design, thetas, (step) => reach[step]),
+    weight,
+    residual,
+  };
+}
+
+/** The rows of Σ_t x_t·y_tᵀ. */
+function outerSum(x: readonly Float64Array[], y: readonly Float64Array[], size: number): Float64Array[] {
+  return Array.from({ length: size }, (_, j) =>
+    x.reduce<Float64Array>((row, own, t) => addScaled(row, own[j], y[t]), new Float64Array(size)),
+  );
+}
+
+function centred(scores: Float64Array, weight: Float64Array): Float64Array {
+  const total = (values: Float64Array): number => values.reduce((sum, value) => sum + value, 0);
+  return addScaled(scores, -total(scores) / total(weight), weight);
+}
