@@ -5,6 +5,7 @@ import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 import { BENCHMARK_NAMES } from '../src/environments/spec.js';
+import { ACIC_COLUMNS, acicAccuracy } from './acic.js';
 import { dataTargets } from './data.js';
 import { overheadPerCell, queueOverheadPerTask, twoWorkersAgainstOne, warmAgainstCold } from './engine.js';
 import { FEATURE_COLUMNS, featureTimes } from './features.js';
@@ -53,6 +54,7 @@ const parts = {
   engine: () => printTable('Sweeps', ['Work', 'Measured', 'Target'], engineFigures()),
   markov: () => printTable('Share of logs that fail the Markov test', MARKOV_COLUMNS, markovRates()),
   regression: () => printTable('Regression', REGRESSION_COLUMNS, regressionStudy(new RegExp(pattern))),
+  acic: () => printTable('ACIC 2016', ACIC_COLUMNS, acicAccuracy()),
   'regression-speed': () =>
     printTable('Regression', REGRESSION_SPEED_COLUMNS, regressionSpeeds(folder, new RegExp(pattern))),
   'follow-up': () => printTable('Logs of 100 covered', FOLLOW_UP_COLUMNS, followUpCoverage(new RegExp(pattern))),

@@ -1,5 +1,5 @@
 import { histogram } from './columns.js';
-import { type Examples, noiseOf, type Quadratic } from './examples.js';
+import { designEffect, type Examples, noiseOf, type Quadratic } from './examples.js';
 import { type Product, promisingProducts } from './products.js';
 import { type Smoother, smootherOf } from './splines.js';
 import type { Split } from './splits.js';
@@ -100,7 +100,11 @@ export class AdditiveModel {
     const old = this.effects[index];
     const totals = histogram(column, gradient);
     if (old) for (let code = 0; code < mass.length; code++) totals[code] += mass[code] * old[code];
-    const effect = (this.effects[index] = smooth(totals, noise, this.caution));
+    const { codes } = column;
+    const naive = smooth(totals, noise, this.caution);
+    // A column that is constant within clusters has only as much evidence as there are clusters.
+    const inflation = naive ? designEffect(this.examples.cluster, (i) => gradient[i] * naive[codes[i]]) : 1;
+    const effect = (this.effects[index] = inflation > 1 ? smooth(totals, inflation * noise, this.caution) : naive);
     if (!old && !effect) return 0;
 
     const change = totals;
@@ -110,7 +114,6 @@ export class AdditiveModel {
       moved += mass[code] * change[code] ** 2;
     }
     const { fitted } = this;
-    const { codes } = column;
     for (let i = 0; i < codes.length; i++) {
       fitted[i] += change[codes[i]];
       gradient[i] -= hessian[i] * change[codes[i]];
@@ -126,7 +129,8 @@ export class AdditiveModel {
       mass += hessian[i] * values[i] * values[i];
     }
     total += mass * product.coefficient;
-    const kept = Math.max(0, 1 - (noise * (1 + this.caution) * mass) / (total * total));
+    const inflation = designEffect(this.examples.cluster, (i) => gradient[i] * values[i]);
+    const kept = Math.max(0, 1 - (inflation * noise * (1 + this.caution) * mass) / (total * total));
     const change = (kept * total) / mass - product.coefficient;
     product.coefficient += change;
     for (let i = 0; i < values.length; i++) {

@@ -99,20 +99,33 @@ export function histogram({ codes, size }: CodedColumn, values: Float64Array): F
   return totals;
 }
 
-/** Scores are cut off here, so that one outlier cannot carry a term. */
-const FURTHEST = 3;
+/** A number is held within one span of its central range, which leaves out this share of the rows at each end. */
+const TAIL = 0.02;
 
-/** For each code, a number's own value or a category's effect, in deviations from the mean. A blank number scores 0. */
-export function standardScores(column: CodedColumn, weight: Float64Array, effect?: Float64Array): Float64Array {
-  const values = column.centres ?? effect!;
-  const mass = histogram(column, weight);
-  if (column.centres) mass[0] = 0;
-  const total = mass.reduce((sum, part) => sum + part, 0);
-  const mean = mass.reduce((sum, part, code) => sum + part * values[code], 0) / total;
-  const deviation = Math.sqrt(mass.reduce((sum, part, code) => sum + part * (values[code] - mean) ** 2, 0) / total);
-  return values.map((value, code) =>
-    deviation > 0 && (code > 0 || !column.centres)
-      ? Math.max(-FURTHEST, Math.min(FURTHEST, (value - mean) / deviation))
-      : 0,
-  );
+/**
+ * For each code, a number's own value or a category's effect, in deviations from the mean. `mass` is the weight at each
+ * code. A blank number scores 0, and a wild one no more than a merely extreme one.
+ */
+export function standardScores({ centres }: CodedColumn, mass: Float64Array, effect?: Float64Array): Float64Array {
+  const first = centres ? 1 : 0;
+  let [total, mean, variance] = [0, 0, 0];
+  for (let code = first; code < mass.length; code++) total += mass[code];
+  const values = centres ? fenced(centres, mass, total) : effect!;
+  for (let code = first; code < mass.length; code++) mean += (mass[code] / total) * values[code];
+  for (let code = first; code < mass.length; code++) variance += (mass[code] / total) * (values[code] - mean) ** 2;
+  const deviation = Math.sqrt(variance);
+  return values.map((value, code) => (deviation > 0 && code >= first ? (value - mean) / deviation : 0));
+}
+
+/** The centres, fenced and then measured in spans from the central range's low end, which keeps their squares finite. */
+function fenced(centres: Float64Array, mass: Float64Array, total: number): Float64Array {
+  const within = (tail: number): [number, number] => {
+    let [low, high] = [1, mass.length - 1];
+    for (let below = mass[low]; below <= tail * total && low < high; below += mass[low]) low++;
+    for (let above = mass[high]; above <= tail * total && low < high; above += mass[high]) high--;
+    return [centres[low], centres[high]];
+  };
+  const central = within(TAIL);
+  const [low, high] = central[0] < central[1] ? central : within(0);
+  return centres.map((value) => Math.max(-1, Math.min(2, (value - low) / (high - low))) || 0);
 }

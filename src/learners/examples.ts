@@ -1,3 +1,4 @@
+import { gathered } from '../model/sort.js';
 import { type CodedColumn, columnAt, varies } from './columns.js';
 
 /** Rows to learn from, or to predict at. */
@@ -7,6 +8,8 @@ interface Data {
   readonly weight: Float64Array;
   /** 1 for the rows on which trees are checked, and never grown. Rows that depend on each other must agree. */
   readonly isCheck: Uint8Array;
+  /** Each row's cluster, from 0, where the rows of one are not independent. */
+  readonly cluster?: Int32Array;
 }
 
 /** Some rows of the data, side by side, without the columns that are constant in them. */
@@ -41,6 +44,7 @@ export function examplesAt(data: Data, rows: Int32Array): Examples {
     sources: data.columns.filter((_, index) => isUseful[index]),
     weight,
     isCheck,
+    cluster: data.cluster && gathered(data.cluster, rows),
   };
 }
 
@@ -62,6 +66,20 @@ export function noiseOf({ gradient, hessian }: Quadratic): number {
     total += hessian[index];
   }
   return total > 0 ? squares / total : 0;
+}
+
+/** How many times clustering multiplies the variance of Σ partOf(i). At least 1. */
+export function designEffect(cluster: Int32Array | undefined, partOf: (example: number) => number): number {
+  if (!cluster) return 1;
+  const parts = Float64Array.from(cluster, (_, i) => partOf(i));
+  const mean = parts.reduce((sum, part) => sum + part, 0) / parts.length;
+  const totals = new Float64Array(cluster.reduce((most, own) => Math.max(most, own), 0) + 1);
+  let apart = 0;
+  for (let i = 0; i < parts.length; i++) {
+    totals[cluster[i]] += parts[i] - mean;
+    apart += (parts[i] - mean) ** 2;
+  }
+  return Math.max(1, totals.reduce((sum, total) => sum + total * total, 0) / apart || 1);
 }
 
 export interface Loss {

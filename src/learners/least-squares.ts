@@ -7,6 +7,8 @@ import { smootherOf } from './splines.js';
 import { boostTrees } from './trees.js';
 
 const MOST_SWEEPS = 8;
+/** Strong products hide weak ones, so the search is repeated on what they leave. */
+const PRODUCT_ROUNDS = 3;
 /** Fewer examples than this give only their mean. */
 const FEWEST_EXAMPLES = 12;
 
@@ -26,8 +28,10 @@ export function fitMean(examples: Examples, target: Float64Array, isPlain = fals
   model.sweep(expansion, 'all');
   settle();
   if (isPlain) return (rows) => model.predict(rows);
-  model.addProducts(expansion);
-  if (!model.sweep(expansion, 'all')) settle();
+  for (let round = 0, isGrowing = true; isGrowing && round < PRODUCT_ROUNDS; round++) {
+    isGrowing = model.addProducts(expansion);
+    if ((isGrowing || round === 0) && !model.sweep(expansion, 'all')) settle();
+  }
   const bend = bendOf(model.fitted, expansion);
   const trees = boostTrees(examples, loss, bend(model.fitted), leadsOf(model));
   return (rows) => trees.addTo(bend(model.predict(rows)), rows);
@@ -57,7 +61,7 @@ export function missedVariance({ columns, weight }: Examples, residual: Float64A
   const explained = sum(columns, (column) => {
     const [total, byChance, levelMass] = [parts, squares, weight].map((values) => histogram(column, values));
     if (!column.centres) return sum(levelMass, (own, code) => own && (total[code] ** 2 - byChance[code]) / own);
-    const score = standardScores(column, weight);
+    const score = standardScores(column, levelMass);
     return (sum(score, (x, code) => x * total[code]) ** 2 - sum(score, (x, code) => x * x * byChance[code])) / mass;
   });
   return explained / mass;

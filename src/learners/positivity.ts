@@ -1,9 +1,9 @@
-// A void is a region of the columns in which something never happens, and chance is no explanation.
-import { greatest } from 'd3-array';
+// A violation of positivity, or void for short, is a region of the columns in which something never happens, and chance is no explanation.
+import { greatest, rollup, sum } from 'd3-array';
 
 import { indices } from '../model/sort.js';
 import type { CodedColumn } from './columns.js';
-import { type Quadratic, evenSample } from './examples.js';
+import { designEffect, evenSample, type Quadratic } from './examples.js';
 import { bestSplit, divide, type Split } from './splits.js';
 
 /** The log likelihood ratio that a void needs. */
@@ -24,17 +24,23 @@ interface Side {
 /**
  * 1 for each row in a void. A void is some levels of a category, or one end of a number, in all the rows or in a node of
  * a small tree. An end must stand out from the rows beside it or else be large, since any smooth tail runs dry at last.
+ * The rows of a cluster count for less, as far as they agree on what happened.
  */
-export function findPositivityViolations(columns: readonly CodedColumn[], happened: Uint8Array): Uint8Array {
+export function findPositivityViolations(
+  columns: readonly CodedColumn[],
+  happened: Uint8Array,
+  cluster?: Int32Array,
+): Uint8Array {
   const isVoid = new Uint8Array(happened.length);
   if (!happened.includes(1)) return isVoid.fill(1);
   const large = Math.max(100, 3 * Math.sqrt(happened.length));
+  const outcome = { happened, large, designEffectOf: cluster && designEffects(happened, cluster) };
   const counts: Quadratic = {
     gradient: Float64Array.from(happened),
     hessian: new Float64Array(happened.length).fill(1),
   };
 
-  const hitsIn = (rows: Int32Array): number => rows.reduce((sum, row) => sum + happened[row], 0);
+  const hitsIn = (rows: Int32Array): number => rows.reduce((hits, row) => hits + happened[row], 0);
   const rowsIn = (box: readonly Side[]): Int32Array =>
     box.reduce((rows, { column, isInside }) => divide(rows, columns[column], isInside)[0], indices(happened.length));
 
@@ -43,7 +49,7 @@ export function findPositivityViolations(columns: readonly CodedColumn[], happen
     const box = [...rough];
     for (const [place, { column }] of [...box.entries(), ...box.entries()]) {
       const rows = rowsIn(box.toSpliced(place, 1));
-      const { isInside, size } = voidOf(columns[column], rows, happened, hitsIn(rows), large);
+      const { isInside, size } = voidOf(columns[column], rows, hitsIn(rows), outcome);
       if (size === 0) continue;
       box[place] = { column, isInside };
       for (const row of divide(rows, columns[column], isInside)[0]) isVoid[row] = 1;
@@ -54,7 +60,7 @@ export function findPositivityViolations(columns: readonly CodedColumn[], happen
     if (path.length > 1 && hits < NEARLY_EMPTY * rows.length) refine(path);
     for (;;) {
       if (hits === 0 || hits === rows.length) return;
-      const found = columns.map((own, column) => ({ column, ...voidOf(own, rows, happened, hits, large) }));
+      const found = columns.map((own, column) => ({ column, ...voidOf(own, rows, hits, outcome) }));
       const widest = greatest(found, ({ size }) => size);
       if (!widest?.size) break;
       const [inside, outside] = divide(rows, columns[widest.column], widest.isInside);
@@ -88,22 +94,46 @@ function sidesOf({ centres, size }: CodedColumn, { column, isLeft }: Split): Sid
   ];
 }
 
+interface Outcome {
+  readonly happened: Uint8Array;
+  /** The end of a number with this many rows need not stand out from those beside it. */
+  readonly large: number;
+  readonly designEffectOf?: (rows: Int32Array) => number;
+}
+
+/** Kish's 1 + (m − 1)·ρ for any rows, where a usual one shares its cluster with m of them and ρ is the correlation there. */
+function designEffects(happened: Uint8Array, cluster: Int32Array): (rows: Int32Array) => number {
+  const usualSize = (rows: Int32Array): number =>
+    sum(
+      rollup(
+        rows,
+        (same) => same.length ** 2,
+        (row) => cluster[row],
+      ).values(),
+    ) / rows.length;
+  const correlation =
+    (designEffect(cluster, (row) => happened[row]) - 1) / (usualSize(indices(cluster.length)) - 1) || 0;
+  return (rows) => 1 + (usualSize(rows) - 1) * correlation;
+}
+
 function voidOf(
   { codes, size: codeCount, centres }: CodedColumn,
   rows: Int32Array,
-  happened: Uint8Array,
   allHits: number,
-  large: number,
+  { happened, large, designEffectOf }: Outcome,
 ): { isInside: Uint8Array; size: number } {
   const joint = new Int32Array(2 * codeCount);
   for (let i = 0; i < rows.length; i++) joint[codes[rows[i]] + codeCount * happened[rows[i]]]++;
   const hits = joint.subarray(codeCount);
   const count = hits.map((own, code) => own + joint[code]);
   const isInside = new Uint8Array(codeCount);
-  const standsOut = (empty: number): boolean => evidence(empty, rows.length - empty, allHits) > EVIDENCE;
+  const overall = (empty: number): number => evidence(empty, rows.length - empty, allHits);
+  const convinces = (byRows: number, holds: (code: number) => boolean): boolean =>
+    byRows > EVIDENCE && byRows > EVIDENCE * (designEffectOf?.(rows.filter((row) => holds(codes[row]))) ?? 1);
   // A number's blank is a level.
   for (let code = 0; code < (centres ? 1 : codeCount); code++) {
-    if (count[code] > 0 && hits[code] === 0 && standsOut(count[code])) isInside[code] = 1;
+    if (count[code] > 0 && hits[code] === 0 && convinces(overall(count[code]), (own) => own === code))
+      isInside[code] = 1;
   }
   for (const direction of centres ? [1, -1] : []) {
     const end = direction > 0 ? 1 : codeCount - 1;
@@ -114,11 +144,12 @@ function voidOf(
       beside += count[code];
       hitsBeside += hits[code];
     }
-    if (evidence(empty, beside, hitsBeside) > EVIDENCE || ((empty >= large || beside === 0) && standsOut(empty))) {
+    const byRows = Math.max(evidence(empty, beside, hitsBeside), empty >= large || beside === 0 ? overall(empty) : 0);
+    if (convinces(byRows, (code) => code > 0 && direction * (edge - code) > 0)) {
       for (let code = end; code !== edge; code += direction) isInside[code] = 1;
     }
   }
-  return { isInside, size: count.reduce((sum, part, code) => sum + part * isInside[code], 0) };
+  return { isInside, size: count.reduce((size, part, code) => size + part * isInside[code], 0) };
 }
 
 /** The log likelihood ratio for two rates against one, when `empty` rows have no hit and `others` have `hits`. */

@@ -37,8 +37,11 @@ const basisOf = perObject((centres: Float64Array): Float64Array[] => {
   };
   const [first, last] = [at(EDGE), at(1 - EDGE)];
   const scaled = (value: number): number => Math.max(-FURTHEST, Math.min(FURTHEST, (value - first) / (last - first)));
-  const cubic = (x: number, knot: number): number =>
-    x <= 1 ? Math.max(0, x - knot) ** 3 / (1 - knot || 1) : (1 - knot) ** 2 + 3 * (x - 1) * (x - knot);
+  const cubic = (x: number, knot: number): number => {
+    // Engines round `**` differently, and the browser must give the command's numbers.
+    const past = Math.max(0, x - knot);
+    return x <= 1 ? (past * past * past) / (1 - knot || 1) : (1 - knot) * (1 - knot) + 3 * (x - 1) * past;
+  };
   const curves = KNOTS.map((share) => scaled(at(EDGE + share * (1 - 2 * EDGE)))).map(
     (knot) => (x: number) => cubic(x, 0) - cubic(x, knot),
   );
@@ -100,7 +103,7 @@ function splineSmoother(basis: readonly Float64Array[], mass: Float64Array): Smo
 }
 
 /** A random effect for each level, whose variance is estimated by moments. */
-function levelSmoother(mass: Float64Array): Smoother {
+export function levelSmoother(mass: Float64Array): Smoother {
   let [levels, total, squares] = [0, 0, 0];
   for (const weight of mass) {
     levels += +(weight > 0);

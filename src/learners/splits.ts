@@ -10,8 +10,6 @@ export interface Split {
 /** Ordering f + 1 levels by their means and cutting them in two explains 2/π of their noise. */
 const CHANCE_PER_LEVEL = 2 / Math.PI;
 
-let sums = new Float64Array(0);
-
 /** The cut of one column that most lowers the loss at `rows`, and leaves `leastMass` of hessian on each side. */
 export function bestSplit(
   columns: readonly CodedColumn[],
@@ -27,9 +25,9 @@ export function bestSplit(
   }
   if (mass < 2 * leastMass) return undefined;
   let best: { column: number; gain: number; order?: number[]; last: number } | undefined;
+  const sums = new Float64Array(2 * columns.reduce((most, { size }) => Math.max(most, size), 0));
   for (let column = 0; column < columns.length; column++) {
     const { codes, size, centres } = columns[column];
-    if (sums.length < 2 * size) sums = new Float64Array(2 * size);
     const byCode = sums.fill(0, 0, 2 * size);
     for (let i = 0; i < rows.length; i++) {
       const row = rows[i];

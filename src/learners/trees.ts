@@ -1,6 +1,6 @@
 import { indicesWhere } from '../model/strata.js';
 import type { CodedColumn } from './columns.js';
-import { emptyQuadratic, type Examples, type Loss, noiseOf, type Quadratic } from './examples.js';
+import { designEffect, emptyQuadratic, type Examples, type Loss, noiseOf, type Quadratic } from './examples.js';
 import { bestSplit, divide, type Split } from './splits.js';
 
 type Tree = number | (Split & { readonly left: Tree; readonly right: Tree });
@@ -39,7 +39,7 @@ export function boostTrees(examples: Examples, loss: Loss, start: Float64Array, 
     const noise = noiseOf(expansion);
     const leastMass = (LEAF_EXAMPLES * expansion.hessian.reduce((sum, part) => sum + part, 0)) / start.length;
     // The best of several tries is a little better by luck alone.
-    let least = loss.total(fitted, checked) - noise;
+    let least = loss.total(fitted, checked) - noise * designEffect(examples.cluster, (i) => expansion.gradient[i]);
     while (noise > 0 && trees.length < Math.min(MOST_TREES, kept + PATIENCE + (kept >> 2))) {
       const lead = trees.length % 2 ? undefined : leads[(trees.length / 2) % Math.min(leads.length, MOST_LEADS)];
       const tree = grow({ columns, expansion, leastMass, noise }, grown.slice(), DEPTH, lead);

@@ -1,8 +1,7 @@
 // Summaries of an episode's record so far, for the regressions to choose from.
-import { rollups, sort } from 'd3-array';
 
 /** A value for each row, or NaN for a blank. Categories are indices from 0. */
-export interface Series {
+export interface Recorded {
   readonly values: Float64Array;
   readonly isCategory: boolean;
 }
@@ -19,7 +18,7 @@ const MOST_LAGS = 6;
 const MOST_COUNTED = 8;
 
 /** Earlier values, the first, and either the last change and the running mean, greatest and least, or running counts. */
-export function summariesOf(series: Series, steps: number): Summary[] {
+export function summariesOf(series: Recorded, steps: number): Summary[] {
   const { isCategory } = series;
   const lags = Array.from({ length: Math.min(MOST_LAGS, steps - 1) }, (_, at) => ({ isCategory, of: lagged(at + 1) }));
   const numbers = isCategory
@@ -40,16 +39,19 @@ export function lagged(lag: number): Summary['of'] {
   };
 }
 
+/** The commonest levels of a category. Of two, one says all. */
+export function commonestLevels(levels: Float64Array | Int32Array): number[] {
+  const counts: number[] = [];
+  for (const level of levels) if (level >= 0) counts[level] = (counts[level] ?? 0) + 1;
+  const commonest = Object.keys(counts)
+    .map(Number)
+    .sort((a, b) => counts[b] - counts[a]);
+  return commonest.length === 2 ? commonest.slice(1) : commonest.slice(0, MOST_COUNTED);
+}
+
 /** How many rows so far had each of the commonest levels. */
 export function runningCounts(levels: Float64Array): Summary['of'][] {
-  const counts = rollups(
-    levels.filter((level) => level >= 0),
-    (same) => same.length,
-    (level) => level,
-  );
-  const commonest = sort(counts, ([level, count]) => level / levels.length - count).map(([level]) => level);
-  // Of two levels, one count says all.
-  return (commonest.length === 2 ? commonest.slice(1) : commonest.slice(0, MOST_COUNTED)).map(
+  return commonestLevels(levels).map(
     (level) => (values, previous) =>
       runningSum(
         values.map((own) => +(own === level)),

@@ -6,7 +6,7 @@ import { LOST } from '../../model/patterns.js';
 import { gathered } from '../../model/sort.js';
 import { indicesWhere } from '../../model/strata.js';
 import type { ImpliedConfounding, Strength } from '../diagnosis.js';
-import { type Chances, type RowClasses, fitChances } from './chances.js';
+import { type Propensities, type RowClasses, fitPropensities } from './propensities.js';
 import type { Fitted } from './fitted.js';
 import type { OrderedLog } from './ordered-log.js';
 
@@ -20,17 +20,18 @@ const EVIDENCE = Math.log(100);
  * else that was recorded, and the odds of a low remaining return given the action too.
  */
 export async function strengthIfHidden(
-  { log, history, behaviour }: Fitted,
+  { log, partitions, features, behaviour }: Fitted,
   { covariates, level, name }: BenchmarkColumn,
   objective: Objective,
 ): Promise<ImpliedConfounding> {
+  const history = features.filter(({ isOutcomeOnly }) => !isOutcomeOnly);
   const without = history.filter((column) => !covariates?.includes(column.name!));
   const full = covariates ? history : [...history, categoryColumn(gathered(level, log.source))];
   const task = `Benchmarking ${name}`;
-  const fit = (columns: readonly CodedColumn[], classes: RowClasses): Promise<Chances> =>
-    fitChances(log, columns, classes, task);
-  // With logged propensities the stored model is a plainer one.
-  const actions = async (columns: readonly CodedColumn[]): Promise<Chances> =>
+  const fit = (columns: readonly CodedColumn[], classes: RowClasses): Promise<Propensities> =>
+    fitPropensities(log, partitions, columns, classes, task);
+  // With logged propensities the stored model is not the full one.
+  const actions = async (columns: readonly CodedColumn[]): Promise<Propensities> =>
     columns.length === history.length && !log.episodes.propensity ? behaviour.action : fit(columns, behaviour.action);
   const [returns, action] = [returnClasses(log, objective), categoryColumn(log.action)];
   return {
@@ -69,16 +70,16 @@ function returnClasses({ stepStart, next, reward }: OrderedLog, { horizon, disco
 }
 
 /** Over the rows, the largest odds ratio between two models, for any class or, if `isOrdered`, any run of the lowest. */
-function strength(full: Chances, reduced: Chances, isOrdered: boolean): Strength {
+function strength(full: Propensities, reduced: Propensities, isOrdered: boolean): Strength {
   const { label, count } = full;
   const rows = indicesWhere(label.length, (row) => label[row] >= 0);
   const ratios = new Float64Array(label.length);
   for (const row of rows) {
-    const [own, usual] = [full, reduced].map(({ chance }) => chance.subarray(row * count, (row + 1) * count));
-    const total = (chances: Float32Array, from: number, to: number): number =>
-      chances.subarray(from, to).reduce((sum, part) => sum + part, 0);
-    const share = (chances: Float32Array, k: number): number =>
-      total(chances, isOrdered ? 0 : k, k + 1) / total(chances, 0, count);
+    const [own, usual] = [full, reduced].map(({ propensity }) => propensity.subarray(row * count, (row + 1) * count));
+    const total = (propensities: Float32Array, from: number, to: number): number =>
+      propensities.subarray(from, to).reduce((sum, part) => sum + part, 0);
+    const share = (propensities: Float32Array, k: number): number =>
+      total(propensities, isOrdered ? 0 : k, k + 1) / total(propensities, 0, count);
     ratios[row] = 1;
     for (let k = 0; k < count; k++) {
       const given = share(usual, k);
@@ -94,7 +95,7 @@ function strength(full: Chances, reduced: Chances, isOrdered: boolean): Strength
   let evidence = 0;
   const borneOut = rows.findLast((row) => {
     const at = row * count + label[row];
-    return (evidence += Math.log(full.chance[at] / reduced.chance[at])) > EVIDENCE;
+    return (evidence += Math.log(full.propensity[at] / reduced.propensity[at])) > EVIDENCE;
   });
   const q90 = quantile(0.9);
   const yardstick = Math.max(q90, borneOut === undefined ? 1 : ratios[borneOut]);

@@ -1,4 +1,4 @@
-import { least } from 'd3-array';
+import { least, sum } from 'd3-array';
 
 import { perObject } from '../../model/memo.js';
 import { opposite, type Range, type Sign, signOf } from '../../model/objective.js';
@@ -6,15 +6,17 @@ import { NO_TILT, tiltAt } from '../lasting/tilt.js';
 import type { Query, Question, ScoredBound } from '../method.js';
 import { type Fitted, keepingRecent, nominalsOf } from './fitted.js';
 import { imaginedMove } from './imagined-row.js';
-import { type Tilting, lawsOf } from './laws.js';
-import { meanOver, type Nominal } from './nominal.js';
-import { addTiltedTerms } from './tilted-terms.js';
+import type { Tilting } from './laws.js';
+import type { Nominal } from './nominal.js';
+import { meanOver } from './ordered-log.js';
 import { valueErrors } from './value-errors.js';
 
 /** Past this Γ nothing changes, and infinity would give 0 · ∞. */
 const STRONGEST = 1e9;
 /** Noise can make a bound narrow as Γ grows, so each is kept at least as wide as those at these smaller Γ. */
 const LANDMARKS = [2, 3, 5, 10];
+/** Where few rows follow the policy, their weights can cancel a loss by chance. It stays at least this share of the laws' own. */
+const LEAST_OF_PLUG_IN = 0.5;
 const ANY_TILT = tiltAt({ gamma: STRONGEST, delta: Infinity }, 0);
 
 /** The terms that are remembered for each policy hold about this many numbers in all. */
@@ -32,20 +34,28 @@ export async function regressionBound(fitted: Fitted, query: Query, isFresh: boo
   const [nominal, other] = [nominals[query.side], nominals[opposite(query.side)]];
   const tilting = tiltingOf(nominal, query, isFresh, sign);
   // Where little rests on missing data, noise can put the two sides' fits in the wrong order.
-  const scores = (sign * (other.value - nominal.value) < 0 ? other : nominal).terms.slice();
+  const outer = sign * (other.value - nominal.value) < 0 ? other : nominal;
+  const scores = outer.terms.slice();
+  let { value } = outer;
   if (tilting.tilt !== NO_TILT) {
-    const { worst, plain } = lossOf(nominal, tilting, query);
-    for (let episode = 0; episode < scores.length; episode++)
-      scores[episode] += sign * (worst[episode] - plain[episode]);
+    const { worst, plain, mean } = lossOf(nominal, tilting, query);
+    for (let episode = 0; episode < scores.length; episode++) {
+      scores[episode] += sign * (worst.terms[episode] - worst.mean - (plain.terms[episode] - plain.mean) + mean);
+    }
+    value += sign * mean;
   }
-  const estimate = meanOver(log, scores);
-  // Spread weight corrects the regressions only stratum by stratum. The rest of their error shows in no term.
-  const allowance = Math.sqrt(1 + nominal.spreadShare);
+  const { rewardUnit: unit, episodeWeight, totalWeight } = log;
   for (let episode = 0; episode < scores.length; episode++) {
-    scores[episode] = (allowance * log.episodeWeight[episode] * (scores[episode] - estimate)) / log.totalWeight;
+    scores[episode] = (unit * episodeWeight[episode] * (scores[episode] - value)) / totalWeight;
   }
   const { possible } = nominal.phases[0];
-  return { value: within(possible, estimate), scores, imagined: imaginedMove(nominal, query.side, tilting), possible };
+  return {
+    value: unit * within(possible, value),
+    scores,
+    unexplained: unit * outer.unexplained,
+    imagined: unit * imaginedMove(nominal, query.side, tilting),
+    possible: { lower: unit * possible.lower, upper: unit * possible.upper },
+  };
 }
 
 /** The regressions' own bounds from each episode's start, which no weight has corrected. */
@@ -58,15 +68,9 @@ export async function episodeBounds(
   const boundsOf = (nominal: Nominal, sign: Sign): Float64Array => {
     const { log, phases, folds } = nominal;
     const tilting = tiltingOf(nominal, question, isFresh, sign);
-    const values = nominal.predicted.slice();
-    for (const { fits } of folds) {
-      const [plain, worst] = [NO_TILT, tilting.tilt].map((tilt) => lawsOf(phases, fits, { ...tilting, tilt })[0]);
-      for (const row of fits[0].heldOut) {
-        values[log.episode[phases[0].rows[row]]] +=
-          sign * Math.min(0, worst.momentsAt(row).mean - plain.momentsAt(row).mean);
-      }
-    }
-    return values.map((value) => within(phases[0].possible, value));
+    const bounds = new Float64Array(log.episodeWeight.length);
+    for (const fold of folds) fold.writeBounds(bounds, tilting);
+    return bounds.map((bound) => log.rewardUnit * within(phases[0].possible, bound));
   };
   return { lower: boundsOf(nominals.lower, 1), upper: boundsOf(nominals.upper, -1) };
 }
@@ -90,13 +94,15 @@ const within = ({ lower, upper }: Range, value: number): number => Math.max(lowe
 interface Terms {
   readonly terms: Float64Array;
   readonly mean: number;
+  /** The same bound by the laws alone, with no weights. */
+  readonly plugIn: number;
 }
 
-/** The terms with and without a hidden factor, and their mean difference. */
+/** What a hidden factor takes from the value, and each episode's terms with and without it. */
 interface Loss {
-  readonly worst: Float64Array;
-  readonly plain: Float64Array;
   readonly mean: number;
+  readonly worst: Terms;
+  readonly plain: Terms;
 }
 
 function lossOf(nominal: Nominal, tilting: Tilting, question: Question): Loss {
@@ -107,17 +113,16 @@ function lossOf(nominal: Nominal, tilting: Tilting, question: Question): Loss {
     [tilting.tilt, ...weaker].map((tilt) => lossAt(nominal, { ...tilting, tilt })),
     ({ mean }) => mean,
   )!;
-  // An estimate can stray past no loss, a fresh one past the lasting, and that past Γ = ∞. A bound cannot.
-  if (own.mean > 0) return lossAt(nominal, { ...tilting, tilt: NO_TILT });
+  // A fresh estimate can stray past the lasting one, and that past Γ = ∞. A bound cannot.
   const outer = tilting.errors
     ? lossOf(nominal, { ...tilting, errors: undefined }, question)
     : lossAt(nominal, { ...tilting, tilt: ANY_TILT });
-  return own.mean < outer.mean && outer.mean < 0 ? outer : own;
+  return own.mean < outer.mean ? outer : own;
 }
 
 function lossAt(nominal: Nominal, tilting: Tilting): Loss {
   const [worst, plain] = [termsAt(nominal, tilting), termsAt(nominal, { ...tilting, tilt: NO_TILT })];
-  return { worst: worst.terms, plain: plain.terms, mean: worst.mean - plain.mean };
+  return { worst, plain, mean: Math.min(0, worst.mean - plain.mean, LEAST_OF_PLUG_IN * (worst.plugIn - plain.plugIn)) };
 }
 
 const knownTerms = perObject(({ terms }: Nominal) =>
@@ -125,10 +130,10 @@ const knownTerms = perObject(({ terms }: Nominal) =>
 );
 
 function termsAt(nominal: Nominal, tilting: Tilting): Terms {
-  const { log, phases, folds } = nominal;
+  const { log, folds } = nominal;
   return knownTerms(nominal)(JSON.stringify(tilting), () => {
     const terms = new Float64Array(nominal.terms.length);
-    for (const { fits, weights } of folds) addTiltedTerms(log, lawsOf(phases, fits, tilting), weights, terms);
-    return { terms, mean: meanOver(log, terms) };
+    const plugIn = sum(folds, (fold) => fold.addTerms(terms, tilting)) / log.totalWeight;
+    return { terms, mean: meanOver(log, terms), plugIn };
   });
 }

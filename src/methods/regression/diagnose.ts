@@ -3,84 +3,75 @@ import { sum } from 'd3-array';
 import { END } from '../../model/episodes.js';
 import type { Diagnosis } from '../diagnosis.js';
 import type { Question } from '../method.js';
-import { logLosses } from './chances.js';
 import { balanceOf, giveawaysOf } from './covariate-checks.js';
 import { type Fitted, nominalsOf } from './fitted.js';
-import { meanOver, type Nominal } from './nominal.js';
+import { inverseWeighting } from './inverse-weighting.js';
+import { isObserved, type Nominal } from './nominal.js';
 import { NO_DATA } from './offers.js';
-import { targetsOf } from './outcomes.js';
+import { type Phase, policyValues, targetsOf } from './phases.js';
+import { logLosses } from './propensities.js';
 
 export async function diagnoseRegression(fitted: Fitted, { policy, objective }: Question): Promise<Diagnosis> {
   const { lower: nominal, upper } = await nominalsOf(fitted, policy, objective);
-  const { log } = fitted;
+  const inverse = inverseWeighting(nominal);
   // Choices with no data give each estimator two sides, and it is shown midway between them.
-  const midway = (of: (side: Nominal) => number): number => (of(nominal) + of(upper)) / 2;
-  const noData = noDataTotal(nominal, () => 1);
+  const midway = (of: (side: Nominal) => number): number => (fitted.log.rewardUnit * (of(nominal) + of(upper))) / 2;
   return {
-    noData: Math.min(1, noData),
+    noData: noDataShare(nominal, () => true),
+    lostToFollowUp: noDataShare(nominal, ({ isAction }) => !isAction),
     stillRunning: stillRunning(nominal),
     estimators: {
-      regression: midway(({ predicted }) => meanOver(log, predicted)),
-      weighted: midway(weightedValue),
+      regression: midway(regressionValue),
+      weighted: midway((side) => (side === nominal ? inverse : inverseWeighting(side)).value),
       doublyRobust: midway(({ value }) => value),
     },
-    overlap: overlapOf(nominal),
-    balance: balanceOf(fitted, nominal.phases),
+    overlap: nominal.phases.flatMap(({ isAction, step, rows }, index) =>
+      isAction ? { step, episodes: rows.length, effective: inverse.effective[index] } : [],
+    ),
+    balance: balanceOf(fitted, nominal),
     modelFit: modelFitOf(fitted, nominal),
     giveaways: giveawaysOf(fitted),
   };
 }
 
-/** The weight with which each row leaves a phase, as a share of all the episodes. */
-function leavingShares({ log, phases, crossFits }: Nominal, index: number): Float64Array {
-  const { rows } = phases[index];
-  return crossFits[index].leaving.map((leaving, row) => (log.weight[rows[row]] * leaving) / log.totalWeight);
-}
+const asShare = ({ log }: Nominal, weight: number): number => Math.max(0, Math.min(1, weight / log.totalWeight));
 
-/** The total over the choices with no data of the chance of meeting each, times some function of its value. */
-function noDataTotal({ log, phases, crossFits }: Nominal, of: (value: number) => number): number {
-  let total = 0;
-  phases.forEach(({ rows, rowOf, arm, share }, index) => {
-    const { reaching, mean } = crossFits[index];
-    rowOf.forEach((row, offer) => {
-      if (arm[offer] === NO_DATA) total += log.weight[rows[row]] * reaching[row] * share[offer] * of(mean[offer]);
-    });
+/** The chance of meeting a choice with no data in some of the phases. */
+function noDataShare(nominal: Nominal, counts: (phase: Phase) => boolean): number {
+  const { log, phases, weights } = nominal;
+  const total = sum(phases, (phase, index) => {
+    const { rows, rowOf, arm, policyProbability, hasNoData } = phase;
+    if (!hasNoData || !counts(phase)) return 0;
+    const { weightBefore } = weights[index];
+    return sum(rowOf, (row, offer) =>
+      arm[offer] === NO_DATA ? log.weight[rows[row]] * weightBefore[row] * policyProbability[offer] : 0,
+    );
   });
-  return total / log.totalWeight;
-}
-
-/** Σ w·r, with the doubly robust estimator's own weights. */
-function weightedValue(nominal: Nominal): number {
-  const earned = nominal.phases.map(({ reward }, index) =>
-    sum(leavingShares(nominal, index), (weight, row) => weight * reward[row]),
-  );
-  return sum(earned) + noDataTotal(nominal, (value) => value);
+  return asShare(nominal, total);
 }
 
 function stillRunning(nominal: Nominal): number {
-  const { log, phases } = nominal;
-  const last = phases.length - 1;
-  const { rows } = phases[last];
-  const running = sum(leavingShares(nominal, last), (weight, row) => (log.next[rows[row]] === END ? 0 : weight));
-  return Math.min(1, running);
+  const { log, phases, weights } = nominal;
+  const { rows, rowOf } = phases.at(-1)!;
+  const running = sum(weights.at(-1)!.weightAfter, (weight, offer) => {
+    const row = rows[rowOf[offer]];
+    return log.next[row] === END ? 0 : log.weight[row] * weight;
+  });
+  return asShare(nominal, running);
 }
 
-/** Kish's effective size, (Σw)²/Σw², of the weights after each action. */
-function overlapOf(nominal: Nominal): Diagnosis['overlap'] {
-  return nominal.phases.flatMap(({ isAction, step, rows }, index) => {
-    if (!isAction) return [];
-    const weights = leavingShares(nominal, index);
-    const [total, squares] = [sum(weights), sum(weights, (weight) => weight * weight)];
-    return { step, episodes: rows.length, effective: total > 0 ? (total * total) / squares : 0 };
-  });
+/** The mean of V₀, by the cross-fitted outcome models alone. */
+function regressionValue({ log, phases: [first], crossFitted }: Nominal): number {
+  const values = policyValues(first, crossFitted[0].mean);
+  return sum(values, (value, row) => log.weight[first.rows[row]] * value) / log.totalWeight;
 }
 
 function modelFitOf({ log, behaviour }: Fitted, nominal: Nominal): Diagnosis['modelFit'] {
   const { action, loss, censoring } = behaviour;
   const losses = {
     action: [logLosses(log, action)],
-    outcome: nominal.phases.map((_, index) => squaredLosses(nominal, index)),
-    censoring: [loss, censoring].flatMap((choice) => (choice ? [logLosses(log, choice)] : [])),
+    outcome: isObserved(nominal.phases) ? [] : nominal.phases.map((_, index) => squaredLosses(nominal, index)),
+    censoring: [loss, censoring].flatMap((decision) => (decision ? [logLosses(log, decision)] : [])),
   };
   return (['action', 'outcome', 'censoring'] as const).flatMap((model) => {
     const [left, constant] = [sum(losses[model].map((own) => own.left)), sum(losses[model].map((own) => own.constant))];
@@ -89,14 +80,15 @@ function modelFitOf({ log, behaviour }: Fitted, nominal: Nominal): Diagnosis['mo
 }
 
 /** Over the offers taken: the squared error of μ against reward plus next value, and that of their mean. */
-function squaredLosses({ log, phases, crossFits }: Nominal, index: number): { left: number; constant: number } {
+function squaredLosses({ log, phases, crossFitted }: Nominal, index: number): { left: number; constant: number } {
   const { rows, rowOf, isTaken } = phases[index];
-  const targets = targetsOf(phases[index], crossFits[index + 1]?.value);
+  const after = phases.at(index + 1);
+  const targets = targetsOf(phases[index], after && policyValues(after, crossFitted[index + 1].mean));
   let [left, constant, mean, mass] = [0, 0, 0, 0];
   rowOf.forEach((row, offer) => {
     if (!isTaken[offer]) return;
     const weight = log.weight[rows[row]];
-    left += weight * (targets[row] - crossFits[index].mean[offer]) ** 2;
+    left += weight * (targets[row] - crossFitted[index].mean[offer]) ** 2;
     const change = targets[row] - mean;
     mean += (change * weight) / (mass += weight);
     constant += weight * change * (targets[row] - mean);

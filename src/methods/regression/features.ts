@@ -1,78 +1,157 @@
-import { categoryColumn, type CodedColumn, columnAt, numericColumn, varies } from '../../learners/columns.js';
-import type { Feature } from '../../model/episodes.js';
+// What the regressions may read at each decision. The record so far has many summaries, and only those that predict the
+// action or the outcome are kept: the double selection of Belloni, Chernozhukov and Hansen (2014).
+import { bisectLeft, deviation, mean } from 'd3-array';
+
+import { categoryColumn, type CodedColumn, numericColumn, varies } from '../../learners/columns.js';
+import { examplesAt, MOST_EXAMPLES } from '../../learners/examples.js';
+import { fitMean } from '../../learners/least-squares.js';
+import { explainsAnyOf } from '../../learners/selection.js';
+import { CENSORED, END, type Feature } from '../../model/episodes.js';
+import { ROUNDING } from '../../model/objective.js';
+import { LOST } from '../../model/patterns.js';
 import { gathered } from '../../model/sort.js';
-import type { OrderedLog } from './ordered-log.js';
+import { indicesWhere } from '../../model/strata.js';
+import { commonestLevels, lagged, runningCounts, summariesOf } from '../history.js';
+import { coded, type HistoryColumn, type NamedSeries } from './columns.js';
+import { levelEffectsOf } from './level-effects.js';
+import { loggedLogOdds } from './logged-propensities.js';
+import { type OrderedLog, returnsToGo } from './ordered-log.js';
 
-export interface HistoryColumn extends CodedColumn {
-  /** The recorded column that it comes from, if one. */
-  readonly name?: string;
-  /** Whether it is that column itself, and not part of its history. */
-  readonly isCurrent?: boolean;
-}
-
-/** The commonest actions get a running count, as do the levels of a part of the state with no more than this. */
-const MOST_COUNTED = 8;
 /** A state of several parts is also a category of its own, if it has this many rows a level. */
 const ROWS_PER_STATE = 30;
+/** A policy changes the earlier actions by design, so this many are kept whether or not they seem to matter. */
+const ACTIONS_KEPT = 2;
 
-/**
- * What is known at each decision: the step, the state and the covariates, their first and previous values, the
- * previous action and reward, and running sums of rewards, actions and discrete parts of the state.
- */
-export function historyOf(log: OrderedLog): HistoryColumn[] {
+export function featuresOf(log: OrderedLog): HistoryColumn[] {
   const { episodes, source, previous } = log;
   const state = gathered(episodes.state, source);
-  const wholeState = categoryColumn(state);
   const { stateParts, covariates = [] } = episodes;
-  const parts: HistoryColumn[] = stateParts
-    ? stateParts.map((part) => recorded(part, state))
-    : [{ ...wholeState, name: 'state', isCurrent: true }];
-  const current = [...parts, ...covariates.map((covariate) => recorded(covariate, source))];
-  const isCrossed = parts.length > 1 && wholeState.size * ROWS_PER_STATE <= state.length;
-  const now = isCrossed ? [...current, wholeState] : current;
-  if (log.stepStart.length <= 2) return now.filter(varies);
-
-  const first = new Int32Array(previous.length);
-  for (let row = 0; row < first.length; row++) first[row] = previous[row] < 0 ? row : first[previous[row]];
-  const changing = current.filter(({ codes }) =>
-    previous.some((before, row) => before >= 0 && codes[before] !== codes[row]),
-  );
-  const action = categoryColumn(log.action);
-  const step = gathered(episodes.step, source);
-  const discrete = parts.filter((part) => changing.includes(part) && part.size <= MOST_COUNTED + 1);
-  return [
-    ...now,
-    columnAt(action, previous),
-    numericColumn(step),
-    categoryColumn(step),
-    ...[previous, first].flatMap((rows) =>
-      changing.map((column) => ({ ...columnAt(column, rows), name: column.name })),
-    ),
-    columnAt(numericColumn(log.reward), previous),
-    runningSum(log, (row) => log.reward[row]),
-    ...runningCounts(log, action),
-    ...discrete.flatMap((part) => runningCounts(log, part).map((column) => ({ ...column, name: part.name }))),
+  const seriesOf = ({ name, values, levels }: Feature, at: Int32Array): NamedSeries => ({
+    name,
+    values: gathered(values, at),
+    isCategory: levels !== undefined,
+  });
+  const recorded = [
+    ...(stateParts?.map((part) => seriesOf(part, state)) ?? [
+      { name: 'state', values: Float64Array.from(state), isCategory: true },
+    ]),
+    ...covariates.map((covariate) => seriesOf(covariate, source)),
+  ];
+  const logOdds = loggedLogOdds(log);
+  const wholeState = categoryColumn(state);
+  const isCrossed = stateParts && stateParts.length > 1 && wholeState.size * ROWS_PER_STATE <= state.length;
+  const now = [
+    ...recorded.map((series) => ({ ...coded(series), isCurrent: true })),
+    ...(isCrossed ? [wholeState] : []),
+    ...logOdds.map(coded),
   ].filter(varies);
+  if (log.stepStart.length <= 2) return [...now, ...levelEffectsOf(log, recorded, now)];
+
+  const action = { values: lagged(1)(Float64Array.from(log.action), previous), isCategory: true };
+  const step = gathered(episodes.step, source);
+  const kept = [
+    ...now,
+    ...[
+      coded(action),
+      numericColumn(step),
+      categoryColumn(step),
+      ...runningCounts(action.values).map((count) => numericColumn(count(action.values, previous))),
+      ...Array.from({ length: ACTIONS_KEPT - 1 }, (_, at) => categoryColumn(lagged(at + 1)(action.values, previous))),
+    ].filter(varies),
+  ];
+  const reward = { values: lagged(1)(log.reward, previous), isCategory: false };
+  const all = [...kept, ...predictivePast(log, kept, [...recorded, ...logOdds, action], [reward])];
+  return [...all, ...levelEffectsOf(log, recorded, all)];
 }
 
-function recorded({ name, values, levels }: Feature, at: Int32Array): HistoryColumn {
-  return { ...(levels ? categoryColumn : numericColumn)(gathered(values, at)), name, isCurrent: true };
+/** The summaries of all these series, and the `optional` ones themselves, that add to what `kept` predicts. */
+function predictivePast(
+  log: OrderedLog,
+  kept: readonly HistoryColumn[],
+  summarised: readonly NamedSeries[],
+  optional: readonly NamedSeries[],
+): HistoryColumn[] {
+  const { rows, previous } = firstEpisodes(log);
+  const itself = (values: Float64Array): Float64Array => values;
+  const candidates = [...summarised, ...optional].flatMap((series) => {
+    const sampled = { ...series, values: gathered(series.values, rows) };
+    const { values, isCategory } = sampled;
+    if (previous.every((before, row) => before < 0 || Object.is(values[before], values[row]))) return [];
+    const summaries = summariesOf(sampled, log.stepStart.length - 1);
+    if (optional.includes(series)) summaries.unshift({ isCategory, of: itself });
+    return summaries.map((summary) => ({ ...summary, series, values }));
+  });
+  if (candidates.length === 0) return [];
+  const residuals = toPredict(log).flatMap(({ values, columns }) => {
+    const known = rows.filter((row) => !Number.isNaN(values[row]));
+    const target = standardisedByStep(log, known, gathered(values, known));
+    if (target.every((value) => value === 0)) return [];
+    const examples = examplesAt({ ...log, columns: columns(kept), isCheck: new Uint8Array(values.length) }, known);
+    const misses = fitMean(examples, target, true)(known).map((fitted, place) => target[place] - fitted);
+    const residual = new Float64Array(values.length);
+    standardisedByStep(log, known, misses).forEach(
+      (miss, place) => (residual[known[place]] = log.weight[known[place]] * miss),
+    );
+    return [gathered(residual, rows)];
+  });
+  const isPredictive = explainsAnyOf(residuals, candidates.length);
+  return candidates
+    .filter(({ of, values, isCategory }) => isPredictive(coded({ values: of(values, previous), isCategory })))
+    .map(({ of, series, isCategory }) => coded({ ...series, values: of(series.values, log.previous), isCategory }));
 }
 
-/** The total over the episode's earlier rows. */
-function runningSum({ previous }: OrderedLog, valueOf: (row: number) => number): CodedColumn {
-  const sums = new Float64Array(previous.length);
-  for (let row = 0; row < sums.length; row++) {
-    if (previous[row] >= 0) sums[row] = sums[previous[row]] + valueOf(previous[row]);
+/** Every lag is blank at the first steps, so it would seem to predict whatever differs between steps. */
+function standardisedByStep({ stepStart }: OrderedLog, rows: Int32Array, values: Float64Array): Float64Array {
+  for (let step = 1, from = 0; from < rows.length; step++) {
+    const to = bisectLeft(rows, stepStart[step]);
+    const own = values.subarray(from, to);
+    const [centre, size] = [mean(own)!, deviation(own)!];
+    own.forEach((value, place) => (own[place] = size > ROUNDING ? (value - centre) / size : 0));
+    from = to;
   }
-  return numericColumn(sums);
+  return values;
 }
 
-function runningCounts(log: OrderedLog, { codes, size }: CodedColumn): CodedColumn[] {
-  const counts = new Int32Array(size);
-  for (const code of codes) counts[code]++;
-  const commonest = [...counts.keys()].filter((code) => counts[code] > 0).sort((a, b) => counts[b] - counts[a]);
-  // Of two levels, one count says all.
-  const counted = commonest.length === 2 ? commonest.slice(1) : commonest.slice(0, MOST_COUNTED);
-  return counted.map((code) => runningSum(log, (row) => +(codes[row] === code)));
+/** The rows of a random sample of whole episodes, and the place among them of each one's predecessor. */
+function firstEpisodes({
+  episode,
+  episodeWeight,
+  previous,
+  stepStart,
+}: OrderedLog): Record<'rows' | 'previous', Int32Array> {
+  const isSampled = new Uint8Array(episodeWeight.length);
+  const count = Math.ceil(stepStart[1] * Math.min(1, MOST_EXAMPLES / episode.length));
+  for (let row = 0; row < count; row++) isSampled[episode[row]] = 1;
+  const rows = indicesWhere(episode.length, (row) => isSampled[episode[row]] === 1);
+  const placeOf = new Int32Array(episode.length);
+  rows.forEach((row, place) => (placeOf[row] = place));
+  return { rows, previous: rows.map((row) => (previous[row] < 0 ? -1 : placeOf[previous[row]])) };
+}
+
+interface Target {
+  /** NaN where it is unknown. */
+  readonly values: Float64Array;
+  columns(kept: readonly HistoryColumn[]): readonly CodedColumn[];
+}
+
+/** Each common action; and the reward, the rest of the logged return, ending, and dropping out, given the action. */
+function toPredict(log: OrderedLog): Target[] {
+  const { action, reward, next, episodes } = log;
+  const known = reward.map((earned, row) => (next[row] === LOST ? NaN : earned));
+  const rest = returnsToGo(log);
+  const outcomes = [
+    known,
+    rest,
+    Float64Array.from(next, (to) => +(to === END)),
+    Float64Array.from(next, (to) => +(to === CENSORED || to === LOST)),
+  ];
+  const taken = categoryColumn(action);
+  return [
+    // The past cannot confound an action whose propensity was logged, but it may still help to predict the outcome.
+    ...(episodes.propensity ? [] : commonestLevels(action)).map((level) => ({
+      values: Float64Array.from(action, (own) => +(own === level)),
+      columns: (kept: readonly HistoryColumn[]) => kept,
+    })),
+    ...outcomes.map((values) => ({ values, columns: (kept: readonly HistoryColumn[]) => [taken, ...kept] })),
+  ];
 }

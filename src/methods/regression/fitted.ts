@@ -5,15 +5,19 @@ import type { Policy } from '../../model/policy.js';
 import { episodeWeights } from '../../model/tabulate.js';
 import type { Sample } from '../method.js';
 import { type Behaviour, fitBehaviour } from './behaviour.js';
-import { historyOf, type HistoryColumn } from './features.js';
+import type { HistoryColumn } from './columns.js';
+import { type Partitions, partitionsOf } from './cross-fitting.js';
+import { featuresOf } from './features.js';
 import { fitNominal, type Nominal } from './nominal.js';
 import { type OrderedLog, orderedLog } from './ordered-log.js';
 import { phasesOf } from './phases.js';
+import { balancingWeights } from './weights.js';
 
 /** What all questions share. */
 export interface Fitted {
   readonly log: OrderedLog;
-  readonly history: readonly HistoryColumn[];
+  readonly partitions: Partitions;
+  readonly features: readonly HistoryColumn[];
   readonly behaviour: Behaviour;
 }
 
@@ -33,8 +37,8 @@ export async function fitRegression({ episodes, counts, seed }: Sample): Promise
     if (size > most) throw new InputError(`A regression takes at most ${most} ${what}, and the log has ${size}.`);
   }
   const log = orderedLog(episodes!, weights, seed);
-  const history = historyOf(log);
-  return { log, history, behaviour: await fitBehaviour(log, history) };
+  const [partitions, features] = [partitionsOf(log, seed), featuresOf(log)];
+  return { log, partitions, features, behaviour: await fitBehaviour(log, partitions, features) };
 }
 
 /** The two differ only in what stands in for no data. */
@@ -49,11 +53,14 @@ const knownNominals = perObject((_fitted: Fitted) =>
 
 /** What every Γ and Δ share, for one policy and objective. */
 export function nominalsOf(fitted: Fitted, policy: Policy, objective: Objective): Promise<Nominals> {
-  const { log, behaviour } = fitted;
+  const { log, partitions, behaviour } = fitted;
   return knownNominals(fitted)(policy)(`${objective.horizon} ${objective.discount}`, async () => {
     const phases = phasesOf(log, behaviour, policy, objective);
-    const lower = await fitNominal(log, phases, 1);
-    const upper = phases.some(({ hasNoData }) => hasNoData) ? await fitNominal(log, phases, -1) : lower;
+    const weights = balancingWeights(log, phases);
+    const lower = await fitNominal(log, partitions, phases, weights, 1);
+    const upper = phases.some(({ hasNoData }) => hasNoData)
+      ? await fitNominal(log, partitions, phases, weights, -1)
+      : lower;
     return { lower, upper };
   });
 }

@@ -1,58 +1,65 @@
-import { max } from 'd3-array';
+// Scores say nothing of an outcome that the log happens to lack, so the interval imagines one more row with the worst.
+import { max, sum } from 'd3-array';
 
+import { extremeWeights } from '../../model/extreme-weights.js';
 import { perObject } from '../../model/memo.js';
-import type { Side } from '../../model/objective.js';
+import type { Range, Side } from '../../model/objective.js';
 import type { Tilting } from './laws.js';
 import type { Nominal } from './nominal.js';
-import { NO_DATA } from './offers.js';
+import { armsOf } from './offers.js';
 import type { Phase } from './phases.js';
 
 /**
- * How far one more row with the worst outcome would move a bound. Among an arm's n it has the weight 1/(n + 1), and up
- * to b times that for the rows that it stands in for.
+ * How far that row would move a bound. Among n rows it has the weight 1/(n + 1), and up to b times that for the rows
+ * that it stands in for.
  */
 export function imaginedMove(nominal: Nominal, side: Side, { tilt, confoundedSteps }: Tilting): number {
-  const exposures = (knownExposures(nominal)[side] ??= exposuresOf(nominal, side));
-  const moves = exposures.map(({ phase: { isAction, step }, stake, rows, chance }) => {
-    const others = Math.min(1, (isAction && step < confoundedSteps ? tilt.b : 1) / (rows + 1));
-    return stake * (chance / (rows + 1) + (1 - chance) * others);
+  const weight = extremeWeights(nominal.log.episodes)[side];
+  const moves = exposuresOf(nominal).map(({ phase: { isAction, step }, stake, rows, propensity }) => {
+    const own = weight / (rows + weight);
+    const others = Math.min(1, (isAction && step < confoundedSteps ? tilt.b : 1) * own);
+    return Math.abs(stake[side]) * (propensity * own + (1 - propensity) * others);
   });
   return max(moves) ?? 0;
 }
 
-/** The rows behind one arm of one phase. */
+/** Some rows of a phase that it may join. */
 interface Exposure {
   readonly phase: Phase;
-  /** The policy's chance of taking the arm, times how far its mean lies from the worst outcome. */
-  readonly stake: number;
-  /** As how many rows those that took it count. */
+  /** The policy's chance of meeting them, times how far their mean lies from each extreme outcome. */
+  readonly stake: Range;
+  /** As how many they count, by Kish's (Σw)²/Σw². */
   readonly rows: number;
-  /** The share of the rows offered it that took it. */
-  readonly chance: number;
+  /** Their share of the rows that they stand in for. */
+  readonly propensity: number;
 }
 
-const knownExposures = perObject((_nominal: Nominal): Partial<Record<Side, Exposure[]>> => ({}));
-
-function exposuresOf({ log, phases, folds, crossFits }: Nominal, side: Side): Exposure[] {
-  return phases.flatMap((phase, index) => {
-    const { rows, rowOf, arm, share, isTaken, armCount } = phase;
-    const { reaching, mean } = crossFits[index];
-    const worst = folds.map(({ fits }) => fits[index].extremes[side]);
-    const [stake, offered, taken, squares] = Array.from({ length: 4 }, () => new Float64Array(armCount));
-    arm.forEach((own, offer) => {
-      if (own === NO_DATA) return;
-      const row = rows[rowOf[offer]];
-      const sampling = log.weight[row];
-      stake[own] += sampling * reaching[rowOf[offer]] * share[offer] * (mean[offer] - worst[log.fold[row]]);
-      offered[own] += sampling;
-      taken[own] += sampling * isTaken[offer];
-      squares[own] += sampling * sampling * isTaken[offer];
+/** The rows that took each arm, and all of those together with their weights, which a small propensity makes few. */
+const exposuresOf = perObject(({ log, phases, weights, crossFitted }: Nominal): Exposure[] =>
+  phases.flatMap((phase, index) => {
+    const { rows, rowOf, policyProbability, isTaken } = phase;
+    const { weightBefore, weightAfter } = weights[index];
+    const { mean, extremes } = crossFitted[index];
+    let [carried, carriedSquares, shares] = [0, 0, 0];
+    const arms = armsOf(phase).map(({ offered }) => {
+      let [mass, total, all, taken, squares] = [0, 0, 0, 0, 0];
+      for (const offer of offered) {
+        const sampling = log.weight[rows[rowOf[offer]]];
+        const share = (sampling * weightBefore[rowOf[offer]] * policyProbability[offer]) / log.totalWeight;
+        mass += share;
+        total += share * mean[offer];
+        all += sampling;
+        taken += sampling * isTaken[offer];
+        squares += sampling * sampling * isTaken[offer];
+        carried += sampling * weightAfter[offer];
+        carriedSquares += (sampling * weightAfter[offer]) ** 2;
+      }
+      shares += (mass * taken) / all;
+      const stake = { lower: total - mass * extremes.lower, upper: total - mass * extremes.upper };
+      return { phase, stake, rows: taken ** 2 / squares, propensity: taken / all };
     });
-    return Array.from(taken, (total, own) => ({
-      phase,
-      stake: Math.abs(stake[own]) / log.totalWeight,
-      rows: (total * total) / squares[own],
-      chance: total / offered[own],
-    })).filter(({ rows: count }) => count > 0);
-  });
-}
+    const stake = { lower: sum(arms, (arm) => arm.stake.lower), upper: sum(arms, (arm) => arm.stake.upper) };
+    const propensity = Math.max(0, Math.min(1, (shares * log.totalWeight) / carried));
+    return carried > 0 ? [...arms, { phase, stake, rows: carried ** 2 / carriedSquares, propensity }] : arms;
+  }),
+);

@@ -3,7 +3,7 @@ import type { Tilt } from '../lasting/tilt.js';
 
 const INNER_NODES = 24;
 /** The nodes of a law whose values are many: the inner ones, and one at each end of its range. */
-export const SPREAD_NODES = INNER_NODES + 2;
+export const GRID_NODES = INNER_NODES + 2;
 /** The inner nodes reach this many deviations from the mean, and are closest within `DENSE` of it. */
 const REACH = 5;
 const DENSE = 1.5;
@@ -12,7 +12,7 @@ const MARGIN = 1e-5;
 
 /** Nodes that span `range`, and move continuously with the mean and the deviation. */
 export function nodesAround(anyMean: number, deviation: number, { lower, upper }: Range): Float64Array {
-  const nodes = new Float64Array(SPREAD_NODES);
+  const nodes = new Float64Array(GRID_NODES);
   const margin = MARGIN * (upper - lower) + 1e-9 * Math.abs(lower) || 1;
   const mean = Math.max(lower, Math.min(upper, anyMean));
   const unit = DENSE * Math.max(deviation, margin);
@@ -45,7 +45,7 @@ export class StratumLaw {
   /** The mean by `tiltedBelow`, which is not made to rise to 1 as `tiltedMass` is. */
   boundingMean = 0;
   /** ∫m(1 − m). */
-  spread = 0;
+  dispersion = 0;
 
   constructor(
     readonly nodes: Float64Array,
@@ -111,7 +111,7 @@ export class StratumLaw {
       this.tiltedMean += tiltedMass[j] * nodes[j];
       if (j === top) break;
       this.boundingMean -= (nodes[j + 1] - nodes[j]) * tiltedBelow[j];
-      this.spread += (nodes[j + 1] - nodes[j]) * m * (1 - m);
+      this.dispersion += (nodes[j + 1] - nodes[j]) * m * (1 - m);
     }
     // Mass split off to a far end would swell the variance, and so coarsen every earlier phase's nodes.
     const inset = +this.hasFarEnds;

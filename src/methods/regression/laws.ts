@@ -3,10 +3,10 @@
 import { END } from '../../model/episodes.js';
 import type { Sign } from '../../model/objective.js';
 import { NO_TILT, type Tilt } from '../lasting/tilt.js';
-import { nodesAround, SPREAD_NODES, StratumLaw } from './law.js';
-import type { Outcomes, Stratum } from './outcomes.js';
+import { nodesAround, GRID_NODES, StratumLaw } from './law.js';
 import { NO_DATA } from './offers.js';
 import { signed, type Phase, worstOutcome } from './phases.js';
+import type { Stratified, Stratum } from './strata.js';
 
 export interface Tilting {
   readonly tilt: Tilt;
@@ -16,7 +16,7 @@ export interface Tilting {
   readonly sign: Sign;
 }
 
-export function lawsOf(phases: readonly Phase[], fits: readonly Outcomes[], tilting: Tilting): PhaseLaws[] {
+export function lawsOf(phases: readonly Phase[], fits: readonly Stratified[], tilting: Tilting): PhaseLaws[] {
   const { sign, errors } = tilting;
   const laws: PhaseLaws[] = [];
   const worst = Float64Array.from(fits, ({ extremes }) => signed(extremes, sign).lower);
@@ -47,7 +47,7 @@ export class PhaseLaws {
   /** `worst` is the value of having no data. With `values`, the laws lie on those and are exact. */
   constructor(
     readonly phase: Phase,
-    readonly fit: Outcomes,
+    readonly fit: Stratified,
     { tilt, confoundedSteps, errors, sign }: Tilting,
     readonly worst: number,
     readonly after: PhaseLaws | undefined,
@@ -58,7 +58,7 @@ export class PhaseLaws {
     this.collapses = !!errors && phase.isAction;
     let nodes = values && (sign > 0 ? values : values.map((value) => -value).reverse());
     if (nodes?.length === 1) nodes = Float64Array.of(nodes[0], nodes[0] + 1 + Math.abs(nodes[0]));
-    this.size = nodes?.length ?? SPREAD_NODES;
+    this.size = nodes?.length ?? GRID_NODES;
     this.byStratum = fit.strata.map((stratum) => {
       const law = new StratumLaw(nodes ?? this.nodesFor(stratum), !nodes);
       this.fill(law, stratum);
@@ -69,7 +69,7 @@ export class PhaseLaws {
 
   /** The moments of F = Σ π_e · [π·m + (1 − π)·κ(m)] at a row, with all that μ knows of the row beyond its stratum. */
   momentsAt(row: number): { mean: number; variance: number } {
-    const { offerStart, share, chance } = this.phase;
+    const { offerStart, policyProbability, propensity } = this.phase;
     const { stratumOf, strata, mean: nominal, scale } = this.fit;
     let mean = 0;
     let square = 0;
@@ -77,15 +77,15 @@ export class PhaseLaws {
       let own = this.worst;
       if (stratumOf[offer] !== NO_DATA) {
         const law = this.byStratum[stratumOf[offer]];
-        const plain = chance[offer];
+        const plain = propensity[offer];
         const x = plain * law.mean + (1 - plain) * law.tiltedMean;
         const between = plain * (law.mean - law.tiltedMean) ** 2;
         const variance = plain * law.variance + (1 - plain) * (law.tiltedVariance + between);
         own = this.sign * (nominal[offer] - strata[stratumOf[offer]].level) + scale[offer] * x;
-        square += share[offer] * scale[offer] * scale[offer] * variance;
+        square += policyProbability[offer] * scale[offer] * scale[offer] * variance;
       }
-      mean += share[offer] * own;
-      square += share[offer] * own * own;
+      mean += policyProbability[offer] * own;
+      square += policyProbability[offer] * own * own;
     }
     return { mean, variance: this.collapses ? this.error ** 2 : square - mean * mean };
   }
@@ -139,14 +139,14 @@ export class PhaseLaws {
 
   /** Adds a row's F, moved by `shift` and then multiplied by `shrink`, to a law of the phase before. */
   private addTo(law: StratumLaw, row: number, shift: number, shrink: number, weight: number): void {
-    const { offerStart, share, chance } = this.phase;
+    const { offerStart, policyProbability, propensity } = this.phase;
     const { stratumOf, centre, scale } = this.fit;
     for (let offer = offerStart[row]; offer < offerStart[row + 1]; offer++) {
-      const own = weight * share[offer];
+      const own = weight * policyProbability[offer];
       if (stratumOf[offer] === NO_DATA) law.addAtom((shift + this.worst) * shrink, own);
       else {
         const origin = (shift + this.sign * centre[offer]) * shrink;
-        const plain = own * chance[offer];
+        const plain = own * propensity[offer];
         law.addMixture(this.byStratum[stratumOf[offer]], origin, scale[offer] * shrink, plain, own - plain);
       }
     }

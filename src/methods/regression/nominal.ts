@@ -1,73 +1,57 @@
-import { sum } from 'd3-array';
+import { median } from 'd3-array';
 
-import type { Sign } from '../../model/objective.js';
-import { eachFold, type OrderedLog } from './ordered-log.js';
-import { fitOutcomes, type Outcomes, policyValues } from './outcomes.js';
+import type { Range, Sign } from '../../model/objective.js';
+import { eachFold, type Partitions } from './cross-fitting.js';
+import { type DoublyRobust, doublyRobust } from './doubly-robust.js';
+import { Fold } from './fold.js';
+import type { OrderedLog } from './ordered-log.js';
+import type { Outcomes } from './outcomes.js';
 import type { Phase } from './phases.js';
-import { type RowWeights, weighFold, type Weights } from './weights.js';
+import type { Weights } from './weights.js';
 
 /** A policy's value with no hidden factor, and all that a hidden factor's bounds are built on. */
-export interface Nominal {
+export interface Nominal extends DoublyRobust {
   readonly log: OrderedLog;
   readonly phases: readonly Phase[];
-  /** Each fold's regressions and weights, for each phase. */
-  readonly folds: readonly { readonly fits: readonly Outcomes[]; readonly weights: readonly Weights[] }[];
-  /** For each phase. */
-  readonly crossFits: readonly CrossFit[];
-  /** For each episode, the regression's value at its start. */
-  readonly predicted: Float64Array;
-  /** For each episode, the doubly robust term whose mean is the value: V₀ + Σ w·(r + V′ − μ). */
-  readonly terms: Float64Array;
-  readonly value: number;
-  /** The mean over the actions of the share of the weight that was spread. */
-  readonly spreadShare: number;
+  readonly weights: readonly Weights[];
+  /** For each phase: μ from the folds that hold each offer out, and the folds' median extremes. */
+  readonly crossFitted: readonly Outcomes[];
+  /** Those of the first partition. A hidden factor's loss varies less than the value, so it needs no more. */
+  readonly folds: readonly Fold[];
 }
 
-/** A phase's figures, each from the fold that holds its row out. */
-interface CrossFit extends RowWeights {
-  /** μ, for each offer. */
-  readonly mean: Float64Array;
-  /** V, for each row. */
-  readonly value: Float64Array;
+/** Whether the log followed the policy at every row and lost none, so that its value is a plain mean. */
+export function isObserved(phases: readonly Phase[]): boolean {
+  return phases.every(({ isTaken }) => !isTaken.includes(0));
 }
 
 /** `sign` says only which outcome stands in for no data. */
-export async function fitNominal(log: OrderedLog, phases: readonly Phase[], sign: Sign): Promise<Nominal> {
-  const byRow = phases.map(({ rows }) => ({
-    reaching: new Float64Array(rows.length),
-    leaving: new Float64Array(rows.length),
-    expected: new Float64Array(rows.length),
-  }));
-  const folds: Nominal['folds'][number][] = [];
-  for await (const fold of eachFold(log, 'Fitting the outcome')) {
-    const fits = fitOutcomes(log, phases, fold, sign);
-    folds.push({ fits, weights: weighFold(log, phases, fits, byRow) });
+export async function fitNominal(
+  log: OrderedLog,
+  allPartitions: Partitions,
+  phases: readonly Phase[],
+  weights: readonly Weights[],
+  sign: Sign,
+): Promise<Nominal> {
+  const folds = allPartitions[0].map((holdOut) => new Fold(log, phases, holdOut, sign));
+  const [partitions, modelled] = isObserved(phases)
+    ? [allPartitions.slice(0, 1), phases.map((phase) => ({ ...phase, columns: [] }))]
+    : [allPartitions, phases];
+  const means = phases.map(({ arm }) => new Float64Array(arm.length));
+  const extremes: Range[][] = phases.map(() => []);
+  for await (const holdOut of eachFold(partitions, 'Fitting the outcome')) {
+    const kept = modelled === phases ? folds.find((fold) => fold.holdOut === holdOut) : undefined;
+    const fold = kept ?? new Fold(log, modelled, holdOut, sign);
+    fold.addMeans(means);
+    fold.outcomes.forEach((own, index) => extremes[index].push(own.extremes));
   }
-  const crossFits = phases.map((phase, index) => {
-    const { rows, rowOf, share } = phase;
-    const mean = share.map((_, offer) => folds[log.fold[rows[rowOf[offer]]]].fits[index].mean[offer]);
-    return { ...byRow[index], mean, value: policyValues(phase, mean) };
-  });
-
-  const [predicted, terms] = [0, 1].map(() => new Float64Array(log.episodeWeight.length));
-  phases.forEach(({ rows, reward }, index) => {
-    const { reaching, leaving, expected, value } = crossFits[index];
-    for (let row = 0; row < rows.length; row++) {
-      const episode = log.episode[rows[row]];
-      if (index === 0) predicted[episode] = value[row];
-      terms[episode] += reaching[row] * value[row] + leaving[row] * reward[row] - expected[row];
-    }
-  });
-  const totals = folds.flatMap(({ weights }) =>
-    weights.filter((_, index) => phases[index].isAction).map((own) => own.totals),
-  );
-  const spreadShare = sum(totals, ({ spread }) => spread) / (sum(totals, ({ wanted }) => wanted) || 1);
-  return { log, phases, folds, crossFits, predicted, terms, value: meanOver(log, terms), spreadShare };
-}
-
-/** The mean over episodes, by their weights. */
-export function meanOver({ episodeWeight, totalWeight }: OrderedLog, values: Float64Array): number {
-  let total = 0;
-  for (let episode = 0; episode < values.length; episode++) total += episodeWeight[episode] * values[episode];
-  return total / totalWeight;
+  for (const mean of means) for (let offer = 0; offer < mean.length; offer++) mean[offer] /= partitions.length;
+  const crossFitted = means.map((mean, index) => ({
+    mean,
+    extremes: {
+      lower: median(extremes[index], (own) => own.lower)!,
+      upper: median(extremes[index], (own) => own.upper)!,
+    },
+  }));
+  return { log, phases, weights, crossFitted, folds, ...doublyRobust(log, phases, means, weights) };
 }

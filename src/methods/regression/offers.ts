@@ -1,8 +1,10 @@
 // What a policy may do at each row of a phase, and what the log did about it.
 import { InputError } from '../../model/errors.js';
+import { perObject } from '../../model/memo.js';
 import { AS_LOGGED, type Policy, ruleAt } from '../../model/policy.js';
-import { gathered } from '../../model/sort.js';
-import type { Chances } from './chances.js';
+import { gathered, indices, sortByKey } from '../../model/sort.js';
+import { indicesWhere } from '../../model/strata.js';
+import type { Propensities } from './propensities.js';
 import type { OrderedLog } from './ordered-log.js';
 
 /** In place of an arm: the log says nothing of this choice here. */
@@ -18,10 +20,10 @@ export interface Offers {
   /** An action, the number of actions for "as logged", or `NO_DATA`. For staying: 1 if the row left the policy. */
   readonly arm: Int32Array;
   readonly armCount: number;
-  /** The policy's probability. */
-  readonly share: Float64Array;
-  /** The fitted probability that the log takes the arm. */
-  readonly chance: Float32Array;
+  /** π_e. */
+  readonly policyProbability: Float64Array;
+  /** π: the fitted probability that the log takes the arm. */
+  readonly propensity: Float32Array;
   /** 1 if it did. */
   readonly isTaken: Uint8Array;
   /** The logged probability of each row's action. */
@@ -49,7 +51,13 @@ export function requireFewOffers(log: OrderedLog, policy: Policy, steps: number)
   }
 }
 
-export function actionOffers(log: OrderedLog, choice: Chances, policy: Policy, step: number, rows: Int32Array): Offers {
+export function actionOffers(
+  log: OrderedLog,
+  choice: Propensities,
+  policy: Policy,
+  step: number,
+  rows: Int32Array,
+): Offers {
   const { stateStart, action, probability } = ruleAt(policy, step);
   const { propensity } = log.episodes;
   const offers = offersOf(choice, rows, (row, add) => {
@@ -63,9 +71,13 @@ export function actionOffers(log: OrderedLog, choice: Chances, policy: Policy, s
 }
 
 /** Calls `add` for each action that the policy may take at a row of the log. Its arm is by default the action. */
-type Rule = (row: number, add: (action: number, share: number, arm?: number) => void) => void;
+type Rule = (row: number, add: (action: number, probability: number, arm?: number) => void) => void;
 
-export function offersOf({ label, count, chance: chances }: Chances, rows: Int32Array, rule: Rule): Offers {
+export function offersOf(
+  { label, count, propensity: propensities }: Propensities,
+  rows: Int32Array,
+  rule: Rule,
+): Offers {
   const offerStart = new Int32Array(rows.length + 1);
   const [offered, taken] = [new Int32Array(count), new Int32Array(count)];
   rows.forEach((row, index) => {
@@ -73,26 +85,63 @@ export function offersOf({ label, count, chance: chances }: Chances, rows: Int32
     rule(row, (action, _, own = action) => {
       offers++;
       if (action === AS_LOGGED) return;
-      offered[own] += +(chances[row * count + action] > 0);
+      offered[own] += +(propensities[row * count + action] > 0);
       taken[own] += +(label[row] === action);
     });
     offerStart[index + 1] = offerStart[index] + Math.max(1, offers);
   });
   const size = offerStart[rows.length];
   const [rowOf, arm] = [new Int32Array(size), new Int32Array(size).fill(NO_DATA)];
-  const [share, chance, isTaken] = [new Float64Array(size).fill(1), new Float32Array(size), new Uint8Array(size)];
+  const [policyProbability, propensity, isTaken] = [
+    new Float64Array(size).fill(1),
+    new Float32Array(size),
+    new Uint8Array(size),
+  ];
   rows.forEach((row, index) => {
     let offer = offerStart[index];
     rowOf.fill(index, offer, offerStart[index + 1]);
     rule(row, (action, probability, own = action) => {
       const isLogged = action === AS_LOGGED;
-      if (isLogged || (taken[own] > 0 && chances[row * count + action] > 0)) {
+      if (isLogged || (taken[own] > 0 && propensities[row * count + action] > 0)) {
         arm[offer] = isLogged ? count : own;
-        chance[offer] = isLogged || taken[own] === offered[own] ? 1 : chances[row * count + action];
+        propensity[offer] = isLogged || taken[own] === offered[own] ? 1 : propensities[row * count + action];
         isTaken[offer] = +(isLogged || label[row] === action);
       }
-      share[offer++] = probability;
+      policyProbability[offer++] = probability;
     });
   });
-  return { offerStart, rowOf, arm, armCount: count + 1, share, chance, isTaken, hasNoData: arm.includes(NO_DATA) };
+  return {
+    offerStart,
+    rowOf,
+    arm,
+    armCount: count + 1,
+    policyProbability,
+    propensity,
+    isTaken,
+    hasNoData: arm.includes(NO_DATA),
+  };
+}
+
+/** π for an offer that was taken: as logged if it was, and otherwise as fitted. */
+export function propensityOf({ propensity, logged, rowOf, arm, armCount }: Offers, offer: number): number {
+  return logged && arm[offer] < armCount - 1 ? logged[rowOf[offer]] : propensity[offer];
+}
+
+/** The offers with data that have one arm, and those of them that were taken. */
+export interface Arm {
+  readonly offered: Int32Array;
+  readonly taken: Int32Array;
+}
+
+export const armsOf = perObject(({ arm, armCount, isTaken }: Offers): Arm[] => {
+  const { sorted, keyStart } = sortByKey(indices(arm.length), arm, armCount + 1, NO_DATA);
+  return Array.from({ length: armCount }, (_, own) => sorted.subarray(keyStart[own + 1], keyStart[own + 2]))
+    .filter((offered) => offered.length > 0)
+    .map((offered) => ({ offered, taken: those(offered, (offer) => isTaken[offer] === 1) }));
+});
+
+/** A typed array's own `filter` is many times slower. */
+export function those(items: Int32Array, keep: (item: number) => boolean): Int32Array {
+  const places = indicesWhere(items.length, (place) => keep(items[place]));
+  return gathered(items, places);
 }

@@ -1,10 +1,7 @@
-import { setImmediate } from 'node:timers/promises';
-
 import { CENSORED, END, type Episodes, episodeCount, loggedSteps } from '../../model/episodes.js';
 import { LOST } from '../../model/patterns.js';
-import { type FitProgress, fitProgress } from '../../model/progress.js';
 import { randomStream, type SeedPath, shuffled } from '../../model/random.js';
-import { gathered, indices, sortByKey } from '../../model/sort.js';
+import { gathered, sortByKey } from '../../model/sort.js';
 import { indicesWhere } from '../../model/strata.js';
 
 /**
@@ -16,34 +13,32 @@ export interface OrderedLog {
   /** Each episode's sampling weight, times its count in a resample. Those with none have no rows here. */
   readonly episodeWeight: Float64Array;
   readonly totalWeight: number;
-  readonly foldCount: number;
   /** Step t has the rows from `stepStart[t]` up to `stepStart[t + 1]`. */
   readonly stepStart: Int32Array;
   /** Where each row is in `episodes`. */
   readonly source: Int32Array;
   readonly episode: Int32Array;
   readonly action: Int32Array;
+  /** In units of `rewardUnit`, a power of 2 that keeps their squares from overflowing or vanishing. */
   readonly reward: Float64Array;
+  readonly rewardUnit: number;
   /** The episode's row at the next step, `END`, `CENSORED` or `LOST`. */
   readonly next: Int32Array;
   /** The episode's row before this one, even across a gap, or −1. */
   readonly previous: Int32Array;
   readonly weight: Float64Array;
-  readonly fold: Uint8Array;
-  readonly isCheck: Uint8Array;
+  readonly cluster?: Int32Array;
 }
-
-/** There are two folds, and one more for each of these that the rows do not pass: a short log cannot spare half. */
-const FOLD_ROWS = [4000, 25_000, 100_000];
-/** One episode or cluster in this many checks the trees. */
-const CHECK_EVERY = 4;
 
 export function orderedLog(episodes: Episodes, episodeWeight: Float64Array, seed: SeedPath): OrderedLog {
   const { episodeStart, step } = episodes;
   const rowCount = step.length;
-  const { order, unitRank, units } = dealt(episodes, episodeWeight, seed);
-
-  const foldCount = Math.min(units, 2 + FOLD_ROWS.filter((most) => rowCount <= most).length);
+  const prints = fingerprints(episodes);
+  const present = indicesWhere(prints.length, (episode) => episodeWeight[episode] > 0);
+  const order = shuffled(
+    present.sort((a, b) => prints[a] - prints[b]),
+    randomStream([...seed, 'order']),
+  );
 
   const episodeOfSource = new Int32Array(rowCount);
   const byEpisode = new Int32Array(rowCount);
@@ -60,7 +55,6 @@ export function orderedLog(episodes: Episodes, episodeWeight: Float64Array, seed
   for (let row = 0; row < kept; row++) rowOfSource[source[row]] = row;
 
   const [next, previous] = [new Int32Array(kept), new Int32Array(kept)];
-  const [fold, isCheck] = [new Uint8Array(kept), new Uint8Array(kept)];
   for (let row = 0; row < kept; row++) {
     const [from, own] = [source[row], episode[row]];
     const goesOn = from + 1 < episodeStart[own + 1] && step[from + 1] === step[from] + 1;
@@ -68,34 +62,24 @@ export function orderedLog(episodes: Episodes, episodeWeight: Float64Array, seed
     else if (episodes.next[from] === END) next[row] = END;
     else next[row] = goesOn ? rowOfSource[from + 1] : CENSORED;
     previous[row] = from > episodeStart[own] ? rowOfSource[from - 1] : -1;
-    fold[row] = unitRank[own] % foldCount;
-    isCheck[row] = +(Math.floor(unitRank[own] / foldCount) % CHECK_EVERY === 0);
   }
+  const largest = episodes.reward.reduce((most, reward) => Math.max(most, Math.abs(reward)), 0);
+  const rewardUnit = 2 ** Math.floor(Math.log2(largest || 1));
   return {
     episodes,
     episodeWeight,
     totalWeight: order.reduce((sum, own) => sum + episodeWeight[own], 0),
-    foldCount,
     stepStart,
     source,
     episode,
     action: gathered(episodes.action, source),
-    reward: gathered(episodes.reward, source),
+    reward: gathered(episodes.reward, source).map((reward) => reward / rewardUnit),
+    rewardUnit,
     next,
     previous,
     weight: gathered(episodeWeight, episode),
-    fold,
-    isCheck,
+    cluster: episodes.cluster && gathered(episodes.cluster, episode),
   };
-}
-
-/** Yields each fold and publishes the progress of a task that has `parts` such loops. Signals get their turn between. */
-export async function* eachFold({ foldCount }: OrderedLog, task: string, part = 0, parts = 1): AsyncGenerator<number> {
-  for (let fold = 0; fold <= foldCount; fold++) {
-    fitProgress.publish({ task, done: part * foldCount + fold, total: parts * foldCount } satisfies FitProgress);
-    await setImmediate();
-    if (fold < foldCount) yield fold;
-  }
 }
 
 /** The rows of the steps from `first` up to `end`. */
@@ -105,39 +89,18 @@ export function rowsOfSteps({ stepStart }: OrderedLog, first: number, end = firs
   return rows;
 }
 
-/** The episodes in random order, and the place of each one's cluster, or else its own, in the deal to the folds. */
-function dealt(
-  episodes: Episodes,
-  weight: Float64Array,
-  seed: SeedPath,
-): { order: Int32Array; unitRank: Int32Array; units: number } {
-  const random = randomStream([...seed, 'folds']);
-  const prints = fingerprints(episodes);
-  const present = indicesWhere(weight.length, (episode) => weight[episode] > 0);
-  const inRandomOrder = (items: Int32Array, print: Float64Array): Int32Array =>
-    Int32Array.from(
-      shuffled(
-        items.sort((a, b) => print[a] - print[b]),
-        random,
-      ),
-    );
-  const order = inRandomOrder(present, prints);
-  const { cluster } = episodes;
-  const clusters = Int32Array.from(new Set(cluster && gathered(cluster, order)));
-  if (cluster && clusters.length > 1) {
-    const rank = ranksOf(Int32Array.from(shuffled(clusters, random)), cluster.length);
-    return { order, unitRank: gathered(rank, cluster), units: clusters.length };
-  }
-  // Dealt by first action, so that each fold has its share of a rare one.
-  const firstAction = gathered(episodes.action, episodes.episodeStart.subarray(0, -1));
-  const { sorted } = sortByKey(order, firstAction, episodes.actionCount);
-  return { order, unitRank: ranksOf(sorted, weight.length), units: order.length };
+/** Each row's reward plus the later ones, as far as its episode is followed. */
+export function returnsToGo({ reward, next }: OrderedLog): Float64Array {
+  const rest = reward.slice();
+  for (let row = rest.length - 1; row >= 0; row--) if (next[row] >= 0) rest[row] += rest[next[row]];
+  return rest;
 }
 
-function ranksOf(order: Int32Array, size: number): Int32Array {
-  const rank = indices(size);
-  order.forEach((item, place) => (rank[item] = place));
-  return rank;
+/** The mean over episodes, by their weights. */
+export function meanOver({ episodeWeight, totalWeight }: OrderedLog, values: Float64Array): number {
+  let total = 0;
+  for (let episode = 0; episode < values.length; episode++) total += episodeWeight[episode] * values[episode];
+  return total / totalWeight;
 }
 
 /** A number for each episode that is all but sure to differ if anything in it does. */

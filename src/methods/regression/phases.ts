@@ -7,8 +7,7 @@ import type { Objective, Range } from '../../model/objective.js';
 import { LOST } from '../../model/patterns.js';
 import type { Policy } from '../../model/policy.js';
 import { gathered } from '../../model/sort.js';
-import { type Behaviour, STAYS } from './behaviour.js';
-import type { Chances } from './chances.js';
+import { type Behaviour, type Decision, STAYS } from './behaviour.js';
 import { actionOffers, type Offers, offersOf, requireFewOffers } from './offers.js';
 import { type OrderedLog, rowsOfSteps } from './ordered-log.js';
 
@@ -47,13 +46,13 @@ export function phasesOf(log: OrderedLog, behaviour: Behaviour, policy: Policy, 
       if (to === LOST) return CENSORED;
       return isLast ? END : to < 0 ? to : to - log.stepStart[step + 1];
     });
-    const add = (choice: Chances, own: Int32Array, offers: Offers, earned: Float64Array, to: Int32Array): void => {
+    const add = (choice: Decision, own: Int32Array, offers: Offers, earned: Float64Array, to: Int32Array): void => {
       const isAction = choice === behaviour.action;
       const outlook = outlookOf(earned, to, phases[0]);
       phases.unshift({
         step,
         isAction,
-        columns: choice.columns,
+        columns: choice.outcomeColumns,
         rows: own,
         reward: earned,
         next: to,
@@ -62,10 +61,10 @@ export function phasesOf(log: OrderedLog, behaviour: Behaviour, policy: Policy, 
       });
     };
     const offers = actionOffers(log, behaviour.action, policy, step, rows);
-    // Rows that left the policy have an arm of their own, so that no weight is spread to them.
+    // Rows that left the policy have an arm of their own, so that none of them is given weight here.
     const isOff = new Uint8Array(rows.length).fill(1);
     offers.isTaken.forEach((isTaken, offer) => isTaken && (isOff[offers.rowOf[offer]] = 0));
-    const stay = (choice: Chances, own: Int32Array): Offers =>
+    const stay = (choice: Decision, own: Int32Array): Offers =>
       offersOf(choice, own, (row, addOffer) => addOffer(STAYS, 1, isOff[row - rows[0]]));
 
     if (!isLast && rows.some((row) => log.next[row] === CENSORED)) {
@@ -158,6 +157,25 @@ export function worstOutcome(
   for (let row = 0; row < phases[index].rows.length; row++) least = Math.min(least, outcome(index, row));
   const floor = signed(phases[index].possible, sign).lower;
   return least < Infinity ? Math.max(least, floor) : floor;
+}
+
+/** V = Σ π_e · μ at each row: the policy's mean return from there on. */
+export function policyValues({ rows, rowOf, policyProbability }: Phase, mean: Float64Array): Float64Array {
+  const values = new Float64Array(rows.length);
+  for (let offer = 0; offer < rowOf.length; offer++) values[rowOf[offer]] += policyProbability[offer] * mean[offer];
+  return values;
+}
+
+/** r + V′ at each row, from the next phase's values. */
+export function targetsOf({ reward, next }: Phase, later: Float64Array | undefined): Float64Array {
+  const targets = reward.slice();
+  for (let row = 0; row < next.length; row++) if (next[row] >= 0) targets[row] += later![next[row]];
+  return targets;
+}
+
+/** The rows of the log at which these offers are made. */
+export function logRowsOf({ rows, rowOf }: Phase, offers: Int32Array): Int32Array {
+  return gathered(rows, gathered(rowOf, offers));
 }
 
 export function signed({ lower, upper }: Range, sign: number): Range {

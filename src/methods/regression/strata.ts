@@ -1,80 +1,133 @@
-/** A number at each item that sets it apart from others, in units in which a spread of 1 matters. */
-export interface Axis {
-  readonly values: Float64Array | Float32Array;
-  readonly unit: number;
+// A hidden factor tilts the whole law of the remaining return, and not only its mean. Offers that are alike in mean,
+// scale and propensity form a stratum, and share one law once each is centred and scaled.
+import { mean as average } from 'd3-array';
+
+import { evenSample } from '../../learners/examples.js';
+import { fitMean } from '../../learners/least-squares.js';
+import { END } from '../../model/episodes.js';
+import type { Range } from '../../model/objective.js';
+import { gathered } from '../../model/sort.js';
+import { indicesWhere } from '../../model/strata.js';
+import type { HoldOut } from './cross-fitting.js';
+import { NO_DATA } from './offers.js';
+import type { OrderedLog } from './ordered-log.js';
+import { type Outcomes, PhaseLearner } from './outcomes.js';
+import { logRowsOf, type Phase, policyValues, targetsOf } from './phases.js';
+import { stratify } from './stratify.js';
+
+export interface Stratified extends Outcomes {
+  /** The phase's rows that are in the fold. */
+  readonly heldOut: Int32Array;
+  /** For each offer: μ and the size of the return's deviation from it, or 0 and 1 if the return takes few values. */
+  readonly centre: Float64Array;
+  readonly scale: Float64Array;
+  /** The size of that deviation at a usual row. */
+  readonly usualScale: number;
+  /** For each offer with data. Those of a stratum share an arm, and the law of (return − centre) / scale. */
+  readonly stratumOf: Int32Array;
+  readonly strata: readonly Stratum[];
 }
 
-const MOST_STRATA = 32;
-const FEWEST_ITEMS = 40;
-/** A cut must remove this much variance along its axis. */
-const LEAST_GAIN = 0.002;
-const BINS = 32;
-
-interface Group {
+export interface Stratum {
+  /** The taken offers, outside the fold, that its law is learnt from, and their sampling weights. */
   readonly training: Int32Array;
-  readonly all: Int32Array;
-  readonly cut?: { readonly axis: Axis; readonly at: number; readonly gain: number };
+  readonly weight: Float64Array;
+  /** The range of that law. */
+  readonly range: Range;
+  /** The part of its offers' μ that the law holds, and their centres do not. */
+  readonly level: number;
 }
 
-/** Divides `all` into groups that are alike on every axis, each with enough of `training`, by repeated cuts in two. */
-export function stratify(
-  axes: readonly Axis[],
-  training: Int32Array,
-  all: Int32Array,
-): Pick<Group, 'training' | 'all'>[] {
-  const groupOf = (own: Int32Array, members: Int32Array): Group => ({
-    training: own,
-    all: members,
-    cut: axes
-      .map((axis) => bestCut(axis, own))
-      .reduce((best, cut) => ((cut?.gain ?? 0) > (best?.gain ?? 0) ? cut : best)),
-  });
-  const groups = [groupOf(training, all)];
-  while (groups.length < MOST_STRATA) {
-    const gains = groups.map(({ cut }) => cut?.gain ?? 0);
-    const index = gains.indexOf(Math.max(...gains));
-    const { cut, ...group } = groups[index];
-    if (!cut) break;
-    const [own, members] = [group.training, group.all].map((items) => sidesOf(items, cut.axis.values, cut.at));
-    groups.splice(index, 1, groupOf(own[0], members[0]), groupOf(own[1], members[1]));
+/** Laws are learnt for each Γ anew, from at most this many rows of a stratum. */
+const MOST_PER_LAW = 500;
+/** No scale is less than this share of the mean one. */
+const LEAST_SCALE = 0.3;
+/** Once centred, laws differ this many times less with the mean. */
+const CENTRED_SLACK = 4;
+
+export function stratified(
+  log: OrderedLog,
+  phases: readonly Phase[],
+  holdOut: HoldOut,
+  outcomes: readonly Outcomes[],
+): Stratified[] {
+  const fits: Stratified[] = [];
+  for (let index = phases.length - 1; index >= 0; index--) {
+    const [phase, after] = [phases[index], fits.at(index + 1)];
+    const learner = new PhaseLearner(
+      log,
+      phase,
+      holdOut,
+      targetsOf(phase, after && policyValues(phases[index + 1], after.mean)),
+    );
+    const heldOut = indicesWhere(phase.rows.length, (row) => holdOut.isHeldOut[phase.rows[row]] === 1);
+    fits[index] = {
+      ...outcomes[index],
+      heldOut,
+      ...strataOf(log, phase, learner, outcomes[index].mean, after?.usualScale ?? 0),
+    };
   }
-  return groups;
+  return fits;
 }
 
-function bestCut(axis: Axis, items: Int32Array): Group['cut'] {
-  const { values, unit } = axis;
-  if (items.length < 2 * FEWEST_ITEMS) return undefined;
-  let [least, greatest, total] = [Infinity, -Infinity, 0];
-  for (let i = 0; i < items.length; i++) {
-    least = Math.min(least, values[items[i]]);
-    greatest = Math.max(greatest, values[items[i]]);
+function strataOf(
+  log: OrderedLog,
+  phase: Phase,
+  learner: PhaseLearner,
+  mean: Float64Array,
+  laterScale: number,
+): Omit<Stratified, keyof Outcomes | 'heldOut'> {
+  const { arm, possible, returns } = phase;
+  const deviation = new Float64Array(arm.length);
+  const scale = new Float64Array(arm.length).fill(1);
+  const stratumOf = new Int32Array(arm.length).fill(NO_DATA);
+  const strata: Stratum[] = [];
+  let [squares, count] = [0, 0];
+  for (const { offered, training } of learner.arms) {
+    const sizes = learner.residuals(training, mean).map(Math.abs);
+    const usual = Math.max(average(sizes)!, 1e-4 * (possible.upper - possible.lower));
+    // The mean of a return of two values says all about its deviation.
+    if (returns?.length !== 2) {
+      const predict = fitMean(learner.examplesOf(training), sizes, true);
+      learner.add(deviation, offered, predict, { lower: LEAST_SCALE * usual, upper: Infinity });
+    }
+    // The later phases' deviations count too. Scaled by one phase's alone, laws would swell at every step.
+    for (let i = 0; !returns && i < offered.length; i++) {
+      scale[offered[i]] = Math.sqrt(deviation[offered[i]] ** 2 + laterScale ** 2);
+    }
+    squares += usual ** 2 * training.length;
+    count += training.length;
+    const axes = [
+      { values: mean, unit: returns ? usual : CENTRED_SLACK * usual },
+      { values: phase.propensity, unit: 1 },
+      { values: deviation, unit: usual },
+    ];
+    for (const group of stratify(axes, training, offered)) {
+      for (let i = 0; i < group.all.length; i++) stratumOf[group.all[i]] = strata.length;
+      const own = evenSample(group.training, MOST_PER_LAW);
+      const range = returns ? possible : rangeOf(phase, group.all, mean, scale);
+      const level = returns ? average(gathered(mean, own))! : 0;
+      strata.push({ training: own, weight: gathered(log.weight, logRowsOf(phase, own)), range, level });
+    }
   }
-  if (!(greatest - least > 1e-6 * unit)) return undefined;
-  const width = (greatest - least) / BINS;
-  const [counts, sums] = [new Int32Array(BINS), new Float64Array(BINS)];
-  for (let i = 0; i < items.length; i++) {
-    const position = (values[items[i]] - least) / width;
-    const bin = Math.min(BINS - 1, Math.floor(position));
-    counts[bin]++;
-    sums[bin] += position;
-    total += position;
-  }
-  let best: Group['cut'];
-  for (let [bin, count, sum] = [0, 0, 0]; bin < BINS - 1; bin++) {
-    count += counts[bin];
-    sum += sums[bin];
-    const others = items.length - count;
-    if (Math.min(count, others) < FEWEST_ITEMS) continue;
-    const gain = (((sum / count - (total - sum) / others) * (width / unit)) ** 2 * count * others) / items.length;
-    // Off the bin's edge, where the round values of a discrete axis lie.
-    if (gain > (best?.gain ?? LEAST_GAIN * items.length)) best = { axis, gain, at: least + (bin + 1 - 1e-6) * width };
-  }
-  return best;
+  const usualScale = Math.sqrt(squares / (count || 1) + laterScale ** 2);
+  return { centre: returns ? new Float64Array(arm.length) : mean, scale, usualScale, stratumOf, strata };
 }
 
-function sidesOf(items: Int32Array, values: Axis['values'], at: number): [Int32Array, Int32Array] {
-  const sides = new Int32Array(items.length);
-  let [low, high] = [0, items.length];
-  for (let i = 0; i < items.length; i++) sides[values[items[i]] < at ? low++ : --high] = items[i];
-  return [sides.subarray(0, low), sides.subarray(low).reverse()];
+/** A law's nodes must span every return that its rows can have, held out or not: clipping one is not safe. */
+function rangeOf(
+  { rowOf, isTaken, next, reward, possible }: Phase,
+  offers: Int32Array,
+  mean: Float64Array,
+  scale: Float64Array,
+): Range {
+  let [lower, upper] = [Infinity, -Infinity];
+  for (let i = 0; i < offers.length; i++) {
+    const offer = offers[i];
+    if (!isTaken[offer]) continue;
+    const row = rowOf[offer];
+    lower = Math.min(lower, ((next[row] === END ? reward[row] : possible.lower) - mean[offer]) / scale[offer]);
+    upper = Math.max(upper, ((next[row] === END ? reward[row] : possible.upper) - mean[offer]) / scale[offer]);
+  }
+  return { lower, upper };
 }

@@ -1,9 +1,10 @@
 import type { PhaseLaws } from './laws.js';
-import { MOST_NODES } from './phases.js';
 
 /** U and the flow at the nodes of the offer in hand. */
-export const utility = new Float64Array(MOST_NODES);
-export const flow = new Float64Array(MOST_NODES);
+export interface AtNodes {
+  readonly utility: Float64Array;
+  readonly flow: Float64Array;
+}
 
 /**
  * For each offer taken in one phase, in a slot of its own, the concave function U′ of the remaining return whose slope is
@@ -16,9 +17,7 @@ export class Utilities {
   readonly values: Float64Array;
   /** For a fresh factor, the weight that goes on from an outcome at each node. */
   readonly flows: Float64Array;
-  /** 0 where U′ is 0. */
-  readonly isLive: Uint8Array;
-  /** For each row of the next phase, 1 more than the first live slot that leads to it. */
+  /** For each row of the next phase, 1 more than the first slot that leads to it. */
   readonly firstInto: Int32Array;
 
   constructor(
@@ -29,7 +28,6 @@ export class Utilities {
     this.offer = new Int32Array(slots);
     this.values = new Float64Array(slots * laws.size);
     this.flows = new Float64Array(hasFlows ? slots * laws.size : 0);
-    this.isLive = new Uint8Array(slots);
     this.firstInto = new Int32Array(laws.after?.phase.rows.length ?? 0);
   }
 
@@ -40,24 +38,24 @@ export class Utilities {
   }
 
   /** Adds U′ and the flow, at the row's reward plus `rest`, to the first place of `utility` and `flow`. */
-  addAt(slot: number, rest: number): void {
+  addAt(into: AtNodes, slot: number, rest: number): void {
     const { byStratum, fit, size } = this.laws;
     const law = byStratum[fit.stratumOf[this.offer[slot]]];
     const x = this.position(slot, rest);
     const j = law.intervalOf(x);
-    this.addBetween(slot * size + j, (x - law.nodes[j]) * law.density[j], 0);
+    this.addBetween(into, slot * size + j, (x - law.nodes[j]) * law.density[j], 0);
   }
 
   /** The same at centre + scale · x, for each of the ascending `points` x and in its place. */
-  addOver(slot: number, points: Float64Array, centre: number, scale: number): void {
+  addOver(into: AtNodes, slot: number, points: Float64Array, centre: number, scale: number): void {
     const { byStratum, fit, size } = this.laws;
     const { nodes, density } = byStratum[fit.stratumOf[this.offer[slot]]];
     const origin = this.position(slot, centre);
-    const stretch = scale / fit.scale[this.offer[slot]];
+    const ratio = scale / fit.scale[this.offer[slot]];
     for (let k = 0, j = 0; k < points.length; k++) {
-      const x = origin + stretch * points[k];
+      const x = origin + ratio * points[k];
       while (j + 2 < size && x >= nodes[j + 1]) j++;
-      this.addBetween(slot * size + j, (x - nodes[j]) * density[j], k);
+      this.addBetween(into, slot * size + j, (x - nodes[j]) * density[j], k);
     }
   }
 
@@ -69,7 +67,7 @@ export class Utilities {
   }
 
   /** Beyond the nodes, U′ goes straight on and the flow stays level. */
-  private addBetween(at: number, fraction: number, place: number): void {
+  private addBetween({ utility, flow }: AtNodes, at: number, fraction: number, place: number): void {
     const { values, flows } = this;
     utility[place] += values[at + 1] - (1 - fraction) * (values[at + 1] - values[at]);
     if (this.hasFlows) flow[place] += flows[at] + Math.max(0, Math.min(1, fraction)) * (flows[at + 1] - flows[at]);

@@ -1,111 +1,87 @@
-// The forward pass with no hidden factor: weights that carry one fold's episodes from the log to the policy.
-import { sum } from 'd3-array';
-
+// Weights that carry the log to the policy. Inverse propensities are the base, and the least change is added that makes
+// the rows that took an arm match all those offered it, in every term of a linear basis B. P is B at those that took it.
+//
+//     w = base + P·M·(Bᵀ·offered − Pᵀ·base)        M = (PᵀP + Λ)⁻¹        base = offered / π
+//
+// So whatever is linear in B cannot bias the estimate, however much the learners shrank it (Athey, Imbens and Wager 2018).
+import { LinearBasis, Ridge } from '../../learners/ridge.js';
+import { MOST_EXAMPLES } from '../../learners/examples.js';
+import { gathered } from '../../model/sort.js';
+import { type Arm, armsOf, propensityOf } from './offers.js';
 import type { OrderedLog } from './ordered-log.js';
-import type { Outcomes } from './outcomes.js';
-import { NO_DATA } from './offers.js';
-import type { Phase } from './phases.js';
+import { logRowsOf, type Phase } from './phases.js';
 
-/**
- * The rows that took an arm stand in for those that did not: one with weight w and odds (1 − π)/π stands in for
- * w · odds · `stretch`, which makes the totals agree, so that errors in π do not compound over the steps. What they
- * cannot carry, and whatever passes the cap, is spread evenly over the rows of its stratum that took the arm.
- */
+/** One phase's weights, per unit of sampling weight. */
 export interface Weights {
-  /** For each arm. */
-  readonly stretch: Float64Array;
-  /** For each arm, the share of the other rows' weight that is spread. */
-  readonly spreadShare: Float64Array;
-  /** For each stratum. */
-  readonly cap: Float64Array;
-  /** For each stratum, the total sampling weight of the fold's rows that took the arm. */
-  readonly takers: Float64Array;
-  /** How many of the fold's offers were taken. */
-  readonly takenOffers: number;
-  /** The phase's total weight, and how much of it was spread. */
-  readonly totals: { readonly wanted: number; readonly spread: number };
+  /** For each row. */
+  readonly weightBefore: Float64Array;
+  /** For each offer, and 0 unless it was taken. */
+  readonly weightAfter: Float64Array;
+  /** The arms that some rows did not take. */
+  readonly balanced: readonly BalancedArm[];
 }
 
-/** For each row of a phase, as its own fold has them, per unit of sampling weight. */
-export interface RowWeights {
-  readonly reaching: Float64Array;
-  readonly leaving: Float64Array;
-  /** `leaving` times the mean return that the regression expects of the row. */
-  readonly expected: Float64Array;
+export interface BalancedArm extends Arm {
+  readonly ridge: Ridge;
+  /** For each offer taken. Absent where there are so many that none has any to speak of. */
+  readonly leverage?: Float64Array;
+  /** |Bᵀ·offered − Pᵀ·w|², what could not be balanced. */
+  readonly imbalance: number;
 }
 
-const MOST_STRETCH = 2;
-const LEAST_CAP = 10;
-/** A rare arm's weights are all large, so the cap is at least this many times their mean. */
-const CAP_OVER_MEAN = 3;
+/** Fitted propensities multiply a weight only up to this size, or it would grow without end over a long horizon. */
+const MOST_COMPOUNDED = 3;
 
-/** (1 − π)/π for an offer that was taken. */
-export function oddsAgainst({ chance, logged, rowOf, arm, armCount }: Phase, offer: number): number {
-  return 1 / (logged && arm[offer] < armCount - 1 ? logged[rowOf[offer]] : chance[offer]) - 1;
+/** The factor that stands for 1/π at a taken offer whose row has the weight `before`. A logged π is used exactly. */
+export function inversePropensities({ episodes }: OrderedLog, phase: Phase): (offer: number, before: number) => number {
+  const rows = phase.rows.length;
+  // A fitted propensity is unsure far below this (Gruber, Phillips, Lee and van der Laan 2022).
+  const floor = phase.logged ? 0 : Math.min(1, 5 / (Math.sqrt(rows) * Math.log(rows)));
+  const most = episodes.propensity ? Infinity : MOST_COMPOUNDED;
+  return (offer, before) =>
+    Math.max(1, Math.min(1, most / Math.abs(before)) / Math.max(floor, propensityOf(phase, offer)));
 }
 
-/** Also fills in the fold's own rows of `byRow`. */
-export function weighFold(
-  log: OrderedLog,
-  phases: readonly Phase[],
-  fits: readonly Outcomes[],
-  byRow: readonly RowWeights[],
-): Weights[] {
-  // It grows with the log, so that its bias vanishes.
-  const leastCap = Math.max(LEAST_CAP, Math.sqrt(phases[0].rows.length) / 3);
-  for (const row of fits[0].heldOut) byRow[0].reaching[row] = 1;
+export function balancingWeights(log: OrderedLog, phases: readonly Phase[]): Weights[] {
+  let weightBefore = new Float64Array(phases[0].rows.length).fill(1);
   return phases.map((phase, index) => {
-    const weights = weighPhase(log, phase, fits[index], byRow[index], leastCap);
-    for (const row of fits[index].heldOut) {
-      if (phase.next[row] >= 0) byRow[index + 1].reaching[phase.next[row]] = byRow[index].leaving[row];
+    const weights = weighPhase(log, phase, weightBefore);
+    weightBefore = new Float64Array(phases.at(index + 1)?.rows.length ?? 0);
+    const { rowOf, next } = phase;
+    for (let offer = 0; offer < rowOf.length; offer++) {
+      if (next[rowOf[offer]] >= 0) weightBefore[next[rowOf[offer]]] += weights.weightAfter[offer];
     }
     return weights;
   });
 }
 
-function weighPhase(log: OrderedLog, phase: Phase, fit: Outcomes, byRow: RowWeights, leastCap: number): Weights {
-  const { reaching, leaving, expected } = byRow;
-  const { rows, offerStart, share, isTaken, arm, armCount } = phase;
-  const { heldOut, stratumOf, strata } = fit;
-  const forOffers = (visit: (offer: number, weight: number, sampling: number, row: number) => void): void => {
-    for (let place = 0; place < heldOut.length; place++) {
-      const row = heldOut[place];
-      for (let offer = offerStart[row]; offer < offerStart[row + 1]; offer++) {
-        if (arm[offer] !== NO_DATA) visit(offer, reaching[row] * share[offer], log.weight[rows[row]], row);
-      }
+function weighPhase(log: OrderedLog, phase: Phase, weightBefore: Float64Array): Weights {
+  const { rowOf, policyProbability } = phase;
+  const inverse = inversePropensities(log, phase);
+  const weightAfter = new Float64Array(rowOf.length);
+  let basis: LinearBasis | undefined;
+  const balanced = armsOf(phase).flatMap(({ offered, taken }): BalancedArm[] => {
+    const isTakenByAll = taken.length === offered.length;
+    for (const offer of taken) {
+      const before = weightBefore[rowOf[offer]];
+      weightAfter[offer] = before * policyProbability[offer] * (isTakenByAll ? 1 : inverse(offer, before));
     }
-  };
-  const [takers, wanted, spread] = [0, 1, 2].map(() => new Float64Array(strata.length));
-  const [absent, offered] = [0, 1].map(() => new Float64Array(armCount));
-  let takenOffers = 0;
-  forOffers((offer, weight, sampling) => {
-    wanted[stratumOf[offer]] += sampling * weight;
-    if (isTaken[offer]) {
-      takenOffers++;
-      takers[stratumOf[offer]] += sampling;
-      offered[arm[offer]] += sampling * weight * oddsAgainst(phase, offer);
-    } else absent[arm[offer]] += sampling * weight;
-  });
-  const stretch = absent.map((weight, own) => (offered[own] > 0 ? Math.min(MOST_STRETCH, weight / offered[own]) : 0));
-  const spreadShare = absent.map((weight, own) =>
-    weight > 0 ? Math.max(0, 1 - (MOST_STRETCH * offered[own]) / weight) : 0,
-  );
-  const cap = wanted.map((weight, stratum) => Math.max(leastCap, (CAP_OVER_MEAN * weight) / (takers[stratum] || 1)));
+    if (isTakenByAll) return [];
 
-  const raised = (offer: number, weight: number): number =>
-    weight * (1 + stretch[arm[offer]] * oddsAgainst(phase, offer));
-  forOffers((offer, weight, sampling) => {
-    const stratum = stratumOf[offer];
-    const over = isTaken[offer] ? Math.max(0, raised(offer, weight) - cap[stratum]) : weight * spreadShare[arm[offer]];
-    spread[stratum] += sampling * over;
+    basis ??= new LinearBasis(phase.columns, phase.rows);
+    const [offeredRows, takenRows] = [logRowsOf(phase, offered), logRowsOf(phase, taken)];
+    const ridge = new Ridge(basis, takenRows, gathered(log.weight, takenRows));
+    const shortfall = gathered(log.weight, offeredRows);
+    for (let i = 0; i < offered.length; i++) {
+      shortfall[i] *= weightBefore[rowOf[offered[i]]] * policyProbability[offered[i]] - weightAfter[offered[i]];
+    }
+    const multipliers = ridge.solve(basis.totals(shortfall, offeredRows));
+    basis.times(multipliers, takenRows).forEach((change, i) => (weightAfter[taken[i]] += change));
+    // What is left of the shortfall is Λ times the multipliers.
+    const imbalance = multipliers.subarray(1).reduce((sum, own) => sum + own * own, 0);
+    return [
+      { offered, taken, ridge, imbalance, leverage: taken.length <= MOST_EXAMPLES ? ridge.leverages() : undefined },
+    ];
   });
-  forOffers((offer, weight, _, row) => {
-    if (!isTaken[offer]) return;
-    const stratum = stratumOf[offer];
-    const carried = Math.min(raised(offer, weight), cap[stratum]) + spread[stratum] / takers[stratum];
-    leaving[row] += carried;
-    expected[row] += carried * fit.mean[offer];
-  });
-  const totals = { wanted: sum(wanted), spread: sum(spread) };
-  return { stretch, spreadShare, cap, takers, takenOffers, totals };
+  return { weightBefore, weightAfter, balanced };
 }

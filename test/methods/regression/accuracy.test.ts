@@ -53,13 +53,13 @@ test('Γ = 1 stays right when either model is crippled, but not when both are', 
   const always = { ...policy, keyOfRow: new Int32Array(episodes.step.length) };
   const truth = trueBounds({ ...world, policy: [[[1, 1]], [[1, 1]]] }, { gamma: 1 }).lower;
   const fitted = await fit(episodes);
-  const blind = await fitBehaviour(fitted.log, []);
-  const missBy = async (chances, columns) => {
-    const behaviour = { action: { ...chances.action, columns } };
+  const blind = await fitBehaviour(fitted.log, fitted.partitions, []);
+  const missBy = async ({ action }, outcomeColumns) => {
+    const behaviour = { action: { ...action, outcomeColumns } };
     const { lower, error } = await bounds({ ...fitted, behaviour }, question(always, 1));
     return Math.abs(lower - truth) / error;
   };
-  t.true((await missBy(blind, fitted.history)) < 3);
+  t.true((await missBy(blind, fitted.features)) < 3);
   t.true((await missBy(fitted.behaviour, [])) < 3);
   t.true((await missBy(blind, [])) > 10);
 });

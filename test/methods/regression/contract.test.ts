@@ -5,7 +5,7 @@ import { simulateWorld } from '../../../bench/regression-worlds.js';
 import { freshRegression, regression } from '../../../src/methods/regression/method.js';
 import { CENSORED, discountedReturns, END } from '../../../src/model/episodes.js';
 import { currentPractice, decisionRule, stationaryPolicy } from '../../../src/model/policy.js';
-import { fitProgress } from '../../../src/model/progress.js';
+import { withProgress } from '../../../src/model/progress.js';
 import { indices } from '../../../src/model/sort.js';
 import { subset } from '../../../src/model/subset.js';
 import { near } from '../../support/models.js';
@@ -165,9 +165,11 @@ test('the order of the episodes changes nothing, and folds keep clusters whole',
   const backward = subset(episodes, indices(600).reverse());
   const asked = question(always(1), 5, { gamma: 2 });
   near(t, (await bounds(await fit(backward), asked)).lower, (await bounds(fitted, asked)).lower);
-  const { log } = await fit({ ...episodes, cluster: indices(600).map((episode) => episode % 12) });
-  t.is(new Set(Array.from(log.fold, (fold, row) => `${log.episode[row] % 12} ${fold}`)).size, 12);
-  t.is(new Set(log.fold).size, log.foldCount);
+  const { log, partitions } = await fit({ ...episodes, cluster: indices(600).map((episode) => episode % 12) });
+  for (const folds of partitions) {
+    const clusters = folds.map(({ isHeldOut }) => new Set(log.cluster.filter((_, row) => isHeldOut[row])).size);
+    t.true(sum(clusters) === 12 && !clusters.includes(0));
+  }
 });
 
 test('each episode’s bounds follow its start, and average about the whole', async (t) => {
@@ -200,10 +202,10 @@ test('what a regression cannot do is refused with its cause', async (t) => {
 
 test('a fit publishes its progress', async (t) => {
   const tasks = new Set();
-  const listen = ({ task }) => void tasks.add(task);
-  fitProgress.subscribe(listen);
-  await bounds(await fit(logOf('Survival', 100).episodes), question(always(1), 5));
-  fitProgress.unsubscribe(listen);
+  await withProgress(
+    (progress) => void tasks.add(progress?.task),
+    async () => bounds(await fit(logOf('Survival', 100).episodes), question(always(1), 5)),
+  );
   t.true(tasks.has('Fitting the actions') && tasks.has('Fitting the outcome'));
 });
 

@@ -1,0 +1,130 @@
+import { Cholesky } from './cholesky.js';
+import { type CodedColumn, standardScores } from './columns.js';
+
+/** A column with more levels than this has an indicator only for those of `COMMON_ROWS` rows, up to `MOST_LEVELS`. */
+export const FEW_LEVELS = 8;
+const COMMON_ROWS = 50;
+const MOST_LEVELS = 100;
+
+/** One column's part of a basis. At each code it has one term that is not 0, or none. */
+interface Block {
+  readonly codes: Uint16Array;
+  readonly term: Int32Array;
+  readonly value: Float64Array;
+}
+
+/** B: a constant, a standardised line for each number, and an indicator for each level, flag and blank. */
+export class LinearBasis {
+  readonly size: number;
+  private readonly blocks: Block[] = [];
+
+  /** The terms are chosen and scaled for these rows. */
+  constructor(columns: readonly CodedColumn[], rows: Int32Array) {
+    let size = 1;
+    for (const column of columns) {
+      const counts = new Float64Array(column.size);
+      for (let i = 0; i < rows.length; i++) counts[column.codes[rows[i]]]++;
+      const [commonest, ...others] = [...counts.keys()]
+        .filter((code) => counts[code] > 0)
+        .sort((a, b) => counts[b] - counts[a]);
+      if (others.length === 0) continue;
+      const isLine = column.centres !== undefined && others.length > 1;
+      const term = new Int32Array(column.size).fill(isLine ? size++ : 0);
+      const value = isLine ? standardScores(column, counts) : new Float64Array(column.size);
+      const common = [commonest, ...others].filter((code) => counts[code] >= COMMON_ROWS).slice(0, MOST_LEVELS);
+      const indicated = isLine ? (counts[0] > 0 ? [0] : []) : others.length < FEW_LEVELS ? others : common;
+      for (const code of indicated) [term[code], value[code]] = [size++, 1];
+      this.blocks.push({ codes: column.codes, term, value });
+    }
+    this.size = size;
+  }
+
+  /** B·coefficients, at these rows. */
+  times(coefficients: Float64Array, rows: Int32Array): Float64Array {
+    const product = new Float64Array(rows.length).fill(coefficients[0]);
+    for (const { codes, term, value } of this.blocks) {
+      const byCode = value.map((own, code) => own * coefficients[term[code]]);
+      for (let i = 0; i < rows.length; i++) product[i] += byCode[codes[rows[i]]];
+    }
+    return product;
+  }
+
+  /** Bᵀ·weights, over these rows. */
+  totals(weights: Float64Array, rows: Int32Array): Float64Array {
+    const totals = new Float64Array(this.size);
+    for (let i = 0; i < rows.length; i++) totals[0] += weights[i];
+    for (const { codes, term, value } of this.blocks) {
+      const byCode = new Float64Array(term.length);
+      for (let i = 0; i < rows.length; i++) byCode[codes[rows[i]]] += weights[i];
+      for (let code = 0; code < term.length; code++) totals[term[code]] += value[code] * byCode[code];
+    }
+    return totals;
+  }
+
+  /** Writes a row's terms that are not 0, in ascending order, and returns how many there are. */
+  sparseRow(row: number, terms: Int32Array, values: Float64Array): number {
+    const { blocks } = this;
+    let count = 1;
+    terms[0] = 0;
+    values[0] = 1;
+    for (let index = 0; index < blocks.length; index++) {
+      const { codes, term, value } = blocks[index];
+      if (value[codes[row]] === 0) continue;
+      terms[count] = term[codes[row]];
+      values[count++] = value[codes[row]];
+    }
+    return count;
+  }
+}
+
+/** M = (PᵀWP + Λ)⁻¹, where P is some rows of a basis and Λ is 1 for each term but the constant. */
+export class Ridge {
+  private readonly cholesky: Cholesky;
+
+  constructor(
+    readonly basis: LinearBasis,
+    readonly rows: Int32Array,
+    readonly weight: Float64Array,
+  ) {
+    const { size } = basis;
+    const [gram, terms, values] = [new Float64Array(size * size), new Int32Array(size), new Float64Array(size)];
+    for (let i = 0; i < rows.length; i++) {
+      const count = basis.sparseRow(rows[i], terms, values);
+      for (let j = 0; j < count; j++) {
+        const start = terms[j] * size;
+        const part = weight[i] * values[j];
+        for (let k = 0; k <= j; k++) gram[start + terms[k]] += part * values[k];
+      }
+    }
+    for (let term = 1; term < size; term++) gram[term * size + term]++;
+    this.cholesky = new Cholesky(gram, size);
+  }
+
+  /** M·totals. */
+  solve(totals: Float64Array): Float64Array {
+    return this.cholesky.solve(totals.slice());
+  }
+
+  /** The coefficients M·PᵀW·target. */
+  fit(target: Float64Array): Float64Array {
+    const weighted = target.map((value, i) => this.weight[i] * value);
+    return this.solve(this.basis.totals(weighted, this.rows));
+  }
+
+  /** The diagonal of P·M·PᵀW: how much of its own target each row's fitted value holds. */
+  leverages(): Float64Array {
+    const { basis, rows } = this;
+    const { size } = basis;
+    const [inverse, terms, values] = [this.cholesky.inverse(), new Int32Array(size), new Float64Array(size)];
+    return this.weight.map((weight, i) => {
+      let sum = 0;
+      for (let j = 0, count = basis.sparseRow(rows[i], terms, values); j < count; j++) {
+        const start = terms[j] * size;
+        let part = 0;
+        for (let k = 0; k < j; k++) part += inverse[start + terms[k]] * values[k];
+        sum += values[j] * (2 * part + inverse[start + terms[j]] * values[j]);
+      }
+      return weight * sum;
+    });
+  }
+}

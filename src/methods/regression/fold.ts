@@ -1,0 +1,65 @@
+import type { Sign } from '../../model/objective.js';
+import { NO_TILT } from '../lasting/tilt.js';
+import type { HoldOut } from './cross-fitting.js';
+import { lawsOf, type Tilting } from './laws.js';
+import type { OrderedLog } from './ordered-log.js';
+import { fitOutcomes, type Outcomes } from './outcomes.js';
+import { type Phase, policyValues } from './phases.js';
+import { type Stratified, stratified } from './strata.js';
+import { addTiltedTerms } from './tilted-terms.js';
+
+/**
+ * Learns a policy's outcomes from the episodes outside one fold, when first asked, and applies them to those inside it.
+ * It reads only immutable data, and writes only its own episodes' entries, so folds can run in any order.
+ */
+export class Fold {
+  private learnt?: Outcomes[];
+  private learntStrata?: Stratified[];
+
+  /** `sign` says only which outcome stands in for no data. */
+  constructor(
+    private readonly log: OrderedLog,
+    private readonly phases: readonly Phase[],
+    readonly holdOut: HoldOut,
+    private readonly sign: Sign,
+  ) {}
+
+  get outcomes(): readonly Outcomes[] {
+    return (this.learnt ??= fitOutcomes(this.log, this.phases, this.holdOut, this.sign));
+  }
+
+  get strata(): readonly Stratified[] {
+    return (this.learntStrata ??= stratified(this.log, this.phases, this.holdOut, this.outcomes));
+  }
+
+  /** Adds μ to `means` at each of its own offers, phase by phase. */
+  addMeans(means: readonly Float64Array[]): void {
+    const { isHeldOut } = this.holdOut;
+    this.phases.forEach(({ rows, rowOf }, index) => {
+      const [own, into] = [this.outcomes[index].mean, means[index]];
+      for (let offer = 0; offer < own.length; offer++) if (isHeldOut[rows[rowOf[offer]]]) into[offer] += own[offer];
+    });
+  }
+
+  /** Adds its own episodes' terms, whose mean is the bound, and returns their weighted total by the laws alone. */
+  addTerms(terms: Float64Array, tilting: Tilting): number {
+    const { log, phases, strata } = this;
+    const laws = lawsOf(phases, strata, tilting);
+    addTiltedTerms(log, laws, terms);
+    return strata[0].heldOut.reduce(
+      (sum, row) => sum + log.weight[phases[0].rows[row]] * laws[0].momentsAt(row).mean,
+      0,
+    );
+  }
+
+  /** Writes the regressions' own bound from the start of each of its episodes, which no weight has corrected. */
+  writeBounds(bounds: Float64Array, tilting: Tilting): void {
+    const { log, phases, strata } = this;
+    const values = policyValues(phases[0], strata[0].mean);
+    const [plain, worst] = [NO_TILT, tilting.tilt].map((tilt) => lawsOf(phases, strata, { ...tilting, tilt })[0]);
+    for (const row of strata[0].heldOut) {
+      const loss = Math.min(0, worst.momentsAt(row).mean - plain.momentsAt(row).mean);
+      bounds[log.episode[phases[0].rows[row]]] = values[row] + tilting.sign * loss;
+    }
+  }
+}
