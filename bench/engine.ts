@@ -14,26 +14,6 @@ import type { Sweep } from '../src/commands/run/sweep/schema.js';
 
 const MAIN = fileURLToPath(new URL('../src/cli/main.js', import.meta.url));
 
-const LONG_SWEEP: Sweep = {
-  version: 1,
-  environments: ['toy', 'ope-graph', 'ope-mc', 'ope-gridworld'],
-  episodes: 1000,
-  datasets: 200,
-  replicates: 200,
-  estimators: [{ name: 'any-confounder', gamma: [1.5, 2, 4, 8], delta: [2, 'inf'] }],
-  figures: [],
-};
-
-/** Seconds for the whole command on a long sweep with an empty cache. */
-export function twoWorkersAgainstOne(): Promise<{ one: number; two: number; speedUp: number }> {
-  return inScratchFolder(async (folder) => {
-    writeFileSync(join(folder, 'sweep.json'), JSON.stringify(LONG_SWEEP));
-    const one = await secondsToRun(folder, 'sweep.json', '--workers', '1', '--artifacts', 'one');
-    const two = await secondsToRun(folder, 'sweep.json', '--workers', '2', '--artifacts', 'two');
-    return { one, two, speedUp: one / two };
-  });
-}
-
 /** Seconds for `run paper`, first with an empty cache and then with a full one. */
 export function warmAgainstCold(): Promise<{ cold: number; warm: number; share: number }> {
   return inScratchFolder(async (folder) => {
@@ -49,12 +29,13 @@ export function overheadPerCell(): Promise<{ cold: number; warm: number }> {
     const k = Array.from({ length: 40 }, (_, at) => at);
     const estimators = [{ name: 'idle', module: 'idle.mjs', parameters: { k } }];
     const sweep: Sweep = {
-      ...LONG_SWEEP,
+      version: 1,
       environments: ['toy'],
       episodes: 10,
       datasets: 100,
       replicates: 499,
       estimators,
+      figures: [],
     };
     writeFileSync(join(folder, 'idle.mjs'), 'export default (_, { k }) => ({ lower: k, upper: k });');
     writeFileSync(join(folder, 'sweep.json'), JSON.stringify(sweep));

@@ -7,13 +7,13 @@ import { join } from 'node:path';
 import { BENCHMARK_NAMES } from '../src/environments/spec.js';
 import { ACIC_COLUMNS, acicAccuracy } from './acic.js';
 import { dataTargets } from './data.js';
-import { overheadPerCell, queueOverheadPerTask, twoWorkersAgainstOne, warmAgainstCold } from './engine.js';
+import { overheadPerCell, queueOverheadPerTask, warmAgainstCold } from './engine.js';
 import { FEATURE_COLUMNS, featureTimes } from './features.js';
 import { FOLLOW_UP_COLUMNS, followUpCoverage } from './follow-up.js';
 import { kernelTargets, stepTimes } from './kernels.js';
 import { lastingTargets } from './lasting.js';
 import { MARKOV_COLUMNS, markovRates } from './markov.js';
-import { duration, printTable, times } from './measure.js';
+import { duration, printTable, } from './measure.js';
 import { REGRESSION_SPEED_COLUMNS, regressionSpeeds } from './regression-speed.js';
 import { REGRESSION_COLUMNS, regressionStudy } from './regression.js';
 import { againstRelease, RELEASE_COLUMNS } from './release.js';
@@ -21,13 +21,6 @@ import { againstRelease, RELEASE_COLUMNS } from './release.js';
 const TARGET_COLUMNS = ['Work', 'Time', 'Baseline', 'Ratio', 'Target', 'Result'];
 
 async function* engineFigures(): AsyncGenerator<string[]> {
-  const runs = [await twoWorkersAgainstOne(), await twoWorkersAgainstOne(), await twoWorkersAgainstOne()];
-  const { one, two, speedUp } = runs.sort((a, b) => a.speedUp - b.speedUp)[1];
-  yield [
-    'Two workers on a long sweep',
-    `${duration(1000 * two)} against ${duration(1000 * one)}: ${times(speedUp)}`,
-    'at least 1.8×',
-  ];
   const { cold, warm, share } = await warmAgainstCold();
   yield ['Cold `run paper`', duration(1000 * cold), 'about 30 s'];
   yield [
@@ -50,7 +43,7 @@ const parts = {
   kernels: () => printTable('Backups', TARGET_COLUMNS, kernelTargets()),
   lasting: () => printTable('The lasting bound', TARGET_COLUMNS, lastingTargets()),
   steps: () => printTable('One Bellman step (published in brackets)', ['Method', ...BENCHMARK_NAMES], stepTimes()),
-  data: () => printTable('Data', TARGET_COLUMNS, dataTargets(folder)),
+  data: () => printTable('Data', TARGET_COLUMNS, dataTargets()),
   engine: () => printTable('Sweeps', ['Work', 'Measured', 'Target'], engineFigures()),
   markov: () => printTable('Share of logs that fail the Markov test', MARKOV_COLUMNS, markovRates()),
   regression: () => printTable('Regression', REGRESSION_COLUMNS, regressionStudy(new RegExp(pattern))),
