@@ -13,7 +13,7 @@ import { FOLLOW_UP_COLUMNS, followUpCoverage } from './follow-up.js';
 import { kernelTargets, stepTimes } from './kernels.js';
 import { lastingTargets } from './lasting.js';
 import { MARKOV_COLUMNS, markovRates } from './markov.js';
-import { duration, printTable, } from './measure.js';
+import { duration, printTable } from './measure.js';
 import { REGRESSION_SPEED_COLUMNS, regressionSpeeds } from './regression-speed.js';
 import { REGRESSION_COLUMNS, regressionStudy } from './regression.js';
 import { againstRelease, RELEASE_COLUMNS } from './release.js';
