@@ -7,6 +7,5 @@ export * from './analysis/index.js';
 export { analysisJson, readAnalysis, readResult } from './commands/evaluate/stored-files.js';
 export { simulateLog, type SimulateLogOptions } from './commands/simulate/simulate.js';
 export type { EnvironmentSpec } from './environments/spec.js';
-export { reportPage } from './report/page/page.js';
 
 export const [evaluate, improve] = [evaluateOn(NODE), improveOn(NODE)];

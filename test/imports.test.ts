@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { dirname, join, relative } from 'node:path';
 import test from 'ava';
 import { group, rollup } from 'd3-array';
@@ -6,7 +7,7 @@ import { group, rollup } from 'd3-array';
 import { filesUnder, ROOT } from './support/commands.js';
 
 const LAYERS = [
-  ['cli', 'index.ts', 'pipelines.ts'],
+  ['cli', 'index.ts', 'browser.ts', 'pipelines.ts'],
   ['commands'],
   ['analysis', 'pipelines'],
   ['stages'],
@@ -43,9 +44,33 @@ test('imports only run down the layers', (t) => {
   );
 });
 
-test('the mathematics imports neither RxJS nor the file system', (t) => {
+test('the mathematics imports no RxJS', (t) => {
   t.deepEqual(
-    imports.filter(({ from, name }) => MATHEMATICS.includes(from) && /^(rxjs|node:fs)/.test(name)),
+    imports.filter(({ from, name }) => MATHEMATICS.includes(from) && name.startsWith('rxjs')),
+    [],
+  );
+});
+
+/** The engine's Node half, and what writes figures to files. */
+const NODE_ONLY = /^src\/(engine\/node\/|report\/(figures\/render|gallery)\.ts)/;
+const isPortable = ({ file, from }) =>
+  depthOf(from) >= depthOf('analysis') && from !== 'pipelines' && !NODE_ONLY.test(file);
+
+test('nothing from the analysis down imports Node, or a file that does', (t) => {
+  const portable = imports.filter((own) => isPortable(own) || own.from === 'browser.ts');
+  t.true(portable.length > 500);
+  t.deepEqual(
+    portable.filter(({ name, target = '', to }) => isBuiltin(name) || NODE_ONLY.test(target) || to === 'commands'),
+    [],
+  );
+});
+
+test("nothing from the analysis down uses Node's globals", (t) => {
+  const using = sources.filter(
+    (source) => isPortable(source) && /(?<![.\w])(process\.\w|Buffer\.|setImmediate\()/.test(source.text),
+  );
+  t.deepEqual(
+    using.map(({ file }) => file),
     [],
   );
 });

@@ -14,6 +14,7 @@ export type { Bound, Method, Query, Question, Sample, ScoredBound } from '../met
 export { PARAMETERS } from '../methods/parameters.js';
 export { InputError } from '../model/errors.js';
 export { evaluationCsv, evaluationJson } from '../report/export.js';
+export { reportPage } from '../report/page/page.js';
 export { analysisIn, analysisText } from './analysis-file.js';
 export type { EvaluateOptions } from './context.js';
 export type { Analysis, ImproveOptions } from './options.js';
