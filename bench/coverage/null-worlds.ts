@@ -92,7 +92,8 @@ export const NULL_WORLDS: readonly GainWorld[] = [
     analysis: { covariates: ['x', 'z'], terminal: 'done' },
     log: (draw) =>
       episodesOf(1000, 12, () => {
-        let [x, z] = draw.normals(2);
+        let x = draw.normal();
+        const z = draw.normal();
         return (step) => {
           if (step > 0) x = 0.8 * x + 0.6 * draw.normal();
           const done = draw.coin(logistic(x + 0.5 * z - 4.5));

@@ -10,7 +10,7 @@ export interface Recorded {
 export interface Summary {
   readonly isCategory: boolean;
   /** `previous` is each row's predecessor in its episode, which must come before it, or −1. */
-  of(values: Float64Array, previous: Int32Array): Float64Array;
+  readonly of: (values: Float64Array, previous: Int32Array) => Float64Array;
 }
 
 const MOST_LAGS = 6;

@@ -131,7 +131,7 @@ function firstEpisodes({
 interface Target {
   /** NaN where it is unknown. */
   readonly values: Float64Array;
-  columns(kept: readonly HistoryColumn[]): readonly CodedColumn[];
+  readonly columns: (kept: readonly HistoryColumn[]) => readonly CodedColumn[];
 }
 
 /** Each common action; and the reward, the rest of the logged return, ending, and dropping out, given the action. */

@@ -22,12 +22,14 @@ export const valueErrors = perObject((nominal: Nominal): Float64Array => {
   let residuals: Float64Array = new Float64Array(0);
   for (let index = phases.length - 1; index > 0; index--) {
     residuals = residualsOf(nominal, means, index, residuals);
-    if (phases[index].isAction) steps.push({ index, noise: variance(residuals) ?? 0, missed: missed(nominal, index, residuals) });
+    if (phases[index].isAction)
+      steps.push({ index, noise: variance(residuals) ?? 0, missed: missed(nominal, index, residuals) });
   }
   // One step's figure is mostly chance, so the steps share it in proportion to their noise.
   const missedShare = Math.max(0, sum(steps, (step) => step.missed) / sum(steps, (step) => step.noise) || 0);
   const errors = new Float64Array(phases.length);
-  for (const { index, noise } of steps) errors[index] = Math.max(disagreement(nominal, index), Math.sqrt(missedShare * noise));
+  for (const { index, noise } of steps)
+    errors[index] = Math.max(disagreement(nominal, index), Math.sqrt(missedShare * noise));
   return errors;
 });
 
