@@ -123,3 +123,22 @@ test('an action whose effect reverses over time is blamed on the step, until eac
   t.like(markovTest(indexLog(log, 'pooled')), { status: 'failed', strongest: 'step' });
   t.true(markovTest(indexLog(log, 'per-step')).passed);
 });
+
+for (const [what, driver] of Object.entries({
+  'the state two steps before': (past) => past.at(-3) ?? 0.5,
+  'the state five steps before': (past) => past.at(-6) ?? 0.5,
+  'whether the state was ever 1': (past) => +(past.length < 3 || past.slice(0, -2).includes(1)),
+})) {
+  test(`a log is not Markov if ${what} drives the action and the reward`, (t) => {
+    const random = randomStream(['record', what]);
+    const coin = (chance) => +(random.double() < chance);
+    const episodes = tabulated(500, () => {
+      const states = tabulated(8, () => coin(0.3));
+      return states.map((state, step) => {
+        const chance = 0.3 + 0.4 * driver(states.slice(0, step + 1));
+        return [state, coin(chance), coin(chance), states[step + 1] ?? END];
+      });
+    });
+    t.is(markovTest(indexLog(episodesOf(episodes), 'per-step')).status, 'failed');
+  });
+}

@@ -4,6 +4,7 @@ import { indicesWhere, type Variable } from '../../model/strata.js';
 import type { IndexedLog } from '../../model/tabulate.js';
 import type { MarkovTest } from '../evaluation.js';
 import { independenceTest, jointPValue, power } from './independence.js';
+import { recordTest } from './record.js';
 import { streakTest } from './streaks.js';
 import { thinned } from './thinned.js';
 
@@ -47,6 +48,7 @@ export function markovTest(whole: IndexedLog): MarkovTest | undefined {
   const tests = [
     ['action', independenceTest(later, situations, previous({ size: actionCount, category: action }), pairs)] as const,
     ...ofOutcomes,
+    recordTest(log),
     ofStep((row) => !lost?.[row], byRow(log, actionAndResult, 4 * pairs.size)),
     ofStep((row) => next[row] >= 0, moves),
   ]

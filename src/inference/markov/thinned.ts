@@ -9,8 +9,8 @@ const MOST_ROWS = 1_000_000;
 const GOLDEN = (Math.sqrt(5) - 1) / 2;
 
 /** The log that tests read: a long one's episodes are thinned evenly. */
-export function thinned(log: IndexedLog): IndexedLog {
-  const share = MOST_ROWS / log.patternOfRow.length;
+export function thinned(log: IndexedLog, mostRows = MOST_ROWS): IndexedLog {
+  const share = mostRows / log.patternOfRow.length;
   if (share >= 1) return log;
   const kept = indicesWhere(episodeCount(log.episodes), (episode) => (episode * GOLDEN) % 1 < share);
   return indexLog(subset(log.episodes, kept), log.time);
