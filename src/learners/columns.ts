@@ -11,7 +11,7 @@ export interface CodedColumn {
 const QUANTILE_CUTS = 80;
 /** Quantiles alone would lump a long tail together. */
 const EVEN_CUTS = 24;
-const MOST_SORTED = 50_000;
+const MOST_SORTED = 5000;
 /** Values closer than this share of their size are one value. */
 const ROUNDING = 1e-13;
 const MOST_CODES = 2 ** 16;
@@ -23,7 +23,10 @@ export function numericColumn(values: ArrayLike<number>, tops = binTops(values))
   const counts = new Int32Array(centres.length);
   for (let row = 0; row < codes.length; row++) {
     if (!Number.isFinite(values[row])) continue;
-    const code = 1 + bisectLeft(tops, values[row], 0, tops.length - 1);
+    // A bisection with no branch to mispredict.
+    let code = 1;
+    for (let left = tops.length; left > 1; left -= left >> 1)
+      code += +(tops[code + (left >> 1) - 2] < values[row]) * (left >> 1);
     codes[row] = code;
     centres[code] += (values[row] - centres[code]) / ++counts[code];
   }
@@ -60,7 +63,14 @@ export function binTops(values: ArrayLike<number>): Float64Array {
 
 /** One of each group of ascending values that differ only by rounding. */
 function lastOfRuns(sorted: Float64Array): Float64Array {
-  return sorted.filter((value, index) => !(sorted[index + 1] - value <= ROUNDING * Math.abs(value)));
+  const lasts = new Float64Array(sorted.length);
+  let count = 0;
+  for (let index = 0; index < sorted.length; index++) {
+    const isLast =
+      index + 1 === sorted.length || sorted[index + 1] - sorted[index] > ROUNDING * Math.abs(sorted[index]);
+    if (isLast) lasts[count++] = sorted[index];
+  }
+  return lasts.subarray(0, count);
 }
 
 /** Categories, given as indices from 0, with NaN or a negative for a blank. Levels of one row count as blanks. */

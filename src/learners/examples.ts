@@ -60,7 +60,8 @@ export function emptyQuadratic(length: number): Quadratic {
 
 /** The mean of (Σ gradient)² / Σ hessian over a group of examples when there is nothing to find. */
 export function noiseOf({ gradient, hessian }: Quadratic): number {
-  let [squares, total] = [0, 0];
+  let squares = 0;
+  let total = 0;
   for (let index = 0; index < gradient.length; index++) {
     squares += gradient[index] * gradient[index];
     total += hessian[index];

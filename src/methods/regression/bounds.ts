@@ -7,6 +7,7 @@ import type { Query, Question, ScoredBound } from '../method.js';
 import { type Fitted, keepingRecent, nominalsOf } from './fitted.js';
 import { imaginedMove } from './imagined-row.js';
 import type { Tilting } from './laws.js';
+import { lossSampleOf } from './loss-sample.js';
 import type { Nominal } from './nominal.js';
 import { meanOver } from './ordered-log.js';
 import { valueErrors } from './value-errors.js';
@@ -39,8 +40,11 @@ export async function regressionBound(fitted: Fitted, query: Query, isFresh: boo
   let { value } = outer;
   if (tilting.tilt !== NO_TILT) {
     const { worst, plain, mean } = lossOf(nominal, tilting, query);
+    const { isSampled, weight } = lossSampleOf(log);
+    const [expansion, centre] = [log.totalWeight / weight, worst.mean - plain.mean];
     for (let episode = 0; episode < scores.length; episode++) {
-      scores[episode] += sign * (worst.terms[episode] - worst.mean - (plain.terms[episode] - plain.mean) + mean);
+      const own = isSampled[episode] * expansion * (worst.terms[episode] - plain.terms[episode] - centre);
+      scores[episode] += sign * (mean + own);
     }
     value += sign * mean;
   }
@@ -90,7 +94,7 @@ function tiltingOf(nominal: Nominal, question: Question, isFresh: boolean, sign:
 
 const within = ({ lower, upper }: Range, value: number): number => Math.max(lower, Math.min(upper, value));
 
-/** Each episode's term, in rewards multiplied by the sign. */
+/** Each sampled episode's term, in rewards multiplied by the sign. */
 interface Terms {
   readonly terms: Float64Array;
   readonly mean: number;
@@ -113,7 +117,8 @@ function lossOf(nominal: Nominal, tilting: Tilting, question: Question): Loss {
     [tilting.tilt, ...weaker].map((tilt) => lossAt(nominal, { ...tilting, tilt })),
     ({ mean }) => mean,
   )!;
-  // A fresh estimate can stray past the lasting one, and that past Γ = ∞. A bound cannot.
+  // A fresh estimate can stray past the lasting one, and at a huge Γ that past Γ = ∞. A bound cannot.
+  if (!tilting.errors && question.gamma <= LANDMARKS.at(-1)!) return own;
   const outer = tilting.errors
     ? lossOf(nominal, { ...tilting, errors: undefined }, question)
     : lossAt(nominal, { ...tilting, tilt: ANY_TILT });
@@ -133,7 +138,8 @@ function termsAt(nominal: Nominal, tilting: Tilting): Terms {
   const { log, folds } = nominal;
   return knownTerms(nominal)(JSON.stringify(tilting), () => {
     const terms = new Float64Array(nominal.terms.length);
-    const plugIn = sum(folds, (fold) => fold.addTerms(terms, tilting)) / log.totalWeight;
-    return { terms, mean: meanOver(log, terms), plugIn };
+    const { weight } = lossSampleOf(log);
+    const plugIn = sum(folds, (fold) => fold.addTerms(terms, tilting)) / weight;
+    return { terms, mean: (meanOver(log, terms) * log.totalWeight) / weight, plugIn };
   });
 }

@@ -46,10 +46,7 @@ export class Fold {
     const { log, phases, strata } = this;
     const laws = lawsOf(phases, strata, tilting);
     addTiltedTerms(log, laws, terms);
-    return strata[0].heldOut.reduce(
-      (sum, row) => sum + log.weight[phases[0].rows[row]] * laws[0].momentsAt(row).mean,
-      0,
-    );
+    return strata[0].heldOut.reduce((sum, row) => sum + log.weight[phases[0].rows[row]] * laws[0].meanAt(row), 0);
   }
 
   /** Writes the regressions' own bound from the start of each of its episodes, which no weight has corrected. */
@@ -57,9 +54,10 @@ export class Fold {
     const { log, phases, strata } = this;
     const values = policyValues(phases[0], strata[0].mean);
     const [plain, worst] = [NO_TILT, tilting.tilt].map((tilt) => lawsOf(phases, strata, { ...tilting, tilt })[0]);
-    for (const row of strata[0].heldOut) {
-      const loss = Math.min(0, worst.momentsAt(row).mean - plain.momentsAt(row).mean);
-      bounds[log.episode[phases[0].rows[row]]] = values[row] + tilting.sign * loss;
-    }
+    phases[0].rows.forEach((row, place) => {
+      if (!this.holdOut.isHeldOut[row]) return;
+      const loss = Math.min(0, worst.meanAt(place) - plain.meanAt(place));
+      bounds[log.episode[row]] = values[place] + tilting.sign * loss;
+    });
   }
 }

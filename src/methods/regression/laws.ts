@@ -24,7 +24,7 @@ export function lawsOf(phases: readonly Phase[], fits: readonly Stratified[], ti
   for (let index = phases.length - 1; index >= 0; index--) {
     const { returns, step } = phases[index];
     if (needsWorst) {
-      const least = worstOutcome(phases, index, sign, (at, row) => laws[at].momentsAt(row).mean, worst);
+      const least = worstOutcome(phases, index, sign, (at, row) => laws[at].meanAt(row), worst);
       worst[index] = Math.min(worst[index], least);
     }
     // A fresh factor's laws hold later steps' means, which take any values.
@@ -67,27 +67,43 @@ export class PhaseLaws {
     });
   }
 
-  /** The moments of F = Σ π_e · [π·m + (1 − π)·κ(m)] at a row, with all that μ knows of the row beyond its stratum. */
-  momentsAt(row: number): { mean: number; variance: number } {
-    const { offerStart, policyProbability, propensity } = this.phase;
-    const { stratumOf, strata, mean: nominal, scale } = this.fit;
+  /** The mean of F = Σ π_e · [π·m + (1 − π)·κ(m)] at a row, with all that μ knows of the row beyond its stratum. */
+  meanAt(row: number): number {
+    const { offerStart, policyProbability } = this.phase;
     let mean = 0;
-    let square = 0;
+    for (let offer = offerStart[row]; offer < offerStart[row + 1]; offer++)
+      mean += policyProbability[offer] * this.meanOf(offer);
+    return mean;
+  }
+
+  private meanOf(offer: number): number {
+    const { stratumOf, strata, mean, scale } = this.fit;
+    if (stratumOf[offer] === NO_DATA) return this.worst;
+    const law = this.byStratum[stratumOf[offer]];
+    const plain = this.phase.propensity[offer];
+    const x = plain * law.mean + (1 - plain) * law.tiltedMean;
+    return this.sign * (mean[offer] - strata[stratumOf[offer]].level) + scale[offer] * x;
+  }
+
+  /** The variance of F at a row, about its `mean`. */
+  private varianceAt(row: number, mean: number): number {
+    if (this.collapses) return this.error * this.error;
+    const { offerStart, policyProbability, propensity } = this.phase;
+    const { stratumOf, scale } = this.fit;
+    let variance = 0;
     for (let offer = offerStart[row]; offer < offerStart[row + 1]; offer++) {
-      let own = this.worst;
-      if (stratumOf[offer] !== NO_DATA) {
-        const law = this.byStratum[stratumOf[offer]];
-        const plain = propensity[offer];
-        const x = plain * law.mean + (1 - plain) * law.tiltedMean;
-        const between = plain * (law.mean - law.tiltedMean) ** 2;
-        const variance = plain * law.variance + (1 - plain) * (law.tiltedVariance + between);
-        own = this.sign * (nominal[offer] - strata[stratumOf[offer]].level) + scale[offer] * x;
-        square += policyProbability[offer] * scale[offer] * scale[offer] * variance;
-      }
-      mean += policyProbability[offer] * own;
-      square += policyProbability[offer] * own * own;
+      variance += policyProbability[offer] * (this.meanOf(offer) - mean) ** 2;
+      if (stratumOf[offer] === NO_DATA) continue;
+      const law = this.byStratum[stratumOf[offer]];
+      const plain = propensity[offer];
+      const between = plain * (law.mean - law.tiltedMean) ** 2;
+      variance +=
+        policyProbability[offer] *
+        scale[offer] *
+        scale[offer] *
+        (plain * law.variance + (1 - plain) * (law.tiltedVariance + between));
     }
-    return { mean, variance: this.collapses ? this.error ** 2 : square - mean * mean };
+    return variance;
   }
 
   /** The two values that stand for a fitted one: `error` to each side, or as far as the rewards allow, with its mean. */
@@ -109,7 +125,8 @@ export class PhaseLaws {
     for (let i = 0; i < training.length; i++) {
       const offer = training[i];
       const to = next[rowOf[offer]];
-      const { mean: later, variance } = to === END ? { mean: 0, variance: 0 } : after!.momentsAt(to);
+      const later = to === END ? 0 : after!.meanAt(to);
+      const variance = to === END ? 0 : after!.varianceAt(to, later);
       const shrink = 1 / scale[offer];
       const x = (sign * (reward[rowOf[offer]] - centre[offer]) + later) * shrink;
       mass += weight[i];
@@ -130,7 +147,7 @@ export class PhaseLaws {
       const shift = sign * (reward[rowOf[offer]] - centre[offer]);
       if (to === END) law.addAtom(shift / scale[offer], weight[i]);
       else if (after!.collapses) {
-        const { low, high, highShare } = after!.valuesAround(after!.momentsAt(to).mean);
+        const { low, high, highShare } = after!.valuesAround(after!.meanAt(to));
         law.addAtom((shift + low) / scale[offer], weight[i] * (1 - highShare));
         law.addAtom((shift + high) / scale[offer], weight[i] * highShare);
       } else after!.addTo(law, to, shift, 1 / scale[offer], weight[i]);

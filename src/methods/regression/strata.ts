@@ -9,6 +9,7 @@ import type { Range } from '../../model/objective.js';
 import { gathered } from '../../model/sort.js';
 import { indicesWhere } from '../../model/strata.js';
 import type { HoldOut } from './cross-fitting.js';
+import { lossSampleOf } from './loss-sample.js';
 import { NO_DATA } from './offers.js';
 import type { OrderedLog } from './ordered-log.js';
 import { type Outcomes, PhaseLearner } from './outcomes.js';
@@ -16,7 +17,7 @@ import { logRowsOf, type Phase, policyValues, targetsOf } from './phases.js';
 import { stratify } from './stratify.js';
 
 export interface Stratified extends Outcomes {
-  /** The phase's rows that are in the fold. */
+  /** The phase's rows that are in the fold, and in the sample that measures the loss. */
   readonly heldOut: Int32Array;
   /** For each offer: μ and the size of the return's deviation from it, or 0 and 1 if the return takes few values. */
   readonly centre: Float64Array;
@@ -39,7 +40,7 @@ export interface Stratum {
 }
 
 /** Laws are learnt for each Γ anew, from at most this many rows of a stratum. */
-const MOST_PER_LAW = 500;
+const MOST_PER_LAW = 250;
 /** No scale is less than this share of the mean one. */
 const LEAST_SCALE = 0.3;
 /** Once centred, laws differ this many times less with the mean. */
@@ -51,6 +52,7 @@ export function stratified(
   holdOut: HoldOut,
   outcomes: readonly Outcomes[],
 ): Stratified[] {
+  const { isSampled } = lossSampleOf(log);
   const fits: Stratified[] = [];
   for (let index = phases.length - 1; index >= 0; index--) {
     const [phase, after] = [phases[index], fits.at(index + 1)];
@@ -60,7 +62,10 @@ export function stratified(
       holdOut,
       targetsOf(phase, after && policyValues(phases[index + 1], after.mean)),
     );
-    const heldOut = indicesWhere(phase.rows.length, (row) => holdOut.isHeldOut[phase.rows[row]] === 1);
+    const heldOut = indicesWhere(
+      phase.rows.length,
+      (row) => holdOut.isHeldOut[phase.rows[row]] === 1 && isSampled[log.episode[phase.rows[row]]] === 1,
+    );
     fits[index] = {
       ...outcomes[index],
       heldOut,

@@ -82,7 +82,7 @@ class PhasePass implements AtNodes {
     let line = before ? 0 : 1;
     let term = 0;
     if (first >= 0 && laws.collapses) {
-      const mean = laws.momentsAt(row).mean;
+      const mean = laws.meanAt(row);
       const { low, high, highShare } = laws.valuesAround(mean);
       term = (1 - highShare) * this.arriving(first, end, low);
       line = (1 - highShare) * flow[0];
