@@ -4,6 +4,7 @@ import test from 'ava';
 
 import { evaluate } from '../../src/index.js';
 import { ROOT } from '../support/commands.js';
+import { covers } from '../support/models.js';
 import { refuses } from './support.js';
 
 const PANEL = { episode: 'id', state: 'L', action: 'A' };
@@ -12,14 +13,6 @@ const MODEL = { action: 'a', reward: 'y' };
 function ask(name, options) {
   const log = join(ROOT, 'test/fixtures/questions', `${name}.csv.gz`);
   return evaluate({ log, policy: 'always 1', gamma: 1, ...options }, { workers: 1 });
-}
-
-/** The interval must hold the truth, and be narrow enough to leave out the known wrong answers. */
-function covers(t, { ciLower, ciUpper }, truth, width) {
-  t.true(
-    ciLower <= truth && truth <= ciUpper && ciUpper - ciLower < width,
-    `${truth} against ${ciLower} to ${ciUpper}`,
-  );
 }
 
 function near(t, actual, expected, tolerance) {

@@ -120,3 +120,11 @@ export const ONE_STEP = { horizon: 1, discount: 1 };
 export function eachSeed(name, count, check) {
   for (let seed = 0; seed < count; seed++) check(randomStream([name, seed]), seed);
 }
+
+/** The interval must hold the truth, and be narrow enough to leave out the known wrong answers. */
+export function covers(t, { ciLower, ciUpper }, truth, width) {
+  t.true(
+    ciLower <= truth && truth <= ciUpper && ciUpper - ciLower < width,
+    `${truth} against ${ciLower} to ${ciUpper}`,
+  );
+}

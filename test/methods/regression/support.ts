@@ -1,4 +1,5 @@
 import { simulateWorld, WORLDS } from '../../../bench/regression-worlds.js';
+import { evaluate } from '../../../src/index.js';
 import { regression } from '../../../src/methods/regression/method.js';
 import { sampleOf } from '../../../src/methods/sample.js';
 
@@ -26,3 +27,12 @@ export async function bounds(fitted, asked, method = regression) {
     error: Math.max(Math.hypot(...lower.scores), Math.hypot(...upper.scores)),
   };
 }
+
+/** By default, 1 against 0 at Γ = 1. */
+export const resultOn = (log, options) =>
+  evaluate(
+    { log, policy: 'always 1', baseline: 'always 0', gamma: 1, ...options },
+    { workers: 1, brief: true, summaryOnly: true },
+  );
+
+export const gainOn = async (log, options) => (await resultOn(log, options)).bounds[0].gain;
