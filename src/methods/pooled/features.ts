@@ -34,7 +34,7 @@ const MOST_LEVELS = 6;
 const MEDIAN_ROWS = 1000;
 
 /** `hidden` names the recorded columns to do without. */
-export function featuresOf({ episodes, episode, steps }: TransitionPool, hidden: readonly string[] = []): Features {
+export function regressorsOf({ episodes, episode, steps }: TransitionPool, hidden: readonly string[] = []): Features {
   const { state, stateParts, covariates = [], step, action, reward } = episodes;
   const recorded = [
     ...(stateParts?.map((part) => ({ ...part, values: gathered(part.values, state) })) ?? [

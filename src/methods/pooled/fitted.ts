@@ -16,7 +16,7 @@ import type { PoolingFailure } from '../diagnosis.js';
 import type { Sample } from '../method.js';
 import { lastStepDiffers, rewardResiduals } from './checks.js';
 import { type Design, designOf, MOST_COEFFICIENTS, offerValue } from './design.js';
-import { type Features, featuresOf } from './features.js';
+import { type Features, regressorsOf } from './features.js';
 import { type LinearModel, linearModel, crossProducts, regressed } from './fitted-q.js';
 import { NOTHING_SELECTED, type SelectedTerms, TermSelector, termsOf, valuesOf } from './selection.js';
 import { type TransitionPool, poolOf } from './pool.js';
@@ -49,7 +49,7 @@ const FEWEST_ROWS = 100;
 export function fitPooled(sample: Sample): PooledFit {
   const pool = poolOf(sample);
   const { episodes } = pool;
-  const features = featuresOf(pool);
+  const features = regressorsOf(pool);
   requireSize(pool, features);
   weighForCensoring(pool, features);
   const practice = currentPractice(episodes.stateCount);
