@@ -1,7 +1,9 @@
 // Replaces the compiled entry point with a bundle, since loading hundreds of modules takes longer than a small analysis.
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
+
+import { licencesIn } from './licences.js';
 
 const FOLDER = 'dist/src/cli';
 /** Sweeps run the very files that the cache hashes and that users' modules import. Both sides throw the same errors. */
@@ -56,13 +58,4 @@ const { metafile } = await build({
   metafile: true,
 });
 
-const packages = new Set(
-  Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []),
-);
-const notices = [...packages].map((folder) => {
-  const names = readdirSync(folder);
-  // seedrandom keeps its licence in its README.
-  const file = names.find((name) => /^licen[cs]e/i.test(name)) ?? 'README.md';
-  return `${folder.split('node_modules/').at(-1)}\n\n${readFileSync(join(folder, file), 'utf8')}`;
-});
-writeFileSync(join(FOLDER, 'LICENSES.txt'), notices.join('\n\n'));
+writeFileSync(join(FOLDER, 'LICENSES.txt'), licencesIn(metafile));

@@ -8,7 +8,7 @@ import { filesUnder, ROOT } from './support/commands.js';
 
 const LAYERS = [
   ['cli', 'index.ts', 'browser.ts', 'pipelines.ts'],
-  ['commands'],
+  ['commands', 'app'],
   ['analysis', 'pipelines'],
   ['stages'],
   ['report'],
@@ -54,7 +54,7 @@ test('the mathematics imports no RxJS', (t) => {
 /** The engine's Node half, and what writes figures to files. */
 const NODE_ONLY = /^src\/(engine\/node\/|report\/(figures\/render|gallery)\.ts)/;
 const isPortable = ({ file, from }) =>
-  depthOf(from) >= depthOf('analysis') && from !== 'pipelines' && !NODE_ONLY.test(file);
+  from === 'app' || (depthOf(from) >= depthOf('analysis') && from !== 'pipelines' && !NODE_ONLY.test(file));
 
 test('nothing from the analysis down imports Node, or a file that does', (t) => {
   const portable = imports.filter((own) => isPortable(own) || own.from === 'browser.ts');

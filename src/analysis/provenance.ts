@@ -66,10 +66,14 @@ export function rerunOf({
   const isInMemory = typeof log === 'object';
   return {
     analysis: { version: ANALYSIS_VERSION, ...(typeof log === 'string' && { log }), ...Object.fromEntries(entries) },
-    command: isInMemory
-      ? undefined
-      : commandLine(['evaluate', ...(log === undefined ? [] : [log]), ...entries.flatMap(wordsOf)]),
+    command: isInMemory ? undefined : commandFor('evaluate', { log, ...Object.fromEntries(entries) }),
   };
+}
+
+/** The options as a command that can be pasted into a POSIX shell. */
+export function commandFor(name: string, { log, ...options }: Readonly<Record<string, unknown>>): string {
+  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  return commandLine([name, ...(typeof log === 'string' ? [log] : []), ...given.flatMap(wordsOf)]);
 }
 
 function wordsOf([name, value]: [string, unknown]): string[] {
