@@ -17,22 +17,36 @@ function rowsOf(file: string): Record<string, number>[] {
   return Papa.parse<Record<string, number>>(text, { header: true, dynamicTyping: true, skipEmptyLines: true }).data;
 }
 
-/** Errors and widths are in standard deviations of the outcome. */
-export async function* acicAccuracy(): AsyncGenerator<string[]> {
-  if (!existsSync(FOLDER)) return yield [`skipped: ${FOLDER} is absent`];
-  const [covariates, outcomes, settings] = ['covariates.csv.gz', 'outcomes.csv.gz', 'truth.csv'].map(rowsOf);
-  const results = [];
-  for (const { setting, effect_on_treated: truth, sd } of settings) {
-    const log = covariates.map((row, at) => ({
+/** The covariates' names, and each setting with its log. Absent without the files. */
+export function acicSettings():
+  { covariates: string[]; settings: { truth: Record<string, number>; log: Record<string, number>[] }[] } | undefined {
+  if (!existsSync(FOLDER)) return undefined;
+  const [covariates, outcomes, truths] = ['covariates.csv.gz', 'outcomes.csv.gz', 'truth.csv'].map(rowsOf);
+  const logOf = (setting: number): Record<string, number>[] =>
+    covariates.map((row, at) => ({
       ...row,
       action: outcomes[at][`z_${setting}`],
       reward: outcomes[at][`y_${setting}`],
     }));
+  return {
+    covariates: Object.keys(covariates[0]),
+    settings: truths.map((truth) => ({ truth, log: logOf(truth.setting) })),
+  };
+}
+
+/** Errors and widths are in standard deviations of the outcome. */
+export async function* acicAccuracy(): AsyncGenerator<string[]> {
+  const acic = acicSettings();
+  if (!acic) return yield [`skipped: ${FOLDER} is absent`];
+  const { covariates, settings } = acic;
+  const results = [];
+  for (const { truth, log } of settings) {
     const start = performance.now();
-    const analysis = { log, covariates: Object.keys(covariates[0]), policy: 'always 0', gamma: 1 };
+    const analysis = { log, covariates, policy: 'always 0', gamma: 1 };
     const [{ gain }] = (await evaluate(analysis, { brief: true })).bounds;
     // Treating nobody loses the effect on the treated, times their share.
-    const miss = (value: number): number => (value / -mean(log, ({ action }) => action)! - truth) / sd;
+    const miss = (value: number): number =>
+      (value / -mean(log, ({ action }) => action)! - truth.effect_on_treated) / truth.sd;
     const [low, high] = [miss(gain.ciUpper!), miss(gain.ciLower!)];
     const seconds = (performance.now() - start) / 1000;
     results.push({
@@ -51,6 +65,12 @@ export async function* acicAccuracy(): AsyncGenerator<string[]> {
     median(results, ({ seconds }) => seconds)!.toFixed(1),
   ];
   for (const peer of ['lightgbm', 'grf']) {
-    yield [peer, rootMeanSquare(settings.map((row) => (row[peer] - row.effect_on_treated) / row.sd)), '', '', ''];
+    yield [
+      peer,
+      rootMeanSquare(settings.map(({ truth }) => (truth[peer] - truth.effect_on_treated) / truth.sd)),
+      '',
+      '',
+      '',
+    ];
   }
 }

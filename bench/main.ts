@@ -48,10 +48,9 @@ const parts = {
   markov: () => printTable('Share of logs that fail the Markov test', MARKOV_COLUMNS, markovRates()),
   regression: () => printTable('Regression', REGRESSION_COLUMNS, regressionStudy(new RegExp(pattern))),
   acic: () => printTable('ACIC 2016', ACIC_COLUMNS, acicAccuracy()),
-  'regression-speed': () =>
-    printTable('Regression', REGRESSION_SPEED_COLUMNS, regressionSpeeds(folder, new RegExp(pattern))),
+  'regression-speed': () => printTable('Regression', REGRESSION_SPEED_COLUMNS, regressionSpeeds(folder)),
   'follow-up': () => printTable('Logs of 100 covered', FOLLOW_UP_COLUMNS, followUpCoverage(new RegExp(pattern))),
-  release: () => printTable('Against 0.1.0', RELEASE_COLUMNS, againstRelease(folder, new RegExp(pattern))),
+  release: () => printTable('Against 0.2.0', RELEASE_COLUMNS, againstRelease(folder, new RegExp(pattern))),
   features: () => printTable('Features', FEATURE_COLUMNS, featureTimes(folder, new RegExp(pattern))),
 };
 try {
