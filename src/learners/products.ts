@@ -43,7 +43,8 @@ export function promisingProducts(
   loss: Quadratic,
 ): Product[] {
   const { gradient, hessian } = loss;
-  if (gradient.length < FEWEST_EXAMPLES || noiseOf(loss) === 0) return [];
+  const noise = noiseOf(loss);
+  if (gradient.length < FEWEST_EXAMPLES || noise === 0) return [];
   const factorOf = (column: number, scored: CodedColumn, effect?: Float64Array): Factor => {
     const score = standardScores(scored, histogram(scored, hessian), effect).map((own) =>
       Math.max(-FURTHEST, Math.min(FURTHEST, own)),
@@ -57,8 +58,9 @@ export function promisingProducts(
     .slice(0, MOST_FACTORS)
     .map((column) => factorOf(column, columns[column], effects[column]));
   const pairOf = (left: Factor, right: Factor, tries: number): Pair => {
-    const { chiSquare, mean } = evidence(left.values, right.values, loss);
-    return { left, right, mean, excess: chiSquare - 2 * Math.log(tries) - 2 };
+    const { chiSquare, explained, mean } = evidence(left.values, right.values, loss);
+    const byLuck = 2 * Math.log(tries) + 2;
+    return { left, right, mean, isFound: chiSquare > byLuck, excess: explained / noise - byLuck };
   };
   const tries = (lines.length * (lines.length - 1)) / 2;
   const ofLines = lines.flatMap((left, index) => lines.slice(0, index).map((right) => pairOf(left, right, tries)));
@@ -73,7 +75,7 @@ export function promisingProducts(
     return split && factorOf(column, { ...columns[column], centres: undefined }, Float64Array.from(split.isLeft));
   };
   const ofSteps = lines.flatMap((line) => {
-    if (!effects[line.column] && ofLines.every(({ left, excess }) => left !== line || excess <= 0)) return [];
+    if (!effects[line.column] && ofLines.every(({ left, isFound }) => left !== line || !isFound)) return [];
     const step = stepFor(
       line,
       lines.filter((other) => other !== line).map(({ column }) => column),
@@ -83,7 +85,7 @@ export function promisingProducts(
       ? [pairOf(line, step, 2 * tries * TRIES_PER_CUT), pairOf(second, step, tries * TRIES_PER_CUT ** 2)]
       : [];
   });
-  const pairs = [...ofLines, ...ofSteps].filter(({ excess }) => excess > 0);
+  const pairs = [...ofLines, ...ofSteps].filter(({ isFound }) => isFound);
   // Two products of the same columns would each take credit for the other.
   const isBestOfItsColumns = (pair: Pair): boolean =>
     pair ===
@@ -108,7 +110,9 @@ interface Pair {
   readonly left: Factor;
   readonly right: Factor;
   readonly mean: number;
-  /** Its χ², less what the luckiest of the pairs tried would have. */
+  /** Its χ² passes what the luckiest of the pairs tried would have. */
+  readonly isFound: boolean;
+  /** What it explains beyond that luck. The χ² cannot rank them: a strong product inflates its own variance. */
   readonly excess: number;
 }
 
@@ -126,16 +130,17 @@ function bestStep({ values }: Factor, columns: CodedColumn[], loss: Quadratic): 
 }
 
 /** A score test that does not assume equal variances. */
-function evidence(left: Float64Array, right: Float64Array, loss: Quadratic): { chiSquare: number; mean: number } {
+function evidence(left: Float64Array, right: Float64Array, loss: Quadratic): Record<'chiSquare' | 'explained' | 'mean', number> {
   const { gradient, hessian } = loss;
-  let [total, variance, sum, mass] = [0, 0, 0, 0];
+  let [total, variance, sum, squares, mass] = [0, 0, 0, 0, 0];
   for (let i = 0; i < gradient.length; i++) {
     const value = left[i] * right[i];
     const part = gradient[i] * value;
     total += part;
     variance += part * part;
     sum += hessian[i] * value;
+    squares += hessian[i] * value * value;
     mass += hessian[i];
   }
-  return { chiSquare: (total * total) / variance, mean: sum / mass };
+  return { chiSquare: (total * total) / variance, explained: (total * total) / (squares - (sum * sum) / mass), mean: sum / mass };
 }

@@ -14,14 +14,14 @@ export function smootherOf({ centres }: CodedColumn, mass: Float64Array): Smooth
   return centres ? splineSmoother(basisOf(centres), mass) : levelSmoother(mass);
 }
 
-/** Knots as shares of the bins. Each group halves the gaps that those before it leave. */
+/** Knots as shares of the way along. Each group halves the gaps that those before it leave. */
 const KNOTS = [1 / 2, 1 / 4, 3 / 4, 1 / 8, 3 / 8, 5 / 8, 7 / 8];
 /** Where each group of terms starts: after the constant come the blank, the line, and 1, 2 and 4 knots. */
 const GROUPS = [1, 2, 3, 4, 6, 10];
 /** Most columns have no curve, so terms from here on need twice the caution. */
 const FIRST_CURVE = 3;
 /** The spline is straight beyond this share of the bins at each end. */
-const EDGE = 0.08;
+const EDGE = 0.02;
 /** It is level beyond this many times the span of its knots, so that one wild value cannot flatten the rest. */
 const FURTHEST = 5;
 /** Keeps the factorisation defined where the rows leave a term undetermined. */
@@ -42,7 +42,8 @@ const basisOf = perObject((centres: Float64Array): Float64Array[] => {
     const past = Math.max(0, x - knot);
     return x <= 1 ? (past * past * past) / (1 - knot || 1) : (1 - knot) * (1 - knot) + 3 * (x - 1) * past;
   };
-  const curves = KNOTS.map((share) => scaled(at(EDGE + share * (1 - 2 * EDGE)))).map(
+  // Knots at quantiles alone leave the tails straight, where weights are greatest. Even ones alone miss a skewed bulk.
+  const curves = KNOTS.map((share) => (share + scaled(at(EDGE + share * (1 - 2 * EDGE)))) / 2).map(
     (knot) => (x: number) => cubic(x, 0) - cubic(x, knot),
   );
   const terms = [(x: number): number => x, ...curves].slice(0, Math.max(0, bins - 1));

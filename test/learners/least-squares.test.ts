@@ -35,6 +35,18 @@ for (const [name, mean] of Object.entries({
   });
 }
 
+test('a strong product is drawn as one, and not as steps that resemble it', (t) => {
+  const error = errorOf(gaussianData(7, SIZE, 8), ([a, b]) => 2 * a * b);
+  // Bins and the cut at three deviations leave about 0.15, and the best step times a line 1.2.
+  t.true(error < 0.25, `${error}`);
+});
+
+test('a curve is followed into its tails', (t) => {
+  const error = errorOf(gaussianData(8, SIZE, 1), ([a]) => 3 * Math.sin(2 * a), { isPlain: true });
+  // Straight lines beyond 1.4 deviations would leave 0.45.
+  t.true(error < 0.35, `${error}`);
+});
+
 test('levels are shrunk towards their mean, and a blank has an effect of its own', (t) => {
   const data = gaussianData(4, SIZE, 2);
   const effects = Array.from({ length: 300 }, () => 0.3 * data.noise());
