@@ -14,7 +14,7 @@ import { addLags } from './lags.js';
 import { orderRows } from './order.js';
 import { Panel } from './panel.js';
 import { lostRows, markBlankRewards, settleRewards } from './rewards.js';
-import { episodeClusters, refuseChanceOfOneAction, samplingWeights } from './sampling.js';
+import { episodeClusters, refuseChanceOfOneAction, refuseRowsLeftOutByAction, samplingWeights } from './sampling.js';
 import { spreadSpans } from './spans.js';
 
 export interface AssembledLog {
@@ -99,7 +99,10 @@ export function assembleLog(log: LogColumns): AssembledLog {
     ...(propensities && { propensity: propensities.values }),
     ...(lost && { lost }),
   };
-  if (log.propensity) refuseChanceOfOneAction(episodes, log.propensity.field, actions.labels);
+  if (log.propensity) {
+    refuseChanceOfOneAction(episodes, log.propensity.field, actions.labels);
+    refuseRowsLeftOutByAction(episodes, log.propensity.field, actions.labels);
+  }
 
   const { ownSteps, staggered } = compareSteps(panel, times, steps.column);
   return {

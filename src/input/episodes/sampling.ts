@@ -1,4 +1,6 @@
 // How episodes and actions came to be in the log: clusters, sampling weights and logged propensities.
+import { sum } from 'd3-array';
+
 import type { Episodes } from '../../model/episodes.js';
 import type { Field } from '../columns/field.js';
 import { LEFT_OUT, WEIGHTLESS } from '../columns/marks.js';
@@ -82,5 +84,35 @@ export function refuseChanceOfOneAction(
   throw field.header.error(
     `--propensity ${quoted(name)} looks like the probability of the action ${other} on every row, and not of the action that was taken. ` +
       `Give --propensity 'ACTION == ${other} ? ${name} : 1 - ${name}', with the action's column for ACTION.`,
+  );
+}
+
+/**
+ * By 1/p, an action's rows stand for all rows. If they stand for clearly more, rows were left out by their action, and
+ * the propensities no longer weigh those that remain. That does no harm only where they are constant.
+ */
+export function refuseRowsLeftOutByAction(
+  { action, propensity, episodeStart, weight }: Episodes,
+  field: Field,
+  actions: readonly string[],
+): void {
+  const [total, squares, least, most] = [0, 0, 1, 0].map((start) => new Float64Array(actions.length).fill(start));
+  for (let episode = 0; episode + 1 < episodeStart.length; episode++) {
+    for (let row = episodeStart[episode]; row < episodeStart[episode + 1]; row++) {
+      const [own, chance] = [action[row], propensity![row]];
+      const standsFor = (weight?.[episode] ?? 1) / chance;
+      total[own] += standsFor;
+      squares[own] += standsFor * standsFor;
+      [least[own], most[own]] = [Math.min(least[own], chance), Math.max(most[own], chance)];
+    }
+  }
+  const rows = sum(episodeStart.subarray(1), (end, episode) => (end - episodeStart[episode]) * (weight?.[episode] ?? 1));
+  const wrong = total.findIndex(
+    (own, of) => own - rows > CLEARLY_WRONG * Math.sqrt(squares[of]) && most[of] > least[of],
+  );
+  if (wrong < 0) return;
+  throw field.header.error(
+    `by --propensity ${quoted(field.name)}, the rows that took ${quoted(actions[wrong])} stand for ${(total[wrong] / rows).toFixed(1)} times as many rows as the log has. ` +
+      'Either it is not the probability of the action that was taken, or rows were left out by their action. Give the rows of every action.',
   );
 }
