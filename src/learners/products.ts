@@ -130,7 +130,11 @@ function bestStep({ values }: Factor, columns: CodedColumn[], loss: Quadratic): 
 }
 
 /** A score test that does not assume equal variances. */
-function evidence(left: Float64Array, right: Float64Array, loss: Quadratic): Record<'chiSquare' | 'explained' | 'mean', number> {
+function evidence(
+  left: Float64Array,
+  right: Float64Array,
+  loss: Quadratic,
+): Record<'chiSquare' | 'explained' | 'mean', number> {
   const { gradient, hessian } = loss;
   let [total, variance, sum, squares, mass] = [0, 0, 0, 0, 0];
   for (let i = 0; i < gradient.length; i++) {
@@ -142,5 +146,9 @@ function evidence(left: Float64Array, right: Float64Array, loss: Quadratic): Rec
     squares += hessian[i] * value * value;
     mass += hessian[i];
   }
-  return { chiSquare: (total * total) / variance, explained: (total * total) / (squares - (sum * sum) / mass), mean: sum / mass };
+  return {
+    chiSquare: (total * total) / variance,
+    explained: (total * total) / (squares - (sum * sum) / mass),
+    mean: sum / mass,
+  };
 }

@@ -106,7 +106,10 @@ export function refuseRowsLeftOutByAction(
       [least[own], most[own]] = [Math.min(least[own], chance), Math.max(most[own], chance)];
     }
   }
-  const rows = sum(episodeStart.subarray(1), (end, episode) => (end - episodeStart[episode]) * (weight?.[episode] ?? 1));
+  const rows = sum(
+    episodeStart.subarray(1),
+    (end, episode) => (end - episodeStart[episode]) * (weight?.[episode] ?? 1),
+  );
   const wrong = total.findIndex(
     (own, of) => own - rows > CLEARLY_WRONG * Math.sqrt(squares[of]) && most[of] > least[of],
   );

@@ -2,7 +2,7 @@ import { least, sum } from 'd3-array';
 
 import { perObject } from '../../model/memo.js';
 import { opposite, type Range, type Sign, signOf } from '../../model/objective.js';
-import { NO_TILT, tiltAt } from '../lasting/tilt.js';
+import { NO_TILT, type Tilt, tiltAt } from '../lasting/tilt.js';
 import type { Query, Question, ScoredBound } from '../method.js';
 import { type Fitted, keepingRecent, nominalsOf } from './fitted.js';
 import { imaginedMove } from './imagined-row.js';
@@ -110,20 +110,17 @@ interface Loss {
 }
 
 function lossOf(nominal: Nominal, tilting: Tilting, question: Question): Loss {
+  const at = (tilt: Tilt): Loss => lossAt(nominal, { ...tilting, tilt });
+  // At a huge Γ an estimate can stray past that at Γ = ∞, and a fresh one past the lasting one. A bound cannot.
+  const own = question.gamma > LANDMARKS.at(-1)! ? lesser(at(tilting.tilt), at(ANY_TILT)) : at(tilting.tilt);
   const weaker = LANDMARKS.filter((gamma) => gamma < question.gamma).map((gamma) =>
-    tiltAt({ gamma, delta: question.delta }, 0),
+    at(tiltAt({ gamma, delta: question.delta }, 0)),
   );
-  const own = least(
-    [tilting.tilt, ...weaker].map((tilt) => lossAt(nominal, { ...tilting, tilt })),
-    ({ mean }) => mean,
-  )!;
-  // A fresh estimate can stray past the lasting one, and at a huge Γ that past Γ = ∞. A bound cannot.
-  if (!tilting.errors && question.gamma <= LANDMARKS.at(-1)!) return own;
-  const outer = tilting.errors
-    ? lossOf(nominal, { ...tilting, errors: undefined }, question)
-    : lossAt(nominal, { ...tilting, tilt: ANY_TILT });
-  return own.mean < outer.mean ? outer : own;
+  const widest = least([own, ...weaker], ({ mean }) => mean)!;
+  return tilting.errors ? lesser(widest, lossOf(nominal, { ...tilting, errors: undefined }, question)) : widest;
 }
+
+const lesser = (one: Loss, other: Loss): Loss => (one.mean < other.mean ? other : one);
 
 function lossAt(nominal: Nominal, tilting: Tilting): Loss {
   const [worst, plain] = [termsAt(nominal, tilting), termsAt(nominal, { ...tilting, tilt: NO_TILT })];

@@ -7,8 +7,8 @@ import { gathered } from '../../model/sort.js';
 import type { NamedSeries } from './columns.js';
 import type { OrderedLog } from './ordered-log.js';
 
-/** Standard errors by which the rarer action may be taken more or less often than its propensities say. */
-const MOST_ERRORS = 4;
+/** Standard errors by which an action may be taken more or less often than its propensities say. */
+export const MOST_ERRORS = 4;
 /** Log odds that vary less than this may differ only by how each action's probability was rounded. */
 const LEAST_DEVIATION = 0.1;
 

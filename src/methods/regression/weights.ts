@@ -7,6 +7,7 @@
 import { LinearBasis, Ridge } from '../../learners/ridge.js';
 import { MOST_EXAMPLES } from '../../learners/examples.js';
 import { gathered } from '../../model/sort.js';
+import { MOST_ERRORS } from './logged-propensities.js';
 import { type Arm, armsOf, propensityOf } from './offers.js';
 import type { OrderedLog } from './ordered-log.js';
 import { logRowsOf, type Phase } from './phases.js';
@@ -75,13 +76,20 @@ function weighPhase(log: OrderedLog, phase: Phase, weightBefore: Float64Array): 
     for (let i = 0; i < offered.length; i++) {
       shortfall[i] *= weightBefore[rowOf[offered[i]]] * policyProbability[offered[i]] - weightAfter[offered[i]];
     }
-    const multipliers = ridge.solve(basis.totals(shortfall, offeredRows));
+    const totals = basis.totals(shortfall, offeredRows);
+    const multipliers = ridge.solve(totals);
     basis.times(multipliers, takenRows).forEach((change, i) => (weightAfter[taken[i]] += change));
     // What is left of the shortfall is Λ times the multipliers.
-    const imbalance = multipliers.subarray(1).reduce((sum, own) => sum + own * own, 0);
+    let imbalance = sumOfSquares(multipliers.subarray(1));
+    // Logged weights that fall short beyond chance mean that the logger, on what was not recorded, ruled the arm out.
+    if (phase.logged && totals[0] > 0) {
+      imbalance += Math.max(0, totals[0] ** 2 - MOST_ERRORS ** 2 * sumOfSquares(shortfall));
+    }
     return [
       { offered, taken, ridge, imbalance, leverage: taken.length <= MOST_EXAMPLES ? ridge.leverages() : undefined },
     ];
   });
   return { weightBefore, weightAfter, balanced };
 }
+
+const sumOfSquares = (values: Float64Array): number => values.reduce((sum, own) => sum + own * own, 0);

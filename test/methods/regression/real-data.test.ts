@@ -30,7 +30,8 @@ withData(
   (t, nominal, confounded) => {
     near(t, nominal.gain.lower, 3.44, 0.25);
     t.is(nominal.gain.upper, nominal.gain.lower);
-    near(t, (nominal.gain.ciUpper - nominal.gain.ciLower) / 3.92, 0.5, 0.1);
+    // Each end also allows for one more extreme quitter: 46 kg from the mean, among 342 effective ones.
+    near(t, (nominal.gain.ciUpper - nominal.gain.ciLower - (2 * 46) / 342) / 3.92, 0.5, 0.05);
     near(t, confounded.gain.lower, 0.97, 0.3);
     near(t, confounded.gain.upper, 5.94, 0.3);
   },
