@@ -7,13 +7,13 @@ import type { Decisions } from './decisions.js';
 import { type Field, reference } from './field.js';
 import { FILTERED } from './marks.js';
 
-const WEIGHT = /^(sampl(e|ing)|survey|svy|case|person|design|final|p)?(weights?|wts?|wgts?)$/;
-const PROPENSITY =
+export const WEIGHT = /^(sampl(e|ing)|survey|svy|case|person|design|final|p)?(weights?|wts?|wgts?)$/;
+export const PROPENSITY =
   /^(action|logging|logged|behaviou?r)?(ps|pscores?|propensit(y|ies)(scores?)?)$|^(action|logging|logged|behaviou?r)prob(s|ability)?$/;
-const LOG_PROPENSITY =
+export const LOG_PROPENSITY =
   /^(action|logging|logged|behaviou?r|old)?(log|ln)(action)?(p|pi|ps|pscores?|probs?|probabilit(y|ies)|propensit(y|ies))(action|a|old)?$/;
 /** As R's mice, SAS, SPSS and Stata name it. A bare `imp` may be impressions. */
-const IMPUTATION = /^(\.imp|imp|mim|mj|(imputation|imp)(no|num|number|id|index)|imputation)$/;
+export const IMPUTATION = /^(\.imp|imp|mim|mj|(imputation|imp)(no|num|number|id|index)|imputation)$/;
 const ROWS_TO_JUDGE = 200;
 
 /** A column that is not in use, whose values decide what to say about it. */
@@ -54,15 +54,18 @@ export function refuseOverlookedColumns(decisions: Decisions, episode?: Field, s
 }
 
 /** People's weights, in kilograms or pounds, lie closer together than sampling weights do. */
+export function isBodyWeight(values: readonly number[]): boolean {
+  const middle = median(values) ?? 0;
+  const near = values.filter((value) => value > middle / 2 && value < middle * 2);
+  return middle >= 30 && middle <= 250 && near.length >= 0.95 * values.length;
+}
+
 function bodyOrSamplingWeight(header: Header, name: string): Suspect {
   const column = header.find(name);
   const values: number[] = [];
   const refuse = (): never => {
-    const middle = median(values) ?? 0;
-    const near = values.filter((value) => value > middle / 2 && value < middle * 2);
-    const isBody = middle >= 30 && middle <= 250 && near.length >= 0.95 * values.length;
     throw header.error(
-      isBody
+      isBodyWeight(values)
         ? `the column ${quoted(name)} looks like body weight. Add it to --covariates to adjust for it, or give --weight "" to ignore it. Only if it is a sampling weight, give --weight ${quoted(name)}.`
         : `the column ${quoted(name)} looks as if it is meant for --weight. Give --weight ${quoted(name)} to use it, or --weight "" to ignore it. If it is a measurement, add it to --covariates.`,
     );

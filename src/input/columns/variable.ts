@@ -61,9 +61,15 @@ export class VariableColumn {
   }
 }
 
-/** Covariates that keep all that some texts hold: each of their numbers and, if it varies, what stands around those. */
-export function numbersRemedy({ name, column, header }: Field, texts: readonly string[]): string {
-  if (column < 0) return 'If they are measurements, take the number out of each with number_in.';
+export function numbersRemedy(field: Field, texts: readonly string[]): string {
+  if (field.column < 0) return 'If they are measurements, take the number out of each with number_in.';
+  const items = numbersIn(field, texts);
+  const varies = items.at(-1)!.includes('=form_of(');
+  return `To keep the measurement, give --covariates '${items.join()}' in its place${varies ? ', converted to one unit if it has several' : ''}.`;
+}
+
+/** Covariates that keep all that a column's texts hold: each of their numbers and, if it varies, what stands around those. */
+export function numbersIn({ name, column, header }: Field, texts: readonly string[]): string[] {
   const [handle, source] = [
     name.replace(/[^\p{L}\p{N}_]+/gu, '_').replace(/^(?=\d)/, '_'),
     reference(header.names[column]),
@@ -73,12 +79,11 @@ export function numbersRemedy({ name, column, header }: Field, texts: readonly s
     3,
     max(forms, (form) => form.split('#').length - 1)!,
   );
-  const items = [
+  return [
     `${handle}=number_in(${source})`,
     ...range(2, count + 1).map((place) => `${handle}_${place}=number_in(${source}, ${place})`),
     ...(forms.size > 1 ? [`${handle}_form=form_of(${source})`] : []),
   ];
-  return `To keep the measurement, give --covariates '${items.join()}' in its place${forms.size > 1 ? ', converted to one unit if it has several' : ''}.`;
 }
 
 /** Collects a column of numbers, which may have to keep to a rule. */

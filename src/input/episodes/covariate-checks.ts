@@ -22,7 +22,7 @@ const CODE_OR_MEASUREMENT = /^\d+$|^\p{L}/u;
  * levels that hold digits are refused, unless they are names, or could be codes or states and recur as those do.
  */
 export function refuseMeasurementAsLabels(
-  { start }: Panel,
+  { start }: Pick<Panel, 'start'>,
   field: Field,
   levels: readonly string[],
   levelOfRow: (row: number) => number,

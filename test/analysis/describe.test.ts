@@ -1,0 +1,149 @@
+import test from 'ava';
+import { range } from 'd3-array';
+import seedrandom from 'seedrandom';
+
+import { describeLog } from '../../src/analysis/describe/describe.js';
+import { evaluate } from '../../src/index.js';
+
+const fileOf = (text) => ({ name: 'log.csv', bytes: () => new TextEncoder().encode(text) });
+
+/** A file with a row for each object that `make` gives. */
+function made(count, make) {
+  const random = seedrandom('describe');
+  const rows = range(count).flatMap((at) => make(at, random, (chance = 0.5) => Number(random() < chance)));
+  const line = (cells) => cells.map((cell) => (/[,"]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell)).join();
+  return fileOf(`${[Object.keys(rows[0]), ...rows.map(Object.values)].map(line).join('\n')}\n`);
+}
+
+/** The suggestion, once `evaluate` has taken it. */
+async function tried(file, given = {}) {
+  const { suggestion } = await describeLog(file, given);
+  const analysis = { ...suggestion.options, log: file.name, gamma: 1, bootstrap: 0 };
+  const { data } = await evaluate(analysis as never, { files: [file], workers: 1 });
+  const roles = Object.fromEntries(suggestion.roles.map(({ name, role }) => [name, role]));
+  return { ...suggestion, roles, counts: data.counts, said: suggestion.checks.map(({ text }) => text).join(' ') };
+}
+
+test('each column has its kind, blanks, commonest values and histogram', async (t) => {
+  const { rows, columns } = await describeLog(
+    made(120, (at) => ({
+      n: at < 108 ? at : 'NA',
+      city: at < 70 ? 'Nice' : at < 111 ? 'Lyon' : 'Smallville',
+      kg: `${at}.5 kg`,
+      day: `2024-01-${10 + (at % 20)}`,
+      stay: `${at}h ${at % 60}m`,
+      none: '',
+      crp: at === 7 ? '<0.5' : at,
+    })),
+  );
+  t.is(rows, 120);
+  t.deepEqual(
+    columns.map(({ kind }) => kind),
+    ['number', 'category', 'number', 'date', 'duration', 'empty', 'unclear'],
+  );
+  t.like(columns[0], { blanks: 12, distinct: 108, histogram: { from: 0, to: 107, counts: Array(12).fill(9) } });
+  t.deepEqual(columns[1].commonest, [
+    { label: 'Nice', rows: 70 },
+    { label: 'Lyon', rows: 41 },
+  ]);
+  t.like(columns[2], { unit: 'kg', histogram: { from: 0.5, to: 119.5 } });
+  t.regex(columns[6].fault!, /line 9.*"<0.5" among numbers/);
+});
+
+test("a value that is one subject's own is not named, however many rows it has", async (t) => {
+  const file = made(30, (at, random, flip) =>
+    range(12).map((visit) => ({ patient: `Name${at}`, visit, town: at ? 'Big' : 'Tiny', drug: flip(), y: random() })),
+  );
+  const text = JSON.stringify(await describeLog(file));
+  t.regex(text, /Big/);
+  t.notRegex(text, /Tiny|Name\d/);
+});
+
+test('the header is found under a title, and above row names', async (t) => {
+  for (const text of [',arm,note\nfirst,a,x\nsecond,b,y\n', 'My trial\n\narm;note\na;1,5\nb;2,5\n']) {
+    const { rows, columns } = await describeLog(fileOf(text));
+    t.deepEqual([rows, ...columns.map(({ name }) => name)], [2, 'arm', 'note']);
+  }
+});
+
+test('what looks recorded after the decision is no covariate, and is pointed out', async (t) => {
+  const { roles, options, said } = await tried(
+    made(400, (at, random, flip) => {
+      const [treated, died] = [flip(), flip(0.3)];
+      return {
+        patient_id: 1000 + at,
+        age: 40 + Math.round(40 * random()),
+        prior_stroke: flip(),
+        Treated: treated ? 'yes' : 'no',
+        died,
+        sbpAfter: random(),
+        mg: treated ? 10 + random() : '',
+        vital: died ? 'D' : 'A',
+        regimen: treated + 2 * flip(),
+        tracker: treated + random() / 4,
+      };
+    }),
+  );
+  t.like(options, { action: 'Treated', reward: 'died', minimise: true, policy: ['always yes'], baseline: 'always no' });
+  t.deepEqual(options.covariates, ['age', 'prior_stroke', 'tracker']);
+  t.like(roles, { patient_id: 'unused', sbpAfter: 'later', mg: 'later', vital: 'later', regimen: 'later' });
+  t.regex(said, /"sbpAfter", "mg", "vital", "regimen" look recorded after the decision/);
+  t.regex(said, /"tracker" follows "Treated" so closely that it may have been recorded after/);
+});
+
+test('a status coded 1 and 2 beside a time is a follow-up', async (t) => {
+  const { shape, options } = await tried(
+    made(301, (at, random, flip) => ({
+      time: at + 1,
+      status: 1 + flip(),
+      rx: flip() ? 'drug' : 'placebo',
+      x: random(),
+    })),
+  );
+  t.is(shape, 'follow-up');
+  t.like(options, { stop: 'time', reward: 'd.status == 2', terminal: 'd.status == 2', horizon: 140, minimise: true });
+  t.like(options, { policy: ['always drug'], baseline: 'always placebo' });
+});
+
+test('a panel in order of visit has its outcome counted once', async (t) => {
+  const file = made(3, (visit, random, flip) =>
+    range(80).map((subject) => ({ subject, visit, x: random(), dose: flip(), outcome: subject % 7 })),
+  );
+  const { shape, options, counts } = await tried(file);
+  t.is(shape, 'panel');
+  t.like(options, { episode: 'subject', step: 'visit', rewardTiming: 'end', covariates: ['x'] });
+  t.like(counts, { episodes: 80 });
+});
+
+test('a score for being treated is told from the probability of what was done', async (t) => {
+  for (const isOwn of [true, false]) {
+    const { options } = await tried(
+      made(600, (_, random, flip) => {
+        const chance = 0.1 + 0.5 * random();
+        const treat = flip(chance);
+        return { treat, y: random(), pscore: isOwn && !treat ? 1 - chance : chance, weight: 60 + 30 * random() };
+      }),
+    );
+    t.is(options.propensity, isOwn ? 'pscore' : 'd.treat ? d.pscore : 1 - d.pscore');
+    t.deepEqual([options.weight, options.covariates], [undefined, ['weight']]);
+  }
+});
+
+test('roles that the user names are kept, and the rest are found around them', async (t) => {
+  const file = made(200, (_, random, flip) => ({
+    p: flip(),
+    'q, r': random(),
+    quit: flip(),
+    gain: random(),
+    s: random(),
+  }));
+  t.regex((await tried(file)).said, /"p" is a guess.*"q, r" is a guess/);
+  const { options, said } = await tried(file, { action: 'quit', reward: '-d.gain' });
+  t.like(options, { action: 'quit', reward: '-d.gain', covariates: ['p', '"q, r"', 's'] });
+  t.notRegex(said, /guess/);
+});
+
+test('a file with nothing like a decision says what is missing', async (t) => {
+  const { suggestion } = await describeLog(made(50, (_, random) => ({ u: random(), v: random() })));
+  t.deepEqual(suggestion.missing, ['action', 'reward', 'policy']);
+});
