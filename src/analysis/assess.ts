@@ -1,75 +1,56 @@
-import { cross } from 'd3-array';
-
 import { changesOf } from '../inference/changes.js';
-import type { Assessment, Benchmark, BoundRow, Tipping, Verdict } from '../inference/evaluation.js';
+import type { Assessment, Benchmark, Tipping, Verdict } from '../inference/evaluation.js';
 import { unitCount } from '../inference/resample.js';
-import { type Bounder, compared, Comparison, estimateOf, type Grid, type Point } from '../inference/verdict.js';
-import { ROUNDING } from '../model/objective.js';
-import type { NamedPolicy } from '../model/policy.js';
+import type { Bounder, Comparison, Grid } from '../inference/verdict.js';
+import { compare } from './compare.js';
 import type { Inquiry } from './inquiry.js';
 import { benchmarkOf, diagnosticsOf, labelsToShow, verificationOf } from './inspect.js';
+import { curveOf, groupsPart } from './parts.js';
 import { premisesOf } from './premises.js';
 import { openStages } from './stage-bounder.js';
 import { hasFixedFollowUp } from './time.js';
 
 /** Every number that `evaluate` gives about some policies, once the files are read and the fit is chosen. */
 export async function assess(inquiry: Inquiry): Promise<Omit<Assessment, 'data'>> {
-  const { method, sample, objective, data, policies, practice, settings, options } = inquiry;
+  const { method, sample, objective, data, groups, practice, baseline = practice, settings, options } = inquiry;
   const { episodes } = sample;
-  const baseline = inquiry.baseline ?? practice;
-  const premises = premisesOf(inquiry);
   const delta = settings.delta.at(-1)!;
-  const pointsOf = (policy: NamedPolicy): Point[] =>
-    cross(new Set([1, ...settings.gamma]), settings.delta, (gamma, delta) => ({ policy, gamma, delta }));
 
   const stages = openStages(inquiry);
   try {
-    const own = stages.bounder(method);
-    // One request, so that a method that resamples draws each resample once.
-    const bounded = inquiry.baseline ? [...policies, baseline] : policies;
-    const [logged, ...answers] = await own.withIntervals([
-      { policy: practice, gamma: 1, delta },
-      ...bounded.flatMap(pointsOf),
-    ]);
-    const grids = bounded.map((policy) => answers.filter((answer) => answer.policy === policy));
-    const baselineGrid = grids.at(policies.length);
-
-    const tie = ROUNDING * (inquiry.scale + Math.abs(logged.lower));
-    const { better } = premises.outcome;
-    const comparisons = policies.map((_, at) => new Comparison(own, grids[at], better, tie));
+    const { comparisons, grids, part } = await compare(inquiry, stages.bounder(method));
     const fresh: Comparison[] = [];
     if (method.fresh) {
       const beside = stages.bounder(method.fresh);
-      for (const { grid } of comparisons) {
-        fresh.push(new Comparison(beside, await freshGrid(inquiry, beside, grid), better, tie));
-      }
+      for (const own of comparisons) fresh.push(own.by(beside, await freshGrid(inquiry, beside, own.grid)));
     }
 
     const columns = 'episodes' in data ? data.benchmarkColumns : [];
     const benchmarks = await Promise.all(columns.map((column) => benchmarkOf(inquiry, column, comparisons)));
-    const verdicts = [];
+    const tippings = [];
+    const extras: (Pick<Verdict, 'fresh' | 'changes'> & Awaited<ReturnType<typeof plotted>>)[] = [];
     for (const [at, comparison] of comparisons.entries()) {
-      const { policy, verdict, cause, grid } = comparison;
       const [tipping, freshTipping] = await Promise.all([comparison.tipping(delta), fresh.at(at)?.tipping(delta)]);
-      verdicts.push({
-        policy: policy.name,
-        verdict,
-        cause,
-        ...tipping,
+      tippings.push(tipping);
+      extras.push({
         fresh: freshTipping,
-        nominal: { ...compared(grid[0]), baseline: estimateOf(baselineGrid?.[0] ?? logged) },
-        changes: options.brief ? undefined : changesOf(policy, baseline, sample, labelsToShow(inquiry)),
+        changes: options.brief
+          ? undefined
+          : changesOf(comparison.policy, baseline, sample, labelsToShow(inquiry), groups.among?.group),
         ...(await plotted(inquiry, comparison, tipping, benchmarks)),
       });
     }
 
-    const rows = comparisons.flatMap(({ grid }, at) => rowsOf(grid, fresh.at(at)?.grid, baselineGrid));
+    const whole = part(
+      tippings,
+      fresh.map(({ grid }) => grid),
+    );
     return {
-      ...premises,
+      ...premisesOf(inquiry),
       baseline: inquiry.baseline?.name,
-      logged: estimateOf(logged),
-      bounds: rows.filter(({ gamma }) => settings.gamma.includes(gamma)),
-      verdicts,
+      ...whole,
+      verdicts: whole.verdicts.map((verdict, at) => ({ ...verdict, ...extras[at] })),
+      ...(await groupsPart(inquiry, stages)),
       benchmarks,
       diagnostics: {
         markov: inquiry.markov,
@@ -78,6 +59,8 @@ export async function assess(inquiry: Inquiry): Promise<Omit<Assessment, 'data'>
         policies: await Promise.all(grids.map((grid) => diagnosticsOf(inquiry, grid))),
       },
       verification: settings.verify ? await verificationOf(inquiry) : undefined,
+      // Last, since fits for other horizons displace this one's.
+      curve: await curveOf(inquiry, part(tippings)),
     };
   } finally {
     await stages.close();
@@ -89,18 +72,6 @@ async function freshGrid({ options }: Inquiry, bounder: Bounder, lasting: Grid):
   const confounded = lasting.filter(({ gamma }) => gamma > 1);
   const answers = await bounder[options.summaryOnly ? 'bounds' : 'withIntervals'](confounded);
   return [...lasting.filter(({ gamma }) => gamma === 1), ...answers];
-}
-
-function rowsOf(grid: Grid, fresh?: Grid, baseline?: Grid): BoundRow[] {
-  return grid.map(({ policy, gamma, delta, ...answer }, at) => ({
-    policy: policy.name,
-    gamma,
-    delta,
-    ...compared(answer),
-    baseline: baseline && estimateOf(baseline[at]),
-    fresh: fresh && compared(fresh[at]),
-    gap: answer.gap > ROUNDING * Math.abs(answer.lower) ? answer.gap : undefined,
-  }));
 }
 
 /** The parts of a verdict that only some outputs show. */

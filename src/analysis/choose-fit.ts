@@ -1,3 +1,4 @@
+import { fittedAmong } from '../inference/estimator.js';
 import type { FitReason, MarkovTest } from '../inference/evaluation.js';
 import { binsStillPredict } from '../inference/markov/bins.js';
 import { markovTest } from '../inference/markov/markov.js';
@@ -46,6 +47,7 @@ const hasCoarseBins = perObject(binsStillPredict);
 const OBSTACLES: Partial<Record<FitReason, string>> = {
   covariates: 'Tables cannot adjust for covariates',
   'policy column': 'Tables cannot follow a policy that reads more than the state',
+  'split bin': 'Tables cannot serve a group that reads more than the state',
   'not markov': 'The log fails the Markov test, so tables on the state may mislead',
   'coarse bins': 'The values behind a bin still predict the action and the outcome, so tables on the bins may mislead',
 };
@@ -110,7 +112,7 @@ export async function fitForPolicy(fit: ChosenFit, policy: Policy, evidence: Evi
   const { baseline, practice } = evidence;
   if (!fallback) return fit;
   if (method.family === 'pooled' && (await obstacleTo(fit, practice))) return fallback.fit();
-  const model = await fitted(method, sample);
+  const model = await fittedAmong(method, sample, evidence.groups.among?.group);
   // A gain needs both, and tables always serve current practice.
   for (const own of new Set([policy, baseline ?? (method.family === 'pooled' ? practice : policy)])) {
     if (!fallback.isNeeded(await method.diagnose!(model, { policy: own, objective, gamma: 1, delta: Infinity })))
@@ -137,11 +139,12 @@ export async function requireServes(fit: ChosenFit & Evidence): Promise<void> {
   );
 }
 
-function recordedBeyondState({ episodes }: Log, { policies, baseline }: Evidence): FitReason | undefined {
+function recordedBeyondState({ episodes }: Log, { policies, baseline, groups }: Evidence): FitReason | undefined {
   if ([...policies, baseline].some((policy) => policy?.keyOfRow)) return 'policy column';
   const origins = episodes.covariates?.map(({ origin }) => origin) ?? [];
   if (origins.includes('covariate')) return 'covariates';
   if (origins.includes('continuous')) return 'continuous state';
+  if ([groups.among, ...groups.levels].some((own) => own?.group.byEpisode)) return 'split bin';
   return episodes.propensity && 'propensities';
 }
 

@@ -2,7 +2,7 @@ import { METHODS } from '../methods/index.js';
 import type { Method } from '../methods/method.js';
 import { PARAMETERS } from '../methods/parameters.js';
 import { InputError } from '../model/errors.js';
-import { type CheckedAnalysis, clash, flag, isSet, ownOptions } from './options.js';
+import { type Chosen, clash, flag, isSet, ownOptions } from './options.js';
 
 /** Options that mean nothing to a regression. */
 const FOR_TABLES = ['table', 'time', 'minCount', 'verify'];
@@ -17,7 +17,7 @@ export interface MethodRequest {
 }
 
 /** Refuses options that contradict each other, before any file is read. */
-export function methodRequest(analysis: CheckedAnalysis, own?: Method): MethodRequest {
+export function methodRequest(analysis: Chosen, own?: Method): MethodRequest {
   const { hidden = 'lasting', fit = 'auto' } = analysis;
   const selected = METHODS.find(({ option }) => option && isSet(analysis, option.name));
   const named = own ?? METHODS.find(({ name }) => name === analysis.method) ?? selected;
@@ -43,7 +43,7 @@ export function methodRequest(analysis: CheckedAnalysis, own?: Method): MethodRe
   return { ...demands[0], methodOf };
 }
 
-function checkOptions(analysis: CheckedAnalysis, method: Method, namedBy: string): void {
+function checkOptions(analysis: Chosen, method: Method, namedBy: string): void {
   if (!('gamma' in method.parameters)) {
     throw new InputError(`${namedBy} assumes that there is no hidden factor. For its value, give --gamma 1 instead.`);
   }
@@ -62,10 +62,7 @@ function checkOptions(analysis: CheckedAnalysis, method: Method, namedBy: string
 }
 
 /** What the options add to each question for a method: the steps that are confounded, and its own parameters. */
-export function methodValues(
-  analysis: CheckedAnalysis,
-  method: Method,
-): Record<string, number | string | boolean | undefined> {
+export function methodValues(analysis: Chosen, method: Method): Record<string, number | string | boolean | undefined> {
   const own = [...ownOptions(method)].map(([option, name]) => [name, Reflect.get(analysis, option) as number] as const);
   return { confoundedSteps: analysis.confoundedSteps, ...Object.fromEntries(own) };
 }

@@ -9,11 +9,13 @@ import { InputError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import { perObject, remembered } from '../model/memo.js';
 import { currentPractice, type NamedPolicy } from '../model/policy.js';
+import { indices } from '../model/sort.js';
 import { type Model, rewardRange } from '../model/table.js';
 import type { MethodRequest } from './choose-method.js';
 import type { Context } from './context.js';
 import { fileNamed, policySource, stoppable } from './files.js';
 import { atHorizon } from './follow-up.js';
+import { groupColumns, type Groups, groupsAmong, groupsAsked } from './groups.js';
 import { requireWholeHorizon, type Settings } from './options.js';
 import { adjustedFor, namesAddedTo } from './own-columns.js';
 import { type Remembered, Session } from './session.js';
@@ -23,6 +25,9 @@ export interface Evidence {
   readonly data: Log | Table;
   /** If the log has follow-up times. `data` then holds the outcomes by the horizon, as single decisions. */
   readonly followUp?: FollowUp;
+  /** The same evidence by another follow-up time. */
+  readonly followedTo?: (horizon: number) => Evidence;
+  readonly groups: Groups;
   readonly policies: readonly ReadPolicy[];
   /** Absent for current practice. */
   readonly baseline?: ReadPolicy;
@@ -42,6 +47,7 @@ const practiceIn = perObject(({ stateCount }: Episodes | Model) => ({
 }));
 const policiesOn = perObject((_source: Episodes | Model) => new Map<string, ReadPolicy>());
 const withEpisodes = perObject((log: Log) => perObject((episodes: Episodes): Log => ({ ...log, episodes })));
+const groupingOf = ({ groupColumns = [] }: LogOptions): string[] => groupColumns.map(({ name }) => name);
 const sourceIn = (data: Log | Table): Episodes | Model => ('model' in data ? data.model : data.episodes);
 
 /** Reads each file once. There is one `Evidence` for each set of columns that a policy adds to the covariates. */
@@ -55,6 +61,7 @@ export async function readEvidence(settings: Settings, request: MethodRequest, c
     ...Object.fromEntries(reading),
     fit: request.family,
     policy: texts,
+    groupColumns: groupColumns(settings),
     ...(settings.stop && { horizon: settings.horizon }),
   };
   const { data: whole, asBefore } = await readData(settings, request, options, context);
@@ -86,7 +93,7 @@ export async function readEvidence(settings: Settings, request: MethodRequest, c
   const everyPolicy: ReadPolicy[] = [];
   const policiesByData = new Map<Log | Table, ReadPolicy[]>(count === 0 ? [[whole, []]] : []);
   for (let at = 0; at < count; at++) {
-    const data = 'model' in whole ? whole : renewed(adjustedFor(whole, textsFor(at)));
+    const data = 'model' in whole ? whole : renewed(adjustedFor(whole, textsFor(at), groupingOf(options)));
     everyPolicy.push(await applied(at, data));
     remembered(policiesByData, data, () => []).push(everyPolicy[at]);
   }
@@ -94,19 +101,23 @@ export async function readEvidence(settings: Settings, request: MethodRequest, c
   const evidence: Evidence[] = [];
   for (const [data, policies] of policiesByData) {
     const baseline = settings.baseline === undefined ? undefined : await applied(count, data);
-    const all = { data, policies, baseline, practice: practiceIn(sourceIn(data)), everyPolicy, hashes, scale };
+    const groups = groupsAsked(data, settings, options);
+    const all = { data, groups, policies, baseline, practice: practiceIn(sourceIn(data)), everyPolicy, hashes, scale };
     evidence.push('followUpTimes' in data ? followedTo(all, data, settings) : all);
   }
   return evidence;
 }
 
-function followedTo(evidence: Evidence, log: Log, { horizon, discount }: Settings): Evidence {
-  const { data, followUp, narrowed } = atHorizon(log, horizon, discount);
+function followedTo(evidence: Evidence, log: Log, settings: Settings): Evidence {
+  const { data, followUp, narrowed } = atHorizon(log, settings.horizon, settings.discount);
+  const kept = (): Int32Array => narrowed({ rules: [], keyOfRow: indices(log.episodes.state.length) }).keyOfRow;
   const { policies, baseline } = evidence;
   return {
     ...evidence,
     data,
     followUp,
+    followedTo: (horizon) => followedTo(evidence, log, { ...settings, horizon }),
+    groups: groupsAmong(evidence.groups, data.episodes, kept),
     policies: policies.map(narrowed),
     baseline: baseline && narrowed(baseline),
     scale: largest(data.episodes.reward),
@@ -148,8 +159,8 @@ async function readData(
   const inState = options.fit === 'tables' ? texts.flatMap(policyColumnNames) : [];
   return session.dataOf<Log | Table>({
     files,
-    rows: JSON.stringify([files.length, { ...options, policy: inState }]),
-    columns: (data) => JSON.stringify(namesAddedTo(data, texts)),
+    rows: JSON.stringify([files.length, { ...options, policy: inState, groupColumns: undefined }]),
+    columns: (data) => JSON.stringify(namesAddedTo(data, texts, groupingOf(options))),
     read: () => (table === undefined ? readLog(first, options) : readTable(first, second, options)),
   });
 }

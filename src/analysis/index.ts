@@ -6,6 +6,8 @@ export type {
   Diagnostics,
   Evaluation,
   Finding,
+  GroupResult,
+  HorizonResult,
   Improvement,
   Verdict,
 } from '../inference/evaluation.js';

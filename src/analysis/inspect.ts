@@ -1,6 +1,7 @@
 // What a method can say besides its bounds.
 import { cross, greatest } from 'd3-array';
 
+import { fittedAmong } from '../inference/estimator.js';
 import type { Benchmark, PolicyDiagnostics } from '../inference/evaluation.js';
 import { type Labels, shownLabels } from '../inference/privacy.js';
 import type { Comparison, Grid, Point } from '../inference/verdict.js';
@@ -17,12 +18,13 @@ import { mergeVerifications } from './merge.js';
 const FOCUS_GAMMA = 2;
 
 export async function diagnosticsOf(inquiry: Inquiry, grid: Grid): Promise<PolicyDiagnostics> {
-  const { method, sample, options } = inquiry;
+  const { method, sample, groups, options } = inquiry;
   const [{ policy }] = grid;
   const width = widthOf(grid);
   // Only the drivers depend on Γ, and at 1 they cost next to nothing.
   const question = questionAt(inquiry, { policy, gamma: options.summaryOnly ? 1 : width.gamma, delta: width.delta });
-  const { drivers = [], ...diagnosis } = (await method.diagnose?.(await fitted(method, sample), question)) ?? {};
+  const { drivers = [], ...diagnosis } =
+    (await method.diagnose?.(await fittedAmong(method, sample, groups.among?.group), question)) ?? {};
   const about = { policy: policy.name, ...(policy.oneOff && { oneOff: policy.oneOff }) };
   if (options.summaryOnly) return { ...about, ...diagnosis, width, drivers: [] };
   const { states } = labelsToShow(inquiry);

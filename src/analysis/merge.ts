@@ -1,6 +1,6 @@
 import { groups, sort, sum } from 'd3-array';
 
-import type { Evaluation } from '../inference/evaluation.js';
+import type { Evaluation, PartResult } from '../inference/evaluation.js';
 import type { Verification } from '../methods/diagnosis.js';
 
 /**
@@ -13,9 +13,14 @@ export function mergeEvaluations(parts: readonly Evaluation[], policies: readonl
   const places = new Map(policies.map(({ name }, place) => [name, place]));
   const inOrder = <T extends { policy: string }>(rows: readonly T[]): T[] =>
     sort(rows, ({ policy }) => places.get(policy) ?? Infinity);
-  const laterBounds = others.flatMap(({ bounds, logged }) =>
-    bounds.map((row) => ({ ...row, baseline: row.baseline ?? logged })),
-  );
+  const joined = <T extends PartResult>([own, ...later]: readonly T[]): T => ({
+    ...own,
+    bounds: inOrder([
+      ...own.bounds,
+      ...later.flatMap(({ bounds, logged }) => bounds.map((row) => ({ ...row, baseline: row.baseline ?? logged }))),
+    ]),
+    verdicts: inOrder([own, ...later].flatMap(({ verdicts }) => verdicts)),
+  });
   const laterVerdicts = others.flatMap(({ verdicts, fit, fitReason }) =>
     verdicts.map((verdict) => ({ ...verdict, fit, fitReason })),
   );
@@ -23,9 +28,11 @@ export function mergeEvaluations(parts: readonly Evaluation[], policies: readonl
   const findings = diagnostics.flatMap((own) => own.findings);
   const checks = parts.flatMap(({ verification }) => verification ?? []);
   return {
-    ...first,
-    bounds: inOrder([...first.bounds, ...laterBounds]),
+    ...joined(parts),
     verdicts: inOrder([...first.verdicts, ...laterVerdicts]),
+    groups: first.groups?.map((_, at) => joined(parts.map((part) => part.groups![at]))),
+    heterogeneity: first.heterogeneity && inOrder(parts.flatMap((part) => part.heterogeneity!)),
+    curve: first.curve?.map((_, at) => joined(parts.map((part) => part.curve![at]))),
     benchmarks: parts.flatMap(({ benchmarks }) => benchmarks),
     diagnostics: {
       ...first.diagnostics,

@@ -43,6 +43,11 @@ const rows = z.custom<Iterable<Record<string, unknown>>>((value) => Symbol.itera
 
 const HORIZON = `must be a whole number from 1 to ${LIMITS.horizon}, or inf or, with --stop and no --step, a time above 0`;
 
+const horizon = orInfinite(z.number(HORIZON).positive(HORIZON), HORIZON).describe(
+  'the number of steps, or inf with a discount; with --stop alone, a time in its unit (default: the longest episode)',
+);
+const MOST_HORIZONS = 100;
+
 /** What `evaluate` and `improve` share. */
 const shared = {
   log: z.union([z.string(), rows]).optional().describe('a row per decision, or - for standard input'),
@@ -56,9 +61,7 @@ const shared = {
     minimise: z.boolean().describe('lower is better, as for a risk or a cost'),
     minimize: z.boolean().describe('the same'),
     outcome: z.string().describe('what to call the outcome, such as "recovery"').meta({ placeholder: 'name' }),
-    horizon: orInfinite(z.number(HORIZON).positive(HORIZON), HORIZON).describe(
-      'the number of steps, or inf with a discount; with --stop alone, a time in its unit (default: the longest episode)',
-    ),
+    horizon,
     discount: PARAMETERS.discount,
   }),
   ...group('The fit', {
@@ -114,6 +117,18 @@ export const analysisSchema = z.strictObject({
     delta: oneOrMore(PARAMETERS.delta).describe(PARAMETERS.delta.description!),
   }),
   ...shared,
+  ...group('What is valued', {
+    horizon: oneOrMore(horizon)
+      .refine((all) => all.length <= MOST_HORIZONS, `takes at most ${MOST_HORIZONS} values`)
+      .describe(`${horizon.description}; several, as in 6,12,24, give a curve`),
+    among: z
+      .string()
+      .describe('give the result for the episodes whose first row satisfies this; it may read the action')
+      .meta({ placeholder: 'expression' }),
+    by: oneOrMore(z.string())
+      .describe("also give a result for each level of a first row's column, or each quartile of a number; repeatable")
+      .meta({ placeholder: 'column', commaSeparated: true }),
+  }),
   ...group('Other methods', {
     method: z.enum(METHODS.map(({ name }) => name)).describe('a method, by its name in sweeps'),
   }),
@@ -135,8 +150,10 @@ export const improvementSchema = z.strictObject({
 export type Analysis = z.input<typeof analysisSchema> & MethodOptions;
 export type CheckedAnalysis = z.output<typeof analysisSchema> & MethodOptions;
 export type ImproveOptions = z.input<typeof improvementSchema>;
-/** An analysis with its defaults filled in, and Γ and Δ in order. */
-export type Settings = CheckedAnalysis & typeof DEFAULTS;
+/** An analysis with its defaults filled in, and Γ and Δ in order. Several horizons are its `curve`, and the last its `horizon`. */
+export type Settings = Omit<CheckedAnalysis, 'horizon'> & typeof DEFAULTS & { horizon?: number; curve?: number[] };
+/** Either of those. */
+export type Chosen = Omit<CheckedAnalysis, 'horizon'> & { horizon?: number | number[] };
 
 /** A user's own method brings its own parameters. */
 export function checkAnalysis(analysis: unknown, method?: Method): CheckedAnalysis {
@@ -159,7 +176,10 @@ export function checkImprovement(options: unknown): z.output<typeof improvementS
   return improvement;
 }
 
-function check<T extends z.output<z.ZodObject<typeof shared>>>(schema: z.ZodType<T>, input: unknown): T {
+function check<T extends Omit<z.output<z.ZodObject<typeof shared>>, 'horizon'> & Pick<Chosen, 'horizon'>>(
+  schema: z.ZodType<T>,
+  input: unknown,
+): T {
   const options = checked(schema, input, ([name]: Path) => (name === undefined ? 'The analysis' : flag(String(name))));
   if (options.log === undefined && options.table === undefined)
     throw new InputError('Name a log to read, or give --table.');
@@ -170,14 +190,21 @@ function check<T extends z.output<z.ZodObject<typeof shared>>>(schema: z.ZodType
 }
 
 /** Only a follow-up time may be fractional. */
-export function requireWholeHorizon({ horizon }: { horizon?: number }): void {
-  checked(PARAMETERS.horizon.optional(), horizon, () => flag('horizon'));
+export function requireWholeHorizon({ horizon, curve }: Pick<Chosen, 'horizon'> & Pick<Settings, 'curve'>): void {
+  for (const own of curve ?? [horizon].flat()) checked(PARAMETERS.horizon.optional(), own, () => flag('horizon'));
 }
 
-export function withDefaults(analysis: CheckedAnalysis): Settings {
+export function withDefaults({ horizon = [], ...analysis }: Chosen): Settings {
   const given = Object.entries(analysis).filter(([, value]) => value !== undefined);
   const settings = { ...DEFAULTS, ...(Object.fromEntries(given) as Settings) };
-  return { ...settings, gamma: sort(new Set(settings.gamma)), delta: sort(new Set(settings.delta)) };
+  const horizons = sort(new Set([horizon].flat()));
+  return {
+    ...settings,
+    gamma: sort(new Set(settings.gamma)),
+    delta: sort(new Set(settings.delta)),
+    ...(horizons.length > 0 && { horizon: horizons.at(-1) }),
+    ...(horizons.length > 1 && { curve: horizons }),
+  };
 }
 
 export function isMinimising({ minimise, minimize }: Settings): boolean {

@@ -7,10 +7,10 @@ import { perObject, remembered } from '../model/memo.js';
 const narrowed = perObject((_log: Log) => new Map<string, Log>());
 
 /**
- * The log as it would be read for the policies with these texts alone. A column that a policy reads is adjusted for,
+ * The log as it would be read for the policies with these texts alone, and the `grouping` columns. A column that a policy reads is adjusted for,
  * which can cost another policy its overlap, so no other policy may see it.
  */
-export function adjustedFor(log: Log, policies: readonly string[]): Log {
+export function adjustedFor(log: Log, policies: readonly string[], grouping: readonly string[]): Log {
   const { episodes, ownCovariates, policyColumns, benchmarkColumns } = log;
   const named = ownCovariates.filter(({ origin }) => origin === 'covariate');
   const all = episodes.covariates ?? [];
@@ -19,6 +19,7 @@ export function adjustedFor(log: Log, policies: readonly string[]): Log {
 
   const wanted = new Set(
     [
+      ...grouping,
       ...policies.flatMap(conditionNames),
       ...policies.flatMap(policyColumnNames).flatMap((column) => policyColumns.get(column)?.name ?? []),
       ...benchmarkColumns.flatMap(({ covariates = [] }) => covariates),
@@ -35,12 +36,12 @@ export function adjustedFor(log: Log, policies: readonly string[]): Log {
   });
 }
 
-/** The names in these policies that change how the data are read: those that it would not hold without them. */
-export function namesAddedTo(data: Log | Table, policies: readonly string[]): string[][] {
+/** The names in these policies, or in `grouping`, that change how the data are read: those that it would not hold without them. */
+export function namesAddedTo(data: Log | Table, policies: readonly string[], grouping: readonly string[]): string[][] {
   if ('model' in data) return [];
   const held = [...data.ownCovariates, ...data.labels.stateColumns, { name: 'state' }, { name: 'step' }].map(
     ({ name }) => folded(name),
   );
-  const inRules = policies.flatMap(conditionNames).filter((name) => !held.includes(folded(name)));
+  const inRules = [...grouping, ...policies.flatMap(conditionNames)].filter((name) => !held.includes(folded(name)));
   return [inRules, policies.flatMap(policyColumnNames)].map((names) => [...new Set(names)]);
 }

@@ -26,6 +26,7 @@ export function summaryOf(inquiries: readonly Inquiry[]): DataSummary {
       fitted,
       ...describeCovariates(covariates),
       ...notes,
+      ...first.groups.notes,
     ].join(' '),
     counts: data.accounting,
     ...('episodes' in data && { covariates }),
@@ -60,7 +61,13 @@ export function rerunOf({
 }: Inquiry): Pick<DataSummary, 'analysis' | 'command'> {
   const names = baseNames(hashes);
   const unused = ['horizon', 'discount', 'delta'].filter((name) => !(name in method.parameters));
-  const resolved = { hidden: method.hidden, horizon: (followUp ?? objective).horizon, ...settings };
+  const { curve, ...given } = settings;
+  const resolved = {
+    hidden: method.hidden,
+    horizon: (followUp ?? objective).horizon,
+    ...given,
+    ...(curve && { horizon: curve }),
+  };
   const { log, ...options } = withPaths(resolved, (path) => names.get(path)!);
   const entries = Object.entries(options).filter(([name, value]) => value !== undefined && !unused.includes(name));
   const isInMemory = typeof log === 'object';

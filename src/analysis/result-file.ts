@@ -4,7 +4,20 @@ import { verdictSentence } from '../report/words/sentence.js';
 import { jsonIn, type StoredFile } from './analysis-file.js';
 
 /** Fields that hold the user's text, in which "inf" is only a word. */
-const TEXT = new Set(['policy', 'baseline', 'column', 'covariate', 'state', 'action', 'name', 'reward']);
+const TEXT = new Set([
+  'policy',
+  'baseline',
+  'column',
+  'covariate',
+  'state',
+  'action',
+  'name',
+  'reward',
+  'by',
+  'level',
+  'condition',
+  'among',
+]);
 
 /** A result saved by `evaluate --json` of any release, as today's `Evaluation`. */
 export async function resultIn(file: StoredFile): Promise<Evaluation> {

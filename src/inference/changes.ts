@@ -1,5 +1,6 @@
 import type { Sample } from '../methods/method.js';
 import { episodeCount } from '../model/episodes.js';
+import { type Group, membersOf } from '../model/group.js';
 import { AS_LOGGED, type DecisionRule, type Policy, ruleAt } from '../model/policy.js';
 import { type Changes, WITHHELD } from './evaluation.js';
 import type { Labels } from './privacy.js';
@@ -7,7 +8,13 @@ import type { Labels } from './privacy.js';
 const COMMONEST = 5;
 
 /** How often a policy would have acted differently from the baseline, at the decisions that were logged. */
-export function changesOf(policy: Policy, baseline: Policy, sample: Sample, { states, actions }: Labels): Changes {
+export function changesOf(
+  policy: Policy,
+  baseline: Policy,
+  sample: Sample,
+  { states, actions }: Labels,
+  among?: Group,
+): Changes {
   const weightOf = new Map<number, number>();
   const namesState = policy.keyOfRow === undefined && states.length > 1;
   // Those whose labels are withheld cannot be told apart, so they count as one.
@@ -38,8 +45,10 @@ export function changesOf(policy: Policy, baseline: Policy, sample: Sample, { st
   let changedEpisodes: number | undefined;
   if (sample.episodes) {
     const { episodeStart, step, state, action, weight } = sample.episodes;
+    const members = among && membersOf(among, sample.episodes);
     let [changed, all] = [0, 0];
     for (let episode = 0; episode < episodeCount(sample.episodes); episode++) {
+      if (members?.[episode] === 0) continue;
       const own = weight?.[episode] ?? 1;
       let unchanged = 1;
       for (let row = episodeStart[episode]; row < episodeStart[episode + 1]; row++) {

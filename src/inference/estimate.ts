@@ -2,6 +2,7 @@
 // rule, so a gain, a ratio and a subgroup are written here once for every method.
 import type { ScoredBound } from '../methods/method.js';
 import { copiesOf, type Episodes } from '../model/episodes.js';
+import { perObject } from '../model/memo.js';
 import { type Side, signOf } from '../model/objective.js';
 import { episodeWeights } from '../model/tabulate.js';
 import { byCluster, unseenRange } from './clusters.js';
@@ -41,43 +42,57 @@ export function difference(a: ScoredEstimate, b: ScoredEstimate): ScoredEstimate
   return { ...chainRule(a, 1, b, -1), value: a.value - b.value, edge: a.edge - b.edge };
 }
 
-/** A side of a / b, where `b` is the opposite side and neither can be negative. It is Infinity if `b` may be 0. */
-export function ratio(a: ScoredEstimate, b: ScoredEstimate): ScoredEstimate {
-  const unlimited = a.side === 'lower' ? 0 : Infinity;
-  if (!(b.value > 0)) return certain(unlimited, a.side, a.scores && new Float64Array(a.scores.length));
-  const value = a.value / b.value;
-  const edge = a.edge >= 0 && b.edge > 0 ? a.edge / b.edge : unlimited;
-  return { ...chainRule(a, 1 / b.value, b, -value / b.value), value, edge };
-}
-
 /** What a group's gain adds to everybody's: its product with the group's `share`. */
 export function contribution(gain: ScoredEstimate, share: ScoredEstimate): ScoredEstimate {
   return { ...chainRule(gain, share.value, share, gain.value), value: share.value * gain.value, edge: gain.edge };
 }
 
-/** The members' share of the episodes, by weight. */
-export function shareOf(members: Uint8Array, episodes: Episodes, counts?: Int32Array): ScoredEstimate {
+/** The members' share, by weight, of all the episodes or of those `within` a larger group. */
+export function shareOf(
+  members: Uint8Array,
+  episodes: Episodes,
+  counts?: Int32Array,
+  within?: Uint8Array,
+): ScoredEstimate {
   const weights = episodeWeights(episodes, counts);
-  const total = totalOf(weights);
+  const total = totalOf(weights, within);
   const share = totalOf(weights, members) / total;
-  const scores = weights.map((_, at) => ((episodes.weight?.[at] ?? 1) * (members[at] - share)) / total);
+  const scores = weights.map(
+    (_, at) => ((episodes.weight?.[at] ?? 1) * (members[at] - share * (within?.[at] ?? 1))) / total,
+  );
   return certain(share, 'lower', scores);
 }
 
+const weightsOf = perObject((episodes: Episodes) => ({
+  weights: episodeWeights(episodes),
+  copies: copiesOf(episodes),
+}));
+
 /**
- * Where a bound is the weighted mean of a term for each episode, the mean of the members' terms. The scores give the
- * terms, since scores[e] = weight[e]·(term[e] − value) / Σ weight.
+ * Where a bound is a weighted sum of a term for each episode, over the weight of all or of those `within` a group, the
+ * same for the `members` alone. The scores give the terms: scores[e] = weight[e]·(term[e] − within[e]·value) / Σ weight.
+ * An episode that is not `within` may still have a term, as a control does for the treated.
  */
-export function subgroup(mean: ScoredBound, members: Uint8Array, episodes: Episodes): ScoredBound {
-  const { scores, imagined = 0, unexplained = 0, possible } = mean;
-  const weights = episodeWeights(episodes);
-  const [total, own] = [totalOf(weights), totalOf(weights, members)];
-  const copies = copiesOf(episodes);
-  const shift = scores!.reduce((sum, score, at) => sum + members[at] * copies[at] * score, 0) * (total / own);
+export function subgroup(mean: ScoredBound, members: Uint8Array, episodes: Episodes, within?: Uint8Array): ScoredBound {
+  const { imagined = 0, unexplained = 0, possible } = mean;
+  const { weights, copies } = weightsOf(episodes);
+  const [all, scores] = [mean.scores!, new Float64Array(members.length)];
+  let [total, own, moved] = [0, 0, 0];
+  for (let at = 0; at < members.length; at++) {
+    const weight = within ? within[at] * weights[at] : weights[at];
+    total += weight;
+    own += members[at] * weight;
+    moved += members[at] * copies[at] * all[at];
+  }
+  const shift = moved * (total / own);
+  for (let at = 0; at < members.length; at++) {
+    if (members[at] === 0) continue;
+    scores[at] = (total * all[at] - (within ? within[at] : 1) * (weights[at] / copies[at]) * shift) / own;
+  }
   const value = mean.value + shift;
   return {
     value: possible ? Math.max(possible.lower, Math.min(possible.upper, value)) : value,
-    scores: scores!.map((score, at) => (members[at] * (total * score - (weights[at] / copies[at]) * shift)) / own),
+    scores,
     // One row weighs more among fewer, and a standard error goes as one over the root of their number.
     imagined: imagined * (total / own),
     unexplained: unexplained * Math.sqrt(total / own),
@@ -86,7 +101,7 @@ export function subgroup(mean: ScoredBound, members: Uint8Array, episodes: Episo
 }
 
 /** The sampling error of a function of two estimates, from its derivative in each. */
-function chainRule(
+export function chainRule(
   a: ScoredEstimate,
   da: number,
   b: ScoredEstimate,

@@ -1,46 +1,75 @@
 import type { Method, Query, Sample, ScoredBound } from '../methods/method.js';
 import { fitted, sampleOf } from '../methods/sample.js';
 import { episodeCount } from '../model/episodes.js';
-import { type Group, membersOf } from '../model/group.js';
+import { InputError } from '../model/errors.js';
+import { type Group, inBoth, membersOf } from '../model/group.js';
 import { perObject } from '../model/memo.js';
+import type { Side } from '../model/objective.js';
 import { isCurrentPractice, type Policy } from '../model/policy.js';
 import { gathered, indices } from '../model/sort.js';
 import { subset } from '../model/subset.js';
-import { estimateFrom, type ScoredEstimate, subgroup } from './estimate.js';
+import { certain, estimateFrom, type ScoredEstimate, shareOf, subgroup } from './estimate.js';
 
 /** The scores that are kept for each baseline hold about this many numbers in all. */
 const KEPT_NUMBERS = 2 ** 24;
 const MOST_KEPT = 1000;
 
-/** One method on one sample. */
+/** One method on one sample, for everybody or for a group. */
 export interface SampleEstimator {
   readonly sample: Sample;
   /** False for a table of counts, unless the method can change where episodes start. */
   readonly servesGroups: boolean;
-  /** For everybody, or for a group that is not empty. */
+  /** For all that it serves, or for those of them in a group that is not empty. */
   estimate(query: Query, group?: Group): Promise<ScoredEstimate>;
   /** The same for a baseline. It is kept, since every policy is set against it. */
   baseline(query: Query): Promise<ScoredEstimate>;
+  /** The same for a bound that the method's fit gives in some other way. It needs `among` or `averagesEpisodes` for a group. */
+  boundBy(bound: BoundOn, side: Side): Promise<ScoredEstimate>;
+  /** A group's share of those that it serves. */
+  share(group: Group): ScoredEstimate;
+  /** The same for those of them in a group, from the same fit. */
+  within(group: Group): SampleEstimator;
+}
+
+/** A bound from a method's fit, which has scores if they are wanted and the method has any. */
+type BoundOn = (fit: unknown, scored: boolean) => ScoredBound | Promise<ScoredBound>;
+
+/** Those whom a fit is made to serve, and a part of them. */
+interface Scope {
+  readonly among?: Group;
+  readonly part?: Group;
 }
 
 const keptBounds = perObject((_sample: Sample) =>
-  perObject((_method: Method) => perObject((_policy: Policy) => new Map<string, Promise<ScoredEstimate>>())),
+  perObject((_whom: Sample | Group) =>
+    perObject((_method: Method) => perObject((_policy: Policy) => new Map<string, Promise<ScoredEstimate>>())),
+  ),
 );
 
 /** Unless `scored`, its estimates are bare values. */
-export function sampleEstimator(asked: Method, sample: Sample, scored: boolean): SampleEstimator {
-  const { episodes } = sample;
-  const room = Math.min(MOST_KEPT, scored ? KEPT_NUMBERS / episodeCount(episodes!) : Infinity);
+export function sampleEstimator(
+  asked: Method,
+  sample: Sample,
+  scored: boolean,
+  among?: Group,
+  part?: Group,
+): SampleEstimator {
+  const { episodes, counts } = sample;
+  const whom = part ? inBoth(among, part, episodes) : among;
+  // There may be many parts, each asked about one Γ after another.
+  const room = part ? 0 : Math.min(MOST_KEPT, scored ? KEPT_NUMBERS / episodeCount(episodes!) : Infinity);
+  const narrower = (group?: Group): Scope => ({ among, part: group ? inBoth(part, group, episodes) : part });
+  const finished = (bound: ScoredBound, side: Side): ScoredEstimate =>
+    estimateFrom(scored ? bound : { value: bound.value, gap: bound.gap }, side, scored ? episodes : undefined);
 
   async function solve(method: Method, query: Query, group?: Group): Promise<ScoredEstimate> {
-    const bound = await (group
-      ? boundAmong(method, sample, query, scored, group)
-      : boundOf(method, sample, query, scored));
-    return estimateFrom(
-      scored ? bound : { value: bound.value, gap: bound.gap },
-      query.side,
-      scored ? episodes : undefined,
-    );
+    const scope = narrower(group);
+    const members = scope.part ? inBoth(among, scope.part, episodes) : among;
+    const bound =
+      members && !method.among && !(method.averagesEpisodes && !counts)
+        ? await refitted(method, sample, query, scored, members)
+        : await boundIn(method, sample, scope, scored, boundOn(method, query));
+    return finished(bound, query.side);
   }
 
   function lookUp(wanted: Query, keep: boolean): Promise<ScoredEstimate> {
@@ -48,47 +77,84 @@ export function sampleEstimator(asked: Method, sample: Sample, scored: boolean):
     const isPractice = isCurrentPractice(wanted.policy);
     const method = isPractice ? (asked.fresh ?? asked) : asked;
     const query = isPractice ? { ...wanted, gamma: 1, delta: Infinity } : wanted;
-    const kept = keptBounds(sample)(method)(query.policy);
+    const kept = keptBounds(sample)(whom ?? sample)(method)(query.policy);
     if (kept.size === 0 && !keep && !isPractice) return solve(method, query);
     const parameters = Object.keys(method.parameters).map((name) => Reflect.get(query, name) as unknown);
-    const key = JSON.stringify([query.side, query.objective, parameters, scored]);
+    const key = JSON.stringify([query.side, query.objective, parameters, scored, part !== undefined]);
     const estimate = kept.get(key) ?? solve(method, query);
     if (keep || isPractice) kept.set(key, estimate);
     if (kept.size > Math.max(2, room)) kept.delete(kept.keys().next().value!);
     return estimate;
   }
 
+  function share(group: Group): ScoredEstimate {
+    const own = inBoth(whom, group, episodes);
+    if (episodes) return shareOf(membersOf(own, episodes), episodes, counts, whom && membersOf(whom, episodes));
+    const chanceOf = (of?: Group): number =>
+      sample.model.start.reduce((sum, chance, state) => sum + chance * (of?.includes[state] ?? 1), 0);
+    return certain(chanceOf(own) / chanceOf(whom), 'lower');
+  }
+
   return {
     sample,
-    servesGroups: episodes !== undefined || asked.among !== undefined,
+    servesGroups: !whom && (episodes !== undefined || asked.among !== undefined),
     estimate: (query, group) => (group ? solve(asked, query, group) : lookUp(query, false)),
     baseline: (query) => lookUp(query, true),
+    boundBy: async (bound, side) => finished(await boundIn(asked, sample, narrower(), scored, bound), side),
+    share,
+    within: (group) => sampleEstimator(asked, sample, scored, among, narrower(group).part),
   };
 }
 
-async function boundOf(method: Method, sample: Sample, query: Query, scored: boolean): Promise<ScoredBound> {
+/** A method's fit, made to serve a group if the method can do that. */
+export async function fittedAmong(method: Method, sample: Sample, among?: Group): Promise<unknown> {
   const fit = await fitted(method, sample);
-  return scored && method.scores ? method.scores(fit, query) : method.bound(fit, query);
+  requireServesAction(among);
+  return among && method.among ? method.among(fit, among) : fit;
 }
 
-async function boundAmong(
+function requireServesAction(group?: Group): void {
+  if (group?.byAction) throw new InputError('A group cannot read the action yet.');
+}
+
+function boundOn(method: Method, query: Query): BoundOn {
+  return (fit, scored) => (scored && method.scores ? method.scores(fit, query) : method.bound(fit, query));
+}
+
+/** Where a bound averages episodes, a part's follows from the scores with no further pass. */
+async function boundIn(
+  method: Method,
+  sample: Sample,
+  { among, part }: Scope,
+  scored: boolean,
+  bound: BoundOn,
+): Promise<ScoredBound> {
+  const episodes = sample.episodes!;
+  const whom = part ? inBoth(among, part, episodes) : among;
+  const [served, averaged] = method.among ? [among, part] : [undefined, whom];
+  if (!averaged || !method.averagesEpisodes || sample.counts || averaged.byAction) {
+    if (whom?.byAction && !method.among) throw ownActionError(method);
+    return bound(await fittedAmong(method, sample, whom), scored);
+  }
+  const mean = await bound(await fittedAmong(method, sample, served), true);
+  return subgroup(mean, membersOf(averaged, episodes), episodes, served && membersOf(served, episodes));
+}
+
+function ownActionError({ name }: Method): InputError {
+  return new InputError(`The method ${name} cannot serve a group that reads the action. Use the default method.`);
+}
+
+/** Any other method is fitted again to the members alone. */
+async function refitted(
   method: Method,
   sample: Sample,
   query: Query,
   scored: boolean,
   group: Group,
 ): Promise<ScoredBound> {
-  if (method.among) {
-    const fit = method.among(await fitted(method, sample), group);
-    return scored && method.scores ? method.scores(fit, query) : method.bound(fit, query);
-  }
+  if (group.byAction) throw ownActionError(method);
   const episodes = sample.episodes!;
   const members = membersOf(group, episodes);
-  if (method.averagesEpisodes && !sample.counts) {
-    return subgroup(await boundOf(method, sample, query, true), members, episodes);
-  }
-
-  // Any other method is fitted again to the members alone.
   const kept = indices(members.length).filter((episode) => members[episode] === 1);
   const counts = sample.counts && gathered(sample.counts, kept);
   const part = sampleOf({ episodes: subset(episodes, kept), time: sample.time }, sample.seed, counts);
@@ -103,7 +169,7 @@ async function boundAmong(
     imagined,
     unexplained,
     possible,
-  } = await boundOf(method, part, { ...query, policy }, scored);
+  } = await boundOn(method, { ...query, policy })(await fitted(method, part), scored);
   const scores = own && new Float64Array(members.length);
   if (scores) kept.forEach((episode, at) => (scores[episode] = own[at]));
   return { value, gap, scores, imagined, unexplained, possible };

@@ -29,6 +29,8 @@ export interface Evaluation {
   readonly outcome: Outcome;
   /** The policy that the others are compared with. Absent for current practice. */
   readonly baseline?: string;
+  /** Whom every figure is for, if not everybody. A table has no episodes to count. */
+  readonly among?: { readonly condition: string; readonly episodes?: number };
   /** Absent when sampling error is not allowed for, and then so is every interval. */
   readonly bootstrap?: { readonly replicates: number; readonly level: number; readonly clusters?: number };
   /** Why it is not: a table, no resamples allowed, or a single episode or cluster. */
@@ -38,10 +40,44 @@ export interface Evaluation {
   readonly logged: Estimate;
   readonly bounds: readonly BoundRow[];
   readonly verdicts: readonly Verdict[];
+  /** The same for each level of the columns that episodes were grouped by. */
+  readonly groups?: readonly GroupResult[];
+  /** The level of each group's intervals and verdicts, at which all of them hold together at `bootstrap.level`. */
+  readonly groupLevel?: number;
+  readonly heterogeneity?: readonly Heterogeneity[];
+  /** The same at each of several horizons, in order. The last is `horizon`. */
+  readonly curve?: readonly HorizonResult[];
   readonly benchmarks: readonly Benchmark[];
   readonly diagnostics: Diagnostics;
   readonly verification?: Verification;
   readonly data: DataSummary;
+}
+
+/** The figures for some of the episodes, or up to some horizon. Its tipping points are interpolated between values of Γ. */
+export interface PartResult {
+  readonly logged: Estimate;
+  readonly bounds: readonly BoundRow[];
+  readonly verdicts: readonly PartVerdict[];
+}
+
+export interface GroupResult extends PartResult {
+  readonly by: string;
+  /** A label, a range such as "[40,65)", "(blank)", or `WITHHELD` for all the rare levels together. */
+  readonly level: string;
+  /** Absent for a table. */
+  readonly episodes?: number;
+}
+
+export interface HorizonResult extends PartResult {
+  readonly horizon: Unbounded;
+}
+
+/** A test of whether a policy gains the same at every level of a column, if there is no hidden factor. */
+export interface Heterogeneity {
+  readonly by: string;
+  readonly policy: string;
+  /** Absent for a single level, and for a method whose intervals come only from resamples. */
+  readonly pValue?: number;
 }
 
 /** Each episode is one decision, followed for a time. */
@@ -68,6 +104,8 @@ export type FitReason =
   | 'continuous state'
   | 'propensities'
   | 'policy column'
+  /** A group takes only some of a bin. */
+  | 'split bin'
   | 'not markov'
   | 'coarse bins'
   | 'fine state'
@@ -92,6 +130,16 @@ export interface Estimate extends Range {
 export interface Compared extends Estimate {
   /** The policy's value less the baseline's. */
   readonly gain: Estimate;
+  /** The policy's value over the baseline's, where rewards are never negative. */
+  readonly ratio?: Ratio;
+}
+
+/** It has no limit where the baseline's value may be 0. */
+export interface Ratio {
+  readonly lower: Unbounded;
+  readonly upper: Unbounded;
+  readonly ciLower?: Unbounded;
+  readonly ciUpper?: Unbounded;
 }
 
 export interface BoundRow extends Compared {
@@ -113,20 +161,25 @@ export interface Tipping {
   readonly tippingGammaCi?: Unbounded;
 }
 
-export interface Verdict extends Tipping {
+export interface PartVerdict extends Tipping {
   readonly policy: string;
-  /** Present where this policy was fitted apart from the first. */
-  readonly fit?: Evaluation['fit'];
-  readonly fitReason?: FitReason;
   /** Against the baseline at Γ = 1, allowing for sampling error wherever that can be measured. */
   readonly verdict: 'better' | 'worse' | 'undecided';
   /** Why it is undecided: whichever of missing data and sampling error widens the gain more, if either does. */
   readonly cause?: 'missing data' | 'sampling error' | 'no difference';
+  /** The policy's and the baseline's values at Γ = 1, whether or not that is in `bounds`. Version 1 lacked them. */
+  readonly nominal?: Compared & { readonly baseline: Estimate };
+  /** Where values are chances: the E-value of the ratio at Γ = 1, and of its interval's limit nearest 1. */
+  readonly eValue?: { readonly value: Unbounded; readonly ci?: Unbounded };
+}
+
+export interface Verdict extends PartVerdict {
+  /** Present where this policy was fitted apart from the first. */
+  readonly fit?: Evaluation['fit'];
+  readonly fitReason?: FitReason;
   readonly fresh?: Tipping;
   /** The verdict in words, with every caveat that could change it. */
   readonly sentence: string;
-  /** The policy's and the baseline's values at Γ = 1, whether or not that is in `bounds`. Version 1 lacked them. */
-  readonly nominal?: Compared & { readonly baseline: Estimate };
   readonly changes?: Changes;
   /** The tipping Γ at each Δ. Empty when undecided, for a method with no Δ, or if not wanted. */
   readonly frontier: readonly FrontierPoint[];

@@ -8,6 +8,9 @@ const POINT_TOLERANCE = 1e-6;
 const ROUGH_TOLERANCE = 2e-3;
 const HUGE_GAMMA = 1e6;
 
+/** The default grid of Γ, and a few more. */
+const LADDER = [1.1, 1.25, 1.5, 2, 3, 5, 10, 30, 100, Infinity];
+
 const FRONTIER_DELTAS = [1.25, 1.5, 2, 3, 5, 10, 30, Infinity];
 const SURFACE_STEPS = 10;
 const SURFACE_DELTAS = [1, 1.25, 1.5, 2, 3, 5, 10, 30, 100, Infinity];
@@ -51,7 +54,7 @@ export class Comparison {
   constructor(
     private readonly bounder: Bounder,
     readonly grid: Grid,
-    better: Outcome['better'],
+    private readonly better: Outcome['better'],
     private readonly tie: number,
   ) {
     const { gain } = grid[0];
@@ -65,6 +68,11 @@ export class Comparison {
 
   get policy(): NamedPolicy {
     return this.grid[0].policy;
+  }
+
+  /** The same comparison by another method. */
+  by(bounder: Bounder, grid: Grid): Comparison {
+    return new Comparison(bounder, grid, this.better, this.tie);
   }
 
   /** The bounds under one hidden factor, and whether the verdict survives them and their interval. */
@@ -87,6 +95,24 @@ export class Comparison {
     const tippingGamma = await this.root(delta, POINT_TOLERANCE);
     if (!hasInterval) return { tippingGamma };
     return { tippingGamma, tippingGammaCi: Math.min(tippingGamma, await this.sureRoot(delta)) };
+  }
+
+  /** The same, interpolated between fixed values of Γ. Many groups then share each pass, where searches would not. */
+  async roughTipping(delta: number): Promise<Tipping> {
+    if (this.cause) return this.tipping(delta);
+    const { bounder, policy, side } = this;
+    const known = [this.grid[0]];
+    for (const gamma of LADDER) {
+      const [answer] = await bounder.withIntervals([{ policy, gamma, delta }]);
+      if (this.margin(known[known.push(answer) - 1].gain[side]) <= 0) break;
+    }
+    const root = (marginOf: (gain: Estimate) => number): Promise<number> => {
+      const probes = known.map(({ gamma, gain }) => ({ gamma, margin: marginOf(gain) }));
+      return this.search(async (gamma) => interpolated(probes, gamma), POINT_TOLERANCE, probes);
+    };
+    const tippingGamma = await root((gain) => this.margin(gain[side]));
+    if (known[0].gain.ciLower === undefined) return { tippingGamma };
+    return { tippingGamma, tippingGammaCi: Math.min(tippingGamma, await root((gain) => this.sureMargin(gain))) };
   }
 
   /**
@@ -207,5 +233,5 @@ export function estimateOf({ lower, upper, ciLower, ciUpper }: Estimate): Estima
 }
 
 export function compared(answer: Compared): Compared {
-  return { ...estimateOf(answer), gain: answer.gain };
+  return { ...estimateOf(answer), gain: answer.gain, ratio: answer.ratio };
 }

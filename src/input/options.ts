@@ -72,6 +72,8 @@ export type LogOptions = z.infer<typeof logOptionsSchema> & {
   readonly horizon?: number;
   /** The policies that will be read, so that the columns which they name are collected in the same pass. */
   readonly policy?: readonly string[];
+  /** The same for the columns that groups read, each with the flag that names it. */
+  readonly groupColumns?: readonly { readonly flag: string; readonly name: string }[];
 };
 
 export function flagOf(option: string): string {

@@ -109,11 +109,11 @@ function cellColumn(cell: Cell, title: string): SheetColumn {
       `There is no estimator "${estimator as string}". Use one of ${[...BUILT_IN.keys()].join(', ')}.`,
     );
   }
-  const { policy, baseline, side } = cell;
+  const { policy, baseline, side, ratio, group } = cell;
   if (![undefined, 'lower', 'upper', 'both'].includes(side)) {
     throw new InputError(`In the cell ${title}, side must be lower, upper or both.`);
   }
-  const parameters: Record<string, unknown> = { policy, baseline, side };
+  const parameters: Record<string, unknown> = { policy, baseline, side, ratio, group };
   for (const [name, schema] of Object.entries(known.parameters)) {
     if (cell[name] === undefined && name !== 'gamma') continue;
     parameters[name] = checked(schema, cell[name], () => `In the cell ${title}, ${name}`);

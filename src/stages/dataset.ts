@@ -2,6 +2,7 @@ import { given, type Task } from '../engine/task.js';
 import { unitCount } from '../inference/resample.js';
 import type { Method } from '../methods/method.js';
 import type { Source } from '../methods/sample.js';
+import type { Group } from '../model/group.js';
 import type { Objective } from '../model/objective.js';
 import type { NamedPolicy } from '../model/policy.js';
 import { DEFAULT_SEED, type SeedPath } from '../model/random.js';
@@ -18,6 +19,9 @@ export interface DatasetContents {
   readonly infinite?: boolean;
   /** Methods that no module exports. They cannot leave the calling thread. */
   readonly methods?: readonly Method[];
+  /** Whom every cell is about, if not everybody, and the parts of them that a cell may name. */
+  readonly among?: Group;
+  readonly groups?: readonly Group[];
 }
 
 /** A small description of a data set, which is not loaded until something needs it. */
@@ -42,8 +46,8 @@ export function logSample(
   policies: DatasetContents['policies'],
   objective: Objective,
   seed: number | string = DEFAULT_SEED,
-  methods?: DatasetContents['methods'],
+  more?: Pick<DatasetContents, 'methods' | 'among' | 'groups'>,
 ): Dataset {
   const units = 'episodes' in source ? unitCount(source.episodes) : Infinity;
-  return { labels: {}, data: given({ source, policies, objective, methods }), seed: [seed], units };
+  return { labels: {}, data: given({ source, policies, objective, ...more }), seed: [seed], units };
 }

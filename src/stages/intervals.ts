@@ -14,6 +14,8 @@ const BOUNDS: Readonly<Record<string, readonly [string, Side]>> = {
   upper: ['ciUpper', 'upper'],
   gainLower: ['gainCiLower', 'lower'],
   gainUpper: ['gainCiUpper', 'upper'],
+  portionLower: ['portionCiLower', 'lower'],
+  portionUpper: ['portionCiUpper', 'upper'],
 };
 
 /** A row for each cell whose estimate is known, with its interval as far as that is. */

@@ -1,7 +1,8 @@
 import test from 'ava';
 
 import { simulateEpisodes } from '../../src/environments/simulate.js';
-import { contribution, difference, estimateFrom, ratio, shareOf } from '../../src/inference/estimate.js';
+import { contribution, difference, estimateFrom, shareOf } from '../../src/inference/estimate.js';
+import { portion, ratioFrom } from '../../src/inference/ratio.js';
 import { sampleEstimator } from '../../src/inference/estimator.js';
 import { limitOf } from '../../src/inference/interval.js';
 import { samplingLaw } from '../../src/inference/sampling-law.js';
@@ -52,9 +53,9 @@ function meanReturn(hooks) {
 
 const FUNCTIONS = {
   difference: async (of) => difference(await of.estimate(LOWER), await of.estimate(RIVAL)),
-  ratio: async (of) => ratio(await of.estimate(LOWER), await of.estimate(RIVAL)),
+  ratio: async (of) => portion(await of.estimate(LOWER), await of.estimate(RIVAL)),
   subgroup: (of) => of.estimate(LOWER, GROUP),
-  'ratio of a subgroup to the whole': async (of) => ratio(await of.estimate(LOWER, GROUP), await of.estimate(RIVAL)),
+  'ratio of a subgroup to the whole': async (of) => portion(await of.estimate(LOWER, GROUP), await of.estimate(RIVAL)),
   "subgroup's contribution": async (of) => {
     const { episodes, counts } = of.sample;
     return contribution(await of.estimate(LOWER, GROUP), shareOf(membersOf(GROUP, episodes), episodes, counts));
@@ -126,7 +127,10 @@ test('unexplained errors add in quadrature, to the scores and to each other', (t
 
 test('a ratio to a value that may be 0 has no upper limit', (t) => {
   const side = (value, name) => estimateFrom({ value, scores: Float64Array.of(1, -1) }, name);
-  t.like(ratio(side(1, 'upper'), side(0, 'lower')), { value: Infinity, scores: Float64Array.of(0, 0) });
+  for (const own of [0, 1]) {
+    const upper = portion(side(own, 'upper'), side(0, 'lower')).value;
+    t.like(ratioFrom({ lower: 0.2, upper }), { lower: 0.25, upper: Infinity });
+  }
 });
 
 test('a baseline is bounded once, however often it is asked for', async (t) => {

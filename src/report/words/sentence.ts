@@ -165,6 +165,7 @@ const REASONS: Record<FitReason, string> = {
   'continuous state': 'because a state column is continuous and has no bins',
   propensities: 'because the log has propensities',
   'policy column': 'because a policy reads more than the state',
+  'split bin': 'because a group reads more than the state',
   'not markov': 'because the past still predicts what happens, given the state',
   'coarse bins': 'because the values behind a bin still predict the action and the outcome',
   'fine state': 'because the state is crossed so finely that a policy often meets no data',

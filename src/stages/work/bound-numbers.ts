@@ -2,8 +2,10 @@ import type { NamedNumbers } from '../../engine/sheet.js';
 import type { ScoredEstimate } from '../../inference/estimate.js';
 import { sampleEstimator } from '../../inference/estimator.js';
 import { gainOf } from '../../inference/gain.js';
+import { portionOf } from '../../inference/ratio.js';
 import { needsReplicates, samplingLaw } from '../../inference/sampling-law.js';
 import type { Method, Question, Sample } from '../../methods/method.js';
+import type { Group } from '../../model/group.js';
 import type { Side } from '../../model/objective.js';
 import type { Policy } from '../../model/policy.js';
 import { flatLaw, SCORES_SERVE } from './flat-names.js';
@@ -13,18 +15,28 @@ interface Wanted {
   readonly baseline?: Policy;
   readonly side?: Side | 'both';
   readonly scored: boolean;
+  readonly ratio?: boolean;
+  readonly among?: Group;
+  /** A part of those. */
+  readonly group?: Group;
 }
 
 /** A method's bounds on one sample, the gain over a baseline and, if `scored`, the sampling law of each. */
 export async function boundNumbers(method: Method, sample: Sample, wanted: Wanted): Promise<NamedNumbers> {
-  const { question, baseline, side: sides = 'both', scored } = wanted;
-  const estimator = sampleEstimator(method, sample, scored);
+  const { question, baseline, side: sides = 'both', scored, ratio, among, group } = wanted;
+  const estimator = sampleEstimator(method, sample, scored, among, group);
   const estimates: Record<string, ScoredEstimate> = {};
   for (const side of sides === 'both' ? (['lower', 'upper'] as const) : [sides]) {
     const query = { ...question, side };
-    estimates[side] = await estimator.estimate(query);
+    const own = (estimates[side] = await estimator.estimate(query));
     if (!baseline) continue;
-    estimates[side === 'lower' ? 'gainLower' : 'gainUpper'] = await gainOf(estimator, query, estimates[side], baseline);
+    const suffix = side === 'lower' ? 'Lower' : 'Upper';
+    const gain = (estimates[`gain${suffix}`] = await gainOf(estimator, query, own, baseline));
+    if (ratio)
+      estimates[`portion${suffix}`] = {
+        ...(await portionOf(estimator, query, { own, gain }, baseline)),
+        gap: undefined,
+      };
   }
 
   const numbers: Record<string, number | undefined> = {};

@@ -30,6 +30,10 @@ export interface Asked {
   readonly baseline?: string | number;
   /** By default both. */
   readonly side?: Side | 'both';
+  /** Also the policy's value over the sum of the two, for `portionLower` and `portionUpper`. Neither may be negative. */
+  readonly ratio?: boolean;
+  /** Only for the episodes in this one of the data set's groups. */
+  readonly group?: number;
   readonly gamma?: number;
   readonly delta?: number;
   readonly confoundedSteps?: number;
@@ -48,7 +52,7 @@ interface ColumnParams {
 
 /** Row 0 is the data, and row `r` its resample `r`, which depends on nothing but the seed and `r`. */
 export default function replicates(seed: SeedPath, data: DatasetContents): RowSource<object, ColumnParams> {
-  const { source, policies, infinite, methods = [] } = data;
+  const { source, policies, infinite, methods = [], among, groups } = data;
   const policyNamed = (name: Asked['policy'] = 0): Policy => {
     const policy = policies.find((candidate, place) => candidate.name === name || place === name);
     if (policy) return policy;
@@ -81,6 +85,9 @@ export default function replicates(seed: SeedPath, data: DatasetContents): RowSo
         baseline: parameters.baseline === undefined ? undefined : policyNamed(parameters.baseline),
         side: parameters.side,
         scored,
+        ratio: parameters.ratio,
+        among,
+        group: parameters.group === undefined ? undefined : groups![parameters.group],
       });
     };
   };
