@@ -4,6 +4,7 @@ import { writeFileSync } from 'node:fs';
 
 import { rounded } from '../../pipelines/shared.js';
 import { toCsv } from '../../src/report/csv.js';
+import { pooledStudy } from '../pooled/study.js';
 import { gainStudy } from './gain-study.js';
 import { NULL_WORLDS } from './null-worlds.js';
 import { tableStudy } from './table-study.js';
@@ -12,6 +13,7 @@ const STUDIES: Record<string, (only: RegExp) => AsyncIterable<object>> = {
   fresh: (only) => tableStudy('fresh', only),
   lasting: (only) => tableStudy('lasting', only),
   regression: (only) => gainStudy(NULL_WORLDS, only),
+  pooled: pooledStudy,
 };
 
 const [chosen, pattern] = process.argv.slice(2);

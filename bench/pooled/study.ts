@@ -11,6 +11,9 @@ import { opposite, type Range, type Side } from '../../src/model/objective.js';
 import { AS_LOGGED } from '../../src/model/policy.js';
 import { exactBounds, type Strength } from './truth.js';
 import { type LongWorld, simulateLong } from './world.js';
+import { HELD_OUT_LONG_WORLDS, LONG_WORLDS } from './worlds.js';
+
+const LOGS = 40;
 
 export interface Interval extends Range {
   readonly interval: Range;
@@ -67,8 +70,48 @@ export async function findingsOn(world: LongWorld, seed: number): Promise<Findin
   };
 }
 
-export const widthOf = ({ lower, upper }: Range): number => upper - lower;
+const widthOf = ({ lower, upper }: Range): number => upper - lower;
 
-export function coverageOf(found: readonly Interval[], truth: Range): number {
-  return mean(found, ({ interval }) => +(interval.lower <= truth.lower && truth.upper <= interval.upper))!;
+export interface LongFigures {
+  readonly world: string;
+  readonly heldOut: boolean;
+  readonly quantity: keyof Findings<Range>;
+  readonly logs: number;
+  readonly trueLower: number;
+  readonly trueUpper: number;
+  /** Means over the logs. */
+  readonly lower: number;
+  readonly upper: number;
+  readonly intervalWidth: number;
+  /** The share of logs whose 95% interval held both true bounds. */
+  readonly coverage: number;
+  /** The bounds' mean width over their true width, under a hidden factor. */
+  readonly widthRatio?: number;
+}
+
+export async function measureLong(world: LongWorld, logs = LOGS): Promise<LongFigures[]> {
+  const truths = truthsOf(world);
+  const all: Findings<Interval>[] = [];
+  for (let seed = 0; seed < logs; seed++) all.push(await findingsOn(world, seed));
+  return (['value', 'gain', 'fresh', 'lasting'] as const).map((quantity) => {
+    const [truth, found] = [truths[quantity], all.map((own) => own[quantity])];
+    return {
+      world: world.name,
+      heldOut: HELD_OUT_LONG_WORLDS.includes(world),
+      quantity,
+      logs,
+      trueLower: truth.lower,
+      trueUpper: truth.upper,
+      lower: mean(found, ({ lower }) => lower)!,
+      upper: mean(found, ({ upper }) => upper)!,
+      intervalWidth: mean(found, ({ interval }) => widthOf(interval))!,
+      coverage: mean(found, ({ interval }) => +(interval.lower <= truth.lower && truth.upper <= interval.upper))!,
+      widthRatio: quantity in world.gamma ? mean(found, widthOf)! / widthOf(truth) : undefined,
+    };
+  });
+}
+
+export async function* pooledStudy(only: RegExp): AsyncGenerator<LongFigures> {
+  for (const world of [...HELD_OUT_LONG_WORLDS, ...LONG_WORLDS])
+    if (only.test(world.name)) yield* await measureLong(world);
 }

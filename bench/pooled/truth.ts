@@ -65,6 +65,18 @@ function normalLaw(centre: number, deviation: number): Law {
   return { first, mass: heights.map((height) => height / total) };
 }
 
+/** The law of a multiple, with each mass split between two nodes. */
+function scaled({ first, mass }: Law, factor: number): Law {
+  const least = Math.floor(factor * first);
+  const result = new Float64Array(mass.length + 2);
+  mass.forEach((own, node) => {
+    const place = factor * (first + node) - least;
+    result[Math.floor(place)] += own * (1 - (place % 1));
+    result[Math.floor(place) + 1] += own * (place % 1);
+  });
+  return { first: least, mass: result };
+}
+
 const meanOf = ({ first, mass }: Law): number => mass.reduce((sum, own, at) => sum + own * at, first);
 
 function lowerBound(world: LongWorld, { gamma, isFresh }: Strength, sign: number, trait: number): number {
@@ -77,7 +89,7 @@ function lowerBound(world: LongWorld, { gamma, isFresh }: Strength, sign: number
     return { first, mass: mass.map((own) => -kappa(m) + kappa((m += own))) };
   };
   // Without noise, returns count events.
-  const gap = world.noise > 0 ? world.noise / (isFresh ? 5 : 1) : isFresh ? 0.001 : 1;
+  const gap = world.noise > 0 ? world.noise / (isFresh ? 5 : discount < 1 ? 3 : 1) : isFresh ? 0.001 : 1;
   const isCollapsed = isFresh || gamma === 1;
   const states = range(grid[0] + grid[2] / 2, grid[1], grid[2]);
   const lawOfZ = (draw: (shock: number) => number): [state: number, probability: number][] => {
@@ -93,10 +105,15 @@ function lowerBound(world: LongWorld, { gamma, isFresh }: Strength, sign: number
   const moves = states.map((z) => actions.map((action) => lawOfZ((shock) => world.move(at(z, 0, 0), action, shock))));
   const memories = uses.includes('previousAction') ? actions : [0];
 
-  // By previous action and state, in units of the first step's rewards.
+  // By previous action and state, in gaps.
+  const unit = 1 / gap;
   let later = memories.map(() => states.map(() => normalLaw(0, 0)));
-  for (let step = horizon - 1; step >= 0; step--) {
-    const unit = discount ** step / gap;
+  for (
+    let step = (horizon < Infinity ? horizon : Math.ceil(Math.log(1e-4) / Math.log(discount))) - 1;
+    step >= 0;
+    step--
+  ) {
+    if (discount < 1) later = later.map((laws) => laws.map((law) => scaled(law, discount)));
     later = memories.map((previous) =>
       states.map((z, state) => {
         const now = at(z, previous, step);
@@ -105,7 +122,8 @@ function lowerBound(world: LongWorld, { gamma, isFresh }: Strength, sign: number
           const hazard = world.hazard?.(now, action) ?? 0;
           const goesOn = moves[state][action].map(([to, share]): Part => [after[to], share * (1 - hazard)]);
           const rest = mixture(hazard > 0 ? [...goesOn, [normalLaw(sign * unit, 0), hazard]] : goesOn);
-          const reward = normalLaw(sign * unit * world.reward(now, action), unit * world.noise);
+          const deviation = world.noise * (world.spread?.(now, action) ?? 1);
+          const reward = normalLaw(sign * unit * world.reward(now, action), unit * deviation);
           return mixture(Array.from(reward.mass, (share, node): Part => [rest, share, reward.first + node]));
         };
         const propensity = world.behaviour(now);

@@ -36,6 +36,8 @@ export interface LongWorld {
   /** The mean reward, to which normal noise adds. */
   reward(now: Situation, action: number): number;
   readonly noise: number;
+  /** What multiplies the noise, if anything. At least 1. */
+  spread?(now: Situation, action: number): number;
   /** The probability that the episode ends at this step, which adds 1 to the reward. */
   hazard?(now: Situation, action: number): number;
   /** The probability of being censored after it. */
@@ -71,7 +73,7 @@ export function simulateLong(world: LongWorld, seed: SeedPath): LongLog {
       world.record(now, noise, previousZ).forEach((value, column) => (columns[column][row] = value));
       const ends = happens(world.hazard?.(now, own));
       [action[row], steps[row], keyOfRow[row]] = [own, now.step, +(now.z >= world.policy.threshold)];
-      reward[row] = world.reward(now, own) + world.noise * noise() + +ends;
+      reward[row] = world.reward(now, own) + world.noise * (world.spread?.(now, own) ?? 1) * noise() + +ends;
       if (ends) next[row] = END;
       else if (now.step === world.steps - 1 || happens(world.dropOut?.(now, own))) next[row] = CENSORED;
       previousZ = now.z;

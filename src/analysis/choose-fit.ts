@@ -81,7 +81,9 @@ export function chooseFit(evidence: Evidence, settings: Settings, request: Metho
       !request.family &&
       reasonToPool(episodes, apart.objective.horizon, time === 'per-step' && isEndedByClock(episodes));
     if (!toPool) return apart;
-    const isNeeded = ({ pooling }: Diagnosis): boolean => pooling!.cutShort?.step === 0;
+    // A policy that strays too far for all the rows together is no better served by those of one step.
+    const isNeeded = ({ pooling }: Diagnosis): boolean =>
+      pooling!.cutShort?.step === 0 && pooling!.cutShort.cause !== 'unstable';
     return { ...fitOf('pooled', toPool, source, markov), fallback: { isNeeded, fit: () => apart } };
   };
 

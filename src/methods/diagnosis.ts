@@ -40,8 +40,8 @@ export interface Pooling {
   readonly cutShort?: { readonly cause: PoolingFailure | 'extrapolation' | 'drift'; readonly step: number };
 }
 
-/** Why steps cannot be pooled. A policy has a timetable if its choice depends on the step. */
-export type PoolingFailure = 'past predicts' | 'unlike steps' | 'last step' | 'timetable';
+/** Why steps cannot be pooled. A policy has a timetable if its choice depends on the step. An unstable model predicts what cannot be. */
+export type PoolingFailure = 'past predicts' | 'unlike steps' | 'last step' | 'timetable' | 'unstable';
 
 /** Odds ratios over the log's rows. Thin groups easily make `max` infinite. */
 export interface Strength {

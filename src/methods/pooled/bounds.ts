@@ -4,14 +4,16 @@ import { perObject, remembered } from '../../model/memo.js';
 import { type Objective, type Range, type Side, signOf } from '../../model/objective.js';
 import type { Policy } from '../../model/policy.js';
 import { lasting } from '../lasting/method.js';
+import { MOST_WORK } from '../lasting/plan/plan.js';
 import type { Method, Query, Question, Sample, ScoredBound } from '../method.js';
 import { anyConfounder } from '../tables/methods.js';
 import { isConfounded } from '../tables/problem.js';
-import { cellTable, type CellTable, stepSpread } from './cells.js';
+import { cellTable, type CellTable } from './cells.js';
 import { policyValue, UNTRIED } from './design.js';
 import { addScaled } from './fitted-q.js';
 import type { PolicyModel, PooledFit } from './fitted.js';
 import { imaginedRowMove } from './imagined-row.js';
+import { freshScale, lastingScale } from './loss-scale.js';
 import { followPolicy, type PolicyPath, type PooledValue, pooledValue } from './value.js';
 
 /** What every Γ and Δ share, for one policy and objective. */
@@ -84,6 +86,13 @@ interface Loss {
   readonly magnification?: number;
 }
 
+/** Up to a hundred steps, a quarter of the usual work widens a lasting bound by about a tenth at most. More steps need it all. */
+const workFor = ({ horizon }: Objective): number => MOST_WORK * Math.min(1, Math.max(100, horizon) / 200) ** 2;
+
+function onTable<Asked extends Question>(question: Asked, { policy, objective }: CellTable): Asked {
+  return { ...question, policy, objective, mostWork: workFor(objective) };
+}
+
 async function lossOf(
   fit: PooledFit,
   nominal: Unconfounded,
@@ -92,11 +101,12 @@ async function lossOf(
   isScored: boolean,
 ): Promise<Loss> {
   const table = nominal.table!();
-  const asked = { ...query, policy: table.policy, objective: table.objective };
+  const asked = onTable(query, table);
   const plain = await remembered(plainBounds(table), query.side, async () =>
     anyConfounder.scores!(table.sample, { ...asked, gamma: 1 }),
   );
-  const lossBy = async (method: Method<Sample>, scale: number, wantsScores: boolean): Promise<Loss> => {
+  const lossBy = async (method: Method<Sample>, wantsScores: boolean): Promise<Loss> => {
+    const scale = scaleOf(fit)(nominal)(method);
     const bound: ScoredBound = await (wantsScores
       ? method.scores!(table.sample, asked)
       : method.bound(table.sample, asked));
@@ -106,18 +116,25 @@ async function lossOf(
       magnification: bound.imagined && plain.imagined ? bound.imagined / plain.imagined : 1,
     };
   };
-  const scale = stepSpreadOf(fit)(nominal);
-  if (isFresh) return lossBy(anyConfounder, scale, isScored);
+  if (isFresh) return lossBy(anyConfounder, isScored);
   // A factor that may last may also be new at each step.
-  const [fresh, own] = [await lossBy(anyConfounder, scale, false), await lossBy(lasting, 1, isScored)];
-  return signOf(query.side) * (fresh.value - own.value) < 0 ? lossBy(anyConfounder, scale, isScored) : own;
+  const [fresh, own] = [await lossBy(anyConfounder, false), await lossBy(lasting, isScored)];
+  return signOf(query.side) * (fresh.value - own.value) < 0 ? lossBy(anyConfounder, isScored) : own;
 }
 
 const plainBounds = perObject((_table: CellTable) => new Map<Side, Promise<ScoredBound>>());
 
-const stepSpreadOf = perObject((fit: PooledFit) =>
+const scaleOf = perObject((fit: PooledFit) =>
   perObject(({ model, path, value, table }: Unconfounded) =>
-    stepSpread(fit, model.design, path, value.lower, table!().objective.discount),
+    perObject(({ hidden }: Method<Sample>) =>
+      (hidden === 'fresh' ? freshScale : lastingScale)({
+        pool: fit.pool,
+        model,
+        path,
+        value: value.lower,
+        table: table!(),
+      }),
+    ),
   ),
 );
 
@@ -130,10 +147,11 @@ export async function boundsByEpisode(
   const nominal = unconfounded(fit, question.policy, question.objective);
   const { model, value, possible } = nominal;
   const table = nominal.table?.();
+  const method = isFresh ? anyConfounder : lasting;
   const byCell = async (gamma: number): Promise<Record<Side, Float64Array> | undefined> =>
-    table && (isFresh ? anyConfounder : lasting).details!(table.sample, { ...question, ...table, gamma });
+    table && method.details!(table.sample, { ...onTable(question, table), gamma });
   const [plain, worst] = [await byCell(1), await byCell(question.gamma)];
-  const scale = table && isFresh ? stepSpreadOf(fit)(nominal) : 1;
+  const scale = table ? scaleOf(fit)(nominal)(method) : 1;
   const boundsOf = (side: Side): Float64Array =>
     Float64Array.from(fit.pool.episodes.episodeStart.subarray(0, -1), (row, episode) => {
       const cell = table?.sample.log!.firstState[episode];

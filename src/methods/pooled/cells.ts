@@ -1,17 +1,15 @@
 // A small table that stands in for the fitted model, so that the table methods can find a hidden factor's loss.
-import { bisectLeft, cumsum, greatest } from 'd3-array';
+import { greatest } from 'd3-array';
 
 import { numericColumn } from '../../learners/columns.js';
-import { evenSample } from '../../learners/examples.js';
 import { END, type Episodes } from '../../model/episodes.js';
 import type { Objective } from '../../model/objective.js';
 import { AS_LOGGED, decisionRule, type Policy } from '../../model/policy.js';
-import { gathered, indices, keyStarts } from '../../model/sort.js';
+import { gathered, keyStarts } from '../../model/sort.js';
 import { indicesWhere, strata } from '../../model/strata.js';
 import { indexLog, tabulate } from '../../model/tabulate.js';
 import type { Sample } from '../method.js';
 import { type Design, offerValue, policyValue, UNTRIED } from './design.js';
-import { atStep } from './fitted-q.js';
 import type { PolicyModel, PooledFit } from './fitted.js';
 import type { PolicyPath, PooledValue } from './value.js';
 
@@ -20,9 +18,14 @@ export interface CellTable {
   readonly sample: Sample;
   readonly policy: Policy;
   readonly objective: Objective;
+  /** For each example: its weight, its pair at `cell * arms + arm`, and the next cell or `END`. */
+  readonly examples: { readonly weight: Float64Array; readonly pair: Int32Array; readonly next: Int32Array };
+  /** One less the propensity, by example and by pair: the share of an outcome's law that a hidden factor can move. */
+  readonly exposure: Record<'ofExample' | 'ofPair', Float64Array>;
 }
 
-const MOST_CELLS = 12;
+/** A lasting bound costs the square of cells times steps. Over many steps it depends little on the cells. */
+const cellsFor = (steps: number): number => Math.max(6, Math.min(16, 400 / steps));
 const FEWEST_EXAMPLES = 60;
 /** A table cannot take a weight of 0 or less, so those get this share of the mean. */
 const LEAST_WEIGHT = 1e-3;
@@ -81,12 +84,13 @@ export function cellTable(
   const log = { ...indexLog(episodes, 'pooled'), firstState };
   const counted = tabulate(log);
   const table = counted.tables[0].whenChosen!;
-  const meanPropensity = meanByPair(examplePropensity(fit, design));
+  const ofExample = exposures(fit, design);
+  const ofPair = meanByPair((i) => ofExample[i]).map((own) => Math.max(0, Math.min(1, own || 0)));
   const rule = decisionRule(cellCount, (own) => {
     const [first, end] = [table.stateStart[own], table.stateStart[own + 1]];
     const total = table.weight.subarray(first, end).reduce((sum, part) => sum + part, 0);
     return Array.from(table.action.subarray(first, end), (arm, at) => {
-      table.propensity[first + at] = Math.max(0, Math.min(1, meanPropensity[own * armCount + arm]));
+      table.propensity[first + at] = 1 - ofPair[own * armCount + arm];
       return [arm, table.weight[first + at] / total] as const;
     });
   });
@@ -94,57 +98,15 @@ export function cellTable(
     sample: { episodes, log, model: counted, time: 'pooled', seed: [] },
     policy: { rules: [rule] },
     objective: { discount, horizon: path.occupancies.length - 1 },
+    examples: { weight, pair, next },
+    exposure: { ofExample, ofPair },
   };
 }
 
-/** `stepSpread` draws this many examples, and looks at each at up to this many steps. */
-const SPREAD_SAMPLE = { examples: 1000, steps: 128 };
-
-/**
- * A fresh factor's loss is about Σ_t Σ weight_t·(1 − π)·|residual_t|, but the table has only each residual's mean over the
- * steps. Where values rise and fall with the steps that remain, as before a replacement, that is smaller. This is how many
- * times larger the sum is than the same with the means.
- */
-export function stepSpread(
-  fit: PooledFit,
-  design: Design,
-  { occupancies }: PolicyPath,
-  value: PooledValue,
-  discount: number,
-): number {
-  const { pool } = fit;
-  const { offer, row } = design.examples;
-  const { thetas, meanTheta } = value;
-  const propensityOf = examplePropensity(fit, design);
-  const exposure = cumsum(value.weight, (weight, i) => Math.max(0, weight) * Math.max(0, 1 - propensityOf(i)));
-  const steps = evenSample(indices(thetas.length - 1), SPREAD_SAMPLE.steps);
-  const later = Array.from(steps, (step) => atStep(design, thetas[step + 1], step + 1));
-  let [byStep, byMean] = [0, 0];
-  for (let draw = 0.5; draw < SPREAD_SAMPLE.examples; draw++) {
-    const i = bisectLeft(exposure, (draw / SPREAD_SAMPLE.examples) * exposure.at(-1)!);
-    const miss = (now: Float64Array, next: Float64Array): number =>
-      Math.abs(
-        pool.episodes.reward[row[i]] +
-          discount * policyValue(design, pool.next[row[i]], next) -
-          offerValue(design, offer[i], now),
-      );
-    let [total, mass] = [0, 0];
-    steps.forEach((step, at) => {
-      const weight = discount ** step * Math.max(0, offerValue(design, offer[i], occupancies[step].balancing));
-      total += weight * miss(thetas[step], later[at]);
-      mass += weight;
-    });
-    if (mass === 0) continue;
-    byStep += total / mass;
-    byMean += miss(meanTheta.now, meanTheta.next);
-  }
-  return byMean > 0 ? Math.max(1, byStep / byMean) : 1;
-}
-
 /** No hidden factor biases "as logged", just as if its propensity were 1. */
-function examplePropensity(fit: PooledFit, { arms, arm, examples }: Design): (example: number) => number {
+function exposures(fit: PooledFit, { arms, arm, examples }: Design): Float64Array {
   const byArm = arms.map(({ action }) => (action === AS_LOGGED ? () => 1 : fit.propensityOf(action)));
-  return (i) => byArm[arm[examples.offer[i]]](examples.row[i]);
+  return examples.weight.map((_, i) => 1 - byArm[arm[examples.offer[i]]](examples.row[i]));
 }
 
 function weightedMeans(
@@ -174,7 +136,7 @@ interface Cell {
  */
 function cellsOf(
   design: Design,
-  { meanTheta }: PooledValue,
+  { thetas, meanTheta }: PooledValue,
   weight: Float64Array,
 ): { cell: Int32Array; cellCount: number } {
   const { offerStart, arm, probability, examples } = design;
@@ -195,7 +157,7 @@ function cellsOf(
   const cells = [...strata(rows, { category: likeliest, size: design.arms.length + 1 })]
     .filter((own) => own.some((row) => mass[row] > 0))
     .map(cellOf);
-  while (cells.length < MOST_CELLS) {
+  while (cells.length < cellsFor(thetas.length)) {
     const widest = greatest(cells, ({ spread }) => spread);
     if (!widest?.parts) break;
     cells.splice(cells.indexOf(widest), 1, ...widest.parts.map(cellOf));

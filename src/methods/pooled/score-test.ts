@@ -2,6 +2,7 @@
 import type { Cholesky } from '../../learners/cholesky.js';
 import type { CodedColumn } from '../../learners/columns.js';
 import { perObject } from '../../model/memo.js';
+import { gathered } from '../../model/sort.js';
 import { addOffer, type Design } from './design.js';
 import { addScaled } from './fitted-q.js';
 
@@ -46,25 +47,19 @@ export function scoreTest(
 ): ScoreTest {
   const { size, arms, arm, examples } = design;
   const { offer, weight } = examples;
-  const explainedAlready = residuals.map((residual) => {
+  const weighted = residuals.map((residual) => residual.map((own, i) => weight[i] * own));
+  const explainedAlready = weighted.map((parts) => {
     const sums = new Float64Array(size);
-    for (let i = 0; i < offer.length; i++) addOffer(design, offer[i], weight[i] * residual[i], sums);
+    for (let i = 0; i < offer.length; i++) addOffer(design, offer[i], parts[i], sums);
     return gram.solveLower(sums);
   });
+  const armOf = gathered(arm, offer);
 
   return perObject((column) => {
     const { codes, size: bins } = column;
     const basisByCode = new Float64Array(bins * size);
     addBasisByCode(design, codes, place, basisByCode);
-    const byArmAndCode = residuals.map((residual) => {
-      const [totals, squares] = [new Float64Array(arms.length * bins), new Float64Array(arms.length * bins)];
-      for (let i = 0; i < offer.length; i++) {
-        const [at, part] = [arm[offer[i]] * bins + codes[place[i]], weight[i] * residual[i]];
-        totals[at] += part;
-        squares[at] += part * part;
-      }
-      return { totals, squares };
-    });
+    const byArmAndCode = weighted.map((parts) => sumsByArmAndCode(parts, armOf, arms.length, column, place));
 
     const best = arms.map(() => residuals.map(() => ({ chiSquare: 0, explained: 0 })));
     for (const f of contrastsOf(column)) {
@@ -99,6 +94,23 @@ function addBasisByCode(design: Design, codes: Uint16Array, place: Int32Array, s
   const { size, examples } = design;
   const { offer, weight } = examples;
   for (let i = 0; i < offer.length; i++) addOffer(design, offer[i], weight[i], sums, codes[place[i]] * size);
+}
+
+function sumsByArmAndCode(
+  parts: Float64Array,
+  arm: Int32Array,
+  armCount: number,
+  { codes, size }: CodedColumn,
+  place: Int32Array,
+): Record<'totals' | 'squares', Float64Array> {
+  const totals = new Float64Array(armCount * size);
+  const squares = new Float64Array(armCount * size);
+  for (let i = 0; i < parts.length; i++) {
+    const at = arm[i] * size + codes[place[i]];
+    totals[at] += parts[i];
+    squares[at] += parts[i] * parts[i];
+  }
+  return { totals, squares };
 }
 
 function sumOver(from: number, to: number, term: (index: number) => number): number {

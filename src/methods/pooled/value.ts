@@ -20,6 +20,9 @@ import type { TransitionPool } from './pool.js';
 /** Steps are left out once the discount leaves this much of them. */
 const NEGLIGIBLE = 1e-7;
 
+/** A model whose share of running episodes leaves 0 to 1 by this much is wrong, and may have been from the first step. */
+const ABSURD_SHARE = 0.25;
+
 /** Where the policy goes, for as many steps as the model can follow it. */
 export interface PolicyPath {
   /** Each episode's share of the starts. */
@@ -49,6 +52,8 @@ export function followPolicy(fit: PooledFit, model: PolicyModel, { horizon, disc
   for (const occupancy of forward(whole, design, start)) {
     const step = occupancies.push(occupancy) - 1;
     if (failure) return { startShare, occupancies, cutShort: failure };
+    if (Math.abs(runningShare(design, occupancy) - 0.5) > 0.5 + ABSURD_SHARE)
+      return { startShare, occupancies: occupancies.slice(0, 1), cutShort: 'unstable' };
     if (step === wanted) break;
     if (step === pool.steps && selected.some(({ drifts }) => drifts))
       return { startShare, occupancies, cutShort: 'drift' };

@@ -28,6 +28,10 @@ const CUTS: Record<NonNullable<Pooling['cutShort']>['cause'], (steps: string) =>
     'The policy changes with the step, which one model cannot follow, so only the rewards limit its value.',
     APART,
   ],
+  unstable: () => [
+    'Followed under the policy, the model gives a chance of still running far outside 0 to 1, so only the rewards limit the value.',
+    'Give a policy closer to current practice. A process with next to no noise may need a simulator.',
+  ],
   drift: (steps) => [
     `Outcomes change with time, so nothing is known past the log's ${steps}.`,
     'Give a --horizon within the log.',

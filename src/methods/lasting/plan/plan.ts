@@ -11,13 +11,16 @@ import { fromEveryState, type Rows, type Selection, selectionAt } from '../../ta
 import { leastRewards, type LevelledTable, onLevels } from './rewards.js';
 
 /** Operations in one pass. */
-const MOST_WORK = 2e8;
+export const MOST_WORK = 2e8;
 /** A large table may always take this many bands at each step. */
 const BANDS_ALLOWED = 64;
 /** A band and a level of reward cost about as much as this many outcomes, before their slots. */
 const [BAND_COST, LEVEL_COST] = [60, 8];
 
-export type PlanQuery = Omit<Query, 'gamma' | 'delta'>;
+export interface PlanQuery extends Omit<Query, 'gamma' | 'delta'> {
+  /** In place of `MOST_WORK`, for a table that is itself only an approximation. */
+  readonly mostWork?: number;
+}
 
 /** The steps that are followed, which all plans for a query share. */
 export interface Outline {
@@ -30,6 +33,7 @@ export interface Outline {
   readonly meetsNoData: boolean;
   /** The return after the last step: 0, or the worst possible if the horizon goes on. */
   readonly tail: number;
+  readonly mostWork: number;
 }
 
 export interface Plan extends Outline {
@@ -77,7 +81,11 @@ export interface RowGroup extends Rows, MoveSet {
   readonly cost: number;
 }
 
-export function outlineOf(model: Model, { policy, objective, side }: PlanQuery, steps: number): Outline {
+export function outlineOf(
+  model: Model,
+  { policy, objective, side, mostWork = MOST_WORK }: PlanQuery,
+  steps: number,
+): Outline {
   const selections: Selection[] = [];
   const tables: OutcomeTable[] = [];
   for (let step = 0; step < steps; step++) {
@@ -93,6 +101,7 @@ export function outlineOf(model: Model, { policy, objective, side }: PlanQuery, 
     tables,
     meetsNoData: selections.some(({ meetsNoData }) => meetsNoData),
     tail: worstTail(model, objective, side, steps),
+    mostWork,
   };
 }
 
@@ -150,9 +159,9 @@ function groupOf(
 }
 
 /** The operations that one band takes at each step, and the most that a pass may take. Limits count work, never time. */
-export function workOf({ selections, groups }: Plan): { perBand: number[]; most: number } {
+export function workOf({ selections, groups, mostWork }: Plan): { perBand: number[]; most: number } {
   const perBand = selections.map(
     ({ states }, step) => BAND_COST + states.length + sum(groups[step], ({ cost }) => cost),
   );
-  return { perBand, most: Math.max(MOST_WORK, BANDS_ALLOWED * sum(perBand)) };
+  return { perBand, most: Math.max(mostWork, BANDS_ALLOWED * sum(perBand)) };
 }
