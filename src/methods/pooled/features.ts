@@ -33,15 +33,14 @@ export interface Features {
 const MOST_LEVELS = 6;
 const MEDIAN_ROWS = 1000;
 
-/** `hidden` names the recorded columns to do without. */
-export function regressorsOf({ episodes, episode, steps }: TransitionPool, hidden: readonly string[] = []): Features {
+export function regressorsOf({ episodes, episode, steps }: TransitionPool): Features {
   const { state, stateParts, covariates = [], step, action, reward } = episodes;
   const recorded = [
     ...(stateParts?.map((part) => ({ ...part, values: gathered(part.values, state) })) ?? [
       { name: 'state', values: Float64Array.from(state), levels: [] },
     ]),
     ...covariates,
-  ].filter(({ name }) => !hidden.includes(name));
+  ];
   const regressor = (name: string, values: Float64Array): Regressor => ({
     name,
     kind: 'recorded',

@@ -112,7 +112,7 @@ function requireSize({ complete }: TransitionPool, { categories, numbers }: Feat
 }
 
 /** The recorded columns and the selected history, for the learners. */
-export function codedFeatures({ categories, numbers }: Features, { added }: SelectedTerms): CodedColumn[] {
+function codedFeatures({ categories, numbers }: Features, { added }: SelectedTerms): CodedColumn[] {
   const history = added.filter(({ kind }) => kind === 'history');
   return [...categories, ...[...numbers, ...history].map((own) => numericColumn(valuesOf(own)))];
 }

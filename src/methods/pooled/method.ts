@@ -37,6 +37,8 @@ function byPooling(name: string, hidden: Method['hidden']): Method<PooledFit> {
     scores: async (fitted, query) => (await import('./bounds.js')).pooledBound(fitted, query, isFresh, true),
     among: (fitted, group) => startingIn(fitted)(group),
     diagnose: async (fitted, question) => (await import('./diagnose.js')).diagnosePooled(fitted, question),
+    benchmark: async (fitted, column, question) =>
+      (await import('./benchmark.js')).benchmarkPooled(fitted, column, question),
     details: async (fitted, question) => (await import('./bounds.js')).boundsByEpisode(fitted, question, isFresh),
   };
 }
