@@ -63,8 +63,7 @@ export class AdditiveModel {
     const { sources } = this.examples;
     const values = new Float64Array(rows.length).fill(this.constant);
     this.effects.forEach((effect, index) => {
-      const { codes } = sources[index];
-      if (effect) for (let i = 0; i < rows.length; i++) values[i] += effect[codes[rows[i]]];
+      if (effect) addEffect(values, effect, sources[index].codes, rows);
     });
     for (const { left, right, mean, coefficient } of this.products) {
       const [leftCodes, rightCodes] = [sources[left.column].codes, sources[right.column].codes];
@@ -76,7 +75,8 @@ export class AdditiveModel {
   }
 
   private recentre({ gradient, hessian }: Quadratic): number {
-    let [total, mass] = [0, 0];
+    let total = 0;
+    let mass = 0;
     for (let i = 0; i < gradient.length; i++) {
       total += gradient[i];
       mass += hessian[i];
@@ -113,17 +113,14 @@ export class AdditiveModel {
       change[code] = (effect ? effect[code] : 0) - (old ? old[code] : 0);
       moved += mass[code] * change[code] ** 2;
     }
-    const { fitted } = this;
-    for (let i = 0; i < codes.length; i++) {
-      fitted[i] += change[codes[i]];
-      gradient[i] -= hessian[i] * change[codes[i]];
-    }
+    move(this.fitted, gradient, hessian, change, codes);
     return moved;
   }
 
   private refitProduct(product: Product, { gradient, hessian }: Quadratic, noise: number): number {
     const { values } = product;
-    let [total, mass] = [0, 0];
+    let total = 0;
+    let mass = 0;
     for (let i = 0; i < values.length; i++) {
       total += gradient[i] * values[i];
       mass += hessian[i] * values[i] * values[i];
@@ -138,6 +135,19 @@ export class AdditiveModel {
       gradient[i] -= hessian[i] * change * values[i];
     }
     return mass * change * change;
+  }
+}
+
+function addEffect(values: Float64Array, effect: Float64Array, codes: Uint16Array, rows: Int32Array): void {
+  for (let i = 0; i < rows.length; i++) values[i] += effect[codes[rows[i]]];
+}
+
+/** Moves the fit by a change at each code, and the gradient with it. */
+function move(fitted: Float64Array, gradient: Float64Array, hessian: Float64Array, change: Float64Array, codes: Uint16Array): void {
+  for (let i = 0; i < codes.length; i++) {
+    const own = change[codes[i]];
+    fitted[i] += own;
+    gradient[i] -= hessian[i] * own;
   }
 }
 

@@ -1,4 +1,7 @@
 import { bisectLeft } from 'd3-array';
+
+import { sortByValue } from '../model/sort.js';
+
 /** A predictor as small whole numbers, so that every learner works on histograms. Code 0 is a blank. */
 export interface CodedColumn {
   readonly codes: Uint16Array;
@@ -14,40 +17,70 @@ const EVEN_CUTS = 24;
 const MOST_SORTED = 5000;
 /** Values closer than this share of their size are one value. */
 const ROUNDING = 1e-13;
+const MOST_CELLS = 4096;
 const MOST_CODES = 2 ** 16;
 
 /** Numbers in about a hundred bins, or one for each value if there are no more. NaN is a blank. */
-export function numericColumn(values: ArrayLike<number>, tops = binTops(values)): CodedColumn {
+export function numericColumn(numbers: ArrayLike<number>, knownTops?: Float64Array): CodedColumn {
+  // One type of array keeps the loops fast.
+  const values = numbers instanceof Float64Array ? numbers : new Float64Array(numbers);
+  const tops = knownTops ?? binTops(values);
+  const codes = binsOf(values, tops);
+  return { codes, size: tops.length + 1, centres: meansByBin(values, codes, tops) };
+}
+
+/** For each value, 1 more than the index of the first top that is not below it, or else of the last. */
+function binsOf(values: Float64Array, tops: Float64Array): Uint16Array {
+  // Most cells of a fine, even grid hold no top, and so leave nothing to search.
+  const cells = Math.min(MOST_CELLS, values.length);
+  const least = tops[0];
+  const scale = cells / (tops[tops.length - 1] - least);
+  const topsBefore = new Int32Array(cells + 2);
+  for (let at = 0; at + 1 < tops.length; at++) topsBefore[cellOf(tops[at], least, scale, cells) + 1]++;
+  for (let cell = 0; cell <= cells; cell++) topsBefore[cell + 1] += topsBefore[cell];
+
   const codes = new Uint16Array(values.length);
+  for (let row = 0; row < codes.length; row++) {
+    const value = values[row];
+    if (!Number.isFinite(value)) continue;
+    const cell = cellOf(value, least, scale, cells);
+    let bin = topsBefore[cell];
+    // A bisection with no branch to mispredict.
+    for (let left = topsBefore[cell + 1] - bin + 1; left > 1; left -= left >> 1)
+      bin += +(tops[bin + (left >> 1) - 1] < value) * (left >> 1);
+    codes[row] = bin + 1;
+  }
+  return codes;
+}
+
+function cellOf(value: number, least: number, scale: number, cells: number): number {
+  const position = (value - least) * scale;
+  return position >= cells ? cells : position > 0 ? position | 0 : 0;
+}
+
+/** Each is measured from its bin's top, so that a bin of one value has exactly that. */
+function meansByBin(values: Float64Array, codes: Uint16Array, tops: Float64Array): Float64Array {
   const centres = new Float64Array(tops.length + 1);
   const counts = new Int32Array(centres.length);
+  const share = 1 / codes.length;
   for (let row = 0; row < codes.length; row++) {
-    if (!Number.isFinite(values[row])) continue;
-    // A bisection with no branch to mispredict.
-    let code = 1;
-    for (let left = tops.length; left > 1; left -= left >> 1)
-      code += +(tops[code + (left >> 1) - 2] < values[row]) * (left >> 1);
-    codes[row] = code;
-    centres[code] += (values[row] - centres[code]) / ++counts[code];
+    const code = codes[row];
+    if (code === 0) continue;
+    centres[code] += share * (values[row] - tops[code - 1]);
+    counts[code]++;
   }
-  return { codes, size: centres.length, centres };
+  for (let code = 1; code < centres.length; code++) {
+    centres[code] = tops[code - 1] + centres[code] / (share * counts[code] || 1);
+  }
+  return centres;
 }
 
 /** The greatest value of each bin. All are values of the data, so no bin is empty. */
-export function binTops(values: ArrayLike<number>): Float64Array {
-  const stride = Math.ceil(values.length / MOST_SORTED);
-  const sample: number[] = [];
-  let [least, greatest, known] = [Infinity, -Infinity, 0];
-  for (let row = 0; row < values.length; row++) {
-    const value = values[row];
-    if (!Number.isFinite(value)) continue;
-    if (known++ % stride === 0) sample.push(value);
-    if (value < least) least = value;
-    if (value > greatest) greatest = value;
-  }
-  if (known === 0) return new Float64Array(0);
-  sample.push(least, greatest);
-  const sorted = Float64Array.from(sample).sort();
+export function binTops(values: Float64Array): Float64Array {
+  const sorted = sampleWithExtremes(values);
+  if (sorted.length === 0) return sorted;
+  sortByValue(sorted, new Int32Array(sorted.length), 0, sorted.length);
+  const [least, greatest] = [sorted[0], sorted.at(-1)!];
   const distinct = lastOfRuns(sorted);
   if (distinct.length <= QUANTILE_CUTS + EVEN_CUTS) return distinct;
   const tops = new Set([least, greatest]);
@@ -59,6 +92,27 @@ export function binTops(values: ArrayLike<number>): Float64Array {
     tops.add(sorted[bisectLeft(sorted, least + ((greatest - least) * cut) / EVEN_CUTS, 0, sorted.length - 1)]);
   }
   return lastOfRuns(Float64Array.from(tops).sort());
+}
+
+/** Known values at even intervals, and then the least and the greatest. */
+function sampleWithExtremes(values: Float64Array): Float64Array {
+  const stride = Math.ceil(values.length / MOST_SORTED);
+  const sample = new Float64Array(Math.min(values.length, MOST_SORTED) + 2);
+  let least = Infinity;
+  let greatest = -Infinity;
+  let count = 0;
+  for (let row = 0, wait = 0; row < values.length; row++) {
+    const value = values[row];
+    if (!Number.isFinite(value)) continue;
+    if (value < least) least = value;
+    if (value > greatest) greatest = value;
+    if (wait-- > 0) continue;
+    sample[count++] = value;
+    wait = stride - 1;
+  }
+  sample[count] = least;
+  sample[count + 1] = greatest;
+  return sample.subarray(0, count && count + 2);
 }
 
 /** One of each group of ascending values that differ only by rounding. */
@@ -109,6 +163,13 @@ export function histogram({ codes, size }: CodedColumn, values: Float64Array): F
   return totals;
 }
 
+/** How many rows have each code. */
+export function countsOf({ codes, size }: CodedColumn): Int32Array {
+  const counts = new Int32Array(size);
+  for (let row = 0; row < codes.length; row++) counts[codes[row]]++;
+  return counts;
+}
+
 /** A number is held within one span of its central range, which leaves out this share of the rows at each end. */
 const TAIL = 0.02;
 
@@ -118,7 +179,9 @@ const TAIL = 0.02;
  */
 export function standardScores({ centres }: CodedColumn, mass: Float64Array, effect?: Float64Array): Float64Array {
   const first = centres ? 1 : 0;
-  let [total, mean, variance] = [0, 0, 0];
+  let total = 0;
+  let mean = 0;
+  let variance = 0;
   for (let code = first; code < mass.length; code++) total += mass[code];
   const values = centres ? fenced(centres, mass, total) : effect!;
   for (let code = first; code < mass.length; code++) mean += (mass[code] / total) * values[code];

@@ -1,10 +1,10 @@
 // A violation of positivity, or void for short, is a region of the columns in which something never happens, and chance is no explanation.
 import { greatest, rollup, sum } from 'd3-array';
 
-import { indices } from '../model/sort.js';
-import type { CodedColumn } from './columns.js';
-import { designEffect, evenSample, type Quadratic } from './examples.js';
-import { bestSplit, divide, type Split } from './splits.js';
+import { gathered, indices } from '../model/sort.js';
+import { type CodedColumn, columnAt } from './columns.js';
+import { designEffect, evenSample } from './examples.js';
+import { divide, type Split, Splitter } from './splits.js';
 
 /** The log likelihood ratio that a void needs. */
 const EVIDENCE = 12;
@@ -35,12 +35,8 @@ export function findPositivityViolations(
   if (!happened.includes(1)) return isVoid.fill(1);
   const large = Math.max(100, 3 * Math.sqrt(happened.length));
   const outcome = { happened, large, designEffectOf: cluster && designEffects(happened, cluster) };
-  const counts: Quadratic = {
-    gradient: Float64Array.from(happened),
-    hessian: new Float64Array(happened.length).fill(1),
-  };
 
-  const hitsIn = (rows: Int32Array): number => rows.reduce((hits, row) => hits + happened[row], 0);
+  const hitsIn = (rows: Int32Array): number => hitsAmong(happened, rows);
   const rowsIn = (box: readonly Side[]): Int32Array =>
     box.reduce((rows, { column, isInside }) => divide(rows, columns[column], isInside)[0], indices(happened.length));
 
@@ -75,7 +71,7 @@ export function findPositivityViolations(
       rows = outside;
     }
     const noise = (hits / rows.length) * (1 - hits / rows.length);
-    const split = path.length < DEPTH ? bestSplit(columns, evenSample(rows), counts, LEAST_SIDE, noise) : undefined;
+    const split = path.length < DEPTH ? bestSplit(columns, evenSample(rows), happened, noise) : undefined;
     if (!split || split.gain < EVIDENCE * noise) return;
     for (const side of sidesOf(columns[split.column], split)) {
       search([...path, side], divide(rows.slice(), columns[side.column], side.isInside)[0]);
@@ -83,6 +79,25 @@ export function findPositivityViolations(
   };
   search([], indices(happened.length));
   return isVoid;
+}
+
+function hitsAmong(happened: Uint8Array, rows: Int32Array): number {
+  let hits = 0;
+  for (let i = 0; i < rows.length; i++) hits += happened[rows[i]];
+  return hits;
+}
+
+function bestSplit(columns: readonly CodedColumn[], rows: Int32Array, happened: Uint8Array, noise: number): ReturnType<Splitter['best']> {
+  const splitter = new Splitter(columns.map((column) => columnAt(column, rows)));
+  const counts = { gradient: new Float64Array(gathered(happened, rows)), hessian: new Float64Array(rows.length).fill(1) };
+  return splitter.best(splitter.histograms(indices(rows.length), counts), LEAST_SIDE, noise);
+}
+
+/** How many of the rows have each code and no hit, and then how many have each and a hit. */
+function jointCounts(codes: Uint16Array, size: number, happened: Uint8Array, rows: Int32Array): Int32Array {
+  const joint = new Int32Array(2 * size);
+  for (let i = 0; i < rows.length; i++) joint[codes[rows[i]] + size * happened[rows[i]]]++;
+  return joint;
 }
 
 /** The two sides of a cut. A finely binned number's leave a margin, since one hit at the edge would hide a void. */
@@ -122,8 +137,7 @@ function voidOf(
   allHits: number,
   { happened, large, designEffectOf }: Outcome,
 ): { isInside: Uint8Array; size: number } {
-  const joint = new Int32Array(2 * codeCount);
-  for (let i = 0; i < rows.length; i++) joint[codes[rows[i]] + codeCount * happened[rows[i]]]++;
+  const joint = jointCounts(codes, codeCount, happened, rows);
   const hits = joint.subarray(codeCount);
   const count = hits.map((own, code) => own + joint[code]);
   const isInside = new Uint8Array(codeCount);

@@ -3,8 +3,8 @@ import { greatest } from 'd3-array';
 
 import { indices } from '../model/sort.js';
 import { type CodedColumn, histogram, standardScores } from './columns.js';
-import { type Examples, noiseOf, type Quadratic } from './examples.js';
-import { bestSplit } from './splits.js';
+import { emptyQuadratic, type Examples, noiseOf, type Quadratic } from './examples.js';
+import { type Split, Splitter } from './splits.js';
 
 interface Factor {
   readonly column: number;
@@ -49,9 +49,7 @@ export function promisingProducts(
     const score = standardScores(scored, histogram(scored, hessian), effect).map((own) =>
       Math.max(-FURTHEST, Math.min(FURTHEST, own)),
     );
-    const values = new Float64Array(gradient.length);
-    for (let i = 0; i < values.length; i++) values[i] = score[scored.codes[i]];
-    return { column, score, values };
+    return { column, score, values: byCode(score, scored.codes) };
   };
   const lines = [...new Set([...ranking, ...columns.keys()])]
     .filter((column) => columns[column].centres ?? effects[column])
@@ -64,23 +62,17 @@ export function promisingProducts(
   };
   const tries = (lines.length * (lines.length - 1)) / 2;
   const ofLines = lines.flatMap((left, index) => lines.slice(0, index).map((right) => pairOf(left, right, tries)));
-  /** The step, in one of these columns, across which a factor's slope differs most. */
-  const stepFor = (factor: Factor, among: readonly number[]): Factor | undefined => {
-    const split = bestStep(
-      factor,
-      among.map((column) => columns[column]),
-      loss,
-    );
-    const column = among[split?.column ?? 0];
-    return split && factorOf(column, { ...columns[column], centres: undefined }, Float64Array.from(split.isLeft));
+  const stepOf = (split: Split | undefined, among: readonly Factor[]): Factor | undefined => {
+    const { column } = among[split?.column ?? 0];
+    const { codes, size } = columns[column];
+    return split && factorOf(column, { codes, size, centres: undefined }, new Float64Array(split.isLeft));
   };
-  const ofSteps = lines.flatMap((line) => {
+  let amongLines: Splitter | undefined;
+  const ofSteps = lines.flatMap((line, at) => {
     if (!effects[line.column] && ofLines.every(({ left, isFound }) => left !== line || !isFound)) return [];
-    const step = stepFor(
-      line,
-      lines.filter((other) => other !== line).map(({ column }) => column),
-    );
-    const second = step && stepFor(step, [line.column]);
+    amongLines ??= new Splitter(lines.map(({ column }) => columns[column]));
+    const step = stepOf(bestStep(line, amongLines, loss, noise, at), lines);
+    const second = step && stepOf(bestStep(step, new Splitter([columns[line.column]]), loss, noise), [line]);
     return second
       ? [pairOf(line, step, 2 * tries * TRIES_PER_CUT), pairOf(second, step, tries * TRIES_PER_CUT ** 2)]
       : [];
@@ -118,15 +110,26 @@ interface Pair {
 
 const columnsOf = ({ left, right }: Pair): string => [left.column, right.column].sort((a, b) => a - b).join();
 
-/** The cut across which a line's slope differs most. */
-function bestStep({ values }: Factor, columns: CodedColumn[], loss: Quadratic): ReturnType<typeof bestSplit> {
-  const [gradient, hessian] = [new Float64Array(values.length), new Float64Array(values.length)];
-  let mass = 0;
+function byCode(score: Float64Array, codes: Uint16Array): Float64Array {
+  const values = new Float64Array(codes.length);
+  for (let i = 0; i < values.length; i++) values[i] = score[codes[i]];
+  return values;
+}
+
+/** The cut across which a factor's slope differs most. */
+function bestStep(factor: Factor, among: Splitter, loss: Quadratic, noise: number, except?: number): Split | undefined {
+  const sums = among.histograms(indices(factor.values.length), ofSlope(factor.values, loss));
+  return among.best(sums, sums[1] / 20, noise, except);
+}
+
+/** The loss as a function of the slope on these values. */
+function ofSlope(values: Float64Array, loss: Quadratic): Quadratic {
+  const { gradient, hessian } = emptyQuadratic(values.length);
   for (let i = 0; i < values.length; i++) {
     gradient[i] = loss.gradient[i] * values[i];
-    mass += hessian[i] = loss.hessian[i] * values[i] * values[i];
+    hessian[i] = loss.hessian[i] * values[i] * values[i];
   }
-  return bestSplit(columns, indices(values.length), { gradient, hessian }, mass / 20, noiseOf(loss));
+  return { gradient, hessian };
 }
 
 /** A score test that does not assume equal variances. */
@@ -136,7 +139,11 @@ function evidence(
   loss: Quadratic,
 ): Record<'chiSquare' | 'explained' | 'mean', number> {
   const { gradient, hessian } = loss;
-  let [total, variance, sum, squares, mass] = [0, 0, 0, 0, 0];
+  let total = 0;
+  let variance = 0;
+  let sum = 0;
+  let squares = 0;
+  let mass = 0;
   for (let i = 0; i < gradient.length; i++) {
     const value = left[i] * right[i];
     const part = gradient[i] * value;

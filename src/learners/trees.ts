@@ -1,7 +1,8 @@
+import { indices } from '../model/sort.js';
 import { indicesWhere } from '../model/strata.js';
 import type { CodedColumn } from './columns.js';
 import { designEffect, emptyQuadratic, type Examples, type Loss, noiseOf, type Quadratic } from './examples.js';
-import { bestSplit, divide, type Split } from './splits.js';
+import { divide, type Histograms, type Split, Splitter } from './splits.js';
 
 type Tree = number | (Split & { readonly left: Tree; readonly right: Tree });
 
@@ -40,11 +41,13 @@ export function boostTrees(examples: Examples, loss: Loss, start: Float64Array, 
     const leastMass = (LEAF_EXAMPLES * expansion.hessian.reduce((sum, part) => sum + part, 0)) / start.length;
     // The best of several tries is a little better by luck alone.
     let least = loss.total(fitted, checked) - noise * designEffect(examples.cluster, (i) => expansion.gradient[i]);
+    const growth = { splitter: new Splitter(columns), expansion, leastMass, noise };
+    const everyExample = indices(start.length);
     while (noise > 0 && trees.length < Math.min(MOST_TREES, kept + PATIENCE + (kept >> 2))) {
       const lead = trees.length % 2 ? undefined : leads[(trees.length / 2) % Math.min(leads.length, MOST_LEADS)];
-      const tree = grow({ columns, expansion, leastMass, noise }, grown.slice(), DEPTH, lead);
+      const tree = grow(growth, grown.slice(), DEPTH, undefined, lead);
       trees.push(tree);
-      for (let i = 0; i < fitted.length; i++) fitted[i] += valueAt(tree, columns, i);
+      addTree(fitted, tree, columns, everyExample);
       loss.expand(fitted, expansion);
       const left = loss.total(fitted, checked);
       if (!(left < least)) continue;
@@ -56,37 +59,46 @@ export function boostTrees(examples: Examples, loss: Loss, start: Float64Array, 
   return {
     fitted: best,
     addTo(values, rows) {
-      for (const tree of trees) for (let i = 0; i < rows.length; i++) values[i] += valueAt(tree, sources, rows[i]);
+      for (const tree of trees) addTree(values, tree, sources, rows);
       return values;
     },
   };
 }
 
 interface Growth {
-  readonly columns: readonly CodedColumn[];
+  readonly splitter: Splitter;
   readonly expansion: Quadratic;
   readonly leastMass: number;
   readonly noise: number;
 }
 
-function grow(growth: Growth, rows: Int32Array, depth: number, lead?: Split): Tree {
-  const { columns, expansion, leastMass, noise } = growth;
-  const split = lead ?? (depth > 0 ? bestSplit(columns, rows, expansion, leastMass, noise) : undefined);
-  if (split) {
-    const { column, isLeft } = split;
-    const [left, right] = divide(rows, columns[column], isLeft).map((side) => grow(growth, side, depth - 1));
-    return { column, isLeft, left, right };
-  }
-  let [total, mass] = [0, leastMass];
+function grow(growth: Growth, rows: Int32Array, depth: number, known?: Histograms, lead?: Split): Tree {
+  const { splitter, expansion, leastMass, noise } = growth;
+  const sums = lead || depth === 0 ? undefined : (known ?? splitter.histograms(rows, expansion));
+  const split = sums ? splitter.best(sums, leastMass, noise) : lead;
+  if (!split) return leafOf(growth, rows);
+  const { column, isLeft } = split;
+  const sides = divide(rows, splitter.columns[column], isLeft);
+  const parts = sums && depth > 1 ? splitter.parted(sums, sides, expansion) : undefined;
+  const left = grow(growth, sides[0], depth - 1, parts?.[0]);
+  return { column, isLeft, left, right: grow(growth, sides[1], depth - 1, parts?.[1]) };
+}
+
+function leafOf({ expansion: { gradient, hessian }, leastMass, noise }: Growth, rows: Int32Array): number {
+  let total = 0;
+  let mass = leastMass;
   for (let i = 0; i < rows.length; i++) {
-    total += expansion.gradient[rows[i]];
-    mass += expansion.hessian[rows[i]];
+    total += gradient[rows[i]];
+    mass += hessian[rows[i]];
   }
   // A leaf that chance could explain is shrunk further, so that a tree's one real find is not lost among them.
   return (RATE * total * total * total) / (mass * (total * total + 2 * noise * mass));
 }
 
-function valueAt(tree: Tree, columns: readonly CodedColumn[], row: number): number {
-  while (typeof tree !== 'number') tree = tree.isLeft[columns[tree.column].codes[row]] ? tree.left : tree.right;
-  return tree;
+function addTree(values: Float64Array, tree: Tree, columns: readonly CodedColumn[], rows: Int32Array): void {
+  for (let i = 0; i < rows.length; i++) {
+    let node = tree;
+    while (typeof node !== 'number') node = node.isLeft[columns[node.column].codes[rows[i]]] ? node.left : node.right;
+    values[i] += node;
+  }
 }

@@ -42,7 +42,7 @@ export function lagged(lag: number): Summary['of'] {
 /** The commonest levels of a category. Of two, one says all. */
 export function commonestLevels(levels: Float64Array | Int32Array): number[] {
   const counts: number[] = [];
-  for (const level of levels) if (level >= 0) counts[level] = (counts[level] ?? 0) + 1;
+  for (let row = 0; row < levels.length; row++) if (levels[row] >= 0) counts[levels[row]] = (counts[levels[row]] ?? 0) + 1;
   const commonest = Object.keys(counts)
     .map(Number)
     .sort((a, b) => counts[b] - counts[a]);
@@ -65,7 +65,8 @@ function running(combine: (soFar: number, value: number) => number): Summary['of
   return (values, previous) => {
     const folded = new Float64Array(values.length);
     for (let row = 0; row < folded.length; row++) {
-      const [soFar, value] = [previous[row] < 0 ? NaN : folded[previous[row]], values[row]];
+      const soFar = previous[row] < 0 ? NaN : folded[previous[row]];
+      const value = values[row];
       folded[row] = Number.isNaN(soFar) ? value : Number.isNaN(value) ? soFar : combine(soFar, value);
     }
     return folded;
