@@ -143,7 +143,13 @@ function addEffect(values: Float64Array, effect: Float64Array, codes: Uint16Arra
 }
 
 /** Moves the fit by a change at each code, and the gradient with it. */
-function move(fitted: Float64Array, gradient: Float64Array, hessian: Float64Array, change: Float64Array, codes: Uint16Array): void {
+function move(
+  fitted: Float64Array,
+  gradient: Float64Array,
+  hessian: Float64Array,
+  change: Float64Array,
+  codes: Uint16Array,
+): void {
   for (let i = 0; i < codes.length; i++) {
     const own = change[codes[i]];
     fitted[i] += own;

@@ -87,9 +87,17 @@ function hitsAmong(happened: Uint8Array, rows: Int32Array): number {
   return hits;
 }
 
-function bestSplit(columns: readonly CodedColumn[], rows: Int32Array, happened: Uint8Array, noise: number): ReturnType<Splitter['best']> {
+function bestSplit(
+  columns: readonly CodedColumn[],
+  rows: Int32Array,
+  happened: Uint8Array,
+  noise: number,
+): ReturnType<Splitter['best']> {
   const splitter = new Splitter(columns.map((column) => columnAt(column, rows)));
-  const counts = { gradient: new Float64Array(gathered(happened, rows)), hessian: new Float64Array(rows.length).fill(1) };
+  const counts = {
+    gradient: new Float64Array(gathered(happened, rows)),
+    hessian: new Float64Array(rows.length).fill(1),
+  };
   return splitter.best(splitter.histograms(indices(rows.length), counts), LEAST_SIDE, noise);
 }
 

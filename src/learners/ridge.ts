@@ -1,5 +1,5 @@
 import { Cholesky } from './cholesky.js';
-import { type CodedColumn, standardScores } from './columns.js';
+import { type CodedColumn, columnAt, countsOf, standardScores } from './columns.js';
 
 /** A column with more levels than this has an indicator only for those of `COMMON_ROWS` rows, up to `MOST_LEVELS`. */
 export const FEW_LEVELS = 8;
@@ -11,7 +11,12 @@ interface Block {
   readonly codes: Uint16Array;
   readonly term: Int32Array;
   readonly value: Float64Array;
+  /** Its term, if it has only one. */
+  readonly only?: number;
 }
+
+/** So many rows of every term stay in the processor's cache. */
+const TILE_ROWS = 512;
 
 /** B: a constant, a standardised line for each number, and an indicator for each level, flag and blank. */
 export class LinearBasis {
@@ -22,19 +27,19 @@ export class LinearBasis {
   constructor(columns: readonly CodedColumn[], rows: Int32Array) {
     let size = 1;
     for (const column of columns) {
-      const counts = new Float64Array(column.size);
-      for (let i = 0; i < rows.length; i++) counts[column.codes[rows[i]]]++;
+      const counts = new Float64Array(countsOf(columnAt(column, rows)));
       const [commonest, ...others] = [...counts.keys()]
         .filter((code) => counts[code] > 0)
         .sort((a, b) => counts[b] - counts[a]);
       if (others.length === 0) continue;
+      const first = size;
       const isLine = column.centres !== undefined && others.length > 1;
       const term = new Int32Array(column.size).fill(isLine ? size++ : 0);
       const value = isLine ? standardScores(column, counts) : new Float64Array(column.size);
       const common = [commonest, ...others].filter((code) => counts[code] >= COMMON_ROWS).slice(0, MOST_LEVELS);
       const indicated = isLine ? (counts[0] > 0 ? [0] : []) : others.length < FEW_LEVELS ? others : common;
       for (const code of indicated) [term[code], value[code]] = [size++, 1];
-      this.blocks.push({ codes: column.codes, term, value });
+      this.blocks.push({ codes: column.codes, term, value, only: size === first + 1 ? first : undefined });
     }
     this.size = size;
   }
@@ -61,6 +66,22 @@ export class LinearBasis {
     return totals;
   }
 
+  /** The lower triangle of BᵀWB over these rows, flat and by rows. */
+  gram(weight: Float64Array, rows: Int32Array): Float64Array {
+    const { size, blocks } = this;
+    const gram = new Float64Array(size * size);
+    const tiles = blocks.map((block) => new Tile(block));
+    for (let from = 0; from < rows.length; from += TILE_ROWS) {
+      const [own, weights] = [rows.subarray(from, from + TILE_ROWS), weight.subarray(from, from + TILE_ROWS)];
+      for (let j = 0; j < tiles.length; j++) {
+        tiles[j].load(own, weights);
+        for (let k = 0; k <= j; k++) tiles[j].addProducts(tiles[k], own.length, gram, size);
+      }
+    }
+    this.totals(weight, rows).forEach((total, term) => (gram[term * size] = total));
+    return gram;
+  }
+
   /** Writes a row's terms that are not 0, in ascending order, and returns how many there are. */
   sparseRow(row: number, terms: Int32Array, values: Float64Array): number {
     const { blocks } = this;
@@ -77,6 +98,34 @@ export class LinearBasis {
   }
 }
 
+/** A block at a few rows. */
+class Tile {
+  private readonly term = new Int32Array(TILE_ROWS);
+  private readonly value = new Float64Array(TILE_ROWS);
+  private readonly weighted = new Float64Array(TILE_ROWS);
+
+  constructor(private readonly block: Block) {}
+
+  load(rows: Int32Array, weights: Float64Array): void {
+    const { codes, term, value } = this.block;
+    for (let i = 0; i < rows.length; i++) {
+      const code = codes[rows[i]];
+      this.term[i] = term[code];
+      this.value[i] = value[code];
+      this.weighted[i] = weights[i] * value[code];
+    }
+  }
+
+  addProducts({ block, term, value }: Tile, count: number, gram: Float64Array, size: number): void {
+    const { weighted, term: own } = this;
+    if (this.block.only && block.only) {
+      let sum = 0;
+      for (let i = 0; i < count; i++) sum += weighted[i] * value[i];
+      gram[this.block.only * size + block.only] += sum;
+    } else for (let i = 0; i < count; i++) gram[own[i] * size + term[i]] += weighted[i] * value[i];
+  }
+}
+
 /** M = (PᵀWP + Λ)⁻¹, where P is some rows of a basis and Λ is 1 for each term but the constant. */
 export class Ridge {
   private readonly cholesky: Cholesky;
@@ -87,15 +136,7 @@ export class Ridge {
     readonly weight: Float64Array,
   ) {
     const { size } = basis;
-    const [gram, terms, values] = [new Float64Array(size * size), new Int32Array(size), new Float64Array(size)];
-    for (let i = 0; i < rows.length; i++) {
-      const count = basis.sparseRow(rows[i], terms, values);
-      for (let j = 0; j < count; j++) {
-        const start = terms[j] * size;
-        const part = weight[i] * values[j];
-        for (let k = 0; k <= j; k++) gram[start + terms[k]] += part * values[k];
-      }
-    }
+    const gram = basis.gram(weight, rows);
     for (let term = 1; term < size; term++) gram[term * size + term]++;
     this.cholesky = new Cholesky(gram, size);
   }

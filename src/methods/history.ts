@@ -23,8 +23,8 @@ export function summariesOf(series: Recorded, steps: number): Summary[] {
   const lags = Array.from({ length: Math.min(MOST_LAGS, steps - 1) }, (_, at) => ({ isCategory, of: lagged(at + 1) }));
   const numbers = isCategory
     ? runningCounts(series.values)
-    : [change, runningMean, running(Math.max), running(Math.min)];
-  return [...lags, { isCategory, of: running((first) => first) }, ...numbers.map((of) => ({ isCategory: false, of }))];
+    : [change, runningMean, runningExtreme(1), runningExtreme(-1)];
+  return [...lags, { isCategory, of: firstKnown }, ...numbers.map((of) => ({ isCategory: false, of }))];
 }
 
 export function lagged(lag: number): Summary['of'] {
@@ -42,7 +42,8 @@ export function lagged(lag: number): Summary['of'] {
 /** The commonest levels of a category. Of two, one says all. */
 export function commonestLevels(levels: Float64Array | Int32Array): number[] {
   const counts: number[] = [];
-  for (let row = 0; row < levels.length; row++) if (levels[row] >= 0) counts[levels[row]] = (counts[levels[row]] ?? 0) + 1;
+  for (let row = 0; row < levels.length; row++)
+    if (levels[row] >= 0) counts[levels[row]] = (counts[levels[row]] ?? 0) + 1;
   const commonest = Object.keys(counts)
     .map(Number)
     .sort((a, b) => counts[b] - counts[a]);
@@ -51,39 +52,56 @@ export function commonestLevels(levels: Float64Array | Int32Array): number[] {
 
 /** How many rows so far had each of the commonest levels. */
 export function runningCounts(levels: Float64Array): Summary['of'][] {
-  return commonestLevels(levels).map(
-    (level) => (values, previous) =>
-      runningSum(
-        values.map((own) => +(own === level)),
-        previous,
-      ),
-  );
+  return commonestLevels(levels).map((level) => (values, previous) => {
+    const counts = new Float64Array(values.length);
+    for (let row = 0; row < counts.length; row++) {
+      counts[row] = (previous[row] < 0 ? 0 : counts[previous[row]]) + +(values[row] === level);
+    }
+    return counts;
+  });
 }
 
-/** Folds an episode's known values, up to and including each row's own. */
-function running(combine: (soFar: number, value: number) => number): Summary['of'] {
+// Each of these is of an episode's known values, up to and including the row's own.
+
+function firstKnown(values: Float64Array, previous: Int32Array): Float64Array {
+  const first = values.slice();
+  for (let row = 0; row < first.length; row++) {
+    if (previous[row] >= 0 && !Number.isNaN(first[previous[row]])) first[row] = first[previous[row]];
+  }
+  return first;
+}
+
+/** The greatest or, with a sign of −1, the least. */
+function runningExtreme(sign: number): Summary['of'] {
   return (values, previous) => {
-    const folded = new Float64Array(values.length);
-    for (let row = 0; row < folded.length; row++) {
-      const soFar = previous[row] < 0 ? NaN : folded[previous[row]];
-      const value = values[row];
-      folded[row] = Number.isNaN(soFar) ? value : Number.isNaN(value) ? soFar : combine(soFar, value);
+    const extreme = values.slice();
+    for (let row = 0; row < extreme.length; row++) {
+      if (previous[row] < 0) continue;
+      const soFar = extreme[previous[row]];
+      if (sign * soFar > sign * values[row] || Number.isNaN(values[row])) extreme[row] = soFar;
     }
-    return folded;
+    return extreme;
   };
 }
 
-const runningSum = running((sum, value) => sum + value);
-
 function runningMean(values: Float64Array, previous: Int32Array): Float64Array {
-  const counts = runningSum(
-    values.map((value) => +!Number.isNaN(value)),
-    previous,
-  );
-  return runningSum(values, previous).map((sum, row) => sum / counts[row]);
+  const sums = new Float64Array(values.length);
+  const counts = new Int32Array(values.length);
+  for (let row = 0; row < sums.length; row++) {
+    const before = previous[row];
+    const isKnown = !Number.isNaN(values[row]);
+    sums[row] = (before < 0 ? 0 : sums[before]) + (isKnown ? values[row] : 0);
+    counts[row] = (before < 0 ? 0 : counts[before]) + +isKnown;
+  }
+  for (let row = 0; row < sums.length; row++) sums[row] /= counts[row];
+  return sums;
 }
 
 /** A slowly moving measurement hides its last change from a fit of its value and its lag. */
 function change(values: Float64Array, previous: Int32Array): Float64Array {
-  return lagged(1)(values, previous).map((before, row) => values[row] - before);
+  const changes = new Float64Array(values.length);
+  for (let row = 0; row < changes.length; row++) {
+    changes[row] = previous[row] < 0 ? NaN : values[row] - values[previous[row]];
+  }
+  return changes;
 }

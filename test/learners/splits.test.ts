@@ -39,7 +39,11 @@ test('the best cut is that of brute force, in all the rows and in each side got 
     };
     const whole = splitter.histograms(indices(200), loss);
     check(indices(200), whole);
-    const sides = divide(indices(200), columns[0], Uint8Array.from(range(13), (code) => +(code < 6 + (seed % 3))));
+    const sides = divide(
+      indices(200),
+      columns[0],
+      Uint8Array.from(range(13), (code) => +(code < 6 + (seed % 3))),
+    );
     splitter.parted(whole, sides, loss).forEach((sums, side) => check(sides[side], sums));
   }
 });

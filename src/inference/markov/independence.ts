@@ -1,6 +1,8 @@
+import { bisectLeft } from 'd3-array';
+
 import { distributions } from '../../model/distributions.js';
-import { keyStarts } from '../../model/sort.js';
-import type { Variable } from '../../model/strata.js';
+import { gathered, indices, keyStarts } from '../../model/sort.js';
+import { indicesWhere, type Variable } from '../../model/strata.js';
 
 /** Rare categories are merged until every entry of a table expects this many, or the chi-squared law would not hold. */
 const LEAST_EXPECTED = 2;
@@ -22,21 +24,22 @@ export function independenceTest(
   first: Variable,
   second: Variable,
 ): Test | undefined {
-  const { start, firsts, seconds } = byStratum(observations, given, first, second);
-  const [rows, columns] = [new Margin(firsts, first.size), new Margin(seconds, second.size)];
+  const { start, firsts, seconds, counts } = byStratum(observations, given, first, second);
+  const [rows, columns] = [new Margin(firsts, counts, first.size), new Margin(seconds, counts, second.size)];
   let statistic = 0;
   let freedom = 0;
   let size = 0;
   for (let stratum = 0; stratum < given.size; stratum++) {
     const [from, to] = [start[stratum], start[stratum + 1]];
-    const n = to - from;
+    let n = 0;
+    for (let i = from; i < to; i++) n += counts[i];
     const least = Math.sqrt(LEAST_EXPECTED * n);
     if (n === 0 || n < 2 * least) continue;
-    const [rowTotals, columnTotals] = [rows.merge(from, to, least), columns.merge(from, to, least)];
+    const [rowTotals, columnTotals] = [rows.merge(from, to, n, least), columns.merge(from, to, n, least)];
     const width = columnTotals.length;
     if (rowTotals.length < 2 || width < 2) continue;
     const observed = new Int32Array(rowTotals.length * width);
-    for (let i = from; i < to; i++) observed[rows.group[firsts[i]] * width + columns.group[seconds[i]]]++;
+    for (let i = from; i < to; i++) observed[rows.group[firsts[i]] * width + columns.group[seconds[i]]] += counts[i];
     for (let entry = 0; entry < observed.length; entry++) {
       const expected = (rowTotals[Math.floor(entry / width)] * columnTotals[entry % width]) / n;
       statistic += (((n - 1) / n) * (observed[entry] - expected) ** 2) / expected;
@@ -63,13 +66,32 @@ export function power({ freedom, size }: Test, strength: number, level: number):
   return distributions.normal.cdf(excess, 0, Math.sqrt(2 * freedom + 4 * noncentrality));
 }
 
-/** The two variables in order of stratum. Copying them once is faster than looking each row up again and again. */
-function byStratum(
-  observations: Int32Array,
-  { category, size }: Variable,
-  first: Variable,
-  second: Variable,
-): Record<'start' | 'firsts' | 'seconds', Int32Array> {
+/** Pairs of categories in order of stratum, each with how many observations it stands for. */
+type Cells = Record<'start' | 'firsts' | 'seconds' | 'counts', Int32Array>;
+
+function byStratum(observations: Int32Array, given: Variable, first: Variable, second: Variable): Cells {
+  const isTableSmall = given.size * first.size * second.size <= observations.length;
+  return (isTableSmall ? tabulated : sorted)(observations, given, first, second);
+}
+
+function tabulated(observations: Int32Array, given: Variable, first: Variable, second: Variable): Cells {
+  const area = first.size * second.size;
+  const table = new Int32Array(given.size * area);
+  for (let i = 0; i < observations.length; i++) {
+    const at = observations[i];
+    table[given.category[at] * area + first.category[at] * second.size + second.category[at]]++;
+  }
+  const cells = indicesWhere(table.length, (cell) => table[cell] > 0);
+  return {
+    start: indices(given.size + 1).map((stratum) => bisectLeft(cells, stratum * area)),
+    firsts: cells.map((cell) => Math.floor((cell % area) / second.size)),
+    seconds: cells.map((cell) => cell % second.size),
+    counts: gathered(table, cells),
+  };
+}
+
+/** A cell for each observation. Copying them once is faster than looking each row up again and again. */
+function sorted(observations: Int32Array, { category, size }: Variable, first: Variable, second: Variable): Cells {
   const start = keyStarts(observations, category, size);
   const place = start.slice();
   const [firsts, seconds] = [new Int32Array(observations.length), new Int32Array(observations.length)];
@@ -78,7 +100,7 @@ function byStratum(
     firsts[at] = first.category[observations[i]];
     seconds[at] = second.category[observations[i]];
   }
-  return { start, firsts, seconds };
+  return { start, firsts, seconds, counts: new Int32Array(observations.length).fill(1) };
 }
 
 /** One side of each stratum's table in turn. */
@@ -90,19 +112,23 @@ class Margin {
 
   constructor(
     private readonly category: Int32Array,
+    private readonly counts: Int32Array,
     size: number,
   ) {
     [this.group, this.count, this.seen] = Array.from({ length: 3 }, () => new Int32Array(size));
   }
 
   /** Joins neighbouring categories into groups of at least `least` observations, and returns their sizes. */
-  merge(from: number, to: number, least: number): number[] {
-    const { category, group, count, seen } = this;
+  merge(from: number, to: number, total: number, least: number): number[] {
+    const { category, counts, group, count, seen } = this;
     let distinct = 0;
-    for (let i = from; i < to; i++) if (count[category[i]]++ === 0) seen[distinct++] = category[i];
+    for (let i = from; i < to; i++) {
+      if (count[category[i]] === 0) seen[distinct++] = category[i];
+      count[category[i]] += counts[i];
+    }
     seen.subarray(0, distinct).sort();
     const totals = [0];
-    for (let index = 0, left = to - from; index < distinct; count[seen[index++]] = 0) {
+    for (let index = 0, left = total; index < distinct; count[seen[index++]] = 0) {
       if (totals[totals.length - 1] >= least && left >= least) totals.push(0);
       group[seen[index]] = totals.length - 1;
       totals[totals.length - 1] += count[seen[index]];

@@ -1,5 +1,5 @@
 import { byRow, classesOf } from '../../model/classes.js';
-import { END, episodeCount } from '../../model/episodes.js';
+import { END, episodeCount, loggedSteps } from '../../model/episodes.js';
 import { indicesWhere, type Variable } from '../../model/strata.js';
 import type { IndexedLog } from '../../model/tabulate.js';
 import type { MarkovTest } from '../evaluation.js';
@@ -28,8 +28,7 @@ export function markovTest(whole: IndexedLog): MarkovTest | undefined {
   // Four kinds of result: a high reward or not, and an ending or not.
   const result = isHigh.map((high, pattern) => high + 2 * Number(log.patterns.next[pattern] === END));
   const actionAndResult = pair.map((own, pattern) => 4 * own + result[pattern]);
-  // Steps 0, 1, 2 to 3, 4 to 7 and so on.
-  const period = { size: 32, category: step.map((number) => 32 - Math.clz32(number)) };
+  const period = { size: 33 - Math.clz32(loggedSteps(log.episodes)), category: periodsOf(step) };
 
   const rowsWhere = (keep: (row: number) => boolean): Int32Array => indicesWhere(step.length, keep);
   const hasPast = (row: number): boolean => step[row] > 0 && step[row - 1] === step[row] - 1 && !lost?.[row - 1];
@@ -61,6 +60,13 @@ export function markovTest(whole: IndexedLog): MarkovTest | undefined {
   );
   const status = pValue < LEVEL ? 'failed' : hasPower ? 'passed' : 'untested';
   return { status, passed: status === 'passed', pValue, strongest: tests[0]?.name };
+}
+
+/** Steps 0, 1, 2 to 3, 4 to 7 and so on. */
+function periodsOf(step: Int32Array): Int32Array {
+  const period = new Int32Array(step.length);
+  for (let row = 0; row < step.length; row++) period[row] = 32 - Math.clz32(step[row]);
+  return period;
 }
 
 function previous({ size, category }: Variable): Variable {

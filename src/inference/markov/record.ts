@@ -5,7 +5,7 @@ import { byRow, classesOf } from '../../model/classes.js';
 import { distributions } from '../../model/distributions.js';
 import { END, loggedSteps } from '../../model/episodes.js';
 import { indices } from '../../model/sort.js';
-import { indicesWhere, type Variable } from '../../model/strata.js';
+import type { Variable } from '../../model/strata.js';
 import type { IndexedLog } from '../../model/tabulate.js';
 import type { MarkovTest } from '../evaluation.js';
 import { standardised } from './correlation.js';
@@ -23,19 +23,15 @@ export function recordTest(whole: IndexedLog): readonly [NonNullable<MarkovTest[
   const { state, stateCount, action, reward, next, step, lost, stateParts } = log.episodes;
   const classes = classesOf(log);
   const [situations, pairs] = [byRow(log, classes.situation), byRow(log, classes.pair)];
-  const scoresOf = (values: Float64Array, given: Variable): Float64Array =>
-    standardised(
-      values,
-      indicesWhere(values.length, (row) => !Number.isNaN(values[row])),
-      given,
-    );
+  const rows = indices(step.length);
+  const scoresOf = (values: Float64Array, given: Variable): Float64Array => standardised(values, rows, given);
   const ofStates = (states: Int32Array): Float64Array[] =>
     (stateParts ?? [{ values: indices(stateCount), levels: [] }]).flatMap(({ values, levels }) => {
-      const own = Float64Array.from(states, (at) => (at < 0 ? NaN : values[at]));
+      const own = new Float64Array(states).map((at) => (at < 0 ? NaN : values[at]));
       return levels ? indicators(own) : [own];
     });
 
-  const actions = indicators(Float64Array.from(action));
+  const actions = indicators(new Float64Array(action));
   const known = reward.map((earned, row) => (lost?.[row] ? NaN : earned));
   const endings = known.map((earned, row) => (Number.isNaN(earned) ? NaN : +(next[row] === END)));
   const targets = [
@@ -70,12 +66,14 @@ function indicators(levels: Float64Array): Float64Array[] {
 
 /** Two rare events that never meet understate their products' variance, so it is at least that of independent scores. */
 function correlationDeviate(past: Float64Array, present: Float64Array): number {
-  let [sum, squares, independent] = [0, 0, 0];
+  let sum = 0;
+  let squares = 0;
+  let independent = 0;
   for (let row = 0; row < past.length; row++) {
     const product = past[row] * present[row];
     sum += product;
     squares += product * product;
-    if (product !== 0) independent += past[row] * past[row];
+    independent += +(present[row] !== 0) * past[row] * past[row];
   }
   return Math.abs(sum) / Math.sqrt(Math.max(squares, independent)) || 0;
 }

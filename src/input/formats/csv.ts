@@ -16,6 +16,7 @@ const BAD_QUOTE = 'a quote is not closed where its cell ends. Close it, and writ
 
 export async function readCsv(file: InputFile, sink: RowSink): Promise<void> {
   let separator = '';
+  let parser!: Papa.Parser;
   let add: ((row: InputRow) => void) | undefined;
   /** A row whose quotes are still open at the end of a block. */
   let unfinished = '';
@@ -25,9 +26,11 @@ export async function readCsv(file: InputFile, sink: RowSink): Promise<void> {
       sink.line += countOf('\n', text);
       continue;
     }
-    if (!add) separator = chooseSeparator(text, sink);
-    // Papaparse's fast mode is in fact slower than its scanning.
-    const parser = new Papa.Parser({ delimiter: separator, newline: '\n', fastMode: false });
+    if (!add) {
+      separator = chooseSeparator(text, sink);
+      // Papaparse's fast mode is in fact slower than its scanning.
+      parser = new Papa.Parser({ delimiter: separator, newline: '\n', fastMode: false });
+    }
     const { data: rows, errors, meta } = parser.parse(text, 0, true) as ParseResult<string[]>;
     if (errors.length > 0) throw sink.error(BAD_QUOTE, sink.line + 1 + countOf('\n', text.slice(0, errors[0].index)));
     const spansLines = text.includes('"') && countOf('\n', text) > rows.length;
