@@ -33,7 +33,7 @@ test("the reference's analysis file runs", async (t) => {
 
 test('every option of every command is in the manual', async (t) => {
   const manual = PAGES.map(read).join('');
-  for (const command of ['evaluate', 'improve', 'simulate', 'run', 'status', 'prune', 'worker']) {
+  for (const command of ['describe', 'evaluate', 'improve', 'simulate', 'run', 'status', 'prune', 'worker']) {
     const { stdout } = await cli(ROOT, [command, '--help']);
     t.regex(stdout, /^Examples?:/m, command);
     for (const [, flag] of stdout.matchAll(/^ {2}(--[\w-]+)/gm)) t.true(manual.includes(flag), `${command} ${flag}`);

@@ -8,6 +8,7 @@ import { InputError } from '../model/errors.js';
 const BAD_INPUT = 2;
 
 const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
+  describe: async () => (await import('../commands/describe/command.js')).addDescribe,
   evaluate: async () => (await import('../commands/evaluate/command.js')).addEvaluate,
   improve: async () => (await import('../commands/improve/command.js')).addImprove,
   simulate: async () => (await import('../commands/simulate/command.js')).addSimulate,

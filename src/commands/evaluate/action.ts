@@ -1,4 +1,5 @@
 import { isPolicyRule } from '../../input/policy.js';
+import { pointingToDescribe } from '../describe/pointer.js';
 import { csvChunks } from '../../report/csv.js';
 import { evaluationCsv, evaluationJson } from '../../report/export.js';
 import { summary } from '../../report/terminal/summary.js';
@@ -45,6 +46,8 @@ export async function runEvaluate(log: string | undefined, flags: EvaluateFlags)
     summaryOnly: brief && csv === undefined,
     surface: report !== undefined,
     onDetailStream: details === undefined ? undefined : (stream) => (detailStream = stream),
+  }).catch((error: unknown) => {
+    throw pointingToDescribe(error, analysis);
   });
 
   const piped = evaluation.data.files.find(({ name }) => name === PIPED);
