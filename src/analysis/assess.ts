@@ -89,7 +89,7 @@ async function plotted(
     ? benchmarks.map((benchmark) => benchmark.delta.yardstick).filter((own) => own > 1)
     : undefined;
   const largest = Math.min(100, Math.max(4, ...landmarks.filter(Number.isFinite)));
-  const hasHorizons = horizon > 1 && horizon < Infinity;
+  const hasHorizons = horizon > 1 && horizon < Infinity && !settings.curve;
   const shown = sure > 1 && sure < Infinity ? sure : 1.5;
   return {
     frontier:

@@ -16,6 +16,7 @@ export type { Bound, Method, Query, Question, Sample, ScoredBound } from '../met
 export { PARAMETERS } from '../methods/parameters.js';
 export { InputError } from '../model/errors.js';
 export { evaluationCsv, evaluationJson } from '../report/export.js';
+export { type ReportFigure, reportFigures } from '../report/page/figures.js';
 export { reportPage } from '../report/page/page.js';
 export { analysisIn, analysisText } from './analysis-file.js';
 export type { EvaluateOptions } from './context.js';

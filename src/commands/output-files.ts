@@ -41,15 +41,19 @@ export async function writeOutput(path: string, content: string | AsyncIterable<
   // Replacing the file behind /dev/stdout would lose what has been printed to it.
   if (isSameFile(path, STDOUT)) return print(process.stdout, content);
   if (isSameFile(path, STDERR)) return print(process.stderr, content);
+  await writeQuietly(path, content);
+  process.stderr.write(`Wrote ${path}\n`);
+}
+
+export async function writeQuietly(path: string, content: string | Uint8Array | AsyncIterable<string>): Promise<void> {
   try {
-    if (typeof content === 'string') replaceFile(path, content);
+    if (typeof content === 'string' || content instanceof Uint8Array) replaceFile(path, content);
     else await replaceFileInChunks(path, content);
   } catch (error) {
     // Making the chunks can fail too, which is no fault of the place.
     if (!(error instanceof Error && 'code' in error)) throw error;
     throw new InputError(`Cannot write ${path} (${fileFaultOf(error)}). Choose a place that can be written.`);
   }
-  process.stderr.write(`Wrote ${path}\n`);
 }
 
 async function print(stream: NodeJS.WriteStream, content: string | AsyncIterable<string>): Promise<void> {

@@ -1,6 +1,7 @@
-import type { BoundRow, Estimate, Evaluation } from '../inference/evaluation.js';
+import type { BoundRow, Estimate, Evaluation, GroupResult, HorizonResult, PartResult, PartVerdict, Verdict } from '../inference/evaluation.js';
 import { toCsv } from './csv.js';
 import { warningsOn, withRemedy } from './words/findings.js';
+import { verdictIn } from './words/parts.js';
 import { baselineName, capitalised, seenFrom } from './words/terms.js';
 
 /** JSON with Infinity as "inf", where `JSON.stringify` would write null. */
@@ -10,18 +11,29 @@ export function toJson(value: unknown): string {
 
 export const evaluationJson: (evaluation: Evaluation) => string = toJson;
 
-/** A tidy table with a row for each policy, Γ and Δ. Every result has the same columns. */
+/**
+ * A tidy table with a row for each policy, Γ and Δ, and then the same for each group and each earlier horizon. Every
+ * result has the same columns.
+ */
 export function evaluationCsv(evaluation: Evaluation): string {
-  const rows = evaluation.bounds.map((row) => tidyRow(seenFrom(evaluation, row.policy), row));
+  const { groups = [], curve = [] } = evaluation;
+  const rows = [evaluation, ...groups, ...curve.slice(0, -1)].flatMap((part) =>
+    part.bounds.map((row) => tidyRow(seenFrom(evaluation, row.policy), part, row)),
+  );
   return toCsv(Object.keys(rows[0]), rows);
 }
 
-function tidyRow(evaluation: Evaluation, row: BoundRow): Record<string, unknown> {
-  const { logged, outcome, hidden, fit, verdicts, diagnostics } = evaluation;
+function tidyRow(
+  evaluation: Evaluation,
+  part: PartResult & Partial<GroupResult & HorizonResult>,
+  row: BoundRow,
+): Record<string, unknown> {
+  const { outcome, hidden, fit, among, groupLevel, heterogeneity, bootstrap, diagnostics } = evaluation;
+  const { by, level, episodes, horizon = evaluation.horizon } = part;
   const { policy, gamma, delta, lower, upper, ciLower, ciUpper } = row;
-  const { verdict, cause, tippingGamma, tippingGammaCi, fresh, sentence } = verdicts.find(
-    (own) => own.policy === policy,
-  )!;
+  const own: PartVerdict & Partial<Verdict> = verdictIn(part, policy);
+  const { verdict, cause, tippingGamma, tippingGammaCi, nominal, eValue, fresh, sentence } = own;
+  const logged = nominal && evaluation.baseline === undefined ? nominal.baseline : part.logged;
   return {
     policy,
     gamma,
@@ -53,6 +65,16 @@ function tidyRow(evaluation: Evaluation, row: BoundRow): Record<string, unknown>
     warnings: warningsOn(evaluation, policy)
       .map((finding) => `Warning: ${withRemedy(finding)}`)
       .join(' '),
+    ...prefixed('ratio', row.ratio),
+    eValue: eValue?.value,
+    eValueCi: eValue?.ci,
+    horizon,
+    among: among?.condition,
+    by,
+    level,
+    episodes: episodes ?? among?.episodes,
+    confidence: by === undefined ? bootstrap?.level : groupLevel,
+    heterogeneityP: heterogeneity?.find((test) => test.by === by && test.policy === policy)?.pValue,
   };
 }
 

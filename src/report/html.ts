@@ -22,6 +22,14 @@ function sourceOf(content: Content): string {
   return typeof content === 'object' ? content.map(sourceOf).join('') : escapeHtml(String(content));
 }
 
+/** What a reader would see of it. */
+export function textOf(content: Content): string {
+  return sourceOf(content)
+    .replaceAll('</span><', '; <')
+    .replaceAll(/<[^>]*>/g, '')
+    .replaceAll(/&#(\d+);/g, (_, code: string) => String.fromCharCode(Number(code)));
+}
+
 /** The style sheet of every page: one column that fits a phone, a screen or a sheet of paper. */
 const STYLE = `
 body { margin: 0; background: #fff; color: ${INK}; font: 16px/1.5 system-ui, sans-serif; overflow-wrap: break-word; }

@@ -1,11 +1,11 @@
-import { least } from 'd3-array';
-
-import type { Evaluation, Tipping, Verdict } from '../../inference/evaluation.js';
+import type { Evaluation, PartResult, Tipping, Verdict } from '../../inference/evaluation.js';
 import { counted } from '../../input/wording.js';
+import type { Strip, Stroke } from '../figures/strip-spec.js';
 import { type Content, type Markup, markup } from '../html.js';
 import { limitText, withDelta } from '../words/bounds-table.js';
 import { warningsOn } from '../words/findings.js';
 import { tippingText } from '../words/format.js';
+import { rowAt, verdictIn } from '../words/parts.js';
 import { factorCaveat } from '../words/sentence.js';
 import {
   baselineName,
@@ -14,22 +14,20 @@ import {
   gainName,
   isSingleDecision,
   largestDelta,
+  modestGamma,
   showsFresh,
   sureGamma,
   widest,
 } from '../words/terms.js';
+import { chart, type Chart, drawn } from './chart.js';
 import { benchmarksWith } from './decision.js';
-import { badge, figure, LOOKS, table } from './parts.js';
-import { type Strip, stripPlot, type Stroke } from './strips.js';
+import { badge, LOOKS, table } from './parts.js';
 import { unitsOf } from './values.js';
 
-/** A stronger factor would dwarf the differences between the policies. */
-const MODEST_GAMMA = 1.25;
-
 /** Several policies side by side. */
-export function comparison(evaluation: Evaluation): Markup {
+export async function comparison(evaluation: Evaluation): Promise<Markup> {
   const caveat = factorCaveat(evaluation);
-  return markup`<section class="comparison"><h2>At a glance</h2>${verdictTable(evaluation)}${caveat && markup`<p class="note">${caveat}</p>`}${gainPlot(evaluation)}</section>`;
+  return markup`<section class="comparison"><h2>At a glance</h2>${verdictTable(evaluation)}${caveat && markup`<p class="note">${caveat}</p>`}${await drawn(comparisonCharts(evaluation)[0])}</section>`;
 }
 
 function verdictTable(evaluation: Evaluation): Markup {
@@ -63,28 +61,41 @@ function verdictTable(evaluation: Evaluation): Markup {
   ]);
 }
 
-function gainPlot(evaluation: Evaluation): Markup {
-  const { verdicts, bounds, outcome } = evaluation;
+export function comparisonCharts(evaluation: Evaluation): Chart[] {
+  const { verdicts, outcome } = evaluation;
+  const title = `Each policy’s ${gainName(outcome)} against ${baselineName(evaluation)}`;
+  const rows = verdicts.map(({ policy }) => ({ label: policy, part: evaluation, policy }));
+  return rows.length > 1 ? [gainChart(evaluation, 'comparison', title, rows)] : [];
+}
+
+/** Gains one above the other, each of one policy in one part of the result. */
+export function gainChart(
+  evaluation: Evaluation,
+  name: string,
+  title: string,
+  rows: readonly { label: string; part: PartResult; policy: string }[],
+): Chart {
+  const { outcome } = evaluation;
   const interval = gainIntervalName(evaluation);
   const { scale, gainTitle } = unitsOf(evaluation);
-  const delta = largestDelta(evaluation);
-  const confounded = bounds.filter(({ gamma }) => gamma > 1);
-  const gamma = least(confounded, (row) => Math.abs(Math.log(row.gamma / MODEST_GAMMA)))?.gamma;
+  const [gamma, delta] = [modestGamma(evaluation), largestDelta(evaluation)];
   const stroke = (kind: Stroke['kind'], lower?: number, upper?: number): Stroke[] =>
     lower === undefined ? [] : [{ kind, lower: scale * lower, upper: scale * upper! }];
-  const strips = verdicts.map(({ policy, verdict, nominal }): Strip => {
-    const row = bounds.find((own) => own.policy === policy && own.gamma === gamma && own.delta === delta);
+  const strips = rows.map(({ label, part, policy }): Strip => {
+    const { verdict, nominal } = verdictIn(part, policy);
+    const row = rowAt(part, policy, gamma);
     const wide = row && widest(row.gain);
     const strokes = [
       ...stroke('wide', wide?.lower, wide?.upper),
       ...stroke('thin', nominal?.gain.ciLower, nominal?.gain.ciUpper),
       ...stroke('dot', nominal?.gain.lower, nominal?.gain.upper),
     ];
-    return { label: `${LOOKS[verdict].sign} ${policy}`, colour: LOOKS[verdict].colour, strokes };
+    return { label: `${LOOKS[verdict].sign} ${label}`, colour: LOOKS[verdict].colour, strokes };
   });
-  return figure(
-    `Each policy’s ${gainName(outcome)} against ${baselineName(evaluation)}`,
-    stripPlot(gainTitle, strips, [0]),
+  return chart(
+    name,
+    title,
+    { axis: gainTitle, rows: strips, rules: [0] },
     `${outcome.better === 'higher' ? 'Right' : 'Left'} of 0 is better.`,
     `The dark mark assumes no hidden factor${interval ? `, and the line is its ${interval}` : ''}.`,
     gamma &&

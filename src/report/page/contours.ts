@@ -3,10 +3,11 @@ import type { Side } from '../../model/objective.js';
 import type { PlotAxis } from '../figures/axes.js';
 import { type Marks, spreadApart } from '../figures/marks.js';
 import { INK } from '../figures/theme.js';
-import { type Markup, markup } from '../html.js';
+import { markup } from '../html.js';
 import { numberText } from '../words/format.js';
 import { caseSides, gainName, largestDelta, widest } from '../words/terms.js';
-import { drawn, GAMMA_TITLE, PLOT_WIDTH } from './parts.js';
+import { chart, type Chart } from './chart.js';
+import { GAMMA_TITLE, PLOT_WIDTH } from './parts.js';
 import { unitsOf } from './values.js';
 
 type Surface = NonNullable<Verdict['surface']>;
@@ -25,7 +26,7 @@ const deltaPlace = (delta: number): number => 1 - 1 / Math.sqrt(delta);
  * The side of the gain that decides the verdict over (Γ, Δ), with the benchmarks and the region that overturns it.
  * There is no figure if no hidden factor moves it.
  */
-export function contourFigure(evaluation: Evaluation, verdict: Verdict): Promise<Markup> | undefined {
+export function contourFigure(evaluation: Evaluation, verdict: Verdict): Chart | undefined {
   const { surface } = verdict;
   if (!surface) return undefined;
   const { scale, gainUnit } = unitsOf(evaluation);
@@ -60,7 +61,8 @@ export function contourFigure(evaluation: Evaluation, verdict: Verdict): Promise
     return markup`<span class="key"><strong>${LETTERS[place]}</strong> ${column}${beyond}</span>`;
   });
   const allowing = verdict.tippingGammaCi === undefined ? '' : ', allowing for sampling error';
-  return drawn(
+  return chart(
+    'contours',
     `${verdict.policy} under each Γ and Δ`,
     { x, y, curves, marks: benchmarkMarks(marked, surface) },
     `Each line joins hidden factors with the same ${deciding}-case ${gainName(evaluation.outcome)}${gainUnit && ` in${gainUnit}`}, before sampling error.`,

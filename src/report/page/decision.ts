@@ -11,6 +11,7 @@ import {
 import { type Content, type Markup, markup } from '../html.js';
 import { warningsOn } from '../words/findings.js';
 import { formatFactor, formatShare, type Writer } from '../words/format.js';
+import { eValueMeaning, ratioText } from '../words/ratio.js';
 import { ruleBehind, scopeText } from '../words/scope.js';
 import { type Fate, fateOf, survivalText } from '../words/sentence.js';
 import {
@@ -76,7 +77,9 @@ function labelled(noun: string, label: string): Content {
     : markup`${noun} <strong>${label}</strong>`;
 }
 
-function values(evaluation: Evaluation, { nominal }: Verdict): Markup {
+function values(evaluation: Evaluation, verdict: Verdict): Markup {
+  const { nominal } = verdict;
+  const ratio = ratioText(evaluation, verdict);
   const { value, gain, gainUnit } = unitsOf(evaluation);
   const tile = (name: string, { lower, upper, ciLower, ciUpper }: Estimate, write: Writer, unit = ''): Markup =>
     markup`<div><dt>${name}</dt><dd>${write(lower, upper)}<small>${unit}</small></dd>${ciLower !== undefined && markup`<dd class="interval">${write(ciLower, ciUpper)}</dd>`}</div>`;
@@ -87,7 +90,7 @@ function values(evaluation: Evaluation, { nominal }: Verdict): Markup {
     tile(capitalised(gainName(evaluation.outcome)), nominal.gain, gain, gainUnit),
   ];
   const intervals = evaluation.bootstrap && `, with ${intervalName(evaluation)}s`;
-  return markup`<dl class="values">${tiles}</dl><p class="note">If nothing was hidden${intervals}.</p>`;
+  return markup`<dl class="values">${tiles}</dl><p class="note">If nothing was hidden${intervals}.${ratio && ` ${ratio}`}</p>`;
 }
 
 /** One item for the benchmarks of each fate, so that many still fit, with those that overturn the verdict first. */
@@ -112,10 +115,11 @@ export function primer(evaluation: Evaluation): Markup {
     benchmarks.length > 0 ||
     bounds.some(({ delta }) => delta < Infinity) ||
     verdicts.some(({ frontier, surface }) => frontier.length > 0 || surface);
+  const eValue = eValueMeaning(evaluation);
   const duration =
     !isSingleDecision(evaluation) &&
     markup` Such a hidden factor may <strong>last</strong>, as frailty does, or be <strong>new at each step</strong>.`;
   return markup`\n<p>The logged decisions may have depended on something that was not recorded, which can make a policy look
 better or worse than it is.${duration} <strong>Γ</strong> is the most that a hidden factor shifts the odds of an action: at 1 it does nothing, and at 2 it can
-double or halve them.${hasDelta && markup` <strong>Δ</strong> is the most that it shifts ${deltaMeaning(evaluation)}.`}</p>`;
+double or halve them.${hasDelta && markup` <strong>Δ</strong> is the most that it shifts ${deltaMeaning(evaluation)}.`}${eValue && ` ${eValue}`}</p>`;
 }

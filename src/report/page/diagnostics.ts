@@ -1,11 +1,12 @@
 import { type Evaluation, type Finding, NO_REMEDY, type PolicyDiagnostics } from '../../inference/evaluation.js';
 import { stepAxis } from '../figures/axes.js';
+import type { Strip } from '../figures/strip-spec.js';
 import { DISTINCT } from '../figures/theme.js';
 import { type Content, type Markup, markup } from '../html.js';
 import { BALANCED } from '../words/findings.js';
 import { verificationText } from '../words/sentence.js';
-import { drawn, figure, table, tracer } from './parts.js';
-import { type Strip, stripPlot } from './strips.js';
+import { chart, type Chart, drawnTogether } from './chart.js';
+import { table, tracer } from './parts.js';
 import { unitsOf } from './values.js';
 
 const COVARIATES_SHOWN = 15;
@@ -22,7 +23,7 @@ export async function diagnosticsSection(evaluation: Evaluation): Promise<Markup
   };
   const policies = diagnostics.policies.map(async (own) => [
     findingsOn(own.policy),
-    markup`<div class="figures">${await overlapFigure(own)}${balanceFigure(own)}</div>`,
+    await drawnTogether(diagnosticCharts(own)),
   ]);
   const parts = [
     findingsOn(),
@@ -40,7 +41,11 @@ function findingItem({ warning, text, remedy }: Finding): Markup {
     : markup`\n<li>${text}${advice}</li>`;
 }
 
-async function overlapFigure({ policy, overlap = [] }: PolicyDiagnostics): Promise<Content> {
+export function diagnosticCharts(own: PolicyDiagnostics): Chart[] {
+  return [overlapFigure(own), balanceFigure(own)].filter((found) => found !== false);
+}
+
+function overlapFigure({ policy, overlap = [] }: PolicyDiagnostics): Chart | false {
   if (overlap.length === 0) return false;
   const title = `Overlap for ${policy}`;
   const caption = 'The logged episodes, and as how many they count once weighted to follow the policy.';
@@ -52,15 +57,15 @@ async function overlapFigure({ policy, overlap = [] }: PolicyDiagnostics): Promi
       colour: DISTINCT[0],
       strokes: [{ kind: 'wide', ...range }],
     }));
-    return figure(title, stripPlot('Episodes', bars, [0]), caption);
+    return chart('overlap', title, { axis: 'Episodes', rows: bars, rules: [0] }, caption);
   }
   const decisions = overlap.map(({ step }) => step + 1);
   const { line, band } = tracer(decisions);
   const curves = [band(effective), line('logged', logged, 'upper', 'dashed'), line('effective', effective, 'upper')];
-  return drawn(title, { x: stepAxis('Decision', decisions), y: 'Episodes', curves }, caption);
+  return chart('overlap', title, { x: stepAxis('Decision', decisions), y: 'Episodes', curves }, caption);
 }
 
-function balanceFigure({ policy, balance = [] }: PolicyDiagnostics): Content {
+function balanceFigure({ policy, balance = [] }: PolicyDiagnostics): Chart | false {
   if (balance.length === 0) return false;
   const size = ({ before, after }: (typeof balance)[number]): number => Math.max(Math.abs(before), Math.abs(after));
   const strips = balance
@@ -74,9 +79,10 @@ function balanceFigure({ policy, balance = [] }: PolicyDiagnostics): Content {
         { kind: 'dot', lower: after, upper: after },
       ],
     }));
-  return figure(
+  return chart(
+    'balance',
     `Balance for ${policy}`,
-    stripPlot('Standard deviations', strips, [-BALANCED, BALANCED]),
+    { axis: 'Standard deviations', rows: strips, rules: [-BALANCED, BALANCED] },
     'How the rows that follow the policy differ from all rows, before weighting (rings) and after (dots).',
     'Between the lines is well balanced.',
     balance.length > strips.length && `These are the ${strips.length} least balanced of ${balance.length}.`,

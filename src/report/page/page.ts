@@ -5,8 +5,10 @@ import { assumptionsSection } from './assumptions.js';
 import { benchmarksSection } from './benchmarks.js';
 import { comparison } from './comparison.js';
 import { covariatesSection } from './covariates.js';
+import { curveSection } from './curve.js';
 import { decision, primer } from './decision.js';
 import { diagnosticsSection } from './diagnostics.js';
+import { groupsSection } from './groups.js';
 import { baselineSection, policySection } from './policy.js';
 import { provenanceSection } from './provenance.js';
 import { REPORT_STYLE } from './style.js';
@@ -20,13 +22,15 @@ export async function reportPage(result: Evaluation): Promise<string> {
   const evaluation = inPageUnits(result);
   const { verdicts } = evaluation;
   const subject = verdicts.length === 1 ? `“${verdicts[0].policy}”` : `${verdicts.length} policies`;
-  const title = `${subject} against ${baselineName(evaluation)}`;
+  const title = `${subject} against ${baselineName(evaluation)}${evaluation.among ? `, where ${evaluation.among.condition}` : ''}`;
   const sections = [
     markup`<h1>${title}</h1>\n<p class="measure">Values are ${valueMeaning(evaluation)}.</p>`,
-    verdicts.length > 1 && comparison(evaluation),
+    verdicts.length > 1 && (await comparison(evaluation)),
     verdicts.map((verdict) => decision(evaluation, verdict)),
     primer(evaluation),
-    await Promise.all(verdicts.map((verdict) => policySection(evaluation, verdict))),
+    await Promise.all(
+      verdicts.flatMap((verdict) => [groupsSection, curveSection, policySection].map((of) => of(evaluation, verdict))),
+    ),
     await baselineSection(evaluation),
     benchmarksSection(evaluation),
     await diagnosticsSection(evaluation),
@@ -52,12 +56,13 @@ function withNamesIsolated(page: Markup, evaluation: Evaluation): Markup {
   return new Markup(page.source.replaceAll(/>[^<]+/g, (text) => text.replaceAll(pattern, '<bdi>$&</bdi>')));
 }
 
-function namesIn({ outcome, baseline, verdicts, benchmarks, diagnostics, data }: Evaluation): string[] {
+function namesIn({ outcome, baseline, verdicts, groups = [], benchmarks, diagnostics, data }: Evaluation): string[] {
   return [
     outcome.name,
     baseline,
     ...verdicts.map(({ policy }) => policy),
     ...verdicts.flatMap(({ changes }) => changes?.commonest ?? []).flatMap(({ state, action }) => [state, action]),
+    ...groups.flatMap(({ by, level }) => [by, level]),
     ...benchmarks.map(({ column }) => column),
     ...diagnostics.policies.flatMap(({ drivers }) => drivers.map(({ state }) => state)),
     ...diagnostics.policies.flatMap(({ balance = [] }) => balance.map(({ covariate }) => covariate)),

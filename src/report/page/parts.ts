@@ -1,9 +1,8 @@
 import type { Verdict } from '../../inference/evaluation.js';
 import type { Range, Side } from '../../model/objective.js';
-import { type Curve, DOT_SIZE } from '../figures/marks.js';
-import { type PlotPanel, plotSpec } from '../figures/plot.js';
-import { DASHED, DISTINCT, INK, MUTED } from '../figures/theme.js';
-import { type Content, Markup, markup } from '../html.js';
+import type { Curve } from '../figures/marks.js';
+import { DISTINCT, MUTED } from '../figures/theme.js';
+import { type Content, type Markup, markup } from '../html.js';
 import type { TableColumn } from '../words/bounds-table.js';
 import { capitalised, isFragile } from '../words/terms.js';
 
@@ -34,23 +33,7 @@ export function figure(title: string, plot: Markup, ...caption: Content[]): Mark
 export const PLOT_WIDTH = 235;
 export const GAMMA_TITLE = 'Γ: shift in the odds of an action';
 
-/** A figure of one panel. It has no legend, so its curves are named where they end. */
-export async function drawn(title: string, panel: PlotPanel, ...caption: Content[]): Promise<Markup> {
-  const isSparse = panel.curves?.every(({ points }) => points.length <= 20);
-  const series = [
-    { label: 'solid', colour: DISTINCT[0], dotSize: isSparse ? DOT_SIZE : undefined },
-    { label: 'dashed', colour: INK, width: 1, dash: DASHED },
-    { label: 'contour', colour: '#8f8f8f', width: 0.8 },
-    { label: 'frontier', colour: DISTINCT[1], width: 2.2 },
-  ];
-  const { svgOf } = await import('../figures/svg.js');
-  const svg = await svgOf(plotSpec({ panels: [panel], series, width: PLOT_WIDTH }));
-  return figure(
-    title,
-    markup`<div role="img" aria-label="${title}"><div aria-hidden="true">${new Markup(svg)}</div></div>`,
-    ...caption,
-  );
-}
+export const NO_DIFFERENCE = [{ label: 'no difference', value: 0 }];
 
 interface Tracer {
   readonly line: (label: string, ranges: readonly Range[], side: Side, series?: 'solid' | 'dashed') => Curve;

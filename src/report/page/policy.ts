@@ -28,27 +28,36 @@ import {
   sureGamma,
   widest,
 } from '../words/terms.js';
+import { chart, type Chart, drawnTogether } from './chart.js';
 import { contourFigure } from './contours.js';
-import { drawn, GAMMA_TITLE, section, sideBySide, table, tracer } from './parts.js';
+import { GAMMA_TITLE, NO_DIFFERENCE, section, sideBySide, table, tracer } from './parts.js';
 import { unitsOf } from './values.js';
 
-const NO_DIFFERENCE = [{ label: 'no difference', value: 0 }];
+export function policyCharts(result: Evaluation, verdict: Verdict): Chart[] {
+  const evaluation = seenFrom(result, verdict.policy);
+  const rows = groupedByDelta(evaluation.bounds.filter(({ policy }) => policy === verdict.policy)).at(-1)!;
+  return [
+    valueFigure(evaluation, rows),
+    gainFigure(evaluation, verdict, rows),
+    contourFigure(evaluation, verdict),
+    horizonFigure(evaluation, verdict),
+  ].filter((own) => own !== undefined);
+}
+
+export function baselineCharts(evaluation: Evaluation): Chart[] {
+  const rows = groupedByDelta(baselineRows(evaluation)).at(-1);
+  return rows ? [valueFigure(evaluation, rows)] : [];
+}
 
 /** One policy's figures, at the Δ of its verdict, and the numbers at every Δ. */
 export async function policySection(result: Evaluation, verdict: Verdict): Promise<Markup> {
   const evaluation = seenFrom(result, verdict.policy);
   const rows = evaluation.bounds.filter(({ policy }) => policy === verdict.policy);
   const byDelta = groupedByDelta(rows);
-  const figures = [
-    await valueFigure(evaluation, byDelta.at(-1)!),
-    await gainFigure(evaluation, verdict, byDelta.at(-1)!),
-    await contourFigure(evaluation, verdict),
-    await horizonFigure(evaluation, verdict),
-  ];
   const gap = gapText(rows, unitsOf(evaluation));
   return section(
     `Bounds on “${verdict.policy}”`,
-    markup`<div class="figures">${figures}</div>`,
+    await drawnTogether(policyCharts(result, verdict)),
     sideBySide(
       byDelta.map((own) => boundsTable(evaluation, own)),
       frontierTable(verdict),
@@ -64,7 +73,7 @@ export async function baselineSection(evaluation: Evaluation): Promise<Content> 
   const columns = valueColumns(evaluation, unitsOf(evaluation).value);
   return section(
     `Bounds on the baseline, “${evaluation.baseline}”`,
-    markup`<div class="figures">${await valueFigure(evaluation, byDelta.at(-1)!)}</div>`,
+    await drawnTogether(baselineCharts(evaluation)),
     sideBySide(byDelta.map((rows) => table(valueTitle(evaluation, rows[0]), rows, columns))),
     isSingleDecision(evaluation) &&
       markup`<p>Whatever a policy and the baseline do alike cancels, so their difference can be known better than either.</p>`,
@@ -101,7 +110,7 @@ function frontierTable({ policy, frontier }: Verdict): Content {
 }
 
 /** `rows` are one policy's at one Δ. */
-function valueFigure(evaluation: Evaluation, rows: readonly (ValueRow & Pick<BoundRow, 'fresh'>)[]): Promise<Markup> {
+function valueFigure(evaluation: Evaluation, rows: readonly (ValueRow & Pick<BoundRow, 'fresh'>)[]): Chart {
   const { logged, baseline, bootstrap } = evaluation;
   const { value, valueTitle: y, scale } = unitsOf(evaluation);
   const references =
@@ -112,7 +121,8 @@ function valueFigure(evaluation: Evaluation, rows: readonly (ValueRow & Pick<Bou
           value: scale * logged[side],
         }));
   const panel = againstGamma(evaluation, rows);
-  return drawn(
+  return chart(
+    'value',
     valueTitle(evaluation, rows[0]),
     { ...panel, y, references: baseline === undefined ? references : [] },
     'The value lies in the shaded range, between the worst and the best case, which are computed at the dots.',
@@ -121,7 +131,7 @@ function valueFigure(evaluation: Evaluation, rows: readonly (ValueRow & Pick<Bou
   );
 }
 
-function gainFigure(evaluation: Evaluation, verdict: Verdict, rows: readonly BoundRow[]): Promise<Markup> {
+function gainFigure(evaluation: Evaluation, verdict: Verdict, rows: readonly BoundRow[]): Chart {
   const { outcome } = evaluation;
   const panel = againstGamma(
     evaluation,
@@ -131,7 +141,8 @@ function gainFigure(evaluation: Evaluation, verdict: Verdict, rows: readonly Bou
   const isDecided = verdict.verdict !== 'undecided';
   const isInView = panel.x.scale !== 'point' && tipping >= rows[0].gamma && tipping <= rows.at(-1)!.gamma;
   const threshold = isDecided && isInView ? { label: `tips at ${formatFactor(tipping)}`, value: tipping } : undefined;
-  return drawn(
+  return chart(
+    'gain',
     `The ${gainName(outcome)} from ${verdict.policy}${withDelta(evaluation, rows[0].delta)}`,
     { ...panel, y: unitsOf(evaluation).gainTitle, references: NO_DIFFERENCE, threshold },
     `The same, less the value of ${baselineName(evaluation)}. ${outcome.better === 'higher' ? 'Above' : 'Below'} 0 is better.`,
@@ -156,7 +167,7 @@ function againstGamma(
   return { x: axisThrough(GAMMA_TITLE, gammas), curves: [band(own.map(widest)), band(own), ...lines] };
 }
 
-function horizonFigure(evaluation: Evaluation, { policy, overHorizon }: Verdict): Promise<Markup> | undefined {
+function horizonFigure(evaluation: Evaluation, { policy, overHorizon }: Verdict): Chart | undefined {
   if (!overHorizon) return undefined;
   const { gamma, gains } = overHorizon;
   const { outcome, bootstrap } = evaluation;
@@ -172,7 +183,8 @@ function horizonFigure(evaluation: Evaluation, { policy, overHorizon }: Verdict)
     line('nothing hidden', nominal, 'lower'),
     ...(isRange ? [line('nothing hidden', nominal, 'upper')] : []),
   ];
-  return drawn(
+  return chart(
+    'horizon',
     `The ${gainName(outcome)} from ${policy} over the horizon`,
     { x: stepAxis('Steps counted', horizons), y: gainTitle, curves, references: NO_DIFFERENCE },
     `${capitalised(gainName(outcome))} up to each step if nothing was hidden${bootstrap ? `, shaded to its ${intervalName(evaluation)}` : ''}.`,

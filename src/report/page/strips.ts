@@ -1,26 +1,13 @@
 // Plots with a named row for each thing. The browser lays them out, so a name of any length or script wraps.
 import { ticks } from 'd3-array';
 
-import type { Range } from '../../model/objective.js';
-import { paddedExtent } from '../figures/axes.js';
-import { type Content, type Markup, markup } from '../html.js';
+import { stripExtent, type Strips, type Stroke } from '../figures/strip-spec.js';
+import { type Markup, markup } from '../html.js';
 import { numberText } from '../words/format.js';
 
-/** A range drawn in the style of a class. With no width it is a dot. */
-export interface Stroke extends Range {
-  readonly kind: 'wide' | 'thin' | 'dot' | 'ring';
-}
-
-export interface Strip {
-  readonly label: Content;
-  readonly colour: string;
-  readonly strokes: readonly Stroke[];
-}
-
-/** `rules` are values marked by a line through every row. */
-export function stripPlot(title: string, strips: readonly Strip[], rules: readonly number[]): Markup {
-  const ends = strips.flatMap(({ strokes }) => strokes.flatMap(({ lower, upper }) => [lower, upper]));
-  const [low, high] = paddedExtent([...ends, ...rules], 0.08);
+export function stripPlot(plot: Strips): Markup {
+  const { axis: title, rows: strips, rules } = plot;
+  const [low, high] = stripExtent(plot);
   const at = (value: number): string => `${((100 * (value - low)) / (high - low)).toFixed(2)}%`;
   const lines = rules.map((value) => markup`<line class="rule" x1="${at(value)}" x2="${at(value)}" y2="100%"/>`);
   const drawn = ({ kind, lower, upper }: Stroke): Markup =>

@@ -8,12 +8,15 @@ import {
   gapText,
   limitText,
   type TableColumn,
+  type Tabled,
   valueColumns,
   type ValueRow,
   withDelta,
 } from '../words/bounds-table.js';
 import { withRemedy } from '../words/findings.js';
 import { formatValue, plainWriters, rangeFormat, tippingText } from '../words/format.js';
+import { curveTable, curveText, groupsText, groupTable, heterogeneityTexts } from '../words/parts.js';
+import { eValueMeaning, ratioText } from '../words/ratio.js';
 import { scopeText } from '../words/scope.js';
 import { benchmarkText, verificationText } from '../words/sentence.js';
 import { baselineName, capitalised, estimateText, gainName, valueMeaning } from '../words/terms.js';
@@ -31,16 +34,19 @@ export function summary(evaluation: Evaluation, { diagnostics, columns }: Summar
   const { verdicts, bounds, benchmarks, verification } = evaluation;
   const paragraph = (text: string): string => wrapped(text, columns);
   const gap = gapText(bounds, plainWriters(evaluation));
+  const eValue = eValueMeaning(evaluation);
   const findings = evaluation.diagnostics.findings.filter(({ warning }) => warning || diagnostics);
   const sections = [
     ...verdicts.map(({ sentence }) => paragraph(sentence)),
     paragraph(scopeText(evaluation)),
     paragraph(valuesText(evaluation)),
-    ...verdicts.map(
-      (verdict) => `${paragraph(nominalText(evaluation, verdict))}\n${policyTables(evaluation, verdict)}`,
-    ),
+    ...verdicts.flatMap((verdict) => [
+      `${paragraph(nominalText(evaluation, verdict))}\n${policyTables(evaluation, verdict)}`,
+      ...partTables(evaluation, verdict).map(([heading, table]) => `${paragraph(heading)}\n${table}`),
+    ]),
     baselineTables(evaluation),
     gap && paragraph(gap),
+    eValue && paragraph(eValue),
     ...benchmarks.map((benchmark) => paragraph(benchmarkText(evaluation, benchmark))),
     ...(diagnostics ? verdicts.filter(({ frontier }) => frontier.length > 0).map(frontierTable) : []),
     findings
@@ -85,12 +91,34 @@ function valuesText(evaluation: Evaluation): string {
     .join(' ');
 }
 
-function nominalText(evaluation: Evaluation, { policy, nominal }: Verdict): string {
+function nominalText(evaluation: Evaluation, verdict: Verdict): string {
+  const { policy, nominal } = verdict;
+  const ratio = ratioText(evaluation, verdict);
   if (!nominal) return policy;
   const write = rangeFormat(evaluation);
   const gain = `a ${gainName(evaluation.outcome)} of ${estimateText(evaluation, nominal.gain, write)}`;
   const against = evaluation.baseline === undefined ? '' : ` against ${baselineName(evaluation)}`;
-  return `${policy}, with no hidden factor: ${write(nominal.lower, nominal.upper)}, ${gain}${against}.`;
+  return `${policy}, with no hidden factor: ${write(nominal.lower, nominal.upper)}, ${gain}${against}.${ratio ? ` ${ratio}` : ''}`;
+}
+
+/** The groups and the curve, each under its heading. */
+function partTables(evaluation: Evaluation, { policy }: Verdict): (readonly [heading: string, table: string])[] {
+  const write = rangeFormat(evaluation);
+  const byGroup = (): string =>
+    [`${policy} by group, with no hidden factor.`, ...heterogeneityTexts(evaluation, policy), groupsText(evaluation)].join(' ');
+  return [
+    evaluation.groups?.length ? ([byGroup(), tableText(groupTable(evaluation, policy, write))] as const) : undefined,
+    evaluation.curve &&
+      ([
+        `${policy} over time, with no hidden factor. ${curveText(evaluation)}`,
+        tableText(curveTable(evaluation, policy, write)),
+      ] as const),
+  ].filter((table) => table !== undefined);
+}
+
+function tableText<Row>({ rows, columns }: Tabled<Row>): string {
+  const shown = columns.filter((column) => column !== false);
+  return aligned([shown.map(([heading]) => heading), ...rows.map((row) => shown.map(([, entry]) => entry(row)))]);
 }
 
 function policyTables(evaluation: Evaluation, { policy }: Verdict): string {
@@ -110,11 +138,9 @@ function boundsTables<Row extends ValueRow>(
   rows: readonly Row[],
   columns: readonly TableColumn<Row>[],
 ): string {
-  const shown = columns.filter((column) => column !== false);
   const tables = [...group(rows, ({ delta }) => delta)].map(([delta, own]) => {
     const title = withDelta(evaluation, delta).trim();
-    const lines = own.map((row) => shown.map(([, entry]) => entry(row)));
-    return `${title ? `  ${capitalised(title)}\n` : ''}${aligned([shown.map(([heading]) => heading), ...lines])}`;
+    return `${title ? `  ${capitalised(title)}\n` : ''}${tableText({ rows: own, columns })}`;
   });
   return tables.join('\n');
 }

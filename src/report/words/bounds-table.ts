@@ -1,9 +1,15 @@
 import type { BoundRow, Estimate, Evaluation } from '../../inference/evaluation.js';
 import { formatLevel, formatValue, type Writer, type Writers } from './format.js';
+import { writeRatio } from './ratio.js';
 import { capitalised, caseSides, gainIntervalName, gainName, intervalName, showsFresh, widestText } from './terms.js';
 
 /** A heading and how to fill its column. `false` leaves the column out. */
 export type TableColumn<Row, Text = string> = readonly [heading: string, entry: (row: Row) => Text] | false;
+
+export interface Tabled<Row> {
+  readonly rows: readonly Row[];
+  readonly columns: readonly TableColumn<Row>[];
+}
 
 /** A Γ or Δ that the user chose. */
 export function limitText(limit: number): string {
@@ -48,6 +54,10 @@ export function boundsColumns(evaluation: Evaluation, write: Writer, writeGain =
       (row) => widestText(row.gain, writeGain),
     ],
     showsFresh(evaluation) && ['If new at each step', ({ fresh }) => write(fresh!.lower, fresh!.upper)],
+    evaluation.bounds[0].ratio !== undefined && [
+      gainIntervalName(evaluation) ? `Ratio (${formatLevel(bootstrap!.level)})` : 'Ratio',
+      ({ ratio }) => widestText(ratio!, writeRatio),
+    ],
   ];
 }
 

@@ -26,6 +26,10 @@ export function formatLevel(level: number): string {
   return `${Number((100 * level).toPrecision(12))}%`;
 }
 
+export function pValueText(pValue: number): string {
+  return pValue < 0.001 ? 'p < 0.001' : `p = ${pValue.toPrecision(2)}`;
+}
+
 export function formatShare(share: number): string {
   if (share > 1e-12 && share < 0.001) return 'under 0.1%';
   if (share > 0.999 && share < 1 - 1e-9) return 'over 99.9%';

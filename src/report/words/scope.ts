@@ -2,8 +2,9 @@
 import type { Assessment } from '../../inference/evaluation.js';
 import { type Accounting, describeLeftOut } from '../../input/episodes/accounting.js';
 import { isPolicyRule, parsePolicy } from '../../input/policies/source.js';
+import { counted } from '../../input/wording.js';
 
-type Asked = Pick<Assessment, 'verdicts' | 'baseline' | 'data'>;
+type Asked = Pick<Assessment, 'verdicts' | 'baseline' | 'among' | 'data'>;
 
 const textsOf = (option: unknown): string[] => [option].flat().filter((text) => typeof text === 'string');
 
@@ -30,10 +31,12 @@ export function comesFromColumns(asked: Asked, policy: string): boolean {
 }
 
 /** The filters and the rows that were dropped, which change whom a verdict is about. */
-export function scopeText({ data: { analysis, counts } }: Asked): string {
+export function scopeText({ among, data: { analysis, counts } }: Asked): string {
   const filters = textsOf(analysis?.where);
   const condition = filters.map((filter) => (filters.length > 1 ? `(${filter})` : filter)).join(' and ');
   // A row in a terminal state records an ending, so nobody is lost with it.
   const leftOut = describeLeftOut({ ...(counts as Accounting), inTerminalState: 0 });
-  return [condition && `Only rows where ${condition} count.`, leftOut].filter(Boolean).join(' ');
+  const some = among?.episodes === undefined ? 'episodes' : counted(among.episodes, 'episode');
+  const whom = among && `The figures are for the ${some} whose first row has ${among.condition}. All rows inform the fit.`;
+  return [whom, condition && `Only rows where ${condition} count.`, leftOut].filter(Boolean).join(' ');
 }

@@ -33,12 +33,13 @@ const NO_INTERVALS: Record<NonNullable<Assessment['noIntervals']>, string> = {
 
 /** The verdict for someone who has not read the paper, with every assumption that narrows it. */
 export function verdictSentence(verdict: Judged, assessment: Assessment): string {
-  const { noIntervals, verification } = assessment;
+  const { among, noIntervals, verification } = assessment;
+  const whom = among ? `Among episodes that start with ${among.condition}, ` : '';
   const claims =
     verdict.verdict === 'undecided'
-      ? [undecided(verdict, assessment)]
+      ? [whom + undecided(verdict, assessment)]
       : [
-          decided(verdict, assessment),
+          whom + decided(verdict, assessment),
           verdict.fresh && showsFresh(assessment) && freshBeside(verdict, verdict.fresh),
           isFragile(verdict) && 'The verdict is fragile: a very weak hidden factor could overturn it.',
           factorCaveat(assessment),

@@ -1,4 +1,6 @@
 // What things are called, so that every output calls them the same.
+import { least } from 'd3-array';
+
 import type { Assessment, Estimate, Outcome, Tipping, Verdict } from '../../inference/evaluation.js';
 import { counted } from '../../input/wording.js';
 import type { Range, Side } from '../../model/objective.js';
@@ -59,8 +61,17 @@ export function deltaMeaning(assessment: Assessment): string {
 }
 
 /** The Δ that verdicts are given at. */
-export function largestDelta({ bounds }: Assessment): number {
+export function largestDelta({ bounds }: Pick<Assessment, 'bounds'>): number {
   return bounds.reduce((largest, row) => Math.max(largest, row.delta), 1);
+}
+
+/** A stronger factor would dwarf the differences that a plot is to show. */
+const MODEST_GAMMA = 1.25;
+
+/** The Γ that plots with no axis for it are drawn at, if any above 1 was asked for. */
+export function modestGamma({ bounds }: Assessment): number | undefined {
+  const confounded = bounds.filter(({ gamma }) => gamma > 1);
+  return least(confounded, (row) => Math.abs(Math.log(row.gamma / MODEST_GAMMA)))?.gamma;
 }
 
 /** The tipping point to lead with. */

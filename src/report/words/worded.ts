@@ -1,7 +1,8 @@
 import type { Assessment, Evaluation, Finding, MarkovTest } from '../../inference/evaluation.js';
+import { counted } from '../../input/wording.js';
 import { FEW_UNITS, note, policyFindings, warning } from './findings.js';
 import { tailFinding } from './follow-up.js';
-import { plainWriters, type Writers } from './format.js';
+import { plainWriters, pValueText, type Writers } from './format.js';
 import { verdictSentence } from './sentence.js';
 import { seenFrom } from './terms.js';
 
@@ -38,7 +39,7 @@ const SIGNS: Record<NonNullable<MarkovTest['strongest']>, string> = {
 };
 
 function markovFinding({ status, pValue, strongest }: MarkovTest, { fit }: Assessment): Finding {
-  const p = pValue < 0.001 ? 'p < 0.001' : `p = ${pValue.toPrecision(2)}`;
+  const p = pValueText(pValue);
   if (status === 'passed') {
     const text = `The log passes the Markov test (${p}): given the state, the recorded past shows no sign of mattering.`;
     return note('markov', text, 'That says nothing of whether a hidden factor exists, or lasts.');
@@ -55,10 +56,14 @@ function markovFinding({ status, pValue, strongest }: MarkovTest, { fit }: Asses
   return warning('markov', `${failure} So the state is not enough.`, remedy);
 }
 
-function unitsFinding({ bootstrap, noIntervals, diagnostics: { units } }: Assessment): Finding | undefined {
+function unitsFinding({ bootstrap, noIntervals, among, diagnostics: { units } }: Assessment): Finding | undefined {
   if (noIntervals === 'one unit') {
     const text = 'The log has a single episode or cluster, so sampling error cannot be measured.';
     return warning('data', text, 'Collect more of them.');
+  }
+  if (bootstrap && among?.episodes !== undefined && among.episodes < FEW_UNITS) {
+    const text = `The result is for only ${counted(among.episodes, 'episode')}, so the intervals are rough.`;
+    return warning('data', text, 'Ask about more with --among.');
   }
   if (!bootstrap || units === undefined || units >= FEW_UNITS) return undefined;
   const nouns = bootstrap.clusters ? 'clusters' : 'episodes';
