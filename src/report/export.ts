@@ -1,4 +1,13 @@
-import type { BoundRow, Estimate, Evaluation, GroupResult, HorizonResult, PartResult, PartVerdict, Verdict } from '../inference/evaluation.js';
+import type {
+  BoundRow,
+  Estimate,
+  Evaluation,
+  GroupResult,
+  HorizonResult,
+  PartResult,
+  PartVerdict,
+  Verdict,
+} from '../inference/evaluation.js';
 import { toCsv } from './csv.js';
 import { warningsOn, withRemedy } from './words/findings.js';
 import { verdictIn } from './words/parts.js';
@@ -61,10 +70,6 @@ function tidyRow(
     ...prefixed('freshGain', row.fresh?.gain),
     freshTippingGamma: fresh?.tippingGamma,
     freshTippingGammaCi: fresh?.tippingGammaCi,
-    sentence,
-    warnings: warningsOn(evaluation, policy)
-      .map((finding) => `Warning: ${withRemedy(finding)}`)
-      .join(' '),
     ...prefixed('ratio', row.ratio),
     eValue: eValue?.value,
     eValueCi: eValue?.ci,
@@ -75,6 +80,10 @@ function tidyRow(
     episodes: episodes ?? among?.episodes,
     confidence: by === undefined ? bootstrap?.level : groupLevel,
     heterogeneityP: heterogeneity?.find((test) => test.by === by && test.policy === policy)?.pValue,
+    sentence,
+    warnings: warningsOn(evaluation, policy)
+      .map((finding) => `Warning: ${withRemedy(finding)}`)
+      .join(' '),
   };
 }
 

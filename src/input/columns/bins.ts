@@ -44,7 +44,7 @@ export class Binnings {
     const unused = [...this.byName.keys()].find((name) => !this.asked.has(name));
     if (unused === undefined) return;
     throw new InputError(
-      `--bins names ${quoted(unused)}, which is not in --state, --action, --lag or --benchmark. Those have ${listed([...this.asked]) || 'no columns'}, and covariates need no bins.`,
+      `--bins names ${quoted(unused)}, which is not in --state, --action, --lag, --by or --benchmark. Those have ${listed([...this.asked]) || 'no columns'}, and covariates need no bins.`,
     );
   }
 }

@@ -67,7 +67,7 @@ export class LogColumns extends Decisions {
     const leavesOut = (item: string): boolean => this.takesAll && item.startsWith('-') && header.find(item) < 0;
     const resolved = (item: string): Field => resolveField(header, 'covariates', item);
     const named = items.filter((item) => item !== '*' && !leavesOut(item)).map(resolved);
-    const ofRules = this.readByRules(named);
+    const ofRules = [...this.readByRules(named), ...this.readByGroups(named)];
     const leftOut = items.filter(leavesOut).map((item) => resolved(item.slice(1).trim()));
     const policies = [...new Set(options.policy?.flatMap(policyColumnNames))].map(
       (name) => [name, fieldOf(header, { policy: [name] }, 'policy')!] as const,
@@ -90,6 +90,7 @@ export class LogColumns extends Decisions {
     const others = header.names.filter((name, column) => this.takesAll && name !== '' && !taken.has(column));
     this.onlyForRules = ofRules.map(({ name }) => name).filter((name) => !others.includes(name));
     this.collectRecorded(binnings, [...named, ...others.map(resolved), ...ofRules], policies);
+    for (const { flag, name } of options.groupColumns ?? []) if (flag === '--by') binnings.for(name);
     binnings.refuseUnused();
   }
 
@@ -108,6 +109,20 @@ export class LogColumns extends Decisions {
     const fields = columns.map((column) => Field.ofColumn(header, column));
     for (const field of fields) this.refuseAsCovariate(field, '--policy');
     return fields;
+  }
+
+  /** The same for what `--among` and `--by` read, which may also be the action. */
+  private readByGroups(covariates: readonly Field[]): Field[] {
+    const { header, options } = this;
+    const held = [...[...this.states, ...this.actions].map(({ field }) => field), ...covariates];
+    const known = ['state', 'step', ...held.map(({ name }) => folded(name))];
+    return (options.groupColumns ?? []).flatMap(({ flag, name }) => {
+      if (known.includes(folded(name))) return [];
+      if (header.find(name) < 0) throw header.noSuchColumn(name, `Correct ${flag}, or put a label in quotes.`);
+      const field = Field.ofColumn(header, header.find(name));
+      this.refuseAsCovariate(field, flag);
+      return field;
+    });
   }
 
   private collectRecorded(
@@ -151,7 +166,9 @@ export class LogColumns extends Decisions {
       const remedy =
         flag === '--policy'
           ? 'A policy can use only what was known before deciding. Current practice is "as logged".'
-          : 'Leave it out: its earlier values are adjusted for in any case.';
+          : flag === '--covariates'
+            ? 'Leave it out: its earlier values are adjusted for in any case.'
+            : 'A group can depend only on what was known before deciding, and on the action by its name in --action.';
       throw header.error(`${flag} ${quoted(name)} gives away the ${given} itself. ${remedy}`);
     }
     if (ids.length === 1 && ids[0].column >= 0 && name === ids[0].name) {

@@ -39,7 +39,7 @@ export function refuseCutEpisodes({ start, marks, step, lines }: Panel): void {
       if (removed >= 0 && step[removed] < step[row]) {
         throw lines.error(
           `--where removes this row but keeps those on ${lines.place(kept)} and ${lines.place(row)}, so it cuts an episode up and does not pick a subgroup. ` +
-            'For a subgroup, filter on a column that is the same throughout an episode, such as its first value. ' +
+            'For the episodes that start that way, give the same condition to --among in its place. ' +
             'Only if such rows are meant to count as skipped visits, give --gaps censor.',
           removed,
         );

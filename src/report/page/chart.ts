@@ -39,7 +39,11 @@ export async function drawn(own: Chart): Promise<Markup> {
   if ('rows' in plot) return figure(title, stripPlot(plot), ...caption);
   const { svgOf } = await import('../figures/svg.js');
   const svg = new Markup(await svgOf(specOf(own)));
-  return figure(title, markup`<div role="img" aria-label="${title}"><div aria-hidden="true">${svg}</div></div>`, ...caption);
+  return figure(
+    title,
+    markup`<div role="img" aria-label="${title}"><div aria-hidden="true">${svg}</div></div>`,
+    ...caption,
+  );
 }
 
 /** Charts side by side, as far as the page is wide enough. */

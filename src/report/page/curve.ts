@@ -49,12 +49,26 @@ export function curveCharts(evaluation: Evaluation, { policy }: Verdict): Chart[
   ];
   const baselines = confounded.map((row, at) => row.baseline ?? nominal[at].baseline);
   const values = [
-    ...traced('baseline', nominal.map((row) => row.baseline), baselines, 'baseline'),
+    ...traced(
+      'baseline',
+      nominal.map((row) => row.baseline),
+      baselines,
+      'baseline',
+    ),
     ...traced('policy', nominal, confounded),
   ];
-  const gains = traced(gainName(outcome), nominal.map((row) => row.gain), confounded.map((row) => row.gain));
+  const gains = traced(
+    gainName(outcome),
+    nominal.map((row) => row.gain),
+    confounded.map((row) => row.gain),
+  );
   return [
-    chart('curves', `${policy} and ${baselineName(evaluation)} over time`, { x, y: valueTitle, curves: values }, ...caption),
+    chart(
+      'curves',
+      `${policy} and ${baselineName(evaluation)} over time`,
+      { x, y: valueTitle, curves: values },
+      ...caption,
+    ),
     chart(
       'gain-curve',
       `The ${gainName(outcome)} from ${policy} over time`,

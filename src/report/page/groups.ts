@@ -17,7 +17,11 @@ export async function groupsSection(result: Evaluation, verdict: Verdict): Promi
     `“${policy}” by group`,
     heterogeneityTexts(result, policy).map((text) => markup`<p>${text}</p>`),
     await drawn(forest),
-    table(`Each group if nothing was hidden${gainUnit && `, with its ${gainName(result.outcome)} in${gainUnit}`}`, rows, columns),
+    table(
+      `Each group if nothing was hidden${gainUnit && `, with its ${gainName(result.outcome)} in${gainUnit}`}`,
+      rows,
+      columns,
+    ),
     markup`<p class="note">${groupsText(result)}</p>`,
   );
 }

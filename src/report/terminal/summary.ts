@@ -8,7 +8,7 @@ import {
   gapText,
   limitText,
   type TableColumn,
-  type Tabled,
+  type RowsInColumns,
   valueColumns,
   type ValueRow,
   withDelta,
@@ -105,7 +105,11 @@ function nominalText(evaluation: Evaluation, verdict: Verdict): string {
 function partTables(evaluation: Evaluation, { policy }: Verdict): (readonly [heading: string, table: string])[] {
   const write = rangeFormat(evaluation);
   const byGroup = (): string =>
-    [`${policy} by group, with no hidden factor.`, ...heterogeneityTexts(evaluation, policy), groupsText(evaluation)].join(' ');
+    [
+      `${policy} by group, with no hidden factor.`,
+      ...heterogeneityTexts(evaluation, policy),
+      groupsText(evaluation),
+    ].join(' ');
   return [
     evaluation.groups?.length ? ([byGroup(), tableText(groupTable(evaluation, policy, write))] as const) : undefined,
     evaluation.curve &&
@@ -116,7 +120,7 @@ function partTables(evaluation: Evaluation, { policy }: Verdict): (readonly [hea
   ].filter((table) => table !== undefined);
 }
 
-function tableText<Row>({ rows, columns }: Tabled<Row>): string {
+function tableText<Row>({ rows, columns }: RowsInColumns<Row>): string {
   const shown = columns.filter((column) => column !== false);
   return aligned([shown.map(([heading]) => heading), ...rows.map((row) => shown.map(([, entry]) => entry(row)))]);
 }

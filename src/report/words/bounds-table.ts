@@ -6,7 +6,7 @@ import { capitalised, caseSides, gainIntervalName, gainName, intervalName, shows
 /** A heading and how to fill its column. `false` leaves the column out. */
 export type TableColumn<Row, Text = string> = readonly [heading: string, entry: (row: Row) => Text] | false;
 
-export interface Tabled<Row> {
+export interface RowsInColumns<Row> {
   readonly rows: readonly Row[];
   readonly columns: readonly TableColumn<Row>[];
 }

@@ -1,7 +1,7 @@
 // The results for groups and for horizons, as the terminal and the page both show them.
 import type { BoundRow, Evaluation, GroupResult, PartResult, PartVerdict } from '../../inference/evaluation.js';
 import { grouped } from '../../input/wording.js';
-import type { TableColumn, Tabled } from './bounds-table.js';
+import type { TableColumn, RowsInColumns } from './bounds-table.js';
 import { formatLevel, formatValue, pValueText, tippingText, type Writer } from './format.js';
 import { writeRatio } from './ratio.js';
 import { capitalised, gainIntervalName, gainName, largestDelta, sureGamma, widestText } from './terms.js';
@@ -25,7 +25,12 @@ export function horizonName({ followUp }: Evaluation): string {
   return followUp ? `Up to ${followUp.column}` : 'Steps counted';
 }
 
-export function groupTable(evaluation: Evaluation, policy: string, write: Writer, writeGain = write): Tabled<GroupResult> {
+export function groupTable(
+  evaluation: Evaluation,
+  policy: string,
+  write: Writer,
+  writeGain = write,
+): RowsInColumns<GroupResult> {
   const rows = evaluation.groups!;
   return {
     rows,
@@ -42,7 +47,7 @@ export function curveTable(
   policy: string,
   write: Writer,
   writeGain = write,
-): Tabled<PartResult & { horizon: number }> {
+): RowsInColumns<PartResult & { horizon: number }> {
   return {
     rows: evaluation.curve!,
     columns: [
@@ -52,7 +57,12 @@ export function curveTable(
   };
 }
 
-function partColumns(evaluation: Evaluation, policy: string, write: Writer, writeGain: Writer): TableColumn<PartResult>[] {
+function partColumns(
+  evaluation: Evaluation,
+  policy: string,
+  write: Writer,
+  writeGain: Writer,
+): TableColumn<PartResult>[] {
   const column = (heading: string, entry: (own: Required<PartVerdict>) => string): TableColumn<PartResult> => [
     heading,
     (part) => entry(verdictIn(part, policy) as Required<PartVerdict>),

@@ -37,6 +37,7 @@ export function scopeText({ among, data: { analysis, counts } }: Asked): string 
   // A row in a terminal state records an ending, so nobody is lost with it.
   const leftOut = describeLeftOut({ ...(counts as Accounting), inTerminalState: 0 });
   const some = among?.episodes === undefined ? 'episodes' : counted(among.episodes, 'episode');
-  const whom = among && `The figures are for the ${some} whose first row has ${among.condition}. All rows inform the fit.`;
+  const whom =
+    among && `The figures are for the ${some} whose first row has ${among.condition}. All rows inform the fit.`;
   return [whom, condition && `Only rows where ${condition} count.`, leftOut].filter(Boolean).join(' ');
 }
