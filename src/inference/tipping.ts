@@ -8,14 +8,19 @@ export interface Probe {
 
 /** Past this, a verdict that still holds is reported as holding up to here. */
 const LARGEST_FINITE = 1e9;
+/** A smooth margin needs no more rounds than this, with a curve through so many probes. */
+const SMOOTH_ROUNDS = 4;
+const CURVE_PROBES = 4;
 
 /**
  * The Γ at which a verdict stops holding, to a relative `tolerance` and on the side where it still holds. `known`
  * margins narrow the search for free. It works in 1/Γ, where bounds are nearly linear and Γ = ∞ is an ordinary point,
- * by regula falsi with the Anderson–Björck correction.
+ * by inverse interpolation and, where that fails, by regula falsi with the Anderson–Björck correction.
  */
 export async function tippingPoint(marginAt: Margin, tolerance: number, known: readonly Probe[] = []): Promise<number> {
-  const probe = async (gamma: number): Promise<Probe> => ({ gamma, margin: await marginAt(gamma) });
+  const probes = [...known];
+  const probe = async (gamma: number): Promise<Probe> =>
+    probes[probes.push({ gamma, margin: await marginAt(gamma) }) - 1];
   const ascending = known.toSorted((a, b) => a.gamma - b.gamma);
   const firstFailure = ascending.find(({ margin }) => margin <= 0);
   let holds =
@@ -30,7 +35,9 @@ export async function tippingPoint(marginAt: Margin, tolerance: number, known: r
   for (let round = 0; fails.gamma > holds.gamma * (1 + tolerance) && holds.gamma < LARGEST_FINITE; round++) {
     // A flat stretch gives the secant nothing to go on, so a slow search falls back on halving.
     const share = round > 6 && round % 2 === 1 ? 0.5 : above / (above - below);
-    const guess = 1 / (1 / holds.gamma + share * (1 / fails.gamma - 1 / holds.gamma));
+    const bySecant = 1 / (1 / holds.gamma + share * (1 / fails.gamma - 1 / holds.gamma));
+    const byCurve = round < SMOOTH_ROUNDS ? rootOfCurve(probes) : NaN;
+    const guess = byCurve >= holds.gamma && byCurve <= fails.gamma ? byCurve : bySecant;
     const nudge = 1 + 0.9 * tolerance;
     const next = await probe(Math.max(holds.gamma * nudge, Math.min(guess, fails.gamma / nudge, holds.gamma * 100)));
     const held = next.margin > 0;
@@ -41,6 +48,17 @@ export async function tippingPoint(marginAt: Margin, tolerance: number, known: r
     lastHeld = held;
   }
   return holds.gamma;
+}
+
+/** By Lagrange's polynomial for 1/Γ as a function of the margin, through the probes whose margins are nearest 0. */
+function rootOfCurve(probes: readonly Probe[]): number {
+  const nearest = probes.toSorted((a, b) => Math.abs(a.margin) - Math.abs(b.margin)).slice(0, CURVE_PROBES);
+  const termOf = (own: Probe): number =>
+    nearest.reduce(
+      (term, other) => (other === own ? term : (term * other.margin) / (other.margin - own.margin)),
+      1 / own.gamma,
+    );
+  return 1 / nearest.reduce((sum, own) => sum + termOf(own), 0);
 }
 
 /** The margin at `gamma` on the line, in 1/Γ, between the probes around it. They ascend from Γ = 1, and the last holds on. */

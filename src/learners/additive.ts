@@ -2,7 +2,6 @@ import { histogram } from './columns.js';
 import { designEffect, type Examples, noiseOf, type Quadratic } from './examples.js';
 import { type Product, promisingProducts } from './products.js';
 import { type Smoother, smootherOf } from './splines.js';
-import type { Split } from './splits.js';
 
 /** A constant, a penalised spline or random effect of each column, and a few products of two, fitted by backfitting. */
 export class AdditiveModel {
@@ -52,7 +51,7 @@ export class AdditiveModel {
   }
 
   /** The columns in use, from the strongest effect down. */
-  ranking(): number[] {
+  private ranking(): number[] {
     const strength = this.effects.map((effect, index) =>
       effect ? this.smoothers[index].mass.reduce((sum, weight, code) => sum + weight * effect[code] ** 2, 0) : 0,
     );
@@ -155,12 +154,4 @@ function move(
     fitted[i] += own;
     gradient[i] -= hessian[i] * own;
   }
-}
-
-/** Cuts that part the high effects of each column in use from its low ones, strongest first. */
-export function leadsOf(model: AdditiveModel): Split[] {
-  return model.ranking().map((column) => ({
-    column,
-    isLeft: Uint8Array.from(model.effects[column]!, (effect) => +(effect < 0)),
-  }));
 }

@@ -1,6 +1,6 @@
 import { sum } from 'd3-array';
 
-import { AdditiveModel, leadsOf } from './additive.js';
+import { AdditiveModel } from './additive.js';
 import { binTops, histogram, numericColumn, standardScores } from './columns.js';
 import { emptyQuadratic, type Examples, type Loss, noiseOf, type Predictor, type Quadratic } from './examples.js';
 import { smootherOf } from './splines.js';
@@ -33,7 +33,7 @@ export function fitMean(examples: Examples, target: Float64Array, isPlain = fals
     if ((isGrowing || round === 0) && !model.sweep(expansion, 'all')) settle();
   }
   const bend = bendOf(model.fitted, expansion);
-  const trees = boostTrees(examples, loss, bend(model.fitted), leadsOf(model));
+  const trees = boostTrees(examples, loss, bend(model.fitted));
   return (rows) => trees.addTo(bend(model.predict(rows)), rows);
 }
 

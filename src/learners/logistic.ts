@@ -1,4 +1,4 @@
-import { AdditiveModel, leadsOf } from './additive.js';
+import { AdditiveModel } from './additive.js';
 import { emptyQuadratic, type Examples, type Loss, type Predictor } from './examples.js';
 import { boostTrees } from './trees.js';
 
@@ -59,7 +59,7 @@ export function fitClasses(
 
   return models.map((model, k) => {
     if (isPlain || !free.includes(k)) return (rows) => model.predict(rows);
-    const trees = boostTrees(examples, softmax.lossOf(k), model.fitted, leadsOf(model));
+    const trees = boostTrees(examples, softmax.lossOf(k), model.fitted);
     softmax.update(k, trees.fitted);
     return (rows) => trees.addTo(model.predict(rows), rows);
   });
@@ -113,11 +113,15 @@ class Softmax {
           hessian[i] = weight[i] * Math.max(p * (1 - p), Math.abs(miss) / LONGEST_STEP);
         }
       },
-      total: (fitted, examples) =>
-        examples.reduce((sum, i) => {
+      total(fitted, examples) {
+        let sum = 0;
+        for (let at = 0; at < examples.length; at++) {
+          const i = examples[at];
           const p = chance(fitted[i], i);
-          return sum - weight[i] * Math.log(label[i] === k ? p : 1 - p);
-        }, 0),
+          sum -= weight[i] * Math.log(label[i] === k ? p : 1 - p);
+        }
+        return sum;
+      },
     };
   }
 }

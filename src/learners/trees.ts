@@ -20,13 +20,9 @@ const MOST_TREES = 120;
 const PATIENCE = 5;
 const LEAF_EXAMPLES = 15;
 const FEWEST_CHECKS = 30;
-const MOST_LEADS = 4;
 
-/**
- * Boosted trees on what `start` leaves, kept as far as the loss on the check rows improves. An additive fit leaves a
- * greedy first cut nothing to see, so every other tree starts with one of `leads`.
- */
-export function boostTrees(examples: Examples, loss: Loss, start: Float64Array, leads: readonly Split[] = []): Boosted {
+/** Boosted trees on what `start` leaves, kept as far as the loss on the check rows improves. */
+export function boostTrees(examples: Examples, loss: Loss, start: Float64Array): Boosted {
   const { columns, sources, isCheck } = examples;
   const grown = indicesWhere(start.length, (i) => isCheck[i] === 0);
   const checked = indicesWhere(start.length, (i) => isCheck[i] === 1);
@@ -44,8 +40,7 @@ export function boostTrees(examples: Examples, loss: Loss, start: Float64Array, 
     const growth = { splitter: new Splitter(columns), expansion, leastMass, noise };
     const everyExample = indices(start.length);
     while (noise > 0 && trees.length < Math.min(MOST_TREES, kept + PATIENCE + (kept >> 2))) {
-      const lead = trees.length % 2 ? undefined : leads[(trees.length / 2) % Math.min(leads.length, MOST_LEADS)];
-      const tree = grow(growth, grown.slice(), DEPTH, undefined, lead);
+      const tree = grow(growth, grown.slice(), DEPTH, growth.splitter.histograms(grown, expansion));
       trees.push(tree);
       addTree(fitted, tree, columns, everyExample);
       loss.expand(fitted, expansion);
@@ -72,14 +67,14 @@ interface Growth {
   readonly noise: number;
 }
 
-function grow(growth: Growth, rows: Int32Array, depth: number, known?: Histograms, lead?: Split): Tree {
+/** A node with no histograms is a leaf. */
+function grow(growth: Growth, rows: Int32Array, depth: number, sums?: Histograms): Tree {
   const { splitter, expansion, leastMass, noise } = growth;
-  const sums = lead || depth === 0 ? undefined : (known ?? splitter.histograms(rows, expansion));
-  const split = sums ? splitter.best(sums, leastMass, noise) : lead;
+  const split = sums && splitter.best(sums, leastMass, noise);
   if (!split) return leafOf(growth, rows);
   const { column, isLeft } = split;
   const sides = divide(rows, splitter.columns[column], isLeft);
-  const parts = sums && depth > 1 ? splitter.parted(sums, sides, expansion) : undefined;
+  const parts = depth > 1 ? splitter.parted(sums, sides, expansion) : undefined;
   const left = grow(growth, sides[0], depth - 1, parts?.[0]);
   return { column, isLeft, left, right: grow(growth, sides[1], depth - 1, parts?.[1]) };
 }

@@ -23,10 +23,17 @@ test('a margin that never holds tips at 1, and one that always holds never tips'
   t.is(await tippingPoint(async () => 1, 1e-6), Infinity);
 });
 
-test('known margins leave few to compute', async (t) => {
-  const margin = (gamma) => 1 / Math.sqrt(gamma) - 0.85;
-  let calls = 0;
-  const known = [1, 1.25, 1.5, 2].map((gamma) => ({ gamma, margin: margin(gamma) }));
-  await tippingPoint(async (gamma) => (calls++, margin(gamma)), 2e-3, known);
-  t.true(calls <= 3);
+test('the grid leaves two probes for a rough root, and three for an exact one', async (t) => {
+  for (const root of [1.05, 1.38, 1.9, 2.4]) {
+    const margin = (gamma) => Math.log(root / gamma);
+    const known = [1, 1.1, 1.25, 1.5, 2, 3, 5, 10].map((gamma) => ({ gamma, margin: margin(gamma) }));
+    for (const [tolerance, most] of [
+      [2e-3, 2],
+      [1e-6, 3],
+    ]) {
+      let calls = 0;
+      await tippingPoint(async (gamma) => (calls++, margin(gamma)), tolerance, known);
+      t.true(calls <= most, `${calls} probes for ${root} to ${tolerance}`);
+    }
+  }
 });
