@@ -1,0 +1,61 @@
+// A search fits noise too. What a tree cannot show to be real gain is given up, for a tree that is easier to read.
+import { greatest, range, sort, sum } from 'd3-array';
+
+import { designEffect } from '../examples.js';
+import { type Budget, isWithin, movesOf, recut } from './cuts.js';
+import { type PolicyTree, rowCountOf, scoreAt, type ScoredRows, subtreesOf, totalScore } from './tree.js';
+
+/** A leaf leaves the default only for a gain of this many standard errors. */
+const LEAF_ERRORS = 2;
+/** A rounder cut may cost this many standard errors, and this share of the tree's gain over the default. */
+const ROUNDING_ERRORS = 1;
+const ROUNDING_SHARE = 0.02;
+
+/** By how many standard errors one tree's total passes another's. */
+export function leadOf(tree: PolicyTree, other: PolicyTree, data: ScoredRows): number {
+  const differences = new Float64Array(rowCountOf(data));
+  let [total, squares] = [0, 0];
+  for (let row = 0; row < differences.length; row++) {
+    const own = (differences[row] = scoreAt(tree, data, row) - scoreAt(other, data, row));
+    total += own;
+    squares += own * own;
+  }
+  const variance = Math.max(0, squares - (total * total) / differences.length);
+  return total && total / Math.sqrt(variance * designEffect(data.cluster, (row) => differences[row]));
+}
+
+/**
+ * The lead that a further condition needs: about the greatest that chance gives among those tried, √(2·ln of their number).
+ * Neighbouring cuts agree, so a number counts for only the logarithm of its own.
+ */
+export function leadByChance({ columns }: ScoredRows): number {
+  const tried = sum(columns, ({ size, roundness }) => (roundness ? Math.log2(size) : size));
+  return Math.max(LEAF_ERRORS, Math.sqrt(2 * Math.log(tried)) || 0);
+}
+
+/** Drops conditions, and puts leaves back to the default, for as long as that costs nothing real. */
+export function pruned(tree: PolicyTree, data: ScoredRows, budget?: Budget): PolicyTree {
+  const needed = leadByChance(data);
+  // Under a budget, a simpler tree may fit only once its other cuts have moved.
+  const fitted = (own: PolicyTree): PolicyTree => (budget ? recut(own, data, budget) : own);
+  const simpler = subtreesOf(tree).flatMap(({ node, replaced }) => {
+    const isLeaf = typeof node === 'number';
+    const parts = isLeaf ? (node === 0 ? [] : [0]) : [...new Set([node.yes, node.no, ...range(data.choices)])];
+    return parts
+      .map((part) => fitted(replaced(part)))
+      .filter((own) => isWithin(own, budget) && leadOf(tree, own, data) < (isLeaf ? LEAF_ERRORS : needed));
+  });
+  const best = greatest(simpler, (own) => totalScore(own, data));
+  return best === undefined ? tree : pruned(recut(best, data, budget), data, budget);
+}
+
+/** Moves each cut to the roundest place that costs nothing real. */
+export function rounded(tree: PolicyTree, data: ScoredRows, budget?: Budget): PolicyTree {
+  const allowed = ROUNDING_SHARE * Math.abs(totalScore(tree, data) - totalScore(0, data));
+  return subtreesOf(tree).reduce((before: PolicyTree, _, index) => {
+    const least = totalScore(before, data) - allowed;
+    const cheap = movesOf(before, index, data, budget).filter(({ total, excess }) => total >= least && excess === 0);
+    const inOrder = sort(cheap, (a, b) => b.roundness - a.roundness || b.total - a.total);
+    return inOrder.find((move) => leadOf(before, move.tree, data) <= ROUNDING_ERRORS)?.tree ?? before;
+  }, tree);
+}
