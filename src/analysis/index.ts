@@ -11,12 +11,15 @@ export type {
   Improvement,
   Verdict,
 } from '../inference/evaluation.js';
+export type { ImproveResult, LearnedRule, RuleTree } from '../inference/learned-rule.js';
 export type { InputFile } from '../input/formats/file.js';
 export type { Bound, Method, Query, Question, Sample, ScoredBound } from '../methods/method.js';
 export { PARAMETERS } from '../methods/parameters.js';
 export { InputError } from '../model/errors.js';
+export { improvementJson, improvementSentences } from '../report/words/rule.js';
 export { evaluationCsv, evaluationJson } from '../report/export.js';
 export { type ReportFigure, reportFigures } from '../report/page/figures.js';
+export { improvementPage } from '../report/page/rule.js';
 export { reportPage } from '../report/page/page.js';
 export { analysisIn, analysisText } from './analysis-file.js';
 export type { EvaluateOptions } from './context.js';

@@ -20,6 +20,7 @@ const DEFAULTS = {
   seed: DEFAULT_SEED,
 };
 export const DEFAULT_HOLDOUT = 0.5;
+export const DEFAULT_DEPTH = 2;
 
 function oneOrMore<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[], z.input<T> | readonly z.input<T>[]> {
   const list = z.array(item).min(1, 'must not be empty');
@@ -143,6 +144,17 @@ export const improvementSchema = z.strictObject({
     .union([z.literal(0), share(DEFAULT_HOLDOUT)], 'must be from 0 to below 1')
     .optional()
     .describe(`the share of episodes kept back to certify on; 0 for none (default: ${DEFAULT_HOLDOUT})`),
+  ...group('The rule', {
+    ruleOn: z
+      .union([z.string(), z.array(z.string())])
+      .describe('the columns that the rule may read (default: the state and every covariate)')
+      .meta({ placeholder: 'columns' }),
+    depth: whole(0, 3).describe(`the most conditions that lead to a choice, up to 3 (default: ${DEFAULT_DEPTH})`),
+    budget: oneOrMore(z.string())
+      .refine((all) => all.length === 1, 'can limit only one action')
+      .describe('the most decisions, as a share, at which an action may be taken, as in treat=0.2')
+      .meta({ placeholder: 'action=share' }),
+  }),
   ...shared,
 });
 
@@ -170,7 +182,7 @@ export function checkAnalysis(analysis: unknown, method?: Method): CheckedAnalys
 
 export function checkImprovement(options: unknown): z.output<typeof improvementSchema> {
   const improvement = check(improvementSchema, options);
-  refuseTogether(improvement, 'table', ['holdout']);
+  refuseTogether(improvement, 'table', ['holdout', 'ruleOn', 'depth', 'budget']);
   if (improvement.benchmark)
     throw new InputError('--benchmark is an option of evaluate. Use it there to choose --gamma.');
   return improvement;

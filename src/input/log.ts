@@ -11,6 +11,8 @@ import type { LogOptions } from './options.js';
 export interface Log extends AssembledLog {
   /** Of the file's bytes or, for rows in memory, of the values in use. */
   readonly sha256: string;
+  /** The file's columns that no option reads. */
+  readonly unusedColumns: readonly string[];
 }
 
 /** Reads a log with a row for each decision. */
@@ -27,7 +29,7 @@ export async function logFromRows(
   return readRecords(rows, logReading(options), hash);
 }
 
-function logReading(options: LogOptions): Reading<AssembledLog> {
+function logReading(options: LogOptions): Reading<Omit<Log, 'sha256'>> {
   return {
     options,
     expected: expectedNames(options).flatMap((name) => (options.wide ? wideNames(name) : name)),
@@ -35,6 +37,7 @@ function logReading(options: LogOptions): Reading<AssembledLog> {
       const wide = options.wide ? wideCollector(header, options) : undefined;
       const columns = wide?.columns ?? new LogColumns(header, options);
       const collector = wide ?? columns;
+      const unusedColumns = columns.wide?.unused ?? header.names.filter((name, at) => name && !header.used.has(at));
       const totals = TotalRow.watch(header, [
         ...(columns.episode?.fields ?? []),
         ...columns.covariates.map(({ field }) => field),
@@ -46,7 +49,7 @@ function logReading(options: LogOptions): Reading<AssembledLog> {
         },
         finish() {
           totals?.refuse(columns);
-          return assembleLog(columns);
+          return { ...assembleLog(columns), unusedColumns };
         },
       };
     },

@@ -70,7 +70,7 @@ test('covariates are never dropped to suit tables', async (t) => {
     name: 'InputError',
     message: /covariates/,
   });
-  await t.throwsAsync(improve({ log: confounded, covariates: ['x'], gamma: 1 }), {
+  await t.throwsAsync(improve({ log: confounded, covariates: ['x'], gamma: 1, fit: 'tables' }), {
     name: 'InputError',
     message: /covariates/,
   });

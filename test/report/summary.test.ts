@@ -2,7 +2,8 @@ import test from 'ava';
 import Papa from 'papaparse';
 
 import { evaluationCsv } from '../../src/report/export.js';
-import { improvementText, summary } from '../../src/report/terminal/summary.js';
+import { improvementSummary } from '../../src/report/terminal/improvement.js';
+import { summary } from '../../src/report/terminal/summary.js';
 import { byHand } from './by-hand.js';
 
 const rowAt = (gamma, text) =>
@@ -76,8 +77,8 @@ test('each row of the CSV ends with the warnings on the log, its policy and the 
 
 test('improve says whether it wrote the candidate or current practice', (t) => {
   const improvement = { candidateStates: 3, episodes: { learnedOn: 1000, heldOut: 1000 }, evaluation: byHand() };
-  const [certified, refused] = [true, false].map((certified) => improvementText({ ...improvement, certified }));
+  const [certified, refused] = [true, false].map((certified) => improvementSummary({ ...improvement, certified }));
   t.regex(certified, /^The held-out episodes show a gain at Γ = 2, so the policy written is the candidate/);
   t.regex(refused, /^The held-out episodes do not show a gain at Γ = 2, so the policy written is current practice/);
-  t.regex(improvementText({ ...improvement, candidateStates: 0 }), /^No change is safe .* acts as logged\.\n$/);
+  t.regex(improvementSummary({ ...improvement, candidateStates: 0 }), /^No change is safe .* acts as logged\.\n$/);
 });

@@ -16,13 +16,16 @@ import { fitted } from '../sample.js';
 import { type ActionScores, actionScores } from './one-decision.js';
 import { pooledSurprises, surprisesByStep } from './surprises.js';
 
+/** Each action's weighted gain over acting as logged, at `place * actions + action`. */
+export type ScoresAt = (strengths: Strengths) => Promise<Float64Array>;
+
 export interface RuleScorer {
   /** The rows of the episodes that are scored, in the scores' order. */
   readonly rows: Int32Array;
   /** Whether a choice's score depends on what is chosen later. */
   readonly hasLaterSteps: boolean;
-  /** If `policy` acts afterwards: each action's weighted gain over acting as logged, at `place * actions + action`. */
-  scoresBefore(policy: Policy): Promise<(strengths: Strengths) => Promise<Float64Array>>;
+  /** The scores if `policy` acts afterwards. */
+  scoresBefore(policy: Policy): Promise<ScoresAt>;
   /** The method's own worst case for a policy on these episodes. Greater is better. */
   worstCase(policy: Policy, strengths: Strengths): Promise<number>;
 }

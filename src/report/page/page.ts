@@ -16,15 +16,16 @@ import { inPageUnits } from './values.js';
 
 /**
  * An evaluation as one HTML file for a reviewer, with no scripts and nothing to fetch. It plots the contours and the
- * gain over the horizon if the evaluation was made with `surface`.
+ * gain over the horizon if the evaluation was made with `surface`. `lead` goes under the title.
  */
-export async function reportPage(result: Evaluation): Promise<string> {
+export async function reportPage(result: Evaluation, lead?: Markup): Promise<string> {
   const evaluation = inPageUnits(result);
   const { verdicts } = evaluation;
   const subject = verdicts.length === 1 ? `“${verdicts[0].policy}”` : `${verdicts.length} policies`;
   const title = `${subject} against ${baselineName(evaluation)}${evaluation.among ? `, where ${evaluation.among.condition}` : ''}`;
   const sections = [
     markup`<h1>${title}</h1>\n<p class="measure">Values are ${valueMeaning(evaluation)}.</p>`,
+    lead,
     verdicts.length > 1 && (await comparison(evaluation)),
     verdicts.map((verdict) => decision(evaluation, verdict)),
     primer(evaluation),

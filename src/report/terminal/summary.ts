@@ -1,7 +1,7 @@
 import { group } from 'd3-array';
 
-import { type Evaluation, type Finding, type Improvement, type Verdict } from '../../inference/evaluation.js';
-import { counted, printable } from '../../input/wording.js';
+import { type Evaluation, type Finding, type Verdict } from '../../inference/evaluation.js';
+import { printable } from '../../input/wording.js';
 import {
   baselineRows,
   boundsColumns,
@@ -14,7 +14,7 @@ import {
   withDelta,
 } from '../words/bounds-table.js';
 import { withRemedy } from '../words/findings.js';
-import { formatValue, plainWriters, rangeFormat, tippingText } from '../words/format.js';
+import { plainWriters, rangeFormat, tippingText } from '../words/format.js';
 import { curveTable, curveText, groupsText, groupTable, heterogeneityTexts } from '../words/parts.js';
 import { eValueMeaning, ratioText } from '../words/ratio.js';
 import { scopeText } from '../words/scope.js';
@@ -55,24 +55,6 @@ export function summary(evaluation: Evaluation, { diagnostics, columns }: Summar
     verification && paragraph(verificationText(verification)),
   ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;
-}
-
-/** What `improve` wrote and why, followed by the candidate's bounds. */
-export function improvementText(improvement: Improvement, columns?: number): string {
-  const { candidateStates, certified, episodes, evaluation } = improvement;
-  const atGamma = `at Γ = ${formatValue(evaluation.bounds.at(-1)!.gamma)}`;
-  const unchanged = 'so the policy written is current practice: it acts as logged.';
-  if (candidateStates === 0) return `${wrapped(`No change is safe ${atGamma}, ${unchanged}`, columns)}\n`;
-
-  const evidence = episodes?.heldOut ? 'The held-out episodes' : 'The data';
-  const outcome = certified
-    ? `${evidence} show a gain ${atGamma}, so the policy written is the candidate.`
-    : `${evidence} do not show a gain ${atGamma}, ${unchanged}`;
-  const source = episodes?.heldOut
-    ? `It was learned on ${counted(episodes.learnedOn, 'episode')}, and its bounds below come from the other ${formatValue(episodes.heldOut)}.`
-    : 'Its bounds below come from the data that it was learned on, so any sampling error flatters them.';
-  const candidate = `The candidate departs from current practice in ${counted(candidateStates, 'state')}. ${source}`;
-  return `${wrapped(outcome, columns)}\n${wrapped(candidate, columns)}\n\n${summary(evaluation, { columns })}`;
 }
 
 function valuesText(evaluation: Evaluation): string {

@@ -1,0 +1,45 @@
+import type { Unbounded } from '../model/objective.js';
+import type { Estimate, Improvement } from './evaluation.js';
+
+/** The result of `improve`. With a `rule`, `policy` is a rule's text, and each leaf counts as one state. */
+export interface ImproveResult extends Improvement {
+  /** The candidate, certified or not, where a rule was learned. */
+  readonly rule?: LearnedRule;
+  /** The log's columns that were not adjusted for. */
+  readonly unadjusted: readonly string[];
+}
+
+export interface LearnedRule {
+  /** As `--policy` reads it. */
+  readonly text: string;
+  readonly tree: RuleTree;
+  /** The columns that it was allowed to read. */
+  readonly ruleOn: readonly string[];
+  /** The share of the log's decisions at which it may take an action, that at which it does, and current practice's. */
+  readonly budget?: { readonly action: string; readonly limit: number; readonly share: number; readonly logged: number };
+  /** The rule that is learned at each of several Γ. None of the others is certified. Left out if `brief`. */
+  readonly retreat?: readonly RuleAtGamma[];
+}
+
+export type RuleTree = RuleLeaf | { readonly condition: string; readonly yes: RuleTree; readonly no: RuleTree };
+
+export interface RuleLeaf {
+  /** Absent for "as logged". */
+  readonly action?: string;
+  /** Of the held-out decisions. */
+  readonly share: number;
+  /** The held-out gain of acting in this leaf alone, at Γ = 1 and at the Γ asked for. Left out if `brief`. */
+  readonly gain?: { readonly nominal: Estimate; readonly confounded: Estimate };
+}
+
+export interface RuleAtGamma {
+  readonly gamma: Unbounded;
+  readonly text: string;
+  /** The share of the log's decisions that it leaves as logged, and the share at which it takes another action than the log did. */
+  readonly asLogged: number;
+  readonly changed: number;
+}
+
+export function leavesOf(tree: RuleTree): RuleLeaf[] {
+  return 'condition' in tree ? [...leavesOf(tree.yes), ...leavesOf(tree.no)] : [tree];
+}
