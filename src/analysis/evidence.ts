@@ -51,7 +51,12 @@ const groupingOf = ({ groupColumns = [] }: LogOptions): string[] => groupColumns
 const sourceIn = (data: Log | Table): Episodes | Model => ('model' in data ? data.model : data.episodes);
 
 /** Reads each file once. There is one `Evidence` for each set of columns that a policy adds to the covariates. */
-export async function readEvidence(settings: Settings, request: MethodRequest, context: Context, alsoRead: LogOptions['groupColumns'] = []): Promise<Evidence[]> {
+export async function readEvidence(
+  settings: Settings,
+  request: MethodRequest,
+  context: Context,
+  alsoRead: LogOptions['groupColumns'] = [],
+): Promise<Evidence[]> {
   const sources = [...settings.policy, ...(settings.baseline === undefined ? [] : [settings.baseline])];
   const definitions: PolicyDefinition[] = [];
   for (const source of sources) definitions.push(await readPolicy(policySource(source, context)));

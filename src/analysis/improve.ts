@@ -16,7 +16,17 @@ import { type Context, watched } from './context.js';
 import { sendDetails } from './details.js';
 import { readEvidence } from './evidence.js';
 import type { Inquiry } from './inquiry.js';
-import { checkImprovement, clash, DEFAULT_DEPTH, DEFAULT_HOLDOUT, flag, type ImproveOptions, isMinimising, isSet, withDefaults } from './options.js';
+import {
+  checkImprovement,
+  clash,
+  DEFAULT_DEPTH,
+  DEFAULT_HOLDOUT,
+  flag,
+  type ImproveOptions,
+  isMinimising,
+  isSet,
+  withDefaults,
+} from './options.js';
 import type { Platform } from './platform.js';
 import { policyCsv } from './policy-file.js';
 import { commandFor, rerunOf, summaryOf } from './provenance.js';
@@ -98,7 +108,12 @@ function heldApart(episodes: Episodes, holdout: number, seed: SeedPath): Episode
   return splitEpisodes(episodes, holdout, randomStream([...seed, 'holdout']));
 }
 
-async function byRule(whole: Inquiry, parts: Episodes[] | undefined, request: MethodRequest, options: RuleOptions): Promise<Learned> {
+async function byRule(
+  whole: Inquiry,
+  parts: Episodes[] | undefined,
+  request: MethodRequest,
+  options: RuleOptions,
+): Promise<Learned> {
   // The learners load only when they are used.
   const { candidateRule } = await import('./rules/candidate.js');
   const all = whole.sample.episodes!;

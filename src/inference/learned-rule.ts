@@ -10,13 +10,18 @@ export interface ImproveResult extends Improvement {
 }
 
 export interface LearnedRule {
-  /** As `--policy` reads it. */
+  /** As a policy is read back. */
   readonly text: string;
   readonly tree: RuleTree;
   /** The columns that it was allowed to read. */
   readonly ruleOn: readonly string[];
   /** The share of the log's decisions at which it may take an action, that at which it does, and current practice's. */
-  readonly budget?: { readonly action: string; readonly limit: number; readonly share: number; readonly logged: number };
+  readonly budget?: {
+    readonly action: string;
+    readonly limit: number;
+    readonly share: number;
+    readonly logged: number;
+  };
   /** The rule that is learned at each of several Γ. None of the others is certified. Left out if `brief`. */
   readonly retreat?: readonly RuleAtGamma[];
 }

@@ -24,7 +24,8 @@ export function budgetIn(text: string, { actions }: LogLabels): ActionBudget {
     );
   }
   const action = findAction(name, actions);
-  if (action === undefined) throw new InputError(`--budget: ${unknownAction(name, actions).replace(/, and \* .*/, '.')}`);
+  if (action === undefined)
+    throw new InputError(`--budget: ${unknownAction(name, actions).replace(/, and \* .*/, '.')}`);
   if (action === AS_LOGGED) throw new InputError('--budget limits an action, and "as logged" is none.');
   return { action, limit };
 }

@@ -49,7 +49,11 @@ export async function candidateRule(
     return { ...evidence, ...(await fitForPolicy(chooseFit(evidence, whole.settings, request), policy, evidence)) };
   };
   /** Current practice as a policy that reads each row, as a tree does, so that the fit is a regression. */
-  const byRow = ({ step }: Episodes): ReadPolicy => ({ ...whole.practice, notes: [], keyOfRow: new Int32Array(step.length) });
+  const byRow = ({ step }: Episodes): ReadPolicy => ({
+    ...whole.practice,
+    notes: [],
+    keyOfRow: new Int32Array(step.length),
+  });
   await requireServesPart(await inquiryOn(heldOut, byRow(heldOut)), log);
   const learning = await inquiryOn(learnedOn, byRow(learnedOn));
   const candidate = await learnRule(learning, { language, depth, budget, whole: log.episodes });
@@ -58,7 +62,12 @@ export async function candidateRule(
   const policyOf = async (tree: PolicyTree): Promise<ReadPolicy> => {
     const text = ruleText(tree, language);
     const read = await (await readPolicy(text)).resolve(log);
-    return { name: 'The candidate', text, notes: [], ...tabulatePolicy(read, { labels: log.labels, episodes: heldOut }) };
+    return {
+      name: 'The candidate',
+      text,
+      notes: [],
+      ...tabulatePolicy(read, { labels: log.labels, episodes: heldOut }),
+    };
   };
   const policy = await policyOf(candidate.tree);
   const certifying = await inquiryOn(heldOut, policy);
@@ -119,7 +128,11 @@ async function gainOf(inquiry: Inquiry): Promise<RuleLeaf['gain']> {
   const { method, policies, settings } = inquiry;
   const stages = openStages(inquiry);
   try {
-    const points = [1, settings.gamma.at(-1)!].map((gamma) => ({ policy: policies[0], gamma, delta: settings.delta[0] }));
+    const points = [1, settings.gamma.at(-1)!].map((gamma) => ({
+      policy: policies[0],
+      gamma,
+      delta: settings.delta[0],
+    }));
     const [nominal, confounded] = await stages.bounder(method).withIntervals(points);
     return { nominal: nominal.gain, confounded: confounded.gain };
   } finally {

@@ -95,7 +95,8 @@ function columnOf(source: Source, whole: Episodes): RuleColumn | undefined {
 }
 
 function numberCoding({ isDate, isState }: Source, values: Float64Array, episodes: Episodes): Coding {
-  const isCommon = (test: (value: number) => boolean): boolean => isInManyEpisodes(episodes, (row) => test(values[row]));
+  const isCommon = (test: (value: number) => boolean): boolean =>
+    isInManyEpisodes(episodes, (row) => test(values[row]));
   const cuts = roundCuts(values, isDate).filter(
     ({ value: cut }) =>
       isCommon((value) => value < cut) &&

@@ -45,7 +45,11 @@ export async function learnRule(learning: Inquiry, { language, depth, budget, wh
   const { method, sample, objective, settings, practice, options } = learning;
   const episodes = sample.episodes!;
   const { choices } = language;
-  const strengthsAt = (gamma: number) => ({ gamma, delta: settings.delta[0], confoundedSteps: settings.confoundedSteps });
+  const strengthsAt = (gamma: number) => ({
+    gamma,
+    delta: settings.delta[0],
+    confoundedSteps: settings.confoundedSteps,
+  });
   const asked = strengthsAt(settings.gamma.at(-1)!);
 
   const shares = rowShares(whole, objective.horizon);
@@ -54,10 +58,13 @@ export async function learnRule(learning: Inquiry, { language, depth, budget, wh
     columns: wholeColumns,
     ...shareScores(language, whole.action, shares, counts),
   });
-  const spends = (chosen: number, logged: number): boolean => (chosen === AS_LOGGED ? logged : chosen) === budget!.action;
+  const spends = (chosen: number, logged: number): boolean =>
+    (chosen === AS_LOGGED ? logged : chosen) === budget!.action;
   const limit = budget && { costs: shareOf(spends), limit: budget.limit + ROUNDING };
   if (!range(choices.length).some((choice) => isWithin(choice, limit))) {
-    throw new InputError(`No rule can keep to --budget, since it has no action to take but ${quoted(choices[1].text)}.`);
+    throw new InputError(
+      `No rule can keep to --budget, since it has no action to take but ${quoted(choices[1].text)}.`,
+    );
   }
 
   const scorer = await ruleScorer(method, sample, objective, isMinimising(settings) ? 'upper' : 'lower');

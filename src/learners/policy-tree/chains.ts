@@ -54,6 +54,9 @@ function rankings(column: TreeColumn, data: ScoredRows, used: number[], counts: 
 export function coarsened(column: TreeColumn, cuts: number): { column: TreeColumn; codeOf: Uint8Array } {
   const bins = column.size - 1;
   if (!column.roundness || bins <= cuts + 1) return { column, codeOf: Uint8Array.from(range(column.size)) };
-  const codeOf = Uint8Array.from(range(column.size), (code) => code && 1 + Math.floor(((code - 1) * (cuts + 1)) / bins));
+  const codeOf = Uint8Array.from(
+    range(column.size),
+    (code) => code && 1 + Math.floor(((code - 1) * (cuts + 1)) / bins),
+  );
   return { column: { codes: column.codes.map((code) => codeOf[code]), size: cuts + 2, roundness: [] }, codeOf };
 }

@@ -1,7 +1,16 @@
 // Moves a tree's cuts, one at a time, with the rest of it held still.
 import { greatest, range, sum } from 'd3-array';
 
-import { type Branch, choiceAt, type PolicyTree, rowCountOf, type ScoredRows, type Subtree, subtreesOf, totalScore } from './tree.js';
+import {
+  type Branch,
+  choiceAt,
+  type PolicyTree,
+  rowCountOf,
+  type ScoredRows,
+  type Subtree,
+  subtreesOf,
+  totalScore,
+} from './tree.js';
 
 /** A tree may have a total cost of at most `limit`. */
 export interface Budget {

@@ -21,7 +21,11 @@ const MOST_DOUBLINGS = 30;
 /** A budget must allow some choice to be made everywhere. */
 export function learnTree(data: ScoredRows, depth: number, budget?: PricedBudget): PolicyTree {
   const leaves = range(data.choices).filter((choice) => isWithin(choice, budget));
-  let best = pruned(greatest(leaves, (choice) => totalScore(choice, data))!, data, budget);
+  let best = pruned(
+    greatest(leaves, (choice) => totalScore(choice, data))!,
+    data,
+    budget,
+  );
   for (let own = 1; own <= depth; own++) {
     const found = budget ? aroundBudget(data, own, budget) : [searchFor(data, own, MOST_STEPS)(data.scores)];
     const fitted = found.map((tree) => recut(tree, data, budget)).filter((tree) => isWithin(tree, budget));

@@ -67,10 +67,15 @@ export function subtreesOf(node: PolicyTree, replaced: Subtree['replaced'] = (ow
 }
 
 /** Each choice's total score for each code of a column, at `code * choices + choice`. */
-export function scoresByCode({ codes, size }: TreeColumn, { choices, scores }: ScoredRows, rows: Int32Array): Float64Array {
+export function scoresByCode(
+  { codes, size }: TreeColumn,
+  { choices, scores }: ScoredRows,
+  rows: Int32Array,
+): Float64Array {
   const totals = new Float64Array(size * choices);
   for (const row of rows) {
-    for (let choice = 0; choice < choices; choice++) totals[codes[row] * choices + choice] += scores[row * choices + choice];
+    for (let choice = 0; choice < choices; choice++)
+      totals[codes[row] * choices + choice] += scores[row * choices + choice];
   }
   return totals;
 }

@@ -34,7 +34,12 @@ export interface RuleScorer {
 const STRONGEST = 1e9;
 
 /** `method` is either regression, and `side` the worst case's. */
-export async function ruleScorer(method: Method, sample: Sample, objective: Objective, side: Side): Promise<RuleScorer> {
+export async function ruleScorer(
+  method: Method,
+  sample: Sample,
+  objective: Objective,
+  side: Side,
+): Promise<RuleScorer> {
   const { actionCount, step } = sample.episodes!;
   const { horizon, discount } = objective;
   const sign = signOf(side);

@@ -18,7 +18,10 @@ export interface Continuation {
 }
 
 /** For the rows within the horizon. */
-export async function surprisesByStep(fitted: Fitted, { policy, objective, side }: Continuation): Promise<Float64Array> {
+export async function surprisesByStep(
+  fitted: Fitted,
+  { policy, objective, side }: Continuation,
+): Promise<Float64Array> {
   const { phases, folds } = (await nominalsOf(fitted, policy, objective))[side];
   const means = phases.map(({ arm }) => new Float64Array(arm.length));
   for (const fold of folds) fold.addMeans(means);
@@ -36,7 +39,11 @@ export async function surprisesByStep(fitted: Fitted, { policy, objective, side 
 }
 
 /** For the rows before the log's last step. It is NaN where the outcome or the next row is unknown. */
-export function pooledSurprises(fit: PooledFit, log: OrderedLog, { policy, objective, side }: Continuation): Float64Array {
+export function pooledSurprises(
+  fit: PooledFit,
+  log: OrderedLog,
+  { policy, objective, side }: Continuation,
+): Float64Array {
   const { model, value } = unconfounded(fit, policy, objective);
   const { now, next: later } = value[side].meanTheta;
   const { complete, next, episodes } = fit.pool;

@@ -95,7 +95,11 @@ function retreatSection(retreat: readonly RuleAtGamma[], { bounds }: Evaluation)
       ['Γ', ({ gamma }) => (gamma === asked ? markup`<strong>${formatValue(gamma)}</strong>` : formatValue(gamma))],
       ['Decisions it makes', ({ asLogged }) => share(Math.max(0, +(1 - asLogged).toFixed(9)))],
       ['Decisions it changes', ({ changed }) => formatShare(changed)],
-      ['Rule', ({ gamma, text }) => markup`<code>${text}</code>${gamma === asked && markup` <strong>(the candidate)</strong>`}`],
+      [
+        'Rule',
+        ({ gamma, text }) =>
+          markup`<code>${text}</code>${gamma === asked && markup` <strong>(the candidate)</strong>`}`,
+      ],
     ])}</div>`,
   );
 }

@@ -20,7 +20,13 @@ export function withUnadjusted(evaluation: Evaluation, columns: readonly string[
 }
 
 /** The outcome, and then what the candidate is and where its bounds come from. */
-export function improvementSentences({ candidateStates, certified, episodes, evaluation, rule }: ImproveResult): string[] {
+export function improvementSentences({
+  candidateStates,
+  certified,
+  episodes,
+  evaluation,
+  rule,
+}: ImproveResult): string[] {
   const atGamma = `at Γ = ${formatValue(evaluation.bounds.at(-1)!.gamma)}`;
   const unchanged = 'so the policy written is current practice: it acts as logged.';
   const budget = rule?.budget ? [budgetText(rule.budget, certified)] : [];
