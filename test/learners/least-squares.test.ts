@@ -1,7 +1,9 @@
 import test from 'ava';
 
 import { categoryColumn, numericColumn } from '../../src/learners/columns.js';
+import { examplesAt } from '../../src/learners/examples.js';
 import { fitMean } from '../../src/learners/least-squares.js';
+import { indices } from '../../src/model/sort.js';
 import { gaussianData, rootMeanSquare } from './support.js';
 
 const SIZE = 3000;
@@ -35,10 +37,22 @@ for (const [name, mean] of Object.entries({
   });
 }
 
-test('a strong product is drawn as one, and not as steps that resemble it', (t) => {
-  const error = errorOf(gaussianData(7, SIZE, 8), ([a, b]) => 2 * a * b);
-  // Bins and the cut at three deviations leave about 0.15, and the best step times a line 1.2.
-  t.true(error < 0.25, `${error}`);
+test('a product that also selects the rows is drawn as one, and not as steps that resemble it', (t) => {
+  const errors = [0, 1, 2, 3].map((seed) => {
+    const { x, random, noise, columns, examplesOf, testRows } = gaussianData(seed, SIZE, 8);
+    const product = (row) => x[row][0] * x[row][1];
+    const rows = indices(SIZE).filter((row) => random.double() < 1 / (1 + Math.exp(-product(row))));
+    const fit = fitMean(examplesAt({ ...examplesOf(), columns }, rows), Float64Array.from(rows, (row) => product(row) + noise()));
+    return rootMeanSquare(fit(testRows).map((value, i) => value - product(testRows[i])));
+  });
+  // Chance and the bins leave about 0.1, and the best step times a line 0.6.
+  t.true(Math.max(...errors) < 0.25, `${errors}`);
+});
+
+test('a slope that holds on one side of a step is found', (t) => {
+  const error = errorOf(gaussianData(7, SIZE, 8), ([a, b]) => +(a > 0) * b);
+  // The best product of two lines would leave 0.3.
+  t.true(error < 0.18, `${error}`);
 });
 
 test('a curve is followed into its tails', (t) => {

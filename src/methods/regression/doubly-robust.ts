@@ -3,8 +3,6 @@
 //
 //     β = M·Pᵀ·(r + V′ − μ)        Q = μ + B·β        V = Σ π_e·Q        e = r + V′ − Q
 //     term = V₀ + Σ w·e            score = V₀ + Σ w·e / √(1 − leverage)
-import { variance } from 'd3-array';
-
 import { armsOf } from './offers.js';
 import { meanOver, type OrderedLog } from './ordered-log.js';
 import { logRowsOf, type Phase, policyValues, targetsOf } from './phases.js';
@@ -40,15 +38,14 @@ export function doublyRobust(
       for (let i = 0; i < taken.length; i++) residuals[i] = residualAt(taken[i]);
       const correction = ridge.basis.times(ridge.fit(residuals), logRowsOf(phase, offered));
       for (let i = 0; i < offered.length; i++) corrected[offered[i]] += correction[i];
-      // One row leaves no residual, so the variance of all the phase's targets counts as one more.
-      let squares = variance(target.subarray(0, 1000)) ?? 0;
+      let squares = 0;
       for (let i = 0; i < taken.length; i++) {
         const residual = residualAt(taken[i]);
         const restored = leverage ? residual / Math.sqrt(Math.max(1e-9, 1 - leverage[i])) : residual;
         restoring[log.episode[ridge.rows[i]]] += weightAfter[taken[i]] * (restored - residual);
         squares += restored * restored;
       }
-      unbalanced += (imbalance * squares) / (taken.length + 1);
+      unbalanced += (imbalance * squares) / taken.length;
     }
     for (const { taken } of armsOf(phase)) {
       for (const offer of taken) terms[log.episode[rows[rowOf[offer]]]] += weightAfter[offer] * residualAt(offer);

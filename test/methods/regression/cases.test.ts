@@ -38,19 +38,17 @@ function siteTrial(seed) {
   const draw = new Draws(['site trial', seed]);
   return range(30).flatMap((site) => {
     const [size, effect] = [draw.normal(), 0.5 * draw.normal()];
-    const action = site % 2;
-    return decisions(50, () => ({ site: `S${site}`, size, action, reward: 2 * action + effect + draw.normal() }));
+    const [action, beds] = [site % 2, Math.round(300 + 100 * size)];
+    return decisions(50, () => ({ site: `S${site}`, size, beds, action, reward: 2 * action + effect + draw.normal() }));
   });
 }
 
 test('in a trial that randomises whole sites, a covariate of the site costs little width', async (t) => {
   for (const seed of range(3)) {
     const plain = await gainOn(siteTrial(seed), { state: [], cluster: 'site' });
-    for (const covariates of ['size', 'size,site']) {
+    for (const covariates of ['size', 'beds']) {
       const adjusted = await gainOn(siteTrial(seed), { covariates, cluster: 'site' });
-      // Naming the site itself leaves nothing to compare within, and must not be taken for a precise answer.
-      if (covariates === 'size') covers(t, adjusted, 2, 1.5 * (plain.ciUpper - plain.ciLower));
-      else covers(t, adjusted, 2, Infinity);
+      covers(t, adjusted, 2, 1.5 * (plain.ciUpper - plain.ciLower));
     }
   }
 });

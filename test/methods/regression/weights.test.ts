@@ -40,8 +40,9 @@ test('with few rows for each column, the standard error is still that of least s
     decisions(80, (row) => ({ ...asColumns(draw.normals(25)), action: row % 2, reward: draw.normal() }));
   const gains = await each(logsOf(6, noise), (log) => gainOn(log, { covariates: columnNames(25) }));
   // Each arm's regression on p columns multiplies the variance 4/n by about 1 + p/2(n/2 − p − 2).
-  const least = 1.96 * Math.sqrt((4 / 80) * (1 + 25 / (2 * 13)));
-  t.true(mean(gains, halfWidth) > 0.85 * least, `${mean(gains, halfWidth)} against ${least}`);
+  // The imagined row adds about 2.2 deviations over 20 effective rows.
+  const least = 1.96 * Math.sqrt((4 / 80) * (1 + 25 / (2 * 13))) + 2.2 / 20;
+  t.true(mean(gains, halfWidth) > least, `${mean(gains, halfWidth)} against ${least}`);
 });
 
 test('steps with too few rows widen the interval until it holds the truth', async (t) => {
