@@ -42,7 +42,10 @@ test('a product that also selects the rows is drawn as one, and not as steps tha
     const { x, random, noise, columns, examplesOf, testRows } = gaussianData(seed, SIZE, 8);
     const product = (row) => x[row][0] * x[row][1];
     const rows = indices(SIZE).filter((row) => random.double() < 1 / (1 + Math.exp(-product(row))));
-    const fit = fitMean(examplesAt({ ...examplesOf(), columns }, rows), Float64Array.from(rows, (row) => product(row) + noise()));
+    const fit = fitMean(
+      examplesAt({ ...examplesOf(), columns }, rows),
+      Float64Array.from(rows, (row) => product(row) + noise()),
+    );
     return rootMeanSquare(fit(testRows).map((value, i) => value - product(testRows[i])));
   });
   // Chance and the bins leave about 0.1, and the best step times a line 0.6.

@@ -17,11 +17,6 @@ import { levelEffectsOf } from './level-effects.js';
 import { loggedLogOdds } from './logged-propensities.js';
 import { type OrderedLog, returnsToGo } from './ordered-log.js';
 
-/** A state of several parts is also a category of its own, if it has this many rows a level. */
-const ROWS_PER_STATE = 30;
-/** A policy changes the earlier actions by design, so this many are kept whether or not they seem to matter. */
-const ACTIONS_KEPT = 2;
-
 export function featuresOf(log: OrderedLog): HistoryColumn[] {
   const { episodes, source, previous } = log;
   const state = gathered(episodes.state, source);
@@ -38,13 +33,9 @@ export function featuresOf(log: OrderedLog): HistoryColumn[] {
     ...covariates.map((covariate) => seriesOf(covariate, source)),
   ];
   const logOdds = loggedLogOdds(log);
-  const wholeState = categoryColumn(state);
-  const isCrossed = stateParts && stateParts.length > 1 && wholeState.size * ROWS_PER_STATE <= state.length;
-  const now = [
-    ...recorded.map((series) => ({ ...coded(series), isCurrent: true })),
-    ...(isCrossed ? [wholeState] : []),
-    ...logOdds.map(coded),
-  ].filter(varies);
+  const now = [...recorded.map((series) => ({ ...coded(series), isCurrent: true })), ...logOdds.map(coded)].filter(
+    varies,
+  );
   if (log.stepStart.length <= 2) return [...now, ...levelEffectsOf(log, recorded, now)];
 
   const action = { values: lagged(1)(Float64Array.from(log.action), previous), isCategory: true };
@@ -56,7 +47,6 @@ export function featuresOf(log: OrderedLog): HistoryColumn[] {
       numericColumn(step),
       categoryColumn(step),
       ...runningCounts(action.values).map((count) => numericColumn(count(action.values, previous))),
-      ...Array.from({ length: ACTIONS_KEPT - 1 }, (_, at) => categoryColumn(lagged(at + 1)(action.values, previous))),
     ].filter(varies),
   ];
   const reward = { values: lagged(1)(log.reward, previous), isCategory: false };

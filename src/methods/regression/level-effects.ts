@@ -14,10 +14,11 @@ import { type OrderedLog, returnsToGo } from './ordered-log.js';
 
 /** Levels that do not sway the action pass about one test in fifty. */
 const CAUTION = 3;
+const ROWS_PER_CELL = 5;
 
 /**
  * For each category, or column of whole numbers that may be codes, whose levels sway the action: the fitted sway of
- * each row's level. Codes are also given as a category.
+ * each row's level. Codes are also given as a category. So are the cells of the discrete columns taken together.
  */
 export function levelEffectsOf(
   log: OrderedLog,
@@ -28,7 +29,7 @@ export function levelEffectsOf(
   const few = columns.filter(({ centres, size, isCurrent }) => centres || !isCurrent || size <= FEW_LEVELS + 1);
   let ofActions: Float64Array[] | undefined;
   let ofReturns: Float64Array | undefined;
-  return recorded.flatMap(({ name, values, isCategory }) => {
+  return [...recorded, ...cellsOf(columns)].flatMap(({ name, values, isCategory }) => {
     if (!isCategory && !values.every((value) => Number.isInteger(value) || Number.isNaN(value))) return [];
     const levels = numbered(values);
     if (levels.count <= (isCategory ? FEW_LEVELS : 2)) return [];
@@ -53,6 +54,19 @@ export function levelEffectsOf(
     ofReturns ??= weightedResiduals(log, [categoryColumn(log.action), ...few], returnsToGo(log));
     return effectOn(ofReturns, CAUTION / 2) ? [{ ...categoryColumn(levels.group), name }, ...effects] : [];
   });
+}
+
+/** The discrete columns crossed, as codes, for as long as a cell has room for a few rows. */
+function cellsOf(columns: readonly HistoryColumn[]): NamedSeries[] {
+  const discrete = columns.filter(({ isCurrent, size }) => isCurrent && size <= FEW_LEVELS + 1);
+  const values = new Float64Array(discrete[0]?.codes.length ?? 0);
+  let [cells, crossed] = [1, 0];
+  for (const { codes, size } of discrete) {
+    if ((cells *= size - 1) * ROWS_PER_CELL > values.length) break;
+    for (let row = 0; row < codes.length; row++) values[row] = values[row] * size + codes[row];
+    crossed++;
+  }
+  return crossed > 1 ? [{ values, isCategory: false }] : [];
 }
 
 /** Whether each cluster's rows all take one action. Its levels then differ by design, and cannot be compared within. */

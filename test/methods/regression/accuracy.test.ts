@@ -47,6 +47,13 @@ for (const [name, delta] of [
   });
 }
 
+test('over twenty steps the laws do not swell', async (t) => {
+  const { episodes, policy } = logOf('Reward, 20 steps', 600);
+  const truth = trueBounds(worldNamed('Reward, 20 steps'), { gamma: 1.2 });
+  const { lower, upper } = await bounds(await fit(episodes), question(policy, 20, { gamma: 1.2 }));
+  near(t, (upper - lower) / (truth.upper - truth.lower), 1, 0.15);
+});
+
 test('Γ = 1 stays right when either model is crippled, but not when both are', async (t) => {
   const world = worldNamed('Reward, one step');
   const { episodes, policy } = logOf(world.name, 20_000);

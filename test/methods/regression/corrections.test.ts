@@ -124,6 +124,46 @@ test('ten heavy rows with no event do not pass for a precise rate', async (t) =>
   covers(t, (await boundsOn(rows.flat(), LOGGED))[0], (0.1 + 0.15) / 2, 0.2);
 });
 
+test('a confounder that is only the combination of three categories is adjusted for', async (t) => {
+  const draw = drawing();
+  const effects = draw.normals(64);
+  const rows = decisions(3000, () => {
+    const [a, b, c] = range(3).map(() => draw.pick([1, 1, 1, 1]));
+    const m = effects[16 * a + 4 * b + c];
+    return { a: `a${a}`, b: `b${b}`, c: `c${c}`, action: draw.coin(logistic(m)), reward: m + draw.normal() };
+  });
+  for (const role of ['covariates', 'state'])
+    covers(t, await gainOn(rows, { [role]: 'a,b,c', fit: 'regression' }), 0, 0.25);
+});
+
+test('rows with next to no noise do not blow up the law that they share with others', async (t) => {
+  const draw = drawing();
+  const rows = decisions(600, () => {
+    const x = draw.normal();
+    return { x, action: draw.coin(0.5), reward: Math.max(0.02, x) * draw.normal() };
+  });
+  // Half the rows lose 0.55 of a mean deviation of 0.41 on each side, and sampling error adds about 0.13.
+  covers(t, (await boundsOn(rows, { covariates: 'x', gamma: 2 }))[0], 0, 0.7);
+});
+
+test('where one row has no data, the two sides stay in order', async (t) => {
+  for (const seed of range(6)) {
+    const draw = drawing(seed);
+    const rows = episodesOf(100, 4, (episode) => (step) => {
+      const x = draw.normal();
+      return {
+        x,
+        action: draw.coin(logistic(x)),
+        advised: episode === 0 && step === 3 ? 2 : 1,
+        reward: x + draw.normal(),
+      };
+    });
+    rows[4].action = 2;
+    const [{ lower, upper }] = await boundsOn(rows, { ...BY_STEP, covariates: 'x', policy: 'column advised' });
+    t.true(lower <= upper, `seed ${seed}`);
+  }
+});
+
 /** Few rows follow the policy to the end, so the weights are noisy. */
 const thin = (seed) => {
   const draw = drawing(seed);
@@ -134,8 +174,8 @@ const thin = (seed) => {
 };
 
 test('on a thin log, bounds have a width above Γ = 1, which never falls back as Γ grows', async (t) => {
-  for (const seed of [0, 1, 11]) {
-    const gamma = [1.1, 2, 3, 5, 10, 1000, 'inf'];
+  for (const seed of [0, 1, 2, 11]) {
+    const gamma = [1.1, 2, 3, 5, 10, 100, 'inf'];
     const bounds = await boundsOn(thin(seed), { ...BY_STEP, covariates: 'x', gamma });
     t.true(bounds[0].upper - bounds[0].lower > 0.1, `seed ${seed}`);
     bounds.slice(1).forEach(({ lower, upper, fresh }, before) => {
