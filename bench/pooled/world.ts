@@ -4,6 +4,7 @@ import { randomNormal } from 'd3-random';
 import { CENSORED, END, type Episodes } from '../../src/model/episodes.js';
 import { AS_LOGGED, type Choice, decisionRule, type Policy } from '../../src/model/policy.js';
 import { randomStream, type SeedPath } from '../../src/model/random.js';
+import { asColumns, type LogRow } from '../coverage/draws.js';
 
 /** All that matters at a decision. */
 export interface Situation {
@@ -44,7 +45,7 @@ export interface LongWorld {
   dropOut?(now: Situation, action: number): number;
   /** The covariates, from whose history the situation can be worked out. */
   record(now: Situation, noise: () => number, previousZ: number): number[];
-  /** For the truth: the range and spacing of a grid of z, and which other parts of the situation matter. */
+  /** For the truth: the range and spacing of a grid of z, with an edge at the policy's threshold, and which other parts of the situation matter. */
   readonly grid: readonly [least: number, greatest: number, gap: number];
   readonly uses?: readonly ('trait' | 'previousAction' | 'step')[];
 }
@@ -101,4 +102,14 @@ export function simulateLong(world: LongWorld, seed: SeedPath): LongLog {
     policy: { rules: [decisionRule(2, (key) => [below, above][key])], keyOfRow: keyOfRow.subarray(0, row) },
     baseline: { rules: [decisionRule(1, () => [[world.baseline ?? AS_LOGGED, 1]])] },
   };
+}
+
+/** One simulated log as a user would have it. */
+export function* longRows(world: LongWorld, seed: SeedPath): Generator<LogRow> {
+  const { episodeStart, step, action, reward, next, covariates } = simulateLong(world, seed).episodes;
+  for (let episode = 0, row = 0; row < step.length; row++) {
+    if (row === episodeStart[episode + 1]) episode++;
+    const recorded = asColumns(covariates!.map(({ values }) => values[row]));
+    yield { episode, step: step[row], action: action[row], reward: reward[row], done: +(next[row] === END), ...recorded };
+  }
 }

@@ -190,7 +190,7 @@ export const HELD_OUT_LONG_WORLDS: readonly LongWorld[] = [
     reward: ({ z }, order) => 2 * Math.tanh(z) - 0.2 * z - 0.6 * order,
     noise: 0.3,
     record: ({ z }, noise) => [z, noise()],
-    grid: [-0.05, 7, 0.1],
+    grid: [-0.048, 7, 0.096],
   },
   {
     // Two wells that the state seldom leaves, a limit on Δ, and a horizon twice the log's length.
@@ -264,3 +264,6 @@ export const HELD_OUT_LONG_WORLDS: readonly LongWorld[] = [
     grid: [-4, 7, 0.08],
   },
 ];
+
+export const longWorld = (name: string): LongWorld =>
+  [...LONG_WORLDS, ...HELD_OUT_LONG_WORLDS].find((world) => world.name === name)!;

@@ -1,0 +1,62 @@
+import test from 'ava';
+
+import { fitWorld, measureLong } from '../../../bench/pooled/study.js';
+import { exactBounds } from '../../../bench/pooled/truth.js';
+import { HELD_OUT_LONG_WORLDS, LONG_WORLDS, longWorld } from '../../../bench/pooled/worlds.js';
+import { AS_LOGGED } from '../../../src/model/policy.js';
+
+const width = ({ lower, upper }) => upper - lower;
+const holds = ({ interval }, truth) => interval.lower <= truth.lower && truth.upper <= interval.upper;
+const within = (t, value, least, most) => t.true(least <= value && value <= most, `${value} is outside ${least} to ${most}`);
+
+// With 1,500 rows a width has a standard error of about 4%, so these are the study's limits less two of those.
+const RATIOS = [0.87, 1.3] as const;
+const short = { ...longWorld('Reward'), episodes: 150, steps: 10, record: ({ z }) => [z], grid: [-3.6, 3.6, 0.2] };
+
+for (const [name, change] of Object.entries({
+  'a threshold': {},
+  'a limit on Δ': { delta: 1.5 },
+  'a discount': { discount: 0.8 },
+  'a horizon past the log': { horizon: 20 },
+  'an endless horizon': { horizon: Infinity, discount: 0.6 },
+  'a lottery': { policy: { threshold: 0, below: [[0, 0.2], [1, 0.8]], above: [[0, 0.6], [1, 0.4]] } },
+  'a policy that is partly as logged': { policy: { threshold: 0, below: [[1, 1]], above: [[AS_LOGGED, 1]] } },
+})) {
+  test(`both kinds of bound match the recursion on the true laws, for ${name}`, async (t) => {
+    const world = { ...short, ...change };
+    const ask = await fitWorld(world, 0);
+    for (const strength of [{ gamma: 2, isFresh: true }, { gamma: 1.5 }]) {
+      const [found, truth] = [await ask(strength), exactBounds(world, strength)];
+      t.true(holds(found, truth));
+      within(t, width(found) / width(truth), ...RATIOS);
+    }
+  });
+}
+
+test('a slice of the coverage study holds the truth where the action is rare and does nothing', async (t) => {
+  // At 95%, fewer than 6 of 8 has a probability of 0.6%.
+  const figures = await measureLong({ ...longWorld('Rare action'), grid: [-4, 4, 0.2] }, 8);
+  for (const { coverage, quantity } of figures) t.true(coverage >= 6 / 8, quantity);
+  for (const { widthRatio } of figures.slice(2)) within(t, widthRatio, ...RATIOS);
+});
+
+test("each world's grid has an edge at its policy's threshold, or its truth would be another policy's", (t) => {
+  for (const { name, policy, grid } of [...LONG_WORLDS, ...HELD_OUT_LONG_WORLDS]) {
+    const gaps = (policy.threshold - grid[0]) / grid[2];
+    if (String(policy.below) !== String(policy.above)) t.true(Math.abs(gaps - Math.round(gaps)) < 1e-6, name);
+  }
+});
+
+// Each fails without one part of loss-scale.ts. The true widths are those of the coverage study.
+for (const [name, seed, kind, truth, cause] of [
+  ['Wear', 1000, 'fresh', 0.957, 'values rise and fall with the steps that remain'],
+  ['Volatile', 1000, 'fresh', 10.318, 'the action is rare where outcomes are noisy'],
+  ['Trend', 1000, 'lasting', 29.35, 'the action is rare while most of the return remains'],
+  ['Lifelong treatment', 1000, 'fresh', 0.0302, 'few events bear on the loss'],
+]) {
+  test(`the ${kind} bounds have their true width where ${cause}`, async (t) => {
+    const world = longWorld(name);
+    const ask = await fitWorld(world, seed);
+    within(t, width(await ask({ gamma: world.gamma[kind], isFresh: kind === 'fresh' })) / truth, 0.95, 1.3);
+  });
+}
