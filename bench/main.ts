@@ -14,6 +14,7 @@ import { kernelTargets, stepTimes } from './kernels.js';
 import { lastingTargets } from './lasting.js';
 import { MARKOV_COLUMNS, markovRates } from './markov.js';
 import { duration, printTable } from './measure.js';
+import { POOLED_SPEED_COLUMNS, pooledSpeeds } from './pooled/speed.js';
 import { REGRESSION_SPEED_COLUMNS, regressionSpeeds } from './regression-speed.js';
 import { REGRESSION_COLUMNS, regressionStudy } from './regression.js';
 import { againstRelease, RELEASE_COLUMNS } from './release.js';
@@ -49,6 +50,7 @@ const parts = {
   regression: () => printTable('Regression', REGRESSION_COLUMNS, regressionStudy(new RegExp(pattern))),
   acic: () => printTable('ACIC 2016', ACIC_COLUMNS, acicAccuracy()),
   'regression-speed': () => printTable('Regression', REGRESSION_SPEED_COLUMNS, regressionSpeeds(folder)),
+  pooled: () => printTable('One regression for all steps', POOLED_SPEED_COLUMNS, pooledSpeeds(folder, new RegExp(pattern))),
   'follow-up': () => printTable('Logs of 100 covered', FOLLOW_UP_COLUMNS, followUpCoverage(new RegExp(pattern))),
   release: () => printTable('Against 0.2.0', RELEASE_COLUMNS, againstRelease(folder, new RegExp(pattern))),
   features: () => printTable('Features', FEATURE_COLUMNS, featureTimes(folder, new RegExp(pattern))),
