@@ -50,7 +50,8 @@ const parts = {
   regression: () => printTable('Regression', REGRESSION_COLUMNS, regressionStudy(new RegExp(pattern))),
   acic: () => printTable('ACIC 2016', ACIC_COLUMNS, acicAccuracy()),
   'regression-speed': () => printTable('Regression', REGRESSION_SPEED_COLUMNS, regressionSpeeds(folder)),
-  pooled: () => printTable('One regression for all steps', POOLED_SPEED_COLUMNS, pooledSpeeds(folder, new RegExp(pattern))),
+  pooled: () =>
+    printTable('One regression for all steps', POOLED_SPEED_COLUMNS, pooledSpeeds(folder, new RegExp(pattern))),
   'follow-up': () => printTable('Logs of 100 covered', FOLLOW_UP_COLUMNS, followUpCoverage(new RegExp(pattern))),
   release: () => printTable('Against 0.2.0', RELEASE_COLUMNS, againstRelease(folder, new RegExp(pattern))),
   features: () => printTable('Features', FEATURE_COLUMNS, featureTimes(folder, new RegExp(pattern))),

@@ -28,7 +28,9 @@ function writeLog(file: string, world: LongWorld): void {
   let text = '';
   for (const row of longRows(world, ['speed'])) {
     if (row.episode === 0 && row.step === 0) text = `${Object.keys(row).join()}\n`;
-    text += `${Object.values(row).map((value) => Math.round(1e4 * Number(value)) / 1e4).join()}\n`;
+    text += `${Object.values(row)
+      .map((value) => Math.round(1e4 * Number(value)) / 1e4)
+      .join()}\n`;
     if (text.length < 1e6) continue;
     appendFileSync(file, text);
     text = '';

@@ -9,9 +9,10 @@ import { pooled } from '../../src/methods/pooled/method.js';
 import { sampleOf } from '../../src/methods/sample.js';
 import { opposite, type Range, type Side } from '../../src/model/objective.js';
 import { AS_LOGGED } from '../../src/model/policy.js';
+import { HELD_OUT_LONG_WORLDS } from './held-out-worlds.js';
 import { exactBounds, type Strength } from './truth.js';
 import { type LongWorld, simulateLong } from './world.js';
-import { HELD_OUT_LONG_WORLDS, LONG_WORLDS } from './worlds.js';
+import { LONG_WORLDS } from './worlds.js';
 
 const LOGS = 40;
 

@@ -50,6 +50,13 @@ export interface LongWorld {
   readonly uses?: readonly ('trait' | 'previousAction' | 'step')[];
 }
 
+export const treating = (probability: number): number[] => [1 - probability, probability];
+export const always = (action: number): LongWorld['policy'] => ({
+  threshold: 0,
+  below: [[action, 1]],
+  above: [[action, 1]],
+});
+
 export interface LongLog {
   readonly episodes: Episodes;
   readonly policy: Policy;
@@ -110,6 +117,13 @@ export function* longRows(world: LongWorld, seed: SeedPath): Generator<LogRow> {
   for (let episode = 0, row = 0; row < step.length; row++) {
     if (row === episodeStart[episode + 1]) episode++;
     const recorded = asColumns(covariates!.map(({ values }) => values[row]));
-    yield { episode, step: step[row], action: action[row], reward: reward[row], done: +(next[row] === END), ...recorded };
+    yield {
+      episode,
+      step: step[row],
+      action: action[row],
+      reward: reward[row],
+      done: +(next[row] === END),
+      ...recorded,
+    };
   }
 }

@@ -15,16 +15,26 @@ import { evaluate } from '../../src/index.js';
 import { cli, folderWith, runSweep } from '../support/commands.js';
 import { near } from '../support/models.js';
 
-const world = { ...longWorld('Reward'), episodes: 40, steps: 30, record: ({ z }, noise) => [z, noise()], grid: [-3.6, 3.6, 0.2] };
+const world = {
+  ...longWorld('Reward'),
+  episodes: 40,
+  steps: 30,
+  record: ({ z }, noise) => [z, noise()],
+  grid: [-3.6, 3.6, 0.2],
+};
 const rowsOf = (own) => [...longRows(own, ['test'])];
 const rows = rowsOf(world);
 const RULE = '1 if x1 < 0 else 0';
 
 const ask = (log, options) =>
-  evaluate({ log, covariates: ['x1'], terminal: 'done', policy: RULE, gamma: 1, ...options }, { brief: true, workers: 1 });
+  evaluate(
+    { log, covariates: ['x1'], terminal: 'done', policy: RULE, gamma: 1, ...options },
+    { brief: true, workers: 1 },
+  );
 const pooling = ({ diagnostics }) => diagnostics.policies[0].pooling;
 const reach = ({ ciLower, ciUpper }) => (ciUpper - ciLower) / 2;
-const holds = (t, { ciLower, ciUpper }, truth) => t.true(ciLower <= truth && truth <= ciUpper, `${ciLower} to ${ciUpper} misses ${truth}`);
+const holds = (t, { ciLower, ciUpper }, truth) =>
+  t.true(ciLower <= truth && truth <= ciUpper, `${ciLower} to ${ciUpper} misses ${truth}`);
 const valueOf = (own) => exactBounds(own, { gamma: 1 }).lower;
 
 /** A new x at each step, and an action that does nothing. */
@@ -58,7 +68,10 @@ test('with only a category recorded, it gives the value of the tables', async (t
   const question = { covariates: undefined, policy: 'always 1', horizon: 'inf', discount: 0.7 };
   const pooled = await ask(log, { ...question, fit: 'pooled' });
   // The pool leaves out the last step.
-  const tables = await ask(log.filter(({ step }) => step < 19), { ...question, fit: 'tables', nextState: 'next' });
+  const tables = await ask(
+    log.filter(({ step }) => step < 19),
+    { ...question, fit: 'tables', nextState: 'next' },
+  );
   near(t, pooled.bounds[0].lower, tables.bounds[0].lower, 1e-3);
 });
 
@@ -74,7 +87,10 @@ for (const [name, added] of [
   ['Trend', { history: [], hasTime: true }],
 ]) {
   test(`in ${name} it adds what confounds the action, and finds no gain`, async (t) => {
-    const result = await ask(rowsOf({ ...longWorld(name), episodes: 50 }), { policy: 'always 1', baseline: 'always 0' });
+    const result = await ask(rowsOf({ ...longWorld(name), episodes: 50 }), {
+      policy: 'always 1',
+      baseline: 'always 0',
+    });
     t.like(pooling(result), added);
     holds(t, result.bounds[0].gain, 0);
   });
@@ -97,28 +113,51 @@ for (const [cause, log, options, step] of [
   });
 }
 
+test('noise that grows slowly does not make the last step unlike the others', async (t) => {
+  const result = await ask(rowsOf({ ...longWorld('Drifting'), episodes: 100, steps: 25 }), { policy: 'always 1' });
+  t.is(result.fit, 'pooled');
+  t.is(pooling(result).cutShort, undefined);
+});
+
 test('auto fits the steps apart for a policy with a timetable', async (t) => {
   t.like(await ask(independent(100, 8), { policy: '1 if step < 2 else as logged' }), { fit: 'regression' });
 });
 
 test('where the log never takes the action, the bounds take the worst and the best', async (t) => {
   const log = independent(60, 20).map((row) => ({ ...row, action: row.x1 < -1 ? 0 : row.action }));
-  const { diagnostics, bounds: [{ lower, upper }] } = await ask(log, { policy: 'always 1', horizon: 3 , fit: 'pooled' });
+  const {
+    diagnostics,
+    bounds: [{ lower, upper }],
+  } = await ask(log, { policy: 'always 1', horizon: 3, fit: 'pooled' });
   // x is below −1 at one of three steps.
   near(t, diagnostics.policies[0].noData, 1 - 0.841 ** 3, 0.08);
   t.true(lower < -2 && upper > 2);
 });
 
 test('drop-out that follows the covariate does not bias a risk', async (t) => {
-  const leaving = { ...longWorld('Relapse'), steps: 10, episodes: 800, dropOut: ({ z }) => logistic(z - 1.5), hazard: ({ z }) => logistic(z - 2.5), uses: [] };
-  const { bounds: [bound] } = await ask(rowsOf(leaving), { fit: 'pooled', policy: 'always 1' });
+  const leaving = {
+    ...longWorld('Survival'),
+    steps: 10,
+    episodes: 800,
+    dropOut: ({ z }) => logistic(z - 1.5),
+    hazard: ({ z }) => logistic(z - 2.5),
+    uses: [],
+  };
+  const {
+    bounds: [bound],
+  } = await ask(rowsOf(leaving), { fit: 'pooled', policy: 'always 1' });
   holds(t, bound, valueOf({ ...leaving, grid: [-4, 4, 0.2] }));
   t.true(reach(bound) < 0.12);
 });
 
 test('where the sites differ, the interval counts sites', async (t) => {
   const levels = new Draws(['sites']).normals(10);
-  const log = independent(100, 10).map((row) => ({ ...row, site: row.episode % 10, x2: levels[row.episode % 10], reward: row.reward + levels[row.episode % 10] }));
+  const log = independent(100, 10).map((row) => ({
+    ...row,
+    site: row.episode % 10,
+    x2: levels[row.episode % 10],
+    reward: row.reward + levels[row.episode % 10],
+  }));
   const question = { fit: 'pooled', policy: 'always 1', covariates: ['x1', 'x2'] };
   const [apart, bySite] = [await ask(log, question), await ask(log, { ...question, cluster: 'site' })];
   // Ten steps multiply the mean level, and Student's t on ten sites is 2.26.
@@ -134,20 +173,31 @@ test('sampling weights decide where episodes start', async (t) => {
     return { ...row, x1: row.x1 + shift, reward: row.reward + shift, w: row.episode % 2 === 0 ? 9 : 1 };
   });
   const starts = log.filter(({ step }) => step === 0);
-  const { bounds: [weighted] } = await ask(log, { fit: 'pooled', policy: 'always 1', weight: 'w', horizon: 1 });
+  const {
+    bounds: [weighted],
+  } = await ask(log, { fit: 'pooled', policy: 'always 1', weight: 'w', horizon: 1 });
   near(t, weighted.lower, starts.reduce((sum, { x1, w }) => sum + x1 * w, 0) / 300, 0.4);
 });
 
 test('no bound or limit passes what the rewards allow', async (t) => {
   const log = rows.map((row) => ({ ...row, reward: +(row.reward > -1) }));
   const { bounds } = await ask(log, { gamma: [2, 1000], horizon: 60 });
-  for (const { ciLower, lower, upper, ciUpper } of bounds) t.true(0 <= ciLower && ciLower <= lower && upper <= ciUpper && ciUpper <= 60);
+  for (const { ciLower, lower, upper, ciUpper } of bounds)
+    t.true(0 <= ciLower && ciLower <= lower && upper <= ciUpper && ciUpper <= 60);
   t.true(bounds[1].lower < 1 && bounds[1].upper > 59);
 });
 
 test('a benchmark tells a confounder from noise', async (t) => {
-  const { benchmarks } = await ask(independent(60, 20).map((row, at) => ({ ...row, x2: rows[at].x2 })), {
-    covariates: ['x1', 'x2'], benchmark: ['x1', 'x2'], policy: 'always 1', horizon: 2, fit: 'pooled' });
+  const { benchmarks } = await ask(
+    independent(60, 20).map((row, at) => ({ ...row, x2: rows[at].x2 })),
+    {
+      covariates: ['x1', 'x2'],
+      benchmark: ['x1', 'x2'],
+      policy: 'always 1',
+      horizon: 2,
+      fit: 'pooled',
+    },
+  );
   // x1 is a standard normal that is the action's log odds, and nine in ten lie within 1.645.
   near(t, Math.log(benchmarks[0].gamma.q90), 1.645, 0.4);
   t.true(benchmarks[0].delta.yardstick > 3);
@@ -155,9 +205,15 @@ test('a benchmark tells a confounder from noise', async (t) => {
   for (const { yardstick } of [benchmarks[1].gamma, benchmarks[1].delta]) t.true(yardstick < 1.41, `${yardstick}`);
 });
 
-for (const [name, most] of [['Rare action', 15], ['Survival', 0.06]]) {
+for (const [name, most] of [
+  ['Rare action', 15],
+  ['Survival', 0.06],
+]) {
   test(`by default, the value in ${name} is known to ±${most}`, async (t) => {
-    const { fit, bounds } = await evaluateWorld(NULL_WORLDS.find((own) => own.name === name), 0);
+    const { fit, bounds } = await evaluateWorld(
+      NULL_WORLDS.find((own) => own.name === name),
+      0,
+    );
     t.is(fit, 'pooled');
     t.true(reach(bounds[0]) < most);
     holds(t, bounds[0].gain, 0);
@@ -167,8 +223,14 @@ for (const [name, most] of [['Rare action', 15], ['Survival', 0.06]]) {
 test('on a cart and pole the answer is wide, not wrong', async (t) => {
   const log = cartPoleLog(new Draws(['c', 0]), 40, { angle: 1, spin: 0.5 }, 0.3);
   // The first drops the pole within about 40 steps, and the others keep it up for most or all of the 200.
-  for (const controller of [{ angle: 1, spin: 0 }, { angle: 1, spin: 0.02 }, { angle: 0, spin: 1 }]) {
-    const { bounds: [bound] } = await ask(log, cartPoleQuestion(controller));
+  for (const controller of [
+    { angle: 1, spin: 0 },
+    { angle: 1, spin: 0.02 },
+    { angle: 0, spin: 1 },
+  ]) {
+    const {
+      bounds: [bound],
+    } = await ask(log, cartPoleQuestion(controller));
     const truth = cartPoleValue(controller, 100);
     holds(t, bound, truth);
     if (controller.angle === 1) t.true(bound.lower <= truth && truth <= bound.upper);
@@ -179,7 +241,13 @@ test('the command says why it pools, warns of a scarce action, and writes a repo
   const log = rowsOf({ ...longWorld('Rare action'), episodes: 30, steps: 12 });
   const folder = folderWith({ 'log.csv': Papa.unparse(log) });
   const options = '--covariates x1 --terminal done --gamma 1 --hidden fresh --report report.html --details details.csv';
-  const { code, stdout, stderr } = await cli(folder, ['evaluate', 'log.csv', '--policy', 'always 1', ...options.split(' ')]);
+  const { code, stdout, stderr } = await cli(folder, [
+    'evaluate',
+    'log.csv',
+    '--policy',
+    'always 1',
+    ...options.split(' '),
+  ]);
   t.is(code, 0, stderr);
   t.regex(stderr, /one regression for all steps, because .* too few rows/);
   t.regex(stdout, /Warning: The policy is followed in \d+ rows/);
@@ -189,12 +257,25 @@ test('the command says why it pools, warns of a scarce action, and writes a repo
 
 test('in a sweep, both kinds are near the bounds of the tables', async (t) => {
   const names = ['pooled', 'lasting', 'pooled-fresh', 'any-confounder'];
-  const sweep = { version: 1, environments: ['toy'], episodes: 1000, replicates: 0, estimators: names.map((name) => ({ name, gamma: 1.5 })), figures: [] };
+  const sweep = {
+    version: 1,
+    environments: ['toy'],
+    episodes: 1000,
+    replicates: 0,
+    estimators: names.map((name) => ({ name, gamma: 1.5 })),
+    figures: [],
+  };
   const folder = folderWith({ 'sweep.json': sweep });
   const { code, stderr } = await runSweep(folder, ['--workers', '1']);
   t.is(code, 0, stderr);
-  const { data } = Papa.parse(readFileSync(join(folder, 'artifacts/tables/sweep/summary.csv'), 'utf8').trim(), { header: true, dynamicTyping: true });
-  t.deepEqual(data.map(({ estimator }) => estimator), names);
+  const { data } = Papa.parse(readFileSync(join(folder, 'artifacts/tables/sweep/summary.csv'), 'utf8').trim(), {
+    header: true,
+    dynamicTyping: true,
+  });
+  t.deepEqual(
+    data.map(({ estimator }) => estimator),
+    names,
+  );
   // The pool does without a fifth of the rows, which moves a value by a standard error of about 0.01.
   for (const at of [0, 2]) for (const side of ['lower', 'upper']) near(t, data[at][side], data[at + 1][side], 0.03);
 });

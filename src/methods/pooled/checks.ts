@@ -45,9 +45,12 @@ export function rewardResiduals(
   return (rows) => gathered(reward, rows).map((paid, i) => paid - offerValue(design, design.offerStart[rows[i]], beta));
 }
 
+/** The share of the steps that count as just before the last. */
+const RECENT = 0.1;
+
 /**
  * The pool leaves out the log's last step, which is where an outcome measured at the end is paid. This compares its rewards'
- * residuals with the others', in mean and in spread.
+ * residuals with those of the steps just before it, in mean and in spread. A spread that grows slowly is no such difference.
  */
 export function lastStepDiffers(
   { episodes, steps, complete, next }: TransitionPool,
@@ -55,10 +58,11 @@ export function lastStepDiffers(
 ): boolean {
   const { reward, step, lost } = episodes;
   const last = gathered(next, complete).filter((row) => step[row] === steps - 1 && !lost?.[row]);
-  const [own, usual] = [residualsAt(last), residualsAt(evenSample(complete))];
+  const recent = complete.filter((row) => step[row] >= steps - 1 - Math.ceil(RECENT * steps));
+  const [own, usual] = [residualsAt(last), residualsAt(evenSample(recent))];
   const rounding = EXACT * Math.sqrt(mean(reward, (paid) => paid * paid)!);
   return [(miss: number): number => miss, Math.abs].some((of) => {
-    const noise = Math.max(variance(own, of) ?? 0, variance(usual, of)!) / own.length;
+    const noise = Math.max(variance(own, of) ?? 0, variance(usual, of) ?? 0) * (1 / own.length + 1 / usual.length);
     return (mean(own, of)! - mean(usual, of)!) ** 2 > SIGNIFICANT * noise + rounding ** 2;
   });
 }
