@@ -5,6 +5,7 @@ import type { Bounder, Comparison, Grid } from '../inference/verdict.js';
 import { compare } from './compare.js';
 import type { Inquiry } from './inquiry.js';
 import { benchmarkOf, diagnosticsOf, labelsToShow, verificationOf } from './inspect.js';
+import { overlapOffers } from './overlap.js';
 import { curveOf, groupsPart } from './parts.js';
 import { premisesOf } from './premises.js';
 import { openStages } from './stage-bounder.js';
@@ -41,6 +42,11 @@ export async function assess(inquiry: Inquiry): Promise<Omit<Assessment, 'data'>
       });
     }
 
+    const diagnosed = await Promise.all(grids.map((grid) => diagnosticsOf(inquiry, grid)));
+    for (const [at, { policy }] of comparisons.entries()) {
+      diagnosed[at] = { ...diagnosed[at], offers: await overlapOffers(inquiry, policy, diagnosed) };
+    }
+
     const whole = part(
       tippings,
       fresh.map(({ grid }) => grid),
@@ -56,7 +62,7 @@ export async function assess(inquiry: Inquiry): Promise<Omit<Assessment, 'data'>
         markov: inquiry.markov,
         units: episodes && unitCount(episodes),
         fixedFollowUp: episodes !== undefined && hasFixedFollowUp(episodes, objective.horizon),
-        policies: await Promise.all(grids.map((grid) => diagnosticsOf(inquiry, grid))),
+        policies: diagnosed,
       },
       verification: settings.verify ? await verificationOf(inquiry) : undefined,
       // Last, since fits for other horizons displace this one's.

@@ -1,7 +1,8 @@
 import { cross } from 'd3-array';
 
-import { fitted } from '../methods/sample.js';
+import { fittedAmong } from '../inference/estimator.js';
 import { InputError } from '../model/errors.js';
+import { type Group, membersOf } from '../model/group.js';
 import { remembered } from '../model/memo.js';
 import type { Side } from '../model/objective.js';
 import type { NamedPolicy } from '../model/policy.js';
@@ -42,10 +43,23 @@ export async function sendDetails(inquiries: readonly Inquiry[]): Promise<void> 
   onDetails(rows);
 }
 
+/** 1 for each episode in a group, or for each state in which one starts. */
+function membersIn(data: Inquiry['data'], group: Group, by: 'state' | 'episode'): Uint8Array {
+  if ('model' in data) return group.includes;
+  const { state, episodeStart, stateCount } = data.episodes;
+  const members = membersOf(group, data.episodes);
+  if (by === 'episode') return members;
+  const states = new Uint8Array(stateCount);
+  members.forEach((own, episode) => (states[state[episodeStart[episode]]] |= own));
+  return states;
+}
+
 async function* detailBatches(inquiry: Inquiry): AsyncGenerator<Detail[]> {
   const { method, sample, data, policies, baseline, practice, settings } = inquiry;
   const { detailsBy = 'state' } = method;
-  const fit = await fitted(method, sample);
+  const among = inquiry.groups.among?.group;
+  const fit = await fittedAmong(method, sample, among);
+  const members = among && membersIn(data, among, detailsBy);
   const labelOf = (at: number): string =>
     detailsBy === 'episode' && 'episodes' in data ? data.episodeLabel(at) : data.labels.states[at];
   const boundsOf = async (policy: NamedPolicy, gamma: number, delta: number): Promise<Record<Side, Float64Array>> =>
@@ -65,7 +79,7 @@ async function* detailBatches(inquiry: Inquiry): AsyncGenerator<Detail[]> {
         : remembered(baselines, '', () => boundsOf(practice, 1, Infinity)));
       let batch: Detail[] = [];
       for (let at = 0; at < lower.length; at++) {
-        if (Number.isNaN(lower[at])) continue;
+        if (Number.isNaN(lower[at]) || members?.[at] === 0) continue;
         batch.push({
           policy: policy.name,
           gamma,

@@ -25,6 +25,13 @@ export function checkOutputs(outputs: Record<string, string | undefined>, inputs
   }
 }
 
+/** The same for a folder to write into, which need not exist yet. */
+export function checkFolder(flag: string, path: string): void {
+  if (/^-|^$|\.(svg|pdf|png|json)$/i.test(path) || statsOf(path)?.isDirectory() === false) {
+    throw new InputError(`--${flag} needs the name of a folder to write into, not "${path}".`);
+  }
+}
+
 /** A pipe hides which file it came from, so an output that holds the very bytes that were piped in is refused too. */
 export async function checkAgainstPiped(outputs: Record<string, string | undefined>, sha256: string): Promise<void> {
   for (const [flag, path] of Object.entries(outputs)) {

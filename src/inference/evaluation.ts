@@ -260,6 +260,8 @@ export interface MarkovTest {
 export interface PolicyDiagnostics extends Partial<Omit<Diagnosis, 'drivers'>> {
   readonly policy: string;
   readonly oneOff?: OneOff;
+  /** Where it or the baseline lacks overlap, the groups for which neither does. */
+  readonly offers?: readonly OverlapOffer[];
   /** The parts of the interval's width at one point of the grid. */
   readonly width: {
     readonly gamma: Unbounded;
@@ -270,6 +272,15 @@ export interface PolicyDiagnostics extends Partial<Omit<Diagnosis, 'drivers'>> {
   };
   /** The states with the largest shares of the bounds' width at that point. */
   readonly drivers: readonly { readonly state: string; readonly share: number }[];
+}
+
+export interface OverlapOffer {
+  /** The group's condition, as an analysis takes it. */
+  readonly among: string;
+  /** Of the episodes that were asked about. */
+  readonly share: number;
+  /** Whom it leaves out, in words, and the action that they rarely take. Absent if it is those who took that action. */
+  readonly lacking?: readonly { readonly where: string; readonly action: string }[];
 }
 
 /** The remedy of a finding that needs none. Pages and the terminal leave it out. */

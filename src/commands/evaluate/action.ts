@@ -3,7 +3,7 @@ import { pointingToDescribe } from '../describe/pointer.js';
 import { csvChunks } from '../../report/csv.js';
 import { evaluationCsv, evaluationJson } from '../../report/export.js';
 import { summary } from '../../report/terminal/summary.js';
-import { checkAgainstPiped, checkOutputs, writeOutput } from '../output-files.js';
+import { checkAgainstPiped, checkFolder, checkOutputs, writeOutput } from '../output-files.js';
 import { NODE } from '../node-platform.js';
 import { analysisJson, readAnalysis } from './stored-files.js';
 import { evaluateOn } from '../../analysis/evaluate.js';
@@ -17,6 +17,7 @@ export interface EvaluateFlags extends Partial<Analysis> {
   readonly json?: boolean;
   readonly diagnostics?: boolean;
   readonly report?: string;
+  readonly figures?: string;
   readonly csv?: string;
   readonly details?: string;
   readonly save?: string;
@@ -24,7 +25,7 @@ export interface EvaluateFlags extends Partial<Analysis> {
 }
 
 export async function runEvaluate(log: string | undefined, flags: EvaluateFlags): Promise<void> {
-  const { analysis: saved, json, diagnostics, report, csv, details, save, workers, ...given } = flags;
+  const { analysis: saved, json, diagnostics, report, figures, csv, details, save, workers, ...given } = flags;
   const analysis = {
     ...(saved === undefined ? {} : await readAnalysis(saved)),
     ...(log === undefined ? {} : { log }),
@@ -34,17 +35,21 @@ export async function runEvaluate(log: string | undefined, flags: EvaluateFlags)
   const policies = [analysis.policy, analysis.baseline].flat();
   const policyFiles = policies.filter((source) => typeof source === 'string' && !isPolicyRule(source));
   // An analysis may be saved over itself, which is how its options are changed.
-  checkOutputs({ report, csv, details, save }, [analysis.log, analysis.table, analysis.initial, ...policyFiles]);
+  const inputs = [analysis.log, analysis.table, analysis.initial, ...policyFiles];
+  checkOutputs({ report, csv, details, save }, inputs);
   checkOutputs({ report, csv, details }, [saved]);
 
-  const brief = !json && !diagnostics && report === undefined;
+  if (figures !== undefined) checkFolder('figures', figures);
+
+  const isPlotted = report !== undefined || figures !== undefined;
+  const brief = !json && !diagnostics && !isPlotted;
   let detailStream!: DetailStream;
   const evaluation = await evaluateOn(NODE)(analysis, {
     ...terminalListeners(),
     workers,
     brief,
     summaryOnly: brief && csv === undefined,
-    surface: report !== undefined,
+    surface: isPlotted,
     onDetailStream: details === undefined ? undefined : (stream) => (detailStream = stream),
   }).catch((error: unknown) => {
     throw pointingToDescribe(error, analysis);
@@ -62,6 +67,10 @@ export async function runEvaluate(log: string | undefined, flags: EvaluateFlags)
   if (report !== undefined) {
     const { reportPage } = await import('../../report/page/page.js');
     await writeOutput(report, await reportPage(evaluation));
+  }
+  if (figures !== undefined) {
+    const { writeFigures } = await import('./figure-files.js');
+    await writeFigures(figures, evaluation, [...inputs, saved, save, csv, details, report]);
   }
   if (evaluation.verification?.passed === false) throw new Error('GLPK disagrees with these bounds. Do not use them.');
 }

@@ -24,6 +24,7 @@ export function addEvaluate(program: Command): void {
     .option('--json', 'print the whole result as JSON')
     .option('--diagnostics', 'print every diagnostic, not only the warnings')
     .option('--report <file>', 'also write a report for a reviewer, as one HTML file')
+    .option('--figures <folder>', "also write each of the report's plots as SVG, PDF and PNG, with its Vega-Lite spec")
     .option('--csv <file>', 'also write the bounds as tidy CSV')
     .option('--details <file>', "also write each state's bounds as CSV or, for a regression, each episode's")
     .option('--save <file>', 'also write the options as an analysis file');

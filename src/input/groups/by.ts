@@ -58,14 +58,14 @@ export function levelsBy(
 }
 
 /** With the fewest digits that move no cut by more than a hundredth of the way to another, so that labels can be read. */
-function shortened(cuts: readonly number[], isDate: boolean): number[] {
+export function shortened(cuts: readonly number[], isDate: boolean): number[] {
   const gap = Math.min(...cuts.map((cut, at) => (at > 0 ? cut - cuts[at - 1] : Math.abs(cut) || 1)));
   const decimals = isDate ? 0 : Math.min(20, Math.max(0, 2 - Math.floor(Math.log10(gap))));
   // Rounding down keeps a value that many share on its own side of the cut.
   return [...new Set(cuts.map((cut) => +(Math.floor(cut * 10 ** decimals + 1e-6) / 10 ** decimals).toFixed(decimals)))];
 }
 
-function dateText(days: number): string {
+export function dateText(days: number): string {
   return new Date(Math.round(days * DAY)).toISOString().replace('T00:00:00.000Z', '');
 }
 

@@ -4,8 +4,11 @@ const WIDEST = 100;
 
 /** The command as it can be pasted into a POSIX shell. */
 export function commandLine(words: readonly string[]): string {
-  const quote = (word: string): string => (/^[\w.,/:=@%+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-  return ['policy-bounds', ...words.map(quote)].join(' ');
+  return ['policy-bounds', ...words.map(shellWord)].join(' ');
+}
+
+export function shellWord(word: string): string {
+  return /^[\w.,/:=@%+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 /** Breaks a paragraph at spaces, indenting every line after the first. With no width it stays whole, for other programs. */

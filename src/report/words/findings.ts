@@ -1,5 +1,5 @@
 // What the diagnostics mean for one policy, and what to do about it.
-import { greatest, least, sum } from 'd3-array';
+import { greatest, groups, least, sum } from 'd3-array';
 
 import {
   type Assessment,
@@ -13,8 +13,10 @@ import {
 } from '../../inference/evaluation.js';
 import { oneOffRemedy } from '../../input/policies/columns.js';
 import { counted } from '../../input/wording.js';
+import type { Diagnosis } from '../../methods/diagnosis.js';
 import { FEW_ROWS } from '../../methods/tables/diagnostics.js';
 import type { Range } from '../../model/objective.js';
+import { shellWord } from '../terminal/text.js';
 import { formatShare, formatValue, type Writers } from './format.js';
 import { manyStepsFinding, poolingFindings } from './pooling.js';
 
@@ -65,6 +67,7 @@ export function policyFindings(own: PolicyDiagnostics, assessment: Assessment, w
     ? [
         giveawayFindings,
         ...support,
+        offerFinding,
         modelFinding,
         ...(assessment.followUp ? [] : [horizonFinding]),
         widthFinding,
@@ -134,7 +137,7 @@ const followUpFinding: Finder = (own, assessment) => {
 };
 
 /** A part of `noData` is warned of if it is notable, or is the larger part of a notable whole. */
-function warnsOf(part: number, { noData = 0 }: PolicyDiagnostics): boolean {
+function warnsOf(part: number, { noData = 0 }: Pick<PolicyDiagnostics, 'noData'>): boolean {
   return noData >= NOTABLE && part >= Math.min(NOTABLE, noData / 2);
 }
 
@@ -189,11 +192,34 @@ const driversFinding: Finder = ({ drivers, lostToFollowUp = 0 }) => {
   return note('drivers', `The states that widen the bounds most are ${states.join(', ')}.`, remedy);
 };
 
+function isScarce({ episodes, effective }: NonNullable<Diagnosis['overlap']>[number]): boolean {
+  return effective < Math.min(FEW_UNITS, episodes / 4);
+}
+
+/** Whether there is a warning that leaving out some of the episodes might lift. */
+export function lacksOverlap(own: Partial<Omit<Diagnosis, 'drivers'>>, fit: Assessment['fit']): boolean {
+  const { noData = 0, lostToFollowUp = 0, overlap = [], pooling } = own;
+  if (pooling?.cutShort) return false;
+  return warnsOf(noData - lostToFollowUp, own) || (fit === 'regression' && overlap.slice(0, 1).some(isScarce));
+}
+
+const offerFinding: Finder = ({ offers = [] }) => {
+  if (offers.length === 0) return undefined;
+  const lacking = groups(offers[0].lacking ?? [], ({ action }) => action).map(
+    ([action, own]) => ` Action ${action} is rarely or never taken at a first row with ${own.map(({ where }) => where).join(', or with ')}.`,
+  );
+  const remedies = offers.map(({ among, share, lacking: left }) => {
+    const whom = left ? `the other ${formatShare(share)}` : `the ${formatShare(share)} who took the scarce action`;
+    return `For ${whom}, who have overlap, give --among ${shellWord(among)}.`;
+  });
+  return warning('overlap', `Some episodes lack overlap.${lacking.join('')}`, remedies.join(' '));
+};
+
 const overlapFinding: Finder = ({ overlap = [] }, { fit }) => {
   if (overlap.length === 0) return undefined;
   // A step that few episodes reach matters little, and has few effective ones whatever the policy.
   const reached = overlap.filter(({ episodes }) => episodes >= NOTABLE * overlap[0].episodes);
-  const scarce = reached.find(({ episodes, effective }) => effective < Math.min(FEW_UNITS, episodes / 4));
+  const scarce = reached.find(isScarce);
   const { step, episodes, effective } = scarce ?? least(reached, (at) => at.effective / at.episodes) ?? reached[0];
   const where = overlap.length > 1 ? ` at decision ${formatValue(step + 1)}` : '';
   const count = `Weighted to the policy, the ${counted(episodes, 'episode')}${where} count as ${formatValue(Math.round(effective))}.`;
