@@ -28,7 +28,18 @@ export function* groupTargets(folder: string, only: RegExp): Generator<string[]>
     });
     writeFileSync(join(folder, 'groups.csv'), toCsv(Object.keys(rows[0]), rows));
     const columns = fit === 'tables' ? ['--state', 'ward,isHigh'] : ['--covariates', 'ward,x1,x2,x3'];
-    const plain = [MAIN, 'evaluate', 'groups.csv', ...columns, '--fit', fit, '--episode-end', 'terminal', '--policy', 'always 1'];
+    const plain = [
+      MAIN,
+      'evaluate',
+      'groups.csv',
+      ...columns,
+      '--fit',
+      fit,
+      '--episode-end',
+      'terminal',
+      '--policy',
+      'always 1',
+    ];
     const [subject, baseline] = [[...plain, '--by', 'ward'], plain].map((args) => timed(folder, args).time);
     yield targetRow(work, { subject, baseline, ratio: subject / baseline }, 1.3);
   }

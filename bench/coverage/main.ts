@@ -7,6 +7,7 @@ import { toCsv } from '../../src/report/csv.js';
 import { pooledStudy } from '../pooled/study.js';
 import { gainStudy } from './gain-study.js';
 import { NULL_WORLDS } from './null-worlds.js';
+import { questionStudy } from './question-study.js';
 import { tableStudy } from './table-study.js';
 
 const STUDIES: Record<string, (only: RegExp) => AsyncIterable<object>> = {
@@ -14,6 +15,7 @@ const STUDIES: Record<string, (only: RegExp) => AsyncIterable<object>> = {
   lasting: (only) => tableStudy('lasting', only),
   regression: (only) => gainStudy(NULL_WORLDS, only),
   pooled: pooledStudy,
+  questions: questionStudy,
 };
 
 const [chosen, pattern] = process.argv.slice(2);

@@ -35,7 +35,9 @@ function truthIn(world: QuestionWorld): (horizon: number, ward?: string) => Trut
     const key = `${horizon} ${ward}`;
     if (!known.has(key)) {
       const rows = starts.filter((row: LogRow) => ward === undefined || String(row.ward) === ward);
-      const [own, rival] = [1, 0].map((action) => mean(rows, (row) => world.value(row as Record<string, number>, action, horizon))!);
+      const [own, rival] = [1, 0].map((action) =>
+        mean(rows, (row) => world.value(row as Record<string, number>, action, horizon))!,
+      );
       known.set(key, { gain: own - rival, ratio: own / rival });
     }
     return known.get(key)!;
@@ -59,14 +61,21 @@ export async function measureQuestions(world: QuestionWorld, logs = world.logs ?
       { workers: 1, brief: true, summaryOnly: true },
     );
     const { horizon, among, groups: parts = [], curve = [], heterogeneity, bounds } = result;
-    const gainOf = (part: PartResult, at: number, ward?: string): [Estimate, number] => [part.bounds[0].gain, truth(at, ward).gain];
+    const gainOf = (part: PartResult, at: number, ward?: string): [Estimate, number] => [
+      part.bounds[0].gain,
+      truth(at, ward).gain,
+    ];
     if (among) add('among', [gainOf(result, horizon)]);
     if (bounds[0].ratio) add('ratio', [[bounds[0].ratio, truth(horizon).ratio]]);
     for (const part of curve) add(`curve at ${part.horizon}`, [gainOf(part, part.horizon)]);
     if (parts.length === 0) continue;
-    add('by', parts.map((part) => gainOf(part, horizon, part.level)));
+    add(
+      'by',
+      parts.map((part) => gainOf(part, horizon, part.level)),
+    );
     const areAlike = parts.every(({ level }) => Math.abs(truth(horizon, level).gain - truth(horizon).gain) < 1e-9);
-    if (areAlike && bounds[0].gamma === 1) trials.push({ interval: 'groups alike', holds: heterogeneity![0].pValue! >= 0.05 });
+    if (areAlike && bounds[0].gamma === 1)
+      trials.push({ interval: 'groups alike', holds: heterogeneity![0].pValue! >= 0.05 });
   }
   return groups(trials, ({ interval }) => interval).map(([interval, own]) => ({
     world: world.name,

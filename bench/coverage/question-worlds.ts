@@ -21,7 +21,8 @@ const WARD_SHARES = [8, 5, 4, 2, 1];
 
 /** Three steps, at which a frail patient may die. Frailty comes and goes, and treatment halves the risk in ward 0 alone. */
 function wards(name: string, analysis: Partial<Analysis>, isAmong?: QuestionWorld['isAmong']): QuestionWorld {
-  const risk = (ward: number, frail: number, action: number): number => (0.08 + 0.17 * frail) / (ward === 0 && action ? 2 : 1);
+  const risk = (ward: number, frail: number, action: number): number =>
+    (0.08 + 0.17 * frail) / (ward === 0 && action ? 2 : 1);
   const value = (ward: number, frail: number, action: number, steps: number): number => {
     if (steps === 0) return 0;
     const later = 0.7 * value(ward, frail, action, steps - 1) + 0.3 * value(ward, 1 - frail, action, steps - 1);

@@ -35,7 +35,12 @@ export async function overlapOffers(
 ): Promise<OverlapOffer[] | undefined> {
   const { data, method, sample, baseline, settings } = inquiry;
   const both = [policy, ...(baseline ? [baseline] : [])].filter((own) => !isCurrentPractice(own));
-  const lacking = both.filter(({ name }) => lacksOverlap(diagnostics.find((own) => own.policy === name)!, method.family));
+  const lacking = both.filter(({ name }) =>
+    lacksOverlap(
+      diagnostics.find((own) => own.policy === name)!,
+      method.family,
+    ),
+  );
   if ('model' in data || !method.among || lacking.length === 0) return undefined;
 
   const offers = [];
@@ -49,7 +54,9 @@ export async function overlapOffers(
       for (const own of both) {
         holds &&= !lacksOverlap(await method.diagnose!(fit, nominalQuestion(inquiry, own)), method.family);
       }
-      const everybody = inquiry.groups.among ? sum(membersOf(inquiry.groups.among.group, data.episodes)) : episodeCount(data.episodes);
+      const everybody = inquiry.groups.among
+        ? sum(membersOf(inquiry.groups.among.group, data.episodes))
+        : episodeCount(data.episodes);
       if (holds) offers.push({ ...about, among, share: episodes! / everybody });
     } catch (error) {
       // It leaves nobody, or the fit cannot serve it.
@@ -86,7 +93,9 @@ async function candidates(inquiry: Inquiry, log: Log, policies: readonly NamedPo
   const condition = texts.map(({ outside }) => (outside.includes('||') ? `(${outside})` : outside)).join(' && ');
   const [{ action }] = regions;
   const isOneAction = regions.every((own) => own.action === action) && actions[action] === log.labels.actions[action];
-  const took = log.labels.actionColumns.map(({ name, levels, levelOf }) => `${spelt(name)} == ${literal(levels[levelOf[action]])}`);
+  const took = log.labels.actionColumns.map(
+    ({ name, levels, levelOf }) => `${spelt(name)} == ${literal(levels[levelOf[action]])}`,
+  );
   return [{ condition, lacking }, ...(isOneAction ? [{ condition: took.join(' && ') }] : [])];
 }
 
@@ -122,13 +131,16 @@ async function scoresOf(
   const needs = Array.from(rows, (row, at) =>
     members?.[sampled[at]] === 0
       ? undefined
-      : policies.flatMap(({ rules, keyOfRow }) => choicesAt(rules[0], (keyOfRow ?? state)[row], taken[row]).map(([own]) => own)),
+      : policies.flatMap(({ rules, keyOfRow }) => choicesAt(rules[0], (keyOfRow ?? state)[row]).map(([own]) => own)),
   );
   const rates = range(episodes.actionCount).map((action) => ({
     action,
     rate: sum(rows, (row) => +(taken[row] === action)) / sum(needs, (own) => +(own?.includes(action) === true)),
   }));
-  const scarcest = sort(rates.filter(({ rate }) => rate < Infinity), ({ rate }) => rate).slice(0, MOST_ACTIONS);
+  const scarcest = sort(
+    rates.filter(({ rate }) => rate < Infinity),
+    ({ rate }) => rate,
+  ).slice(0, MOST_ACTIONS);
   return scarcest.map(({ action, rate }) => ({
     action,
     score: Float64Array.from(rows, (row, at) => {

@@ -29,7 +29,13 @@ export function richestBox(columns: readonly BoxColumn[], score: Float64Array, r
 
   const alone = richest(sidesIn(rows));
   // No one side need have a positive total, so the search starts from those that beat the average.
-  const seeds = sort(sidesIn(rows, mean(rows, (row) => score[row])), ({ total }) => -total).slice(0, SEEDS);
+  const seeds = sort(
+    sidesIn(
+      rows,
+      mean(rows, (row) => score[row]),
+    ),
+    ({ total }) => -total,
+  ).slice(0, SEEDS);
   const pairs = seeds.map((seed) => {
     const second = richest(sidesIn(inside(seed)));
     const first = richestSide(columns, seed.column, score, inside(second));

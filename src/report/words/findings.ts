@@ -206,7 +206,8 @@ export function lacksOverlap(own: Partial<Omit<Diagnosis, 'drivers'>>, fit: Asse
 const offerFinding: Finder = ({ offers = [] }) => {
   if (offers.length === 0) return undefined;
   const lacking = groups(offers[0].lacking ?? [], ({ action }) => action).map(
-    ([action, own]) => ` Action ${action} is rarely or never taken at a first row with ${own.map(({ where }) => where).join(', or with ')}.`,
+    ([action, own]) =>
+      ` Action ${action} is rarely or never taken at a first row with ${own.map(({ where }) => where).join(', or with ')}.`,
   );
   const remedies = offers.map(({ among, share, lacking: left }) => {
     const whom = left ? `the other ${formatShare(share)}` : `the ${formatShare(share)} who took the scarce action`;
