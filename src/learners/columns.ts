@@ -163,10 +163,10 @@ export function histogram({ codes, size }: CodedColumn, values: Float64Array): F
   return totals;
 }
 
-/** How many rows have each code. */
-export function countsOf({ codes, size }: CodedColumn): Int32Array {
+/** How many of these rows have each code. */
+export function countsOf({ codes, size }: CodedColumn, rows: Int32Array): Int32Array {
   const counts = new Int32Array(size);
-  for (let row = 0; row < codes.length; row++) counts[codes[row]]++;
+  for (let i = 0; i < rows.length; i++) counts[codes[rows[i]]]++;
   return counts;
 }
 

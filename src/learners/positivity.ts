@@ -2,7 +2,7 @@
 import { greatest, rollup, sum } from 'd3-array';
 
 import { gathered, indices } from '../model/sort.js';
-import { type CodedColumn, columnAt } from './columns.js';
+import { type CodedColumn, columnAt, countsOf } from './columns.js';
 import { designEffect, evenSample } from './examples.js';
 import { divide, type Split, Splitter } from './splits.js';
 
@@ -34,9 +34,8 @@ export function findPositivityViolations(
   const isVoid = new Uint8Array(happened.length);
   if (!happened.includes(1)) return isVoid.fill(1);
   const large = Math.max(100, 3 * Math.sqrt(happened.length));
-  const outcome = { happened, large, designEffectOf: cluster && designEffects(happened, cluster) };
+  const outcome = { large, designEffectOf: cluster && designEffects(happened, cluster) };
 
-  const hitsIn = (rows: Int32Array): number => hitsAmong(happened, rows);
   const rowsIn = (box: readonly Side[]): Int32Array =>
     box.reduce((rows, { column, isInside }) => divide(rows, columns[column], isInside)[0], indices(happened.length));
 
@@ -45,18 +44,19 @@ export function findPositivityViolations(
     const box = [...rough];
     for (const [place, { column }] of [...box.entries(), ...box.entries()]) {
       const rows = rowsIn(box.toSpliced(place, 1));
-      const { isInside, size } = voidOf(columns[column], rows, hitsIn(rows), outcome);
+      const { isInside, size } = voidOf(columns[column], rows, byOutcome(rows, happened), outcome);
       if (size === 0) continue;
       box[place] = { column, isInside };
       for (const row of divide(rows, columns[column], isInside)[0]) isVoid[row] = 1;
     }
   };
   const search = (path: readonly Side[], rows: Int32Array): void => {
-    const hits = hitsIn(rows);
+    let parted = byOutcome(rows, happened);
+    const hits = parted.hits.length;
     if (path.length > 1 && hits < NEARLY_EMPTY * rows.length) refine(path);
     for (;;) {
       if (hits === 0 || hits === rows.length) return;
-      const found = columns.map((own, column) => ({ column, ...voidOf(own, rows, hits, outcome) }));
+      const found = columns.map((own, column) => ({ column, ...voidOf(own, rows, parted, outcome) }));
       const widest = greatest(found, ({ size }) => size);
       if (!widest?.size) break;
       const [inside, outside] = divide(rows, columns[widest.column], widest.isInside);
@@ -69,6 +69,7 @@ export function findPositivityViolations(
         for (const row of outside) isVoid[row] ||= +(!happened[row] && isBeside(codes[row]));
       if (path.length > 0) refine([...path, widest]);
       rows = outside;
+      parted = byOutcome(rows, happened);
     }
     const noise = (hits / rows.length) * (1 - hits / rows.length);
     const split = path.length < DEPTH ? bestSplit(columns, evenSample(rows), happened, noise) : undefined;
@@ -81,10 +82,17 @@ export function findPositivityViolations(
   return isVoid;
 }
 
-function hitsAmong(happened: Uint8Array, rows: Int32Array): number {
-  let hits = 0;
-  for (let i = 0; i < rows.length; i++) hits += happened[rows[i]];
-  return hits;
+/** Some rows, by whether it happened there. Each part keeps their order, which is the quickest to read a column in. */
+type Parted = Readonly<Record<'hits' | 'misses', Int32Array>>;
+
+function byOutcome(rows: Int32Array, happened: Uint8Array): Parted {
+  const [hits, misses] = [new Int32Array(rows.length), new Int32Array(rows.length)];
+  let count = 0;
+  for (let i = 0; i < rows.length; i++) {
+    hits[count] = misses[i - count] = rows[i];
+    count += happened[rows[i]];
+  }
+  return { hits: hits.subarray(0, count), misses: misses.subarray(0, rows.length - count) };
 }
 
 function bestSplit(
@@ -101,13 +109,6 @@ function bestSplit(
   return splitter.best(splitter.histograms(indices(rows.length), counts), LEAST_SIDE, noise);
 }
 
-/** How many of the rows have each code and no hit, and then how many have each and a hit. */
-function jointCounts(codes: Uint16Array, size: number, happened: Uint8Array, rows: Int32Array): Int32Array {
-  const joint = new Int32Array(2 * size);
-  for (let i = 0; i < rows.length; i++) joint[codes[rows[i]] + size * happened[rows[i]]]++;
-  return joint;
-}
-
 /** The two sides of a cut. A finely binned number's leave a margin, since one hit at the edge would hide a void. */
 function sidesOf({ centres, size }: CodedColumn, { column, isLeft }: Split): Side[] {
   const margin = centres && size > FINE_BINS ? MARGIN_BINS : 0;
@@ -118,7 +119,6 @@ function sidesOf({ centres, size }: CodedColumn, { column, isLeft }: Split): Sid
 }
 
 interface Outcome {
-  readonly happened: Uint8Array;
   /** The end of a number with this many rows need not stand out from those beside it. */
   readonly large: number;
   readonly designEffectOf?: (rows: Int32Array) => number;
@@ -140,14 +140,15 @@ function designEffects(happened: Uint8Array, cluster: Int32Array): (rows: Int32A
 }
 
 function voidOf(
-  { codes, size: codeCount, centres }: CodedColumn,
+  column: CodedColumn,
   rows: Int32Array,
-  allHits: number,
-  { happened, large, designEffectOf }: Outcome,
+  parted: Parted,
+  { large, designEffectOf }: Outcome,
 ): { isInside: Uint8Array; size: number } {
-  const joint = jointCounts(codes, codeCount, happened, rows);
-  const hits = joint.subarray(codeCount);
-  const count = hits.map((own, code) => own + joint[code]);
+  const { codes, size: codeCount, centres } = column;
+  const hits = countsOf(column, parted.hits);
+  const allHits = parted.hits.length;
+  const count = countsOf(column, parted.misses).map((misses, code) => misses + hits[code]);
   const isInside = new Uint8Array(codeCount);
   const overall = (empty: number): number => evidence(empty, rows.length - empty, allHits);
   const convinces = (byRows: number, holds: (code: number) => boolean): boolean =>

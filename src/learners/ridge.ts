@@ -1,5 +1,5 @@
 import { Cholesky } from './cholesky.js';
-import { type CodedColumn, columnAt, countsOf, standardScores } from './columns.js';
+import { type CodedColumn, countsOf, standardScores } from './columns.js';
 
 /** A column with more levels than this has an indicator only for those of `COMMON_ROWS` rows, up to `MOST_LEVELS`. */
 export const FEW_LEVELS = 8;
@@ -27,7 +27,7 @@ export class LinearBasis {
   constructor(columns: readonly CodedColumn[], rows: Int32Array) {
     let size = 1;
     for (const column of columns) {
-      const counts = new Float64Array(countsOf(columnAt(column, rows)));
+      const counts = new Float64Array(countsOf(column, rows));
       const [commonest, ...others] = [...counts.keys()]
         .filter((code) => counts[code] > 0)
         .sort((a, b) => counts[b] - counts[a]);

@@ -1,5 +1,6 @@
 import { maxIndex } from 'd3-array';
 
+import { indices } from '../model/sort.js';
 import { type CodedColumn, countsOf } from './columns.js';
 import type { Quadratic } from './examples.js';
 
@@ -31,10 +32,11 @@ export class Splitter {
   constructor(readonly columns: readonly CodedColumn[]) {
     this.placeCount = new Int32Array(columns.at(0)?.codes.length ?? 0);
     this.places = new Int32Array(this.placeCount.length * columns.length);
-    columns.forEach(({ codes, size }, at) => {
-      this.first.push(this.first[at] + 2 * size);
-      this.commonest.push(maxIndex(countsOf({ codes: codes.subarray(0, GLANCED_ROWS), size })));
-      this.list(codes, this.first[at], this.commonest[at]);
+    const glanced = indices(Math.min(GLANCED_ROWS, this.placeCount.length));
+    columns.forEach((column, at) => {
+      this.first.push(this.first[at] + 2 * column.size);
+      this.commonest.push(maxIndex(countsOf(column, glanced)));
+      this.list(column.codes, this.first[at], this.commonest[at]);
     });
   }
 

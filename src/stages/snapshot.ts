@@ -1,6 +1,7 @@
 import { sum } from 'd3-array';
 import type { Observable, OperatorFunction } from 'rxjs';
-import * as rx from 'rxjs';
+
+import * as rx from '../engine/rx.js';
 
 export interface CellCounts {
   /** Cells that have a value or have failed. */
