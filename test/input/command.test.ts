@@ -136,14 +136,23 @@ withData('the bus recipe gives the reference figures', (t) => {
   near(t, at(2).upper, -11.07, 5e-4);
 });
 
-withData('with raw mileage, the interval for the gain of the buses is under 4 wide and holds that of the tables', (t) => {
-  const line = '--episode bus_id --step period --action replace --covariates mileage --episode-end censored --horizon 120 --discount 0.995 --gamma 1';
-  const question = ['--reward', 'd.replace ? -10 : -d.mileage / 2000000', '--policy', '1 if mileage >= 250000 else 0'];
-  const { fit, bounds } = resultOf(t, [join(DATA, 'bus-engines/buses.csv'), ...line.split(' '), ...question]);
-  const { ciLower, ciUpper } = bounds[0].gain;
-  t.is(fit, 'pooled');
-  t.true(ciLower < 0.944 && 0.944 < ciUpper && ciUpper - ciLower < 4);
-});
+withData(
+  'with raw mileage, the interval for the gain of the buses is under 4 wide and holds that of the tables',
+  (t) => {
+    const line =
+      '--episode bus_id --step period --action replace --covariates mileage --episode-end censored --horizon 120 --discount 0.995 --gamma 1';
+    const question = [
+      '--reward',
+      'd.replace ? -10 : -d.mileage / 2000000',
+      '--policy',
+      '1 if mileage >= 250000 else 0',
+    ];
+    const { fit, bounds } = resultOf(t, [join(DATA, 'bus-engines/buses.csv'), ...line.split(' '), ...question]);
+    const { ciLower, ciUpper } = bounds[0].gain;
+    t.is(fit, 'pooled');
+    t.true(ciLower < 0.944 && 0.944 < ciUpper && ciUpper - ciLower < 4);
+  },
+);
 
 withData('the careers recipe agrees with a direct calculation, which tables match exactly', (t) => {
   const file = join(DATA, 'careers/careers.csv');
