@@ -147,3 +147,15 @@ test('a file with nothing like a decision says what is missing', async (t) => {
   const { suggestion } = await describeLog(made(50, (_, random) => ({ u: random(), v: random() })));
   t.deepEqual(suggestion.missing, ['action', 'reward', 'policy']);
 });
+
+test('a bad cell neither passes the outcome on to another column nor loses a covariate in silence', async (t) => {
+  const file = made(100, (at, random, flip) => ({
+    treat: flip(),
+    x: random(),
+    bmi: at ? random() : '#DIV/0!',
+    outcome: at ? random() : 'inf',
+  }));
+  const { options, checks } = (await describeLog(file)).suggestion;
+  t.like(options, { reward: 'outcome', covariates: ['x'] });
+  t.true(checks.some(({ text }) => text.startsWith('"bmi" cannot be read as it is, and so is not adjusted for')));
+});

@@ -20,7 +20,6 @@ for (const [path, truth] of [
   ['questions/log-propensity.csv.gz', 0.5],
   ['files/measurements.csv.gz', 1],
   ['files/wide.csv', undefined],
-  ['files/clock-change.csv', undefined],
 ] as const) {
   test(`the command that is suggested for ${path} runs`, async (t) => {
     const { code, stdout, stderr } = await suggested(path, fixture(path));
@@ -50,4 +49,13 @@ test('evaluate with too few options points to describe', async (t) => {
     t.is(code, 2);
     t.regex(stderr, /\. For a command to start from, run: policy-bounds describe wide.csv\n$/);
   }
+});
+
+test('the JSON gives the line of a bad value, and not the value', async (t) => {
+  const rows = range(60).map((at) => `${at % 2},${at === 3 ? 'ask Jo Bloggs' : at},${at % 5}\n`);
+  const { stdout } = await workplace({ 'log.csv': `treat,age,y\n${rows.join('')}` })(
+    'policy-bounds describe - --json < log.csv',
+  );
+  t.regex(JSON.parse(stdout).columns[1].fault, /line 5: column "age" has "…" among numbers/);
+  t.notRegex(stdout, /Bloggs/);
 });

@@ -155,3 +155,13 @@ test('a star is every column with no other role', async (t) => {
   await refuses(t, logFromRows(rows, { covariates: '*' }), /looks like an id.*'\*,-id'/);
   await refuses(t, logFromRows([{ ...rows[0], done: 1 }], { covariates: '*' }), /meant for --terminal/);
 });
+
+test("a spreadsheet's error is not offered as a number to take out, which would be 0", async (t) => {
+  const rows = Array.from({ length: 30 }, (_, at) => ({ action: at % 2, reward: at, x: at ? at : '#DIV/0!' }));
+  for (const options of [{ covariates: 'x' }, { state: '', reward: 'x' }]) {
+    const { message } = await t.throwsAsync(logFromRows(rows, options));
+    t.regex(message, /"#DIV\/0!".*--missing-values/);
+    t.notRegex(message, /number_in/);
+    await t.notThrowsAsync(logFromRows(rows, { ...options, missingValues: ['#DIV/0!'], dropMissing: true }));
+  }
+});

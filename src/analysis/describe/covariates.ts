@@ -9,6 +9,7 @@ import { type Column, isNumber } from './profile.js';
 /** A column whose correlation with the action or the outcome is above this may be made from it. */
 const CLOSE = 0.9;
 const FEWEST_ROWS = 20;
+const UNREADABLE = 'cannot be read as it is';
 
 export interface Known {
   readonly action?: Column;
@@ -25,6 +26,11 @@ export function castCovariates(casting: Casting, known: Known): void {
     const cast = roleOf(column, known);
     roles.set(column, cast);
     if (cast.role === 'later') later.push(name);
+    if (cast.reason === UNREADABLE)
+      casting.check(
+        'covariates',
+        `${quoted(name)} ${UNREADABLE}, and so is not adjusted for. Correct it if it may have swayed the decision.`,
+      );
     if (cast.role !== 'covariate') continue;
     covariates.push(...(instead ?? [itemOf(name)]));
     checkClose(casting, column, known);
@@ -73,7 +79,7 @@ function roleOf(column: Column, known: Known): Pick<ColumnRole, 'role' | 'reason
   if (reason) return { role: 'later', reason };
   if (NAMES.model(name)) return unused("a model's output, which can be a policy");
   if (instead) return { role: 'covariate', reason: 'by the numbers in its text' };
-  if (fault) return unused('cannot be read as it is');
+  if (fault) return unused(UNREADABLE);
   return { role: 'covariate', ...(isCode(column) && { reason: 'as a code, with no order' }) };
 }
 

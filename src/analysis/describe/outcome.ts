@@ -52,13 +52,20 @@ function indicator(casting: Casting, column: Column): string {
   return `${reference(name)} == ${value}`;
 }
 
+/** An outcome with a bad cell is still the outcome. Another column must not take its place. */
+function isSpoilt({ name, fault, levels }: Column): boolean {
+  return (
+    NAMES.reward(name) === 2 && (fault !== undefined || levels?.some((label) => /^-?[\d.]+$/.test(label)) === true)
+  );
+}
+
 export function castReward(casting: Casting, action?: Column): Column | undefined {
   const { columns, options, given } = casting;
   const suits = (column: Column): boolean =>
     column.distinct.length > 1 &&
     !NAMES.earlier(column.name) &&
     (isNumber(column) || (column.levels !== undefined && column.distinct.length === 2));
-  const named = casting.cast('reward', () => casting.best(NAMES.reward, suits));
+  const named = casting.cast('reward', () => casting.best(NAMES.reward, (column) => suits(column) || isSpoilt(column)));
   if (given.reward !== undefined) return named;
   // An outcome comes after the decision, in a file as in life: either at once, or last of all.
   const after = casting.free.filter((column) => action && columns.indexOf(column) > columns.indexOf(action));
@@ -67,7 +74,7 @@ export function castReward(casting: Casting, action?: Column): Column | undefine
   const reward = named ?? casting.cast('reward', guess, 'a guess, from its place in the file');
   if (!reward) return undefined;
   if (!named) casting.check('reward', `No column is named like an outcome, so ${quoted(reward.name)} is a guess.`);
-  if (reward.levels) options.reward = indicator(casting, reward);
+  if (reward.levels && !isSpoilt(reward)) options.reward = indicator(casting, reward);
   return reward;
 }
 

@@ -5,6 +5,7 @@ import { describeLog } from '../../analysis/describe/describe.js';
 import { readEvidence } from '../../analysis/evidence.js';
 import { type Analysis, checkAnalysis, withDefaults } from '../../analysis/options.js';
 import type { LogOptions } from '../../input/options.js';
+import { quoted } from '../../input/wording.js';
 import { InputError } from '../../model/errors.js';
 import { toJson } from '../../report/export.js';
 import { NODE } from '../node-platform.js';
@@ -17,11 +18,15 @@ export async function runDescribe(log: string, given: LogOptions, json?: boolean
   // A pipe cannot be read again.
   const canTry = suggestion.missing.length === 0 && log !== '-' && !statSync(log).isFIFO();
   const refusal = canTry ? await refusalOf({ ...suggestion.options, log }) : undefined;
-  process.stdout.write(
-    json
-      ? toJson({ ...description, command: suggestedCommand(log, suggestion), refusal })
-      : descriptionText(log, description, refusal, process.stdout.columns),
-  );
+  if (!json) return void process.stdout.write(descriptionText(log, description, refusal, process.stdout.columns));
+
+  // A message may quote one person's value, and JSON is kept and passed on. Its line number is enough.
+  const names = new Set(description.columns.map(({ name }) => quoted(name)));
+  const masked = (message?: string): string | undefined =>
+    message?.replace(/"[^"]*"/g, (text) => (names.has(text) || text === '""' ? text : '"…"'));
+  const columns = description.columns.map((column) => ({ ...column, fault: masked(column.fault) }));
+  const command = suggestedCommand(log, suggestion);
+  process.stdout.write(toJson({ ...description, columns, command, refusal: masked(refusal) }));
 }
 
 /** What `evaluate` would say against reading the log in this way, if anything. */

@@ -60,7 +60,7 @@ export class Levels {
       if (twin === undefined) return void seen.set(key, code);
       throw this.fault(
         `has ${quoted(label)} here and ${quoted(this.labels[twin])} on ${this.place(twin)}. ` +
-          'Labels that differ only by letter case, width or a final period are ambiguous: spell them alike, or clearly apart.',
+          'Labels that differ only by letter case, width, a non-breaking space or a final period are ambiguous: spell them alike, or clearly apart.',
         this.firstSeen[code].line,
       );
     });

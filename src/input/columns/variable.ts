@@ -1,7 +1,7 @@
 import { max, range } from 'd3-array';
 
 import type { InputRow } from '../formats/header.js';
-import { NUMBER_IN_TEXT } from '../values/units.js';
+import { holdsNumber, NUMBER_IN_TEXT } from '../values/units.js';
 import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
 import type { Binning } from './bins.js';
@@ -54,7 +54,7 @@ export class VariableColumn {
     const { levels, field } = this;
     const label = levels.labels[level];
     // A limit such as <0.5 or 90+ is a measurement too, which calling it missing would lose.
-    const remedy = /\d/.test(label)
+    const remedy = holdsNumber(label)
       ? numbersRemedy(field, ['0', ...levels.labels])
       : `Correct it, list it in --missing-values, or give --bins '${field.name}=none' if all are labels.`;
     return levels.fault(`has ${quoted(label)} among numbers. ${remedy}`, levels.firstSeen[level].line);

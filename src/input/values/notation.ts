@@ -3,6 +3,7 @@ import { quoted } from '../wording.js';
 import { type DateOrder, readDate } from './dates.js';
 import { DecimalMark } from './decimal-mark.js';
 import { canonicalLabel, labelValue, remembering, trimmed, withDecimalPoint } from './text.js';
+import { holdsNumber } from './units.js';
 import { flagOfText, RowError, type Value } from './value.js';
 
 // "None" is absent on purpose: it is a common name for an action.
@@ -61,7 +62,7 @@ export class Notation {
     if (word !== null) return Number(word);
     const { decimal } = this.options;
     throw new RowError(
-      `${quoted(trimmed(value))} is not a finite number${decimal ? ` under --decimal ${decimal}` : ''}. Correct it or, if it means "missing", list it in --missing-values.${/\d/.test(String(value)) && !readDate(trimmed(value)) ? ' The expression number_in(d.x) takes the number out of a text.' : ''}`,
+      `${quoted(trimmed(value))} is not a finite number${decimal ? ` under --decimal ${decimal}` : ''}. Correct it or, if it means "missing", list it in --missing-values.${holdsNumber(trimmed(value)) && !readDate(trimmed(value)) ? ' The expression number_in(d.x) takes the number out of a text.' : ''}`,
     );
   }
 

@@ -21,6 +21,11 @@ const TERM = /([-+]?\d+(?:\.\d+)?) ?([a-z]+),? ?/gy;
 const CLOCK = /^([-+]?)(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?$/;
 let currencies: ReadonlySet<string> | undefined;
 
+/** Whether a text holds a number that could be taken out. A spreadsheet's `#DIV/0!` does not. */
+export function holdsNumber(text: string): boolean {
+  return /\d/.test(text) && !/^#.*!$|^Err:\d+$/.test(text);
+}
+
 /** The number as it is spelled, and its unit. Letters before a number make a code, such as H30, unless they are a currency. */
 export function splitUnit(text: string): { number: string; unit: string } | undefined {
   const [, currency, number, suffix] = WITH_UNIT.exec(text.replace(CURRENCY_JOINED, '$1 ')) ?? [];
