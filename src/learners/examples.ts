@@ -1,5 +1,7 @@
+import { bisectLeft, bisectRight, cumsum, sum } from 'd3-array';
+
 import { gathered } from '../model/sort.js';
-import { type CodedColumn, columnAt, varies } from './columns.js';
+import { type CodedColumn, columnAt, histogram, varies } from './columns.js';
 
 /** Rows to learn from, or to predict at. */
 interface Data {
@@ -31,14 +33,15 @@ export function evenSample(items: Int32Array, most = MOST_EXAMPLES): Int32Array 
 }
 
 export function examplesAt(data: Data, rows: Int32Array): Examples {
-  const all = data.columns.map((column) => columnAt(column, rows));
-  const isUseful = all.map(varies);
   const weight = new Float64Array(rows.length);
   const isCheck = new Uint8Array(rows.length);
   for (let index = 0; index < rows.length; index++) {
     weight[index] = data.weight[rows[index]];
     isCheck[index] = data.isCheck[rows[index]];
   }
+  const all = data.columns.map((column) => columnAt(column, rows));
+  if (weight.some((own) => own !== weight[0])) for (const column of all) winsorise(column, weight);
+  const isUseful = all.map(varies);
   return {
     columns: all.filter((_, index) => isUseful[index]),
     sources: data.columns.filter((_, index) => isUseful[index]),
@@ -46,6 +49,18 @@ export function examplesAt(data: Data, rows: Int32Array): Examples {
     isCheck,
     cluster: data.cluster && gathered(data.cluster, rows),
   };
+}
+
+/** Merges a number's outermost bins until each end weighs as much as a usual row. Light rows alone would bend a curve. */
+function winsorise(column: CodedColumn, weight: Float64Array): void {
+  const { codes, centres } = column;
+  if (!centres) return;
+  const usual = sum(weight, (own) => own * own) / sum(weight);
+  const upTo = cumsum(histogram(column, weight).fill(0, 0, 1));
+  const [lowest, highest] = [bisectLeft(upTo, usual), bisectRight(upTo, upTo.at(-1)! - usual)];
+  for (let i = 0; lowest < highest && i < codes.length; i++) {
+    if (codes[i] > 0) codes[i] = Math.max(lowest, Math.min(highest, codes[i]));
+  }
 }
 
 /** A log-likelihood to second order about the current fit: moving example i by d adds gradient·d − hessian·d²/2. */
