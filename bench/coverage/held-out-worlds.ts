@@ -136,7 +136,11 @@ export const HELD_OUT_WORLDS: readonly GainWorld[] = [
         return () => {
           past.push(draw.normal());
           const burden = 1.5 * mean(past)!;
-          return { x: past.at(-1)!, action: draw.coin(logistic(burden)), reward: Math.tanh(burden) + 0.5 * draw.normal() };
+          return {
+            x: past.at(-1)!,
+            action: draw.coin(logistic(burden)),
+            reward: Math.tanh(burden) + 0.5 * draw.normal(),
+          };
         };
       }),
   },

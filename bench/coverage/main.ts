@@ -6,6 +6,7 @@ import { rounded } from '../../pipelines/shared.js';
 import { toCsv } from '../../src/report/csv.js';
 import { pooledStudy } from '../pooled/study.js';
 import { gainStudy } from './gain-study.js';
+import { HELD_OUT_WORLDS } from './held-out-worlds.js';
 import { NULL_WORLDS } from './null-worlds.js';
 import { questionStudy } from './question-study.js';
 import { tableStudy } from './table-study.js';
@@ -14,6 +15,7 @@ const STUDIES: Record<string, (only: RegExp) => AsyncIterable<object>> = {
   fresh: (only) => tableStudy('fresh', only),
   lasting: (only) => tableStudy('lasting', only),
   regression: (only) => gainStudy(NULL_WORLDS, only),
+  'regression-held-out': (only) => gainStudy(HELD_OUT_WORLDS, only),
   pooled: pooledStudy,
   questions: questionStudy,
 };
