@@ -1,17 +1,20 @@
 BIN := node_modules/.bin
 INSTALLED := node_modules/.package-lock.json
 BUILT := dist/.built
+PAGE := dist/policy-bounds.html
 # Folders are listed too, so that deleting a file also rebuilds.
 SOURCES := $(shell find src pipelines scripts bench/.) tsconfig.json
 
-.PHONY: build figures test test-package compile-tests bench coverage lint typecheck format clean
+.PHONY: build app figures test test-package compile-tests bench coverage lint typecheck format clean
 
 build: $(BUILT)
+
+app: $(PAGE)
 
 figures: $(BUILT)
 	node dist/src/cli/main.js run paper
 
-test: compile-tests
+test: compile-tests $(PAGE)
 	$(BIN)/ava
 
 # Installs the package outside the checkout, so it needs the npm registry.
@@ -22,7 +25,7 @@ compile-tests: $(BUILT)
 	rm -rf dist/test
 	$(BIN)/tsc -p test
 
-bench: $(BUILT)
+bench: $(PAGE)
 	node dist/bench/main.js
 
 coverage: $(BUILT)
@@ -51,3 +54,6 @@ $(BUILT): $(INSTALLED) $(SOURCES)
 	node scripts/bundle-command.js
 	chmod +x dist/src/cli/main.js
 	touch $@
+
+$(PAGE): $(BUILT) $(wildcard examples/*/simulate.mjs)
+	node scripts/bundle-app.js

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 
 import { BENCHMARK_NAMES } from '../src/environments/spec.js';
 import { ACIC_COLUMNS, acicAccuracy } from './acic.js';
+import { APP_COLUMNS, appTimes } from './app.js';
 import { dataTargets } from './data.js';
 import { overheadPerCell, queueOverheadPerTask, warmAgainstCold } from './engine.js';
 import { FEATURE_COLUMNS, featureTimes } from './features.js';
@@ -53,6 +54,7 @@ const parts = {
   pooled: () =>
     printTable('One regression for all steps', POOLED_SPEED_COLUMNS, pooledSpeeds(folder, new RegExp(pattern))),
   'follow-up': () => printTable('Logs of 100 covered', FOLLOW_UP_COLUMNS, followUpCoverage(new RegExp(pattern))),
+  app: () => printTable('The browser page', APP_COLUMNS, appTimes(folder, new RegExp(pattern))),
   release: () => printTable('Against 0.2.0', RELEASE_COLUMNS, againstRelease(folder, new RegExp(pattern))),
   features: () => printTable('Features', FEATURE_COLUMNS, featureTimes(folder, new RegExp(pattern))),
 };

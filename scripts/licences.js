@@ -3,7 +3,7 @@ import { join } from 'node:path';
 
 /** The licence of every package that went into these bundles, by esbuild's account of each. */
 export function licencesIn(...metafiles) {
-  const paths = metafiles.flatMap(({ inputs }) => Object.keys(inputs));
+  const paths = metafiles.flatMap(({ inputs }) => Object.keys(inputs)).filter((path) => !path.startsWith('(disabled)'));
   const packages = new Set(paths.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
   const notices = [...packages].map((folder) => {
     const names = readdirSync(folder);

@@ -11,6 +11,7 @@ const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
   describe: async () => (await import('../commands/describe/command.js')).addDescribe,
   evaluate: async () => (await import('../commands/evaluate/command.js')).addEvaluate,
   improve: async () => (await import('../commands/improve/command.js')).addImprove,
+  app: async () => (await import('../commands/app/command.js')).addApp,
   simulate: async () => (await import('../commands/simulate/command.js')).addSimulate,
   run: async () => (await import('../commands/run/command.js')).addRun,
   status: async () => (await import('../commands/status/command.js')).addStatus,

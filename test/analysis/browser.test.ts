@@ -2,11 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
-import { inChromium, open } from '../support/browser.js';
+import { alike, inChromium, open } from '../support/browser.js';
 import { cli, folderWith, installCopy, ROOT } from '../support/commands.js';
-
-/** Chromium's `Math` differs from Node's in the last bit, and a tipping point is only searched for to this. */
-const TOLERANCE = 1e-6;
 
 const PAGE = `import * as library from 'policy-bounds';
 const files = () => [...document.querySelector('input').files].map((file) => ({ name: file.name, bytes: () => file.stream() }));
@@ -25,18 +22,6 @@ const ANALYSES = [
   [{ log: 'log.csv.gz', policy: 'always 1', gamma: [1, 2], nkyb: true, bootstrap: 20 }, 'nkyb'],
   [{ ...COVARIATES, policy: '1 if x4 > 0 else 0', baseline: 'always 0', gamma: [1, 2] }, 'regression'],
 ];
-
-function alike(t, actual, expected, path) {
-  if (typeof expected === 'number') {
-    t.true(
-      Math.abs(actual - expected) <= TOLERANCE * Math.max(1, Math.abs(expected)),
-      `${path}: ${actual}, ${expected}`,
-    );
-  } else if (typeof expected === 'object' && expected !== null) {
-    t.deepEqual(Object.keys(actual), Object.keys(expected), path);
-    for (const key of Object.keys(expected)) alike(t, actual[key], expected[key], `${path}/${key}`);
-  } else t.is(actual, expected, path);
-}
 
 inChromium("the library, as a user's bundler takes it, gives the command's results", async (t) => {
   const inputs = Object.entries(INPUTS).map(([name, path]) => [name, readFileSync(join(ROOT, 'test/fixtures', path))]);

@@ -24,3 +24,18 @@ export async function open(t, place, viewport = { width: 360, height: 740 }) {
   await page.goto(url);
   return { page, complaints };
 }
+
+/** Chromium's `Math` differs from Node's in the last bit, and a tipping point is only searched for to this. */
+const TOLERANCE = 1e-6;
+
+export function alike(t, actual, expected, path) {
+  if (typeof expected === 'number') {
+    t.true(
+      Math.abs(actual - expected) <= TOLERANCE * Math.max(1, Math.abs(expected)),
+      `${path}: ${actual}, ${expected}`,
+    );
+  } else if (typeof expected === 'object' && expected !== null) {
+    t.deepEqual(Object.keys(actual), Object.keys(expected), path);
+    for (const key of Object.keys(expected)) alike(t, actual[key], expected[key], `${path}/${key}`);
+  } else t.is(actual, expected, path);
+}

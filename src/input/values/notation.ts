@@ -7,7 +7,7 @@ import { holdsNumber } from './units.js';
 import { flagOfText, RowError, type Value } from './value.js';
 
 // "None" is absent on purpose: it is a common name for an action.
-const MISSING = ['NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NaN', 'nan', 'NaT', 'null', 'NULL', '\\N', '.'];
+export const MISSING_TEXTS = ['NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NaN', 'nan', 'NaT', 'null', 'NULL', '\\N', '.'];
 const POWERS_OF_TEN = Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
 /** Digits that are a name and not a quantity. */
 const CODE = /^(0\d+|-?\d{16,}|\d+e\d+)$/i;
@@ -36,7 +36,7 @@ export class Notation {
   ) {
     this.decimalMark = new DecimalMark(options.decimal, separator, !options.borrowed);
     this.dateOrder = options.dateOrder;
-    this.missing = new Set(['', ...(options.missingValues ?? MISSING).map(canonicalLabel)]);
+    this.missing = new Set(['', ...(options.missingValues ?? MISSING_TEXTS).map(canonicalLabel)]);
     this.missingNumbers = [...this.missing].map(labelValue).filter((value) => typeof value === 'number');
     this.labelsHaveDecimalComma = options.decimal ? options.decimal === 'comma' : separator === ';';
   }
