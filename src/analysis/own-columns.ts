@@ -1,3 +1,4 @@
+import { valuesByState } from '../input/episodes/covariates.js';
 import type { Log } from '../input/log.js';
 import { conditionNames, policyColumnNames } from '../input/policies/source.js';
 import type { Table } from '../input/table.js';
@@ -21,7 +22,11 @@ export function adjustedFor(log: Log, policies: readonly string[], grouping: rea
     [
       ...grouping,
       ...policies.flatMap(conditionNames),
-      ...policies.flatMap(policyColumnNames).flatMap((column) => policyColumns.get(column)?.name ?? []),
+      // A column that is a function of the action is there only if another policy's rule reads it.
+      ...policies
+        .flatMap(policyColumnNames)
+        .flatMap((column) => policyColumns.get(column) ?? [])
+        .flatMap(({ name, values }) => (valuesByState(values, episodes.action, episodes.actionCount) ? [] : name)),
       ...benchmarkColumns.flatMap(({ covariates = [] }) => covariates),
     ].map(folded),
   );

@@ -1,6 +1,6 @@
 import type { LogLabels } from '../input/episodes/labels.js';
 import { ANY, literal, ownColumnName, timeColumnName } from '../input/policies/matching.js';
-import { AS_LOGGED, type Choice, choicesAt, type DecisionRule, type Policy } from '../model/policy.js';
+import { AS_LOGGED, type Choice, choicesAt, type DecisionRule, type Policy, sameChoices } from '../model/policy.js';
 import { toCsv } from '../report/csv.js';
 
 /** A step, a state and a choice, of which the first two may be `ANY`. */
@@ -51,10 +51,4 @@ function format(lines: readonly Line[], labels: LogLabels): string {
 function choicesIn(rule: DecisionRule, state: number): Choice[] {
   const choices = choicesAt(rule, state);
   return choices.length > 0 ? choices : FOLLOW_LOG;
-}
-
-function sameChoices(a: readonly Choice[], b: readonly Choice[]): boolean {
-  return (
-    a.length === b.length && a.every(([action, probability], at) => action === b[at][0] && probability === b[at][1])
-  );
 }

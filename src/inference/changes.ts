@@ -1,7 +1,7 @@
 import type { Sample } from '../methods/method.js';
 import { episodeCount } from '../model/episodes.js';
 import { type Group, membersOf } from '../model/group.js';
-import { AS_LOGGED, type DecisionRule, type Policy, ruleAt } from '../model/policy.js';
+import { AS_LOGGED, chanceOf, keyIn, type Policy, ruleAt } from '../model/policy.js';
 import { type Changes, WITHHELD } from './evaluation.js';
 import type { Labels } from './privacy.js';
 
@@ -30,10 +30,11 @@ export function changesOf(
     const [key, rivalKey] = [policy.keyOfRow?.[row] ?? state, baseline.keyOfRow?.[row] ?? state];
     let differs = 0;
     total += weight;
-    for (let entry = own.stateStart[key]; entry < own.stateStart[key + 1]; entry++) {
+    const at = keyIn(own, key, taken);
+    for (let entry = own.stateStart[at]; entry < own.stateStart[at + 1]; entry++) {
       const action = own.action[entry] === AS_LOGGED ? taken : own.action[entry];
-      const chance = chanceOf(own, key, action, taken);
-      const excess = (own.probability[entry] / chance) * (chance - chanceOf(rival, rivalKey, action, taken));
+      const chance = chanceOf(own, key, taken, action);
+      const excess = (own.probability[entry] / chance) * (chance - chanceOf(rival, rivalKey, taken, action));
       if (excess <= 0) continue;
       const change = (namesState ? pooledState[state] : 0) * actions.length + pooledAction[action];
       weightOf.set(change, (weightOf.get(change) ?? 0) + weight * excess);
@@ -75,18 +76,4 @@ export function changesOf(
       share: weight / total,
     })),
   };
-}
-
-/** The chance that a rule picks `wanted` where the log took `taken`. */
-function chanceOf(
-  { stateStart, action, probability }: DecisionRule,
-  key: number,
-  wanted: number,
-  taken: number,
-): number {
-  let chance = 0;
-  for (let entry = stateStart[key]; entry < stateStart[key + 1]; entry++) {
-    if ((action[entry] === AS_LOGGED ? taken : action[entry]) === wanted) chance += probability[entry];
-  }
-  return chance;
 }

@@ -11,7 +11,7 @@ import type { PolicyData } from './policies/matching.js';
 import { ruleInFile } from './policies/rule-file.js';
 import { ruleFunction } from './policies/rule.js';
 import { isPolicyRule, parsePolicy } from './policies/source.js';
-import { printable, quoted } from './wording.js';
+import { baseName, printable, quoted } from './wording.js';
 
 export { isPolicyRule };
 
@@ -34,7 +34,7 @@ export interface ReadPolicy extends NamedPolicy, Pick<PolicyDefinition, 'text'>,
 /** Reads a rule such as `replace if state >= 10 else as logged`, `column NAME` or `uniform`, or a policy file. */
 export async function readPolicy(source: string | InputFile): Promise<PolicyDefinition> {
   if (typeof source === 'string') return writtenPolicy(source);
-  const base = source.name.replace(/^.*[/\\]/s, '');
+  const base = baseName(source.name);
   const name = base === 'standard input' ? 'policy' : base.replace(/(?<=.)(\.[^.]+)?\.gz$|(?<=.)\.[^.]+$/i, '');
   if (formatOf(source.name) !== 'csv')
     return { name, resolve: (data, options) => tableFunction(source, data.labels, options) };

@@ -44,3 +44,8 @@ function oneSlipApart(a: string, b: string): boolean {
   const swapped = a[at] === b[at + 1] && a[at + 1] === b[at] && restA.slice(1) === restB.slice(1);
   return swapped || restA === restB || restA === b.slice(at) || restB === a.slice(at);
 }
+
+/** A file's name without its folders, which are nobody else's business. */
+export function baseName(path: string): string {
+  return path.replace(/^.*[/\\]/s, '');
+}

@@ -27,7 +27,8 @@ const knownMembers = perObject((group: Group) =>
   ),
 );
 
-function wouldBelong(group: Group, episodes: Episodes, episode: number, action: number): number {
+/** 1 if an episode would be in the group had it begun with this action. */
+export function wouldBelong(group: Group, episodes: Episodes, episode: number, action: number): number {
   const key = group.byEpisode ? episode : episodes.state[episodes.episodeStart[episode]];
   return group.includes[group.byAction ? key * episodes.actionCount + action : key];
 }

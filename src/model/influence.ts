@@ -3,7 +3,7 @@ import { CENSORED, END, type Episodes, originalEpisodeCount } from './episodes.j
 import { perObject } from './memo.js';
 import type { Sign } from './objective.js';
 import { LOST } from './patterns.js';
-import type { Model, OutcomeTable } from './table.js';
+import { byOrigin, findPair, type Model, type OutcomeTable } from './table.js';
 import { episodeWeights, type IndexedLog } from './tabulate.js';
 
 /** With this many rows to a pattern, it is faster for each row to look its effect up than for each pattern to hand it out. */
@@ -23,21 +23,40 @@ export interface TableEffects {
  */
 export function episodeScores(
   log: IndexedLog,
-  model: Model,
+  made: Model,
   effects: ReadonlyMap<OutcomeTable, TableEffects>,
   startValues: Float64Array,
 ): Float64Array {
   const { episodes, firstState } = log;
+  const model = made.origin ?? made;
+  const outcomeEffects = byOrigin(
+    Array.from(effects, ([table, { outcome }]) => [table, outcome] as const),
+    'next',
+  );
+  const [actionEffects, firstEffects] = [false, true].map((ofMembers) =>
+    byOrigin(
+      [...effects].flatMap(([table, { action }]) =>
+        !table.isOfMembers === ofMembers ? [] : [[table, action] as const],
+      ),
+      'action',
+    ),
+  );
   const weights = weightsOf(episodes);
   const scores = new Float64Array(weights.length);
   const value = model.start.reduce((sum, share, state) => sum + share * startValues[state], 0);
   // A group's model starts in only some states, and the other episodes count only through the tables.
+  const first = model.first?.isOfMembers ? model.first : undefined;
+  const firstPair = (episode: number): number =>
+    findPair(first!, firstState[episode], episodes.action[episodes.episodeStart[episode]]);
+  const isMember = (episode: number): boolean =>
+    model.start[firstState[episode]] > 0 && (!first || first.weight[firstPair(episode)] > 0);
+  const ofFirst = first && firstEffects.get(first.origin!);
+  const ofFirstPair = ofFirst && propensityEffects(first, ofFirst);
   let total = 0;
+  for (let episode = 0; episode < scores.length; episode++) if (isMember(episode)) total += weights[episode];
   for (let episode = 0; episode < scores.length; episode++) {
-    if (model.start[firstState[episode]] > 0) total += weights[episode];
-  }
-  for (let episode = 0; episode < scores.length; episode++) {
-    if (model.start[firstState[episode]] > 0) scores[episode] = (startValues[firstState[episode]] - value) / total;
+    if (!isMember(episode)) continue;
+    scores[episode] = (startValues[firstState[episode]] - value) / total + (ofFirstPair?.[firstPair(episode)] ?? 0);
   }
   const patternCount = log.patterns.next.length;
   const ofPattern = patternCount * SHARED_BY <= log.patternOfRow.length ? new Float64Array(patternCount) : undefined;
@@ -45,9 +64,10 @@ export function episodeScores(
   const ofState = !ofPattern && model.time === 'pooled' ? new Float64Array(model.stateCount) : undefined;
   const account = { log, weights, scores, ofPattern };
   model.tables.forEach((table, layer) => {
-    const [plain, chosen] = [effects.get(table), table.whenChosen && effects.get(table.whenChosen)];
-    if (plain) credit(account, layer, table, plain.outcome, propensityEffects(table, plain.action, ofState));
-    if (chosen) credit(account, layer, table.whenChosen!, chosen.outcome, undefined, log.inversePropensity);
+    const [plain, chosen] = [outcomeEffects.get(table), table.whenChosen && outcomeEffects.get(table.whenChosen)];
+    const action = actionEffects.get(table);
+    if (plain) credit(account, layer, table, plain, action && propensityEffects(table, action, ofState));
+    if (chosen) credit(account, layer, table.whenChosen!, chosen, undefined, log.inversePropensity);
   });
   if (ofPattern) addByRow(episodes, log.patternOfRow, ofPattern, scores);
   if (ofState) addByRow(episodes, episodes.state, ofState, scores);

@@ -1,5 +1,7 @@
 import { bisectLeft } from 'd3-array';
 
+import { remembered } from './memo.js';
+
 /**
  * What a log identifies, stored sparsely: for each (state, action) pair with data, its propensity π̂(a|x) and the law
  * P̂(i|x,a) of its outcomes. An outcome is a distinct (reward, next state or end).
@@ -28,6 +30,14 @@ export interface OutcomeTable {
    * the room for confounding only shrinks as π grows, so that leaves enough for every row.
    */
   readonly whenChosen?: OutcomeTable;
+  /** For a table made from one of the log's own: that one, whose pairs and outcomes it has in order, once or more. */
+  readonly origin?: OutcomeTable;
+  /** The power of Γ that limits how those who did not take a pair's action differ from those who did. By default 1. */
+  readonly gammaPower?: number;
+  /** Set if it serves only rows that are moved from another action, so that every propensity is 0. */
+  readonly isOfMovers?: boolean;
+  /** Set if its propensities and weights are those of a group's first rows. */
+  readonly isOfMembers?: boolean;
 }
 
 export type Time = 'pooled' | 'per-step';
@@ -39,10 +49,37 @@ export interface Model {
   readonly time: Time;
   /** One table when steps are pooled, otherwise one for each logged step. */
   readonly tables: readonly OutcomeTable[];
+  /** For a group that reads the action, the first step's table: its propensities are the members' shares. */
+  readonly first?: OutcomeTable;
+  /** For a model made from the log's own: that one. Its states come first. */
+  readonly origin?: Model;
 }
 
 export function tableAt(model: Model, step: number): OutcomeTable {
-  return model.tables[model.time === 'pooled' ? 0 : step];
+  return step === 0 && model.first ? model.first : model.tables[model.time === 'pooled' ? 0 : step];
+}
+
+/** The same laws with other propensities, or under another power of Γ. */
+export function tableFrom(table: OutcomeTable, changes: Partial<OutcomeTable>): OutcomeTable {
+  return { ...table, origin: table.origin ?? table, ...changes };
+}
+
+/** Adds up what several tables have for each pair or outcome on the tables that they were made from, in place. */
+export function byOrigin(
+  all: Iterable<readonly [OutcomeTable, Float64Array]>,
+  size: 'action' | 'next',
+): Map<OutcomeTable, Float64Array> {
+  const totals = new Map<OutcomeTable, Float64Array>();
+  for (const [table, values] of all) {
+    const origin = table.origin ?? table;
+    if (origin === table && !totals.has(origin)) totals.set(origin, values);
+    else {
+      const { length } = origin[size];
+      const total = remembered(totals, origin, () => new Float64Array(length));
+      for (let at = 0; at < values.length; at++) total[at % length] += values[at];
+    }
+  }
+  return totals;
 }
 
 /** The index of a pair, or −1 if it has no data. */

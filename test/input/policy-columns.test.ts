@@ -68,7 +68,7 @@ test('a column with a blank, an unknown action or impossible probabilities is re
   await refuses(t, read('probabilities treat=p_treat, wait=score'), /line 2: .*sum to 0.5, not 1/);
   await refuses(t, read('probabilities treat=p_treat, treat=score'), /the same action/);
   await refuses(t, read('column bets'), /Did you mean "best"/);
-  await refuses(t, read('column action'), /"as logged"/);
+  t.deepEqual((await read('column action')).rows, ['*', '*', '*']);
 });
 
 test('uniform takes every logged action equally', async (t) => {

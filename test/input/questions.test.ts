@@ -143,11 +143,6 @@ test.serial('the remedies that are offered are the ones that give the right valu
   await offers('start-stop', { step: 'tstart', reward: 'event' }, /Give --stop "tstop"/);
   await refuses(t, ask('survey-weights', {}), /Give --weight "weight"/);
   await refuses(t, ask('logged-propensity', {}), /Give --propensity "pscore"/);
-  await refuses(
-    t,
-    ask('one-dose-more', { action: 'dose', policy: 'column min(dose + 1, 2)' }),
-    /gives away the action/,
-  );
 });
 
 test.serial('with delayed entry, the first line says where the clock starts', async (t) => {

@@ -102,7 +102,8 @@ export class LogColumns extends Decisions {
   /** What a rule reads may have swayed the logged action too, so it is a covariate unless the state holds it. */
   private readByRules(covariates: readonly Field[]): Field[] {
     const { header, options } = this;
-    const known = [...this.states.map(({ field }) => field), ...covariates].map(({ name }) => folded(name));
+    const held = [...this.states, ...this.actions].map(({ field }) => field);
+    const known = [...held, ...covariates].map(({ name }) => folded(name));
     known.push('state', 'step', ...(header.names.map(folded).includes('step') ? ['decision'] : []));
     const names = (options.policy ?? []).flatMap(conditionNames).filter((name) => !known.includes(folded(name)));
     const columns = names.map((name) => header.find(name)).filter((column) => column >= 0);
@@ -150,13 +151,15 @@ export class LogColumns extends Decisions {
       this.benchmarks.push(items.map((item) => covariate(item) ?? benchmark(resolveField(header, 'benchmark', item))));
     }
     for (const [name, field] of policies) {
-      this.refuseAsCovariate(field, '--policy');
+      // One that reads the action may prove to be a function of it alone, which is not adjusted for.
+      if (!this.actions.some((action) => action.field.inputs.some((column) => field.inputs.includes(column))))
+        this.refuseAsCovariate(field, '--policy');
       this.policyColumns.set(name, covariate(name) ?? recorded(field));
     }
   }
 
   /** Adjusting for the action or the outcome would erase the effect, and an id describes nobody else. */
-  private refuseAsCovariate({ name, inputs }: Field, flag: string): void {
+  refuseAsCovariate({ name, inputs }: Field, flag: string): void {
     const { header, actions, reward } = this;
     const reads = (fields: readonly Field[]): boolean =>
       fields.some((other) => other.inputs.length === 1 && inputs.includes(other.inputs[0]));
@@ -165,7 +168,7 @@ export class LogColumns extends Decisions {
     if (given) {
       const remedy =
         flag === '--policy'
-          ? 'A policy can use only what was known before deciding. Current practice is "as logged".'
+          ? `A policy can use only what was known before deciding, and the action by its name in --action, as in 'shift +1 if CONDITION else as logged'.`
           : flag === '--covariates'
             ? 'Leave it out: its earlier values are adjusted for in any case.'
             : 'A group can depend only on what was known before deciding, and on the action by its name in --action.';

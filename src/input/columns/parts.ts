@@ -58,14 +58,14 @@ export function markRows(decisions: Decisions): { states: Shaped[]; actions: Sha
   return { states, actions };
 }
 
-export function shaped(variable: VariableColumn, { marks, screenedIn }: Decisions): Shaped {
+export function shaped(variable: VariableColumn, { marks, screenedIn, actions }: Decisions): Shaped {
   const { field, binning, levels, codes, next } = variable;
   const [{ name }, rows] = [field, marks.length];
   if (binning === 'none' || (!binning && !looksContinuous(variable, screenedIn))) {
     levels.refuseLookAlikes();
     return { part: { name, levels: levels.labels, values: codes.view(rows), next: next?.codes.view(rows) } };
   }
-  if (variable.holds === 'labels') throw needsBins(variable, screenedIn);
+  if (variable.holds === 'labels') throw needsBins(variable, screenedIn, actions.includes(variable));
 
   const numbers = levels.firstSeen.map(({ value }, level) => {
     const number = typeof value === 'string' ? field.header.notation.numberOrUndefined(value) : Number(value);
@@ -91,12 +91,13 @@ function looksContinuous({ levels: { numbers, fractions } }: VariableColumn, row
   return fractions > MOST_FRACTIONS || (numbers.length > rows / 2 && (fractions >= 20 || scattered));
 }
 
-function needsBins({ field: { name, column }, levels }: VariableColumn, rows: number): Error {
+function needsBins({ field: { name, column }, levels }: VariableColumn, rows: number, isAction: boolean): Error {
   const handle = column < 0 && !/^\w+$/.test(name) ? 'NAME' : name;
   const naming = handle === name ? '' : ' (after naming it, as in NAME=expression)';
   return levels.fault(
     `looks continuous, with ${grouped(levels.numbers.length)} distinct numbers in ${counted(rows, 'row')}. ` +
       `Group it${naming} with --bins '${handle}=q5' for quantiles or --bins '${handle}=10,20' for cut points. ` +
+      (isAction ? `A dose is served through its bins: --policy 'shift +1' then gives each row the next bin up. ` : '') +
       `If these really are labels, give --bins '${handle}=none'.`,
   );
 }

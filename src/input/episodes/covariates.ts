@@ -39,10 +39,13 @@ export function covariatesOf(
       log.takesAll ? `Leave it out, as in --covariates '*,-${name}'.` : 'Leave it out.',
     );
   }
-  // What a policy reads may have swayed the logged action too, so it is adjusted for unless the state holds it.
-  const read = [...log.policyColumns.values()].filter(
-    (variable) => !valuesByState(recorded.get(variable)!.values, panel.states.values, panel.states.count),
+  // What a policy reads may have swayed the logged action too, so it is adjusted for unless the state or the action settles it.
+  const read = [...log.policyColumns.values()].filter((variable) =>
+    [panel.states, panel.actions].every(
+      ({ values, count }) => !valuesByState(recorded.get(variable)!.values, values, count),
+    ),
   );
+  for (const { field } of read) log.refuseAsCovariate(field, '--policy');
   const [named, ofPolicies] = [log.covariates, read].map((variables) =>
     variables.map((variable): Covariate => ({ ...recorded.get(variable)!, origin: 'covariate' })),
   );
@@ -155,10 +158,12 @@ export function valuesByState(
   return byState;
 }
 
-/** Tables can follow a policy column only if it is part of the state. */
-export function splitByPolicyColumn({ states, marks, lines }: Panel, { name, values, levels }: Feature): void {
-  const inUse = states.values.map((state, row) => (marks[row] & LEFT_OUT ? MISSING : state));
-  if (valuesByState(values, inUse, states.count)) return;
+/** Tables can follow a policy column only if it is part of the state, or a function of the action. */
+export function splitByPolicyColumn({ states, actions, marks, lines }: Panel, { name, values, levels }: Feature): void {
+  const [inUse, taken] = [states, actions].map((own) =>
+    own.values.map((code, row) => (marks[row] & LEFT_OUT ? MISSING : code)),
+  );
+  if (valuesByState(values, inUse, states.count) || valuesByState(values, taken, actions.count)) return;
   const distinct = new Map<number, number>();
   const codes = inUse.map((state, row) => {
     if (state < 0) return MISSING;

@@ -35,9 +35,10 @@ export function columnsFunction(policy: Columns, log: PolicyData): PolicyFunctio
   const isAction = (value: number): boolean => findAction(String(value), log.labels.actions) !== undefined;
   const fraction = first.levels ? undefined : first.values.find((value) => value > 0 && value < 1);
   if (policy.mayBeActions && (fraction === undefined || isAction(fraction))) {
-    // Someone who adds a number, even 0, has thought about the codes.
-    const oneOff = /[-+]\s*[01]$/.test(first.name) ? undefined : oneOffOf(first, log.labels.actions);
-    return { ...byValues(log, columns, chosenAction(log, first)), oneOff };
+    // Someone who adds a number, even 0, has thought about the codes, as has one who works from the logged action.
+    const chosen = byValues(log, columns, chosenAction(log, first));
+    const isMeant = /[-+]\s*[01]$/.test(first.name) || chosen.readsAction;
+    return { ...chosen, oneOff: isMeant ? undefined : oneOffOf(first, log.labels.actions) };
   }
   const actions = policy.columns.map((column) => actionOf(column, policy, log.labels.actions));
   const notes = policy.columns.flatMap(({ action, column }, at) =>
@@ -45,24 +46,35 @@ export function columnsFunction(policy: Columns, log: PolicyData): PolicyFunctio
       ? []
       : `${quoted(column)} is read as the probability of the action ${quoted(log.labels.actions[actions[at]] ?? '*')}.`,
   );
-  return { ...byValues(log, columns, drawnAction(log, policy, columns, actions)), notes };
+  const drawn = byValues(log, columns, drawnAction(log, policy, columns, actions));
+  return { ...drawn, notes: [...notes, ...drawn.notes!] };
 }
 
 /** Rows with equal values are one case. If each state has only one, tables can follow the policy. */
 function byValues(log: AssembledLog, columns: readonly Measured[], choicesOf: ChoicesOf): PolicyFunction {
-  const { state: stateOfRow, stateCount, covariates = [] } = log.episodes;
+  const { state: stateOfRow, stateCount, action: actionOfRow, actionCount, covariates = [] } = log.episodes;
   const ofState = columns.map(({ values }) => valuesByState(values, stateOfRow, stateCount));
+  const ofAction = columns.map(({ name, values }, at) =>
+    ofState[at] || named(covariates, name) ? undefined : valuesByState(values, actionOfRow, actionCount),
+  );
   const readers = columns.map(({ name }, at): ((situation: Situation) => number) => {
-    const [byState, index] = [ofState[at], covariates.indexOf(named(covariates, name)!)];
+    const [byState, byAction, index] = [ofState[at], ofAction[at], covariates.indexOf(named(covariates, name)!)];
+    if (byAction) return ({ loggedAction }) => byAction[loggedAction];
     return byState ? ({ state }) => byState[state] : (situation) => situation.covariates[index][situation.row];
   });
-  const readsRow = ofState.includes(undefined);
+  const readsRow = columns.some((_, at) => !ofState[at] && !ofAction[at]);
+  const ofActions = columns.filter((_, at) => ofAction[at]);
   const numbering = new Numbering(2 * columns.length);
   const values = new Float64Array(numbering.key.buffer);
   // Flat, since a model may give each of millions of rows probabilities of its own.
   const [starts, actions, probabilities] = [[0], [], []] as number[][];
   return {
     readsRow,
+    readsAction: ofActions.length > 0,
+    notes: ofActions.map(
+      ({ name }) =>
+        `${quoted(name)} has one value for each logged action, so it is read as a function of the action that would have been taken. If it was known before the decision, list it in --covariates.`,
+    ),
     caseOf(situation) {
       for (let at = 0; at < readers.length; at++) values[at] = readers[at](situation) + 0;
       if (Number.isNaN(values[0])) return NO_CASE;
@@ -75,7 +87,10 @@ function byValues(log: AssembledLog, columns: readonly Measured[], choicesOf: Ch
         }
       } catch (error) {
         throw error instanceof RowError && !readsRow
-          ? log.error(error.message, stateOfRow.indexOf(situation.state))
+          ? log.error(
+              error.message,
+              ofActions.length > 0 ? actionOfRow.indexOf(situation.loggedAction) : stateOfRow.indexOf(situation.state),
+            )
           : error;
       }
       starts.push(actions.length);

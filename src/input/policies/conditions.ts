@@ -1,8 +1,8 @@
-// What the conditions of a rule may read: the state, covariates, the step, and quantiles of those.
+// What the conditions of a rule may read: the state, covariates, the step, the row's own action, and quantiles of those.
 import { quantile } from 'd3-array';
 
 import type { Measured } from '../columns/measure.js';
-import type { LogLabels } from '../episodes/labels.js';
+import type { Component, LogLabels } from '../episodes/labels.js';
 import { compile, type Evaluate, type Scope } from '../expression/compile.js';
 import { asNumber } from '../expression/operands.js';
 import { type Expression, ExpressionError } from '../expression/syntax.js';
@@ -27,8 +27,23 @@ export function columnReaders(
   const recorded: readonly Measured[] = episodes?.covariates ?? [];
   return (name) => {
     const covariate = named(exact, name);
-    return covariate ? rowReader(covariate, recorded.indexOf(covariate)) : stateReader(name, labels, recorded);
+    if (covariate) return rowReader(covariate, recorded.indexOf(covariate));
+    const action = actionColumn(name, labels, recorded);
+    if (!action) return stateReader(name, labels, recorded);
+    const values = valuesOf(action);
+    return ({ loggedAction }) => values[loggedAction];
   };
+}
+
+/** The action's column of this name, which stands for the action that would have been taken. */
+export function actionColumn(name: string, labels: LogLabels, recorded: readonly Measured[]): Component | undefined {
+  return named([...labels.stateColumns, ...recorded], name) ? undefined : named(labels.actionColumns, name);
+}
+
+/** A column's value in each state or action. */
+function valuesOf({ levels, levelOf, bins }: Component): Operand[] {
+  const values = levels.map((label, level): Operand => bins?.[level] ?? labelValue(label));
+  return Array.from(levelOf, (level) => values[level]);
 }
 
 /** The tree with each `quantile(x, p)` replaced by its value over the log's rows, which `notes` is told. */
@@ -107,15 +122,15 @@ function stateReader(name: string, labels: LogLabels, recorded: readonly Measure
   const alone = stateColumns.length === 1 && !stateColumns[0].bins ? stateColumns[0] : undefined;
   const column = named(stateColumns, name) ?? (wanted === 'state' ? alone : undefined);
   if (column) {
-    const values = column.levels.map((label, level): Operand => column.bins?.[level] ?? labelValue(label));
-    return ({ state }) => values[column.levelOf[state]];
+    const values = valuesOf(column);
+    return ({ state }) => values[state];
   }
   if (wanted === 'step') {
     throw new ExpressionError(
       `"step" is ambiguous, since the log's column of that name does not count decisions from 0. Use "decision", which does: decision == 0 is an episode's first.`,
     );
   }
-  const own = [...stateColumns, ...recorded].map((candidate) => candidate.name);
+  const own = [...stateColumns, ...recorded, ...labels.actionColumns].map((candidate) => candidate.name);
   const names = [...new Set([...(alone ? ['state'] : []), ...own, counterName(labels)])];
   throw new ExpressionError(
     `${quoted(name)} is not part of the state, nor a column of the log.${didYouMean(name, names)} A rule can use ${listed(names)}, or a log's other columns. Put a label in quotes, as in ${quoted(stateColumns[0].levels[0])}.`,

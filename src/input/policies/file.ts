@@ -5,7 +5,7 @@ import type { InputFile } from '../formats/file.js';
 import type { Header } from '../formats/header.js';
 import { readCompanion } from '../formats/read.js';
 import type { LogOptions } from '../options.js';
-import { counted, listed, quoted } from '../wording.js';
+import { baseName, counted, listed, quoted } from '../wording.js';
 import { entryCollector, type PolicyEntry, type PolicyFile } from './entries.js';
 import { NO_CASE, type PolicyFunction } from './function.js';
 import { ANY, timeColumnName } from './matching.js';
@@ -54,7 +54,7 @@ function checkStrays({ header, states, entries }: PolicyFile, labels: LogLabels)
     );
   }
   const names = [...new Set(strays.map(({ state }) => state.texts.join(', ')))];
-  return [`${header.file} lists ${counted(names.length, 'state')} not in the log: ${listed(names, 5)}.`];
+  return [`${baseName(header.file)} lists ${counted(names.length, 'state')} not in the log: ${listed(names, 5)}.`];
 }
 
 function entryFinder({ header, entries }: PolicyFile, labels: LogLabels, strayNotes: string[]): PolicyFunction {

@@ -1,15 +1,24 @@
 // A policy as a function of a row, and the one step that applies it to a log.
 import type { Episodes } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
-import { type Choice, decisionRule, type OneOff, type Policy, stepwiseRules } from '../../model/policy.js';
+import { Numbering } from '../../model/numbering.js';
+import {
+  type Choice,
+  decisionRule,
+  type OneOff,
+  ownActionRule,
+  type Policy,
+  stepwiseRules,
+} from '../../model/policy.js';
 import type { AssembledLog } from '../episodes/assemble.js';
 import type { LogLabels } from '../episodes/labels.js';
 import { RowError } from '../values/value.js';
 
-/** What is known at one decision. Where only the state and step are, `row` and `loggedAction` are −1. */
+/** What is known at one decision. Where only the state and step are, `row` is −1. */
 export interface Situation {
   state: number;
   step: number;
+  /** The action that would have been taken. */
   loggedAction: number;
   row: number;
   /** The values of each of the log's covariates, by row. */
@@ -22,6 +31,8 @@ export interface PolicyFunction {
   readonly readsRow: boolean;
   /** If it does not, the steps at which its choices may change. */
   readonly stepChanges?: readonly number[];
+  /** Whether it needs the action that would have been taken. It is then asked about each, and not only the logged one. */
+  readonly readsAction?: boolean;
   /** From 0, or `NO_CASE` in a state where it has nothing to say. */
   caseOf(situation: Situation): number;
   choicesIn(policyCase: number): readonly Choice[];
@@ -41,11 +52,27 @@ export type PolicyTarget = Pick<AssembledLog, 'labels'> & Partial<Pick<Assembled
 export function tabulatePolicy(policy: PolicyFunction, target: PolicyTarget): Policy {
   if (!policy.readsRow) return byState(policy, target.labels);
   const keyOfRow = new Int32Array(target.episodes!.state.length);
+  if (policy.readsAction) return byRowAndAction(policy, target, keyOfRow);
   let cases = 0;
   forEachRow(target, (situation) => {
     cases = Math.max(cases, 1 + (keyOfRow[situation.row] = policy.caseOf(situation)));
   });
   return { rules: [decisionRule(cases, (key) => policy.choicesIn(key))], keyOfRow };
+}
+
+/** Rows share a key if they fall in the same case whatever their own action. */
+function byRowAndAction(policy: PolicyFunction, target: PolicyTarget, keyOfRow: Int32Array): Policy {
+  const { length } = target.labels.actions;
+  const numbering = new Numbering(length);
+  const cases: number[][] = [];
+  forEachRow(target, (situation) => {
+    for (let own = 0; own < length; own++) {
+      situation.loggedAction = own;
+      numbering.key[own] = policy.caseOf(situation);
+    }
+    cases[(keyOfRow[situation.row] = numbering.numberOfKey())] ??= [...numbering.key];
+  });
+  return { rules: [ownActionRule(cases.length, length, (key, own) => policy.choicesIn(cases[key][own]))], keyOfRow };
 }
 
 /** One object serves every row. A `RowError` is blamed on the row's line. */
@@ -66,14 +93,16 @@ export function forEachRow({ episodes, error }: PolicyTarget, visit: (situation:
   }
 }
 
-function byState(policy: PolicyFunction, { states }: LogLabels): Policy {
-  const choicesAt = (state: number, step: number): readonly Choice[] => {
-    const found = policy.caseOf({ state, step, loggedAction: -1, row: -1, covariates: [] });
+function byState(policy: PolicyFunction, { states, actions }: LogLabels): Policy {
+  const choicesAt = (state: number, step: number, loggedAction = -1): readonly Choice[] => {
+    const found = policy.caseOf({ state, step, loggedAction, row: -1, covariates: [] });
     return found === NO_CASE ? [] : policy.choicesIn(found);
   };
   return {
     rules: stepwiseRules(policy.stepChanges ?? [], (step) =>
-      decisionRule(states.length, (state) => choicesAt(state, step)),
+      policy.readsAction
+        ? ownActionRule(states.length, actions.length, (state, own) => choicesAt(state, step, own))
+        : decisionRule(states.length, (state) => choicesAt(state, step)),
     ),
   };
 }

@@ -1,4 +1,4 @@
-import type { Choice } from '../../model/policy.js';
+import { AS_LOGGED } from '../../model/policy.js';
 import type { Measured } from '../columns/measure.js';
 import { compile } from '../expression/compile.js';
 import { ExpressionError } from '../expression/syntax.js';
@@ -6,12 +6,13 @@ import type { LogOptions } from '../options.js';
 import { Notation } from '../values/notation.js';
 import { asTruth, type Operand, RowError } from '../values/value.js';
 import { listed, quoted } from '../wording.js';
-import { columnReaders, counterName, named, stepChanges, withQuantiles } from './conditions.js';
+import { actionColumn, columnReaders, counterName, named, stepChanges, withQuantiles } from './conditions.js';
 import { forEachRow, NO_CASE, type PolicyFunction, type PolicyTarget, tabulatePolicy } from './function.js';
 import { findAction, unknownAction } from './matching.js';
+import { shiftedActions, shiftNote } from './shift.js';
 import { columnsIn, type Rule, ruleError } from './source.js';
 
-/** A rule's cases are its clauses. It reads only the state if it can, so that tables can follow it. */
+/** A rule's cases are the actions that it takes, counted from "as logged". It reads only the state if it can, so that tables can follow it. */
 export function ruleFunction(rule: Rule, data: PolicyTarget, options: LogOptions): PolicyFunction {
   try {
     return resolved(rule, data, options);
@@ -24,16 +25,20 @@ function resolved({ source, clauses }: Rule, data: PolicyTarget, options: LogOpt
   const { labels } = data;
   const recorded = data.episodes?.covariates ?? [];
   const notation = new Notation({ ...options, decimal: undefined, missingValues: [] });
-  const choices = clauses.map(({ action: text }): Choice[] => {
-    const action = findAction(text, labels.actions);
-    if (action === undefined) throw new ExpressionError(unknownAction(text, labels.actions));
-    return [[action, 1]];
-  });
   const notes = new Set<string>();
+  // A clause has one action, or one for each that would have been taken.
+  const taken = clauses.map(({ action: text }): number | number[] => {
+    const action = findAction(text, labels.actions) ?? shiftedActions(text, labels);
+    if (action === undefined) throw new ExpressionError(unknownAction(text, labels.actions));
+    if (Array.isArray(action)) notes.add(shiftNote(text, action));
+    return action;
+  });
   const everything = { column: columnReaders(data, recorded), notation };
   const trees = clauses.flatMap(({ condition }) =>
     condition ? withQuantiles(condition.tree, data, everything, notes) : [],
   );
+  const readsAction =
+    taken.some(Array.isArray) || trees.flatMap(columnsIn).some((name) => actionColumn(name, labels, recorded));
 
   /** The rule as it is when it reads these columns from each row, and its first condition that decides nothing. */
   const tried = (exact: readonly Measured[]): { policy: PolicyFunction; idle: number } => {
@@ -42,9 +47,10 @@ function resolved({ source, clauses }: Rule, data: PolicyTarget, options: LogOpt
     const hasDecided = conditions.map(() => false);
     const policy: PolicyFunction = {
       readsRow,
+      readsAction,
       stepChanges: readsRow ? [] : trees.flatMap((tree) => stepChanges(tree, counterName(labels))),
       notes: [...notes],
-      choicesIn: (clause) => choices[clause],
+      choicesIn: (found) => [[found + AS_LOGGED, 1]],
       caseOf(situation) {
         let clause = 0;
         try {
@@ -58,7 +64,8 @@ function resolved({ source, clauses }: Rule, data: PolicyTarget, options: LogOpt
           throw new ExpressionError(`in the state ${quoted(labels.states[situation.state])}, ${cause}`);
         }
         if (clause < conditions.length) hasDecided[clause] = true;
-        return clause;
+        const action = taken[clause];
+        return (typeof action === 'number' ? action : action[situation.loggedAction]) - AS_LOGGED;
       },
     };
     if (!readsRow) tabulatePolicy(policy, data);
@@ -81,9 +88,9 @@ function resolved({ source, clauses }: Rule, data: PolicyTarget, options: LogOpt
   }
   const { policy, idle } = trial ?? tried([...beyondState, ...splittable]);
   const states = labels.states.filter((label) => source.includes(`"${label}"`) || source.includes(`'${label}'`));
-  const actions = choices.flatMap(([[action]]) => labels.actions[action] ?? []);
+  const actions = taken.flatMap((action) => (typeof action === 'number' && labels.actions[action]) || []);
   if (idle < 0) return { ...policy, named: { states, actions } };
-  const against = policy.readsRow ? 'the values in its columns' : `the states: ${listed(labels.states)}`;
+  const against = policy.readsRow || readsAction ? 'the values in its columns' : `the states: ${listed(labels.states)}`;
   throw new ExpressionError(
     `the condition ${quoted(clauses[idle].condition!.text)} decides no state of the log. Check it against ${against}.`,
   );

@@ -10,7 +10,7 @@ interface Written {
   readonly name: string;
 }
 
-/** `ACTION if CONDITION else ACTION if CONDITION ... else ACTION`, or `always ACTION`. */
+/** `ACTION if CONDITION else ACTION if CONDITION ... else ACTION`, or `always ACTION`. An action may be `shift +1`. */
 export interface Rule extends Written {
   readonly kind: 'rule';
   /** The last has no condition. */
@@ -26,8 +26,8 @@ export interface Columns extends Written {
 }
 
 const FILE_NAME = /\.(csv|tsv|txt|jsonl?|ndjson|parquet|pq|xls[xm]?|gz)$|^\.{0,2}[/\\]/i;
-const NAME = /^([^:"'?]+):(?:\s+|(?=(?:always|columns?|probabilit(?:y|ies))\s|uniform\s*$))(.*)$/is;
-const RULE = /(^|[\s:])(if\s|always\s|as logged\s*$)/i;
+const NAME = /^([^:"'?]+):(?:\s+|(?=(?:always|columns?|probabilit(?:y|ies)|shift)\s|uniform\s*$))(.*)$/is;
+const RULE = /(^|[\s:])(if\s|always\s|as logged\s*$)|(^|:)\s*shift\s+\S+\s*$|^\s*shift[-+]\d+\s*$/i;
 const COLUMNS = /^\s*(columns?|probabilit(?:y|ies))\s+(\S.*)$/is;
 const UNIFORM = /^\s*uniform\s*$/i;
 const FOR_ACTION = /^("[^"]*"|'[^']*'|[^=<>!]+?)\s*=(?![=>])\s*(.+)$/s;
