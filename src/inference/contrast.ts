@@ -4,13 +4,17 @@ import type { Group } from '../model/group.js';
 import { perObject } from '../model/memo.js';
 import type { Objective } from '../model/objective.js';
 import {
+  agreeAt,
   AS_LOGGED,
+  type Choice,
   choicesAt,
-  type DecisionRule,
   decisionRule,
   isCurrentPractice,
+  keeping,
+  ownActionRule,
   type Policy,
   ruleAt,
+  statesOf,
 } from '../model/policy.js';
 import { indices } from '../model/sort.js';
 
@@ -37,20 +41,24 @@ export function whereTheyDiffer(
 /** The policy itself if it shares no action, so that what is known of it serves. */
 function unshared(policy: Policy, other: Policy, episodes?: Episodes): Policy {
   const byRow = (policy.keyOfRow ?? other.keyOfRow) && episodes;
-  const choices = ({ rules, keyOfRow }: Policy, key: number): Map<number, number> =>
-    new Map(choicesAt(rules[0], byRow ? (keyOfRow ?? byRow.state)[key] : key));
-  const keyCount = byRow ? byRow.state.length : policy.rules[0].stateStart.length - 1;
+  const ownActions = policy.rules[0].ownActions ?? other.rules[0].ownActions;
+  const choices = ({ rules, keyOfRow }: Policy, key: number, taken?: number): Choice[] => {
+    const all = choicesAt(rules[0], byRow ? (keyOfRow ?? byRow.state)[key] : key, taken);
+    return taken === undefined ? all : keeping(all, taken);
+  };
+  const keyCount = byRow ? byRow.state.length : statesOf(policy.rules[0]);
   let sharesAction = false;
-  const rule = decisionRule(keyCount, (key) => {
-    const own = choices(policy, key);
-    for (const [action, probability] of choices(other, key)) {
+  const rest = (key: number, taken?: number): Iterable<Choice> => {
+    const own = new Map(choices(policy, key, taken));
+    for (const [action, probability] of choices(other, key, taken)) {
       const shared = Math.min(probability, own.get(action) ?? 0);
       sharesAction ||= shared > 0 && action !== AS_LOGGED;
       own.set(action, (own.get(action) ?? 0) - shared);
       own.set(AS_LOGGED, (own.get(AS_LOGGED) ?? 0) + shared);
     }
     return own;
-  });
+  };
+  const rule = ownActions ? ownActionRule(keyCount, ownActions, rest) : decisionRule(keyCount, rest);
   return sharesAction ? { rules: [rule], keyOfRow: byRow && indices(keyCount) } : policy;
 }
 
@@ -68,11 +76,31 @@ export function whoMayDiffer(policy: Policy, baseline: Policy, { horizon }: Obje
   return known.get(horizon)!;
 }
 
+const knownAlike = perObject((_policy: Policy) => new WeakMap<Policy, boolean>());
+
+/**
+ * Whether two different policies may earn something alike before they first differ. That is no help against current
+ * practice, since what is earned as logged is not tilted in any case.
+ */
+export function mayStartAlike(policy: Policy, baseline: Policy, objective: Objective, episodes?: Episodes): boolean {
+  if (objective.horizon === 1 || isCurrentPractice(policy) || isCurrentPractice(baseline)) return false;
+  if (whoMayDiffer(policy, baseline, objective, episodes) === 'nobody') return false;
+  if (!knownAlike(policy).has(baseline)) {
+    const agree = (state: number, row = -1): boolean =>
+      agreeAt(policy.rules[0], policy.keyOfRow?.[row] ?? state, baseline.rules[0], baseline.keyOfRow?.[row] ?? state);
+    const isAlike = episodes
+      ? episodes.episodeStart.subarray(0, -1).some((row) => agree(episodes.state[row], row))
+      : indices(statesOf(policy.rules[0])).some((state) => agree(state));
+    knownAlike(policy).set(baseline, isAlike);
+  }
+  return knownAlike(policy).get(baseline)!;
+}
+
 function findDiffering(policy: Policy, baseline: Policy, horizon: number, episodes?: Episodes): Differing {
   const byRow = (policy.keyOfRow ?? baseline.keyOfRow) && episodes;
-  const keyIn = ({ keyOfRow }: Policy, at: number): number => (byRow ? (keyOfRow ?? byRow.state)[at] : at);
+  const keyAt = ({ keyOfRow }: Policy, at: number): number => (byRow ? (keyOfRow ?? byRow.state)[at] : at);
   const differs = (step: number, at: number): boolean =>
-    !sameChoices(ruleAt(policy, step), keyIn(policy, at), ruleAt(baseline, step), keyIn(baseline, at));
+    !agreeAt(ruleAt(policy, step), keyAt(policy, at), ruleAt(baseline, step), keyAt(baseline, at));
 
   let includes: Uint8Array;
   if (byRow) {
@@ -82,22 +110,11 @@ function findDiffering(policy: Policy, baseline: Policy, horizon: number, episod
     if (byRow.step.some((step, row) => step > 0 && step < horizon && differs(step, row))) return 'anybody';
     includes = new Uint8Array(episodeCount(byRow)).map((_, episode) => Number(differs(0, byRow.episodeStart[episode])));
   } else {
-    const states = indices(policy.rules[0].stateStart.length - 1);
+    const states = indices(statesOf(policy.rules[0]));
     const steps = Math.min(horizon, Math.max(2, policy.rules.length, baseline.rules.length));
     for (let step = 1; step < steps; step++) if (states.some((state) => differs(step, state))) return 'anybody';
     includes = Uint8Array.from(states, (state) => Number(differs(0, state)));
   }
   if (!includes.includes(1)) return 'nobody';
   return includes.includes(0) ? { includes, byEpisode: byRow !== undefined } : 'anybody';
-}
-
-function sameChoices(a: DecisionRule, aKey: number, b: DecisionRule, bKey: number): boolean {
-  const [first, end] = [b.stateStart[bKey], b.stateStart[bKey + 1]];
-  if (a.stateStart[aKey + 1] - a.stateStart[aKey] !== end - first) return false;
-  for (let entry = a.stateStart[aKey]; entry < a.stateStart[aKey + 1]; entry++) {
-    let other = first;
-    while (other < end && b.action[other] !== a.action[entry]) other++;
-    if (other === end || b.probability[other] !== a.probability[entry]) return false;
-  }
-  return true;
 }

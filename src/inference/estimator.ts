@@ -23,8 +23,8 @@ export interface SampleEstimator {
   estimate(query: Query, group?: Group): Promise<ScoredEstimate>;
   /** The same for a baseline. It is kept, since every policy is set against it. */
   baseline(query: Query): Promise<ScoredEstimate>;
-  /** The same for a bound that the method's fit gives in some other way. It needs `among` or `averagesEpisodes` for a group. */
-  boundBy(bound: BoundOn, side: Side): Promise<ScoredEstimate>;
+  /** The same for the policy's part in a gain over a rival, if the method can pair the two. */
+  paired(query: Query, rival: Policy): Promise<ScoredEstimate | undefined>;
   /** A group's share of those that it serves. */
   share(group: Group): ScoredEstimate;
   /** The same for those of them in a group, from the same fit. */
@@ -32,7 +32,7 @@ export interface SampleEstimator {
 }
 
 /** A bound from a method's fit, which has scores if they are wanted and the method has any. */
-type BoundOn = (fit: unknown, scored: boolean) => ScoredBound | Promise<ScoredBound>;
+type BoundOn<Found = ScoredBound> = (fit: unknown, scored: boolean) => Found | Promise<Found>;
 
 /** Those whom a fit is made to serve, and a part of them. */
 interface Scope {
@@ -97,10 +97,16 @@ export function sampleEstimator(
 
   return {
     sample,
-    servesGroups: !whom && (episodes !== undefined || asked.among !== undefined),
+    servesGroups: episodes !== undefined || asked.among !== undefined,
     estimate: (query, group) => (group ? solve(asked, query, group) : lookUp(query, false)),
     baseline: (query) => lookUp(query, true),
-    boundBy: async (bound, side) => finished(await boundIn(asked, sample, narrower(), scored, bound), side),
+    async paired(query, rival) {
+      if (!asked.paired || (whom && !asked.among)) return undefined;
+      const bound = await boundIn(asked, sample, narrower(), scored, (fit, wantsScores) =>
+        asked.paired!(fit, query, rival, wantsScores),
+      );
+      return bound && finished(bound, query.side);
+    },
     share,
     within: (group) => sampleEstimator(asked, sample, scored, among, narrower(group).part),
   };
@@ -109,12 +115,7 @@ export function sampleEstimator(
 /** A method's fit, made to serve a group if the method can do that. */
 export async function fittedAmong(method: Method, sample: Sample, among?: Group): Promise<unknown> {
   const fit = await fitted(method, sample);
-  requireServesAction(among);
   return among && method.among ? method.among(fit, among) : fit;
-}
-
-function requireServesAction(group?: Group): void {
-  if (group?.byAction) throw new InputError('A group cannot read the action yet.');
 }
 
 function boundOn(method: Method, query: Query): BoundOn {
@@ -122,13 +123,13 @@ function boundOn(method: Method, query: Query): BoundOn {
 }
 
 /** Where a bound averages episodes, a part's follows from the scores with no further pass. */
-async function boundIn(
+async function boundIn<Found extends ScoredBound | undefined>(
   method: Method,
   sample: Sample,
   { among, part }: Scope,
   scored: boolean,
-  bound: BoundOn,
-): Promise<ScoredBound> {
+  bound: BoundOn<Found>,
+): Promise<Found | ScoredBound> {
   const episodes = sample.episodes!;
   const whom = part ? inBoth(among, part, episodes) : among;
   const [served, averaged] = method.among ? [among, part] : [undefined, whom];
@@ -137,7 +138,7 @@ async function boundIn(
     return bound(await fittedAmong(method, sample, whom), scored);
   }
   const mean = await bound(await fittedAmong(method, sample, served), true);
-  return subgroup(mean, membersOf(averaged, episodes), episodes, served && membersOf(served, episodes));
+  return mean && subgroup(mean, membersOf(averaged, episodes), episodes, served && membersOf(served, episodes));
 }
 
 function ownActionError({ name }: Method): InputError {

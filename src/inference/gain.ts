@@ -1,9 +1,8 @@
-import type { Query, Sample } from '../methods/method.js';
-import { type Group, membersOf } from '../model/group.js';
-import { opposite, ROUNDING } from '../model/objective.js';
+import type { Query } from '../methods/method.js';
+import { opposite, ROUNDING, signOf } from '../model/objective.js';
 import type { Policy } from '../model/policy.js';
-import { whereTheyDiffer, whoMayDiffer } from './contrast.js';
-import { certain, contribution, difference, type ScoredEstimate, shareOf } from './estimate.js';
+import { mayStartAlike, whereTheyDiffer, whoMayDiffer } from './contrast.js';
+import { certain, contribution, difference, type ScoredEstimate } from './estimate.js';
 import type { SampleEstimator } from './estimator.js';
 
 /**
@@ -11,6 +10,27 @@ import type { SampleEstimator } from './estimator.js';
  * would count on both sides what they have in common, so that is taken out first.
  */
 export async function gainOf(
+  estimator: SampleEstimator,
+  query: Query,
+  own: ScoredEstimate,
+  baseline: Policy,
+): Promise<ScoredEstimate> {
+  const { policy, objective, side } = query;
+  const apart = await boundedApart(estimator, query, own, baseline);
+  if (!mayStartAlike(policy, baseline, objective, estimator.sample.episodes)) return apart;
+
+  // What they earn before they first differ cancels too. That is not always the narrower, since it has its own slack.
+  const first = await estimator.paired(query, baseline);
+  const second = first && (await estimator.paired({ ...query, policy: baseline, side: opposite(side) }, policy));
+  if (!first || !second) return apart;
+  const paired = difference(first, second);
+  const narrowing = signOf(side) * (paired.value - apart.value);
+  if (narrowing <= ROUNDING * (Math.abs(own.value) + Math.abs(apart.value))) return apart;
+  // Rewards that have been moved to a centre no longer show what the worst outcome is.
+  return { ...paired, imagined: apart.imagined, edge: apart.edge };
+}
+
+async function boundedApart(
   estimator: SampleEstimator,
   query: Query,
   own: ScoredEstimate,
@@ -29,7 +49,7 @@ export async function gainOf(
     return difference(first, await estimator.baseline(against));
   }
   // The other episodes gain exactly 0, however much is unknown of them.
-  const share = groupShare(differing, sample);
+  const share = estimator.share(differing);
   if (share.value === 0) return nothing();
   const first = await estimator.estimate({ ...query, policy }, differing);
   return contribution(difference(first, await estimator.estimate(against, differing)), share);
@@ -41,11 +61,4 @@ async function hasGap(estimator: SampleEstimator, query: Query): Promise<boolean
     (await estimator.baseline({ ...query, gamma: 1, delta: Infinity, side })).value;
   const [lower, upper] = [await valueOn('lower'), await valueOn('upper')];
   return upper - lower > ROUNDING * (Math.abs(lower) + Math.abs(upper));
-}
-
-function groupShare(group: Group, sample: Sample): ScoredEstimate {
-  const { episodes, counts } = sample;
-  if (episodes) return shareOf(membersOf(group, episodes), episodes, counts);
-  const share = sample.model.start.reduce((sum, chance, state) => sum + chance * group.includes[state], 0);
-  return certain(share, 'lower');
 }

@@ -121,6 +121,12 @@ export interface Method<Fitted = unknown, Own = object> {
    */
   among?(fitted: Fitted, group: Group): Fitted;
 
+  /**
+   * `scores` for one side of a gain over `rival`, without the hidden factor's effect on what the two earn before they first
+   * differ. It bounds no value: only its difference from the rival's own has a meaning. Nothing if it cannot serve.
+   */
+  paired?(fitted: Fitted, query: Query & Own, rival: Policy, scored: boolean): Later<ScoredBound | undefined>;
+
   /** What limits the answer to a question: missing data, overlap, the horizon and so on. */
   diagnose?(fitted: Fitted, question: Question & Own): Later<Diagnosis>;
   /** The hidden factor that a recorded column would be. */

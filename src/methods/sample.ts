@@ -6,6 +6,7 @@ import type { SeedPath } from '../model/random.js';
 import type { Model, Time } from '../model/table.js';
 import { type IndexedLog, indexLog, tabulate } from '../model/tabulate.js';
 import type { Method, Sample } from './method.js';
+import { firstDecisions } from './tables/members.js';
 
 /** A log, indexed already or not, or a model where there are no episodes. Plain data, which threads can share. */
 export type Source = { readonly episodes: Episodes; readonly time: Time } | IndexedLog | Model;
@@ -48,11 +49,14 @@ export const withoutCopies = perObject((sample: Sample): Sample => {
 });
 
 const restarted = perObject((sample: Sample) =>
-  perObject(({ includes }: Group): Sample => {
+  perObject(({ includes, byAction }: Group): Sample => {
     const { episodes, counts, time, seed, log, model } = sample;
-    const start = model.start.map((chance, state) => chance * includes[state]);
+    const { start, first } = byAction
+      ? firstDecisions(sample, includes)
+      : { start: model.start.map((chance, state) => chance * includes[state]), first: undefined };
     const total = start.reduce((sum, chance) => sum + chance);
-    return { episodes, counts, time, seed, log, model: { ...model, start: start.map((chance) => chance / total) } };
+    const own = { ...model, start: start.map((chance) => chance / total), first };
+    return { episodes, counts, time, seed, log, model: own };
   }),
 );
 

@@ -11,7 +11,7 @@ import { signOf } from '../../model/objective.js';
 import type { Model } from '../../model/table.js';
 import type { Query } from '../method.js';
 import { CENSORED_SLOT, END_SLOT, type ValuedOutcome, STATE_OFFSET } from '../tables/branches.js';
-import { confoundedBefore, steadyStep } from '../tables/problem.js';
+import { confoundedBefore, limitsOn, steadyStep } from '../tables/problem.js';
 import { effectiveHorizon, recurse, type Step, type Stepper } from '../tables/recursion.js';
 import { fromEveryState, type Rows, type Selection, selectionAt } from '../tables/selection.js';
 import { MOST_GRID_STEPS } from './plan/choose.js';
@@ -91,7 +91,7 @@ export class ExponentialStepper implements Stepper {
     private readonly query: Query,
     private readonly theta: number,
   ) {
-    this.steadyFrom = steadyStep(query.policy, query.objective, query);
+    this.steadyFrom = steadyStep(model, query.policy, query.objective, query);
   }
 
   scope(step: number): Selection {
@@ -118,7 +118,7 @@ export class ExponentialStepper implements Stepper {
   termsAt(step: number, { reward, slot: to }: Omit<ValuedOutcome, 'value'>): readonly Term[] {
     const selection = this.scope(step);
     const { chosen, logged, states, unseen } = selection;
-    const { b } = tiltAt(this.query, step);
+    const { b } = tiltAt(limitsOn(chosen.table, this.query), step);
     if (this.current?.selection !== selection || this.current.b !== b)
       this.current = { selection, b, terms: [...this.termsOf(chosen, b), ...this.termsOf(logged, 1)] };
     const noData: Term[] = [{ from: CENSORED_SLOT, to, weight: 1, reward }];

@@ -6,6 +6,7 @@ import type { Method, Sample } from '../method.js';
 import { startingIn } from '../sample.js';
 import { diagnose } from '../tables/diagnostics.js';
 import { anyConfounder, fitTables } from '../tables/methods.js';
+import { pairedOnTables } from '../tables/parted.js';
 import { impliedLasting } from './benchmark.js';
 import { equalsFresh, inspectLasting, factorsAgree, lastingBound, lastingByState } from './bound.js';
 import { safestLastingPolicy } from './improve.js';
@@ -22,6 +23,7 @@ export const lasting: Method<Sample> = {
   among: startingIn,
   bound: ({ model }, query) => lastingBound(model, query),
   scores: (sample, query) => scoredLasting(sample, query),
+  paired: pairedOnTables,
   diagnose: (sample, question) =>
     diagnose(sample, question, question, equalsFresh(sample.model, question) ? undefined : inspectLasting),
   benchmark: ({ log }, column, { objective }) => impliedLasting(log!, column, objective),

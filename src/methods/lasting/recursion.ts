@@ -3,6 +3,7 @@ import { bisectLeft } from 'd3-array';
 
 import { END_SLOT, type ValuedOutcome, STATE_OFFSET, worstSeen } from '../tables/branches.js';
 import { imaginedOutcome, worstEnding } from '../tables/extremes.js';
+import { limitsOn } from '../tables/problem.js';
 import { type Laws, meanReturns, nodeRounding, startMean } from './laws.js';
 import type { Plan } from './plan/plan.js';
 import { greatestReturn, leastReturn } from './plan/rewards.js';
@@ -48,6 +49,7 @@ export function lastLaws({ model, tail }: Plan): Laws {
 export function inputAt(plan: Plan, strengths: Strengths, step: number, later: Laws): StepInput {
   const { sign, discount, model } = plan;
   const table = plan.tables[step];
+  const limits = limitsOn(plan.selections[step].chosen.table, strengths);
   const worst = plan.meetsNoData ? worstSeen(table, sign, meanReturns(later, discount)).value : undefined;
   const imagined = plan.imagined && {
     ...plan.imagined,
@@ -59,12 +61,12 @@ export function inputAt(plan: Plan, strengths: Strengths, step: number, later: L
     groups: plan.groups[step],
     later,
     discount,
-    tilt: tiltAt(strengths, step),
+    tilt: tiltAt(limits, step),
     worst,
     imagined,
     candidates: nodesAt(plan, step, later, worst, imagined?.outcome),
     floor: Math.min(worstEnding(model, table, sign), leastReturn(table, sign, discount * later.nodes[0])),
-    negligible: UNNOTICED / magnification(strengths, step),
+    negligible: UNNOTICED / magnification(limits, step),
   };
 }
 

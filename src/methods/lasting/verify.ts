@@ -5,6 +5,7 @@ import type { Verification } from '../diagnosis.js';
 import { type LinearProgram, linearSolver } from '../linear-program.js';
 import type { Question } from '../method.js';
 import { END_SLOT, STATE_OFFSET } from '../tables/branches.js';
+import { limitsOn } from '../tables/problem.js';
 import type { Rows } from '../tables/selection.js';
 import { sampledSides } from '../tables/verify.js';
 import { type Laws, meanReturns } from './laws.js';
@@ -56,9 +57,10 @@ export async function verifyLasting(
         largestViolation = Math.max(largestViolation, Math.abs(mean - plainMean(plan, rows, row, future)) / size);
         value += rows.weight[row] * mean;
         if (rows !== chosen) continue;
-        const underRare = size * minimise(rareLevel(law, scaled, question)).value;
+        const limits = limitsOn(rows.table, question);
+        const underRare = size * minimise(rareLevel(law, scaled, limits)).value;
         const untaken = 1 - rows.table.propensity[rows.pair[row]];
-        value += rows.weight[row] * untaken * (1 - 1 / question.gamma) * (underRare - mean);
+        value += rows.weight[row] * untaken * (1 - 1 / limits.gamma) * (underRare - mean);
         backups++;
       }
       const difference = Math.abs(value - found[state + STATE_OFFSET]);

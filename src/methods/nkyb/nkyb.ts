@@ -1,6 +1,7 @@
 import type { Episodes } from '../../model/episodes.js';
 import { perObject } from '../../model/memo.js';
-import type { Policy } from '../../model/policy.js';
+import { InputError } from '../../model/errors.js';
+import { type Policy, readsOwnAction } from '../../model/policy.js';
 import { type Objective, type Side, type Sign, signOf } from '../../model/objective.js';
 import { type Returns, returnWeigher, type WeightedReturns, wholeReturns } from './weighted-returns.js';
 
@@ -17,6 +18,9 @@ export function nkybBound(
   counts?: Int32Array,
 ): number {
   const weigh = weighersOf(episodes, objective)(counts ?? episodes);
+  if (readsOwnAction(policy)) {
+    throw new InputError('NKYB cannot follow a policy that reads the action. Use the default method.');
+  }
   const { firstPairs, unseenAtStart, least, greatest } = weigh(policy);
   const sign = signOf(side);
   const worst = sign > 0 ? least : -greatest;

@@ -14,6 +14,7 @@ import { addScaled } from './fitted-q.js';
 import type { PolicyModel, PooledFit } from './fitted.js';
 import { imaginedRowMove } from './imagined-row.js';
 import { freshScale, lastingScale } from './loss-scale.js';
+import { partedCells } from './parted.js';
 import { followPolicy, type PolicyPath, type PooledValue, pooledValue } from './value.js';
 
 /** What every Γ and Δ share, for one policy and objective. */
@@ -64,7 +65,8 @@ export async function pooledBound(
   const { possible, model, table } = nominal;
   const own = nominal.value[query.side];
   const imagined = imaginedRowMove(fit, model.design, own)[query.side];
-  const loss = table && isConfounded(query, 0) ? await lossOf(fit, nominal, query, isFresh, isScored) : { value: 0 };
+  const loss =
+    table && isConfounded(query, 0) ? await lossOf(fit, nominal, table(), query, isFresh, isScored) : { value: 0 };
   const value = own.value + loss.value;
   // A fold's recursion can overflow, and then nothing is known of the error.
   if (!Number.isFinite(value) || !own.scores.every(Number.isFinite)) {
@@ -76,6 +78,33 @@ export async function pooledBound(
     imagined: imagined * (loss.magnification ?? 1),
     possible,
   };
+}
+
+const knownParted = perObject((_own: Unconfounded) => new WeakMap<Unconfounded, CellTable | undefined>());
+
+/** `Method.paired`: the fitted value, plus the loss of what the policy earns from where the two first differ. */
+export async function pairedBound(
+  fit: PooledFit,
+  query: Query,
+  rival: Policy,
+  isFresh: boolean,
+  isScored: boolean,
+): Promise<ScoredBound | undefined> {
+  const { policy, objective } = query;
+  const [own, other] = [policy, rival].map((one) => unconfounded(fit, one, objective));
+  if (!isConfounded(query, 0) || own.path.cutShort || other.path.cutShort) return undefined;
+  if (!knownParted(own).has(other)) {
+    const [first, second] = [
+      { ...own, policy, value: own.value.lower },
+      { ...other, policy: rival, value: other.value.lower },
+    ];
+    knownParted(own).set(other, partedCells(fit, first, second, objective.discount));
+  }
+  const table = knownParted(own).get(other);
+  const { value, scores } = own.value[query.side];
+  if (!table || !Number.isFinite(value) || !scores.every(Number.isFinite)) return undefined;
+  const loss = await lossOf(fit, own, table, query, isFresh, isScored);
+  return { value: value + loss.value, scores: loss.scores && addScaled(loss.scores, 1, scores) };
 }
 
 /** A table's bound, less its value with no hidden factor. */
@@ -96,11 +125,11 @@ function onTable<Asked extends Question>(question: Asked, { policy, objective }:
 async function lossOf(
   fit: PooledFit,
   nominal: Unconfounded,
+  table: CellTable,
   query: Query,
   isFresh: boolean,
   isScored: boolean,
 ): Promise<Loss> {
-  const table = nominal.table!();
   const asked = onTable(query, table);
   const plain = await remembered(plainBounds(table), query.side, async () =>
     anyConfounder.scores!(table.sample, { ...asked, gamma: 1 }),

@@ -4,13 +4,14 @@ import { greatest } from 'd3-array';
 import { numericColumn } from '../../learners/columns.js';
 import { END, type Episodes } from '../../model/episodes.js';
 import type { Objective } from '../../model/objective.js';
-import { AS_LOGGED, decisionRule, type Policy } from '../../model/policy.js';
+import { AS_LOGGED, decisionRule, type Policy, powerBetween } from '../../model/policy.js';
 import { gathered, keyStarts } from '../../model/sort.js';
 import { indicesWhere, strata } from '../../model/strata.js';
 import { indexLog, tabulate } from '../../model/tabulate.js';
 import type { Sample } from '../method.js';
 import { type Design, offerValue, policyValue, UNTRIED } from './design.js';
 import type { PolicyModel, PooledFit } from './fitted.js';
+import { firstDecision } from './members.js';
 import type { PolicyPath, PooledValue } from './value.js';
 
 /** A table whose episodes are the log's, with the question that stands for the log's. */
@@ -18,6 +19,8 @@ export interface CellTable {
   readonly sample: Sample;
   readonly policy: Policy;
   readonly objective: Objective;
+  /** Each row's cell, or `END`. */
+  readonly cell: Int32Array;
   /** For each example: its weight, its pair at `cell * arms + arm`, and the next cell or `END`. */
   readonly examples: { readonly weight: Float64Array; readonly pair: Int32Array; readonly next: Int32Array };
   /** One less the propensity, by example and by pair: the share of an outcome's law that a hidden factor can move. */
@@ -36,7 +39,8 @@ const LEAST_WEIGHT = 1e-3;
  *
  *     reward = residual + mean Q in its pair − discount · mean V in the next cell
  *
- * That telescopes, so returns keep their spread, and what varies within a cell does not pass for chance.
+ * That telescopes, so returns keep their spread, and what varies within a cell does not pass for chance. No cell mixes rows
+ * that are `apart` with the others.
  */
 export function cellTable(
   fit: PooledFit,
@@ -44,6 +48,7 @@ export function cellTable(
   path: PolicyPath,
   value: PooledValue,
   { discount }: Objective,
+  apart?: Uint8Array,
 ): CellTable {
   const { pool } = fit;
   const { design } = model;
@@ -51,7 +56,7 @@ export function cellTable(
   const { meanTheta, residual } = value;
   const least = (LEAST_WEIGHT * value.weight.reduce((sum, own) => sum + Math.abs(own), 0)) / row.length || 1;
   const weight = value.weight.map((own) => Math.max(own, least));
-  const { cell, cellCount } = cellsOf(design, value, weight);
+  const { cell, cellCount } = cellsOf(design, value, weight, apart);
 
   const armCount = design.arms.length;
   const [state, action] = [gathered(cell, row), gathered(design.arm, offer)];
@@ -83,7 +88,8 @@ export function cellTable(
   const firstState = gathered(cell, pool.episodes.episodeStart.subarray(0, -1)).map((own) => Math.max(0, own));
   const log = { ...indexLog(episodes, 'pooled'), firstState };
   const counted = tabulate(log);
-  const table = counted.tables[0].whenChosen!;
+  const gammaPower = design.readsAction ? powerBetween(pool.episodes.actionCount) : 1;
+  const table = { ...counted.tables[0].whenChosen!, gammaPower };
   const ofExample = exposures(fit, design);
   const ofPair = meanByPair((i) => ofExample[i]).map((own) => Math.max(0, Math.min(1, own || 0)));
   const rule = decisionRule(cellCount, (own) => {
@@ -94,17 +100,21 @@ export function cellTable(
       return [arm, table.weight[first + at] / total] as const;
     });
   });
+  const tables = [{ ...counted.tables[0], whenChosen: table }];
+  const first = fit.startsByAction ? firstDecision(pool, design, path.startShare, cell, tables[0]) : undefined;
   return {
-    sample: { episodes, log, model: counted, time: 'pooled', seed: [] },
-    policy: { rules: [rule] },
+    sample: { episodes, log, model: { ...counted, tables, first: first?.table }, time: 'pooled', seed: [] },
+    policy: { rules: first ? [first.rule, rule] : [rule] },
+    cell,
     objective: { discount, horizon: path.occupancies.length - 1 },
     examples: { weight, pair, next },
     exposure: { ofExample, ofPair },
   };
 }
 
-/** No hidden factor biases "as logged", just as if its propensity were 1. */
-function exposures(fit: PooledFit, { arms, arm, examples }: Design): Float64Array {
+/** No hidden factor biases "as logged", just as if its propensity were 1. Rows that are moved to an arm never took it. */
+function exposures(fit: PooledFit, { arms, arm, examples, readsAction }: Design): Float64Array {
+  if (readsAction) return examples.weight.map((_, i) => +(arms[arm[examples.offer[i]]].action !== AS_LOGGED));
   const byArm = arms.map(({ action }) => (action === AS_LOGGED ? () => 1 : fit.propensityOf(action)));
   return examples.weight.map((_, i) => 1 - byArm[arm[examples.offer[i]]](examples.row[i]));
 }
@@ -132,29 +142,33 @@ interface Cell {
 
 /**
  * Rows are grouped by the policy's likeliest arm, and then the group whose values vary most is cut at their mean, again and
- * again. A row in a group with no examples has the cell `END`.
+ * again. A row in a group with no examples has the cell `END`. A cell may not depend on a row's own action, since rows stand
+ * in for those with another.
  */
 function cellsOf(
   design: Design,
   { thetas, meanTheta }: PooledValue,
   weight: Float64Array,
+  apart?: Uint8Array,
 ): { cell: Int32Array; cellCount: number } {
   const { offerStart, arm, probability, examples } = design;
   const rowCount = offerStart.length - 1;
   const rows = indicesWhere(rowCount, (row) => offerStart[row] < offerStart[row + 1]);
   const [mass, likeliest] = [new Float64Array(rowCount), new Int32Array(rowCount)];
   examples.row.forEach((row, i) => (mass[row] += weight[i]));
-  for (const row of rows) {
+  for (const row of design.readsAction ? [] : rows) {
     let best = offerStart[row];
     for (let offer = best; offer < offerStart[row + 1]; offer++)
       if (probability[offer] > probability[best]) best = offer;
     likeliest[row] = arm[best] === UNTRIED ? design.arms.length : arm[best];
   }
   const value = new Float64Array(rowCount);
-  for (const row of rows) value[row] = policyValue(design, row, meanTheta.pinned);
+  for (const row of design.readsAction ? [] : rows) value[row] = policyValue(design, row, meanTheta.pinned);
+  const size = design.arms.length + 1;
+  const category = likeliest.map((own, row) => own + size * (apart?.[row] ?? 0));
 
   const cellOf = (own: Int32Array): Cell => cutAtMean(own, value, mass);
-  const cells = [...strata(rows, { category: likeliest, size: design.arms.length + 1 })]
+  const cells = [...strata(rows, { category, size: 2 * size })]
     .filter((own) => own.some((row) => mass[row] > 0))
     .map(cellOf);
   while (cells.length < cellsFor(thetas.length)) {

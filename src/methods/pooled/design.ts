@@ -1,8 +1,19 @@
 // The design matrix Φ of one policy. Each arm, which is an action or "as logged", has a basis of its own.
-import { sum } from 'd3-array';
+import { cumsum, range, sum } from 'd3-array';
 
 import { type SplineCurve, type SieveTerms, sieveOf, type SparseRows } from '../../learners/sieve.js';
-import { AS_LOGGED, type Policy } from '../../model/policy.js';
+import { perObject } from '../../model/memo.js';
+import {
+  AS_LOGGED,
+  chanceOf,
+  type Choice,
+  choicesAt,
+  type DecisionRule,
+  keyIn,
+  type Policy,
+  readsOwnAction,
+  statesOf,
+} from '../../model/policy.js';
 import { gathered } from '../../model/sort.js';
 import { indicesWhere } from '../../model/strata.js';
 import type { TransitionPool } from './pool.js';
@@ -21,6 +32,8 @@ export interface Design extends SparseRows {
   readonly size: number;
   /** Each arm's coefficients are those from `first`, its constant, up to `end`. */
   readonly arms: readonly { readonly action: number; readonly first: number; readonly end: number }[];
+  /** Whether the policy reads the row's own action. An arm but "as logged" then serves only rows that did not take it. */
+  readonly readsAction: boolean;
   /** The splines in functions of the step. */
   readonly clocks: readonly (SplineCurve & { readonly atStep: (step: number) => number })[];
   /** Row i has the offers from `offerStart[i]` up to `offerStart[i + 1]`. */
@@ -89,6 +102,7 @@ export function designOf(
   return {
     ...sparse,
     size: size + 1,
+    readsAction: readsOwnAction(policy),
     arms: arms.map(({ action: own, first, end }) => ({ action: own, first, end })),
     clocks: arms.flatMap(({ terms, sieve, first }) =>
       sieve.curves.flatMap((curve) => {
@@ -121,9 +135,12 @@ function offersOf(
   rows: Int32Array,
 ): Pick<Design, 'offerStart' | 'probability'> & Record<'rowOf' | 'action', Int32Array> {
   const key = keyOfRow ?? episodes.state;
+  const entries = rule.ownActions ? withExamples(rule) : rule;
+  const keyAt = (row: number): number => keyIn(rule, key[row], episodes.action[row]);
   const offerStart = new Int32Array(key.length + 1);
   const count = (row: number): void => {
-    if (row >= 0) offerStart[row + 1] = Math.max(1, rule.stateStart[key[row] + 1] - rule.stateStart[key[row]]);
+    if (row >= 0)
+      offerStart[row + 1] = Math.max(1, entries.stateStart[keyAt(row) + 1] - entries.stateStart[keyAt(row)]);
   };
   episodes.episodeStart.subarray(0, -1).forEach(count);
   for (const row of rows) {
@@ -135,16 +152,33 @@ function offersOf(
   const probability = new Float64Array(size).fill(1);
   for (let row = 0; row < key.length; row++) {
     offerStart[row + 1] += offerStart[row];
-    let entry = rule.stateStart[key[row]];
+    let entry = entries.stateStart[keyAt(row)];
     for (let offer = offerStart[row]; offer < offerStart[row + 1]; offer++, entry++) {
       rowOf[offer] = row;
-      if (entry === rule.stateStart[key[row] + 1]) break;
-      action[offer] = rule.action[entry];
-      probability[offer] = rule.probability[entry];
+      if (entry === entries.stateStart[keyAt(row) + 1]) break;
+      action[offer] = entries.action[entry];
+      probability[offer] = entries.probability[entry];
     }
   }
   return { offerStart, rowOf, action, probability };
 }
+
+/** A row is also offered its own action, with no probability, if others are moved to it. That makes it an example. */
+const withExamples = perObject((rule: DecisionRule): DecisionRule => {
+  const actions = range(rule.ownActions!);
+  const entries = range(statesOf(rule)).flatMap((state) =>
+    actions.map((own): Choice[] => {
+      const choices = choicesAt(rule, state, own);
+      const isWanted = actions.some((other) => other !== own && chanceOf(rule, state, other, own) > 0);
+      return isWanted ? [...choices, [own, 0]] : choices;
+    }),
+  );
+  return {
+    stateStart: Int32Array.from(cumsum([[], ...entries], ({ length }) => length)),
+    action: Int32Array.from(entries.flat(), ([action]) => action),
+    probability: Float64Array.from(entries.flat(), ([, probability]) => probability),
+  };
+});
 
 /** φ·θ for one offer. */
 export function offerValue({ termStart, index, value }: Design, offer: number, theta: Float64Array): number {

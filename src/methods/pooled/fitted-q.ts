@@ -127,16 +127,19 @@ export interface MeanBasis {
  * The transpose of `backward`, from the mean Φ at the starts and without end:
  *
  *     v_t = (G + Λ)⁻¹ m_t        m_{t+1} = P_{t+1}ᵀ·Cᵀ·v_t
+ *
+ * `arriving` is the mean Φ of any that reach the second step without the model.
  */
 export function* forward(
   { gram, transition }: LinearModel,
   { size, clocks }: Design,
   start: Float64Array,
+  arriving: Float64Array = new Float64Array(size),
 ): Generator<MeanBasis, never> {
   for (let [step, mean] = [1, start]; ; step++) {
     const balancing = gram.solve(mean.slice().fill(0, size - 1));
     yield { mean, balancing, leverage: innerProduct(balancing, mean) };
-    mean = new Float64Array(size);
+    mean = step === 1 ? arriving.slice() : new Float64Array(size);
     for (let j = 0; j < size; j++) addScaled(mean, balancing[j], transition, j * size);
     for (const clock of clocks) gatherCurve(clock, clock.atStep(step), mean);
   }

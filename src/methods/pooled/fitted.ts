@@ -26,6 +26,8 @@ export interface PooledFit {
   readonly features: Features;
   /** How much each episode's first row counts among the starts that are asked about. */
   readonly startWeight: Float64Array;
+  /** Whether those starts were chosen by their own action. */
+  readonly startsByAction?: boolean;
   /** The least and greatest that any reward differs from what its row's record predicts. */
   readonly rewardResidual: Range;
   readonly lastStepDiffers: boolean;

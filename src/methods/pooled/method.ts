@@ -14,7 +14,8 @@ const fit = async (sample: Sample): Promise<PooledFit> => (await import('./fitte
 const startingIn = perObject((fitted: PooledFit) =>
   perObject((group: Group): PooledFit => {
     const members = membersOf(group, fitted.pool.episodes);
-    return { ...fitted, startWeight: fitted.startWeight.map((weight, episode) => weight * members[episode]) };
+    const startWeight = fitted.startWeight.map((weight, episode) => weight * members[episode]);
+    return { ...fitted, startWeight, startsByAction: group.byAction };
   }),
 );
 
@@ -35,6 +36,8 @@ function byPooling(name: string, hidden: Method['hidden']): Method<PooledFit> {
       value: (await (await import('./bounds.js')).pooledBound(fitted, query, isFresh, false)).value,
     }),
     scores: async (fitted, query) => (await import('./bounds.js')).pooledBound(fitted, query, isFresh, true),
+    paired: async (fitted, query, rival, scored) =>
+      (await import('./bounds.js')).pairedBound(fitted, query, rival, isFresh, scored),
     among: (fitted, group) => startingIn(fitted)(group),
     diagnose: async (fitted, question) => (await import('./diagnose.js')).diagnosePooled(fitted, question),
     benchmark: async (fitted, column, question) =>

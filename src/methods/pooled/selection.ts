@@ -1,10 +1,10 @@
 // Forward selection. The checks that steps are alike and that the past no longer predicts are its stopping rule.
-import { deviation, greatest, mean, sum } from 'd3-array';
+import { deviation, greatest, mean, range, sum } from 'd3-array';
 
 import { binTops, type CodedColumn, numericColumn } from '../../learners/columns.js';
 import { evenSample } from '../../learners/examples.js';
 import { perObject } from '../../model/memo.js';
-import { AS_LOGGED, choicesAt, currentPractice, isCurrentPractice, type Policy } from '../../model/policy.js';
+import { AS_LOGGED, choicesAt, currentPractice, isCurrentPractice, type Policy, statesOf } from '../../model/policy.js';
 import { gathered, indices } from '../../model/sort.js';
 import type { PoolingFailure } from '../diagnosis.js';
 import { EXACT, stepEffects } from './checks.js';
@@ -231,11 +231,11 @@ export class TermSelector {
       ...NOTHING_SELECTED,
       refined: this.ofPractice.ofArm(AS_LOGGED).refined.filter(({ kind }) => kind === 'recorded'),
     }));
-    const meanAction = new Float64Array(rules[0].stateStart.length - 1).fill(NaN);
+    const meanAction = new Float64Array(statesOf(rules[0])).fill(NaN);
     for (const row of this.rows) {
       if (Number.isNaN(meanAction[keyOfRow[row]]))
         meanAction[keyOfRow[row]] = sum(
-          choicesAt(rules[0], keyOfRow[row]),
+          range(rules[0].ownActions ?? 1).flatMap((own) => choicesAt(rules[0], keyOfRow[row], own)),
           ([action, probability]) => action * probability,
         );
     }

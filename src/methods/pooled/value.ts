@@ -15,6 +15,7 @@ import {
   type MeanBasis,
 } from './fitted-q.js';
 import type { PolicyModel, PooledFit } from './fitted.js';
+import { type KeptStarts, keptStarts } from './members.js';
 import type { TransitionPool } from './pool.js';
 
 /** Steps are left out once the discount leaves this much of them. */
@@ -27,6 +28,8 @@ const ABSURD_SHARE = 0.25;
 export interface PolicyPath {
   /** Each episode's share of the starts. */
   readonly startShare: Float64Array;
+  /** For a group that reads the action, the first decisions that are left as logged. They are not in the first occupancy. */
+  readonly kept?: KeptStarts;
   /** At each step that is followed, and at one more. */
   readonly occupancies: readonly MeanBasis[];
   /** Why the later steps have no data, if they matter. */
@@ -48,18 +51,20 @@ export function followPolicy(fit: PooledFit, model: PolicyModel, { horizon, disc
 
   const wanted = Math.min(horizon, LIMITS.horizon, Math.ceil(Math.log(NEGLIGIBLE) / -Math.abs(Math.log(discount))));
   const failure = model.failure ?? (fit.lastStepDiffers && wanted >= pool.steps ? 'last step' : undefined);
+  const kept = fit.startsByAction && !failure ? keptStarts(pool, design, startShare) : undefined;
+  if (kept) addScaled(start, -1, kept.leaving);
   const occupancies: MeanBasis[] = [];
-  for (const occupancy of forward(whole, design, start)) {
+  for (const occupancy of forward(whole, design, start, kept?.arriving)) {
     const step = occupancies.push(occupancy) - 1;
     if (failure) return { startShare, occupancies, cutShort: failure };
     if (Math.abs(runningShare(design, occupancy) - 0.5) > 0.5 + ABSURD_SHARE)
-      return { startShare, occupancies: occupancies.slice(0, 1), cutShort: 'unstable' };
+      return { startShare, kept, occupancies: occupancies.slice(0, 1), cutShort: 'unstable' };
     if (step === wanted) break;
     if (step === pool.steps && selected.some(({ drifts }) => drifts))
-      return { startShare, occupancies, cutShort: 'drift' };
-    if (!(occupancy.leverage <= 1)) return { startShare, occupancies, cutShort: 'extrapolation' };
+      return { startShare, kept, occupancies, cutShort: 'drift' };
+    if (!(occupancy.leverage <= 1)) return { startShare, kept, occupancies, cutShort: 'extrapolation' };
   }
-  return { startShare, occupancies };
+  return { startShare, kept, occupancies };
 }
 
 /** The probability that an episode is still running, with data. */
@@ -95,7 +100,7 @@ export function pooledValue(
 ): PooledValue {
   const { design, whole, withoutFold } = model;
   const { examples } = design;
-  const { startShare, occupancies } = path;
+  const { startShare, kept, occupancies } = path;
   const { discount, horizon } = objective;
   const course: Course = {
     steps: occupancies.length - 1,
@@ -108,11 +113,14 @@ export function pooledValue(
     (total, v) => addScaled(total, 1, v),
     new Float64Array(design.size),
   );
+  const valueOf = ([first, second]: readonly Float64Array[]): number =>
+    innerProduct(occupancies[0].mean, first) + (kept?.value(first, second, discount) ?? 0);
   const folds = withoutFold.map((without) => {
     const thetas = backward(without, design, course);
     return {
       first: thetas[0],
-      value: innerProduct(occupancies[0].mean, thetas[0]),
+      second: thetas.at(1) && atStep(design, thetas[1], 1),
+      value: valueOf(thetas),
       meanTheta: meanThetas(design, thetas, (step) => reach[step]),
       // The sum over the steps is bilinear in a row's bases, so it takes one pass over the rows.
       now: outerSum(balancing, thetas, design.size),
@@ -125,8 +133,9 @@ export function pooledValue(
   });
 
   const scores = startShare.map((share, episode) => {
-    const { first, value } = folds[pool.fold[episode]];
-    return share * (policyValue(design, pool.episodes.episodeStart[episode], first) - value);
+    const { first, second, value } = folds[pool.fold[episode]];
+    const surprise = (second && kept?.residual(episode, first, second, discount)) ?? 0;
+    return share * (policyValue(design, pool.episodes.episodeStart[episode], first) + surprise - value);
   });
   const [weight, residual] = [new Float64Array(examples.row.length), new Float64Array(examples.row.length)];
   const { termStart, index, value } = design;
@@ -149,7 +158,7 @@ export function pooledValue(
   }
   const thetas = backward(whole, design, course);
   return {
-    value: innerProduct(occupancies[0].mean, thetas[0]),
+    value: valueOf(thetas),
     scores: centred(scores, pool.episodeWeight),
     thetas,
     meanTheta: meanThetas(design, thetas, (step) => reach[step]),

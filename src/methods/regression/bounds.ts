@@ -2,23 +2,23 @@ import { least, sum } from 'd3-array';
 
 import { perObject } from '../../model/memo.js';
 import { opposite, type Range, type Sign, signOf } from '../../model/objective.js';
-import { NO_TILT, type Tilt, tiltAt } from '../lasting/tilt.js';
+import type { Policy } from '../../model/policy.js';
 import type { Query, Question, ScoredBound } from '../method.js';
+import { isConfounded } from '../tables/problem.js';
 import { type Fitted, keepingRecent, nominalsOf } from './fitted.js';
 import { imaginedMove } from './imagined-row.js';
-import type { Tilting } from './laws.js';
+import { STRONGEST, type Tilting, untilted } from './laws.js';
 import { lossSampleOf } from './loss-sample.js';
 import type { Nominal } from './nominal.js';
-import { meanOver } from './ordered-log.js';
+import { hasMovers } from './offers.js';
+import { askedAbout, meanOver } from './ordered-log.js';
+import { partedNominalsOf } from './parted.js';
 import { valueErrors } from './value-errors.js';
 
-/** Past this Γ nothing changes, and infinity would give 0 · ∞. */
-const STRONGEST = 1e9;
 /** Noise can make a bound narrow as Γ grows, so each is kept at least as wide as those at these smaller Γ. */
 const LANDMARKS = [2, 3, 5, 10];
 /** Where few rows follow the policy, their weights can cancel a loss by chance. It stays at least this share of the laws' own. */
 const LEAST_OF_PLUG_IN = 0.5;
-const ANY_TILT = tiltAt({ gamma: STRONGEST, delta: Infinity }, 0);
 
 /** The terms that are remembered for each policy hold about this many numbers in all. */
 const KEPT_NUMBERS = 2 ** 24;
@@ -27,8 +27,14 @@ const FEWEST_KEPT = 20;
 /**
  * The doubly robust value, plus what the hidden factor takes from it. That loss is the difference between two passes
  * over the same laws, with and without the factor, so the laws' coarseness cancels and the bounds meet at Γ = 1.
+ * With a `rival`, it is the loss of what the policy earns from where the two first differ.
  */
-export async function regressionBound(fitted: Fitted, query: Query, isFresh: boolean): Promise<ScoredBound> {
+export async function regressionBound(
+  fitted: Fitted,
+  query: Query,
+  isFresh: boolean,
+  rival?: Policy,
+): Promise<ScoredBound> {
   const { log } = fitted;
   const sign = signOf(query.side);
   const nominals = await nominalsOf(fitted, query.policy, query.objective);
@@ -38,27 +44,31 @@ export async function regressionBound(fitted: Fitted, query: Query, isFresh: boo
   const outer = sign * (other.value - nominal.value) < 0 ? other : nominal;
   const scores = outer.terms.slice();
   let { value } = outer;
-  if (tilting.tilt !== NO_TILT) {
-    const { worst, plain, mean } = lossOf(nominal, tilting, query);
+  const isAsked = askedAbout(log);
+  if (tilting.gamma > 1) {
+    const exposed = rival
+      ? (await partedNominalsOf(fitted, query.policy, rival, query.objective))[query.side]
+      : nominal;
+    const { worst, plain, mean } = lossOf(exposed, tiltingOf(exposed, query, isFresh, sign));
     const { isSampled, weight } = lossSampleOf(log);
     const [expansion, centre] = [log.totalWeight / weight, worst.mean - plain.mean];
     for (let episode = 0; episode < scores.length; episode++) {
-      const own = isSampled[episode] * expansion * (worst.terms[episode] - plain.terms[episode] - centre);
-      scores[episode] += sign * (mean + own);
+      const term = worst.terms[episode] - plain.terms[episode] - isAsked[episode] * centre;
+      scores[episode] += sign * (isAsked[episode] * mean + isSampled[episode] * expansion * term);
     }
     value += sign * mean;
   }
   const { rewardUnit: unit, episodeWeight, totalWeight } = log;
   for (let episode = 0; episode < scores.length; episode++) {
-    scores[episode] = (unit * episodeWeight[episode] * (scores[episode] - value)) / totalWeight;
+    scores[episode] = (unit * episodeWeight[episode] * (scores[episode] - isAsked[episode] * value)) / totalWeight;
   }
   const { possible } = nominal.phases[0];
   return {
-    value: unit * within(possible, value),
+    value: unit * (rival ? value : within(possible, value)),
     scores,
     unexplained: unit * outer.unexplained,
     imagined: unit * imaginedMove(nominal, query.side, tilting),
-    possible: { lower: unit * possible.lower, upper: unit * possible.upper },
+    possible: rival ? undefined : { lower: unit * possible.lower, upper: unit * possible.upper },
   };
 }
 
@@ -83,13 +93,11 @@ function tiltingOf(nominal: Nominal, question: Question, isFresh: boolean, sign:
   const { phases } = nominal;
   const { gamma, delta, confoundedSteps = Infinity } = question;
   // A hidden factor acts only through the rows that did not do as the policy does.
-  const isExposed = phases.some(
-    ({ isAction, step, isTaken }) => isAction && step < confoundedSteps && isTaken.includes(0),
-  );
-  const tilt = isExposed ? tiltAt({ gamma: Math.min(gamma, STRONGEST), delta }, 0) : NO_TILT;
+  const isExposed = phases.some((phase) => phase.isAction && isConfounded(question, phase.step) && hasMovers(phase));
   // One step leaves nothing for a factor to last into.
-  const errors = isFresh && tilt !== NO_TILT && phases.at(-1)!.step > 0 ? valueErrors(nominal) : undefined;
-  return { tilt, confoundedSteps, errors, sign };
+  const errors = isFresh && isExposed && phases.at(-1)!.step > 0 ? valueErrors(nominal) : undefined;
+  const tilting = { gamma: Math.min(gamma, STRONGEST), delta, confoundedSteps, errors, sign };
+  return isExposed ? tilting : untilted(tilting);
 }
 
 const within = ({ lower, upper }: Range, value: number): number => Math.max(lower, Math.min(upper, value));
@@ -109,21 +117,20 @@ interface Loss {
   readonly plain: Terms;
 }
 
-function lossOf(nominal: Nominal, tilting: Tilting, question: Question): Loss {
-  const at = (tilt: Tilt): Loss => lossAt(nominal, { ...tilting, tilt });
+function lossOf(nominal: Nominal, tilting: Tilting): Loss {
+  const { gamma } = tilting;
+  const at = (own: number, delta = tilting.delta): Loss => lossAt(nominal, { ...tilting, gamma: own, delta });
   // At a huge Γ an estimate can stray past that at Γ = ∞, and a fresh one past the lasting one. A bound cannot.
-  const own = question.gamma > LANDMARKS.at(-1)! ? lesser(at(tilting.tilt), at(ANY_TILT)) : at(tilting.tilt);
-  const weaker = LANDMARKS.filter((gamma) => gamma < question.gamma).map((gamma) =>
-    at(tiltAt({ gamma, delta: question.delta }, 0)),
-  );
+  const own = gamma > LANDMARKS.at(-1)! ? lesser(at(gamma), at(STRONGEST, Infinity)) : at(gamma);
+  const weaker = LANDMARKS.filter((landmark) => landmark < gamma).map((landmark) => at(landmark));
   const widest = least([own, ...weaker], ({ mean }) => mean)!;
-  return tilting.errors ? lesser(widest, lossOf(nominal, { ...tilting, errors: undefined }, question)) : widest;
+  return tilting.errors ? lesser(widest, lossOf(nominal, { ...tilting, errors: undefined })) : widest;
 }
 
 const lesser = (one: Loss, other: Loss): Loss => (one.mean < other.mean ? other : one);
 
 function lossAt(nominal: Nominal, tilting: Tilting): Loss {
-  const [worst, plain] = [termsAt(nominal, tilting), termsAt(nominal, { ...tilting, tilt: NO_TILT })];
+  const [worst, plain] = [termsAt(nominal, tilting), termsAt(nominal, untilted(tilting))];
   return { worst, plain, mean: Math.min(0, worst.mean - plain.mean, LEAST_OF_PLUG_IN * (worst.plugIn - plain.plugIn)) };
 }
 

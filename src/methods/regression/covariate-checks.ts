@@ -17,14 +17,14 @@ const LEAST_LEVEL_SHARE = 0.02;
 /** The rows that took the policy's action against all at which it has data: as they are, and with the estimator's weights. */
 export function balanceOf({ log, features }: Fitted, { phases, weights }: Nominal): Diagnosis['balance'] {
   const [all, following, offered, weighted] = [0, 1, 2, 3].map(() => new Float64Array(log.weight.length));
-  phases.forEach(({ isAction, rows, rowOf, arm, policyProbability, isTaken }, index) => {
+  phases.forEach(({ isAction, rows, rowOf, arm, policyProbability, moverProbability, isTaken }, index) => {
     const { weightBefore, weightAfter } = weights[index];
     for (let offer = 0; isAction && offer < arm.length; offer++) {
       if (arm[offer] === NO_DATA) continue;
       const row = rows[rowOf[offer]];
       const weight = log.weight[row] * policyProbability[offer];
       all[row] += weight;
-      following[row] += weight * isTaken[offer];
+      following[row] += log.weight[row] * Math.max(policyProbability[offer], moverProbability[offer]) * isTaken[offer];
       offered[row] += weight * weightBefore[rowOf[offer]];
       weighted[row] += log.weight[row] * weightAfter[offer];
     }

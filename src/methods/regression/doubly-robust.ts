@@ -4,7 +4,7 @@
 //     β = M·Pᵀ·(r + V′ − μ)        Q = μ + B·β        V = Σ π_e·Q        e = r + V′ − Q
 //     term = V₀ + Σ w·e            score = V₀ + Σ w·e / √(1 − leverage)
 import { armsOf } from './offers.js';
-import { meanOver, type OrderedLog } from './ordered-log.js';
+import { askedAbout, meanOver, type OrderedLog } from './ordered-log.js';
 import { logRowsOf, type Phase, policyValues, targetsOf } from './phases.js';
 import type { Weights } from './weights.js';
 
@@ -54,6 +54,8 @@ export function doublyRobust(
   }
   phases[0].rows.forEach((row, place) => (terms[log.episode[row]] += values![place]));
   const [value, shift] = [meanOver(log, terms), meanOver(log, restoring)];
-  for (let episode = 0; episode < terms.length; episode++) terms[episode] += restoring[episode] - shift;
+  const isAsked = askedAbout(log);
+  for (let episode = 0; episode < terms.length; episode++)
+    terms[episode] += restoring[episode] - isAsked[episode] * shift;
   return { value, terms, unexplained: Math.sqrt(unbalanced) / log.totalWeight };
 }

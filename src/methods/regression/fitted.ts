@@ -10,7 +10,7 @@ import { type Partitions, partitionsOf } from './cross-fitting.js';
 import { featuresOf } from './features.js';
 import { fitNominal, type Nominal } from './nominal.js';
 import { type OrderedLog, orderedLog } from './ordered-log.js';
-import { phasesOf } from './phases.js';
+import { type Phase, phasesOf } from './phases.js';
 import { balancingWeights } from './weights.js';
 
 /** What all questions share. */
@@ -42,10 +42,10 @@ export async function fitRegression({ episodes, counts, seed }: Sample): Promise
 }
 
 /** The two differ only in what stands in for no data. */
-type Nominals = Readonly<Record<Side, Nominal>>;
+export type Nominals = Readonly<Record<Side, Nominal>>;
 
 /** A fit holds several numbers for each row and fold, so only this many objectives of a policy are kept. */
-const KEPT_OBJECTIVES = 3;
+export const KEPT_OBJECTIVES = 3;
 
 const knownNominals = perObject((_fitted: Fitted) =>
   perObject((_policy: Policy) => keepingRecent<Promise<Nominals>>(KEPT_OBJECTIVES)),
@@ -54,15 +54,20 @@ const knownNominals = perObject((_fitted: Fitted) =>
 /** What every Γ and Δ share, for one policy and objective. */
 export function nominalsOf(fitted: Fitted, policy: Policy, objective: Objective): Promise<Nominals> {
   const { log, partitions, behaviour } = fitted;
-  return knownNominals(fitted)(policy)(`${objective.horizon} ${objective.discount}`, async () => {
-    const phases = phasesOf(log, behaviour, policy, objective);
-    const weights = balancingWeights(log, phases);
-    const lower = await fitNominal(log, partitions, phases, weights, 1);
-    const upper = phases.some(({ hasNoData }) => hasNoData)
-      ? await fitNominal(log, partitions, phases, weights, -1)
-      : lower;
-    return { lower, upper };
-  });
+  return knownNominals(fitted)(policy)(`${objective.horizon} ${objective.discount}`, async () =>
+    fitNominals(log, partitions, phasesOf(log, behaviour, policy, objective)),
+  );
+}
+
+export async function fitNominals(
+  log: OrderedLog,
+  partitions: Partitions,
+  phases: readonly Phase[],
+): Promise<Nominals> {
+  const weights = balancingWeights(log, phases);
+  const lower = await fitNominal(log, partitions, phases, weights, 1);
+  const hasNoData = phases.some((phase) => phase.hasNoData);
+  return { lower, upper: hasNoData ? await fitNominal(log, partitions, phases, weights, -1) : lower };
 }
 
 /** Remembers what was made for the `size` keys asked for most recently. */

@@ -1,7 +1,6 @@
 import type { Sign } from '../../model/objective.js';
-import { NO_TILT } from '../lasting/tilt.js';
 import type { HoldOut } from './cross-fitting.js';
-import { lawsOf, type Tilting } from './laws.js';
+import { lawsOf, type Tilting, untilted } from './laws.js';
 import type { OrderedLog } from './ordered-log.js';
 import { fitOutcomes, type Outcomes } from './outcomes.js';
 import { type Phase, policyValues } from './phases.js';
@@ -53,7 +52,7 @@ export class Fold {
   writeBounds(bounds: Float64Array, tilting: Tilting): void {
     const { log, phases, strata } = this;
     const values = policyValues(phases[0], strata[0].mean);
-    const [plain, worst] = [NO_TILT, tilting.tilt].map((tilt) => lawsOf(phases, strata, { ...tilting, tilt })[0]);
+    const [plain, worst] = [untilted(tilting), tilting].map((own) => lawsOf(phases, strata, own)[0]);
     phases[0].rows.forEach((row, place) => {
       if (!this.holdOut.isHeldOut[row]) return;
       const loss = Math.min(0, worst.meanAt(place) - plain.meanAt(place));

@@ -4,20 +4,20 @@ import { max, sum } from 'd3-array';
 import { extremeWeights } from '../../model/extreme-weights.js';
 import { perObject } from '../../model/memo.js';
 import type { Range, Side } from '../../model/objective.js';
-import type { Tilting } from './laws.js';
+import { type Tilting, tiltIn } from './laws.js';
 import type { Nominal } from './nominal.js';
-import { armsOf } from './offers.js';
+import { weighedArmsOf } from './offers.js';
 import type { Phase } from './phases.js';
 
 /**
  * How far that row would move a bound. Among n rows it has the weight 1/(n + 1), and up to b times that for the rows
  * that it stands in for.
  */
-export function imaginedMove(nominal: Nominal, side: Side, { tilt, confoundedSteps }: Tilting): number {
+export function imaginedMove(nominal: Nominal, side: Side, tilting: Tilting): number {
   const weight = extremeWeights(nominal.log.episodes)[side];
-  const moves = exposuresOf(nominal).map(({ phase: { isAction, step }, stake, rows, propensity }) => {
+  const moves = exposuresOf(nominal).map(({ phase, stake, rows, propensity }) => {
     const own = weight / (rows + weight);
-    const others = Math.min(1, (isAction && step < confoundedSteps ? tilt.b : 1) * own);
+    const others = Math.min(1, tiltIn(phase, tilting).b * own);
     return Math.abs(stake[side]) * (propensity * own + (1 - propensity) * others);
   });
   return max(moves) ?? 0;
@@ -41,7 +41,7 @@ const exposuresOf = perObject(({ log, phases, weights, crossFitted }: Nominal): 
     const { weightBefore, weightAfter } = weights[index];
     const { mean, extremes } = crossFitted[index];
     let [carried, carriedSquares, shares] = [0, 0, 0];
-    const arms = armsOf(phase).map(({ offered }) => {
+    const arms = weighedArmsOf(phase).map(({ offered }) => {
       let [mass, total, all, taken, squares] = [0, 0, 0, 0, 0];
       for (const offer of offered) {
         const sampling = log.weight[rows[rowOf[offer]]];

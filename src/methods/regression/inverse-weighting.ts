@@ -1,5 +1,5 @@
 import type { Nominal } from './nominal.js';
-import { NO_DATA, propensityOf } from './offers.js';
+import { importanceOf, NO_DATA, propensityOf } from './offers.js';
 
 /**
  * Σ w·r with w = Π π_e/π, never floored, clipped or balanced, and normalised after each decision (Hájek). It also gives
@@ -19,7 +19,8 @@ export function inverseWeighting({ log, phases, crossFitted }: Nominal): { value
         offered += weight;
         expected += weight * crossFitted[index].mean[offer];
       }
-      if (isTaken[offer]) after[rowOf[offer]] += weight / propensityOf(phase, offer);
+      if (isTaken[offer])
+        after[rowOf[offer]] += before[rowOf[offer]] * importanceOf(phase, offer, 1 / propensityOf(phase, offer));
     }
     for (const weight of after) [carried, squares] = [carried + weight, squares + weight * weight];
     before = new Float64Array(phases.at(index + 1)?.rows.length ?? 0);

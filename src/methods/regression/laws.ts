@@ -2,18 +2,28 @@
 // rows' own next laws, and the worst law κ(m) for the rows that did not take its arm. Rewards are multiplied by `sign`.
 import { END } from '../../model/episodes.js';
 import type { Sign } from '../../model/objective.js';
-import { NO_TILT, type Tilt } from '../lasting/tilt.js';
+import { NO_TILT, type Strengths, type Tilt, tiltAt } from '../lasting/tilt.js';
 import { nodesAround, GRID_NODES, StratumLaw } from './law.js';
 import { NO_DATA } from './offers.js';
 import { signed, type Phase, worstOutcome } from './phases.js';
 import type { Stratified, Stratum } from './strata.js';
 
-export interface Tilting {
-  readonly tilt: Tilt;
-  readonly confoundedSteps: number;
+/** Past this Γ nothing changes, and infinity would give 0 · ∞. */
+export const STRONGEST = 1e9;
+
+export interface Tilting extends Strengths {
   /** Only for a fresh factor, whose laws collapse to their means after their step: each phase's error in those means. */
   readonly errors?: Float64Array;
   readonly sign: Sign;
+}
+
+/** The same with no hidden factor. */
+export function untilted(tilting: Tilting): Tilting {
+  return { ...tilting, gamma: 1, delta: Infinity };
+}
+
+export function tiltIn({ isAction, step, gammaPower }: Phase, tilting: Tilting): Tilt {
+  return isAction ? tiltAt({ ...tilting, gamma: Math.min(tilting.gamma ** gammaPower, STRONGEST) }, step) : NO_TILT;
 }
 
 export function lawsOf(phases: readonly Phase[], fits: readonly Stratified[], tilting: Tilting): PhaseLaws[] {
@@ -48,12 +58,14 @@ export class PhaseLaws {
   constructor(
     readonly phase: Phase,
     readonly fit: Stratified,
-    { tilt, confoundedSteps, errors, sign }: Tilting,
+    tilting: Tilting,
     readonly worst: number,
     readonly after: PhaseLaws | undefined,
     values: Float64Array | undefined,
     readonly error: number,
   ) {
+    const { errors, sign } = tilting;
+    const tilt = tiltIn(phase, tilting);
     this.sign = sign;
     this.collapses = !!errors && phase.isAction;
     let nodes = values && (sign > 0 ? values : values.map((value) => -value).reverse());
@@ -62,7 +74,7 @@ export class PhaseLaws {
     this.byStratum = fit.strata.map((stratum) => {
       const law = new StratumLaw(nodes ?? this.nodesFor(stratum), !nodes);
       this.fill(law, stratum);
-      law.finish(phase.isAction && phase.step < confoundedSteps ? tilt : NO_TILT, stratum.training.length);
+      law.finish(tilt, stratum.training.length);
       return law;
     });
   }
@@ -80,7 +92,7 @@ export class PhaseLaws {
     const { stratumOf, strata, mean, scale } = this.fit;
     if (stratumOf[offer] === NO_DATA) return this.worst;
     const law = this.byStratum[stratumOf[offer]];
-    const plain = this.phase.propensity[offer];
+    const plain = this.phase.untilted[offer];
     const x = plain * law.mean + (1 - plain) * law.tiltedMean;
     return this.sign * (mean[offer] - strata[stratumOf[offer]].level) + scale[offer] * x;
   }
@@ -88,14 +100,14 @@ export class PhaseLaws {
   /** The variance of F at a row, about its `mean`. */
   private varianceAt(row: number, mean: number): number {
     if (this.collapses) return this.error * this.error;
-    const { offerStart, policyProbability, propensity } = this.phase;
+    const { offerStart, policyProbability, untilted: share } = this.phase;
     const { stratumOf, scale } = this.fit;
     let variance = 0;
     for (let offer = offerStart[row]; offer < offerStart[row + 1]; offer++) {
       variance += policyProbability[offer] * (this.meanOf(offer) - mean) ** 2;
       if (stratumOf[offer] === NO_DATA) continue;
       const law = this.byStratum[stratumOf[offer]];
-      const plain = propensity[offer];
+      const plain = share[offer];
       const between = plain * (law.mean - law.tiltedMean) ** 2;
       variance +=
         policyProbability[offer] *
@@ -156,14 +168,15 @@ export class PhaseLaws {
 
   /** Adds a row's F, moved by `shift` and then multiplied by `shrink`, to a law of the phase before. */
   private addTo(law: StratumLaw, row: number, shift: number, shrink: number, weight: number): void {
-    const { offerStart, policyProbability, propensity } = this.phase;
+    const { offerStart, policyProbability, untilted: share } = this.phase;
     const { stratumOf, centre, scale } = this.fit;
     for (let offer = offerStart[row]; offer < offerStart[row + 1]; offer++) {
       const own = weight * policyProbability[offer];
+      if (own === 0) continue;
       if (stratumOf[offer] === NO_DATA) law.addAtom((shift + this.worst) * shrink, own);
       else {
         const origin = (shift + this.sign * centre[offer]) * shrink;
-        const plain = own * propensity[offer];
+        const plain = own * share[offer];
         law.addMixture(this.byStratum[stratumOf[offer]], origin, scale[offer] * shrink, plain, own - plain);
       }
     }

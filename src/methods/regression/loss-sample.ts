@@ -3,7 +3,7 @@
 import { mean, sum } from 'd3-array';
 
 import { perObject } from '../../model/memo.js';
-import { type OrderedLog, returnsToGo } from './ordered-log.js';
+import { askedAbout, type OrderedLog, returnsToGo } from './ordered-log.js';
 
 const LEAST_ROWS = 100_000;
 /** The sample holds about this many of a rare outcome: the returns' kurtosis is 1 over its chance. */
@@ -12,7 +12,7 @@ const LEAST_EVENTS = 1000;
 export interface LossSample {
   /** For each episode. */
   readonly isSampled: Uint8Array;
-  /** Their total sampling weight. */
+  /** The total sampling weight of those of them that are asked about. */
   readonly weight: number;
 }
 
@@ -24,8 +24,10 @@ export const lossSampleOf = perObject((log: OrderedLog): LossSample => {
   const kurtosis = mean(squares, (square) => square * square)! / mean(squares)! ** 2 || 0;
   const count = Math.max((stepStart[1] * LEAST_ROWS) / episode.length, LEAST_EVENTS * kurtosis);
   // The first step's rows are in random order.
-  const sampled = episode.subarray(0, Math.min(stepStart[1], Math.ceil(count)));
+  const share = log.totalWeight / sum(episodeWeight);
+  const sampled = episode.subarray(0, Math.min(stepStart[1], Math.ceil(log.group ? count / share : count)));
   const isSampled = new Uint8Array(episodeWeight.length);
   for (const own of sampled) isSampled[own] = 1;
-  return { isSampled, weight: sum(sampled, (own) => episodeWeight[own]) };
+  const isAsked = askedAbout(log);
+  return { isSampled, weight: sum(sampled, (own) => isAsked[own] * episodeWeight[own]) };
 });

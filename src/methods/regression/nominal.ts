@@ -4,6 +4,7 @@ import type { Range, Sign } from '../../model/objective.js';
 import { eachFold, type Partitions } from './cross-fitting.js';
 import { type DoublyRobust, doublyRobust } from './doubly-robust.js';
 import { Fold } from './fold.js';
+import { hasMovers } from './offers.js';
 import type { OrderedLog } from './ordered-log.js';
 import type { Outcomes } from './outcomes.js';
 import type { Phase } from './phases.js';
@@ -22,7 +23,7 @@ export interface Nominal extends DoublyRobust {
 
 /** Whether the log followed the policy at every row and lost none, so that its value is a plain mean. */
 export function isObserved(phases: readonly Phase[]): boolean {
-  return phases.every(({ isTaken }) => !isTaken.includes(0));
+  return !phases.some(hasMovers);
 }
 
 /** `sign` says only which outcome stands in for no data. */

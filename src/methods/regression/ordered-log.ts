@@ -1,6 +1,8 @@
 import { CENSORED, END, type Episodes, episodeCount, loggedSteps } from '../../model/episodes.js';
 import { LOST } from '../../model/patterns.js';
 import { randomStream, type SeedPath, shuffled } from '../../model/random.js';
+import { type Group, membersOf } from '../../model/group.js';
+import { perObject } from '../../model/memo.js';
 import { gathered, sortByKey } from '../../model/sort.js';
 import { indicesWhere } from '../../model/strata.js';
 
@@ -12,7 +14,10 @@ export interface OrderedLog {
   readonly episodes: Episodes;
   /** Each episode's sampling weight, times its count in a resample. Those with none have no rows here. */
   readonly episodeWeight: Float64Array;
+  /** That of the episodes that are asked about. */
   readonly totalWeight: number;
+  /** Those episodes, if they are not all. The others still inform the fit. */
+  readonly group?: Group;
   /** Step t has the rows from `stepStart[t]` up to `stepStart[t + 1]`. */
   readonly stepStart: Int32Array;
   /** Where each row is in `episodes`. */
@@ -82,6 +87,11 @@ export function orderedLog(episodes: Episodes, episodeWeight: Float64Array, seed
   };
 }
 
+/** 1 for each episode that is asked about. */
+export const askedAbout = perObject(({ group, episodes, episodeWeight }: OrderedLog): Uint8Array =>
+  group ? membersOf(group, episodes) : new Uint8Array(episodeWeight.length).fill(1),
+);
+
 /** The rows of the steps from `first` up to `end`. */
 export function rowsOfSteps({ stepStart }: OrderedLog, first: number, end = first + 1): Int32Array {
   const rows = new Int32Array(stepStart[end] - stepStart[first]);
@@ -96,7 +106,7 @@ export function returnsToGo({ reward, next }: OrderedLog): Float64Array {
   return rest;
 }
 
-/** The mean over episodes, by their weights. */
+/** The weighted total over all episodes, for each unit of weight that is asked about. */
 export function meanOver({ episodeWeight, totalWeight }: OrderedLog, values: Float64Array): number {
   let total = 0;
   for (let episode = 0; episode < values.length; episode++) total += episodeWeight[episode] * values[episode];

@@ -112,7 +112,7 @@ function stepsWithin(log: OrderedLog, { horizon }: Objective): number {
   return steps;
 }
 
-function outlookOf(reward: Float64Array, next: Int32Array, after?: Phase): Pick<Phase, 'possible' | 'returns'> {
+export function outlookOf(reward: Float64Array, next: Int32Array, after?: Phase): Pick<Phase, 'possible' | 'returns'> {
   const [onEnding, onGoing] = [new Set<number>(), new Set<number>()];
   let [lower, upper] = [Infinity, -Infinity];
   // Where every episode is censored, anything that the next phase allows may follow.

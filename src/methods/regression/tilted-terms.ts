@@ -4,7 +4,8 @@
 //     term = Σ over phases of   Σ_a π_e(a) · E U  (under m if the row took a, and κ(m) if not)   −  E_m U′
 //     Ω′(y) = Ω(y) · π_e(A) · (1 + (1 − π)/π · κ′(m(y)))  +  its stratum's shortfall(y) / the rows that took the arm
 //
-// and U′, moved by the reward, is the next phase's U. The shortfall balances the weights on the strata, as weights.ts
+// and U′, moved by the reward, is the next phase's U. Where the row's own action matters, the second term of Ω′ has the
+// movers' π_e in place of the row's. The shortfall balances the weights on the strata, as weights.ts
 // balances the value's on its basis. reference.ts has the plain version.
 import { END } from '../../model/episodes.js';
 import type { PhaseLaws } from './laws.js';
@@ -110,8 +111,8 @@ class PhasePass implements AtNodes {
         const { nodes } = laws.byStratum[stratum];
         this.setLine(nodes, line, line * centre, line * scale);
         for (let slot = first; isCurved && slot < end; slot++) before!.addOver(this, slot, nodes, centre, scale);
-        const weight = sampling * probability;
-        term += probability * (isTaken[offer] ? this.take(offer, stratum, weight) : this.pass(stratum, weight));
+        const mean = isTaken[offer] ? this.take(offer, stratum, sampling) : this.pass(stratum, sampling * probability);
+        term += probability * mean;
       }
     }
     return term;
@@ -144,7 +145,7 @@ class PhasePass implements AtNodes {
   }
 
   /** E U for a row that took it. */
-  private take(offer: number, stratum: number, weight: number): number {
+  private take(offer: number, stratum: number, sampling: number): number {
     const { utility } = this;
     const { phase, byStratum, size, fit } = this.laws;
     const { below, dispersion } = byStratum[stratum];
@@ -158,9 +159,9 @@ class PhasePass implements AtNodes {
     }
     // Ω's size is its mean over m(1 − m), where the errors that it multiplies lie.
     const odds = this.inverse(offer, rise / (dispersion * fit.scale[offer]) || 0) - 1;
-    const probability = phase.policyProbability[offer];
-    this.addWeight(this.after, this.after.count - 1, stratum, probability, probability * odds);
-    if (odds > 0) this.addWeight(this.shortfall, stratum, stratum, 0, -weight * odds);
+    const movers = phase.moverProbability[offer] * odds;
+    this.addWeight(this.after, this.after.count - 1, stratum, phase.policyProbability[offer], movers);
+    if (movers > 0) this.addWeight(this.shortfall, stratum, stratum, 0, -sampling * movers);
     return mean;
   }
 

@@ -52,13 +52,14 @@ function missed({ log, phases, folds }: Nominal, index: number, residuals: Float
 
 /** Each row's held-out r + V′ − μ, plus the later ones while its episode follows the policy. NaN if it left it here. */
 function residualsOf({ phases }: Nominal, means: Float64Array[], index: number, later: Float64Array): Float64Array {
-  const { offerStart, isTaken, policyProbability, next } = phases[index];
+  const { offerStart, isTaken, policyProbability, moverProbability, next } = phases[index];
   const after = phases.at(index + 1);
   return targetsOf(phases[index], after && policyValues(after, means[index + 1])).map((target, row) => {
     let [expected, followed] = [0, 0];
     for (let offer = offerStart[row]; offer < offerStart[row + 1]; offer++) {
-      expected += isTaken[offer] * policyProbability[offer] * means[index][offer];
-      followed += isTaken[offer] * policyProbability[offer];
+      const share = isTaken[offer] * Math.max(policyProbability[offer], moverProbability[offer]);
+      expected += share * means[index][offer];
+      followed += share;
     }
     return target - expected / followed + (later[next[row]] || 0);
   });

@@ -8,7 +8,7 @@ import { LinearBasis, Ridge } from '../../learners/ridge.js';
 import { MOST_EXAMPLES } from '../../learners/examples.js';
 import { gathered } from '../../model/sort.js';
 import { MOST_ERRORS } from './logged-propensities.js';
-import { type Arm, armsOf, propensityOf } from './offers.js';
+import { type Arm, importanceOf, propensityOf, weighedArmsOf } from './offers.js';
 import type { OrderedLog } from './ordered-log.js';
 import { logRowsOf, type Phase } from './phases.js';
 
@@ -61,11 +61,11 @@ function weighPhase(log: OrderedLog, phase: Phase, weightBefore: Float64Array): 
   const inverse = inversePropensities(log, phase);
   const weightAfter = new Float64Array(rowOf.length);
   let basis: LinearBasis | undefined;
-  const balanced = armsOf(phase).flatMap(({ offered, taken }): BalancedArm[] => {
+  const balanced = weighedArmsOf(phase).flatMap(({ offered, taken }): BalancedArm[] => {
     const isTakenByAll = taken.length === offered.length;
     for (const offer of taken) {
       const before = weightBefore[rowOf[offer]];
-      weightAfter[offer] = before * policyProbability[offer] * (isTakenByAll ? 1 : inverse(offer, before));
+      weightAfter[offer] = before * importanceOf(phase, offer, isTakenByAll ? 1 : inverse(offer, before));
     }
     if (isTakenByAll) return [];
 

@@ -1,6 +1,6 @@
 import { InputError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
-import type { Policy } from '../../model/policy.js';
+import { type Policy, readsOwnAction } from '../../model/policy.js';
 import type { Model } from '../../model/table.js';
 import { type Constraint, linearSolver } from '../linear-program.js';
 import { type Objective, type Side, type Sign, signOf } from '../../model/objective.js';
@@ -33,7 +33,9 @@ export async function steadyStateBound(
   const sign = signOf(side);
   if (model.time !== 'pooled')
     throw refusal('each step has its own table', 'Set time to "pooled" if all steps are alike');
-  if (steadyStep(policy, ENDLESS, limits) > 0) throw refusal('the policy or the confounding changes with the step');
+  if (model.first || readsOwnAction(policy)) throw refusal('the question reads the action that would have been taken');
+  if (steadyStep(model, policy, ENDLESS, limits) > 0)
+    throw refusal('the policy or the confounding changes with the step');
   const selection = selectionAt(model, policy, { minCount }, 0);
   const slots = steadySlots(model, selection, resampled);
   const worstMoves = worstMover(selection, slots, limits, sign);

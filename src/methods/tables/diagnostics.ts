@@ -52,8 +52,8 @@ export function diagnose(
     stillRunning,
     beyondHorizon: stillRunning > 0 && model.time === 'pooled' ? beyondHorizon(model, question) : undefined,
     drivers: confounding && largest(widthByState(model, policy, finite, confounding, inspect)),
-    ...(log && hasTotal && reweighted(log, model, policy, objective)),
-    balance: balance(model, question, log?.episodes.stateParts),
+    ...(log && hasTotal && !model.first && reweighted(log, model, policy, objective)),
+    balance: model.first ? undefined : balance(model, question, log?.episodes.stateParts),
   };
 }
 

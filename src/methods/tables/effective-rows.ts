@@ -4,10 +4,11 @@ import type { IndexedLog } from '../../model/tabulate.js';
 
 /**
  * How many rows of equal weight would tell as much about each pair's outcomes: Kish's (Σw)²/Σw², without the rows that
- * passed their weight on. `table` is one of the log's own, or its `whenChosen`.
+ * passed their weight on. `table` is one of the log's own, its `whenChosen`, or one made from those.
  */
 export function rowsBehind(log: IndexedLog, model: Model, table: OutcomeTable): Float64Array {
-  return rowsByTable(log)(model).get(table)!;
+  const rows = rowsByTable(log)(model.origin ?? model).get(table.origin ?? table)!;
+  return rows.length === table.count.length ? rows : table.count.map((_, pair) => rows[pair % rows.length]);
 }
 
 const rowsByTable = perObject((log: IndexedLog) =>

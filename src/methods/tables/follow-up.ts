@@ -1,4 +1,4 @@
-import { AS_LOGGED, choicesAt, type DecisionRule, type Policy, ruleAt } from '../../model/policy.js';
+import { chanceOf, type DecisionRule, type Policy, ruleAt } from '../../model/policy.js';
 import { type Model, type OutcomeTable, tableAt } from '../../model/table.js';
 import { CENSORED_SLOT, STATE_OFFSET } from './branches.js';
 import { occupancies } from './occupancy.js';
@@ -24,10 +24,8 @@ function unrecordedShare(table: OutcomeTable, rule: DecisionRule, state: number)
   let share = 0;
   for (let pair = first; pair < end; pair++) {
     if (table.count[pair] > 0) continue;
-    for (const [action, probability] of choicesAt(rule, state)) {
-      if (action === AS_LOGGED) share += probability * table.propensity[pair];
-      else if (action === table.action[pair]) share += probability;
-    }
+    for (let own = first; own < end; own++)
+      share += table.propensity[own] * chanceOf(rule, state, table.action[own], table.action[pair]);
   }
   return share;
 }

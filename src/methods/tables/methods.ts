@@ -2,12 +2,14 @@
 import { z } from 'zod';
 
 import { InputError } from '../../model/errors.js';
+import { readsOwnAction } from '../../model/policy.js';
 import type { Method, Question, Sample } from '../method.js';
 import { PARAMETERS, parametersNamed, share, whole } from '../parameters.js';
 import { startingIn } from '../sample.js';
 import { bound, boundsByState } from './bounds.js';
 import { impliedConfounding } from './calibration.js';
 import { diagnose } from './diagnostics.js';
+import { pairedOnTables } from './parted.js';
 import type { BackupName, Confounding } from './problem.js';
 import { safestPolicy } from './safest-policy.js';
 import { resampledBound, scoredBound } from './scores/scores.js';
@@ -32,12 +34,18 @@ function onTables(name: BackupName, parameters: Method['parameters']): Method<Sa
       if (isTwoValued && model.tables[0].whenChosen) {
         throw new InputError('A two-valued hidden factor cannot use logged propensities. Use the default method.');
       }
+      if (isTwoValued && (model.first || readsOwnAction(query.policy))) {
+        throw new InputError(
+          'A two-valued hidden factor cannot serve a question that reads the action. Use the default method.',
+        );
+      }
       return bound(model, query.policy, query.objective, confounding(query), query.side);
     },
     async scores(sample, query) {
       if (!isTwoValued) return scoredBound(sample, query, confounding(query));
       return resampledBound(await this.bound(sample, query), sample, query);
     },
+    paired: isTwoValued ? undefined : pairedOnTables,
     diagnose: (sample, question) => diagnose(sample, question, confounding(question)),
     benchmark: ({ log }, column) => impliedConfounding(log!, column),
     details: ({ model }, question) => boundsByState(model, question.policy, question.objective, confounding(question)),

@@ -6,7 +6,7 @@ import { BinaryBackup } from './backups/binary.js';
 import { PlainBackup } from './backups/plain.js';
 import { anyConfounderTilts, tiltedBackup } from './backups/tilted.js';
 import { STATE_OFFSET } from './branches.js';
-import { completed, type Confounding, isConfounded, NO_CONFOUNDING, steadyStep } from './problem.js';
+import { completed, type Confounding, isConfounded, limitsOn, NO_CONFOUNDING, steadyStep } from './problem.js';
 import type { Step, Stepper } from './recursion.js';
 import { type Rows, type Selection, selectionAt } from './selection.js';
 
@@ -25,11 +25,12 @@ export type ValueRows = (rows: Rows, step: Pick<Step, 'step' | 'future'>) => Row
 
 /** Values rows step after step. The backup carries over, warm, while the rows and their confounding stay the same. */
 export function rowValuer(assumed: Confounding, sign: Sign): ValueRows {
-  const confounding = completed(assumed);
+  const limits = completed(assumed);
   let latest: RowValues | undefined;
   return (rows, { step, future }) => {
-    const isTilted = isConfounded(confounding, step) && rows.pair.length > 0;
+    const isTilted = isConfounded(limits, step) && rows.pair.length > 0;
     if (latest?.rows !== rows || latest.isTilted !== isTilted) {
+      const confounding = limitsOn(rows.table, limits);
       const backup = isTilted ? confoundedBackup(rows, sign, confounding) : new PlainBackup(rows, sign);
       latest = { rows, confounding, sign, isTilted, backup, q: new Float64Array(rows.pair.length), gap: 0 };
     }
@@ -61,7 +62,7 @@ export class PolicyStepper implements Stepper {
     readonly sign: Sign,
   ) {
     this.confounding = completed(confounding);
-    this.steadyFrom = steadyStep(policy, objective, confounding);
+    this.steadyFrom = steadyStep(model, policy, objective, confounding);
     this.valueChosen = rowValuer(confounding, sign);
     this.valueLogged = rowValuer(NO_CONFOUNDING, sign);
   }

@@ -1,5 +1,6 @@
 import type { Objective } from '../../model/objective.js';
 import type { Policy } from '../../model/policy.js';
+import type { Model, OutcomeTable } from '../../model/table.js';
 
 /** `robust-mdp` is s-rectangular and `robust-mdp-per-action` (s,a)-rectangular; both have a two-valued `u`. */
 export type BackupName = 'fqe' | 'confounded-fqe' | 'any-confounder' | 'robust-mdp' | 'robust-mdp-per-action';
@@ -50,8 +51,18 @@ export function confoundedBefore({ confoundedSteps = Infinity }: Partial<Confoun
   return Math.min(step, confoundedSteps);
 }
 
-/** The step from which neither the policy nor the confounding changes. */
-export function steadyStep({ rules }: Policy, { horizon }: Objective, limits: Partial<ConfoundingLimits>): number {
+/** The limits on the rows of one table. */
+export function limitsOn<Limits extends ConfoundingLimits>({ gammaPower = 1 }: OutcomeTable, limits: Limits): Limits {
+  return gammaPower === 1 ? limits : { ...limits, gamma: limits.gamma ** gammaPower };
+}
+
+/** The step from which neither the table, the policy nor the confounding changes. */
+export function steadyStep(
+  { first }: Model,
+  { rules }: Policy,
+  { horizon }: Objective,
+  limits: Partial<ConfoundingLimits>,
+): number {
   const confounded = confoundedBefore(limits, horizon);
-  return Math.max(rules.length - 1, confounded < horizon ? confounded : 0);
+  return Math.max(first ? 1 : 0, rules.length - 1, confounded < horizon ? confounded : 0);
 }

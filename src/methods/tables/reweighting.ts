@@ -125,7 +125,7 @@ class Cohort {
       const [chance, value, q] = Array.from({ length: 3 }, () => new Float64Array(this.pairCount));
       new PlainBackup(rows, 1).run(future, q);
       rows.pair.forEach((pair, row) => {
-        chance[pair] = rows.weight[row];
+        chance[pair] += rows.weight[row];
         value[pair] = q[row];
       });
       return { chance, value };

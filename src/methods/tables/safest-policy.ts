@@ -46,7 +46,7 @@ export function safestPolicy(
     rules[step] = latest;
     return 0;
   };
-  const steadyFrom = steadyStep(asLogged, objective, limits);
+  const steadyFrom = steadyStep(model, asLogged, objective, limits);
   const scope = (step: number): Selection => practice.scope(step);
   const { value } = recurse(model, objective, sign, { steadyFrom, scope, backUp });
 

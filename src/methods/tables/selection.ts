@@ -1,9 +1,17 @@
 import { CENSORED } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
 import { perObject } from '../../model/memo.js';
-import { AS_LOGGED, type DecisionRule, type Policy, ruleAt } from '../../model/policy.js';
+import {
+  AS_LOGGED,
+  choicesAt,
+  type DecisionRule,
+  keyIn,
+  type Policy,
+  powerBetween,
+  ruleAt,
+} from '../../model/policy.js';
 import { indices } from '../../model/sort.js';
-import { findPair, type Model, type OutcomeTable, tableAt } from '../../model/table.js';
+import { findPair, type Model, type OutcomeTable, tableAt, tableFrom } from '../../model/table.js';
 import type { Objective } from '../../model/objective.js';
 import { branchesOf, CENSORED_SLOT, rewardRanges, STATE_OFFSET } from './branches.js';
 
@@ -13,6 +21,8 @@ export interface Rows {
   readonly pair: Int32Array;
   readonly state: Int32Array;
   readonly weight: Float64Array;
+  /** For rows moved from another action: that action's pair, and every pair's propensity, of which `weight` is a part. */
+  readonly moved?: { readonly from: Int32Array; readonly propensity: Float64Array };
 }
 
 /** A decision rule laid over a table: only these rows are ever backed up. */
@@ -20,7 +30,7 @@ export interface Selection {
   readonly rule: DecisionRule;
   /** The states that get a value. The rest cannot be reached. */
   readonly states: Int32Array;
-  /** Actions that the policy picks itself, which confounding can misrepresent. Their table may be a `whenChosen`. */
+  /** Actions that the policy picks itself, which confounding can misrepresent. Their table may be a `whenChosen`, or the movers'. */
   readonly chosen: Rows;
   /** Actions left to current practice. */
   readonly logged: Rows;
@@ -43,32 +53,71 @@ export function everyChoice({ chosen: { table }, logged }: Selection, minCount =
 function select(table: OutcomeTable, rule: DecisionRule, minCount: number, states: Int32Array): Selection {
   const [chosen, logged] = [new RowList(), new RowList()];
   const unseen = new Float64Array(states.length);
+  const from: number[] = [];
   for (let index = 0; index < states.length; index++) {
     const state = states[index];
     const [firstPair, endPair] = [table.stateStart[state], table.stateStart[state + 1]];
-    if (firstPair === endPair || rule.stateStart[state] === rule.stateStart[state + 1]) {
+    const key = keyIn(rule, state, 0);
+    if (firstPair === endPair || rule.stateStart[key] === rule.stateStart[key + 1]) {
       unseen[index] = 1;
       continue;
     }
-    for (let entry = rule.stateStart[state]; entry < rule.stateStart[state + 1]; entry++) {
-      const probability = rule.probability[entry];
-      if (rule.action[entry] === AS_LOGGED) {
-        for (let pair = firstPair; pair < endPair; pair++) {
-          if (table.count[pair] > 0) logged.add(pair, state, probability * table.propensity[pair]);
-          else unseen[index] += probability * table.propensity[pair];
-        }
-        continue;
-      }
-      const pair = findPair(table, state, rule.action[entry]);
+    const keep = (pair: number, probability: number): void => {
+      if (table.count[pair] === 0) unseen[index] += probability * table.propensity[pair];
+      else if (table.propensity[pair] > 0) logged.add(pair, state, probability * table.propensity[pair]);
+    };
+    const choose = (action: number, probability: number, own?: number): void => {
+      const pair = findPair(table, state, action);
       if (pair < 0 || !hasData(table, pair, minCount)) unseen[index] += probability;
-      else chosen.add(pair, state, probability);
+      else {
+        chosen.add(pair, state, probability);
+        if (own !== undefined) from.push(own);
+      }
+    };
+    if (!rule.ownActions) {
+      for (const [action, probability] of choicesAt(rule, state)) {
+        if (action !== AS_LOGGED) choose(action, probability);
+        else for (let pair = firstPair; pair < endPair; pair++) keep(pair, probability);
+      }
+      continue;
+    }
+    for (let own = firstPair; own < endPair; own++) {
+      for (const [action, probability] of table.propensity[own] > 0 ? choicesAt(rule, state, table.action[own]) : []) {
+        if (action === AS_LOGGED) keep(own, probability);
+        else choose(action, probability * table.propensity[own], own);
+      }
     }
   }
-  const rows = { chosen: chosen.of(table.whenChosen ?? table), logged: logged.of(table) };
+  const rows = {
+    chosen: rule.ownActions
+      ? {
+          ...chosen.of(moversTable(table)(rule.ownActions)),
+          moved: { from: Int32Array.from(from), propensity: table.propensity },
+        }
+      : chosen.of(table.whenChosen ?? table),
+    logged: logged.of(table),
+  };
   const isCensored = (pair: number): boolean => table.next[table.pairStart[pair]] === CENSORED;
   const meetsNoData =
     unseen.some((weight) => weight > 0) || rows.chosen.pair.some(isCensored) || rows.logged.pair.some(isCensored);
   return { rule, states, ...rows, unseen, meetsNoData };
+}
+
+/** Rows that are moved to an action did not take it, so all of their law is tilted. */
+const moversTable = perObject((table: OutcomeTable) => {
+  requireNoLoggedPropensities(table);
+  let made: OutcomeTable | undefined;
+  const propensity = new Float64Array(table.action.length);
+  return (actionCount: number): OutcomeTable =>
+    (made ??= tableFrom(table, { propensity, isOfMovers: true, gammaPower: powerBetween(actionCount) }));
+});
+
+/** Tables weigh rows to everybody by their logged propensities, and not to those who took another action. */
+export function requireNoLoggedPropensities({ whenChosen }: OutcomeTable): void {
+  if (whenChosen)
+    throw new InputError(
+      'Tables cannot use logged propensities where the action that was taken is read. Fit regressions.',
+    );
 }
 
 class RowList {
@@ -112,14 +161,14 @@ export function selectionAt(
     Object.assign(cache, { policy, minCount, byStep: [] });
   }
   const rule = ruleAt(policy, step);
-  const index = model.time === 'pooled' ? 0 : step;
+  const index = model.time === 'pooled' ? Math.min(step, model.first ? 1 : 0) : step;
   if (cache.byStep[index]?.rule !== rule) {
     const table = tableAt(model, step);
     if (table.action.length > 0 && table.next.length === 0 && !resampled) {
       throw new InputError(`Every outcome of decision ${index + 1} is unknown, so nothing limits its reward.`);
     }
     const everywhere = select(table, rule, minCount, allStates(model));
-    const isStationary = model.time === 'pooled' && policy.rules.length === 1;
+    const isStationary = model.time === 'pooled' && policy.rules.length === 1 && !model.first;
     cache.byStep[index] = isStationary ? withinReach(model, everywhere, minCount) : everywhere;
   }
   return cache.byStep[index];

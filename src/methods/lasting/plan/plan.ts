@@ -132,7 +132,7 @@ export function groupsOf({ chosen, logged }: Selection, sign: Sign, mostLevels: 
 }
 
 function groupOf(
-  { table, pair, state, weight }: Rows,
+  { table, pair, state, weight, moved }: Rows,
   isChosen: boolean,
   sign: Sign,
   levelled: LevelledTable,
@@ -155,7 +155,7 @@ function groupOf(
     if (count > 0) shifts.push({ reward, base, slots: used.slice(0, count) });
     if (isUsed[base + END_SLOT] || count > 0) cost += LEVEL_COST + count;
   }
-  return { table, pair, state, weight, isChosen, levelled, moveCount: isUsed.length, endings, shifts, cost };
+  return { table, pair, state, weight, moved, isChosen, levelled, moveCount: isUsed.length, endings, shifts, cost };
 }
 
 /** The operations that one band takes at each step, and the most that a pass may take. Limits count work, never time. */

@@ -1,5 +1,7 @@
+import { group } from 'd3-array';
+
 import type { TableEffects } from '../../../model/influence.js';
-import type { Model, OutcomeTable } from '../../../model/table.js';
+import { byOrigin, type Model, type OutcomeTable } from '../../../model/table.js';
 import type { IndexedLog } from '../../../model/tabulate.js';
 import type { ImaginedRow } from '../plan/plan.js';
 import { type LevelledTable, perOutcome } from '../plan/rewards.js';
@@ -45,12 +47,16 @@ export class Credits {
     return effects;
   }
 
-  /** The one more row that would hurt most. */
+  /** The one more row that would hurt most. It is not named if it would be in several tables. */
   worstRow(): { fall: number; row?: ImaginedRow } {
     let worst: { fall: number; row?: ImaginedRow } = { fall: 0 };
-    for (const [table, { imagined, rows }] of this.byTable) {
+    const falls = Array.from(this.byTable, ([table, { imagined }]) => [table, imagined] as const);
+    const madeFrom = group(this.byTable, ([table]) => table.origin ?? table);
+    for (const [origin, imagined] of byOrigin(falls, 'action')) {
+      const [[table, { rows }], ...others] = madeFrom.get(origin)!;
+      const isOne = others.length === 0 && rows.length === imagined.length;
       imagined.forEach((fall, pair) => {
-        if (fall > worst.fall) worst = { fall, row: { table, pair, share: 1 / (rows[pair] + 1) } };
+        if (fall > worst.fall) worst = { fall, row: isOne ? { table, pair, share: 1 / (rows[pair] + 1) } : undefined };
       });
     }
     return worst;

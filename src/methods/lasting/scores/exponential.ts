@@ -5,6 +5,7 @@ import { type Model, tableAt } from '../../../model/table.js';
 import type { Query } from '../../method.js';
 import { STATE_OFFSET, worstSeen } from '../../tables/branches.js';
 import { imaginedOutcome, worstEnding } from '../../tables/extremes.js';
+import { limitsOn } from '../../tables/problem.js';
 import { recordStretches, StretchWalk } from '../../tables/scores/stretches.js';
 import { ExponentialStepper, REWARD_LEVELS } from '../exponential.js';
 import { onLevels } from '../plan/rewards.js';
@@ -39,7 +40,7 @@ export function creditExponential(credits: Credits, model: Model, query: Query, 
       const levelled = onLevels(rows.table, REWARD_LEVELS);
       const { levels, slots, pairStart, probability, move } = levelled;
       const credit = credits.of(rows.table, levelled);
-      const b = rows === chosen ? tiltAt(query, step).b : 1;
+      const b = rows === chosen ? tiltAt(limitsOn(rows.table, query), step).b : 1;
       rows.pair.forEach((pair, row) => {
         const own = rows.state[row] + STATE_OFFSET;
         if (visits[own] === 0) return;
@@ -54,7 +55,9 @@ export function creditExponential(credits: Credits, model: Model, query: Query, 
           mean += probability[i] * share;
         }
         for (let i = pairStart[pair]; i < pairStart[pair + 1]; i++) credit.entry[i] += flow * mean;
-        credit.action[pair] -= flow * mean * (rows === chosen ? (1 - b) / beta : 1 / propensity);
+        const { moved } = rows;
+        if (moved) credit.action[moved.from[row]] -= (flow * mean) / moved.propensity[moved.from[row]];
+        else credit.action[pair] -= flow * mean * (rows === chosen ? (1 - b) / beta : 1 / propensity);
         // A stretch's values may lack what the steps after it add, which an ending would lose too.
         const loss = Math.max(values[own] - imagined, startValues[rows.state[row]] - worstEnding(model, table, sign));
         credit.imagined[pair] += flow * Math.log1p((shareAt(loss) - mean) / (credit.rows[pair] + 1));

@@ -64,7 +64,7 @@ class ForwardStep {
 
   creditRows(group: RowGroup, mixed: Float64Array, { entry, action, imagined, rows }: TableCredit): void {
     const { omega, bands, input } = this;
-    const { pair, state, weight, table, isChosen } = group;
+    const { pair, state, weight, table, isChosen, moved } = group;
     const { slots, pairStart, probability, move } = group.levelled;
     const { a, b } = isChosen ? input.tilt : NO_TILT;
     const { b: steep, pivot } = kinkOf({ a, b });
@@ -87,7 +87,9 @@ class ForwardStep {
         const withRow = m + (this.imagined[band] - m) / (rows[own] + 1);
         imagined[own] += flow * (tiltedChance(withRow, propensity, a, b) - tiltedChance(m, propensity, a, b));
         // Pairs whose rows were all lost have no row here, so each propensity's effect is taken relative to theirs.
-        action[own] += isChosen ? flow * (tiltedChance(m, 0, a, b) - m) : (flow / propensity) * (noData - m);
+        const tilted = tiltedChance(m, 0, a, b);
+        if (moved) action[moved.from[row]] += (flow / moved.propensity[moved.from[row]]) * (noData - tilted);
+        else action[own] += isChosen ? flow * (tilted - m) : (flow / propensity) * (noData - m);
       }
       reader.handOn(onMove, this.following);
     }

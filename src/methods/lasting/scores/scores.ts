@@ -40,7 +40,11 @@ export function scoredLasting(sample: Sample, query: Query, mostKept?: number): 
 
   const worst = credits.worstRow();
   let { fall } = worst;
-  if (trail && fall > WORTH_A_PASS * Math.sqrt(scores.reduce((squares, score) => squares + score * score, 0))) {
+  if (
+    trail &&
+    worst.row &&
+    fall > WORTH_A_PASS * Math.sqrt(scores.reduce((squares, score) => squares + score * score, 0))
+  ) {
     // Earlier steps magnify the row only until its chance reaches their pivots. Ω overlooks that, and another pass does not.
     fall = Math.min(fall, startMean(model, trail.first) - plannedValue({ ...trail.plan, imagined: worst.row }, query));
   }

@@ -66,12 +66,15 @@ export class Ledger {
   }
 
   /** Enters the pairs that the policy picks. With `pivots`, they are confounded. */
-  enterChosen({ pair, state, weight }: Rows, visits: Float64Array, values: StepValues, pivots?: Pivots): void {
+  enterChosen({ pair, state, weight, moved }: Rows, visits: Float64Array, values: StepValues, pivots?: Pivots): void {
     for (let row = 0; row < pair.length; row++) {
       const flow = weight[row] * visits[state[row] + STATE_OFFSET];
       if (flow === 0) continue;
       const mean = this.enter(pair[row], flow, values);
       if (pivots) this.enterHidden(pivots, row, flow, mean, values);
+      if (!moved) continue;
+      const from = moved.from[row];
+      this.action[from] += (flow / moved.propensity[from]) * ((pivots ? pivots.q[row] : mean) - values.worst);
     }
   }
 
@@ -132,7 +135,7 @@ export class Ledger {
         const loss = this.loss[pair];
         const { unbiased, meanEffect } = this.settleHidden(pair, others);
         meanHidden = meanEffect;
-        action[pair] += loss / others;
+        if (!table.isOfMovers) action[pair] += loss / others;
         allowance += Math.max(0, unbiased - loss);
         allowanceLimit += Math.max(0, others * this.overWorst[pair] - loss);
         // The imagined row takes its share from the other rows, and the confounder inflates it as far as it can.

@@ -1,13 +1,16 @@
 // Each episode's first-order effect on the fresh bound. One forward pass gives them all: it follows the worst case's
 // own laws from the start, and credits each pair with the chance of being taken.
+import { max } from 'd3-array';
+
 import { episodeScores, withAllowance } from '../../../model/influence.js';
+import { perObject } from '../../../model/memo.js';
 import { opposite, signOf } from '../../../model/objective.js';
-import { type OutcomeTable, tableAt } from '../../../model/table.js';
+import { byOrigin, type OutcomeTable, tableAt } from '../../../model/table.js';
 import type { Bound, Query, Sample, ScoredBound } from '../../method.js';
 import { CENSORED_SLOT, STATE_OFFSET, worstSeen } from '../branches.js';
 import { imaginedOutcome, possibleValues } from '../extremes.js';
 import { PolicyStepper } from '../policy-stepper.js';
-import { type Confounding, isConfounded } from '../problem.js';
+import { type Confounding, isConfounded, limitsOn } from '../problem.js';
 import { Ledger } from './ledger.js';
 import { OutcomeRoom, Pivots } from './pivots.js';
 import { recordStretches, type Stretch, StretchWalk } from './stretches.js';
@@ -33,10 +36,11 @@ export function scoredBound(
   const effects = new Map(Array.from(ledgers, ([table, ledger]) => [table, ledger.settle()]));
   let [imagined, allowance, allowanceLimit] = [withNoData, 0, 0];
   for (const settled of effects.values()) {
-    imagined = settled.imagined.reduce((most, drop) => Math.max(most, drop), imagined);
     allowance += settled.allowance;
     allowanceLimit += settled.allowanceLimit;
   }
+  const drops = Array.from(effects, ([table, settled]) => [table, settled.imagined.slice()] as const);
+  for (const byPair of byOrigin(drops, 'action').values()) imagined = Math.max(imagined, max(byPair) ?? 0);
   const plain = episodeScores(log!, model, effects, startValues);
   const scores = withAllowance(plain, log!.episodes, Math.min(allowance, allowanceLimit), sign);
   const possible = possibleValues(model, objective);
@@ -67,10 +71,12 @@ function forwardPass(
   mayEnd: boolean,
 ): { ledgers: Map<OutcomeTable, Ledger>; withNoData: number } {
   const { sign, confounding } = stepper;
-  const room = new OutcomeRoom(confounding.gamma, confounding.delta);
+  const roomOn = perObject(
+    (table: OutcomeTable) => new OutcomeRoom(limitsOn(table, confounding).gamma, confounding.delta),
+  );
   const ledgers = new Map<OutcomeTable, Ledger>();
   const ledgerOf = (table: OutcomeTable): Ledger => {
-    if (!ledgers.has(table)) ledgers.set(table, new Ledger(table, sign, room, rowsBehind(log!, model, table)));
+    if (!ledgers.has(table)) ledgers.set(table, new Ledger(table, sign, roomOn(table), rowsBehind(log!, model, table)));
     return ledgers.get(table)!;
   };
   const walk = new StretchWalk(model, discount);
@@ -83,7 +89,7 @@ function forwardPass(
     const ledger = ledgerOf(chosen.table);
     let pivots: Pivots | undefined;
     if (isConfounded(confounding, step)) {
-      pivots = warm = warm?.rows === chosen ? warm : new Pivots(chosen, sign, room, ledger.rows);
+      pivots = warm = warm?.rows === chosen ? warm : new Pivots(chosen, sign, roomOn(chosen.table), ledger.rows);
       pivots.solve(future);
     }
     const worst = worstSeen(table, sign, future);
