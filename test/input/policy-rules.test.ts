@@ -185,7 +185,7 @@ test('a column that counts from 1 is warned about, and the remedy gives 0.79', a
 });
 
 test('a column may also count from 0 where actions count from 1', async (t) => {
-  const text = 'state,action,reward,low,all\nx,1,0,1,1\nx,2,0,2,2\nx,3,0,1,3';
+  const text = 'state,action,reward,low,all\nx,1,0,1,1\nx,2,0,2,2\nx,3,0,1,3\nx,3,0,2,2';
   t.deepEqual((await applied('column low', text)).oneOff, { first: 1, unused: 3, column: 'low' });
   t.is((await applied('column all', text)).oneOff, undefined);
 });
