@@ -10,7 +10,7 @@ import { END } from '../../model/episodes.js';
 import type { Sign } from '../../model/objective.js';
 import { LOST } from '../../model/patterns.js';
 import { decisionRule } from '../../model/policy.js';
-import type { Tilt } from '../lasting/tilt.js';
+import type { Strengths } from '../lasting/tilt.js';
 import { eachFold, type HoldOut } from '../regression/cross-fitting.js';
 import type { Fitted } from '../regression/fitted.js';
 import { Fold } from '../regression/fold.js';
@@ -25,7 +25,7 @@ export interface ActionScores {
   /** An action's score less that of acting as logged, with no hidden factor. */
   readonly advantage: Float64Array;
   /** What a hidden factor adds to that. It is never above 0. */
-  lossAt(tilt: Tilt): Float64Array;
+  lossAt(strengths: Strengths): Float64Array;
 }
 
 /** `outcome` is for the log's first rows, and the others are left out. */
@@ -59,10 +59,10 @@ export async function actionScores(fitted: Fitted, outcome: Float64Array, sign: 
     folds.push({ fold, isOwn: holdOut.isHeldOut });
   }
 
-  const lossAt = (tilt: Tilt): Float64Array => {
+  const lossAt = ({ gamma, delta }: Strengths): Float64Array => {
     const loss = new Float64Array(advantage.length);
     for (const { fold, isOwn } of folds) {
-      const [{ byStratum }] = lawsOf(phases, fold.strata, { tilt, confoundedSteps: Infinity, sign });
+      const [{ byStratum }] = lawsOf(phases, fold.strata, { gamma, delta, sign });
       const [{ stratumOf, scale }] = fold.strata;
       for (let offer = 0; offer < loss.length; offer++) {
         if (!isOwn[acting.rowOf[offer]] || acting.isTaken[offer] || stratumOf[offer] === NO_DATA) continue;

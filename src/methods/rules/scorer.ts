@@ -83,7 +83,7 @@ export async function ruleScorer(
         const tilt = tiltAt({ gamma: Math.min(gamma, STRONGEST), delta, confoundedSteps }, 0);
         const lasts = tilt !== NO_TILT && hasLaterSteps && method.hidden === 'lasting';
         const tilted = lasts ? await (lasting ??= actionScores(own, restOf(outcome), sign)) : scores;
-        const loss = tilt === NO_TILT ? undefined : tilted.lossAt(tilt);
+        const loss = tilt === NO_TILT ? undefined : tilted.lossAt({ gamma, delta });
         return scores.advantage.map((advantage, offer) => {
           const row = Math.floor(offer / actionCount);
           return weight[row] * (advantage + (loss && step[rows[row]] < confoundedSteps ? loss[offer] : 0));
