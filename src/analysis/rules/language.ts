@@ -1,7 +1,9 @@
 // What a rule on one log may say, and any tree in those words.
+import { cross, least } from 'd3-array';
+
 import { WITHHELD, FEWEST_NAMED } from '../../inference/evaluation.js';
 import type { Log } from '../../input/log.js';
-import type { Condition, PolicyTree } from '../../learners/policy-tree/tree.js';
+import { type Condition, type PolicyTree, subtreesOf } from '../../learners/policy-tree/tree.js';
 import { InputError } from '../../model/errors.js';
 import { AS_LOGGED } from '../../model/policy.js';
 import { type RuleColumn, ruleColumns } from './columns.js';
@@ -27,13 +29,19 @@ export function ruleLanguage(log: Log, shown: readonly string[], ruleOn?: readon
   return { columns: ruleColumns(log, ruleOn), choices: [{ action: AS_LOGGED, text: 'as logged' }, ...actions] };
 }
 
-/** The same tree, turned so that it reads shortest: "as logged" comes last, and otherwise a leaf comes first. */
-export function arranged(tree: PolicyTree): PolicyTree {
-  if (typeof tree === 'number') return tree;
-  const [yes, no] = [arranged(tree.yes), arranged(tree.no)];
-  const rank = (side: PolicyTree): number => (side === 0 ? 2 : typeof side === 'number' ? 0 : 1);
-  if (rank(yes) <= rank(no)) return { ...tree, yes, no };
-  return { column: tree.column, holds: tree.holds.map((isMet) => 1 - isMet), yes: no, no: yes };
+/** The same tree, with each condition or its opposite, so that "as logged" comes last and the rule is shortest. */
+export function arranged(tree: PolicyTree, language: RuleLanguage): PolicyTree {
+  const turnsOf = (node: PolicyTree): PolicyTree[] => {
+    if (typeof node === 'number') return [node];
+    const opposite = { column: node.column, holds: node.holds.map((isMet) => 1 - isMet) };
+    return cross(turnsOf(node.yes), turnsOf(node.no)).flatMap(([yes, no]) => [
+      { ...node, yes, no },
+      { ...opposite, yes: no, no: yes },
+    ]);
+  };
+  const endsAsLogged = (own: PolicyTree): boolean => subtreesOf(own).at(-1)!.node === 0;
+  const turns = turnsOf(tree);
+  return least(turns.some(endsAsLogged) ? turns.filter(endsAsLogged) : turns, (own) => ruleText(own, language).length)!;
 }
 
 export function conditionText(conditions: readonly Condition[], { columns }: RuleLanguage): string {

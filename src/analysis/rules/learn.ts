@@ -88,7 +88,7 @@ export async function learnRule(learning: Inquiry, { language, depth, budget, wh
     await nextTurn();
     options.signal?.throwIfAborted();
     const data = { columns, choices: choices.length, scores, cluster };
-    return { tree: arranged(learnTree(data, depth, priced)), data };
+    return { tree: arranged(learnTree(data, depth, priced), language), data };
   };
   const policyOf = perObject(({ tree }: { tree: PolicyTree }): Policy => ({
     rules: [decisionRule(choices.length, (choice) => [[choices[choice].action, 1]])],
