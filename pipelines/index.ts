@@ -4,6 +4,7 @@ import { bounds, priors, rectangularity } from './bounds.js';
 import { environments } from './environments.js';
 import { horizon } from './horizon.js';
 import { lasting } from './lasting.js';
+import { learnedRules } from './learned-rules.js';
 import { nkybSpread, nkybTables } from './nkyb.js';
 import { persistence } from './persistence.js';
 import { tightness } from './tightness.js';
@@ -20,6 +21,7 @@ export const paper: readonly Pipeline[] = [
   anyConfounder,
   persistence,
   lasting,
+  learnedRules,
   environments,
   tightness,
   nkybTables,

@@ -4,6 +4,7 @@ import { splitEpisodes } from '../inference/split.js';
 import { splitList } from '../input/columns/field.js';
 import { episodeCount, type Episodes } from '../model/episodes.js';
 import { InputError } from '../model/errors.js';
+import { perObject, remembered } from '../model/memo.js';
 import { ROUNDING } from '../model/objective.js';
 import { AS_LOGGED } from '../model/policy.js';
 import { randomStream, type SeedPath } from '../model/random.js';
@@ -98,6 +99,9 @@ async function improveIn(context: Context, given: ImproveOptions): Promise<Impro
   });
 }
 
+// The same log gives the same parts, so that a later call at another Γ finds their fits.
+const partsOf = perObject((_episodes: Episodes) => new Map<string, Episodes[]>());
+
 /** The episodes to learn on, and those to certify on. */
 function heldApart(episodes: Episodes, holdout: number, seed: SeedPath): Episodes[] {
   if (unitCount(episodes) < 2) {
@@ -105,7 +109,7 @@ function heldApart(episodes: Episodes, holdout: number, seed: SeedPath): Episode
       `The log has a single ${episodes.cluster ? 'cluster' : 'episode'}, so none can be held out. Use --holdout 0.`,
     );
   }
-  return splitEpisodes(episodes, holdout, randomStream([...seed, 'holdout']));
+  return remembered(partsOf(episodes), `${holdout} ${seed.join()}`, () => splitEpisodes(episodes, holdout, randomStream([...seed, 'holdout'])));
 }
 
 async function byRule(

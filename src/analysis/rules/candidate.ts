@@ -43,19 +43,15 @@ export async function candidateRule(
     );
   }
 
-  /** Some episodes, with the fit that `evaluate` would give this policy on them. */
-  const inquiryOn = async (episodes: Episodes, policy: ReadPolicy): Promise<Inquiry> => {
-    const evidence = { ...whole, data: { ...log, episodes }, policies: [policy], everyPolicy: [policy] };
-    return { ...evidence, ...(await fitForPolicy(chooseFit(evidence, whole.settings, request), policy, evidence)) };
+  /** Some episodes, with the fit that `evaluate` would give a policy on them. By default that is any tree's regression. */
+  const inquiryOn = async (episodes: Episodes, policy?: ReadPolicy): Promise<Inquiry> => {
+    const policies = [policy ?? { ...whole.practice, notes: [], keyOfRow: new Int32Array(episodes.step.length) }];
+    const evidence = { ...whole, data: { ...log, episodes }, policies, everyPolicy: policies };
+    const fit = chooseFit(evidence, whole.settings, request);
+    return { ...evidence, ...(await fitForPolicy(fit, policy ?? whole.practice, evidence)) };
   };
-  /** Current practice as a policy that reads each row, as a tree does, so that the fit is a regression. */
-  const byRow = ({ step }: Episodes): ReadPolicy => ({
-    ...whole.practice,
-    notes: [],
-    keyOfRow: new Int32Array(step.length),
-  });
-  await requireServesPart(await inquiryOn(heldOut, byRow(heldOut)), log);
-  const learning = await inquiryOn(learnedOn, byRow(learnedOn));
+  await requireServesPart(await inquiryOn(heldOut), log);
+  const learning = await inquiryOn(learnedOn);
   const candidate = await learnRule(learning, { language, depth, budget, whole: log.episodes });
 
   // What is certified is the text, as `--policy` reads it.

@@ -1,5 +1,6 @@
 // A score for each row and choice, whose total is near the worst-case gain of a rule that makes those choices. Each row is
 // one decision whose outcome is the rest of its episode, and the steps are pooled.
+import { perObject } from '../../model/memo.js';
 import { type Objective, type Side, signOf } from '../../model/objective.js';
 import { LOST } from '../../model/patterns.js';
 import type { Policy } from '../../model/policy.js';
@@ -10,7 +11,7 @@ import type { PooledFit } from '../pooled/fitted.js';
 import { fitBehaviour } from '../regression/behaviour.js';
 import { partitionsOf } from '../regression/cross-fitting.js';
 import { featuresOf } from '../regression/features.js';
-import type { Fitted } from '../regression/fitted.js';
+import { type Fitted, keepingRecent } from '../regression/fitted.js';
 import { orderedLog } from '../regression/ordered-log.js';
 import { fitted } from '../sample.js';
 import { type ActionScores, actionScores } from './one-decision.js';
@@ -33,8 +34,14 @@ export interface RuleScorer {
 /** Past this Γ nothing changes, and infinity would give 0 · ∞. */
 const STRONGEST = 1e9;
 
-/** `method` is either regression, and `side` the worst case's. */
-export async function ruleScorer(
+const knownScorers = perObject((_sample: Sample) => keepingRecent<Promise<RuleScorer>>(1));
+
+/** `method` is either regression, and `side` the worst case's. It is kept for a later call at another Γ, depth or budget. */
+export function ruleScorer(method: Method, sample: Sample, objective: Objective, side: Side): Promise<RuleScorer> {
+  return knownScorers(sample)(`${method.name} ${objective.horizon} ${objective.discount} ${side}`, () => fitScorer(method, sample, objective, side));
+}
+
+async function fitScorer(
   method: Method,
   sample: Sample,
   objective: Objective,
@@ -71,7 +78,7 @@ export async function ruleScorer(
     hasLaterSteps,
     worstCase: async (policy, strengths) =>
       sign * (await method.bound(pool ?? own, { ...strengths, policy, objective, side })).value,
-    async scoresBefore(policy) {
+    scoresBefore: perObject(async (policy: Policy): Promise<ScoresAt> => {
       const surprises = await surprisesOf(policy);
       const outcome = surprises.map((surprise) => surprise || 0);
       const scores = await actionScores(own, outcome, sign);
@@ -89,6 +96,6 @@ export async function ruleScorer(
           return weight[row] * (advantage + (loss && step[rows[row]] < confoundedSteps ? loss[offer] : 0));
         });
       };
-    },
+    }),
   };
 }
