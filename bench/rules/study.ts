@@ -1,12 +1,15 @@
 // What `improve` writes, with its defaults, over many logs from worlds whose best rule is known.
-import { mean, min, range } from 'd3-array';
+import { max, mean, min, range } from 'd3-array';
 
 import { improve } from '../../src/index.js';
+import { HELD_OUT_WORLDS } from './held-out-worlds.js';
 import { logOf, type RuleWorld, trueGains } from './world.js';
 import { DEVELOPMENT_WORLDS } from './worlds.js';
 
 export interface RuleFigures {
   readonly world: string;
+  /** Whether it was written after the method was final. */
+  readonly heldOut: boolean;
   readonly episodes: number;
   readonly steps: number;
   readonly gamma: number;
@@ -15,6 +18,7 @@ export interface RuleFigures {
   readonly proposed: number;
   readonly certified: number;
   readonly falselyCertified: number;
+  /** That of the world's best rule, or of any rule learned that did better in the simulation. */
   readonly bestGain?: number;
   /** The true gain of the policy written, over the best rule's: its mean, and its least. "As logged" counts as 0. */
   readonly reached?: number;
@@ -33,9 +37,10 @@ export async function measureRules(world: RuleWorld, logs = world.logs): Promise
     if (process.env.SHOW) console.log(certified, rule!.text, best && (gainOf(rule!.text) / gainOf(best)).toFixed(2));
     results.push({ certified, gain: best === undefined ? 0 : gainOf(policy.trim()), text: rule!.text, tree: JSON.stringify(rule!.tree) });
   }
-  const bestGain = best === undefined ? undefined : gainOf(best);
+  const bestGain = best === undefined ? undefined : max([gainOf(best), ...results.map(({ gain }) => gain)]);
   return {
     world: name,
+    heldOut: HELD_OUT_WORLDS.includes(world),
     episodes,
     steps,
     gamma,
@@ -51,5 +56,5 @@ export async function measureRules(world: RuleWorld, logs = world.logs): Promise
 }
 
 export async function* rulesStudy(only: RegExp): AsyncGenerator<RuleFigures> {
-  for (const world of DEVELOPMENT_WORLDS) if (only.test(world.name)) yield measureRules(world);
+  for (const world of [...DEVELOPMENT_WORLDS, ...HELD_OUT_WORLDS]) if (only.test(world.name)) yield measureRules(world);
 }

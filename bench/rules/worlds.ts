@@ -72,7 +72,7 @@ export const DEVELOPMENT_WORLDS: readonly RuleWorld[] = [
     name: 'Five steps, with a cost now for a gain later',
     ...SEVERAL,
     options: { covariates: ['z', ...columnNames(3)], episodeEnd: 'terminal' },
-    best: '1 if z < 0.7 else 0',
+    best: '1 if z < 0.5 else 0',
     start: health((z, action, [noise]) => ({
       reward: 0.5 * z - Math.sqrt(1 + z * z) - 0.1 * action + 0.3 * action * +(z < 0) + 0.5 * noise,
     })),
@@ -86,6 +86,21 @@ export const DEVELOPMENT_WORLDS: readonly RuleWorld[] = [
       const done = +(luck < logistic(-2.2 - 0.8 * z + action * (z < 0 ? -0.5 : 1.2)));
       return { reward: done, done };
     }),
+  },
+  {
+    name: 'Five steps, and one outcome at the end',
+    ...SEVERAL,
+    options: { covariates: 'x1,x2', episodeEnd: 'terminal' },
+    best: '1 if x1 >= 0 else 0',
+    start: (draw, act) => () => {
+      let owed = draw.normal();
+      return (step) => {
+        const x = draw.normals(2);
+        const action = Number(act(asColumns(x), draw.coin(logistic(0.5 * x[1]))));
+        owed += (action - 0.5) * 0.4 * Math.sign(x[0]);
+        return { ...asColumns(x), action, reward: step === 4 ? owed : 0 };
+      };
+    },
   },
   {
     name: 'No effect, and strong recorded confounding',

@@ -108,7 +108,7 @@ test('weights, lost outcomes and --minimise each bear on the rule', async (t) =>
     ...row,
     reward: row.action && at % 2 ? '' : row.reward + 5,
   }));
-  t.like(await learn({ log: lossy, covariates: 'x' }), { policy: 'always 1\n' });
+  t.like(await learn({ log: lossy, covariates: 'x', truncated: 'd.reward == null' }), { policy: 'always 1\n' });
 });
 
 test('it leaves as logged those whom nobody treated', async (t) => {
@@ -139,10 +139,24 @@ for (const [fit, episodes, steps] of [
   });
 }
 
+test('it finds an effect that shows only at the end, long after the record has moved on', async (t) => {
+  const draw = new Draws(['delayed']);
+  const log = episodesOf(700, 6, () => {
+    let owed = 0;
+    return (step) => {
+      const [x, action] = [Math.floor(10 * draw.uniform()), draw.coin(0.5)];
+      if (step === 1 || step === 2) owed += (2 * action - 1) * (x < 5 ? 1 : -1);
+      return { x, action, reward: step === 5 ? owed : 0 };
+    };
+  });
+  const { rule } = await learn({ log, covariates: 'x', episodeEnd: 'terminal', depth: 1 });
+  t.is(rule.text, '1 if x < 5 else 0');
+});
+
 test('bad options are refused by name', async (t) => {
   const log = range(50).map((x) => ({ x, action: x % 2, reward: x % 3 }));
   const asked = (options) => learn({ log, covariates: 'x', ...options });
-  await refuses(t, asked({ ruleOn: 'z' }), /--rule-on.*"z"/);
+  await refuses(t, asked({ ruleOn: 'z' }), /no column "z".*--rule-on/);
   await refuses(t, asked({ ruleOn: 'reward' }), /--rule-on "reward" gives away the reward/);
   await refuses(t, asked({ depth: 4 }), /--depth/);
   await refuses(t, asked({ budget: '1=20' }), /share from 0 to 1/);

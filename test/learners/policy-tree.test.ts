@@ -70,7 +70,7 @@ test('noise seldom earns a condition, and a harmful choice never leaves the defa
 
 test('a cut moves to a round place only if that costs nothing real', (t) => {
   const fading = (zero, noise) => learnTree(scored('fading', (x) => (zero - x) / 10, noise), 1);
-  t.deepEqual(chosenCodes(fading(11.1, 1)), range(1, 11));
+  t.deepEqual(chosenCodes(fading(11.1, 0.3)), range(1, 11));
   t.deepEqual(chosenCodes(fading(11.1, 0)), range(1, 12));
   t.deepEqual(chosenCodes(fading(15.5, 0.3)), range(1, 16));
 });

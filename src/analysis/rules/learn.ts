@@ -5,7 +5,6 @@ import type { LearnedRule, RuleAtGamma } from '../../inference/learned-rule.js';
 import { quoted } from '../../input/wording.js';
 import { isWithin } from '../../learners/policy-tree/cuts.js';
 import { learnTree } from '../../learners/policy-tree/learn.js';
-import { leadOf } from '../../learners/policy-tree/simplify.js';
 import { choiceAt, type PolicyTree, type ScoredRows, totalScore } from '../../learners/policy-tree/tree.js';
 import { ruleScorer, type ScoresAt } from '../../methods/rules/scorer.js';
 import { episodeCount, type Episodes } from '../../model/episodes.js';
@@ -19,6 +18,7 @@ import type { Inquiry } from '../inquiry.js';
 import { isMinimising } from '../options.js';
 import { type ActionBudget, rowShares, shareScores } from './budget.js';
 import { arranged, type RuleLanguage, ruleText } from './language.js';
+import { type Found, overSteps } from './rounds.js';
 
 export interface RuleSearch {
   readonly language: RuleLanguage;
@@ -35,14 +35,10 @@ export interface Candidate {
   retreat(): Promise<RuleAtGamma[]>;
 }
 
-/** Rounds of scoring with the last rule's own continuation. */
-const MOST_ROUNDS = 3;
-/** A further round counts only if its rule leads the last by this many standard errors. */
-const ROUND_ERRORS = 1;
 const RETREAT_GAMMAS = [1, 1.1, 1.25, 1.5, 2, 3, 5, 10];
 
 export async function learnRule(learning: Inquiry, { language, depth, budget, whole }: RuleSearch): Promise<Candidate> {
-  const { method, sample, objective, settings, practice, options } = learning;
+  const { method, sample, objective, settings, options } = learning;
   const episodes = sample.episodes!;
   const { choices } = language;
   const strengthsAt = (gamma: number) => ({
@@ -78,8 +74,8 @@ export async function learnRule(learning: Inquiry, { language, depth, budget, wh
     ownCosts: shareScores(language, gathered(episodes.action, rows), ownShares, spends).scores,
   };
 
-  const searched = async (scoresAt: ScoresAt, gamma: number): Promise<{ tree: PolicyTree; data: ScoredRows }> => {
-    const byAction = await scoresAt(strengthsAt(gamma));
+  const searched = async (scoresAt: ScoresAt, gamma: number): Promise<Found> => {
+    const byAction = scoresAt(strengthsAt(gamma));
     const scores = new Float64Array(rows.length * choices.length);
     choices.forEach(({ action }, choice) => {
       for (let row = 0; action !== AS_LOGGED && row < rows.length; row++)
@@ -88,22 +84,22 @@ export async function learnRule(learning: Inquiry, { language, depth, budget, wh
     await nextTurn();
     options.signal?.throwIfAborted();
     const data = { columns, choices: choices.length, scores, cluster };
-    return { tree: arranged(learnTree(data, depth, priced), language), data };
+    return { tree: arranged(learnTree(data, depth, priced), language), data, scoresAt };
   };
-  const policyOf = perObject(({ tree }: { tree: PolicyTree }): Policy => ({
+  const policyOf = perObject(({ tree }: Found): Policy => ({
     rules: [decisionRule(choices.length, (choice) => [[choices[choice].action, 1]])],
     keyOfRow: episodes.step.map((_, row) => choiceAt(tree, coded, row)),
   }));
 
-  let scoresAt = await scorer.scoresBefore(practice);
-  let best = await searched(scoresAt, asked.gamma);
-  for (let round = 0; scorer.hasLaterSteps && best.tree !== 0 && round < MOST_ROUNDS; round++) {
-    const rescored = await scorer.scoresBefore(policyOf(best));
-    const next = await searched(rescored, asked.gamma);
-    if (leadOf(next.tree, best.tree, next.data) <= ROUND_ERRORS) break;
-    if ((await scorer.worstCase(policyOf(next), asked)) <= (await scorer.worstCase(policyOf(best), asked))) break;
-    [best, scoresAt] = [next, rescored];
-  }
+  const byReturn = await searched(scorer.byReturn, asked.gamma);
+  const { later } = scorer;
+  const best = later
+    ? await overSteps(later, byReturn, {
+        searched: (scoresAt) => searched(scoresAt, asked.gamma),
+        worstCase: (found) => later.worstCase(policyOf(found), asked),
+        policyOf,
+      })
+    : byReturn;
 
   return {
     tree: best.tree,
@@ -113,7 +109,7 @@ export async function learnRule(learning: Inquiry, { language, depth, budget, wh
       const changed = shareOf((chosen, logged) => chosen !== AS_LOGGED && chosen !== logged);
       const rules: RuleAtGamma[] = [];
       for (const gamma of sort(new Set([...RETREAT_GAMMAS, asked.gamma]))) {
-        const { tree } = gamma === asked.gamma ? best : await searched(scoresAt, gamma);
+        const { tree } = gamma === asked.gamma ? best : await searched(best.scoresAt, gamma);
         const text = ruleText(tree, language);
         rules.push({ gamma, text, asLogged: totalScore(tree, asLogged), changed: totalScore(tree, changed) });
         if (tree === 0 && gamma >= asked.gamma) break;

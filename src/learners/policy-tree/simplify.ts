@@ -5,10 +5,9 @@ import { designEffect } from '../examples.js';
 import { type Budget, isWithin, movesOf, recut } from './cuts.js';
 import { type PolicyTree, rowCountOf, scoreAt, type ScoredRows, subtreesOf, totalScore } from './tree.js';
 
-/** A leaf leaves the default only for a gain of this many standard errors. */
-const LEAF_ERRORS = 2;
-/** A rounder cut may cost this many standard errors, and this share of the tree's gain over the default. */
-const ROUNDING_ERRORS = 1;
+/** A gain is real once it reaches this many standard errors. */
+const REAL_LEAD = 2;
+/** Rounder cuts may cost this share of the tree's gain over the default, in all. */
 const ROUNDING_SHARE = 0.02;
 
 /** By how many standard errors one tree's total passes another's. */
@@ -30,7 +29,7 @@ export function leadOf(tree: PolicyTree, other: PolicyTree, data: ScoredRows): n
  */
 export function leadByChance({ columns }: ScoredRows): number {
   const tried = sum(columns, ({ size, roundness }) => (roundness ? Math.log2(size) : size));
-  return Math.max(LEAF_ERRORS, Math.sqrt(2 * Math.log(tried)) || 0);
+  return Math.max(REAL_LEAD, Math.sqrt(2 * Math.log(tried)) || 0);
 }
 
 /** Drops conditions, and puts leaves back to the default, for as long as that costs nothing real. */
@@ -43,7 +42,7 @@ export function pruned(tree: PolicyTree, data: ScoredRows, budget?: Budget): Pol
     const parts = isLeaf ? (node === 0 ? [] : [0]) : [...new Set([node.yes, node.no, ...range(data.choices)])];
     return parts
       .map((part) => fitted(replaced(part)))
-      .filter((own) => isWithin(own, budget) && leadOf(tree, own, data) < (isLeaf ? LEAF_ERRORS : needed));
+      .filter((own) => isWithin(own, budget) && leadOf(tree, own, data) < (isLeaf ? REAL_LEAD : needed));
   });
   const best = greatest(simpler, (own) => totalScore(own, data));
   return best === undefined ? tree : pruned(recut(best, data, budget), data, budget);
@@ -51,11 +50,11 @@ export function pruned(tree: PolicyTree, data: ScoredRows, budget?: Budget): Pol
 
 /** Moves each cut to the roundest place that costs nothing real. */
 export function rounded(tree: PolicyTree, data: ScoredRows, budget?: Budget): PolicyTree {
-  const allowed = ROUNDING_SHARE * Math.abs(totalScore(tree, data) - totalScore(0, data));
+  const best = totalScore(tree, data);
+  const least = best - ROUNDING_SHARE * Math.abs(best - totalScore(0, data));
   return subtreesOf(tree).reduce((before: PolicyTree, _, index) => {
-    const least = totalScore(before, data) - allowed;
     const cheap = movesOf(before, index, data, budget).filter(({ total, excess }) => total >= least && excess === 0);
     const inOrder = sort(cheap, (a, b) => b.roundness - a.roundness || b.total - a.total);
-    return inOrder.find((move) => leadOf(before, move.tree, data) <= ROUNDING_ERRORS)?.tree ?? before;
+    return inOrder.find((move) => leadOf(before, move.tree, data) < REAL_LEAD)?.tree ?? before;
   }, tree);
 }

@@ -3,9 +3,9 @@
 import { perObject } from '../../model/memo.js';
 import { type Objective, type Side, signOf } from '../../model/objective.js';
 import { LOST } from '../../model/patterns.js';
-import type { Policy } from '../../model/policy.js';
+import { currentPractice, type Policy } from '../../model/policy.js';
 import { episodeWeights } from '../../model/tabulate.js';
-import { NO_TILT, type Strengths, tiltAt } from '../lasting/tilt.js';
+import type { Strengths } from '../lasting/tilt.js';
 import type { Method, Sample } from '../method.js';
 import type { PooledFit } from '../pooled/fitted.js';
 import { fitBehaviour } from '../regression/behaviour.js';
@@ -14,25 +14,30 @@ import { featuresOf } from '../regression/features.js';
 import { type Fitted, keepingRecent } from '../regression/fitted.js';
 import { orderedLog } from '../regression/ordered-log.js';
 import { fitted } from '../sample.js';
+import { isConfounded } from '../tables/problem.js';
 import { type ActionScores, actionScores } from './one-decision.js';
 import { pooledSurprises, surprisesByStep } from './surprises.js';
 
 /** Each action's weighted gain over acting as logged, at `place * actions + action`. */
-export type ScoresAt = (strengths: Strengths) => Promise<Float64Array>;
+export type ScoresAt = (strengths: Strengths) => Float64Array;
 
 export interface RuleScorer {
   /** The rows of the episodes that are scored, in the scores' order. */
   readonly rows: Int32Array;
-  /** Whether a choice's score depends on what is chosen later. */
-  readonly hasLaterSteps: boolean;
-  /** The scores if `policy` acts afterwards. */
-  scoresBefore(policy: Policy): Promise<ScoresAt>;
+  /** By the rest of each episode's logged return. */
+  readonly byReturn: ScoresAt;
+  /** Absent for a single decision. */
+  readonly later?: LaterSteps;
+}
+
+/** Scores by the fitted value of the next row. They have far less noise, but miss any effect that the fit does. */
+export interface LaterSteps {
+  /** If the later steps are as logged, or if a policy takes them. */
+  readonly asLogged: ScoresAt;
+  under(policy: Policy): Promise<ScoresAt>;
   /** The method's own worst case for a policy on these episodes. Greater is better. */
   worstCase(policy: Policy, strengths: Strengths): Promise<number>;
 }
-
-/** Past this Γ nothing changes, and infinity would give 0 · ∞. */
-const STRONGEST = 1e9;
 
 const knownScorers = perObject((_sample: Sample) => keepingRecent<Promise<RuleScorer>>(1));
 
@@ -47,7 +52,7 @@ async function fitScorer(
   objective: Objective,
   side: Side,
 ): Promise<RuleScorer> {
-  const { actionCount, step } = sample.episodes!;
+  const { stateCount, actionCount, step } = sample.episodes!;
   const { horizon, discount } = objective;
   const sign = signOf(side);
   const log = orderedLog(sample.episodes!, Float64Array.from(episodeWeights(sample.episodes!)), sample.seed);
@@ -64,38 +69,44 @@ async function fitScorer(
     return hasLaterSteps ? surprisesByStep(own, { policy, objective, side }) : log.reward.slice(0, rows.length);
   };
 
-  /** A factor that lasts tilts all the rest of the return. A pooled row stands for any step, with half the horizon left. */
-  const restOf = (surprises: Float64Array): Float64Array => {
-    const kept = discount * (pool && horizon < steps ? Math.sqrt(1 - 2 / (horizon + 1)) : 1);
-    const rest = surprises.slice();
-    for (let row = rest.length - 1; row >= 0; row--) rest[row] += kept * (rest[log.next[row]] ?? 0);
-    return rest;
-  };
-  let lasting: Promise<ActionScores> | undefined;
+  const practice = currentPractice(stateCount);
+  const asLogged = await surprisesOf(practice);
+  const weight = asLogged.map((surprise, row) => {
+    if (Number.isNaN(surprise) && log.next[row] !== LOST) return 0;
+    return log.weight[row] * (pool ? 1 : discount ** step[rows[row]]);
+  });
+  const known = (surprises: Float64Array): Float64Array => surprises.map((surprise) => surprise || 0);
+
+  // A pooled row stands for any step, and so has half the horizon left.
+  const kept = discount * (pool && horizon < steps ? Math.sqrt(1 - 2 / (horizon + 1)) : 1);
+  const rest = known(asLogged);
+  for (let row = rest.length - 1; row >= 0; row--) rest[row] += kept * (rest[log.next[row]] ?? 0);
+  const byRest = await actionScores(own, rest, sign);
+
+  const withLoss =
+    (scores: ActionScores): ScoresAt =>
+    ({ gamma, delta, confoundedSteps = Infinity }) => {
+      // A factor that lasts tilts all the rest of the return, and a fresh one only the next step.
+      const tilted = method.hidden === 'lasting' ? byRest : scores;
+      const loss = isConfounded({ gamma, delta, confoundedSteps }, 0) ? tilted.lossAt({ gamma, delta }) : undefined;
+      return scores.advantage.map((advantage, offer) => {
+        const row = Math.floor(offer / actionCount);
+        return weight[row] * (advantage + (loss && step[rows[row]] < confoundedSteps ? loss[offer] : 0));
+      });
+    };
+  const byValues = async (surprises: Float64Array): Promise<ScoresAt> =>
+    withLoss(await actionScores(own, known(surprises), sign));
 
   return {
     rows,
-    hasLaterSteps,
-    worstCase: async (policy, strengths) =>
-      sign * (await method.bound(pool ?? own, { ...strengths, policy, objective, side })).value,
-    scoresBefore: perObject(async (policy: Policy): Promise<ScoresAt> => {
-      const surprises = await surprisesOf(policy);
-      const outcome = surprises.map((surprise) => surprise || 0);
-      const scores = await actionScores(own, outcome, sign);
-      const weight = surprises.map((surprise, row) => {
-        if (Number.isNaN(surprise) && log.next[row] !== LOST) return 0;
-        return log.weight[row] * (pool ? 1 : discount ** step[rows[row]]);
-      });
-      return async ({ gamma, delta, confoundedSteps = Infinity }) => {
-        const tilt = tiltAt({ gamma: Math.min(gamma, STRONGEST), delta, confoundedSteps }, 0);
-        const lasts = tilt !== NO_TILT && hasLaterSteps && method.hidden === 'lasting';
-        const tilted = lasts ? await (lasting ??= actionScores(own, restOf(outcome), sign)) : scores;
-        const loss = tilt === NO_TILT ? undefined : tilted.lossAt({ gamma, delta });
-        return scores.advantage.map((advantage, offer) => {
-          const row = Math.floor(offer / actionCount);
-          return weight[row] * (advantage + (loss && step[rows[row]] < confoundedSteps ? loss[offer] : 0));
-        });
-      };
-    }),
+    byReturn: withLoss(byRest),
+    later: hasLaterSteps
+      ? {
+          asLogged: await byValues(asLogged),
+          under: async (policy) => byValues(await surprisesOf(policy)),
+          worstCase: async (policy, strengths) =>
+            sign * (await method.bound(pool ?? own, { ...strengths, policy, objective, side })).value,
+        }
+      : undefined,
   };
 }
