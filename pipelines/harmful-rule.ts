@@ -59,10 +59,18 @@ async function truthOf(rule: string): Promise<Pick<RuleAndTruth, 'trueGain' | 't
 }
 
 /** What `improve` writes for one log at each Γ. */
-export default async function rulesByGamma({ gammas, ...world }: World & { gammas: number[] }): Promise<RuleAndTruth[]> {
+export default async function rulesByGamma({
+  gammas,
+  ...world
+}: World & { gammas: number[] }): Promise<RuleAndTruth[]> {
   const improve = improveOn({ createEngine: () => engineOn() });
   const bytes = new TextEncoder().encode(logText(world));
-  const options = { files: [{ name: 'log.csv', bytes: () => bytes }], session: new Session(), brief: true, summaryOnly: true };
+  const options = {
+    files: [{ name: 'log.csv', bytes: () => bytes }],
+    session: new Session(),
+    brief: true,
+    summaryOnly: true,
+  };
   const rows: RuleAndTruth[] = [];
   for (const gamma of gammas) {
     const { policy, certified, evaluation } = await improve({ log: 'log.csv', covariates: 'age', gamma }, options);

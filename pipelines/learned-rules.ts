@@ -36,7 +36,13 @@ function learnedRulesFigure(rows: readonly RuleAndTruth[]): Spec {
     threshold: { label: `true Γ = ${WORLD.trueGamma}`, value: WORLD.trueGamma },
   } as const;
   const panels = [
-    { ...shared, title: 'What the rule gains', y: 'Gain over current practice', curves: curves.slice(0, 2), references: [{ label: 'none', value: 0 }] },
+    {
+      ...shared,
+      title: 'What the rule gains',
+      y: 'Gain over current practice',
+      curves: curves.slice(0, 2),
+      references: [{ label: 'none', value: 0 }],
+    },
     { ...shared, title: 'What the rule does', y: 'Share of people', curves: curves.slice(2) },
   ];
   return plotSpec({ panels, series, legend: {} });
@@ -46,7 +52,9 @@ export const learnedRules = pipeline({
   name: 'learned-rules',
   rows: compute(learned).pipe(map(finished)),
   tables: { 'learned-rules': (rows) => rounded(rows, 4) },
-  captions: { 'learned-rules': 'The rule that improve writes at each Γ, the gain that it certifies, and the true gain.' },
+  captions: {
+    'learned-rules': 'The rule that improve writes at each Γ, the gain that it certifies, and the true gain.',
+  },
   figures: {
     'learned-rules': {
       caption:

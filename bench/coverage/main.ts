@@ -5,6 +5,7 @@ import { writeFileSync } from 'node:fs';
 import { rounded } from '../../pipelines/shared.js';
 import { toCsv } from '../../src/report/csv.js';
 import { pooledStudy } from '../pooled/study.js';
+import { rulesStudy } from '../rules/study.js';
 import { gainStudy } from './gain-study.js';
 import { HELD_OUT_WORLDS } from './held-out-worlds.js';
 import { NULL_WORLDS } from './null-worlds.js';
@@ -18,6 +19,7 @@ const STUDIES: Record<string, (only: RegExp) => AsyncIterable<object>> = {
   'regression-held-out': (only) => gainStudy(HELD_OUT_WORLDS, only),
   pooled: pooledStudy,
   questions: questionStudy,
+  rules: rulesStudy,
 };
 
 const [chosen, pattern] = process.argv.slice(2);

@@ -6,7 +6,7 @@ const ONE = { episodes: 6000, logs: 16 };
 const SEVERAL = { episodes: 6000, logs: 6 };
 const NOTHING = { episodes: 1500, logs: 60 };
 
-export const HELD_OUT_WORLDS: readonly RuleWorld[] = [
+export const HELD_OUT_RULE_WORLDS: readonly RuleWorld[] = [
   {
     name: 'Two columns that matter only together',
     ...ONE,

@@ -29,7 +29,14 @@ export async function* ruleTargets(folder: string): AsyncGenerator<string[]> {
   const [usual, large, huge] = [10_000, 100_000, 1_000_000].map(scoredRows).map((data) => () => bestTree(data, 2));
   const time = await milliseconds(usual);
   const result = time < SEARCH_MILLISECONDS ? 'met' : 'missed';
-  yield ['Search at depth 2: 10,000 rows, 10 columns, 3 choices, 100 cuts', duration(time), '', '', `under ${duration(SEARCH_MILLISECONDS)}`, result];
+  yield [
+    'Search at depth 2: 10,000 rows, 10 columns, 3 choices, 100 cuts',
+    duration(time),
+    '',
+    '',
+    `under ${duration(SEARCH_MILLISECONDS)}`,
+    result,
+  ];
   yield targetRow('The same on 1,000,000 rows, against 100,000', await sideBySide(huge, large, 3), 10);
 
   for (const [pattern, episodes] of [

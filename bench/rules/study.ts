@@ -2,7 +2,7 @@
 import { max, mean, min, range } from 'd3-array';
 
 import { improve } from '../../src/index.js';
-import { HELD_OUT_WORLDS } from './held-out-worlds.js';
+import { HELD_OUT_RULE_WORLDS } from './held-out-worlds.js';
 import { logOf, type RuleWorld, trueGains } from './world.js';
 import { DEVELOPMENT_WORLDS } from './worlds.js';
 
@@ -33,14 +33,21 @@ export async function measureRules(world: RuleWorld, logs = world.logs): Promise
   const gainOf = trueGains(world);
   const results = [];
   for (const log of range(logs)) {
-    const { policy, certified, rule } = await improve({ log: logOf(world, log), ...options, gamma }, { workers: 1, brief: true, summaryOnly: true });
-    if (process.env.SHOW) console.log(certified, rule!.text, best && (gainOf(rule!.text) / gainOf(best)).toFixed(2));
-    results.push({ certified, gain: best === undefined ? 0 : gainOf(policy.trim()), text: rule!.text, tree: JSON.stringify(rule!.tree) });
+    const { policy, certified, rule } = await improve(
+      { log: logOf(world, log), ...options, gamma },
+      { workers: 1, brief: true, summaryOnly: true },
+    );
+    results.push({
+      certified,
+      gain: best === undefined ? 0 : gainOf(policy.trim()),
+      text: rule!.text,
+      tree: JSON.stringify(rule!.tree),
+    });
   }
   const bestGain = best === undefined ? undefined : max([gainOf(best), ...results.map(({ gain }) => gain)]);
   return {
     world: name,
-    heldOut: HELD_OUT_WORLDS.includes(world),
+    heldOut: HELD_OUT_RULE_WORLDS.includes(world),
     episodes,
     steps,
     gamma,
@@ -56,5 +63,6 @@ export async function measureRules(world: RuleWorld, logs = world.logs): Promise
 }
 
 export async function* rulesStudy(only: RegExp): AsyncGenerator<RuleFigures> {
-  for (const world of [...DEVELOPMENT_WORLDS, ...HELD_OUT_WORLDS]) if (only.test(world.name)) yield measureRules(world);
+  for (const world of [...DEVELOPMENT_WORLDS, ...HELD_OUT_RULE_WORLDS])
+    if (only.test(world.name)) yield measureRules(world);
 }

@@ -25,7 +25,9 @@ const TRUTH_ROWS = 50_000;
 /** A row marked `lost` has its reward blanked. */
 export function logOf(world: RuleWorld, log: number): LogRow[] {
   const start = world.start(new Draws(['rules', world.name, log]), (_, logged) => logged);
-  return episodesOf(world.episodes, world.steps ?? 1, start).map(({ lost, ...row }) => (lost ? { ...row, reward: '' } : row));
+  return episodesOf(world.episodes, world.steps ?? 1, start).map(({ lost, ...row }) =>
+    lost ? { ...row, reward: '' } : row,
+  );
 }
 
 /** Reads a rule as JavaScript, so that the truth owes nothing to the product's parser. */
@@ -33,9 +35,13 @@ function actOf(rule: string): Act {
   const clauses = rule.split(' else ').map((clause) => {
     const [action, condition = 'true'] = clause.replace(/^always /, '').split(' if ');
     const test = condition.replaceAll(' and ', ' && ').replaceAll(' or ', ' || ').replaceAll('null', '""');
-    const code = test.replaceAll(/([=!])=/g, '$1==').replaceAll(/"[^"]*"|\b(?!true|includes)[a-z]\w*/g, (word) => (word[0] === '"' ? word : `d.${word}`));
+    const code = test
+      .replaceAll(/([=!])=/g, '$1==')
+      .replaceAll(/"[^"]*"|\b(?!true|includes)[a-z]\w*/g, (word) => (word[0] === '"' ? word : `d.${word}`));
     // oxlint-disable-next-line no-implied-eval -- the text comes from this study's own worlds
-    const holds = new Function('includes', `return (d) => ${code}`)((all: unknown[], own: unknown) => all.includes(own)) as (seen: LogRow) => boolean;
+    const holds = new Function('includes', `return (d) => ${code}`)((all: unknown[], own: unknown) =>
+      all.includes(own),
+    ) as (seen: LogRow) => boolean;
     return { action: /^\d+$/.test(action) ? Number(action) : action, holds };
   });
   return (seen, logged) => {

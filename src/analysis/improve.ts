@@ -109,7 +109,9 @@ function heldApart(episodes: Episodes, holdout: number, seed: SeedPath): Episode
       `The log has a single ${episodes.cluster ? 'cluster' : 'episode'}, so none can be held out. Use --holdout 0.`,
     );
   }
-  return remembered(partsOf(episodes), `${holdout} ${seed.join()}`, () => splitEpisodes(episodes, holdout, randomStream([...seed, 'holdout'])));
+  return remembered(partsOf(episodes), `${holdout} ${seed.join()}`, () =>
+    splitEpisodes(episodes, holdout, randomStream([...seed, 'holdout'])),
+  );
 }
 
 async function byRule(

@@ -29,9 +29,18 @@ test('who benefits: it treats under 50 and nobody older, and the report draws th
   t.like(result, { policy: '1 if age < 50 else 0\n', certified: true, unadjusted: [] });
   t.like(result, { episodes: { learnedOn: 2000, heldOut: 2000 }, rule: { ruleOn: ['age', 'sick', 'ward'] } });
   const leaves = leavesOf(rule.tree);
-  near(t, sum(leaves, ({ share }) => share), 1);
+  near(
+    t,
+    sum(leaves, ({ share }) => share),
+    1,
+  );
   // For one decision the leaves' gains estimate parts of the same total, whose standard error is 0.04.
-  near(t, sum(leaves, ({ gain }) => gain.nominal.lower), evaluation.bounds[0].gain.lower, 0.04);
+  near(
+    t,
+    sum(leaves, ({ gain }) => gain.nominal.lower),
+    evaluation.bounds[0].gain.lower,
+    0.04,
+  );
   t.like(rule.retreat[0], { gamma: 1, asLogged: 0 });
   t.like(rule.retreat.at(-1), { text: 'as logged', changed: 0 });
   t.true(rule.retreat.every(({ asLogged }, at) => asLogged >= (rule.retreat[at - 1]?.asLogged ?? 0)));
@@ -72,11 +81,21 @@ for (const [name, valueOf, helps, wanted] of [
   ['if', (draw) => LEVELS[draw.pick([1, 1, 1, 1, 1])], (own) => LEVELS.indexOf(own) % 2 === 1, /includes\(/],
   ['blood: "mm Hg"', (draw) => (draw.coin(0.2) ? '' : draw.pick([1, 1, 1, 1])), (own) => own === '' || own > 1, /null/],
   ['class', (draw) => ['', 'and', 'or'][draw.pick([1, 1, 1])], (own) => own === 'and', /!= null|== null/],
-  ['día', (draw) => `202${draw.pick([1, 1])}-0${1 + draw.pick([1, 1, 1])}-15`, (own) => own < '2021', /día < "2021-01-01"/],
+  [
+    'día',
+    (draw) => `202${draw.pick([1, 1])}-0${1 + draw.pick([1, 1, 1])}-15`,
+    (own) => own < '2021',
+    /día < "2021-01-01"/,
+  ],
 ]) {
   test(`a rule on the column ${name} reads back, and picks just those who gain`, async (t) => {
     const actions = ["don't: else", 'give "x" if'];
-    const log = logWhere(name, 400, (draw) => ({ [name]: valueOf(draw) }), (row) => helps(row[name]));
+    const log = logWhere(
+      name,
+      400,
+      (draw) => ({ [name]: valueOf(draw) }),
+      (row) => helps(row[name]),
+    );
     const options = { log: log.map((row) => ({ ...row, action: actions[row.action] })), covariates: [name], gamma: 1 };
     const { policy } = await learn(options);
     t.regex(policy, wanted);
@@ -89,7 +108,12 @@ for (const [name, valueOf, helps, wanted] of [
 
 test('a rule names no level or action of under 10 episodes', async (t) => {
   const siteOf = (index) => (index < 180 ? `secret${index % 20}` : index % 2 ? 'north' : 'south');
-  const log = logWhere('rare', 500, (_, index) => ({ site: siteOf(index) }), ({ site }) => site.startsWith('secret'));
+  const log = logWhere(
+    'rare',
+    500,
+    (_, index) => ({ site: siteOf(index) }),
+    ({ site }) => site.startsWith('secret'),
+  );
   for (const row of log.slice(-9)) Object.assign(row, { action: 'secret', reward: 3 });
   const result = await improve({ log, covariates: 'site', gamma: 1 }, { workers: 1 });
   t.is(result.policy, '0 if includes(["north", "south"], site) else 1\n');
@@ -104,7 +128,12 @@ test('weights, lost outcomes and --minimise each bear on the rule', async (t) =>
   t.like(await learn({ log, ...options, weight: 'weight' }), { policy: 'always 1\n' });
   t.like(await learn({ log, ...options, weight: '' }), { policy: 'always 0\n' });
   // Rewards are all near 5, so a lost one that counted as 0 would damn the action that loses more of them.
-  const lossy = logWhere('lost', 800, (draw) => ({ x: draw.normal() }), () => true).map((row, at) => ({
+  const lossy = logWhere(
+    'lost',
+    800,
+    (draw) => ({ x: draw.normal() }),
+    () => true,
+  ).map((row, at) => ({
     ...row,
     reward: row.action && at % 2 ? '' : row.reward + 5,
   }));
@@ -112,7 +141,12 @@ test('weights, lost outcomes and --minimise each bear on the rule', async (t) =>
 });
 
 test('it leaves as logged those whom nobody treated', async (t) => {
-  const log = logWhere('overlap', 1200, (draw) => ({ x: Math.floor(10 * draw.uniform()) }), () => true);
+  const log = logWhere(
+    'overlap',
+    1200,
+    (draw) => ({ x: Math.floor(10 * draw.uniform()) }),
+    () => true,
+  );
   for (const row of log) if (row.x >= 7 && row.action) Object.assign(row, { action: 0, reward: row.reward - 1 });
   t.like(await learn({ log, covariates: 'x' }), { policy: '1 if x < 7 else as logged\n' });
 });

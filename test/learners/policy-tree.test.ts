@@ -18,7 +18,13 @@ function bruteForce(data, rows, depth) {
   if (depth === 0 || rows.length === 0) return leaf;
   const totals = data.columns.flatMap((column) =>
     conditionsOf(column).map((holds) =>
-      sum([true, false], (side) => bruteForce(data, rows.filter((row) => holds(column.codes[row]) === side), depth - 1)),
+      sum([true, false], (side) =>
+        bruteForce(
+          data,
+          rows.filter((row) => holds(column.codes[row]) === side),
+          depth - 1,
+        ),
+      ),
     ),
   );
   return Math.max(leaf, ...totals);
@@ -63,20 +69,38 @@ function scored(name, effect, noise = 1, count = 3000) {
 const chosenCodes = ({ holds, yes }) => range(1, holds.length).filter((code) => holds[code] === +(yes === 1));
 
 test('noise seldom earns a condition, and a harmful choice never leaves the default', (t) => {
-  const trees = range(20).map((trial) => learnTree(scored(trial, (x) => (x < 11 ? 0.5 : -0.5)), 2));
+  const trees = range(20).map((trial) =>
+    learnTree(
+      scored(trial, (x) => (x < 11 ? 0.5 : -0.5)),
+      2,
+    ),
+  );
   t.true(trees.filter((tree) => subtreesOf(tree).length === 3).length >= 18);
-  t.is(learnTree(scored('harm', () => -0.3), 3), 0);
+  t.is(
+    learnTree(
+      scored('harm', () => -0.3),
+      3,
+    ),
+    0,
+  );
 });
 
 test('a cut moves to a round place only if that costs nothing real', (t) => {
-  const fading = (zero, noise) => learnTree(scored('fading', (x) => (zero - x) / 10, noise), 1);
+  const fading = (zero, noise) =>
+    learnTree(
+      scored('fading', (x) => (zero - x) / 10, noise),
+      1,
+    );
   t.deepEqual(chosenCodes(fading(11.1, 0.3)), range(1, 11));
   t.deepEqual(chosenCodes(fading(11.1, 0)), range(1, 12));
   t.deepEqual(chosenCodes(fading(15.5, 0.3)), range(1, 16));
 });
 
 test('many levels are parted by their scores', (t) => {
-  const tree = learnTree(scored('levels', (_x, _y, level) => (level % 3 ? -0.5 : 0.5)), 1);
+  const tree = learnTree(
+    scored('levels', (_x, _y, level) => (level % 3 ? -0.5 : 0.5)),
+    1,
+  );
   t.deepEqual(chosenCodes(tree), [3, 6, 9, 12]);
 });
 

@@ -22,12 +22,17 @@ const MOST_ROUNDS = 3;
 const ROUND_LEAD = 1;
 
 /** `byReturn` stands only if the logged returns show an effect that the fitted values have missed. */
-export async function overSteps(later: LaterSteps, byReturn: Found, { searched, worstCase, policyOf }: Search): Promise<Found> {
+export async function overSteps(
+  later: LaterSteps,
+  byReturn: Found,
+  { searched, worstCase, policyOf }: Search,
+): Promise<Found> {
   let best = await searched(later.asLogged);
   if (leadOf(byReturn.tree, best.tree, byReturn.data) > leadByChance(byReturn.data)) return byReturn;
   for (let round = 0; best.tree !== 0 && round < MOST_ROUNDS; round++) {
     const next = await searched(await later.under(policyOf(best)));
-    if (leadOf(next.tree, best.tree, next.data) <= ROUND_LEAD || (await worstCase(next)) <= (await worstCase(best))) break;
+    if (leadOf(next.tree, best.tree, next.data) <= ROUND_LEAD || (await worstCase(next)) <= (await worstCase(best)))
+      break;
     best = next;
   }
   return best;

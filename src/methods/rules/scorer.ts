@@ -43,15 +43,12 @@ const knownScorers = perObject((_sample: Sample) => keepingRecent<Promise<RuleSc
 
 /** `method` is either regression, and `side` the worst case's. It is kept for a later call at another Γ, depth or budget. */
 export function ruleScorer(method: Method, sample: Sample, objective: Objective, side: Side): Promise<RuleScorer> {
-  return knownScorers(sample)(`${method.name} ${objective.horizon} ${objective.discount} ${side}`, () => fitScorer(method, sample, objective, side));
+  return knownScorers(sample)(`${method.name} ${objective.horizon} ${objective.discount} ${side}`, () =>
+    fitScorer(method, sample, objective, side),
+  );
 }
 
-async function fitScorer(
-  method: Method,
-  sample: Sample,
-  objective: Objective,
-  side: Side,
-): Promise<RuleScorer> {
+async function fitScorer(method: Method, sample: Sample, objective: Objective, side: Side): Promise<RuleScorer> {
   const { stateCount, actionCount, step } = sample.episodes!;
   const { horizon, discount } = objective;
   const sign = signOf(side);
