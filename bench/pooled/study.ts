@@ -14,6 +14,7 @@ import { exactBounds, type Strength } from './truth.js';
 import { type LongWorld, simulateLong } from './world.js';
 import { LONG_WORLDS } from './worlds.js';
 
+/** The worlds that the method was developed on get half as many, to keep the study within a quarter of an hour. */
 const LOGS = 40;
 
 export interface Interval extends Range {
@@ -43,10 +44,10 @@ export async function fitWorld(
   const { episodes, policy, baseline } = simulateLong(world, ['study', seed]);
   const fitted = await pooled.fit(sampleOf({ episodes, time: 'pooled' }, [seed]));
   const objective = { horizon: world.horizon ?? world.steps, discount: world.discount ?? 1 };
-  return async ({ gamma, isFresh }, isGain) => {
+  return async ({ isFresh, ...strength }, isGain) => {
     const method: Method<typeof fitted> = isFresh ? pooled.fresh! : pooled;
     const endOf = async (side: Side): Promise<[bound: number, limit: number]> => {
-      const query: Query = { policy, objective, gamma, delta: world.delta ?? Infinity, side };
+      const query: Query = { policy, objective, ...strength, delta: world.delta ?? Infinity, side };
       const own = estimateFrom(await method.scores!(fitted, query), side, episodes);
       const rival = { ...query, policy: baseline, side: opposite(side) };
       const estimate = isGain
@@ -90,7 +91,7 @@ export interface LongFigures {
   readonly widthRatio?: number;
 }
 
-export async function measureLong(world: LongWorld, logs = LOGS): Promise<LongFigures[]> {
+export async function measureLong(world: LongWorld, logs: number): Promise<LongFigures[]> {
   const truths = truthsOf(world);
   const all: Findings<Interval>[] = [];
   for (let seed = 0; seed < logs; seed++) all.push(await findingsOn(world, seed));
@@ -114,5 +115,5 @@ export async function measureLong(world: LongWorld, logs = LOGS): Promise<LongFi
 
 export async function* pooledStudy(only: RegExp): AsyncGenerator<LongFigures> {
   for (const world of [...HELD_OUT_LONG_WORLDS, ...LONG_WORLDS])
-    if (only.test(world.name)) yield* await measureLong(world);
+    if (only.test(world.name)) yield* await measureLong(world, LONG_WORLDS.includes(world) ? LOGS / 2 : LOGS);
 }

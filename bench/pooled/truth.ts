@@ -9,6 +9,7 @@ import type { LongWorld, Situation } from './world.js';
 export interface Strength {
   readonly gamma: number;
   readonly isFresh?: boolean;
+  readonly confoundedSteps?: number;
 }
 
 /** Equally likely values of a standard normal, scaled to its variance. */
@@ -79,7 +80,8 @@ function scaled({ first, mass }: Law, factor: number): Law {
 
 const meanOf = ({ first, mass }: Law): number => mass.reduce((sum, own, at) => sum + own * at, first);
 
-function lowerBound(world: LongWorld, { gamma, isFresh }: Strength, sign: number, trait: number): number {
+function lowerBound(world: LongWorld, strength: Strength, sign: number, trait: number): number {
+  const { gamma, isFresh, confoundedSteps = Infinity } = strength;
   const { horizon = world.steps, discount = 1, delta = Infinity, grid, policy, uses = [] } = world;
   const a = 1 - (1 - 1 / gamma) * (1 - 1 / delta);
   const b = gamma === 1 ? 1 : 1 + (gamma - 1) * Math.min((delta - 1) / gamma, 1 - 1 / delta);
@@ -133,7 +135,7 @@ function lowerBound(world: LongWorld, { gamma, isFresh }: Strength, sign: number
             const m = outcome(action);
             return [
               [m, share * propensity[action]],
-              [tilted(m), share * (1 - propensity[action])],
+              [step < confoundedSteps ? tilted(m) : m, share * (1 - propensity[action])],
             ];
           }),
         );

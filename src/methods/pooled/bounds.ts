@@ -7,13 +7,13 @@ import { lasting } from '../lasting/method.js';
 import { MOST_WORK } from '../lasting/plan/plan.js';
 import type { Method, Query, Question, Sample, ScoredBound } from '../method.js';
 import { anyConfounder } from '../tables/methods.js';
-import { isConfounded } from '../tables/problem.js';
+import { confoundedBefore, isConfounded } from '../tables/problem.js';
 import { cellTable, type CellTable } from './cells.js';
 import { policyValue, UNTRIED } from './design.js';
 import { addScaled } from './fitted-q.js';
 import type { PolicyModel, PooledFit } from './fitted.js';
 import { imaginedRowMove } from './imagined-row.js';
-import { freshScale, lastingScale } from './loss-scale.js';
+import { lossScale } from './loss-scale.js';
 import { partedCells } from './parted.js';
 import { followPolicy, type PolicyPath, type PooledValue, pooledValue } from './value.js';
 
@@ -135,7 +135,7 @@ async function lossOf(
     anyConfounder.scores!(table.sample, { ...asked, gamma: 1 }),
   );
   const lossBy = async (method: Method<Sample>, wantsScores: boolean): Promise<Loss> => {
-    const scale = scaleOf(fit)(nominal)(method);
+    const scale = scaleOf(fit, nominal, method, query);
     const bound: ScoredBound = await (wantsScores
       ? method.scores!(table.sample, asked)
       : method.bound(table.sample, asked));
@@ -153,19 +153,16 @@ async function lossOf(
 
 const plainBounds = perObject((_table: CellTable) => new Map<Side, Promise<ScoredBound>>());
 
-const scaleOf = perObject((fit: PooledFit) =>
-  perObject(({ model, path, value, table }: Unconfounded) =>
-    perObject(({ hidden }: Method<Sample>) =>
-      (hidden === 'fresh' ? freshScale : lastingScale)({
-        pool: fit.pool,
-        model,
-        path,
-        value: value.lower,
-        table: table!(),
-      }),
-    ),
-  ),
-);
+const knownScales = perObject((_nominal: Unconfounded) => new Map<string, number>());
+
+function scaleOf(fit: PooledFit, nominal: Unconfounded, { hidden }: Method<Sample>, question: Question): number {
+  const { model, path, value } = nominal;
+  const table = nominal.table!();
+  const steps = confoundedBefore(question, table.objective.horizon);
+  return remembered(knownScales(nominal), `${hidden} ${steps}`, () =>
+    lossScale({ pool: fit.pool, model, path, value: value.lower, table }, hidden, steps),
+  );
+}
 
 /** The bounds from each episode's start: the fitted value there, and the loss of its cell. */
 export async function boundsByEpisode(
@@ -180,7 +177,7 @@ export async function boundsByEpisode(
   const byCell = async (gamma: number): Promise<Record<Side, Float64Array> | undefined> =>
     table && method.details!(table.sample, { ...onTable(question, table), gamma });
   const [plain, worst] = [await byCell(1), await byCell(question.gamma)];
-  const scale = table ? scaleOf(fit)(nominal)(method) : 1;
+  const scale = table ? scaleOf(fit, nominal, method, question) : 1;
   const boundsOf = (side: Side): Float64Array =>
     Float64Array.from(fit.pool.episodes.episodeStart.subarray(0, -1), (row, episode) => {
       const cell = table?.sample.log!.firstState[episode];

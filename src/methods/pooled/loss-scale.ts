@@ -7,6 +7,7 @@ import { bisectLeft, cumsum, sum } from 'd3-array';
 import { evenSample } from '../../learners/examples.js';
 import { END } from '../../model/episodes.js';
 import { indices } from '../../model/sort.js';
+import type { Method } from '../method.js';
 import type { CellTable } from './cells.js';
 import { addOffer, offerValue, policyValue } from './design.js';
 import { atStep, backward, crossProducts, innerProduct } from './fitted-q.js';
@@ -41,10 +42,13 @@ function withinCells(
   return byTable > 0 ? { ratio: byRows / byTable, error: Math.sqrt(squares) / byTable } : { ratio: 1, error: 0 };
 }
 
-/** A fresh factor's loss grows as Σ_t discountᵗ·E[(1 − π)·|residual_t|]. */
-export function freshScale(tabled: Tabled): number {
+/** What multiplies a table's loss, if a hidden factor acts on this many steps from the first. */
+export function lossScale(tabled: Tabled, hidden: Method['hidden'], steps: number): number {
+  const { discount, horizon } = tabled.table.objective;
+  if (hidden === 'lasting') return Math.max(1, ratioByStep(tabled, steps, discount ** 2));
+  // A fresh factor's loss grows as Σ_t discountᵗ·E[(1 − π)·|residual_t|]. Over all steps, the table's weights have summed that.
   const { ratio, error } = withinCells(tabled, Math.abs);
-  return Math.max(1, ratio - error) * Math.max(1, stepSpread(tabled));
+  return Math.max(1, steps < horizon ? ratioByStep(tabled, steps, 0) : ratio - error) * Math.max(1, stepSpread(tabled));
 }
 
 /** `stepSpread` draws this many examples, and looks at each at up to this many steps. */
@@ -86,19 +90,25 @@ function stepSpread({ pool, model: { design }, path, value, table }: Tabled): nu
 /** E[1 − π] and E[(1 − π)·S] at one step, where S is the variance of the remaining return. */
 type Exposed = readonly [share: number, variance: number];
 
-/** A lasting factor's loss grows as Σ_t discountᵗ·E[(1 − π)·√S_t], for which √(E[1 − π]·E[(1 − π)·S_t]) stands. */
-export function lastingScale(tabled: Tabled): number {
+/**
+ * A lasting factor's loss grows as Σ_t discountᵗ·E[(1 − π)·√S_t], for which √(E[1 − π]·E[(1 − π)·S_t]) stands. S_t has
+ * `carry` times S_{t+1}, so with 0 the same serves a fresh factor.
+ */
+function ratioByStep(tabled: Tabled, steps: number, carry: number): number {
   const { discount } = tabled.table.objective;
-  const lossOf = (steps: readonly Exposed[]): number =>
-    sum(steps, ([share, variance], step) => discount ** step * Math.sqrt(Math.max(0, share) * Math.max(0, variance)));
-  const { error } = withinCells(tabled, (residual) => residual * residual);
-  return Math.max(1, ratioOf(lossOf(exposedByRows(tabled)), lossOf(exposedByTable(tabled))) - error / 2);
+  const [byRows, byTable] = [exposedByRows, exposedByTable].map((exposedBy) =>
+    sum(
+      exposedBy(tabled, carry).slice(0, steps),
+      ([share, variance], step) => discount ** step * Math.sqrt(Math.max(0, share) * Math.max(0, variance)),
+    ),
+  );
+  return ratioOf(byRows, byTable) - withinCells(tabled, (residual) => residual * residual).error / 2;
 }
 
-/** S is the value of the squared residuals, with the discount squared. */
-function exposedByRows({ pool, model: { design, whole }, path, value, table }: Tabled): Exposed[] {
+/** S is the value of the squared residuals. */
+function exposedByRows({ pool, model: { design, whole }, path, value, table }: Tabled, carry: number): Exposed[] {
   const { size, examples } = design;
-  const { horizon, discount } = table.objective;
+  const { horizon } = table.objective;
   const weight = examples.weight.map((own, i) => own * table.exposure.ofExample[i]);
   const [reward, exposed] = [new Float64Array(size), new Float64Array(size)];
   examples.offer.forEach((offer, i) => {
@@ -107,7 +117,7 @@ function exposedByRows({ pool, model: { design, whole }, path, value, table }: T
   });
   const variances = backward({ ...whole, reward }, design, {
     steps: horizon,
-    discount: discount ** 2,
+    discount: carry,
     withoutData: () => 0,
   });
   const [{ gram }] = crossProducts(pool, { ...design, examples: { ...examples, weight } });
@@ -121,9 +131,9 @@ function exposedByRows({ pool, model: { design, whole }, path, value, table }: T
 }
 
 /** The same in the table, where the policy takes each pair in proportion to its weight. */
-function exposedByTable({ value, table }: Tabled): Exposed[] {
+function exposedByTable({ value, table }: Tabled, carry: number): Exposed[] {
   const { stateCount: cells, actionCount: arms } = table.sample.episodes!;
-  const { horizon, discount } = table.objective;
+  const { horizon } = table.objective;
   const { weight, pair, next } = table.examples;
   const mass = new Float64Array(cells);
   pair.forEach((own, i) => (mass[Math.floor(own / arms)] += weight[i]));
@@ -143,7 +153,7 @@ function exposedByTable({ value, table }: Tabled): Exposed[] {
   const variances: Float64Array[] = [];
   for (let [step, later] = [horizon - 1, new Float64Array(cells)]; step >= 0; step--) {
     [variances[step], later] = [exposed, all].map(({ squares, moves }) =>
-      squares.map((own, cell) => own + discount ** 2 * innerProduct(later, moves, cell * cells)),
+      squares.map((own, cell) => own + carry * innerProduct(later, moves, cell * cells)),
     );
   }
   let present = table.sample.model.start;

@@ -3,6 +3,7 @@ import test from 'ava';
 import { HELD_OUT_LONG_WORLDS } from '../../../bench/pooled/held-out-worlds.js';
 import { fitWorld, measureLong } from '../../../bench/pooled/study.js';
 import { exactBounds } from '../../../bench/pooled/truth.js';
+import { always, treating } from '../../../bench/pooled/world.js';
 import { LONG_WORLDS, longWorld } from '../../../bench/pooled/worlds.js';
 import { AS_LOGGED } from '../../../src/model/policy.js';
 
@@ -75,3 +76,12 @@ for (const [name, seed, kind, truth, cause] of [
     within(t, width(await ask({ gamma: world.gamma[kind], isFresh: kind === 'fresh' })) / truth, 0.95, 1.3);
   });
 }
+
+test('where only the first steps are confounded, the loss is that of their own propensities', async (t) => {
+  const world = { ...short, behaviour: ({ step }) => treating(0.1 + 0.08 * step), policy: always(1), episodes: 300 };
+  const ask = await fitWorld(world, 0);
+  for (const isFresh of [true, false]) {
+    const strength = { gamma: 2, isFresh, confoundedSteps: 2 };
+    within(t, width(await ask(strength)) / width(exactBounds(world, strength)), ...RATIOS);
+  }
+});
