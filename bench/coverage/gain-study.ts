@@ -1,7 +1,15 @@
 // What `evaluate` says of a gain, with its defaults, over many logs from a world whose true gain is known.
 import { deviation, greatest, groups, mean, median, range } from 'd3-array';
 
-import { evaluate, type Evaluation } from '../../src/index.js';
+import { methodRequest } from '../../src/analysis/choose-method.js';
+import { compare } from '../../src/analysis/compare.js';
+import { inquiriesOf } from '../../src/analysis/inquiry.js';
+import { checkAnalysis, withDefaults } from '../../src/analysis/options.js';
+import { premisesOf } from '../../src/analysis/premises.js';
+import { openStages } from '../../src/analysis/stage-bounder.js';
+import { NODE } from '../../src/commands/node-platform.js';
+import type { PartResult } from '../../src/inference/evaluation.js';
+import type { Evaluation } from '../../src/index.js';
 import { Draws, type GainWorld } from './draws.js';
 
 const LOGS = 200;
@@ -22,15 +30,22 @@ export interface GainFigures {
   readonly width: number;
 }
 
-export function evaluateWorld(world: GainWorld, log: number, seed?: number): Promise<Evaluation> {
-  const question = { policy: 'always 1', baseline: 'always 0', gamma: 1, seed, ...world.analysis };
+type Bounded = Pick<Evaluation, 'fit' | 'fitReason'> & Pick<PartResult, 'bounds'>;
+
+/** `evaluate` as far as its bounds. The search for a tipping point would take most of the study's time. */
+export async function evaluateWorld(world: GainWorld, log: number): Promise<Bounded> {
   const rows = world.log(new Draws(['gain study', world.name, log]));
-  return evaluate({ log: rows, ...question }, { workers: 1, brief: true, summaryOnly: true });
+  const analysis = checkAnalysis({ log: rows, policy: 'always 1', baseline: 'always 0', gamma: 1, ...world.analysis });
+  const context = { options: { workers: 1 }, platform: NODE };
+  const [inquiry] = await inquiriesOf(withDefaults(analysis), methodRequest(analysis), context);
+  const stages = openStages(inquiry);
+  const { part } = await compare(inquiry, stages.bounder(inquiry.method)).finally(() => stages.close());
+  return { ...premisesOf(inquiry), ...part([]) };
 }
 
 export async function measureGain(world: GainWorld, logs = LOGS): Promise<GainFigures> {
   const { name, gain = 0 } = world;
-  const results: Evaluation[] = [];
+  const results: Bounded[] = [];
   for (const log of range(logs)) results.push(await evaluateWorld(world, log));
   const gains = results.map(({ bounds }) => bounds[0].gain);
   const middles = gains.map(({ lower, upper }) => (lower + upper) / 2);
