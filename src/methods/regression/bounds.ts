@@ -11,7 +11,7 @@ import { STRONGEST, type Tilting, untilted } from './laws.js';
 import { lossSampleOf } from './loss-sample.js';
 import type { Nominal } from './nominal.js';
 import { hasMovers } from './offers.js';
-import { askedAbout, meanOver } from './ordered-log.js';
+import { askedAbout, type OrderedLog } from './ordered-log.js';
 import { partedNominalsOf } from './parted.js';
 import { valueErrors } from './value-errors.js';
 
@@ -42,25 +42,16 @@ export async function regressionBound(
   const tilting = tiltingOf(nominal, query, isFresh, sign);
   // Where little rests on missing data, noise can put the two sides' fits in the wrong order.
   const outer = sign * (other.value - nominal.value) < 0 ? other : nominal;
-  const scores = outer.terms.slice();
+  const scores = scoresOf(outer).slice();
   let { value } = outer;
-  const isAsked = askedAbout(log);
+  const unit = log.rewardUnit;
   if (tilting.gamma > 1) {
     const exposed = rival
       ? (await partedNominalsOf(fitted, query.policy, rival, query.objective))[query.side]
       : nominal;
-    const { worst, plain, mean } = lossOf(exposed, tiltingOf(exposed, query, isFresh, sign));
-    const { isSampled, weight } = lossSampleOf(log);
-    const [expansion, centre] = [log.totalWeight / weight, worst.mean - plain.mean];
-    for (let episode = 0; episode < scores.length; episode++) {
-      const term = worst.terms[episode] - plain.terms[episode] - isAsked[episode] * centre;
-      scores[episode] += sign * (isAsked[episode] * mean + isSampled[episode] * expansion * term);
-    }
-    value += sign * mean;
-  }
-  const { rewardUnit: unit, episodeWeight, totalWeight } = log;
-  for (let episode = 0; episode < scores.length; episode++) {
-    scores[episode] = (unit * episodeWeight[episode] * (scores[episode] - isAsked[episode] * value)) / totalWeight;
+    const loss = lossOf(exposed, tiltingOf(exposed, query, isFresh, sign));
+    addScores(scores, log, loss, sign);
+    value += sign * loss.mean;
   }
   const { possible } = nominal.phases[0];
   return {
@@ -70,6 +61,26 @@ export async function regressionBound(
     imagined: unit * imaginedMove(nominal, query.side, tilting),
     possible: rival ? undefined : { lower: unit * possible.lower, upper: unit * possible.upper },
   };
+}
+
+/** With no hidden factor. */
+const scoresOf = perObject(({ log, terms, value }: Nominal): Float64Array => {
+  const { rewardUnit, episodeWeight, totalWeight } = log;
+  const [scores, isAsked] = [new Float64Array(terms.length), askedAbout(log)];
+  for (let episode = 0; episode < scores.length; episode++) {
+    scores[episode] = (rewardUnit * episodeWeight[episode] * (terms[episode] - isAsked[episode] * value)) / totalWeight;
+  }
+  return scores;
+});
+
+function addScores(scores: Float64Array, log: OrderedLog, { worst, plain }: Loss, sign: Sign): void {
+  const { sampled, weight } = lossSampleOf(log);
+  const isAsked = askedAbout(log);
+  for (let place = 0; place < sampled.length; place++) {
+    const episode = sampled[place];
+    const term = worst.terms[place] - plain.terms[place] - isAsked[episode] * (worst.mean - plain.mean);
+    scores[episode] += (sign * log.rewardUnit * log.episodeWeight[episode] * term) / weight;
+  }
 }
 
 /** The regressions' own bounds from each episode's start, which no weight has corrected. */
@@ -134,16 +145,18 @@ function lossAt(nominal: Nominal, tilting: Tilting): Loss {
   return { worst, plain, mean: Math.min(0, worst.mean - plain.mean, LEAST_OF_PLUG_IN * (worst.plugIn - plain.plugIn)) };
 }
 
-const knownTerms = perObject(({ terms }: Nominal) =>
-  keepingRecent<Terms>(Math.max(FEWEST_KEPT, KEPT_NUMBERS / terms.length)),
+const knownTerms = perObject(({ log }: Nominal) =>
+  keepingRecent<Terms>(Math.max(FEWEST_KEPT, KEPT_NUMBERS / lossSampleOf(log).sampled.length)),
 );
 
 function termsAt(nominal: Nominal, tilting: Tilting): Terms {
   const { log, folds } = nominal;
   return knownTerms(nominal)(JSON.stringify(tilting), () => {
-    const terms = new Float64Array(nominal.terms.length);
-    const { weight } = lossSampleOf(log);
+    const { sampled, weight } = lossSampleOf(log);
+    const terms = new Float64Array(sampled.length);
     const plugIn = sum(folds, (fold) => fold.addTerms(terms, tilting)) / weight;
-    return { terms, mean: (meanOver(log, terms) * log.totalWeight) / weight, plugIn };
+    let total = 0;
+    for (let place = 0; place < terms.length; place++) total += log.episodeWeight[sampled[place]] * terms[place];
+    return { terms, mean: total / weight, plugIn };
   });
 }

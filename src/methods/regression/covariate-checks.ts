@@ -2,6 +2,7 @@ import { greatest, sum } from 'd3-array';
 
 import { type CodedColumn, histogram, standardScores } from '../../learners/columns.js';
 import { perObject } from '../../model/memo.js';
+import { ROUNDING } from '../../model/objective.js';
 import { LOST } from '../../model/patterns.js';
 import type { Diagnosis } from '../diagnosis.js';
 import type { Fitted } from './fitted.js';
@@ -62,14 +63,15 @@ function sharesOf(mass: Float64Array): Float64Array {
 export const giveawaysOf = perObject(({ log, features }: Fitted): Diagnosis['giveaways'] => {
   const { action, reward, next, weight, episodes } = log;
   const known = weight.map((_, row) => +(next[row] !== LOST));
-  const rest = returnsToGo(log);
+  const outcomes = (log.stepStart.length > 2 ? [reward, returnsToGo(log)] : [reward]).map((own) => centred(own, known));
   const covariates = features.filter(
     ({ isCurrent, name }) => isCurrent && episodes.covariates?.some((own) => own.name === name),
   );
   return covariates.flatMap((column) => {
+    const counts = histogram(column, known);
     const shares = {
       action: shareOfClasses(column, action, episodes.actionCount),
-      outcome: Math.max(...[reward, rest].map((values) => shareOfVariance(column, values, known))),
+      outcome: Math.max(...outcomes.map((outcome) => shareOfVariance(column, outcome, counts))),
     };
     return (['action', 'outcome'] as const)
       .filter((of) => shares[of] >= GIVEAWAY)
@@ -77,29 +79,34 @@ export const giveawaysOf = perObject(({ log, features }: Fitted): Diagnosis['giv
   });
 });
 
-/** R² of the means by code, adjusted for their number. `known` is 1 for the rows that count, and others' values are 0. */
-function shareOfVariance(column: CodedColumn, values: Float64Array, known: Float64Array): number {
-  const [counts, totals] = [known, values].map((own) => histogram(column, own));
-  const { codes } = column;
-  const rows = sum(counts);
-  const mean = sum(totals) / rows;
-  let [within, overall] = [0, 0];
-  for (let row = 0; row < codes.length; row++) {
-    if (known[row] === 0) continue;
-    within += (values[row] - totals[codes[row]] / counts[codes[row]]) ** 2;
-    overall += (values[row] - mean) ** 2;
-  }
-  return adjusted(within, overall, rows, counts);
+interface Centred {
+  readonly values: Float64Array;
+  readonly squares: number;
+}
+
+/** `known` is 1 for the rows that count. The others get 0. */
+function centred(all: Float64Array, known: Float64Array): Centred {
+  const mean = sum(all) / sum(known);
+  const values = all.map((value, row) => known[row] * (value - mean));
+  const squares = values.reduce((total, value) => total + value * value, 0);
+  // A constant differs from its mean by rounding.
+  return { values, squares: squares > all.length * (ROUNDING * mean) ** 2 ? squares : 0 };
+}
+
+/** R² of the means by code, adjusted for their number. */
+function shareOfVariance(column: CodedColumn, { values, squares }: Centred, counts: Float64Array): number {
+  const between = sum(histogram(column, values), (total, code) => (total * total) / counts[code]);
+  return adjusted(squares - between, squares, sum(counts), counts);
 }
 
 /** The same, summed over the classes' indicators. */
 function shareOfClasses({ codes, size }: CodedColumn, label: Int32Array, classes: number): number {
   const [joint, byCode, byClass] = [new Int32Array(size * classes), new Float64Array(size), new Float64Array(classes)];
-  for (let row = 0; row < codes.length; row++) {
-    joint[codes[row] * classes + label[row]]++;
-    byCode[codes[row]]++;
-    byClass[label[row]]++;
-  }
+  for (let row = 0; row < codes.length; row++) joint[codes[row] * classes + label[row]]++;
+  joint.forEach((count, at) => {
+    byCode[Math.floor(at / classes)] += count;
+    byClass[at % classes] += count;
+  });
   const within = joint.reduce(
     (all, count, at) => (count > 0 ? all + count * (1 - count / byCode[Math.floor(at / classes)]) : all),
     0,

@@ -1,6 +1,7 @@
 import type { Sign } from '../../model/objective.js';
 import type { HoldOut } from './cross-fitting.js';
 import { lawsOf, type Tilting, untilted } from './laws.js';
+import { lossSampleOf } from './loss-sample.js';
 import type { OrderedLog } from './ordered-log.js';
 import { fitOutcomes, type Outcomes } from './outcomes.js';
 import { type Phase, policyValues } from './phases.js';
@@ -40,12 +41,15 @@ export class Fold {
     });
   }
 
-  /** Adds its own episodes' terms, whose mean is the bound, and returns their weighted total by the laws alone. */
+  /** Adds the terms of its own episodes in the loss's sample, whose mean is the bound, and returns their weighted total by the laws alone. */
   addTerms(terms: Float64Array, tilting: Tilting): number {
     const { log, phases, strata } = this;
     const laws = lawsOf(phases, strata, tilting);
-    addTiltedTerms(log, laws, terms);
-    return strata[0].heldOut.reduce((sum, row) => sum + log.weight[phases[0].rows[row]] * laws[0].meanAt(row), 0);
+    addTiltedTerms(log, laws, terms, lossSampleOf(log).placeOf);
+    const [{ heldOut }, { rows }] = [strata[0], phases[0]];
+    let total = 0;
+    for (let at = 0; at < heldOut.length; at++) total += log.weight[rows[heldOut[at]]] * laws[0].meanAt(heldOut[at]);
+    return total;
   }
 
   /** Writes the regressions' own bound from the start of each of its episodes, which no weight has corrected. */

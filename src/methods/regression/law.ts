@@ -1,5 +1,6 @@
-import type { Range } from '../../model/objective.js';
+import type { Range, Sign } from '../../model/objective.js';
 import type { Tilt } from '../lasting/tilt.js';
+import { MOST_NODES } from './phases.js';
 
 const INNER_NODES = 24;
 /** The nodes of a law whose values are many: the inner ones, and one at each end of its range. */
@@ -10,9 +11,12 @@ const DENSE = 1.5;
 /** Keeps nodes apart, as a share of the range. */
 const MARGIN = 1e-5;
 
+/** Small typed arrays take far longer to make. A copy of this holds doubles from the start, so loops see one kind of array. */
+const ZEROS = Array.from(new Float64Array(MOST_NODES).fill(0.5)).fill(0);
+
 /** Nodes that span `range`, and move continuously with the mean and the deviation. */
-export function nodesAround(anyMean: number, deviation: number, { lower, upper }: Range): Float64Array {
-  const nodes = new Float64Array(GRID_NODES);
+export function nodesAround(anyMean: number, deviation: number, { lower, upper }: Range): number[] {
+  const nodes = ZEROS.slice(0, GRID_NODES);
   const margin = MARGIN * (upper - lower) + 1e-9 * Math.abs(lower) || 1;
   const mean = Math.max(lower, Math.min(upper, anyMean));
   const unit = DENSE * Math.max(deviation, margin);
@@ -24,6 +28,14 @@ export function nodesAround(anyMean: number, deviation: number, { lower, upper }
   }
   nodes[0] = lower - margin;
   nodes[INNER_NODES + 1] = upper + 2 * margin;
+  return nodes;
+}
+
+/** Nodes at just these values, or their negatives. */
+export function nodesAt(values: Float64Array, sign: Sign): number[] {
+  const nodes = ZEROS.slice(0, Math.max(2, values.length));
+  values.forEach((value, j) => (nodes[sign > 0 ? j : values.length - 1 - j] = sign * value));
+  if (values.length === 1) nodes[1] = nodes[0] + 1 + Math.abs(nodes[0]);
   return nodes;
 }
 
@@ -48,13 +60,17 @@ export class StratumLaw {
   dispersion = 0;
 
   constructor(
-    readonly nodes: Float64Array,
+    readonly nodes: readonly number[],
     private readonly hasFarEnds: boolean,
   ) {
-    // Small typed arrays take twice as long to make.
-    const zeros = (): number[] => Array<number>(nodes.length).fill(0);
-    [this.mass, this.tiltedMass, this.ratio] = [zeros(), zeros(), zeros()];
-    [this.below, this.tiltedBelow, this.slope, this.density] = [zeros(), zeros(), zeros(), zeros()];
+    const zeros = (): number[] => ZEROS.slice(0, nodes.length);
+    this.mass = zeros();
+    this.tiltedMass = zeros();
+    this.ratio = zeros();
+    this.below = zeros();
+    this.tiltedBelow = zeros();
+    this.slope = zeros();
+    this.density = zeros();
     for (let j = 0; j + 1 < nodes.length; j++) this.density[j] = 1 / (nodes[j + 1] - nodes[j]);
   }
 
@@ -68,20 +84,20 @@ export class StratumLaw {
   }
 
   /** An atom is split between its two neighbours so that its mean stays. κ is concave, so that only widens a bound. */
-  addAtom(x: number, weight: number, j = this.intervalOf(x)): void {
-    const fraction = (x - this.nodes[j]) * this.density[j];
-    const upper = fraction <= 0 ? 0 : fraction >= 1 ? weight : weight * fraction;
-    this.mass[j] += weight - upper;
-    this.mass[j + 1] += upper;
+  addAtom(x: number, weight: number): void {
+    const j = this.intervalOf(x);
+    split(this.mass, j, (x - this.nodes[j]) * this.density[j], weight);
   }
 
   /** Adds the law of origin + scale · x, where x has `plain` parts of another law and `tilted` parts of its κ. */
   addMixture(other: StratumLaw, origin: number, scale: number, plain: number, tilted: number): void {
-    const { nodes } = this;
-    for (let k = 0, j = 0; k < other.nodes.length; k++) {
-      const x = origin + scale * other.nodes[k];
-      while (j + 2 < nodes.length && x >= nodes[j + 1]) j++;
-      this.addAtom(x, plain * other.mass[k] + tilted * other.tiltedMass[k], j);
+    const { nodes, density, mass } = this;
+    const { nodes: atoms, mass: plainMass, tiltedMass } = other;
+    const last = nodes.length - 2;
+    for (let k = 0, j = 0; k < atoms.length; k++) {
+      const x = origin + scale * atoms[k];
+      while (j < last && x >= nodes[j + 1]) j++;
+      split(mass, j, (x - nodes[j]) * density[j], plain * plainMass[k] + tilted * tiltedMass[k]);
     }
   }
 
@@ -121,4 +137,10 @@ export class StratumLaw {
       this.tiltedVariance += tiltedMass[j] * (x - this.tiltedMean) ** 2;
     }
   }
+}
+
+function split(mass: number[], j: number, fraction: number, weight: number): void {
+  const upper = fraction <= 0 ? 0 : fraction >= 1 ? weight : weight * fraction;
+  mass[j] += weight - upper;
+  mass[j + 1] += upper;
 }

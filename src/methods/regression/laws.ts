@@ -1,12 +1,12 @@
 // The backward pass under a hidden factor, for one fold. Each stratum gets the law m of its remaining return, from its
 // rows' own next laws, and the worst law κ(m) for the rows that did not take its arm. Rewards are multiplied by `sign`.
 import { END } from '../../model/episodes.js';
-import type { Sign } from '../../model/objective.js';
+import type { Range, Sign } from '../../model/objective.js';
 import { NO_TILT, type Strengths, type Tilt, tiltAt } from '../lasting/tilt.js';
-import { nodesAround, GRID_NODES, StratumLaw } from './law.js';
+import { GRID_NODES, nodesAround, nodesAt, StratumLaw } from './law.js';
 import { NO_DATA } from './offers.js';
 import { signed, type Phase, worstOutcome } from './phases.js';
-import type { Stratified, Stratum } from './strata.js';
+import { MOST_PER_LAW, type Stratified, type Stratum } from './strata.js';
 
 /** Past this Γ nothing changes, and infinity would give 0 · ∞. */
 export const STRONGEST = 1e9;
@@ -53,6 +53,7 @@ export class PhaseLaws {
   readonly sign: Sign;
   /** Whether the phase before sees only the mean of this phase's laws, give or take `error`. */
   readonly collapses: boolean;
+  private readonly possible: Range;
 
   /** `worst` is the value of having no data. With `values`, the laws lie on those and are exact. */
   constructor(
@@ -67,14 +68,16 @@ export class PhaseLaws {
     const { errors, sign } = tilting;
     const tilt = tiltIn(phase, tilting);
     this.sign = sign;
+    this.possible = signed(phase.possible, sign);
     this.collapses = !!errors && phase.isAction;
-    let nodes = values && (sign > 0 ? values : values.map((value) => -value).reverse());
-    if (nodes?.length === 1) nodes = Float64Array.of(nodes[0], nodes[0] + 1 + Math.abs(nodes[0]));
+    const nodes = values && nodesAt(values, sign);
     this.size = nodes?.length ?? GRID_NODES;
+    const later = new Float64Array(MOST_PER_LAW);
     this.byStratum = fit.strata.map((stratum) => {
-      const law = new StratumLaw(nodes ?? this.nodesFor(stratum), !nodes);
-      this.fill(law, stratum);
-      law.finish(tilt, stratum.training.length);
+      if (after && (!nodes || after.collapses)) this.writeLaterMeans(stratum, later);
+      const law = new StratumLaw(nodes ?? this.nodesFor(stratum, later), !nodes);
+      this.fill(law, stratum, later);
+      law.finish(tilt, stratum.weight.length);
       return law;
     });
   }
@@ -104,11 +107,12 @@ export class PhaseLaws {
     const { stratumOf, scale } = this.fit;
     let variance = 0;
     for (let offer = offerStart[row]; offer < offerStart[row + 1]; offer++) {
-      variance += policyProbability[offer] * (this.meanOf(offer) - mean) ** 2;
+      const apart = policyProbability[offer] === 1 ? 0 : this.meanOf(offer) - mean;
+      variance += policyProbability[offer] * apart * apart;
       if (stratumOf[offer] === NO_DATA) continue;
       const law = this.byStratum[stratumOf[offer]];
       const plain = share[offer];
-      const between = plain * (law.mean - law.tiltedMean) ** 2;
+      const between = plain * (law.mean - law.tiltedMean) * (law.mean - law.tiltedMean);
       variance +=
         policyProbability[offer] *
         scale[offer] *
@@ -120,49 +124,44 @@ export class PhaseLaws {
 
   /** The two values that stand for a fitted one: `error` to each side, or as far as the rewards allow, with its mean. */
   valuesAround(mean: number): { low: number; high: number; highShare: number } {
-    const { lower, upper } = signed(this.phase.possible, this.sign);
+    const { lower, upper } = this.possible;
     const down = Math.max(0, Math.min(this.error, mean - lower));
     const up = Math.max(0, Math.min(this.error, upper - mean));
     return { low: mean - down, high: mean + up, highShare: down && down / (down + up) };
   }
 
+  /** For each offer that a stratum learns from, the mean of its next row's F. */
+  private writeLaterMeans({ next }: Stratum, later: Float64Array): void {
+    for (let i = 0; i < next.length; i++) later[i] = next[i] === END ? 0 : this.after!.meanAt(next[i]);
+  }
+
   /** Puts the nodes where the law is, however far Γ has moved it. */
-  private nodesFor({ training, weight, range }: Stratum): Float64Array {
+  private nodesFor({ weight, next, shrink, shift, range }: Stratum, later: Float64Array): number[] {
     const { sign, after } = this;
-    const { rowOf, next, reward } = this.phase;
-    const { centre, scale } = this.fit;
     let mass = 0;
     let total = 0;
     let square = 0;
-    for (let i = 0; i < training.length; i++) {
-      const offer = training[i];
-      const to = next[rowOf[offer]];
-      const later = to === END ? 0 : after!.meanAt(to);
-      const variance = to === END ? 0 : after!.varianceAt(to, later);
-      const shrink = 1 / scale[offer];
-      const x = (sign * (reward[rowOf[offer]] - centre[offer]) + later) * shrink;
+    for (let i = 0; i < weight.length; i++) {
+      const variance = next[i] === END ? 0 : after!.varianceAt(next[i], later[i]);
+      const x = (sign * shift[i] + later[i]) * shrink[i];
       mass += weight[i];
       total += weight[i] * x;
-      square += weight[i] * (x * x + variance * shrink * shrink);
+      square += weight[i] * (x * x + variance * shrink[i] * shrink[i]);
     }
     const mean = total / mass;
     return nodesAround(mean, Math.sqrt(Math.max(0, square / mass - mean * mean)), signed(range, sign));
   }
 
-  private fill(law: StratumLaw, { training, weight }: Stratum): void {
+  private fill(law: StratumLaw, { weight, next, shrink, shift }: Stratum, later: Float64Array): void {
     const { sign, after } = this;
-    const { rowOf, next, reward } = this.phase;
-    const { centre, scale } = this.fit;
-    for (let i = 0; i < training.length; i++) {
-      const offer = training[i];
-      const to = next[rowOf[offer]];
-      const shift = sign * (reward[rowOf[offer]] - centre[offer]);
-      if (to === END) law.addAtom(shift / scale[offer], weight[i]);
+    for (let i = 0; i < weight.length; i++) {
+      const earned = sign * shift[i];
+      if (next[i] === END) law.addAtom(earned * shrink[i], weight[i]);
       else if (after!.collapses) {
-        const { low, high, highShare } = after!.valuesAround(after!.meanAt(to));
-        law.addAtom((shift + low) / scale[offer], weight[i] * (1 - highShare));
-        law.addAtom((shift + high) / scale[offer], weight[i] * highShare);
-      } else after!.addTo(law, to, shift, 1 / scale[offer], weight[i]);
+        const { low, high, highShare } = after!.valuesAround(later[i]);
+        law.addAtom((earned + low) * shrink[i], weight[i] * (1 - highShare));
+        law.addAtom((earned + high) * shrink[i], weight[i] * highShare);
+      } else after!.addTo(law, next[i], earned, shrink[i], weight[i]);
     }
   }
 

@@ -3,7 +3,7 @@ import { LOST } from '../../model/patterns.js';
 import { randomStream, type SeedPath, shuffled } from '../../model/random.js';
 import { type Group, membersOf } from '../../model/group.js';
 import { perObject } from '../../model/memo.js';
-import { gathered, sortByKey } from '../../model/sort.js';
+import { gathered, sortByKey, sortByValue } from '../../model/sort.js';
 import { indicesWhere } from '../../model/strata.js';
 
 /**
@@ -40,15 +40,14 @@ export function orderedLog(episodes: Episodes, episodeWeight: Float64Array, seed
   const rowCount = step.length;
   const prints = fingerprints(episodes);
   const present = indicesWhere(prints.length, (episode) => episodeWeight[episode] > 0);
-  const order = shuffled(
-    present.sort((a, b) => prints[a] - prints[b]),
-    randomStream([...seed, 'order']),
-  );
+  sortByValue(gathered(prints, present), present, 0, present.length);
+  const order = new Int32Array(shuffled(present, randomStream([...seed, 'order'])));
 
   const episodeOfSource = new Int32Array(rowCount);
   const byEpisode = new Int32Array(rowCount);
   let kept = 0;
-  for (const episode of order) {
+  for (let place = 0; place < order.length; place++) {
+    const episode = order[place];
     for (let row = episodeStart[episode]; row < episodeStart[episode + 1]; row++) {
       episodeOfSource[row] = episode;
       byEpisode[kept++] = row;
@@ -61,7 +60,8 @@ export function orderedLog(episodes: Episodes, episodeWeight: Float64Array, seed
 
   const [next, previous] = [new Int32Array(kept), new Int32Array(kept)];
   for (let row = 0; row < kept; row++) {
-    const [from, own] = [source[row], episode[row]];
+    const from = source[row];
+    const own = episode[row];
     const goesOn = from + 1 < episodeStart[own + 1] && step[from + 1] === step[from] + 1;
     if (episodes.lost?.[from]) next[row] = LOST;
     else if (episodes.next[from] === END) next[row] = END;
@@ -117,22 +117,28 @@ export function meanOver({ episodeWeight, totalWeight }: OrderedLog, values: Flo
 function fingerprints(episodes: Episodes): Float64Array {
   const { episodeStart, state, action, reward, step, propensity, covariates = [], weight } = episodes;
   const prints = new Float64Array(episodeCount(episodes));
-  const number = new Float64Array(1);
-  const halves = new Int32Array(number.buffer);
-  const mixed = (print: number, value: number): number => {
-    number[0] = Number.isNaN(value) ? Infinity : value;
-    const half = Math.imul(print ^ halves[0], 0x9e3779b1);
-    const whole = Math.imul(half ^ (half >>> 15) ^ halves[1], 0x85ebca6b);
-    return whole ^ (whole >>> 13);
-  };
   for (const values of [state, action, reward, step, propensity, ...covariates.map((covariate) => covariate.values)]) {
-    for (let episode = 0; values && episode < prints.length; episode++) {
-      let print = prints[episode] | 0;
-      for (let row = episodeStart[episode]; row < episodeStart[episode + 1]; row++) print = mixed(print, values[row]);
-      prints[episode] = print;
-    }
+    if (values) mixIn(prints, values instanceof Float64Array ? values : new Float64Array(values), episodeStart);
   }
   return prints.map((print, episode) =>
     mixed(mixed(print, weight?.[episode] ?? 1), Math.min(0, episodes.next[episodeStart[episode + 1] - 1])),
   );
+}
+
+function mixIn(prints: Float64Array, values: Float64Array, episodeStart: Int32Array): void {
+  for (let episode = 0, row = 0; episode < prints.length; episode++) {
+    let print = prints[episode] | 0;
+    for (; row < episodeStart[episode + 1]; row++) print = mixed(print, values[row]);
+    prints[episode] = print;
+  }
+}
+
+const number = new Float64Array(1);
+const halves = new Int32Array(number.buffer);
+
+function mixed(print: number, value: number): number {
+  number[0] = Number.isNaN(value) ? Infinity : value;
+  const half = Math.imul(print ^ halves[0], 0x9e3779b1);
+  const whole = Math.imul(half ^ (half >>> 15) ^ halves[1], 0x85ebca6b);
+  return whole ^ (whole >>> 13);
 }

@@ -39,7 +39,7 @@ export function partedNominalsOf(
       const reward = phases[index].reward.map(
         (earned, row) => isParted[rows[row]] * (earned - now[row] + (next[row] >= 0 ? later![next[row]] : 0)),
       );
-      const outlook = { returns: undefined, ...outlookOf(reward, next, parted[index + 1]) };
+      const outlook = outlookOf(reward, next, parted[index + 1]);
       parted[index] = { ...withArmsApart(phases[index], isParted), reward, ...outlook };
     }
     return fitNominals(log, partitions.slice(0, 1), parted);

@@ -125,7 +125,7 @@ export function outlookOf(reward: Float64Array, next: Int32Array, after?: Phase)
     upper = Math.max(upper, reward[row] + (to === END ? 0 : after!.possible.upper));
   });
   const possible = { lower, upper };
-  if (onGoing.size > 0 && !after!.returns) return { possible };
+  if (onGoing.size > 0 && !after!.returns) return { possible, returns: undefined };
   const sums = [...onGoing].flatMap((earned) => Array.from(after!.returns!, (rest) => earned + rest));
   const returns = Float64Array.from([...onEnding, ...sums])
     .sort()

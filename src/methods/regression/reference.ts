@@ -87,7 +87,10 @@ export function referenceTerms(log: OrderedLog, laws: readonly PhaseLaws[]): Flo
   return terms;
 }
 
-const line = (intercept: number, slope: number): Utility => ({ value: (y) => intercept + slope * y, flow: () => slope });
+const line = (intercept: number, slope: number): Utility => ({
+  value: (y) => intercept + slope * y,
+  flow: () => slope,
+});
 
 const risesOf = (values: number[]): number[] => pairs(values, (low, high) => high - low);
 

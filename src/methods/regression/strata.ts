@@ -13,7 +13,7 @@ import { lossSampleOf } from './loss-sample.js';
 import { NO_DATA } from './offers.js';
 import type { OrderedLog } from './ordered-log.js';
 import { type Outcomes, PhaseLearner } from './outcomes.js';
-import { logRowsOf, type Phase, policyValues, targetsOf } from './phases.js';
+import { type Phase, policyValues, targetsOf } from './phases.js';
 import { stratify } from './stratify.js';
 
 export interface Stratified extends Outcomes {
@@ -30,9 +30,12 @@ export interface Stratified extends Outcomes {
 }
 
 export interface Stratum {
-  /** The taken offers, outside the fold, that its law is learnt from, and their sampling weights. */
-  readonly training: Int32Array;
+  /** Its law is learnt from some taken offers outside the fold. These are their sampling weights. */
   readonly weight: Float64Array;
+  /** For each of them: its row in the next phase or `END`, 1 over its scale, and its reward less its centre. */
+  readonly next: Int32Array;
+  readonly shrink: Float64Array;
+  readonly shift: Float64Array;
   /** The range of that law. */
   readonly range: Range;
   /** The part of its offers' μ that the law holds, and their centres do not. */
@@ -40,7 +43,7 @@ export interface Stratum {
 }
 
 /** Laws are learnt for each Γ anew, from at most this many rows of a stratum. */
-const MOST_PER_LAW = 250;
+export const MOST_PER_LAW = 250;
 /** No scale is less than this share of the mean one. */
 const LEAST_SCALE = 0.3;
 /** Once centred, laws differ this many times less with the mean. */
@@ -52,7 +55,7 @@ export function stratified(
   holdOut: HoldOut,
   outcomes: readonly Outcomes[],
 ): Stratified[] {
-  const { isSampled } = lossSampleOf(log);
+  const { placeOf } = lossSampleOf(log);
   const fits: Stratified[] = [];
   for (let index = phases.length - 1; index >= 0; index--) {
     const [phase, after] = [phases[index], fits.at(index + 1)];
@@ -64,13 +67,11 @@ export function stratified(
     );
     const heldOut = indicesWhere(
       phase.rows.length,
-      (row) => holdOut.isHeldOut[phase.rows[row]] === 1 && isSampled[log.episode[phase.rows[row]]] === 1,
+      (row) => holdOut.isHeldOut[phase.rows[row]] === 1 && placeOf[log.episode[phase.rows[row]]] >= 0,
     );
-    fits[index] = {
-      ...outcomes[index],
-      heldOut,
-      ...strataOf(log, phase, learner, outcomes[index].mean, after?.usualScale ?? 0),
-    };
+    const { mean, extremes } = outcomes[index];
+    // An object that starts with a spread gets a shape of its own, which slows every pass that reads it.
+    fits[index] = { mean, extremes, heldOut, ...strataOf(log, phase, learner, mean, after?.usualScale ?? 0) };
   }
   return fits;
 }
@@ -86,6 +87,7 @@ function strataOf(
   const deviation = new Float64Array(arm.length);
   const scale = new Float64Array(arm.length).fill(1);
   const stratumOf = new Int32Array(arm.length).fill(NO_DATA);
+  const centre = returns ? new Float64Array(arm.length) : mean;
   const strata: Stratum[] = [];
   let [squares, count] = [0, 0];
   for (const { offered, training } of learner.arms) {
@@ -112,11 +114,19 @@ function strataOf(
       const own = evenSample(group.training, MOST_PER_LAW);
       const range = returns ? possible : rangeOf(phase, group.all, mean, scale);
       const level = returns ? average(gathered(mean, own))! : 0;
-      strata.push({ training: own, weight: gathered(log.weight, logRowsOf(phase, own)), range, level });
+      const rows = gathered(phase.rowOf, own);
+      strata.push({
+        weight: gathered(log.weight, gathered(phase.rows, rows)),
+        next: gathered(phase.next, rows),
+        shrink: gathered(scale, own).map((size) => 1 / size),
+        shift: gathered(phase.reward, rows).map((reward, i) => reward - centre[own[i]]),
+        range,
+        level,
+      });
     }
   }
   const usualScale = Math.sqrt(squares / (count || 1) + laterScale ** 2);
-  return { centre: returns ? new Float64Array(arm.length) : mean, scale, usualScale, stratumOf, strata };
+  return { centre, scale, usualScale, stratumOf, strata };
 }
 
 /** A law's nodes must span every return that its rows can have, held out or not: clipping one is not safe. */

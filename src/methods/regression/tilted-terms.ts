@@ -1,35 +1,35 @@
 // The forward pass under a hidden factor, which corrects the laws' errors on the held-out episodes. Given where κ's kinks
-// are put, the worst case is the mean of a concave function U of the remaining return, whose slope Ω(y) is a weight:
-//
-//     term = Σ over phases of   Σ_a π_e(a) · E U  (under m if the row took a, and κ(m) if not)   −  E_m U′
-//     Ω′(y) = Ω(y) · π_e(A) · (1 + (1 − π)/π · κ′(m(y)))  +  its stratum's shortfall(y) / the rows that took the arm
-//
-// and U′, moved by the reward, is the next phase's U. Where the row's own action matters, the second term of Ω′ has the
-// movers' π_e in place of the row's. The shortfall balances the weights on the strata, as weights.ts
-// balances the value's on its basis. reference.ts has the plain version.
+// are put, the worst case is the mean of a concave function U of the remaining return, whose slope Ω is a weight. The
+// shortfall balances those weights on the strata, as weights.ts balances the value's on its basis.
+// reference.ts has the equation and the plain version. Read that first.
 import { END } from '../../model/episodes.js';
 import type { PhaseLaws } from './laws.js';
 import { NO_DATA } from './offers.js';
 import type { OrderedLog } from './ordered-log.js';
-import { type AtNodes, Utilities } from './utilities.js';
+import { atPoints, type AtPoints, Utilities } from './utilities.js';
 import { inversePropensities } from './weights.js';
 
-/** Adds each held-out episode's term to `terms`. */
-export function addTiltedTerms(log: OrderedLog, laws: readonly PhaseLaws[], terms: Float64Array): void {
+/** Adds each held-out episode's term to `terms`, at the place that `placeOf` gives the episode. */
+export function addTiltedTerms(
+  log: OrderedLog,
+  laws: readonly PhaseLaws[],
+  terms: Float64Array,
+  placeOf: Int32Array,
+): void {
   let before: Utilities | undefined;
-  for (const own of laws) before = new PhasePass(log, own, before, laws[0].collapses).addTo(terms);
+  for (const own of laws) before = new PhasePass(log, own, before, laws[0].collapses).addTo(terms, placeOf);
 }
 
-class PhasePass implements AtNodes {
-  readonly utility: Float64Array;
-  readonly flow: Float64Array;
+class PhasePass {
+  /** U at the nodes of the offer in hand. */
+  private readonly current: AtPoints;
   private readonly after: Utilities;
-  /** With a slot for each stratum: the weight that its rows need, less what those that took the arm carry. */
-  private readonly shortfall: Utilities;
+  /** For each stratum and node, the total of need · U over the rows whose U is curved. */
+  private readonly shortfall: AtPoints;
+  /** For each stratum, totals over those whose U is a line: of need times its slope, and of that times their scale. */
+  private readonly straight: Float64Array;
   /** For each stratum, the sampling weight of the rows that took the arm. */
   private readonly takers: Float64Array;
-  /** For each stratum, totals over the other rows whose U is straight: of its slope, and of that times their scale. */
-  private readonly straight: Float64Array;
   private readonly inverse: ReturnType<typeof inversePropensities>;
 
   constructor(
@@ -38,169 +38,165 @@ class PhasePass implements AtNodes {
     private readonly before: Utilities | undefined,
     isFresh: boolean,
   ) {
-    const { heldOut, strata } = laws.fit;
-    const { offerStart, isTaken } = laws.phase;
-    let taken = 0;
-    for (const row of heldOut)
-      for (let offer = offerStart[row]; offer < offerStart[row + 1]; offer++) taken += isTaken[offer];
-    const hasFlows = isFresh && laws.after !== undefined;
-    this.utility = new Float64Array(laws.size);
-    this.flow = new Float64Array(laws.size);
-    this.after = new Utilities(laws, taken, hasFlows);
-    this.shortfall = new Utilities(laws, strata.length, hasFlows);
-    this.takers = new Float64Array(strata.length);
-    this.straight = new Float64Array(2 * strata.length);
+    const strata = laws.byStratum.length;
+    const taken = takenIn(laws);
+    this.current = atPoints(laws.size);
+    this.after = new Utilities(laws, taken, before && !laws.collapses ? taken : 0, isFresh && laws.after !== undefined);
+    this.shortfall = atPoints(strata * laws.size);
+    this.straight = new Float64Array(2 * strata);
+    this.takers = new Float64Array(strata);
     this.inverse = inversePropensities(log, laws.phase);
   }
 
-  addTo(terms: Float64Array): Utilities {
-    const { after, straight } = this;
+  addTo(terms: Float64Array, placeOf: Int32Array): Utilities {
+    const { after } = this;
     const { episode } = this.log;
     const { rows, rowOf } = this.laws.phase;
     const { heldOut } = this.laws.fit;
-    for (let place = 0; place < heldOut.length; place++)
-      terms[episode[rows[heldOut[place]]]] += this.enter(heldOut[place]);
-    this.laws.byStratum.forEach(({ nodes }, stratum) => {
-      this.setLine(nodes, straight[2 * stratum], 0, straight[2 * stratum + 1]);
-      this.addWeight(this.shortfall, stratum, stratum, 0, 1);
-    });
+    for (let at = 0; at < heldOut.length; at++) terms[placeOf[episode[rows[heldOut[at]]]]] += this.enter(heldOut[at]);
+    for (let stratum = 0; stratum < this.takers.length; stratum++) this.shareShortfall(stratum);
     for (let slot = after.count - 1; slot >= 0; slot--)
-      terms[episode[rows[rowOf[after.offer[slot]]]]] += this.leave(slot);
+      terms[placeOf[episode[rows[rowOf[after.offer[slot]]]]]] += this.leave(slot);
     return after;
   }
 
   /** Returns Σ π_e · E U, and starts U′ for each offer taken. */
   private enter(row: number): number {
-    const { laws, before, after, flow } = this;
-    const { rows, offerStart, policyProbability, isTaken } = laws.phase;
-    const { stratumOf, centre: centres, scale: scales } = laws.fit;
-    const first = before ? before.firstInto[row] - 1 : -1;
-    const end = first < 0 ? first : before!.endOfRow(first);
-    const isCurved = first >= 0 && !laws.collapses;
-    const sampling = this.log.weight[rows[row]];
+    const { laws, before, current } = this;
+    if (!before) return this.enterStraight(row, 1);
+    const first = before.firstInto[row] - 1;
+    if (first < 0) return this.enterStraight(row, 0);
+    const end = before.endOfRow(first);
+    if (!laws.collapses) return this.enterCurved(row, first, end);
 
-    // At the start, and after a fresh factor's step, U is the straight line of this slope.
-    let line = before ? 0 : 1;
-    let term = 0;
-    if (first >= 0 && laws.collapses) {
-      const mean = laws.meanAt(row);
-      const { low, high, highShare } = laws.valuesAround(mean);
-      term = (1 - highShare) * this.arriving(first, end, low);
-      line = (1 - highShare) * flow[0];
-      term += highShare * this.arriving(first, end, high);
-      line += highShare * flow[0];
-      term -= line * mean;
+    const mean = laws.meanAt(row);
+    const { low, high, highShare } = laws.valuesAround(mean);
+    current.utility[0] = current.flow[0] = 0;
+    for (let slot = first; slot < end; slot++) {
+      before.addAt(current, 0, slot, low, 1 - highShare);
+      before.addAt(current, 0, slot, high, highShare);
     }
+    return current.utility[0] - current.flow[0] * mean + this.enterStraight(row, current.flow[0]);
+  }
+
+  /** U is the line through 0 with this slope. */
+  private enterStraight(row: number, slope: number): number {
+    const { laws, after, straight } = this;
+    const { rows, offerStart, policyProbability, isTaken } = laws.phase;
+    const { stratumOf, centre, scale } = laws.fit;
+    const sampling = this.log.weight[rows[row]];
+    let term = 0;
+    for (let offer = offerStart[row]; offer < offerStart[row + 1]; offer++) {
+      const stratum = stratumOf[offer];
+      const slot = isTaken[offer] ? this.newSlot(offer, stratum, sampling) : -1;
+      if (slope === 0) continue;
+      const probability = policyProbability[offer];
+      if (stratum === NO_DATA) {
+        term += probability * laws.worst;
+        continue;
+      }
+      const law = laws.byStratum[stratum];
+      let need = probability;
+      if (slot >= 0) {
+        need = -this.oddsOf(offer, law.dispersion > 0 ? slope : 0);
+        after.plain[slot] = slope * probability;
+        after.tilted[slot] = slope * -need;
+      }
+      term += probability * (laws.sign * centre[offer] + scale[offer] * (slot >= 0 ? law.mean : law.boundingMean));
+      straight[2 * stratum] += sampling * need * slope;
+      straight[2 * stratum + 1] += sampling * need * slope * scale[offer];
+    }
+    return slope * term;
+  }
+
+  /** U is the sum of these slots of the phase before. */
+  private enterCurved(row: number, first: number, end: number): number {
+    const { laws, current } = this;
+    const { rows, offerStart, policyProbability, isTaken } = laws.phase;
+    const { stratumOf, centre, scale } = laws.fit;
+    const sampling = this.log.weight[rows[row]];
+    let term = 0;
     for (let offer = offerStart[row]; offer < offerStart[row + 1]; offer++) {
       const stratum = stratumOf[offer];
       const probability = policyProbability[offer];
-      if (isTaken[offer]) {
-        after.offer[after.count++] = offer;
-        this.takers[stratum] += sampling;
-      }
-      if (!isCurved && line === 0) continue;
-      const centre = laws.sign * centres[offer];
-      const scale = scales[offer];
+      for (let j = 0; j < laws.size; j++) current.utility[j] = current.flow[j] = 0;
       if (stratum === NO_DATA) {
-        term += probability * (isCurved ? this.arriving(first, end, laws.worst) : line * laws.worst);
-      } else if (!isCurved && !isTaken[offer]) {
-        term += probability * line * (centre + scale * laws.byStratum[stratum].boundingMean);
-        this.straight[2 * stratum] += sampling * probability * line;
-        this.straight[2 * stratum + 1] += sampling * probability * line * scale;
-      } else {
-        const { nodes } = laws.byStratum[stratum];
-        this.setLine(nodes, line, line * centre, line * scale);
-        for (let slot = first; isCurved && slot < end; slot++) before!.addOver(this, slot, nodes, centre, scale);
-        const mean = isTaken[offer] ? this.take(offer, stratum, sampling) : this.pass(stratum, sampling * probability);
-        term += probability * mean;
+        for (let slot = first; slot < end; slot++) this.before!.addAt(current, 0, slot, laws.worst, 1);
+        term += probability * current.utility[0];
+        continue;
       }
+      const { nodes, below, tiltedBelow, dispersion } = laws.byStratum[stratum];
+      for (let slot = first; slot < end; slot++)
+        this.before!.addOver(current, slot, nodes, laws.sign * centre[offer], scale[offer]);
+      let need = probability;
+      if (isTaken[offer]) {
+        need = -this.oddsOf(offer, spreadOf(current.utility, below) / (dispersion * scale[offer]) || 0);
+        this.after.setCurve(this.newSlot(offer, stratum, sampling), stratum, current, probability, -need);
+      }
+      term += probability * meanUnder(current.utility, isTaken[offer] ? below : tiltedBelow);
+      this.addToShortfall(stratum, sampling * need);
     }
     return term;
   }
 
-  private setLine(nodes: Float64Array, weight: number, intercept: number, slope: number): void {
-    const { utility, flow } = this;
+  private newSlot(offer: number, stratum: number, sampling: number): number {
+    this.takers[stratum] += sampling;
+    this.after.offer[this.after.count] = offer;
+    return this.after.count++;
+  }
+
+  /** For a taken offer whose row has this weight. */
+  private oddsOf(offer: number, weight: number): number {
+    return this.laws.phase.moverProbability[offer] * (this.inverse(offer, weight) - 1);
+  }
+
+  private addToShortfall(stratum: number, need: number): void {
+    const { utility, flow } = this.current;
+    const { shortfall } = this;
+    const start = stratum * utility.length;
+    for (let j = 0; j < utility.length; j++) shortfall.utility[start + j] += need * utility[j];
+    for (let j = 0; this.after.hasFlows && j < flow.length; j++) shortfall.flow[start + j] += need * flow[j];
+  }
+
+  private shareShortfall(stratum: number): void {
+    const { current, shortfall, straight } = this;
+    const { nodes } = this.laws.byStratum[stratum];
     for (let j = 0; j < nodes.length; j++) {
-      utility[j] = intercept + slope * nodes[j];
-      flow[j] = weight;
+      current.utility[j] = shortfall.utility[stratum * nodes.length + j] + straight[2 * stratum + 1] * nodes[j];
+      current.flow[j] = shortfall.flow[stratum * nodes.length + j] + straight[2 * stratum];
     }
+    this.after.setShared(stratum, current, 1 / this.takers[stratum]);
   }
 
-  /** U at one value, from these slots of the phase before. */
-  private arriving(first: number, end: number, value: number): number {
-    this.utility[0] = this.flow[0] = 0;
-    for (let slot = first; slot < end; slot++) this.before!.addAt(this, slot, value);
-    return this.utility[0];
-  }
-
-  /** E U for a row that did not take the arm. */
-  private pass(stratum: number, weight: number): number {
-    const { utility } = this;
-    const { byStratum, size } = this.laws;
-    const { tiltedBelow } = byStratum[stratum];
-    let mean = utility[size - 1];
-    for (let j = 0; j + 1 < size; j++) mean -= (utility[j + 1] - utility[j]) * tiltedBelow[j];
-    this.addWeight(this.shortfall, stratum, stratum, 0, weight);
-    return mean;
-  }
-
-  /** E U for a row that took it. */
-  private take(offer: number, stratum: number, sampling: number): number {
-    const { utility } = this;
-    const { phase, byStratum, size, fit } = this.laws;
-    const { below, dispersion } = byStratum[stratum];
-    let mean = utility[size - 1];
-    let rise = 0;
-    for (let j = 0; j + 1 < size; j++) {
-      const m = below[j];
-      const part = (utility[j + 1] - utility[j]) * m;
-      mean -= part;
-      rise += part * (1 - m);
-    }
-    // Ω's size is its mean over m(1 − m), where the errors that it multiplies lie.
-    const odds = this.inverse(offer, rise / (dispersion * fit.scale[offer]) || 0) - 1;
-    const movers = phase.moverProbability[offer] * odds;
-    this.addWeight(this.after, this.after.count - 1, stratum, phase.policyProbability[offer], movers);
-    if (movers > 0) this.addWeight(this.shortfall, stratum, stratum, 0, -sampling * movers);
-    return mean;
-  }
-
-  /** Adds Ω · (plain + tilted · κ′) to a slot. */
-  private addWeight(into: Utilities, slot: number, stratum: number, plain: number, tilted: number): void {
-    const { utility, flow } = this;
-    const { byStratum, size } = this.laws;
-    const { slope, ratio } = byStratum[stratum];
-    const { values, flows } = into;
-    for (let j = 0; j + 1 < size; j++) {
-      values[slot * size + j] += (utility[j + 1] - utility[j]) * (plain + tilted * slope[j]);
-    }
-    if (!into.hasFlows) return;
-    for (let j = 0; j < size; j++) flows[slot * size + j] += flow[j] * (plain + tilted * ratio[j]);
-  }
-
-  /** Completes one U′. Returns −E_m U′, plus U′ at the reward if the episode ends. */
+  /** Returns −E_m U′, plus U′ at the reward if the episode ends. */
   private leave(slot: number): number {
-    const { after, shortfall } = this;
-    const { phase, fit, byStratum, size } = this.laws;
-    const { values, flows } = after;
-    const stratum = fit.stratumOf[after.offer[slot]];
-    const { below } = byStratum[stratum];
-    const part = 1 / this.takers[stratum];
-    let term = 0;
-    for (let j = size - 2, value = 0; j >= 0; j--) {
-      const rise = values[slot * size + j] + part * shortfall.values[stratum * size + j];
-      values[slot * size + j] = value -= rise;
-      term += rise * below[j];
-    }
-    for (let j = 0; after.hasFlows && j < size; j++)
-      flows[slot * size + j] += part * shortfall.flows[stratum * size + j];
-    const to = phase.next[phase.rowOf[after.offer[slot]]];
-    if (to !== END) {
-      after.firstInto[to] = slot + 1;
-      return term;
-    }
-    this.utility[0] = 0;
-    after.addAt(this, slot, 0);
-    return term + this.utility[0];
+    const { after, current } = this;
+    const { next, rowOf } = this.laws.phase;
+    const to = next[rowOf[after.offer[slot]]];
+    current.utility[0] = 0;
+    if (to === END) after.addAt(current, 0, slot, 0, 1);
+    else after.firstInto[to] = slot + 1;
+    return current.utility[0] - after.meanOf(slot);
   }
+}
+
+function takenIn({ phase: { offerStart, isTaken }, fit: { heldOut } }: PhaseLaws): number {
+  let taken = 0;
+  for (let at = 0; at < heldOut.length; at++)
+    for (let offer = offerStart[heldOut[at]]; offer < offerStart[heldOut[at] + 1]; offer++) taken += isTaken[offer];
+  return taken;
+}
+
+/** E U, from the chance of lying below each interval. */
+function meanUnder(utility: Float64Array, below: readonly number[]): number {
+  let mean = utility[utility.length - 1];
+  for (let j = 0; j + 1 < utility.length; j++) mean -= (utility[j + 1] - utility[j]) * below[j];
+  return mean;
+}
+
+/** ∫Ω · m(1 − m). Ω's size is its mean there, where the errors that it multiplies lie. */
+function spreadOf(utility: Float64Array, below: readonly number[]): number {
+  let spread = 0;
+  for (let j = 0; j + 1 < utility.length; j++) spread += (utility[j + 1] - utility[j]) * below[j] * (1 - below[j]);
+  return spread;
 }
