@@ -63,16 +63,18 @@ test("each world's grid has an edge at its policy's threshold, or its truth woul
   }
 });
 
+// A trait that only shifts the rewards leaves the true width as it is, and draws the cells away from z.
+const volatile = { ...longWorld('Volatile'), reward: ({ trait }) => trait, record: ({ z, trait }) => [z, trait] };
+
 // Each fails without one part of loss-scale.ts. The true widths are those of the coverage study.
-for (const [name, seed, kind, truth, cause] of [
-  ['Wear', 1000, 'fresh', 0.957, 'values rise and fall with the steps that remain'],
-  ['Volatile', 1000, 'fresh', 10.318, 'the action is rare where outcomes are noisy'],
-  ['Trend', 1000, 'lasting', 29.35, 'the action is rare while most of the return remains'],
-  ['Lifelong treatment', 1000, 'fresh', 0.0302, 'few events bear on the loss'],
+for (const [world, kind, truth, cause] of [
+  [longWorld('Wear'), 'fresh', 0.957, 'values rise and fall with the steps that remain'],
+  [volatile, 'fresh', 10.318, 'the action is rare where outcomes are noisy'],
+  [longWorld('Trend'), 'lasting', 29.35, 'the action is rare while most of the return remains'],
+  [longWorld('Lifelong treatment'), 'fresh', 0.0302, 'few events bear on the loss'],
 ]) {
   test(`the ${kind} bounds have their true width where ${cause}`, async (t) => {
-    const world = longWorld(name);
-    const ask = await fitWorld(world, seed);
+    const ask = await fitWorld(world, 1000);
     within(t, width(await ask({ gamma: world.gamma[kind], isFresh: kind === 'fresh' })) / truth, 0.95, 1.3);
   });
 }
