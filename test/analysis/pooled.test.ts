@@ -85,7 +85,7 @@ test('twelve patients with 2,000 steps each are enough', async (t) => {
 for (const [name, added] of [
   ['Echo', { history: ['x1'], hasTime: false }],
   ['Trend', { history: [], hasTime: true }],
-]) {
+] as const) {
   test(`in ${name} it adds what confounds the action, and finds no gain`, async (t) => {
     const result = await ask(rowsOf({ ...longWorld(name), episodes: 50 }), {
       policy: 'always 1',
@@ -103,7 +103,7 @@ for (const [cause, log, options, step] of [
   ['last step', independent(40, 20).map((row) => ({ ...row, reward: row.reward + 5 * +(row.step === 19) })), {}, 0],
   ['timetable', independent(40, 20), { policy: '1 if step < 10 else 0' }, 0],
   ['drift', independent(40, 20, (step) => step / 10 - 1), { horizon: 30 }, 20],
-]) {
+] as const) {
   test(`a failed check leaves only what the rewards allow: ${cause}`, async (t) => {
     const result = await ask(log, { fit: 'pooled', policy: 'always 1', ...options });
     t.deepEqual(pooling(result).cutShort, { cause, step });
@@ -208,7 +208,7 @@ test('a benchmark tells a confounder from noise', async (t) => {
 for (const [name, most] of [
   ['Rare action', 15],
   ['Survival', 0.06],
-]) {
+] as const) {
   test(`by default, the value in ${name} is known to ±${most}`, async (t) => {
     const { fit, bounds } = await evaluateWorld(
       NULL_WORLDS.find((own) => own.name === name),

@@ -147,7 +147,8 @@ withData(
       '--policy',
       '1 if mileage >= 250000 else 0',
     ];
-    const { fit, bounds } = resultOf(t, [join(DATA, 'bus-engines/buses.csv'), ...line.split(' '), ...question]);
+    const { stdout } = evaluate([join(DATA, 'bus-engines/buses.csv'), ...line.split(' '), ...question, '--json']);
+    const { fit, bounds } = JSON.parse(stdout);
     const { ciLower, ciUpper } = bounds[0].gain;
     t.is(fit, 'pooled');
     t.true(ciLower < 0.944 && 0.944 < ciUpper && ciUpper - ciLower < 4);

@@ -72,7 +72,7 @@ for (const [world, kind, truth, cause] of [
   [volatile, 'fresh', 10.318, 'the action is rare where outcomes are noisy'],
   [longWorld('Trend'), 'lasting', 29.35, 'the action is rare while most of the return remains'],
   [longWorld('Lifelong treatment'), 'fresh', 0.0302, 'few events bear on the loss'],
-]) {
+] as const) {
   test(`the ${kind} bounds have their true width where ${cause}`, async (t) => {
     const ask = await fitWorld(world, 1000);
     within(t, width(await ask({ gamma: world.gamma[kind], isFresh: kind === 'fresh' })) / truth, 0.95, 1.3);
