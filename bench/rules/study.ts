@@ -2,6 +2,7 @@
 import { max, mean, min, range } from 'd3-array';
 
 import { improve } from '../../src/index.js';
+import { leavesOf } from '../../src/inference/learned-rule.js';
 import { HELD_OUT_RULE_WORLDS } from './held-out-worlds.js';
 import { logOf, type RuleWorld, trueGains } from './world.js';
 import { DEVELOPMENT_WORLDS } from './worlds.js';
@@ -27,42 +28,47 @@ export interface RuleFigures {
   readonly conditions: number;
 }
 
-export async function measureRules(world: RuleWorld, logs = world.logs): Promise<RuleFigures> {
+interface Outcome {
+  readonly certified: boolean;
+  /** The policy written, and the candidate. */
+  readonly policy: string;
+  readonly text: string;
+  readonly conditions: number;
+}
+
+export async function improveWorld(world: RuleWorld, log: number): Promise<Outcome> {
+  const options = { log: logOf(world, log), gamma: 1, ...world.options };
+  const { policy, certified, rule } = await improve(options, { workers: 1, brief: true, summaryOnly: true });
+  return { certified, policy: policy.trim(), text: rule!.text, conditions: leavesOf(rule!.tree).length - 1 };
+}
+
+export function ruleFigures(world: RuleWorld, outcomes: readonly Outcome[]): RuleFigures {
   const { name, episodes, steps = 1, options, best } = world;
-  const gamma = Number(options.gamma ?? 1);
   const gainOf = trueGains(world);
-  const results = [];
-  for (const log of range(logs)) {
-    const { policy, certified, rule } = await improve(
-      { log: logOf(world, log), ...options, gamma },
-      { workers: 1, brief: true, summaryOnly: true },
-    );
-    results.push({
-      certified,
-      gain: best === undefined ? 0 : gainOf(policy.trim()),
-      text: rule!.text,
-      tree: JSON.stringify(rule!.tree),
-    });
-  }
+  const results = outcomes.map((own) => ({ ...own, gain: best === undefined ? 0 : gainOf(own.policy) }));
   const bestGain = best === undefined ? undefined : max([gainOf(best), ...results.map(({ gain }) => gain)]);
   return {
     world: name,
     heldOut: HELD_OUT_RULE_WORLDS.includes(world),
     episodes,
     steps,
-    gamma,
-    logs,
+    gamma: Number(options.gamma ?? 1),
+    logs: results.length,
     proposed: mean(results, ({ text }) => +(text !== 'as logged'))!,
     certified: mean(results, ({ certified }) => +certified)!,
     falselyCertified: mean(results, ({ certified, gain }) => +(certified && gain <= 0))!,
     bestGain,
     reached: bestGain && mean(results, ({ gain }) => gain)! / bestGain,
     leastReached: bestGain && min(results, ({ gain }) => gain)! / bestGain,
-    conditions: mean(results, ({ tree }) => tree.split('"condition"').length - 1)!,
+    conditions: mean(results, ({ conditions }) => conditions)!,
   };
 }
 
 export async function* rulesStudy(only: RegExp): AsyncGenerator<RuleFigures> {
-  for (const world of [...DEVELOPMENT_WORLDS, ...HELD_OUT_RULE_WORLDS])
-    if (only.test(world.name)) yield measureRules(world);
+  for (const world of [...DEVELOPMENT_WORLDS, ...HELD_OUT_RULE_WORLDS]) {
+    if (!only.test(world.name)) continue;
+    const outcomes = [];
+    for (const log of range(world.logs)) outcomes.push(await improveWorld(world, log));
+    yield ruleFigures(world, outcomes);
+  }
 }

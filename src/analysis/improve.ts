@@ -61,7 +61,9 @@ async function improveIn(context: Context, given: ImproveOptions): Promise<Impro
   const names = ruleOn === undefined ? undefined : [ruleOn].flat().flatMap(splitList).filter(Boolean);
 
   return watched(context, async () => {
-    const alsoRead = names?.map((name) => ({ flag: flag('ruleOn'), name }));
+    // A lag is part of the state, and no column of the file.
+    const isLag = (name: string): boolean => name.startsWith('previous_') && (isSet(shared, 'lag') || isSet(shared, 'previousAction'));
+    const alsoRead = names?.filter((name) => !isLag(name)).map((name) => ({ flag: flag('ruleOn'), name }));
     const [evidence] = await readEvidence(settings, request, context, alsoRead);
     const whole = { ...evidence, ...chooseFit(evidence, settings, request), ...context, settings };
     const { episodes, seed } = whole.sample;
@@ -78,14 +80,16 @@ async function improveIn(context: Context, given: ImproveOptions): Promise<Impro
       ? await byRule(whole, parts, request, { ruleOn: names, depth: depth ?? DEFAULT_DEPTH, budget: budget?.[0] })
       : await byState(whole, parts, request);
     await requireServes(certifying);
-    const unadjusted = 'unusedColumns' in evidence.data ? evidence.data.unusedColumns : [];
+    const unadjusted = 'unadjusted' in evidence.data ? evidence.data.unadjusted : [];
     const data = { ...summaryOf([certifying]), command: commandOf(whole, checked) };
     const evaluation = withUnadjusted(worded({ ...(await assess(certifying)), data }), unadjusted);
     await sendDetails([certifying]);
 
     const { gain } = evaluation.bounds.at(-1)!;
     const margin = isMinimising(settings) ? -(gain.ciUpper ?? gain.upper) : (gain.ciLower ?? gain.lower);
-    const certified = evaluation.verdicts[0].verdict === 'better' && margin > ROUNDING * evidence.scale;
+    // A single held-out episode or cluster cannot tell a gain from luck.
+    const isTested = !parts || evaluation.noIntervals !== 'one unit';
+    const certified = isTested && evaluation.verdicts[0].verdict === 'better' && margin > ROUNDING * evidence.scale;
     const [learnedOn, heldOut = 0] = (parts ?? (episodes ? [episodes] : [])).map(episodeCount);
     return {
       policy: written[certified ? 0 : 1],

@@ -11,8 +11,8 @@ import type { LogOptions } from './options.js';
 export interface Log extends AssembledLog {
   /** Of the file's bytes or, for rows in memory, of the values in use. */
   readonly sha256: string;
-  /** The file's columns that no option reads. */
-  readonly unusedColumns: readonly string[];
+  /** The file's columns that have no role, and are not adjusted for. */
+  readonly unadjusted: readonly string[];
 }
 
 /** Reads a log with a row for each decision. */
@@ -37,7 +37,6 @@ function logReading(options: LogOptions): Reading<Omit<Log, 'sha256'>> {
       const wide = options.wide ? wideCollector(header, options) : undefined;
       const columns = wide?.columns ?? new LogColumns(header, options);
       const collector = wide ?? columns;
-      const unusedColumns = columns.wide?.unused ?? header.names.filter((name, at) => name && !header.used.has(at));
       const totals = TotalRow.watch(header, [
         ...(columns.episode?.fields ?? []),
         ...columns.covariates.map(({ field }) => field),
@@ -49,7 +48,7 @@ function logReading(options: LogOptions): Reading<Omit<Log, 'sha256'>> {
         },
         finish() {
           totals?.refuse(columns);
-          return { ...assembleLog(columns), unusedColumns };
+          return { ...assembleLog(columns), unadjusted: columns.wide?.unused ?? columns.unadjusted };
         },
       };
     },

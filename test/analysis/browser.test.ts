@@ -13,6 +13,7 @@ globalThis.improved = async (options) => (await library.improve(options, { files
 const INPUTS = {
   'log.csv.gz': 'version-1/log.csv.gz',
   'policy.csv': 'version-1/policy.csv',
+  'who.csv.gz': 'questions/who-benefits.csv.gz',
   'covariates.csv.gz': 'questions/five-covariates.csv.gz',
 };
 const TABLES = { log: 'log.csv.gz', policy: ['policy.csv', 'always 1'], gamma: [1, 2], benchmark: ['u'] };
@@ -51,6 +52,8 @@ inChromium("the library, as a user's bundler takes it, gives the command's resul
   }
   const { stdout } = await cli(folder, ['improve', 'log.csv.gz', '--gamma', '1.1']);
   t.is(await page.evaluate(() => globalThis.improved({ log: 'log.csv.gz', gamma: 1.1 })), stdout);
+  const who = { log: 'who.csv.gz', action: 'a', reward: 'y', covariates: 'age,sick,ward', gamma: 1.2 };
+  t.is(await page.evaluate((own) => globalThis.improved(own), who), '1 if age < 50 else 0\n');
 
   await t.throwsAsync(evaluated({ ...TABLES, log: 'other.csv' }), { message: /other.csv: no such file.*"policy.csv"/ });
   await t.throwsAsync(evaluated({ ...TABLES, verify: true }), { message: /GLPK.*Use the command/ });

@@ -49,7 +49,7 @@ test('who benefits: it treats under 50 and nobody older, and the report draws th
 });
 
 test('without covariates, the verdict names the columns that were not adjusted for', async (t) => {
-  const { unadjusted, evaluation, rule } = await learn({ ...WHO, state: 'ward' });
+  const { unadjusted, evaluation, rule } = await learn({ ...WHO, state: 'ward', where: ['d.age > 0'] });
   t.deepEqual([unadjusted, rule], [['age', 'sick'], undefined]);
   t.regex(evaluation.verdicts[0].sentence, /not adjusted for the log's columns "age", "sick".*--covariates/);
 });
@@ -78,7 +78,7 @@ test('the command prints a rule that --policy reads from a file, within its budg
 
 const LEVELS = ['say "if"', "it's else", 'a, b\\c', '007', 'plain'];
 for (const [name, valueOf, helps, wanted] of [
-  ['if', (draw) => LEVELS[draw.pick([1, 1, 1, 1, 1])], (own) => LEVELS.indexOf(own) % 2 === 1, /includes\(/],
+  ['if', (draw) => LEVELS[draw.pick([1, 1, 1, 1, 1])], (own) => LEVELS.indexOf(own) % 2 === 1, /== "007" or/],
   ['blood: "mm Hg"', (draw) => (draw.coin(0.2) ? '' : draw.pick([1, 1, 1, 1])), (own) => own === '' || own > 1, /null/],
   ['class', (draw) => ['', 'and', 'or'][draw.pick([1, 1, 1])], (own) => own === 'and', /!= null|== null/],
   [
@@ -116,7 +116,7 @@ test('a rule names no level or action of under 10 episodes', async (t) => {
   );
   for (const row of log.slice(-9)) Object.assign(row, { action: 'secret', reward: 3 });
   const result = await improve({ log, covariates: 'site', gamma: 1 }, { workers: 1 });
-  t.is(result.policy, '0 if includes(["north", "south"], site) else 1\n');
+  t.is(result.policy, '0 if site == "north" or site == "south" else 1\n');
   t.notRegex(JSON.stringify(result), /secret/);
 });
 
@@ -185,6 +185,21 @@ test('it finds an effect that shows only at the end, long after the record has m
   });
   const { rule } = await learn({ log, covariates: 'x', episodeEnd: 'terminal', depth: 1 });
   t.is(rule.text, '1 if x < 5 else 0');
+});
+
+test('a rule may read the step and a lag, and tables then certify it', async (t) => {
+  const draw = new Draws(['lag']);
+  const log = episodesOf(300, 3, () => (step) => {
+    const action = draw.coin(0.5);
+    return { state: draw.coin(0.5), action, reward: action * (step > 0 ? 1 : -1) + 0.3 * draw.normal() };
+  });
+  const options = { log, episodeEnd: 'terminal', previousAction: true, ruleOn: 'step,previous_action' };
+  t.like(await learn(options), { policy: '0 if step < 1 else 1\n', evaluation: { fit: 'tables' } });
+});
+
+test('one held-out cluster certifies nothing', async (t) => {
+  const log = logWhere('clusters', 400, (draw, at) => ({ x: draw.normal(), site: at % 2 }), () => true);
+  t.like(await learn({ log, covariates: 'x', cluster: 'site' }), { policy: 'as logged\n', rule: { text: 'always 1' } });
 });
 
 test('bad options are refused by name', async (t) => {

@@ -3,7 +3,7 @@ import { max, range, sum } from 'd3-array';
 
 import { learnTree } from '../../src/learners/policy-tree/learn.js';
 import { bestTree } from '../../src/learners/policy-tree/search.js';
-import { subtreesOf, totalScore } from '../../src/learners/policy-tree/tree.js';
+import { conditionCount, totalScore } from '../../src/learners/policy-tree/tree.js';
 import { randomStream } from '../../src/model/random.js';
 import { near } from '../support/models.js';
 
@@ -75,7 +75,7 @@ test('noise seldom earns a condition, and a harmful choice never leaves the defa
       2,
     ),
   );
-  t.true(trees.filter((tree) => subtreesOf(tree).length === 3).length >= 18);
+  t.true(trees.filter((tree) => conditionCount(tree) === 1).length >= 18);
   t.is(
     learnTree(
       scored('harm', () => -0.3),
@@ -83,6 +83,17 @@ test('noise seldom earns a condition, and a harmful choice never leaves the defa
     ),
     0,
   );
+});
+
+test('a notch takes two conditions, and so needs a greater lead than one does', (t) => {
+  // With 20 codes, one condition needs 2 standard errors and two need 2.4. A notch of n rows leads by about √n.
+  const notched = (rows) => {
+    const codes = Uint8Array.from(range(1000), (row) => (row < rows ? 10 : row % 2 ? 5 : 15));
+    const scores = Float64Array.from(range(2000), (at) => (at % 2 === 0 ? 0 : at < 2 * rows ? -1 : 1));
+    return learnTree({ columns: [{ codes, size: 21, roundness: range(21) }], choices: 2, scores }, 2);
+  };
+  t.is(notched(5), 1);
+  t.is(conditionCount(notched(9)), 2);
 });
 
 test('a cut moves to a round place only if that costs nothing real', (t) => {

@@ -89,7 +89,7 @@ function columnOf(source: Source, whole: Episodes): RuleColumn | undefined {
       if (!holds.includes(0, 1)) return [`${name} != null`];
       const own = coding.conditions(name, holds);
       if (!hasBlanks) return own;
-      return holds[0] ? [`(${own.join(' and ')} or ${name} == null)`] : [`${name} != null`, ...own];
+      return holds[0] ? [`${own.length > 1 ? `(${own.join(' and ')})` : own[0]} or ${name} == null`] : [`${name} != null`, ...own];
     },
   };
 }
@@ -153,8 +153,9 @@ function categoryCoding(levels: readonly string[], values: Float64Array, episode
       const [outside, inside] = [0, 1].map((side) => shown.filter((level) => holds[codes[level]] === side));
       const isNegative = hasRest ? holds[rest] === 1 : outside.length < inside.length;
       const texts = (isNegative ? outside : inside).map((level) => levelText(levels[level]));
-      if (texts.length === 1) return [`${name} ${isNegative ? '!=' : '=='} ${texts[0]}`];
-      return [`${isNegative ? '!' : ''}includes([${texts.join(', ')}], ${name})`];
+      if (texts.length > 2) return [`${isNegative ? '!' : ''}includes([${texts.join(', ')}], ${name})`];
+      if (isNegative) return texts.map((text) => `${name} != ${text}`);
+      return [texts.map((text) => `${name} == ${text}`).join(' or ')];
     },
   };
 }

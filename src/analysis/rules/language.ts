@@ -48,7 +48,8 @@ export function conditionText(conditions: readonly Condition[], { columns }: Rul
   const implies = (one: Condition, other: Condition): boolean =>
     one.column === other.column && one.holds.every((isMet, code) => isMet <= other.holds[code]);
   const needed = conditions.filter((own, at) => !conditions.slice(at + 1).some((later) => implies(later, own)));
-  return [...new Set(needed.flatMap(({ column, holds }) => columns[column].conditions(holds)))].join(' and ');
+  const parts = [...new Set(needed.flatMap(({ column, holds }) => columns[column].conditions(holds)))];
+  return parts.map((part) => (parts.length > 1 && part.includes(' or ') ? `(${part})` : part)).join(' and ');
 }
 
 /** A clause for each leaf in turn. It needs only the conditions that were met, since earlier clauses took the other rows. */

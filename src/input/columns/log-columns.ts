@@ -31,6 +31,8 @@ export class LogColumns extends Decisions {
   readonly covariates: VariableColumn[] = [];
   /** The names of those covariates that only a rule asked for. */
   readonly onlyForRules: readonly string[];
+  /** The columns that `--covariates '*'` would add. */
+  readonly unadjusted: readonly string[];
   /** For each `--benchmark`, the columns that it lists. */
   readonly benchmarks: VariableColumn[][] = [];
   /** The columns that policies name, by those names. */
@@ -87,7 +89,9 @@ export class LogColumns extends Decisions {
       [step, stop, weight, propensity, this.terminal, this.truncated],
     ].flat();
     const taken = new Set([...hidden, ...[...withRoles, ...named, ...leftOut].flatMap((field) => field?.inputs ?? [])]);
-    const others = header.names.filter((name, column) => this.takesAll && name !== '' && !taken.has(column));
+    const left = header.names.filter((name, column) => name !== '' && !taken.has(column));
+    const others = this.takesAll ? left : [];
+    this.unadjusted = this.takesAll ? [] : left.filter((name) => !ofRules.some((field) => field.name === name));
     this.onlyForRules = ofRules.map(({ name }) => name).filter((name) => !others.includes(name));
     this.collectRecorded(binnings, [...named, ...others.map(resolved), ...ofRules], policies);
     for (const { flag, name } of options.groupColumns ?? []) if (flag === '--by') binnings.for(name);

@@ -25,8 +25,10 @@ export function chained(column: TreeColumn, data: ScoredRows): ChainedColumn {
   if (used.length > MOST_FOR_SUBSETS) {
     return { ...column, chains: [...used.map((code) => [code]), ...rankings(column, data, used, counts)] };
   }
-  const subsets = range(1, 2 ** (used.length - 1)).map((bits) => used.filter((_, at) => bits & (1 << at)));
-  return { ...column, chains: subsets };
+  // The last level stays outside. Every set of the others starts one that has the last of them.
+  const others = used.slice(0, -1);
+  const subsets = range(2 ** (others.length - 1), 2 ** others.length);
+  return { ...column, chains: subsets.map((bits) => others.filter((_, at) => bits & (1 << at))) };
 }
 
 /** The levels in order of one choice's advantage over another, for each choice and the best of the others. */

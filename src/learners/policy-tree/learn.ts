@@ -5,7 +5,7 @@ import { coarsened } from './chains.js';
 import { type Budget, isWithin, recut } from './cuts.js';
 import { bestTree } from './search.js';
 import { leadByChance, leadOf, pruned, rounded } from './simplify.js';
-import { type PolicyTree, type ScoredRows, subtreesOf, totalScore } from './tree.js';
+import { conditionCount, type PolicyTree, type ScoredRows, totalScore } from './tree.js';
 
 export interface PricedBudget extends Budget {
   /** The costs on the scored rows, laid out as their scores are. */
@@ -30,8 +30,8 @@ export function learnTree(data: ScoredRows, depth: number, budget?: PricedBudget
     const found = budget ? aroundBudget(data, own, budget) : [searchFor(data, own, MOST_STEPS)(data.scores)];
     const fitted = found.map((tree) => recut(tree, data, budget)).filter((tree) => isWithin(tree, budget));
     const tree = pruned(greatest(fitted, (tree) => totalScore(tree, data)) ?? best, data, budget);
-    const isLonger = subtreesOf(tree).length > subtreesOf(best).length;
-    if (leadOf(tree, best, data) > (isLonger ? leadByChance(data) : 0)) best = tree;
+    const added = conditionCount(tree) - conditionCount(best);
+    if (leadOf(tree, best, data) > (added > 0 ? leadByChance(data, added) : 0)) best = tree;
   }
   return rounded(best, data, budget);
 }

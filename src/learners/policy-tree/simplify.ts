@@ -3,7 +3,7 @@ import { greatest, range, sort, sum } from 'd3-array';
 
 import { designEffect } from '../examples.js';
 import { type Budget, isWithin, movesOf, recut } from './cuts.js';
-import { type PolicyTree, rowCountOf, scoreAt, type ScoredRows, subtreesOf, totalScore } from './tree.js';
+import { conditionCount, type PolicyTree, rowCountOf, scoreAt, type ScoredRows, subtreesOf, totalScore } from './tree.js';
 
 /** A gain is real once it reaches this many standard errors. */
 const REAL_LEAD = 2;
@@ -24,25 +24,25 @@ export function leadOf(tree: PolicyTree, other: PolicyTree, data: ScoredRows): n
 }
 
 /**
- * The lead that a further condition needs: about the greatest that chance gives among those tried, √(2·ln of their number).
- * Neighbouring cuts agree, so a number counts for only the logarithm of its own.
+ * The lead that some further conditions need: about the greatest that chance gives among those tried, √(2·ln of their
+ * number). Neighbouring cuts agree, so a number counts for only the logarithm of its own.
  */
-export function leadByChance({ columns }: ScoredRows): number {
+export function leadByChance({ columns }: ScoredRows, conditions = 1): number {
   const tried = sum(columns, ({ size, roundness }) => (roundness ? Math.log2(size) : size));
-  return Math.max(REAL_LEAD, Math.sqrt(2 * Math.log(tried)) || 0);
+  return Math.max(REAL_LEAD, Math.sqrt(2 * conditions * Math.log(tried)) || 0);
 }
 
 /** Drops conditions, and puts leaves back to the default, for as long as that costs nothing real. */
 export function pruned(tree: PolicyTree, data: ScoredRows, budget?: Budget): PolicyTree {
-  const needed = leadByChance(data);
+  const isAsGood = (own: PolicyTree): boolean =>
+    leadOf(tree, own, data) < leadByChance(data, conditionCount(tree) - conditionCount(own));
   // Under a budget, a simpler tree may fit only once its other cuts have moved.
   const fitted = (own: PolicyTree): PolicyTree => (budget ? recut(own, data, budget) : own);
   const simpler = subtreesOf(tree).flatMap(({ node, replaced }) => {
-    const isLeaf = typeof node === 'number';
-    const parts = isLeaf ? (node === 0 ? [] : [0]) : [...new Set([node.yes, node.no, ...range(data.choices)])];
+    const parts = typeof node === 'number' ? (node === 0 ? [] : [0]) : [...new Set([node.yes, node.no, ...range(data.choices)])];
     return parts
       .map((part) => fitted(replaced(part)))
-      .filter((own) => isWithin(own, budget) && leadOf(tree, own, data) < (isLeaf ? REAL_LEAD : needed));
+      .filter((own) => isWithin(own, budget) && isAsGood(own));
   });
   const best = greatest(simpler, (own) => totalScore(own, data));
   return best === undefined ? tree : pruned(recut(best, data, budget), data, budget);

@@ -50,6 +50,10 @@ export function totalScore(tree: PolicyTree, data: ScoredRows): number {
   return total;
 }
 
+export function conditionCount(tree: PolicyTree): number {
+  return typeof tree === 'number' ? 0 : 1 + conditionCount(tree.yes) + conditionCount(tree.no);
+}
+
 /** A part of a tree, and the whole tree with something else in its place. */
 export interface Subtree {
   readonly node: PolicyTree;

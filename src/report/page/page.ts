@@ -16,9 +16,14 @@ import { inPageUnits } from './values.js';
 
 /**
  * An evaluation as one HTML file for a reviewer, with no scripts and nothing to fetch. It plots the contours and the
- * gain over the horizon if the evaluation was made with `surface`. `lead` goes under the title.
+ * gain over the horizon if the evaluation was made with `surface`.
  */
-export async function reportPage(result: Evaluation, lead?: Markup): Promise<string> {
+export function reportPage(result: Evaluation): Promise<string> {
+  return reportLedBy(result);
+}
+
+/** The same with `lead` under the title. */
+export async function reportLedBy(result: Evaluation, lead?: Markup): Promise<string> {
   const evaluation = inPageUnits(result);
   const { verdicts } = evaluation;
   const subject = verdicts.length === 1 ? `“${verdicts[0].policy}”` : `${verdicts.length} policies`;

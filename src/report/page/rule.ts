@@ -6,7 +6,7 @@ import { Markup, markup } from '../html.js';
 import { formatShare, formatValue } from '../words/format.js';
 import { improvementSentences } from '../words/rule.js';
 import { gainIntervalName, gainName, isSingleDecision, widestText } from '../words/terms.js';
-import { reportPage } from './page.js';
+import { reportLedBy } from './page.js';
 import { figure, section, table } from './parts.js';
 import { unitsOf } from './values.js';
 
@@ -51,7 +51,7 @@ export async function improvementPage(improvement: ImproveResult): Promise<strin
     rule && treeSection(rule.tree, evaluation),
     rule?.retreat && retreatSection(rule.retreat, evaluation),
   ]}\n<h2>The candidate’s bounds</h2>`;
-  return reportPage(evaluation, lead);
+  return reportLedBy(evaluation, lead);
 }
 
 function treeSection(tree: RuleTree, evaluation: Evaluation): Markup {
