@@ -19,6 +19,7 @@ import { POOLED_SPEED_COLUMNS, pooledSpeeds } from './pooled/speed.js';
 import { REGRESSION_SPEED_COLUMNS, regressionSpeeds } from './regression-speed.js';
 import { REGRESSION_COLUMNS, regressionStudy } from './regression.js';
 import { againstRelease, RELEASE_COLUMNS } from './release.js';
+import { ruleTargets } from './rules/speed.js';
 
 const TARGET_COLUMNS = ['Work', 'Time', 'Baseline', 'Ratio', 'Target', 'Result'];
 
@@ -56,6 +57,7 @@ const parts = {
   'follow-up': () => printTable('Logs of 100 covered', FOLLOW_UP_COLUMNS, followUpCoverage(new RegExp(pattern))),
   app: () => printTable('The browser page', APP_COLUMNS, appTimes(folder, new RegExp(pattern))),
   release: () => printTable('Against 0.2.0', RELEASE_COLUMNS, againstRelease(folder, new RegExp(pattern))),
+  rules: () => printTable('Learning a rule', TARGET_COLUMNS, ruleTargets(folder)),
   features: () => printTable('Features', FEATURE_COLUMNS, featureTimes(folder, new RegExp(pattern))),
 };
 try {

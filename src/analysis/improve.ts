@@ -62,7 +62,8 @@ async function improveIn(context: Context, given: ImproveOptions): Promise<Impro
 
   return watched(context, async () => {
     // A lag is part of the state, and no column of the file.
-    const isLag = (name: string): boolean => name.startsWith('previous_') && (isSet(shared, 'lag') || isSet(shared, 'previousAction'));
+    const isLag = (name: string): boolean =>
+      name.startsWith('previous_') && (isSet(shared, 'lag') || isSet(shared, 'previousAction'));
     const alsoRead = names?.filter((name) => !isLag(name)).map((name) => ({ flag: flag('ruleOn'), name }));
     const [evidence] = await readEvidence(settings, request, context, alsoRead);
     const whole = { ...evidence, ...chooseFit(evidence, settings, request), ...context, settings };

@@ -198,7 +198,12 @@ test('a rule may read the step and a lag, and tables then certify it', async (t)
 });
 
 test('one held-out cluster certifies nothing', async (t) => {
-  const log = logWhere('clusters', 400, (draw, at) => ({ x: draw.normal(), site: at % 2 }), () => true);
+  const log = logWhere(
+    'clusters',
+    400,
+    (draw, at) => ({ x: draw.normal(), site: at % 2 }),
+    () => true,
+  );
   t.like(await learn({ log, covariates: 'x', cluster: 'site' }), { policy: 'as logged\n', rule: { text: 'always 1' } });
 });
 

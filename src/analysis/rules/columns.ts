@@ -89,7 +89,9 @@ function columnOf(source: Source, whole: Episodes): RuleColumn | undefined {
       if (!holds.includes(0, 1)) return [`${name} != null`];
       const own = coding.conditions(name, holds);
       if (!hasBlanks) return own;
-      return holds[0] ? [`${own.length > 1 ? `(${own.join(' and ')})` : own[0]} or ${name} == null`] : [`${name} != null`, ...own];
+      return holds[0]
+        ? [`${own.length > 1 ? `(${own.join(' and ')})` : own[0]} or ${name} == null`]
+        : [`${name} != null`, ...own];
     },
   };
 }

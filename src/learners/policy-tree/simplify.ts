@@ -3,7 +3,15 @@ import { greatest, range, sort, sum } from 'd3-array';
 
 import { designEffect } from '../examples.js';
 import { type Budget, isWithin, movesOf, recut } from './cuts.js';
-import { conditionCount, type PolicyTree, rowCountOf, scoreAt, type ScoredRows, subtreesOf, totalScore } from './tree.js';
+import {
+  conditionCount,
+  type PolicyTree,
+  rowCountOf,
+  scoreAt,
+  type ScoredRows,
+  subtreesOf,
+  totalScore,
+} from './tree.js';
 
 /** A gain is real once it reaches this many standard errors. */
 const REAL_LEAD = 2;
@@ -39,10 +47,9 @@ export function pruned(tree: PolicyTree, data: ScoredRows, budget?: Budget): Pol
   // Under a budget, a simpler tree may fit only once its other cuts have moved.
   const fitted = (own: PolicyTree): PolicyTree => (budget ? recut(own, data, budget) : own);
   const simpler = subtreesOf(tree).flatMap(({ node, replaced }) => {
-    const parts = typeof node === 'number' ? (node === 0 ? [] : [0]) : [...new Set([node.yes, node.no, ...range(data.choices)])];
-    return parts
-      .map((part) => fitted(replaced(part)))
-      .filter((own) => isWithin(own, budget) && isAsGood(own));
+    const parts =
+      typeof node === 'number' ? (node === 0 ? [] : [0]) : [...new Set([node.yes, node.no, ...range(data.choices)])];
+    return parts.map((part) => fitted(replaced(part))).filter((own) => isWithin(own, budget) && isAsGood(own));
   });
   const best = greatest(simpler, (own) => totalScore(own, data));
   return best === undefined ? tree : pruned(recut(best, data, budget), data, budget);
