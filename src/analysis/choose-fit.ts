@@ -3,6 +3,8 @@ import type { FitReason, MarkovTest } from '../inference/evaluation.js';
 import { binsStillPredict } from '../inference/markov/bins.js';
 import { markovTest } from '../inference/markov/markov.js';
 import type { Log } from '../input/log.js';
+import { named } from '../input/policies/conditions.js';
+import { quoted } from '../input/wording.js';
 import type { Diagnosis } from '../methods/diagnosis.js';
 import type { Method, Sample } from '../methods/method.js';
 import { dataSample, fitted, type Source } from '../methods/sample.js';
@@ -16,6 +18,7 @@ import type { Time } from '../model/table.js';
 import { fitsTables, type IndexedLog, indexLog } from '../model/tabulate.js';
 import type { MethodRequest } from './choose-method.js';
 import type { Evidence } from './evidence.js';
+import { groupColumns } from './groups.js';
 import type { Settings } from './options.js';
 import { reasonToPool } from './thin-steps.js';
 import { defaultTime, requireHorizon, requireStationary } from './time.js';
@@ -91,6 +94,12 @@ export function chooseFit(evidence: Evidence, settings: Settings, request: Metho
   if (request.family !== undefined && request.family !== 'tables') return regression('asked');
   if (beyondState && request.family === undefined) return regression(beyondState);
   if (beyondState && OBSTACLES[beyondState]) {
+    const grouping = groupColumns(settings).find(({ name }) => named(episodes.covariates ?? [], name)?.origin === 'covariate');
+    if (grouping) {
+      throw new InputError(
+        `${grouping.flag} reads a column that is not in the state, and ${request.because} needs tables. Put ${quoted(grouping.name)} in --state, with --bins if it is a measurement.`,
+      );
+    }
     throw new InputError(`${OBSTACLES[beyondState]}, and ${request.because} needs tables. Leave one of them out.`);
   }
 
