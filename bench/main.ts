@@ -11,6 +11,7 @@ import { dataTargets } from './data.js';
 import { overheadPerCell, queueOverheadPerTask, warmAgainstCold } from './engine.js';
 import { FEATURE_COLUMNS, featureTimes } from './features.js';
 import { FOLLOW_UP_COLUMNS, followUpCoverage } from './follow-up.js';
+import { groupTargets } from './groups.js';
 import { kernelTargets, stepTimes } from './kernels.js';
 import { lastingTargets } from './lasting.js';
 import { MARKOV_COLUMNS, markovRates } from './markov.js';
@@ -47,6 +48,7 @@ const parts = {
   lasting: () => printTable('The lasting bound', TARGET_COLUMNS, lastingTargets()),
   steps: () => printTable('One Bellman step (published in brackets)', ['Method', ...BENCHMARK_NAMES], stepTimes()),
   data: () => printTable('Data', TARGET_COLUMNS, dataTargets()),
+  groups: () => printTable('Groups', TARGET_COLUMNS, groupTargets(folder, new RegExp(pattern))),
   engine: () => printTable('Sweeps', ['Work', 'Measured', 'Target'], engineFigures()),
   markov: () => printTable('Share of logs that fail the Markov test', MARKOV_COLUMNS, markovRates()),
   regression: () => printTable('Regression', REGRESSION_COLUMNS, regressionStudy(new RegExp(pattern))),

@@ -58,7 +58,7 @@ export async function measureQuestions(world: QuestionWorld, logs = world.logs ?
     const rows = world.log(new Draws(['question study', world.name, log]), world.episodes);
     const result = await evaluate(
       { log: rows, policy: 'always 1', baseline: 'always 0', gamma: 1, ...world.analysis },
-      { workers: 1, brief: true, summaryOnly: true },
+      { workers: 1, brief: true },
     );
     const { horizon, among, groups: parts = [], curve = [], heterogeneity, bounds } = result;
     const gainOf = (part: PartResult, at: number, ward?: string): [Estimate, number] => [

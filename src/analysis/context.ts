@@ -28,7 +28,7 @@ export interface EvaluateOptions<Own = object> {
   readonly workers?: number;
   /** Leave out each verdict's `frontier` and `changes`, which saves time. */
   readonly brief?: boolean;
-  /** Leave out `drivers` and the intervals of each row's `fresh`, which the terminal's summary does not show. */
+  /** Leave out what the terminal's summary does not show: `drivers`, the intervals of `fresh`, and a part's bounds above Γ = 1. */
   readonly summaryOnly?: boolean;
   /** Also compute each verdict's `surface` and `overHorizon`, which the report plots. */
   readonly surface?: boolean;

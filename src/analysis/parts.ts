@@ -81,8 +81,10 @@ function until(inquiry: Inquiry, horizon: number): Inquiry {
 }
 
 async function partOf(inquiry: Inquiry, bounder: Bounder): Promise<PartResult> {
-  const { comparisons, part } = await compare(inquiry, bounder, widening);
-  const delta = inquiry.settings.delta.at(-1)!;
+  const { settings, options } = inquiry;
+  const asked = options.summaryOnly ? { ...inquiry, settings: { ...settings, gamma: [1] } } : inquiry;
+  const { comparisons, part } = await compare(asked, bounder, widening);
+  const delta = settings.delta.at(-1)!;
   const tippings = [];
   for (const comparison of comparisons) tippings.push(await comparison.roughTipping(delta));
   return part(tippings);

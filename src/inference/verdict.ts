@@ -103,8 +103,11 @@ export class Comparison {
     const { bounder, policy, side } = this;
     const known = [this.grid[0]];
     for (const gamma of LADDER) {
-      const [answer] = await bounder.withIntervals([{ policy, gamma, delta }]);
-      if (this.margin(known[known.push(answer) - 1].gain[side]) <= 0) break;
+      const answer =
+        this.gridAt(delta).find((own) => own.gamma === gamma) ??
+        (await bounder.withIntervals([{ policy, gamma, delta, side }]))[0];
+      known.push(answer);
+      if (this.margin(answer.gain[side]) <= 0) break;
     }
     const root = (marginOf: (gain: Estimate) => number): Promise<number> => {
       const probes = known.map(({ gamma, gain }) => ({ gamma, margin: marginOf(gain) }));

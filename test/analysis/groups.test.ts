@@ -4,12 +4,12 @@ import { mean, range, sum } from 'd3-array';
 
 import { decisions, Draws, episodesOf, logistic } from '../../bench/coverage/draws.js';
 import { evaluate, InputError } from '../../src/index.js';
-import { resultOn } from '../methods/regression/support.js';
 import { ROOT } from '../support/commands.js';
 import { covers, near } from '../support/models.js';
+import { resultOf } from './support.js';
 
 const ask = (name, options) =>
-  resultOn(join(ROOT, 'test/fixtures/questions', `${name}.csv.gz`), { action: 'treat', reward: 'y', ...options });
+  resultOf(join(ROOT, 'test/fixtures/questions', `${name}.csv.gz`), { action: 'treat', reward: 'y', ...options });
 const warnings = ({ diagnostics }) => diagnostics.findings.filter(({ warning }) => warning);
 const refuses = (t, work, message) => t.throwsAsync(work, { instanceOf: InputError, message });
 
@@ -51,25 +51,25 @@ test('an offer finds a corner of two columns, keeps blanks, and names no rare le
     const action = own.coin(site === "st mary's" && age >= 50 && row % 50 ? 0 : 0.5);
     return { site, age: row % 50 ? age : '', action, reward: action + own.normal() };
   });
-  const whole = await resultOn(log, { covariates: 'site,age' });
+  const whole = await resultOf(log, { covariates: 'site,age' });
   const [{ among, lacking, share }] = whole.diagnostics.policies[0].offers;
   t.regex(lacking[0].where, /site = st mary's/);
   t.regex(lacking[0].where, /age ≥ (4[6-9]|5[0-2])\b/);
   t.notRegex(JSON.stringify(whole), /Atlantis/);
   near(t, share, 5 / 6, 0.03);
-  covers(t, (await resultOn(log, { covariates: 'site,age', among })).bounds[0].gain, 1, 0.3);
+  covers(t, (await resultOf(log, { covariates: 'site,age', among })).bounds[0].gain, 1, 0.3);
 });
 
 test('tables offer the states that have data, and nothing where later steps lack them', async (t) => {
   const log = WARDS.map((row) => (row.ward === 'c' ? { ...row, action: 0 } : row));
-  const { diagnostics } = await resultOn(log, { state: 'ward' });
+  const { diagnostics } = await resultOf(log, { state: 'ward' });
   t.like(diagnostics.policies[0].offers[0], { among: 'ward != "c"', share: 2 / 3 });
   const later = episodesOf(200, 2, (episode) => (step) => ({
     state: step === 0 ? 'ab'[episode % 2] : 'c',
     action: +(step === 0 && episode % 4 < 2),
     reward: (episode + step) % 5,
   }));
-  const result = await resultOn(later, { episodeEnd: 'terminal', fit: 'tables' });
+  const result = await resultOf(later, { episodeEnd: 'terminal', fit: 'tables' });
   t.like(result.diagnostics.policies[0], { noData: 1, offers: undefined });
 });
 
@@ -99,12 +99,12 @@ test('a quantile picks the same people in --among as in a rule', async (t) => {
 });
 
 test("a table's groups are its strata's own means, with intervals that hold together", async (t) => {
-  const result = await resultOn(WARDS, { state: 'ward', by: 'ward', gamma: [1, 2] });
+  const result = await resultOf(WARDS, { state: 'ward', by: 'ward', gamma: [1, 2] });
   t.like(result, { fit: 'tables', groupLevel: 1 - (1 - 0.95) / 3 });
   for (const { level, bounds, verdicts } of result.groups) {
     near(t, bounds[0].gain.lower, meanOf(level, 1) - meanOf(level, 0));
     near(t, bounds[0].ratio.lower, meanOf(level, 1) / meanOf(level, 0));
-    const alone = await resultOn(WARDS, { state: 'ward', among: `ward == "${level}"`, gamma: 2, level: result.groupLevel });
+    const alone = await resultOf(WARDS, { state: 'ward', among: `ward == "${level}"`, gamma: 2, level: result.groupLevel });
     near(t, bounds[1].gain.ciLower, alone.bounds[0].gain.ciLower);
     // Between 2 and 3, interpolating a logarithm in 1/Γ is 2% short.
     for (const name of ['tippingGamma', 'tippingGammaCi']) near(t, verdicts[0][name] / alone.verdicts[0][name], 1, 0.025);
@@ -122,7 +122,7 @@ for (const fit of ['tables', 'regression', 'pooled'] as const) {
         return { ward, sick, action, reward: sick + action * ward + own.coin(0.5) };
       });
       const asked = { state: 'ward,sick', episodeEnd: 'terminal', fit, hidden, gamma: [1, 1.5], horizon: [3, 1] };
-      const result = await resultOn(log, { ...asked, among: 'sick == 1', by: 'ward' });
+      const result = await resultOf(log, { ...asked, among: 'sick == 1', by: 'ward' });
       t.is(sum(result.groups, ({ episodes }) => episodes), result.among.episodes);
       for (const [ward, { bounds }] of result.groups.entries()) {
         covers(t, bounds[0].gain, 3 * ward, 3);
@@ -136,7 +136,7 @@ for (const fit of ['tables', 'regression', 'pooled'] as const) {
 }
 
 test('a number is cut into quartiles or as --bins says, and a binned state keeps its bins', async (t) => {
-  const levels = async (options) => (await resultOn(WARDS, { by: 'age', ...options })).groups;
+  const levels = async (options) => (await resultOf(WARDS, { by: 'age', ...options })).groups;
   const quartiles = await levels({ covariates: 'ward' });
   t.is(quartiles.length, 4);
   for (const { episodes } of quartiles) near(t, episodes, 225, 25);
@@ -149,7 +149,7 @@ test('a number is cut into quartiles or as --bins says, and a binned state keeps
 test('rare levels are pooled unnamed, or left out if they are still few, and blanks are a group', async (t) => {
   const withTowns = (rare) =>
     WARDS.map((row, at) => ({ ...row, town: at < rare ? `Hamlet ${'xyz'[at % 3]}` : ['Leeds', 'York', '', 'York'][at % 4] }));
-  const [pooled, dropped] = await Promise.all([24, 6].map((rare) => resultOn(withTowns(rare), { state: 'ward', by: 'town' })));
+  const [pooled, dropped] = await Promise.all([24, 6].map((rare) => resultOf(withTowns(rare), { state: 'ward', by: 'town' })));
   t.deepEqual(pooled.groups.map(({ level }) => level), ['Leeds', 'York', '(blank)', '(under 10 episodes)']);
   t.is(dropped.groups.length, 3);
   t.regex(dropped.data.description, /leave out 6 episodes/);
@@ -158,10 +158,17 @@ test('rare levels are pooled unnamed, or left out if they are still few, and bla
 
 test('a policy that is fitted apart has its own rows in each group', async (t) => {
   const policy = ['always 1', '1 if age < 50 else 0'];
-  const both = await resultOn(WARDS, { state: 'ward', by: 'ward', policy });
-  const alone = await resultOn(WARDS, { state: 'ward', by: 'ward', policy: policy[1] });
+  const both = await resultOf(WARDS, { state: 'ward', by: 'ward', policy });
+  const alone = await resultOf(WARDS, { state: 'ward', by: 'ward', policy: policy[1] });
   t.deepEqual(both.groups.map(({ bounds }) => bounds[1].gain), alone.groups.map(({ bounds }) => bounds[0].gain));
   t.deepEqual(both.heterogeneity[1], alone.heterogeneity[0]);
+});
+
+test("the terminal's short cut gives each group the same verdict", async (t) => {
+  const asked = { log: WARDS, state: 'ward', by: 'ward', policy: 'always 1' };
+  const [short, full] = await Promise.all([true, false].map((summaryOnly) => evaluate(asked, { summaryOnly })));
+  t.like(short.groups, full.groups.map(({ verdicts }) => ({ verdicts })));
+  t.like(short.groups[0], { bounds: { length: 1 }, verdicts: [{ verdict: 'better' }] });
 });
 
 test('--details lists only those asked about', async (t) => {
@@ -174,8 +181,8 @@ test('--details lists only those asked about', async (t) => {
 test('a --where that cuts episodes offers --among, which takes the same condition', async (t) => {
   const log = episodesOf(60, 3, (episode) => (step) => ({ state: (episode + step) % 2, action: episode % 4 >> 1, reward: step }));
   const asked = { episodeEnd: 'terminal', policy: 'as logged', baseline: undefined };
-  await refuses(t, resultOn(log, { ...asked, where: ['state == 0'] }), /same condition to --among/);
-  t.like(await resultOn(log, { ...asked, among: 'state == 0' }), { among: { episodes: 30 }, logged: { lower: 3 } });
+  await refuses(t, resultOf(log, { ...asked, where: ['state == 0'] }), /same condition to --among/);
+  t.like(await resultOf(log, { ...asked, among: 'state == 0' }), { among: { episodes: 30 }, logged: { lower: 3 } });
 });
 
 test('a group that cannot be formed is refused with its cause', async (t) => {
@@ -191,6 +198,6 @@ test('a group that cannot be formed is refused with its cause', async (t) => {
     [{ state: 'age', bins: ['age=40'], among: 'age > 60', fit: 'tables' }, /more than the state/],
     [{ log: many, by: 'town' }, /60 levels, past the limit of 50/],
   ] as const) {
-    await refuses(t, resultOn(WARDS, { state: 'ward', ...options }), message);
+    await refuses(t, resultOf(WARDS, { state: 'ward', ...options }), message);
   }
 });

@@ -5,14 +5,14 @@ import { range } from 'd3-array';
 import { measureQuestions } from '../../bench/coverage/question-study.js';
 import { QUESTION_WORLDS } from '../../bench/coverage/question-worlds.js';
 import { eValueOf } from '../../src/inference/ratio.js';
-import { resultOn } from '../methods/regression/support.js';
 import { ROOT } from '../support/commands.js';
 import { covers, near } from '../support/models.js';
+import { resultOf } from './support.js';
 
 /** A trial with so many events in each arm. */
 const trial = (treated, control, size = 1000) =>
   [control, treated].flatMap((events, action) => range(size).map((row) => ({ action, reward: +(row < events) })));
-const inTrial = (log, options = {}) => resultOn(log, { state: '', ...options });
+const inTrial = (log, options = {}) => resultOf(log, { state: '', ...options });
 
 test("a ratio of common risks has about Katz's interval, and tips where the gain does", async (t) => {
   const { bounds, verdicts } = await inTrial(trial(300, 200));
@@ -54,14 +54,14 @@ test('the E-value is the same either way round, and 1 for an interval that holds
 test('each point of a curve of follow-up times is what its horizon gives alone', async (t) => {
   const log = join(ROOT, 'test/fixtures/questions/follow-up.csv.gz');
   const asked = { action: 'treat', reward: 'event', terminal: 'event', stop: 'time', covariates: 'x', gamma: [1, 1.5] };
-  const result = await resultOn(log, { ...asked, horizon: [24, 7.5] });
+  const result = await resultOf(log, { ...asked, horizon: [24, 7.5] });
   t.like(result, { horizon: 24, curve: [{ horizon: 7.5 }, { horizon: 24 }] });
   covers(t, result.curve[1].bounds[0], 0.271, 0.1);
   covers(t, result.curve[1].bounds[0].baseline, 0.398, 0.1);
-  const alone = await resultOn(log, { ...asked, horizon: 7.5 });
+  const alone = await resultOf(log, { ...asked, horizon: 7.5 });
   t.deepEqual(result.curve[0].bounds, alone.bounds.map((row) => ({ ...row, fresh: undefined })));
   t.regex(result.data.command, /--horizon 7.5,24 /);
-  await t.throwsAsync(resultOn(trial(3, 2), { state: '', horizon: [0.5, 1] }), { message: /--horizon.*whole number/ });
+  await t.throwsAsync(resultOf(trial(3, 2), { state: '', horizon: [0.5, 1] }), { message: /--horizon.*whole number/ });
 });
 
 for (const name of ['Tables, rare events', 'Tables, on the bound']) {
