@@ -131,7 +131,7 @@ async function scoresOf(
   const needs = Array.from(rows, (row, at) =>
     members?.[sampled[at]] === 0
       ? undefined
-      : policies.flatMap(({ rules, keyOfRow }) => choicesAt(rules[0], (keyOfRow ?? state)[row]).map(([own]) => own)),
+      : policies.flatMap(({ rules, keyOfRow }) => choicesAt(rules[0], (keyOfRow ?? state)[row], taken[row]).map(([own]) => own)),
   );
   const rates = range(episodes.actionCount).map((action) => ({
     action,

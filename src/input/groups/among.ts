@@ -5,13 +5,13 @@ import type { Measured } from '../columns/measure.js';
 import { compile } from '../expression/compile.js';
 import { ExpressionError, parseExpression } from '../expression/syntax.js';
 import type { LogOptions } from '../options.js';
-import { named, withQuantiles } from '../policies/conditions.js';
+import { columnReaders, named, withQuantiles } from '../policies/conditions.js';
 import type { PolicyTarget } from '../policies/function.js';
 import { columnsIn } from '../policies/source.js';
 import { Notation } from '../values/notation.js';
 import { asTruth, RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
-import { atStarts, groupOf, startReaders } from './starts.js';
+import { atStarts, groupOf } from './starts.js';
 
 /** Names the option in whatever is wrong with its text, or with a value that it reads. */
 export function blaming<T>(flag: string, text: string, work: () => T): T {
@@ -39,7 +39,7 @@ export function groupWhere(condition: string, data: PolicyTarget, options: LogOp
     ({ name }) => !named(data.labels.stateColumns, name)?.bins?.some(({ label }) => text.includes(`"${label}"`)),
   );
   return blaming('--among', condition, () => {
-    const scope = { column: startReaders(data, exact), notation };
+    const scope = { column: columnReaders(data, exact), notation };
     const tree = withQuantiles(parseExpression(condition), data, scope, notes);
     const holds = compile(tree, scope);
     const { values, byAction } = atStarts(data, columnsIn(tree), (start) => asTruth(holds(start) ?? false));

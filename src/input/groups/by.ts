@@ -4,12 +4,12 @@ import { ascending, sort } from 'd3-array';
 import { applyCuts, Binnings, cutsFor } from '../columns/bins.js';
 import { type Measured, MOST_NUMERIC_LEVELS } from '../columns/measure.js';
 import type { LogOptions } from '../options.js';
-import { named } from '../policies/conditions.js';
+import { columnReaders, named } from '../policies/conditions.js';
 import type { PolicyTarget } from '../policies/function.js';
 import { DAY } from '../values/dates.js';
 import { asText, type Operand, RowError } from '../values/value.js';
 import { blaming } from './among.js';
-import { type AtStarts, atStarts, startReaders } from './starts.js';
+import { type AtStarts, atStarts } from './starts.js';
 
 const BLANK = '(blank)';
 
@@ -30,7 +30,7 @@ export function levelsBy(
   const recorded: readonly Measured[] = isBinned ? [] : (data.episodes?.covariates ?? []);
   const dates = named(recorded, column)?.isDate ? named(recorded, column) : undefined;
   return blaming('--by', column, () => {
-    const read = startReaders(data, recorded)(column);
+    const read = columnReaders(data, recorded)(column);
     const { values, byAction } = atStarts(data, [column], (start) => {
       const value = read(start);
       return dates && value !== null ? dates.values[start.row] : value;

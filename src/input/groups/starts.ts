@@ -2,28 +2,15 @@
 import { type Episodes, episodeCount } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
 import type { Group } from '../../model/group.js';
-import type { Measured } from '../columns/measure.js';
-import type { Evaluate, Scope } from '../expression/compile.js';
-import { columnReaders, named } from '../policies/conditions.js';
+import type { Evaluate } from '../expression/compile.js';
+import { actionColumn } from '../policies/conditions.js';
 import type { PolicyTarget, Situation } from '../policies/function.js';
-import { labelValue } from '../values/text.js';
 import { type Operand, RowError } from '../values/value.js';
 
 /** A value for each episode or, in a table, each state. With `byAction`, one for each action that it might have taken. */
 export interface AtStarts<Value> {
   readonly values: readonly Value[];
   readonly byAction: boolean;
-}
-
-/** Reads the action's columns too. The `exact` columns come from the row, and any others from its state. */
-export function startReaders(data: PolicyTarget, exact: readonly Measured[]): Scope<Situation>['column'] {
-  const others = columnReaders(data, exact);
-  return (name) => {
-    const column = named(data.labels.actionColumns, name);
-    if (!column) return others(name);
-    const values = column.levels.map((label, level): Operand => column.bins?.[level] ?? labelValue(label));
-    return ({ loggedAction }) => values[column.levelOf[loggedAction]];
-  };
 }
 
 /** `valueOf` reads the columns with these names. */
@@ -33,7 +20,7 @@ export function atStarts(
   valueOf: Evaluate<Situation>,
 ): AtStarts<Operand> {
   const { episodes, labels, error } = data;
-  const byAction = names.some((name) => named(labels.actionColumns, name));
+  const byAction = names.some((name) => actionColumn(name, labels, episodes?.covariates ?? []));
   if (byAction && !episodes) throw new RowError("it reads the action, which takes a log's episodes and not --table.");
   const covariates = episodes?.covariates?.map(({ values }) => values) ?? [];
   const situation = { state: 0, step: 0, loggedAction: -1, row: -1, covariates };
