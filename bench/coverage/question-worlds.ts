@@ -124,6 +124,21 @@ export const QUESTION_WORLDS: readonly QuestionWorld[] = [
     value: (_, action) => 1 + action,
   },
   {
+    name: 'Tables, groups of four clusters',
+    analysis: { state: 'ward', by: 'ward', cluster: 'site' },
+    episodes: 600,
+    logs: 400,
+    log: (draw, count) =>
+      range(count / 50).flatMap((site) => {
+        const effect = 0.2 + 1.6 * draw.uniform();
+        return decisions(50, () => {
+          const action = draw.coin(0.5);
+          return { site, ward: site % 3, action, reward: (1 + action * effect) * (0.5 + draw.uniform()) };
+        });
+      }),
+    value: (_, action) => 1 + action,
+  },
+  {
     name: 'Regression, five groups alike',
     analysis: { covariates: 'x', by: 'ward' },
     episodes: 800,

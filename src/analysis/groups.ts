@@ -1,6 +1,7 @@
 // Whom a result is about: the episodes of `--among`, and the levels of each `--by` within them.
 import { sum } from 'd3-array';
 
+import { clustersIn } from '../inference/clusters.js';
 import { FEWEST_NAMED, WITHHELD } from '../inference/evaluation.js';
 import { amongNames, groupWhere } from '../input/groups/among.js';
 import { levelsBy } from '../input/groups/by.js';
@@ -11,7 +12,7 @@ import type { Table } from '../input/table.js';
 import { counted, quoted } from '../input/wording.js';
 import type { Episodes } from '../model/episodes.js';
 import { InputError } from '../model/errors.js';
-import { type Group, groupIn, membersOf } from '../model/group.js';
+import { type Group, groupIn, inBoth, membersOf } from '../model/group.js';
 import { perObject, remembered } from '../model/memo.js';
 import type { Settings } from './options.js';
 
@@ -54,8 +55,22 @@ export function groupsAsked(data: Log | Table, { among: condition, by = [] }: Se
     const among = condition === undefined ? undefined : amongOf(data, condition, options);
     const notes = [...(among?.notes ?? [])];
     const levels = [...new Set(by)].flatMap((column) => levelsOf(data, column, among?.group, options, notes));
+    if ('episodes' in data) {
+      if (among) requireClusters(data.episodes, among.group, `--among ${quoted(condition!)}`);
+      for (const own of levels) requireClusters(data.episodes, inBoth(among?.group, own.group, data.episodes), nameOf(own));
+    }
     return { among, levels, notes };
   });
+}
+
+const nameOf = ({ by, level }: ByLevel): string => `the group ${quoted(`${by} = ${level}`)}`;
+
+/** One cluster shows nothing of how clusters vary, and its interval would come out far too narrow. */
+function requireClusters(episodes: Episodes, group: Group, name: string): void {
+  if (clustersIn(episodes, group) > 1) return;
+  throw new InputError(
+    `All of ${name} lies in one cluster, so its sampling error cannot be measured. Ask about a wider group or, if the question is about that very cluster, leave out --cluster.`,
+  );
 }
 
 export function amongOf(data: Log | Table, condition: string, options: LogOptions): Counted & Pick<Groups, 'notes'> {
@@ -126,6 +141,6 @@ export function groupsAmong(groups: Groups, episodes: Episodes, kept: () => Int3
   return {
     ...groups,
     among: groups.among && narrowed(groups.among, '--among'),
-    levels: groups.levels.map((own) => narrowed(own, `the group ${quoted(`${own.by} = ${own.level}`)}`)),
+    levels: groups.levels.map((own) => narrowed(own, nameOf(own))),
   };
 }

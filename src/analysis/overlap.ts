@@ -1,6 +1,7 @@
 // Where overlap fails: who lacks it, in plain conditions, and which `--among` would do without them.
 import { greatest, max, range, sort, sum } from 'd3-array';
 
+import { clustersIn } from '../inference/clusters.js';
 import { fittedAmong } from '../inference/estimator.js';
 import { FEWEST_NAMED, type OverlapOffer, type PolicyDiagnostics } from '../inference/evaluation.js';
 import { literal, spelt, type StartColumn, startColumns } from '../input/groups/regions.js';
@@ -48,7 +49,8 @@ export async function overlapOffers(
     const among = settings.among === undefined ? condition : `(${settings.among}) && ${condition}`;
     try {
       const { group, episodes } = amongOf(data, among, settings);
-      if (episodes! < FEWEST_NAMED || (group.byEpisode && method.family === 'tables')) continue;
+      const isTooFew = episodes! < FEWEST_NAMED || clustersIn(data.episodes, group) <= 1;
+      if (isTooFew || (group.byEpisode && method.family === 'tables')) continue;
       const fit = await fittedAmong(method, sample, group);
       let holds = true;
       for (const own of both) {

@@ -1,12 +1,14 @@
 // The same comparison for a part of the question: one group of the episodes, or an earlier horizon.
 import { cross, groups } from 'd3-array';
 
+import { clustersIn } from '../inference/clusters.js';
 import type { ScoredEstimate } from '../inference/estimate.js';
 import { sampleEstimator } from '../inference/estimator.js';
 import type { Assessment, Estimate, Heterogeneity, PartResult } from '../inference/evaluation.js';
 import { gainOf } from '../inference/gain.js';
 import { heterogeneityP } from '../inference/heterogeneity.js';
 import type { Answer, Bounder, Grid } from '../inference/verdict.js';
+import { inBoth } from '../model/group.js';
 import type { Side } from '../model/objective.js';
 import { chooseFit } from './choose-fit.js';
 import { compare } from './compare.js';
@@ -33,6 +35,7 @@ export async function groupsPart(
 
 async function heterogeneityOf(inquiry: Inquiry): Promise<Heterogeneity[]> {
   const { method, sample, groups: asked, policies, practice, baseline = practice } = inquiry;
+  const episodes = sample.episodes!;
   const everybody = sampleEstimator(method, sample, true, asked.among?.group);
   const tests = [];
   for (const [[by, levels], policy] of cross(
@@ -46,9 +49,10 @@ async function heterogeneityOf(inquiry: Inquiry): Promise<Heterogeneity[]> {
         const query = { ...questionAt(inquiry, { policy, gamma: 1, delta: Infinity }), side };
         return gainOf(estimator, query, await estimator.estimate(query), baseline);
       };
-      gains.push({ lower: await gainOn('lower'), upper: await gainOn('upper') });
+      const clusters = clustersIn(episodes, inBoth(asked.among?.group, group, episodes));
+      gains.push({ lower: await gainOn('lower'), upper: await gainOn('upper'), clusters });
     }
-    tests.push({ by, policy: policy.name, pValue: heterogeneityP(gains, sample.episodes!) });
+    tests.push({ by, policy: policy.name, pValue: heterogeneityP(gains, episodes) });
   }
   return tests;
 }

@@ -2,6 +2,7 @@
 import { extent } from 'd3-array';
 
 import type { Episodes } from '../model/episodes.js';
+import { type Group, membersOf } from '../model/group.js';
 import { perObject } from '../model/memo.js';
 import type { Range } from '../model/objective.js';
 import { unitCount } from './resample.js';
@@ -67,13 +68,18 @@ export const unseenRange = perObject((episodes: Episodes): Range => {
 });
 
 /** Kish's (Σn)²/Σn², where n counts a cluster's episodes that bear on the bound. */
-export function effectiveClusters(episodes: Episodes, scores: Float64Array): number {
+export function effectiveClusters(episodes: Episodes, scores: ArrayLike<number>): number {
   const sizes = new Int32Array(clusterShares(episodes).length);
   for (let episode = 0; episode < scores.length; episode++) {
     if (scores[episode] !== 0) sizes[episodes.cluster![episode]]++;
   }
   const total = sizes.reduce((sum, size) => sum + size);
   return total > 0 ? total ** 2 / sizes.reduce((sum, size) => sum + size * size, 0) : sizes.length;
+}
+
+/** The same for a group's own episodes. Others may inform its fit, but say nothing of how its clusters vary. */
+export function clustersIn(episodes: Episodes, group?: Group): number {
+  return group && episodes.cluster ? effectiveClusters(episodes, membersOf(group, episodes)) : Infinity;
 }
 
 /** The same for episodes, which are clusters of rows. Single decisions are not, so a proportion keeps its exact limits. */

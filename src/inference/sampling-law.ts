@@ -40,6 +40,7 @@ export function samplingLaw(
   estimate: ScoredEstimate,
   episodes: Episodes,
   { gamma, delta }: Pick<Question, 'gamma' | 'delta'>,
+  mostClusters = Infinity,
 ): SamplingLaw {
   const { scores, imagined, edge, unexplained, designEffect } = estimate;
   const tilt = episodes.cluster && { tilt: Math.min(gamma, delta) - 1 };
@@ -60,7 +61,7 @@ export function samplingLaw(
     imagined: imagined * (totals.length < FEW_CLUSTERS ? designEffect : 1),
     // A few clusters are skewed by chance, so that may only widen the interval.
     cubes: Math.max(0, moments.cubes),
-    clusters: effectiveClusters(episodes, scores),
+    clusters: Math.min(mostClusters, effectiveClusters(episodes, scores)),
   };
 }
 

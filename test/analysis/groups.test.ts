@@ -171,6 +171,17 @@ test("the terminal's short cut gives each group the same verdict", async (t) => 
   t.like(short.groups[0], { bounds: { length: 1 }, verdicts: [{ verdict: 'better' }] });
 });
 
+test("a group of three clusters gets Student's t for three, though other rows inform its fit", async (t) => {
+  const own = new Draws(['clusters']);
+  const log = decisions(1200, (row) => {
+    const [site, x, action] = [row % 30, own.normal(), own.coin(0.5)];
+    return { site, north: +(site < 3), x, action, reward: action * 5 * (site % 3) + x + own.normal() };
+  });
+  const { gain } = (await resultOf(log, { covariates: 'x', cluster: 'site', among: 'north == 1' })).bounds[0];
+  // Effects of 0, 5 and 10 have a standard error of 2.9, and t is 4.3 for two degrees of freedom, or 2 for thirty.
+  t.true(gain.ciUpper - gain.ciLower > 2 * 3 * 2.9, `${gain.ciLower} to ${gain.ciUpper}`);
+});
+
 test('--details lists only those asked about', async (t) => {
   let states;
   const onDetails = (rows) => (states = rows.map(({ state }) => state));
@@ -196,6 +207,9 @@ test('a group that cannot be formed is refused with its cause', async (t) => {
     [{ by: 'reward' }, /--by "reward" gives away the reward/],
     [{ by: 'age', fit: 'tables' }, /Put "age" in --state/],
     [{ state: 'age', bins: ['age=40'], among: 'age > 60', fit: 'tables' }, /more than the state/],
+    [{ by: 'ward', cluster: 'ward' }, /the group "ward = a" lies in one cluster/],
+    [{ among: 'ward == "a"', cluster: 'ward' }, /lies in one cluster/],
+    [{ state: 'ward,age', bins: ['age=21'], among: 'age < 21 && ward == "a"', binary: 0.5 }, /too few episodes to resample/],
     [{ log: many, by: 'town' }, /60 levels, past the limit of 50/],
   ] as const) {
     await refuses(t, resultOf(WARDS, { state: 'ward', ...options }), message);

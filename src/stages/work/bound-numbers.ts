@@ -1,11 +1,12 @@
 import type { NamedNumbers } from '../../engine/sheet.js';
+import { clustersIn } from '../../inference/clusters.js';
 import type { ScoredEstimate } from '../../inference/estimate.js';
 import { sampleEstimator } from '../../inference/estimator.js';
 import { gainOf } from '../../inference/gain.js';
 import { portionOf } from '../../inference/ratio.js';
 import { needsReplicates, samplingLaw } from '../../inference/sampling-law.js';
 import type { Method, Question, Sample } from '../../methods/method.js';
-import type { Group } from '../../model/group.js';
+import { type Group, inBoth } from '../../model/group.js';
 import type { Side } from '../../model/objective.js';
 import type { Policy } from '../../model/policy.js';
 import { flatLaw, SCORES_SERVE } from './flat-names.js';
@@ -40,12 +41,13 @@ export async function boundNumbers(method: Method, sample: Sample, wanted: Wante
   }
 
   const numbers: Record<string, number | undefined> = {};
+  const clusters = scored ? clustersIn(sample.episodes!, group ? inBoth(among, group, sample.episodes) : among) : undefined;
   let scoresServe = scored;
   for (const [name, estimate] of Object.entries(estimates)) {
     numbers[name] = estimate.value;
     if (estimate.gap !== undefined) numbers.gap = Math.max(numbers.gap ?? 0, estimate.gap);
     if (!scored) continue;
-    const law = samplingLaw(estimate, sample.episodes!, question);
+    const law = samplingLaw(estimate, sample.episodes!, question, clusters);
     Object.assign(numbers, flatLaw(name, law));
     scoresServe &&= !needsReplicates(law) || (method.isCostlyToFit === true && estimate.scores !== undefined);
   }
