@@ -54,10 +54,13 @@ export async function measureQuestions(world: QuestionWorld, logs = world.logs ?
       width: mean(all, ([{ ciLower, ciUpper }]) => ciUpper! - ciLower!),
     });
 
+  // At Γ = 1 this changes no interval, and it spares the search for tipping points.
+  const delta = world.analysis.gamma === undefined && world.analysis.fit !== 'tables' ? 1 : Infinity;
+
   for (const log of range(logs)) {
     const rows = world.log(new Draws(['question study', world.name, log]), world.episodes);
     const result = await evaluate(
-      { log: rows, policy: 'always 1', baseline: 'always 0', gamma: 1, ...world.analysis },
+      { log: rows, policy: 'always 1', baseline: 'always 0', gamma: 1, delta, ...world.analysis },
       { workers: 1, brief: true },
     );
     const { horizon, among, groups: parts = [], curve = [], heterogeneity, bounds } = result;

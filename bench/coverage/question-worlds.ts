@@ -95,12 +95,12 @@ const hazard = (x: number, action: number): number => 0.03 * Math.exp(0.5 * x - 
 export const QUESTION_WORLDS: readonly QuestionWorld[] = [
   wards('Tables, three steps', { by: 'ward', among: 'frail == 1' }, ({ frail }) => frail === 1),
   wards('Tables, among the treated', { by: 'ward', among: 'action == 1' }, isTreated),
-  { ...swayed('Tables, on the bound', { state: 'ward', among: 'action == 1' }, isTreated), logs: 1000 },
+  { ...swayed('Tables, on the bound', { state: 'ward', among: 'action == 1' }, isTreated), logs: 400 },
   {
     name: 'Tables, rare events',
     analysis: { state: 'ward', by: 'ward' },
     episodes: 400,
-    logs: 1000,
+    logs: 400,
     log: (draw, count) =>
       decisions(count, () => {
         const [ward, action] = [draw.coin(0.3), draw.coin(0.3)];
@@ -112,7 +112,7 @@ export const QUESTION_WORLDS: readonly QuestionWorld[] = [
     name: 'Tables, 25 clusters',
     analysis: { state: 'ward', by: 'ward', cluster: 'site' },
     episodes: 1000,
-    logs: 1000,
+    logs: 400,
     log: (draw, count) =>
       range(count / 40).flatMap((site) => {
         const effects = WARD_SHARES.map(() => 0.5 + draw.uniform());

@@ -94,7 +94,9 @@ export function chooseFit(evidence: Evidence, settings: Settings, request: Metho
   if (request.family !== undefined && request.family !== 'tables') return regression('asked');
   if (beyondState && request.family === undefined) return regression(beyondState);
   if (beyondState && OBSTACLES[beyondState]) {
-    const grouping = groupColumns(settings).find(({ name }) => named(episodes.covariates ?? [], name)?.origin === 'covariate');
+    const grouping = groupColumns(settings).find(
+      ({ name }) => named(episodes.covariates ?? [], name)?.origin === 'covariate',
+    );
     if (grouping) {
       throw new InputError(
         `${grouping.flag} reads a column that is not in the state, and ${request.because} needs tables. Put ${quoted(grouping.name)} in --state, with --bins if it is a measurement.`,

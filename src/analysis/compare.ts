@@ -3,11 +3,10 @@ import { cross } from 'd3-array';
 import type { BoundRow, PartResult, Tipping } from '../inference/evaluation.js';
 import { eValueOf } from '../inference/ratio.js';
 import { type Bounder, compared, Comparison, estimateOf, type Grid, type Point } from '../inference/verdict.js';
-import { InputError } from '../model/errors.js';
 import { ROUNDING } from '../model/objective.js';
 import type { NamedPolicy } from '../model/policy.js';
 import type { Inquiry } from './inquiry.js';
-import { premisesOf } from './premises.js';
+import { outcomeOf } from './premises.js';
 
 interface Compared {
   readonly comparisons: readonly Comparison[];
@@ -24,7 +23,6 @@ export async function compare(
   mended = (grid: Grid): Grid => grid,
 ): Promise<Compared> {
   const { policies, practice, baseline, settings } = inquiry;
-  const { bootstrap, outcome } = premisesOf(inquiry);
   const pointsOf = (policy: NamedPolicy): Point[] =>
     cross(new Set([1, ...settings.gamma]), settings.delta, (gamma, delta) => ({ policy, gamma, delta }));
   // One request, so that a method that resamples draws each resample once.
@@ -33,13 +31,9 @@ export async function compare(
     { policy: practice, gamma: 1, delta: settings.delta.at(-1)! },
     ...bounded.flatMap(pointsOf),
   ]);
-  // A resample can miss a small group altogether, and a verdict must not then pass for one that allows for chance.
-  if (bootstrap && answers.some(({ isResampled, ciLower }) => isResampled && ciLower === undefined)) {
-    throw new InputError('A group has too few episodes to resample. Ask about a wider one, or give --bootstrap 0.');
-  }
   const grids = bounded.map((policy) => mended(answers.filter((answer) => answer.policy === policy)));
   const baselineGrid = grids.at(policies.length);
-  const { better, isChance } = outcome;
+  const { better, isChance } = outcomeOf(inquiry);
   const tie = ROUNDING * (inquiry.scale + Math.abs(logged.lower));
   const comparisons = policies.map((_, at) => new Comparison(bounder, grids[at], better, tie));
 

@@ -57,7 +57,8 @@ export function groupsAsked(data: Log | Table, { among: condition, by = [] }: Se
     const levels = [...new Set(by)].flatMap((column) => levelsOf(data, column, among?.group, options, notes));
     if ('episodes' in data) {
       if (among) requireClusters(data.episodes, among.group, `--among ${quoted(condition!)}`);
-      for (const own of levels) requireClusters(data.episodes, inBoth(among?.group, own.group, data.episodes), nameOf(own));
+      for (const own of levels)
+        requireClusters(data.episodes, inBoth(among?.group, own.group, data.episodes), nameOf(own));
     }
     return { among, levels, notes };
   });

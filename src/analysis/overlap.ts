@@ -4,7 +4,7 @@ import { greatest, max, range, sort, sum } from 'd3-array';
 import { clustersIn } from '../inference/clusters.js';
 import { fittedAmong } from '../inference/estimator.js';
 import { FEWEST_NAMED, type OverlapOffer, type PolicyDiagnostics } from '../inference/evaluation.js';
-import { literal, spelt, type StartColumn, startColumns } from '../input/groups/regions.js';
+import { labelLiteral, spelt, type StartColumn, startColumns } from '../input/groups/regions.js';
 import type { Log } from '../input/log.js';
 import { type BoxSide, richestBox } from '../learners/boxes.js';
 import { evenSample } from '../learners/examples.js';
@@ -96,7 +96,7 @@ async function candidates(inquiry: Inquiry, log: Log, policies: readonly NamedPo
   const [{ action }] = regions;
   const isOneAction = regions.every((own) => own.action === action) && actions[action] === log.labels.actions[action];
   const took = log.labels.actionColumns.map(
-    ({ name, levels, levelOf }) => `${spelt(name)} == ${literal(levels[levelOf[action]])}`,
+    ({ name, levels, levelOf }) => `${spelt(name)} == ${labelLiteral(levels[levelOf[action]])}`,
   );
   return [{ condition, lacking }, ...(isOneAction ? [{ condition: took.join(' && ') }] : [])];
 }
@@ -133,7 +133,9 @@ async function scoresOf(
   const needs = Array.from(rows, (row, at) =>
     members?.[sampled[at]] === 0
       ? undefined
-      : policies.flatMap(({ rules, keyOfRow }) => choicesAt(rules[0], (keyOfRow ?? state)[row], taken[row]).map(([own]) => own)),
+      : policies.flatMap(({ rules, keyOfRow }) =>
+          choicesAt(rules[0], (keyOfRow ?? state)[row], taken[row]).map(([own]) => own),
+        ),
   );
   const rates = range(episodes.actionCount).map((action) => ({
     action,

@@ -39,7 +39,7 @@ export function premisesOf(inquiry: Inquiry): Premises {
 }
 
 /** What is measured, and which way is better. */
-function outcomeOf({ sample, objective: { horizon, discount }, settings }: Inquiry): Outcome {
+export function outcomeOf({ sample, objective: { horizon, discount }, settings }: Inquiry): Outcome {
   const { reward, next } = sample.episodes ?? sample.model.tables[0];
   // A reward of 1 that ends the episode is an event that can happen only once.
   let isChance = horizon === 1 || (discount === 1 && horizon < Infinity);

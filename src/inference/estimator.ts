@@ -56,6 +56,9 @@ export function sampleEstimator(
 ): SampleEstimator {
   const { episodes, counts } = sample;
   const whom = part ? inBoth(among, part, episodes) : among;
+  if (whom && counts && !membersOf(whom, episodes!).some((isMember, episode) => isMember && counts[episode] > 0)) {
+    throw new InputError('A group has too few episodes to resample. Ask about a wider one.');
+  }
   // There may be many parts, each asked about one Γ after another.
   const room = part ? 0 : Math.min(MOST_KEPT, scored ? KEPT_NUMBERS / episodeCount(episodes!) : Infinity);
   const narrower = (group?: Group): Scope => ({ among, part: group ? inBoth(part, group, episodes) : part });

@@ -22,7 +22,11 @@ export function heterogeneityP(gains: readonly GroupGain[], episodes: Episodes):
     for (const less of gains) {
       if (more === less || more.lower.value <= less.upper.value) continue;
       const apart = difference(more.lower, less.upper);
-      const { deviation = 0, imagined, clusters = Infinity } = samplingLaw(apart, episodes, { gamma: 1, delta: 1 }, Math.min(more.clusters, less.clusters));
+      const {
+        deviation = 0,
+        imagined,
+        clusters = Infinity,
+      } = samplingLaw(apart, episodes, { gamma: 1, delta: 1 }, Math.min(more.clusters, less.clusters));
       // As in an interval, the imagined row both moves the estimate and adds to its variance.
       const t = (apart.value - imagined) / Math.hypot(deviation, imagined);
       const freedom = Math.max(1, Math.min(1e5, clusters - 1));

@@ -47,7 +47,10 @@ test('where overlap fails, each --among that is offered gives a verdict with no 
 test('an offer finds a corner of two columns, keeps blanks, and names no rare level', async (t) => {
   const own = new Draws(['corner']);
   const log = decisions(2000, (row) => {
-    const [site, age] = [row < 3 ? 'Atlantis' : ['north', "st mary's", 'west'][row % 3], Math.floor(100 * own.uniform())];
+    const [site, age] = [
+      row < 3 ? 'Atlantis' : ['north', "st mary's", 'west'][row % 3],
+      Math.floor(100 * own.uniform()),
+    ];
     const action = own.coin(site === "st mary's" && age >= 50 && row % 50 ? 0 : 0.5);
     return { site, age: row % 50 ? age : '', action, reward: action + own.normal() };
   });
@@ -104,10 +107,16 @@ test("a table's groups are its strata's own means, with intervals that hold toge
   for (const { level, bounds, verdicts } of result.groups) {
     near(t, bounds[0].gain.lower, meanOf(level, 1) - meanOf(level, 0));
     near(t, bounds[0].ratio.lower, meanOf(level, 1) / meanOf(level, 0));
-    const alone = await resultOf(WARDS, { state: 'ward', among: `ward == "${level}"`, gamma: 2, level: result.groupLevel });
+    const alone = await resultOf(WARDS, {
+      state: 'ward',
+      among: `ward == "${level}"`,
+      gamma: 2,
+      level: result.groupLevel,
+    });
     near(t, bounds[1].gain.ciLower, alone.bounds[0].gain.ciLower);
     // Between 2 and 3, interpolating a logarithm in 1/Γ is 2% short.
-    for (const name of ['tippingGamma', 'tippingGammaCi']) near(t, verdicts[0][name] / alone.verdicts[0][name], 1, 0.025);
+    for (const name of ['tippingGamma', 'tippingGammaCi'])
+      near(t, verdicts[0][name] / alone.verdicts[0][name], 1, 0.025);
   }
   t.true(result.groups[0].verdicts[0].tippingGammaCi > 1.2);
 });
@@ -123,7 +132,10 @@ for (const fit of ['tables', 'regression', 'pooled'] as const) {
       });
       const asked = { state: 'ward,sick', episodeEnd: 'terminal', fit, hidden, gamma: [1, 1.5], horizon: [3, 1] };
       const result = await resultOf(log, { ...asked, among: 'sick == 1', by: 'ward' });
-      t.is(sum(result.groups, ({ episodes }) => episodes), result.among.episodes);
+      t.is(
+        sum(result.groups, ({ episodes }) => episodes),
+        result.among.episodes,
+      );
       for (const [ward, { bounds }] of result.groups.entries()) {
         covers(t, bounds[0].gain, 3 * ward, 3);
         t.true(bounds[1].lower < bounds[0].lower && bounds[1].upper > bounds[0].upper);
@@ -148,9 +160,17 @@ test('a number is cut into quartiles or as --bins says, and a binned state keeps
 
 test('rare levels are pooled unnamed, or left out if they are still few, and blanks are a group', async (t) => {
   const withTowns = (rare) =>
-    WARDS.map((row, at) => ({ ...row, town: at < rare ? `Hamlet ${'xyz'[at % 3]}` : ['Leeds', 'York', '', 'York'][at % 4] }));
-  const [pooled, dropped] = await Promise.all([24, 6].map((rare) => resultOf(withTowns(rare), { state: 'ward', by: 'town' })));
-  t.deepEqual(pooled.groups.map(({ level }) => level), ['Leeds', 'York', '(blank)', '(under 10 episodes)']);
+    WARDS.map((row, at) => ({
+      ...row,
+      town: at < rare ? `Hamlet ${'xyz'[at % 3]}` : ['Leeds', 'York', '', 'York'][at % 4],
+    }));
+  const [pooled, dropped] = await Promise.all(
+    [24, 6].map((rare) => resultOf(withTowns(rare), { state: 'ward', by: 'town' })),
+  );
+  t.deepEqual(
+    pooled.groups.map(({ level }) => level),
+    ['Leeds', 'York', '(blank)', '(under 10 episodes)'],
+  );
   t.is(dropped.groups.length, 3);
   t.regex(dropped.data.description, /leave out 6 episodes/);
   t.notRegex(JSON.stringify([pooled, dropped]), /Hamlet/);
@@ -160,14 +180,20 @@ test('a policy that is fitted apart has its own rows in each group', async (t) =
   const policy = ['always 1', '1 if age < 50 else 0'];
   const both = await resultOf(WARDS, { state: 'ward', by: 'ward', policy });
   const alone = await resultOf(WARDS, { state: 'ward', by: 'ward', policy: policy[1] });
-  t.deepEqual(both.groups.map(({ bounds }) => bounds[1].gain), alone.groups.map(({ bounds }) => bounds[0].gain));
+  t.deepEqual(
+    both.groups.map(({ bounds }) => bounds[1].gain),
+    alone.groups.map(({ bounds }) => bounds[0].gain),
+  );
   t.deepEqual(both.heterogeneity[1], alone.heterogeneity[0]);
 });
 
 test("the terminal's short cut gives each group the same verdict", async (t) => {
   const asked = { log: WARDS, state: 'ward', by: 'ward', policy: 'always 1' };
   const [short, full] = await Promise.all([true, false].map((summaryOnly) => evaluate(asked, { summaryOnly })));
-  t.like(short.groups, full.groups.map(({ verdicts }) => ({ verdicts })));
+  t.like(
+    short.groups,
+    full.groups.map(({ verdicts }) => ({ verdicts })),
+  );
   t.like(short.groups[0], { bounds: { length: 1 }, verdicts: [{ verdict: 'better' }] });
 });
 
@@ -190,7 +216,11 @@ test('--details lists only those asked about', async (t) => {
 });
 
 test('a --where that cuts episodes offers --among, which takes the same condition', async (t) => {
-  const log = episodesOf(60, 3, (episode) => (step) => ({ state: (episode + step) % 2, action: episode % 4 >> 1, reward: step }));
+  const log = episodesOf(60, 3, (episode) => (step) => ({
+    state: (episode + step) % 2,
+    action: (episode % 4) >> 1,
+    reward: step,
+  }));
   const asked = { episodeEnd: 'terminal', policy: 'as logged', baseline: undefined };
   await refuses(t, resultOf(log, { ...asked, where: ['state == 0'] }), /same condition to --among/);
   t.like(await resultOf(log, { ...asked, among: 'state == 0' }), { among: { episodes: 30 }, logged: { lower: 3 } });
@@ -209,7 +239,10 @@ test('a group that cannot be formed is refused with its cause', async (t) => {
     [{ state: 'age', bins: ['age=40'], among: 'age > 60', fit: 'tables' }, /more than the state/],
     [{ by: 'ward', cluster: 'ward' }, /the group "ward = a" lies in one cluster/],
     [{ among: 'ward == "a"', cluster: 'ward' }, /lies in one cluster/],
-    [{ state: 'ward,age', bins: ['age=21'], among: 'age < 21 && ward == "a"', binary: 0.5 }, /too few episodes to resample/],
+    [
+      { state: 'ward,age', bins: ['age=21'], among: 'age < 21 && ward == "a"', binary: 0.5 },
+      /too few episodes to resample/,
+    ],
     [{ log: many, by: 'town' }, /60 levels, past the limit of 50/],
   ] as const) {
     await refuses(t, resultOf(WARDS, { state: 'ward', ...options }), message);

@@ -31,7 +31,9 @@ test('an arm with no events gives the exact conditional limit for one event fewe
   // For 0 of n events, Clopper and Pearson's limit on the share is 1 − 0.025^(1/n). To first order the imagined row moves
   // the share by 1/10 and not 1/11, so n is 9.
   const odds = 0.025 ** (-1 / 9) - 1;
-  const [none, all] = await Promise.all([trial(0, 10), trial(10, 0)].map(async (log) => (await inTrial(log)).bounds[0].ratio));
+  const [none, all] = await Promise.all(
+    [trial(0, 10), trial(10, 0)].map(async (log) => (await inTrial(log)).bounds[0].ratio),
+  );
   t.like(none, { lower: 0, upper: 0, ciLower: 0 });
   t.like(all, { lower: Infinity, ciUpper: Infinity });
   near(t, none.ciUpper / odds, 1, 0.01);
@@ -59,7 +61,10 @@ test('each point of a curve of follow-up times is what its horizon gives alone',
   covers(t, result.curve[1].bounds[0], 0.271, 0.1);
   covers(t, result.curve[1].bounds[0].baseline, 0.398, 0.1);
   const alone = await resultOf(log, { ...asked, horizon: 7.5 });
-  t.deepEqual(result.curve[0].bounds, alone.bounds.map((row) => ({ ...row, fresh: undefined })));
+  t.deepEqual(
+    result.curve[0].bounds,
+    alone.bounds.map((row) => ({ ...row, fresh: undefined })),
+  );
   t.regex(result.data.command, /--horizon 7.5,24 /);
   await t.throwsAsync(resultOf(trial(3, 2), { state: '', horizon: [0.5, 1] }), { message: /--horizon.*whole number/ });
 });

@@ -24,7 +24,15 @@ const run = (...more) => cli(folder, [...ASKED, '--policy', 'always 1', '--basel
 
 let result;
 test.before(async (t) => {
-  const { stdout, stderr, code } = await run('--json', '--csv', 'r.csv', '--report', 'r.html', '--figures', 'for/paper');
+  const { stdout, stderr, code } = await run(
+    '--json',
+    '--csv',
+    'r.csv',
+    '--report',
+    'r.html',
+    '--figures',
+    'for/paper',
+  );
   t.is(code, 0, stderr);
   result = await readResult(join(folderWith({ 'r.json': stdout }), 'r.json'));
 });
@@ -32,7 +40,9 @@ test.before(async (t) => {
 test('the CSV has a row for each group and each horizon', (t) => {
   const { data } = Papa.parse<Record<string, string>>(read('r.csv'), { header: true, skipEmptyLines: true });
   t.deepEqual(
-    data.filter(({ gamma }) => gamma === '1.25').map((row) => [row.level, +row.horizon, +row.gainCiLower, +row.ratioUpper, row.verdict]),
+    data
+      .filter(({ gamma }) => gamma === '1.25')
+      .map((row) => [row.level, +row.horizon, +row.gainCiLower, +row.ratioUpper, row.verdict]),
     [result, ...result.groups, result.curve[0]].map(({ level = '', horizon = 2, bounds, verdicts }) => [
       level.replace(/^=/, "'="),
       horizon,
@@ -61,7 +71,19 @@ test("every plot of the report is written in each format, with the page's own sp
   const figures = reportFigures(result);
   t.deepEqual(
     figures.map(({ name }) => name),
-    ['value', 'gain', 'contours', 'groups', 'curves', 'gain-curve', 'value-baseline', 'overlap', 'balance', 'overlap-baseline', 'balance-baseline'],
+    [
+      'value',
+      'gain',
+      'contours',
+      'groups',
+      'curves',
+      'gain-curve',
+      'value-baseline',
+      'overlap',
+      'balance',
+      'overlap-baseline',
+      'balance-baseline',
+    ],
   );
   t.is(read('r.html').split('<figure>').length - 1, figures.length);
   for (const { name, title, spec } of figures) {
@@ -74,5 +96,6 @@ test("every plot of the report is written in each format, with the page's own sp
 });
 
 test('--figures takes a folder, and not a file', async (t) => {
-  for (const path of ['log.csv', 'plot.pdf']) t.regex((await run('--figures', path)).stderr, /needs the name of a folder/);
+  for (const path of ['log.csv', 'plot.pdf'])
+    t.regex((await run('--figures', path)).stderr, /needs the name of a folder/);
 });

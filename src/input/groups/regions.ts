@@ -41,7 +41,7 @@ export function startColumns(log: Log, episodes: Int32Array, stateAlone: boolean
 /** In an expression a plain name needs no `d.`. */
 export const spelt = (name: string): string => reference(name).replace(/^d\./, '');
 
-export const literal = (label: string): string =>
+export const labelLiteral = (label: string): string =>
   typeof labelValue(label) === 'number' ? label : JSON.stringify(label).replaceAll("'", '\\u0027');
 
 function number({ name, values, isDate }: Measured): StartColumn {
@@ -77,8 +77,8 @@ function category({ name, values, levels }: Feature, fewest: number): StartColum
       const labels = common.filter((_, place) => isInside[place + 1] !== isInside[0]).map((level) => levels![level]);
       const test =
         labels.length === 1
-          ? `${spelt(name)} ${listsOutside ? '==' : '!='} ${literal(labels[0])}`
-          : `${listsOutside ? '' : '!'}includes([${labels.map(literal).join(', ')}], ${spelt(name)})`;
+          ? `${spelt(name)} ${listsOutside ? '==' : '!='} ${labelLiteral(labels[0])}`
+          : `${listsOutside ? '' : '!'}includes([${labels.map(labelLiteral).join(', ')}], ${spelt(name)})`;
       return {
         inside: `${name} ${listsOutside ? 'other than' : '='} ${labels.join(' or ')}`,
         outside: !listsOutside && values.includes(NaN) ? `${test} || ${spelt(name)} == null` : test,

@@ -41,7 +41,9 @@ export async function boundNumbers(method: Method, sample: Sample, wanted: Wante
   }
 
   const numbers: Record<string, number | undefined> = {};
-  const clusters = scored ? clustersIn(sample.episodes!, group ? inBoth(among, group, sample.episodes) : among) : undefined;
+  const clusters = scored
+    ? clustersIn(sample.episodes!, group ? inBoth(among, group, sample.episodes) : among)
+    : undefined;
   let scoresServe = scored;
   for (const [name, estimate] of Object.entries(estimates)) {
     numbers[name] = estimate.value;
