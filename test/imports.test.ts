@@ -9,7 +9,8 @@ import { filesUnder, ROOT } from './support/commands.js';
 const LAYERS = [
   ['cli', 'index.ts', 'browser.ts', 'pipelines.ts'],
   ['commands', 'app'],
-  ['analysis', 'pipelines'],
+  ['pipelines'],
+  ['analysis'],
   ['stages'],
   ['report'],
   ['engine', 'inference', 'input'],
