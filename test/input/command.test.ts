@@ -9,12 +9,13 @@ import { saved } from './support.js';
 
 const MAIN = fileURLToPath(new URL('../../src/cli/main.js', import.meta.url));
 const DATA = fileURLToPath(new URL('../../../../shared/data', import.meta.url));
+const QUESTIONS = fileURLToPath(new URL('../../../test/fixtures/questions', import.meta.url));
 const RECIPES = readFileSync(new URL('../../../docs/recipes.md', import.meta.url), 'utf8');
 const QUICK = ['--bootstrap', '0', '--json'];
 
-function evaluate(args, input) {
+function evaluate(args, input, command = 'evaluate') {
   const cwd = dirname(saved(''));
-  return spawnSync(process.execPath, [MAIN, 'evaluate', ...args], { cwd, input, encoding: 'utf8' });
+  return spawnSync(process.execPath, [MAIN, command, ...args], { cwd, input, encoding: 'utf8' });
 }
 
 function resultOf(t, args, input) {
@@ -24,8 +25,9 @@ function resultOf(t, args, input) {
 }
 
 /** The options of the documented command for a file, so that the page cannot drift from what is tested. */
-function recipe(file) {
-  const command = RECIPES.replaceAll('\\\n', '').split(`policy-bounds evaluate ${file} `)[1].split('\n')[0];
+function recipe(file, having = '') {
+  const commands = RECIPES.replaceAll('\\\n', '').split(new RegExp(`policy-bounds \\w+ ${file} `)).slice(1);
+  const command = commands.map((text) => text.split('\n')[0]).find((text) => text.includes(having));
   return command.match(/'[^']*'|\S+/g).map((word) => word.replace(/^'(.*)'$/, '$1'));
 }
 
@@ -98,6 +100,38 @@ withData('the NHEFS recipe finds the textbook effect', (t) => {
   near(t, bounds[0].gain.lower, 3.44, 0.25);
 });
 
+withData("the NHEFS recipe's age groups average to the whole, and do not differ", (t) => {
+  const { stdout } = evaluate([join(DATA, 'nhefs/nhefs.csv'), ...recipe('nhefs.csv', '--by'), '--json']);
+  const { bounds, groups, heterogeneity } = JSON.parse(stdout);
+  t.deepEqual(groups.map(({ episodes }) => episodes), [631, 766, 169]);
+  near(t, groups.reduce((sum, own) => sum + own.episodes * own.bounds[0].gain.lower, 0) / 1566, bounds[0].gain.lower, 1e-6);
+  t.true(heterogeneity[0].pValue > 0.05);
+});
+
+test('the follow-up recipe has the true risks in its intervals, and a curve', (t) => {
+  const { stdout } = evaluate([join(QUESTIONS, 'follow-up.csv.gz'), ...recipe('follow-up.csv.gz'), '--json']);
+  const { bounds: [treated], curve } = JSON.parse(stdout);
+  t.true(treated.ciLower < 0.271 && 0.271 < treated.ciUpper);
+  t.true(treated.baseline.ciLower < 0.398 && 0.398 < treated.baseline.ciUpper);
+  t.deepEqual(curve.map(({ horizon }) => horizon), [6, 12, 24]);
+});
+
+test('the recipe for a learned rule prints the rule that it shows', (t) => {
+  const { stdout } = evaluate([join(QUESTIONS, 'who-benefits.csv.gz'), ...recipe('who-benefits.csv.gz')], '', 'improve');
+  t.true(RECIPES.includes(`It prints \`${stdout.trim()}\``), stdout);
+});
+
+test("the panel recipe ends at a stroke, and charges for it", (t) => {
+  // Half have a stroke at their first visit. The others are seen twice, and then lost from view.
+  const rows = Array.from({ length: 40 }, (_, id) =>
+    id % 2 ? `${id},2024-01-08,151,thiazide,95,stroke` : `${id},2024-01-08,128,none,40,\n${id},2024-02-05,128,none,40,`,
+  );
+  const file = saved(['patient,visit,sbp,drug,cost,status', ...rows].join('\n'));
+  const { logged, data } = resultOf(t, [file, ...recipe('visits.csv'), '--horizon', '1', '--gamma', '1']);
+  t.like(data.counts, { ended: 20, censored: 20 });
+  near(t, logged.lower, -(5095 + 40) / 2, 1e-6);
+});
+
 withData('the HAART recipe gives current practice its Kaplan-Meier risk', (t) => {
   const file = join(DATA, 'haart/haart.csv.gz');
   const rows = gunzipSync(readFileSync(file))
@@ -118,16 +152,14 @@ withData('the HAART recipe gives current practice its Kaplan-Meier risk', (t) =>
 });
 
 withData("with logged propensities, the uniform policy's interval holds its value in the randomised arm", (t) => {
-  const line =
-    '--state position --action item_id --reward click --propensity propensity_score --policy uniform --gamma 1';
-  const { stdout } = evaluate([join(DATA, 'open-bandit/bts.csv.gz'), ...line.split(' '), '--json']);
+  const { stdout } = evaluate([join(DATA, 'open-bandit/bts.csv.gz'), ...recipe('bts.csv.gz'), '--json']);
   const [{ lower, ciLower, ciUpper }] = JSON.parse(stdout).bounds;
   near(t, lower, 0.003, 0.0008);
   t.true(ciLower < 0.0046 && 0.0046 < ciUpper);
 });
 
 withData('the bus recipe gives the reference figures', (t) => {
-  const { logged, bounds } = resultOf(t, [join(DATA, 'bus-engines/buses.csv'), ...recipe('buses.csv')]);
+  const { logged, bounds } = resultOf(t, [join(DATA, 'bus-engines/buses.csv'), ...recipe('buses.csv', '--fit tables')]);
   const at = (gamma) => bounds.find((bound) => bound.gamma === gamma);
   near(t, logged.lower, -12.05137, 5e-6);
   near(t, logged.upper, -12.05137, 5e-6);
@@ -139,16 +171,7 @@ withData('the bus recipe gives the reference figures', (t) => {
 withData(
   'with raw mileage, the interval for the gain of the buses is under 4 wide and holds that of the tables',
   (t) => {
-    const line =
-      '--episode bus_id --step period --action replace --covariates mileage --episode-end censored --horizon 120 --discount 0.995 --gamma 1';
-    const question = [
-      '--reward',
-      'd.replace ? -10 : -d.mileage / 2000000',
-      '--policy',
-      '1 if mileage >= 250000 else 0',
-    ];
-    const { stdout } = evaluate([join(DATA, 'bus-engines/buses.csv'), ...line.split(' '), ...question, '--json']);
-    const { fit, bounds } = JSON.parse(stdout);
+    const { fit, bounds } = resultOf(t, [join(DATA, 'bus-engines/buses.csv'), ...recipe('buses.csv'), '--gamma', '1']);
     const { ciLower, ciUpper } = bounds[0].gain;
     t.is(fit, 'pooled');
     t.true(ciLower < 0.944 && 0.944 < ciUpper && ciUpper - ciLower < 4);
