@@ -159,3 +159,19 @@ test('a bad cell neither passes the outcome on to another column nor loses a cov
   t.like(options, { reward: 'outcome', covariates: ['x'] });
   t.true(checks.some(({ text }) => text.startsWith('"bmi" cannot be read as it is, and so is not adjusted for')));
 });
+
+test('names that run their words together are understood, and a weight beside a height is a measurement', async (t) => {
+  const { options, roles } = await tried(
+    made(200, (at, random) => ({
+      Treat: ['Cont', 'Cont', 'CBT', 'FT'][at % 4],
+      Prewt: random(),
+      Postwt: random(),
+      rfstime: random(),
+      protime: random(),
+      height: random(),
+      weight: 5 + 80 * random(),
+    })),
+  );
+  t.like(options, { reward: 'Postwt', policy: ['always CBT'], covariates: ['Prewt', 'protime', 'height', 'weight'] });
+  t.is(roles.rfstime, 'later');
+});

@@ -26,7 +26,9 @@ function resultOf(t, args, input) {
 
 /** The options of the documented command for a file, so that the page cannot drift from what is tested. */
 function recipe(file, having = '') {
-  const commands = RECIPES.replaceAll('\\\n', '').split(new RegExp(`policy-bounds \\w+ ${file} `)).slice(1);
+  const commands = RECIPES.replaceAll('\\\n', '')
+    .split(new RegExp(`policy-bounds \\w+ ${file} `))
+    .slice(1);
   const command = commands.map((text) => text.split('\n')[0]).find((text) => text.includes(having));
   return command.match(/'[^']*'|\S+/g).map((word) => word.replace(/^'(.*)'$/, '$1'));
 }
@@ -103,28 +105,63 @@ withData('the NHEFS recipe finds the textbook effect', (t) => {
 withData("the NHEFS recipe's age groups average to the whole, and do not differ", (t) => {
   const { stdout } = evaluate([join(DATA, 'nhefs/nhefs.csv'), ...recipe('nhefs.csv', '--by'), '--json']);
   const { bounds, groups, heterogeneity } = JSON.parse(stdout);
-  t.deepEqual(groups.map(({ episodes }) => episodes), [631, 766, 169]);
-  near(t, groups.reduce((sum, own) => sum + own.episodes * own.bounds[0].gain.lower, 0) / 1566, bounds[0].gain.lower, 1e-6);
+  t.deepEqual(
+    groups.map(({ episodes }) => episodes),
+    [631, 766, 169],
+  );
+  near(
+    t,
+    groups.reduce((sum, own) => sum + own.episodes * own.bounds[0].gain.lower, 0) / 1566,
+    bounds[0].gain.lower,
+    1e-6,
+  );
   t.true(heterogeneity[0].pValue > 0.05);
+});
+
+withData('the NHEFS recipe for those who quit starts from their own mean', (t) => {
+  const file = join(DATA, 'nhefs/nhefs.csv');
+  const quit = readFileSync(file, 'utf8')
+    .split('\n')
+    .map((line) => line.split(',').map(Number))
+    .filter((row) => row[1] === 1);
+  const { bounds } = resultOf(t, [file, ...recipe('nhefs.csv', '--among')]);
+  near(t, bounds[0].lower, quit.reduce((sum, row) => sum + row[2], 0) / quit.length, 1e-6);
+  t.true(RECIPES.includes(`gained ${bounds[0].gain.lower.toFixed(1)} kg`));
+});
+
+test('the recipe for a shift has the true gain in its interval', (t) => {
+  const { stdout } = evaluate([join(QUESTIONS, 'doses.csv.gz'), ...recipe('doses.csv.gz'), '--json']);
+  const { ciLower, ciUpper } = JSON.parse(stdout).bounds[0].gain;
+  t.true(ciLower < 0.409 && 0.409 < ciUpper && ciLower > 0);
 });
 
 test('the follow-up recipe has the true risks in its intervals, and a curve', (t) => {
   const { stdout } = evaluate([join(QUESTIONS, 'follow-up.csv.gz'), ...recipe('follow-up.csv.gz'), '--json']);
-  const { bounds: [treated], curve } = JSON.parse(stdout);
+  const {
+    bounds: [treated],
+    curve,
+  } = JSON.parse(stdout);
   t.true(treated.ciLower < 0.271 && 0.271 < treated.ciUpper);
   t.true(treated.baseline.ciLower < 0.398 && 0.398 < treated.baseline.ciUpper);
-  t.deepEqual(curve.map(({ horizon }) => horizon), [6, 12, 24]);
+  t.deepEqual(
+    curve.map(({ horizon }) => horizon),
+    [6, 12, 24],
+  );
 });
 
 test('the recipe for a learned rule prints the rule that it shows', (t) => {
-  const { stdout } = evaluate([join(QUESTIONS, 'who-benefits.csv.gz'), ...recipe('who-benefits.csv.gz')], '', 'improve');
+  const { stdout } = evaluate(
+    [join(QUESTIONS, 'who-benefits.csv.gz'), ...recipe('who-benefits.csv.gz')],
+    '',
+    'improve',
+  );
   t.true(RECIPES.includes(`It prints \`${stdout.trim()}\``), stdout);
 });
 
-test("the panel recipe ends at a stroke, and charges for it", (t) => {
+test('the panel recipe ends at a stroke, and charges for it', (t) => {
   // Half have a stroke at their first visit. The others are seen twice, and then lost from view.
   const rows = Array.from({ length: 40 }, (_, id) =>
-    id % 2 ? `${id},2024-01-08,151,thiazide,95,stroke` : `${id},2024-01-08,128,none,40,\n${id},2024-02-05,128,none,40,`,
+    id % 2 ? `${id},2024-01-08,151,thiazide,95,stroke` : `${id},2024-01-08,128,none,40,\n${id},2024-02-05,128,none,45,`,
   );
   const file = saved(['patient,visit,sbp,drug,cost,status', ...rows].join('\n'));
   const { logged, data } = resultOf(t, [file, ...recipe('visits.csv'), '--horizon', '1', '--gamma', '1']);
@@ -171,7 +208,14 @@ withData('the bus recipe gives the reference figures', (t) => {
 withData(
   'with raw mileage, the interval for the gain of the buses is under 4 wide and holds that of the tables',
   (t) => {
-    const { fit, bounds } = resultOf(t, [join(DATA, 'bus-engines/buses.csv'), ...recipe('buses.csv'), '--gamma', '1']);
+    const { stdout } = evaluate([
+      join(DATA, 'bus-engines/buses.csv'),
+      ...recipe('buses.csv'),
+      '--gamma',
+      '1',
+      '--json',
+    ]);
+    const { fit, bounds } = JSON.parse(stdout);
     const { ciLower, ciUpper } = bounds[0].gain;
     t.is(fit, 'pooled');
     t.true(ciLower < 0.944 && 0.944 < ciUpper && ciUpper - ciLower < 4);

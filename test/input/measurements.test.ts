@@ -146,7 +146,8 @@ test('a quoted name is a column, and a constant is refused', async (t) => {
 
 test('quoted covariates find the gain of 0.90, where three constants gave 3.21', async (t) => {
   const asked = { policy: 'always 1', baseline: 'always 0', gamma: 1, covariates: '"age","income","enrolled"' };
-  const { ciLower, ciUpper } = (await evaluate({ log: fixture('covariates.csv'), ...asked }, { brief: true })).bounds[0].gain;
+  const { ciLower, ciUpper } = (await evaluate({ log: fixture('covariates.csv'), ...asked }, { brief: true })).bounds[0]
+    .gain;
   t.true(ciLower < 0.9 && 0.9 < ciUpper && ciUpper < 2);
 });
 

@@ -15,7 +15,8 @@ export interface Known {
   readonly action?: Column;
   readonly reward?: Column;
   readonly episodes: number;
-  readonly isFollowUp: boolean;
+  /** Beside an event, a column such as `time` is how long that took. */
+  readonly hasEvent: boolean;
 }
 
 export function castCovariates(casting: Casting, known: Known): void {
@@ -83,10 +84,10 @@ function roleOf(column: Column, known: Known): Pick<ColumnRole, 'role' | 'reason
   return { role: 'covariate', ...(isCode(column) && { reason: 'as a code, with no order' }) };
 }
 
-function whyLater(column: Column, { action, reward, isFollowUp }: Known): string | undefined {
+function whyLater(column: Column, { action, reward, hasEvent }: Known): string | undefined {
   const { name, values } = column;
   if (NAMES.earlier(name)) return undefined;
-  if (NAMES.later(name) || (isFollowUp && NAMES.followUp(name))) return 'by its name';
+  if (NAMES.later(name) || (hasEvent && NAMES.followUp(name))) return 'by its name';
   for (const other of [action, reward]) {
     if (!other || values.length < FEWEST_ROWS) continue;
     if (isBlankByLevel(column, other)) return `whether it is blank follows ${quoted(other.name)}`;

@@ -38,11 +38,12 @@ export function castTransitions(casting: Casting): void {
 export function castSampling(casting: Casting, action?: Column, episodes?: EpisodeRows): void {
   const { options } = casting;
   const isFixed = (column: Column): boolean => column.blanks === 0 && (!episodes || isConstantWithin(column, episodes));
+  const hasHeight = casting.columns.some(({ name }) => /^(height|ht)/.test(looseName(name)));
   const isWeight = (column: Column): boolean =>
     isNumber(column) &&
     column.distinct[0] >= 0 &&
     isFixed(column) &&
-    !(/^(weight|wt|wgt|w)$/.test(looseName(column.name)) && isBodyWeight([...column.values]));
+    !(/^(weight|wt|wgt|w)$/.test(looseName(column.name)) && (hasHeight || isBodyWeight([...column.values])));
   const weight = casting.cast(
     'weight',
     () => casting.best(spelled(WEIGHT), isWeight) ?? casting.best(spelled(/^w$/), isWeight),

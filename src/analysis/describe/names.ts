@@ -16,27 +16,31 @@ function called(parts: string, whole = parts): Fit {
 }
 
 const HARMS =
-  'died|dead|death|dth|mortality|event|failure|failed|relapse|recurrence|readmi\\w+|churn(ed)?|default(ed)?|stroke|complications?';
+  'died|dead|death|dth|mortality|event|failure|failed|relapse|recur(rence)?|readmi\\w+|churn(ed)?|default(ed)?|stroke|complications?';
+
+/** Such as `postwt` or `postop`. */
+const POST = 'post(?!al|code|erior)\\w*';
+const TIME_TO = '(fup?|surv|event|death|os|[dpr]fs|[der])time|(time|days|months|years) to|follow ?up|fu|tte';
 
 export const NAMES = {
   episode: called(
     '(episode|eps?|traj|trajectory|patient|pat|subject|subj|person|participant|user|customer|unit) ?(id|no|index)|id|identifier',
-    'episode|trajectory|patient|subject|person|participant|user|customer|unit|seqn|pid|usubjid|mrn',
+    'episode|trajectory|patient|subject|person|participant|user|customer|unit|seqn|seqno|pid|usubjid|mrn',
   ),
   step: called('step|period|visit|wave|t?start', 't|time|timestep|timestamp|date|year|month|week|day|age'),
   start: called('t?start|starttime'),
   action: called(
-    'actions?|treat|treated|treatment|trt|tx|rx|arm|exposure|exposed|intervention|decision|choice|drug|dose|therapy|variant|item',
+    'actions?|treat|treated|treatment|trt|tx|rx|arm|exposure|exposed|intervention|decision|choice|drug|dose|therapy|surgery|transplant|chemo|variant|item',
     'a|z|w|d|t',
   ),
   reward: called(
     `rewards?|outcome|response|click(ed)?|bought|purchased?|conversion|converted|revenue|profit|surviv(ed|al)|recovered|success|${HARMS}`,
     'y|r|target|return|result|cost|wage|earnings|sales',
   ),
-  harm: called(`${HARMS}|cost|loss|status`),
+  harm: called(`${HARMS}|cost|loss|status|fustat|delta`),
   event: called(HARMS, 'status|fustat|delta'),
   followUp: called(
-    'futime|fuptime|follow ?up|fu|survtime|(surv|survival|os|pfs|event) (time|days|months|years)|(time|days|months|years) to|tte|t?stop',
+    `${TIME_TO}|(surv|survival|os|pfs|event) (time|days|months|years)|t?stop`,
     'time|days|weeks|months|years|duration',
   ),
   terminal: called('(is )?(dones?|terminals?|terminateds?|terminations?)'),
@@ -46,13 +50,17 @@ export const NAMES = {
   /** Nobody decides these. */
   trait: called('sex|gender|male|female|race|ethnicity|black|white|hisp(an|anic)?|married|age|education'),
   later: called(
-    'post|after|final|end|endtime|next|new obs|later|follow ?up|fu|futime|fuptime|discharged?|los|length of stay|change|' +
-      `drop ?out|dropped|lost|ltfu|censor(ed)?|adheren\\w+|complian\\w+|(time|days|months|years) to|outcome|response|rewards?|surviv\\w+|${HARMS}`,
+    `${POST}|${TIME_TO}|after|final|end|endtime|next|new obs|later|discharged?|los|length of stay|change|` +
+      `drop ?out|dropped|lost|ltfu|censor(ed)?|adheren\\w+|complian\\w+|outcome|response|rewards?|surviv\\w+|${HARMS}`,
     'y( \\d+)?|status|result',
   ),
+  /** An outcome, for want of a better name. */
+  afterwards: called(`${POST}|after|final|change`, 'status'),
   /** These outweigh a word such as "stroke". */
-  earlier: called('pre|prior|previous|prev|past|history|hx|before|base|baseline|bl|lag'),
+  earlier: called('pre(wt|op|test)?|prior|previous|prev|past|history|hx|before|base|baseline|bl|lag'),
   model: called('pred|predicted|prediction|recommended|recommendation'),
   rowNumber: called('unnamed 0|index level 0|rownames?', 'index|row|x|v 1'),
-  untreated: called('0|no|n|false|f|none|control|ctrl|placebo|wait|untreated|unexposed|usual|standard|sham|off'),
+  untreated: called(
+    '0|no|n|false|f|none|control|ctrl|placebo|wait|untreated|unexposed|obs|cont|usual|standard|sham|off',
+  ),
 } satisfies Record<string, Fit>;

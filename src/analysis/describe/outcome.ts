@@ -70,8 +70,9 @@ export function castReward(casting: Casting, action?: Column): Column | undefine
   // An outcome comes after the decision, in a file as in life: either at once, or last of all.
   const after = casting.free.filter((column) => action && columns.indexOf(column) > columns.indexOf(action));
   const guess = (): Column | undefined =>
+    casting.best(NAMES.afterwards, suits) ??
     [after[0], after.at(-1)].find((column) => column && suits(column) && !NAMES.trait(column.name));
-  const reward = named ?? casting.cast('reward', guess, 'a guess, from its place in the file');
+  const reward = named ?? casting.cast('reward', guess, 'a guess');
   if (!reward) return undefined;
   if (!named) casting.check('reward', `No column is named like an outcome, so ${quoted(reward.name)} is a guess.`);
   if (reward.levels && !isSpoilt(reward)) options.reward = indicator(casting, reward);

@@ -45,7 +45,8 @@ export function suggest(profile: Profile, given: LogOptions = {}): { suggestion:
   if (reward && episodes) settleEndings(casting, reward, episodes);
   else if (reward && behind?.get(reward)?.[1]) options.episodeEnd = 'terminal';
   else if (reward && !event) settleBlankOutcomes(casting, reward);
-  castCovariates(casting, { action, reward, episodes: episodes?.length ?? profile.rows, isFollowUp: Boolean(event) });
+  const hasEvent = Boolean(event) || profile.columns.some(({ name }) => NAMES.event(name) > 0);
+  castCovariates(casting, { action, reward, episodes: episodes?.length ?? profile.rows, hasEvent });
   dismissUnused(casting);
 
   const isTable = !episodes && TABLE.every((name) => names.includes(name));
@@ -92,7 +93,8 @@ function firstPolicies(action: Column, isStepwise: boolean): { policy: string[];
   const labels = [...action.distinct].map((value) => labelOf(action, value));
   const always = (label: string): string =>
     `always ${/^[\p{L}\p{N}_-]+$|^-?[\d.]+$/u.test(label) && !/^(if|else)$/i.test(label) ? label : JSON.stringify(label)}`;
-  if (labels.length !== 2) return { policy: [always(labels[greatestIndex(action.counts)!])] };
+  const rowsIfActive = labels.map((label, at) => (NAMES.untreated(label) ? 0 : action.counts[at]));
+  if (labels.length !== 2) return { policy: [always(labels[greatestIndex(rowsIfActive)!])] };
   const [untreated, treated] = NAMES.untreated(labels[1]) > NAMES.untreated(labels[0]) ? labels.toReversed() : labels;
   return { policy: [always(treated)], ...(!isStepwise && { baseline: always(untreated) }) };
 }

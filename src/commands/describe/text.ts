@@ -7,7 +7,7 @@ import { aligned, wrapped } from '../../report/terminal/text.js';
 
 const BARS = '▁▂▃▄▅▆▇█';
 const VALUES_SHOWN = 3;
-const LONGEST_LABEL = 16;
+const LONG_LABEL = /^(.{15}).{2,}$/su;
 
 const SHAPES: Record<Suggestion['shape'], string> = {
   decision: 'one decision',
@@ -87,7 +87,7 @@ function valuesOf({ kind, commonest, distinct, histogram }: ColumnSummary, rows:
     return `${shown(from)} ${bars.join('')} ${shown(to)}`;
   }
   const values = commonest.slice(0, VALUES_SHOWN).map(({ label, rows: count }) => {
-    const short = label.length > LONGEST_LABEL ? `${[...label].slice(0, LONGEST_LABEL - 1).join('')}…` : label;
+    const short = label.replace(LONG_LABEL, '$1…');
     const share = (100 * count) / rows;
     return `${short} (${share < 1 || share > 99 ? Number(share.toFixed(1)) : Math.round(share)}%)`;
   });
