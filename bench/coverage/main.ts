@@ -10,6 +10,7 @@ import { gainStudy } from './gain-study.js';
 import { HELD_OUT_WORLDS } from './held-out-worlds.js';
 import { NULL_WORLDS } from './null-worlds.js';
 import { questionStudy } from './question-study.js';
+import { ownActionStudy } from './own-action-study.js';
 import { tableStudy } from './table-study.js';
 
 const STUDIES: Record<string, (only: RegExp) => AsyncIterable<object>> = {
@@ -18,6 +19,7 @@ const STUDIES: Record<string, (only: RegExp) => AsyncIterable<object>> = {
   regression: (only) => gainStudy(NULL_WORLDS, only),
   'regression-held-out': (only) => gainStudy(HELD_OUT_WORLDS, only),
   pooled: pooledStudy,
+  'own-action': ownActionStudy,
   questions: questionStudy,
   rules: rulesStudy,
 };

@@ -29,7 +29,11 @@ export function pairProgram(
   }
   // The witness's posterior w is held fixed. The variables are the law under the level with the smaller w, and the
   // other level's law is then (P̂ − w·law)/(1 − w).
-  const posteriors = levels.map((level) => (level.prior * level.propensity) / propensity);
+  // Rows moved from another action have no propensity to work it out from, and any confounder's is 1/(1 + Γ).
+  const posteriors =
+    propensity > 0
+      ? levels.map((level) => (level.prior * level.propensity) / propensity)
+      : [1 - 1 / (1 + gamma), 1 / (1 + gamma)];
   const free = posteriors[0] < posteriors[1] ? 0 : 1;
   const [w, p] = [posteriors[free], levels[free].prior];
   const variables = logged.map((probability) => {
