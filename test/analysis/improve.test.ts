@@ -88,7 +88,7 @@ for (const [name, valueOf, helps, wanted] of [
     /día < "2021-01-01"/,
   ],
 ]) {
-  test(`a rule on the column ${name} reads back, and picks just those who gain`, async (t) => {
+  test(`a rule on the column ${String(name)} reads back, and picks just those who gain`, async (t) => {
     const actions = ["don't: else", 'give "x" if'];
     const log = logWhere(
       name,
@@ -172,6 +172,22 @@ for (const [fit, episodes, steps] of [
     t.like(await learn(options), { policy: '1 if x < 5 else 0\n', evaluation: { fit } });
   });
 }
+
+test('it prepares for a later choice that only the rule itself would make', async (t) => {
+  const draw = new Draws(['rounds']);
+  // Action 1 costs 0.4. Where x is under 5 it makes ready, and taken again it then pays 2, which the log seldom does.
+  const log = episodesOf(800, 4, () => {
+    let ready = 0;
+    return () => {
+      const [x, action] = [Math.floor(10 * draw.uniform()), draw.coin(ready ? 0.2 : 0.5)];
+      const row = { x, ready, action, reward: action * (2 * ready - 0.4) + 0.1 * draw.normal() };
+      ready = action * (1 - ready) * +(x < 5);
+      return row;
+    };
+  });
+  const { policy } = await learn({ log, covariates: 'x,ready', episodeEnd: 'terminal' });
+  t.regex(policy, /^0 if (ready < 1 and x >= 5|x >= 5 and ready < 1) else 1\n$/);
+});
 
 test('it finds an effect that shows only at the end, long after the record has moved on', async (t) => {
   const draw = new Draws(['delayed']);

@@ -6,6 +6,7 @@ import { quoted } from '../../input/wording.js';
 import { isWithin } from '../../learners/policy-tree/cuts.js';
 import { learnTree } from '../../learners/policy-tree/learn.js';
 import { choiceAt, type PolicyTree, type ScoredRows, totalScore } from '../../learners/policy-tree/tree.js';
+import type { Strengths } from '../../methods/lasting/tilt.js';
 import { ruleScorer, type ScoresAt } from '../../methods/rules/scorer.js';
 import { episodeCount, type Episodes } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
@@ -41,7 +42,7 @@ export async function learnRule(learning: Inquiry, { language, depth, budget, wh
   const { method, sample, objective, settings, options } = learning;
   const episodes = sample.episodes!;
   const { choices } = language;
-  const strengthsAt = (gamma: number) => ({
+  const strengthsAt = (gamma: number): Strengths => ({
     gamma,
     delta: settings.delta[0],
     confoundedSteps: settings.confoundedSteps,

@@ -5,18 +5,16 @@
 //     no overlap    the worst outcome
 import { range } from 'd3-array';
 
-import { MOST_EXAMPLES } from '../../learners/examples.js';
 import { END } from '../../model/episodes.js';
 import type { Sign } from '../../model/objective.js';
 import { LOST } from '../../model/patterns.js';
 import { decisionRule } from '../../model/policy.js';
 import type { Strengths } from '../lasting/tilt.js';
-import { eachFold, type HoldOut } from '../regression/cross-fitting.js';
+import { eachFold } from '../regression/cross-fitting.js';
 import type { Fitted } from '../regression/fitted.js';
 import { Fold } from '../regression/fold.js';
 import { lawsOf } from '../regression/laws.js';
 import { NO_DATA } from '../regression/offers.js';
-import type { OrderedLog } from '../regression/ordered-log.js';
 import { phasesOf } from '../regression/phases.js';
 import { inversePropensities } from '../regression/weights.js';
 
@@ -42,9 +40,9 @@ export async function actionScores(fitted: Fitted, outcome: Float64Array, sign: 
   const [inverse, inverseOfStaying] = phases.map((phase) => inversePropensities(log, phase));
 
   const advantage = new Float64Array(acting.arm.length);
-  const folds: { fold: Fold; isOwn: Uint8Array }[] = [];
+  const folds: Fold[] = [];
   for await (const holdOut of eachFold(fitted.partitions, 'Scoring the actions')) {
-    const fold = new Fold(log, phases, thinned(log, holdOut), sign);
+    const fold = new Fold(log, phases, holdOut, sign);
     const [{ mean }, stayed] = fold.outcomes;
     for (let row = 0; row < outcome.length; row++) {
       if (!holdOut.isHeldOut[row]) continue;
@@ -56,16 +54,17 @@ export async function actionScores(fitted: Fitted, outcome: Float64Array, sign: 
         advantage[offer] = sign * (mean[offer] + correction - y);
       }
     }
-    folds.push({ fold, isOwn: holdOut.isHeldOut });
+    folds.push(fold);
   }
 
   const lossAt = ({ gamma, delta }: Strengths): Float64Array => {
     const loss = new Float64Array(advantage.length);
-    for (const { fold, isOwn } of folds) {
+    for (const fold of folds) {
+      const { isHeldOut } = fold.holdOut;
       const [{ byStratum }] = lawsOf(phases, fold.strata, { gamma, delta, sign });
       const [{ stratumOf, scale }] = fold.strata;
       for (let offer = 0; offer < loss.length; offer++) {
-        if (!isOwn[acting.rowOf[offer]] || acting.isTaken[offer] || stratumOf[offer] === NO_DATA) continue;
+        if (!isHeldOut[acting.rowOf[offer]] || acting.isTaken[offer] || stratumOf[offer] === NO_DATA) continue;
         const law = byStratum[stratumOf[offer]];
         loss[offer] = Math.min(0, scale[offer] * (law.tiltedMean - law.mean));
       }
@@ -73,18 +72,4 @@ export async function actionScores(fitted: Fitted, outcome: Float64Array, sign: 
     return loss;
   };
   return { advantage, lossAt };
-}
-
-/** A regression learns from an action's first rows only, which here are the first steps. This spreads them over all. */
-function thinned({ action, next, episodes }: OrderedLog, { isHeldOut, isCheck }: HoldOut): HoldOut {
-  const [counts, due] = range(2).map(() => new Float64Array(episodes.actionCount));
-  for (let row = 0; row < next.length; row++) counts[action[row]] += 1 - isHeldOut[row];
-  const isLeftOut = isHeldOut.slice();
-  for (let row = 0; row < next.length; row++) {
-    if (isHeldOut[row]) continue;
-    due[action[row]] += MOST_EXAMPLES / counts[action[row]];
-    if (due[action[row]] >= 1) due[action[row]]--;
-    else isLeftOut[row] = 1;
-  }
-  return { isHeldOut: isLeftOut, isCheck };
 }
