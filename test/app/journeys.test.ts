@@ -50,7 +50,7 @@ inChromium("a file and menus lead to the command's report, on a tablet, and late
   await app.isAccessible();
 
   await button('Get the verdict').click();
-  t.regex(await app.finished(), /Reading.*Fitting/);
+  t.regex(await app.finished(), /Reading.*Fitting the actions/);
   t.is(await page.getByRole('heading', { level: 1 }).textContent(), '“<b>High</b> x4” against always 0');
   await app.isAccessible();
 
@@ -64,7 +64,8 @@ inChromium("a file and menus lead to the command's report, on a tablet, and late
     .getByText(/^Changes/)
     .waitFor();
   await button('Get the verdict').click();
-  t.notRegex(await app.finished(), /Fitting the (outcome|action)|Reading/);
+  // The outcome's model is of a policy's own value, so a new policy needs one.
+  t.notRegex(await app.finished(), /Fitting the actions|Reading/);
   const readout = await page.locator('.gain span').first().textContent();
 
   const result = await app.result();

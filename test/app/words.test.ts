@@ -96,6 +96,10 @@ test('advice reads as settings', (t) => {
   );
 });
 
+test('a table with no horizon is asked for one, where that can be given', (t) => {
+  t.is(blamedFor('--table needs --horizon, since a table has no episodes to take it from.', {}, []), 'horizon');
+});
+
 test("a user's text is neither reworded nor taken for advice", (t) => {
   const message = 'The column "Give --fit tables" is empty.';
   t.is(inPageWords(message), message);

@@ -83,7 +83,7 @@ export function optionValues<T = string>(option: unknown): T[] {
 
 /** What an option comes to: when it is left out, a column of its own name stands for it. */
 export function inEffect(options: Options, name: string, columns: readonly string[]): string[] {
-  const standard = ['episode', 'step', 'state', 'action', 'reward', 'terminal'].includes(name);
+  const standard = ['episode', 'step', 'state', 'action', 'reward', 'terminal', 'truncated'].includes(name);
   const own = standard ? columns.find((column) => column.toLowerCase() === name) : undefined;
   return optionValues(options[name] ?? own).filter((item) => item !== '');
 }

@@ -28,7 +28,7 @@ export function pageFaults(
   const { options, isLearning } = choices;
   const placed = (message: string): PageFault[] => [{ message, option: blamedFor(message, options, columns) }];
   if (described.fault) return placed(described.fault);
-  if (columns.length === 0) return [];
+  if (columns.length === 0) return analysed.fault ? placed(analysed.fault) : [];
 
   const unanswered = needed(choices, columns).filter((name) => inEffect(options, name, columns).length === 0);
   if (unanswered.length > 0) return unanswered.map((option) => ({ option, message: NEEDS[option] }));

@@ -15,9 +15,8 @@ const ASKED_OF_A_FIT = ['gamma', 'delta', 'policy', 'baseline'];
 export interface Work<Value> extends Update<Value> {
   /** The latest value for earlier choices about the same log, to show until `value` comes. */
   readonly earlier?: Value;
-  /** The kinds of work that it has taken, and how long, once it is over. */
+  /** The kinds of work that it has taken so far. */
   readonly tasks: readonly string[];
-  readonly milliseconds?: number;
 }
 
 export interface PageState {
@@ -90,13 +89,12 @@ function working<Value extends Yields[keyof Yields]>(
       if (log !== latest.log) latest = { log };
       const start: Work<Value> = { ...IDLE, earlier: latest.value };
       if (!errand) return rx.of(start);
-      const began = performance.now();
       return rx.timer(latest.value ? SETTLE_MILLISECONDS : 0).pipe(
         rx.switchMap(() => order(errand, own)),
         rx.tap(({ value, isOver }) => value && isOver && (latest.value = value)),
         rx.scan((work: Work<Value>, update) => {
           const tasks = [...new Set([...work.tasks, ...(update.progress ? [update.progress.task] : [])])];
-          return { ...work, ...update, tasks, milliseconds: performance.now() - began };
+          return { ...work, ...update, tasks };
         }, start),
         rx.startWith(start),
       );

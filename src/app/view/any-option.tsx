@@ -10,6 +10,7 @@ import { optionValues, setting } from '../state/choices.js';
 import { attaching } from '../state/opening.js';
 import { choiceLabel, FILE_OPTIONS, homeOf, KINDS, optionLabel } from '../words/labels.js';
 import { inPageWords } from '../words/messages.js';
+import { ColumnPicker } from './column-pickers.js';
 import { usePage } from './context.js';
 import { OptionField } from './field.js';
 import { FileButton, Menu, TextBox, Tick, type Wiring } from './inputs.js';
@@ -23,6 +24,10 @@ export function AnyOption({ name, help }: { name: string; help?: string }): VNod
   const kind = KINDS.get(name)!;
   const own = kind.description && `${capitalised(inPageWords(kind.description)).replace(/[;,] repeatable$/i, '')}.`;
   const perLine = kind.isList && !kind.splitsAtCommas ? ' One on each line.' : '';
+  if (kind.placeholder === 'column' && !kind.isList)
+    return (
+      <ColumnPicker option={name} none="None" help={help ?? own} isTest={name === 'terminal' || name === 'truncated'} />
+    );
   return (
     <OptionField
       option={name}

@@ -28,7 +28,10 @@ export interface Page extends PageState {
 export const PageContext = createContext<Page>(undefined as never);
 export const usePage = (): Page => useContext(PageContext);
 
-export const controlId = (option: string, index = 0): string => `option-${option}${index || ''}`;
+const SHARED_CONTROLS: Readonly<Record<string, string>> = { table: 'wide', minimize: 'minimise' };
+
+export const controlId = (option: string, index = 0): string =>
+  `option-${SHARED_CONTROLS[option] ?? option}${index || ''}`;
 
 export function pageOf(state: PageState, change: Page['change'], order: Page['order']): Page {
   const { choices, described, understood } = state;

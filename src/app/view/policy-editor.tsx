@@ -95,8 +95,12 @@ const replaced = <T,>(items: readonly T[], at: number, item?: T): T[] =>
 export function readableColumns(page: Page): string[] {
   const uses = usesOf(page);
   const roles = page.description?.suggestion.roles ?? [];
+  const isId = (name: string): boolean =>
+    page.description!.columns.some((own) => own.name === name && own.distinct === page.description!.rows);
   const known = roles.filter(({ name }) => uses(name).some((use) => use === 'covariates' || use === 'state'));
-  const unused = roles.filter(({ name, role }) => name !== '' && role !== 'later' && uses(name).length === 0);
+  const unused = roles.filter(
+    ({ name, role }) => name !== '' && role !== 'later' && !isId(name) && uses(name).length === 0,
+  );
   return [...known, ...unused].map(({ name }) => name);
 }
 

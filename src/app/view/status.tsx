@@ -81,7 +81,12 @@ export function HowItWasRead(): VNode {
 /** Always in view, so that on a narrow screen too each change shows at once what came of it. */
 export function Onward({ label, onNext }: { label: string; onNext: () => void }): VNode {
   const page = usePage();
-  const { understood, reveal } = page;
+  const { understood, reveal, choices, description } = page;
+  const guesses = choices.isConfirmed
+    ? []
+    : description!.suggestion.checks.filter(
+        ({ option }) => homeOf(option) === 'meaning' && !choices.fixed.includes(option),
+      );
   const [fault] = blocking(page);
   const { rows, episodes, actionCount = 0 } = understood.value ?? {};
   const show = (): void =>
@@ -101,6 +106,15 @@ export function Onward({ label, onNext }: { label: string; onNext: () => void })
             ? 'Checking…'
             : `Read as ${counted(rows, 'row')}${episodes ? ` in ${counted(episodes, 'episode')}` : ''}, with ${counted(actionCount, 'action')}`)}
       </p>
+      {!fault && guesses.length > 0 && (
+        <button
+          type="button"
+          class="link guesses"
+          onClick={() => document.querySelector('.check')!.scrollIntoView({ block: 'center' })}
+        >
+          {counted(guesses.length, 'point')} to check
+        </button>
+      )}
       <button type="button" class="primary" onClick={fault ? show : onNext}>
         {label}
       </button>

@@ -37,10 +37,11 @@ export function blamedFor(message: string, options: Options, columns: readonly s
   const [cause] = message.split(/\. (?=[A-Z])/);
   const column = /(?:column|expression) "([^"]*)"/.exec(cause)?.[1];
   return (
-    mentionsIn(cause, columns).at(0)?.option ??
+    // The table is the data, and has no control of its own.
+    mentionsIn(cause, columns).find(({ option }) => option !== 'table')?.option ??
     /\bthe (state|action|reward) \(/.exec(cause)?.[1] ??
     ROLES.find((role) => itemsOf(options[role], columns).includes(column!)) ??
-    mentionsIn(message, columns).at(0)?.option
+    mentionsIn(message, columns).find(({ option }) => option !== 'table')?.option
   );
 }
 

@@ -23,6 +23,7 @@ export function inputFiles(onProgress: (progress: FitProgress) => void): (upload
               Promise.reject(new InputError(`${name}: it has changed or moved since it was chosen. Choose it again.`)),
           );
       }
+      onProgress({ task: 'Preparing the data', done: 0, total: 0 });
     },
     parts: async () =>
       content instanceof Blob

@@ -46,13 +46,17 @@ export function MeaningStep(): VNode {
         <div class="stack">
           <section class="card">
             <h2>What is a row?</h2>
-            <Radios
-              id="row"
-              aria-label="What is a row?"
-              value={row}
-              onValue={(own) => change(takingRowsAs(own, columns))}
-              entries={ROW_KINDS}
-            />
+            <OptionField option="wide" label={false}>
+              {({ id }) => (
+                <Radios
+                  id={id}
+                  aria-label="What is a row?"
+                  value={row}
+                  onValue={(own) => change(takingRowsAs(own, columns))}
+                  entries={ROW_KINDS}
+                />
+              )}
+            </OptionField>
             <RowFields row={row} />
           </section>
           <section class="card">
@@ -101,10 +105,19 @@ export function MeaningStep(): VNode {
             />
           </section>
           <OtherOptions
-            shown={[...ASKED[row], ...known, 'initial', 'wide', 'action', 'reward', 'minimise', 'outcome']}
+            shown={[
+              ...ASKED[row],
+              ...known,
+              ...(options.initial === undefined ? ['initial'] : []),
+              'wide',
+              'action',
+              'reward',
+              'minimise',
+              'outcome',
+            ]}
           />
         </div>
-        <div class="stack beside" role="group" aria-label="The log" tabIndex={0}>
+        <div class="stack beside">
           <HowItWasRead />
           <ColumnsTable />
         </div>

@@ -4,7 +4,7 @@ import { choosing, rowKindOf, optionValues } from '../../state/choices.js';
 import { menusText } from '../../words/rule-menus.js';
 import { AnyOption, OtherOptions } from '../any-option.js';
 import { ColumnTicks } from '../column-pickers.js';
-import { type Page, usePage } from '../context.js';
+import { controlId, type Page, usePage } from '../context.js';
 import { FaultNote } from '../field.js';
 import { Radios } from '../inputs.js';
 import { PolicyEditor, readableColumns } from '../policy-editor.js';
@@ -31,7 +31,7 @@ export function PolicyStep(): VNode {
   const hasRows = row !== 'table';
   const names = readableColumns(page);
   const own = isLearning
-    ? ['gamma', 'delta', 'benchmark', 'ruleOn', 'depth', 'budget', 'holdout']
+    ? ['gamma', 'delta', 'benchmark', 'holdout', ...(hasRows ? ['ruleOn', 'depth', 'budget'] : [])]
     : ['policy', 'baseline', ...(hasRows ? ['among', 'by', 'benchmark'] : [])];
   return (
     <>
@@ -51,11 +51,12 @@ export function PolicyStep(): VNode {
               onValue={(is) => change(choosing({ isLearning: is }))}
               entries={AIMS}
             />
-            {isLearning ? <Learning names={names} /> : <Policies />}
+            {isLearning ? <Learning /> : <Policies />}
           </section>
           {!isLearning && <Baseline />}
         </div>
         <div class="stack">
+          {isLearning && hasRows && <RuleLimits names={names} />}
           {(row !== 'decision' || !isLearning) && (
             <section class="card">
               <h2>{row === 'decision' ? 'For whom' : isLearning || !hasRows ? 'By when' : 'For whom, and by when'}</h2>
@@ -123,7 +124,7 @@ function Policies(): VNode {
         />
       ))}
       {fault && <FaultNote fault={fault} beside="policy" />}
-      <button type="button" id={policies.length === 0 ? 'option-policy' : undefined} onClick={add}>
+      <button type="button" id={policies.length === 0 ? controlId('policy') : undefined} onClick={add}>
         Add a policy
       </button>
     </>
@@ -138,7 +139,7 @@ function Baseline(): VNode {
     <section class="card">
       <h2>Compare with</h2>
       <Radios
-        id="against"
+        id={baseline === undefined ? controlId('baseline') : 'against'}
         aria-label="Compare with"
         value={baseline !== undefined}
         onValue={(isOwn) => set({ baseline: isOwn ? untriedPolicy(page) : undefined })}
@@ -152,19 +153,26 @@ function Baseline(): VNode {
   );
 }
 
-function Learning({ names }: { names: readonly string[] }): VNode {
+function Learning(): VNode {
   return (
     <>
       <p class="help">
-        The rule departs from current practice only where the gain would survive a hidden factor this strong.
+        The rule departs from current practice only where the gain would survive a hidden factor this strong. At a Γ of
+        2×, it can double or halve the odds of an action.
       </p>
       <StrengthSliders />
-      <ColumnTicks option="ruleOn" names={names} help="With none ticked, it may read all that was known beforehand." />
-      <div class="fields">
-        <AnyOption name="depth" />
-        <AnyOption name="holdout" />
-        <AnyOption name="budget" />
-      </div>
+      <AnyOption name="holdout" />
     </>
+  );
+}
+
+function RuleLimits({ names }: { names: readonly string[] }): VNode {
+  return (
+    <section class="card">
+      <h2>Limits on the rule</h2>
+      <ColumnTicks option="ruleOn" names={names} help="With none ticked, it may read all that was known beforehand." />
+      <AnyOption name="depth" />
+      <AnyOption name="budget" help="Optional: an action’s largest share of the decisions, such as treat=0.2." />
+    </section>
   );
 }

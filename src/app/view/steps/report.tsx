@@ -40,6 +40,11 @@ export function ReportStep(): VNode {
           If a hidden factor is this strong
         </p>
         <StrengthSliders />
+        {choices.isLearning && (
+          <p class="help">
+            Moving either learns the rule again. Each try on the same held-out episodes weakens the check.
+          </p>
+        )}
         <div aria-live="polite" aria-busy={!value} class={value ? 'readout' : 'readout is-stale'}>
           {evaluation && <Readout evaluation={evaluation} gamma={value ? gammaOf(choices) : undefined} />}
         </div>
@@ -92,13 +97,9 @@ export function RunStatus(): VNode | null {
   const isRunning = !isCancelled && !analysed.isOver;
   return (
     <div class="run" data-tasks={analysed.tasks.join('; ')}>
-      {isRunning && <ProgressBar progress={analysed.progress} idle="Reading the log" />}
+      {isRunning && <ProgressBar progress={analysed.progress} idle="Starting" />}
       <p role="status" class={isRunning ? 'unseen' : isCancelled ? 'help' : 'is-right'}>
-        {isRunning
-          ? 'Working'
-          : isCancelled
-            ? 'Cancelled'
-            : `Up to date, in ${(analysed.milliseconds! / 1000).toFixed(1)} s`}
+        {isRunning ? 'Working' : isCancelled ? 'Cancelled' : 'Up to date'}
       </p>
       {!analysed.isOver && (
         <button type="button" onClick={() => change(choosing({ isCancelled: !isCancelled }))}>
