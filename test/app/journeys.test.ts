@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 
+import { KINDS } from '../../src/app/words/labels.js';
 import { alike, inChromium } from '../support/browser.js';
 import { cli, folderWith, launch, mainOf } from '../support/commands.js';
 import { fixture, openApp, TABLET } from './page.js';
@@ -174,3 +175,54 @@ inChromium('a policy is learned as the command learns it', async (t) => {
   t.is(wordsOf(await app.saved('report')), wordsOf(textIn(folder, 'report.html')));
   app.isQuiet();
 });
+
+inChromium(
+  'a table of counts gets a verdict, a remedy in its report can be applied, and every option has a control',
+  async (t) => {
+    const rows = [
+      'ill,treat,well,-1,0,30',
+      'ill,treat,ill,-1,0,12',
+      'ill,wait,ill,0,0,40',
+      'ill,wait,well,0,0,15',
+      'well,wait,well,1,0,60',
+      'well,wait,ill,1,0,11',
+    ];
+    const folder = folderWith({
+      'counts.csv': ['state,action,next_state,reward,terminal,weight', ...rows].join('\n'),
+      'start/counts.csv': 'state,weight\nill,1',
+    });
+    const app = await openApp(t);
+    const { page, button, control } = app;
+    const offered = new Set();
+    const noteControls = async () => {
+      for (const name of await page
+        .locator('[data-option]')
+        .evaluateAll((all) => all.map(({ dataset }) => dataset.option)))
+        offered.add(name);
+    };
+    await app.choose(join(folder, 'counts.csv'));
+    // It has the table's own name, and must not replace it.
+    await control('File of start states').setInputFiles(join(folder, 'start/counts.csv'));
+    await noteControls();
+    await button('Confirm, and choose a policy').click();
+    await app.field('horizon').getByRole('alert').waitFor();
+    await control('Horizon').fill('3');
+    await page.getByText('What is valued').click();
+    await control('Discount').fill('0.9');
+    await page.getByRole('group', { name: 'Policy 1' }).getByLabel('Type a rule').check();
+    await control('Policy 1: rule').fill('treat if state == "ill" else as logged');
+    await page.getByLabel('Another policy').check();
+    await noteControls();
+    await page.getByLabel('Current practice').check();
+    await page.getByLabel('Have one learned').check();
+    await noteControls();
+    await page.getByLabel('Test my own').check();
+    await button('Get the verdict').click();
+    await app.finished();
+    t.notRegex((await page.locator('.remedy').allTextContents()).join(), /--/);
+    await button('Horizon: inf').click();
+    t.like(await app.result(), { horizon: 'inf', discount: 0.9, data: { analysis: { initial: 'counts (2).csv' } } });
+    t.deepEqual([...KINDS.keys()].filter((name) => !offered.has(name)).toSorted(), ['minimize', 'table', 'verify']);
+    app.isQuiet();
+  },
+);

@@ -43,7 +43,7 @@ export class Remote {
     if (!this.worker) {
       this.worker = this.start();
       this.worker.onmessage = ({ data: { id, ...update } }) => this.receive(id, update);
-      this.worker.onerror = ({ message = 'it was stopped' }) => {
+      this.worker.onerror = ({ message }) => {
         for (const id of this.unfinished.keys())
           this.receive(id, { fault: `The page could not finish (${message}).`, isOver: true });
         this.restart();

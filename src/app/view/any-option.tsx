@@ -118,7 +118,9 @@ export function OptionGroup({ heading, names }: { heading: string; names: readon
   const details = useRef<HTMLDetailsElement>(null);
   const checks = choices.isConfirmed ? [] : (description?.suggestion.checks ?? []);
   const needsLook = [...faults, ...checks].some(({ option }) => names.includes(option!));
-  useLayoutEffect(() => void (needsLook && (details.current!.open = true)), [needsLook]);
+  useLayoutEffect(() => {
+    if (needsLook) details.current!.open = true;
+  }, [needsLook]);
   const inUse = names.filter((name) => isSet(options, name) && options[name] !== '');
   return (
     <details ref={details}>

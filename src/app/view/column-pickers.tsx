@@ -157,7 +157,9 @@ export function ColumnTicks({
             <form
               class="inline"
               onSubmit={add}
-              ref={(form) => void (formula === '' && form?.querySelector('input')!.focus())}
+              ref={(form) => {
+                if (formula === '') form?.querySelector('input')!.focus();
+              }}
             >
               <TextBox
                 aria-label={`${label}: formula`}
