@@ -74,13 +74,13 @@ export async function curveOf(inquiry: Inquiry, last: PartResult): Promise<Asses
   return [...curve, { horizon: horizons.at(-1)!, ...last }];
 }
 
+/** Choosing the same fit again runs its checks at that horizon. */
 function until(inquiry: Inquiry, horizon: number): Inquiry {
-  if (!inquiry.followedTo) return { ...inquiry, objective: { ...inquiry.objective, horizon } };
   // Each follow-up time has its own outcomes, and its own subjects censored before it.
-  const evidence = inquiry.followedTo(horizon);
+  const evidence = inquiry.followedTo?.(horizon) ?? inquiry;
   const names = inquiry.policies.map(({ name }) => name);
   const { method, settings } = inquiry;
-  const fit = chooseFit(evidence, settings, { family: method.family, methodOf: () => method });
+  const fit = chooseFit(evidence, { ...settings, horizon }, { family: method.family, methodOf: () => method });
   return { ...inquiry, ...evidence, ...fit, policies: evidence.policies.filter(({ name }) => names.includes(name)) };
 }
 

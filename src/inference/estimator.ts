@@ -9,6 +9,7 @@ import { isCurrentPractice, type Policy } from '../model/policy.js';
 import { gathered, indices } from '../model/sort.js';
 import { subset } from '../model/subset.js';
 import { certain, estimateFrom, type ScoredEstimate, shareOf, subgroup } from './estimate.js';
+import { scarcityIn } from './scarcity.js';
 
 /** The scores that are kept for each baseline hold about this many numbers in all. */
 const KEPT_NUMBERS = 2 ** 24;
@@ -71,7 +72,7 @@ export function sampleEstimator(
     const bound =
       members && !method.among && !(method.averagesEpisodes && !counts)
         ? await refitted(method, sample, query, scored, members)
-        : await boundIn(method, sample, scope, scored, boundOn(method, query));
+        : await boundIn(method, sample, scope, query.policy, scored, boundOn(method, query));
     return finished(bound, query.side);
   }
 
@@ -105,7 +106,7 @@ export function sampleEstimator(
     baseline: (query) => lookUp(query, true),
     async paired(query, rival) {
       if (!asked.paired || (whom && !asked.among)) return undefined;
-      const bound = await boundIn(asked, sample, narrower(), scored, (fit, wantsScores) =>
+      const bound = await boundIn(asked, sample, narrower(), query.policy, scored, (fit, wantsScores) =>
         asked.paired!(fit, query, rival, wantsScores),
       );
       return bound && finished(bound, query.side);
@@ -130,6 +131,7 @@ async function boundIn<Found extends ScoredBound | undefined>(
   method: Method,
   sample: Sample,
   { among, part }: Scope,
+  policy: Policy,
   scored: boolean,
   bound: BoundOn<Found>,
 ): Promise<Found | ScoredBound> {
@@ -141,7 +143,9 @@ async function boundIn<Found extends ScoredBound | undefined>(
     return bound(await fittedAmong(method, sample, whom), scored);
   }
   const mean = await bound(await fittedAmong(method, sample, served), true);
-  return mean && subgroup(mean, membersOf(averaged, episodes), episodes, served && membersOf(served, episodes));
+  if (!mean) return mean;
+  const own = subgroup(mean, membersOf(averaged, episodes), episodes, served && membersOf(served, episodes));
+  return { ...own, imagined: own.imagined! * scarcityIn(episodes)(policy)(averaged) };
 }
 
 function ownActionError({ name }: Method): InputError {

@@ -208,6 +208,18 @@ test("a group of three clusters gets Student's t for three, though other rows in
   t.true(gain.ciUpper - gain.ciLower > 2 * 3 * 2.9, `${gain.ciLower} to ${gain.ciUpper}`);
 });
 
+test('a large group in which two took the action is not judged on those two', async (t) => {
+  const log = decisions(1000, (row) => {
+    const [ward, action] = row < 150 ? ['a', +(row < 2)] : ['b', row % 2];
+    return { ward, action, reward: row < 2 ? 1 : +(row % 10 < 6) };
+  });
+  const { groups } = await resultOf(log, { covariates: 'ward', by: 'ward' });
+  // Two of two recover by chance 36% of the time.
+  t.like(groups[0].verdicts[0], { verdict: 'undecided' });
+  t.true(groups[0].bounds[0].ciLower < 0.5, `${groups[0].bounds[0].ciLower}`);
+  covers(t, groups[1].bounds[0].gain, 0, 0.2);
+});
+
 test('--details lists only those asked about', async (t) => {
   let states;
   const onDetails = (rows) => (states = rows.map(({ state }) => state));

@@ -69,6 +69,22 @@ test('each point of a curve of follow-up times is what its horizon gives alone',
   await t.throwsAsync(resultOf(trial(3, 2), { state: '', horizon: [0.5, 1] }), { message: /--horizon.*whole number/ });
 });
 
+test('a curve is refused where pooled tables would misplace the rewards before the last horizon', async (t) => {
+  // Half of the episodes end at each step, and only the first step pays.
+  const log = range(1, 512).flatMap((episode) =>
+    range(1 + Math.log2(episode & -episode)).map((step) => ({
+      episode,
+      step,
+      state: 'a',
+      action: +(episode % 5 < 2),
+      reward: step === 0 ? episode % 3 : 0,
+    })),
+  );
+  const asked = { episodeEnd: 'terminal', fit: 'tables' };
+  t.like(await resultOf(log, { ...asked, horizon: 9 }), { horizon: 9 });
+  await t.throwsAsync(resultOf(log, { ...asked, horizon: [1, 9] }), { message: /not stationary.* over 1 steps/ });
+});
+
 for (const name of ['Tables, rare events', 'Tables, on the bound']) {
   test(`intervals for groups and ratios hold the truth: ${name}`, async (t) => {
     const world = QUESTION_WORLDS.find((own) => own.name === name);
