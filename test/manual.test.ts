@@ -5,7 +5,12 @@ import test from 'ava';
 import { cli, ROOT, workplace } from './support/commands.js';
 
 const read = (page) => readFileSync(join(ROOT, page), 'utf8');
-const PAGES = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
+const PAGES = [
+  'README.md',
+  ...readdirSync(join(ROOT, 'docs'))
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
 
 for (const page of ['README.md', 'docs/tutorial.md']) {
   test(`the commands of ${page} print what it shows`, async (t) => {
