@@ -107,8 +107,7 @@ export function chainRule(
   b: ScoredEstimate,
   db: number,
 ): Omit<ScoredEstimate, 'value' | 'edge'> {
-  const scores = a.scores && b.scores && new Float64Array(a.scores.length);
-  for (let at = 0; scores && at < scores.length; at++) scores[at] = da * a.scores![at] + db * b.scores![at];
+  const scores = a.scores && b.scores && combined(a.scores, da, b.scores, db);
   return {
     side: a.side,
     gap: a.gap && Math.abs(da) * a.gap,
@@ -118,6 +117,12 @@ export function chainRule(
     allowance: da * a.allowance + db * b.allowance,
     designEffect: a.designEffect,
   };
+}
+
+function combined(a: Float64Array, da: number, b: Float64Array, db: number): Float64Array {
+  const scores = new Float64Array(a.length);
+  for (let at = 0; at < scores.length; at++) scores[at] = da * a[at] + db * b[at];
+  return scores;
 }
 
 /** There is one imagined row, so it counts against whichever of the two it would move more. */

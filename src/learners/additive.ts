@@ -1,5 +1,5 @@
 import { histogram } from './columns.js';
-import { designEffect, type Examples, noiseOf, type Quadratic } from './examples.js';
+import { designEffect, type Examples, noiseOf, type Quadratic, sumOf } from './examples.js';
 import { type Product, promisingProducts } from './products.js';
 import { type Smoother, smootherOf } from './splines.js';
 
@@ -74,18 +74,11 @@ export class AdditiveModel {
   }
 
   private recentre({ gradient, hessian }: Quadratic): number {
-    let total = 0;
-    let mass = 0;
-    for (let i = 0; i < gradient.length; i++) {
-      total += gradient[i];
-      mass += hessian[i];
-    }
-    const change = total / mass;
+    const total = sumOf(gradient);
+    const change = total / sumOf(hessian);
     this.constant += change;
-    for (let i = 0; i < gradient.length; i++) {
-      this.fitted[i] += change;
-      gradient[i] -= hessian[i] * change;
-    }
+    // Every example has the one code of a constant.
+    move(this.fitted, gradient, hessian, Float64Array.of(change), new Uint16Array(gradient.length));
     return total * change;
   }
 

@@ -1,6 +1,7 @@
 import { bisectLeft } from 'd3-array';
 
-import { sortByValue } from '../model/sort.js';
+import { gathered, sortByValue } from '../model/sort.js';
+import { indicesWhere } from '../model/strata.js';
 
 /** A predictor as small whole numbers, so that every learner works on histograms. Code 0 is a blank. */
 export interface CodedColumn {
@@ -60,24 +61,28 @@ function cellOf(value: number, least: number, scale: number, cells: number): num
 
 /** Each is measured from its bin's top, so that a bin of one value has exactly that. */
 function meansByBin(values: Float64Array, codes: Uint16Array, tops: Float64Array): Float64Array {
-  const centres = new Float64Array(tops.length + 1);
-  const counts = new Int32Array(centres.length);
+  const counts = new Int32Array(tops.length + 1);
+  const below = belowTops(values, codes, tops, counts);
+  return below.map((part, code) => code && tops[code - 1] - part * (codes.length / (counts[code] || 1)));
+}
+
+/** For each code, how far its values lie below its top, in all and over the number of rows. It also counts them. */
+function belowTops(values: Float64Array, codes: Uint16Array, tops: Float64Array, counts: Int32Array): Float64Array {
+  const below = new Float64Array(counts.length);
   const share = 1 / codes.length;
   for (let row = 0; row < codes.length; row++) {
     const code = codes[row];
     if (code === 0) continue;
-    centres[code] += share * (values[row] - tops[code - 1]);
+    below[code] += share * (tops[code - 1] - values[row]);
     counts[code]++;
   }
-  for (let code = 1; code < centres.length; code++) {
-    centres[code] = tops[code - 1] + centres[code] / (share * counts[code] || 1);
-  }
-  return centres;
+  return below;
 }
 
 /** The greatest value of each bin. All are values of the data, so no bin is empty. */
 export function binTops(values: Float64Array): Float64Array {
-  const sorted = sampleWithExtremes(values);
+  const sample = new Float64Array(Math.min(values.length, MOST_SORTED) + 2);
+  const sorted = sample.subarray(0, writeSample(values, sample));
   if (sorted.length === 0) return sorted;
   sortByValue(sorted, new Int32Array(sorted.length), 0, sorted.length);
   const [least, greatest] = [sorted[0], sorted.at(-1)!];
@@ -94,37 +99,30 @@ export function binTops(values: Float64Array): Float64Array {
   return lastOfRuns(Float64Array.from(tops).sort());
 }
 
-/** Known values at even intervals, and then the least and the greatest. */
-function sampleWithExtremes(values: Float64Array): Float64Array {
+/** Writes the least and the greatest of the known values, and then some at even intervals. Returns how many in all. */
+function writeSample(values: Float64Array, sample: Float64Array): number {
   const stride = Math.ceil(values.length / MOST_SORTED);
-  const sample = new Float64Array(Math.min(values.length, MOST_SORTED) + 2);
-  let least = Infinity;
-  let greatest = -Infinity;
+  sample[0] = Infinity;
+  sample[1] = -Infinity;
   let count = 0;
   for (let row = 0, wait = 0; row < values.length; row++) {
     const value = values[row];
     if (!Number.isFinite(value)) continue;
-    if (value < least) least = value;
-    if (value > greatest) greatest = value;
+    if (value < sample[0]) sample[0] = value;
+    if (value > sample[1]) sample[1] = value;
     if (wait-- > 0) continue;
+    count ||= 2;
     sample[count++] = value;
     wait = stride - 1;
   }
-  sample[count] = least;
-  sample[count + 1] = greatest;
-  return sample.subarray(0, count && count + 2);
+  return count;
 }
 
 /** One of each group of ascending values that differ only by rounding. */
 function lastOfRuns(sorted: Float64Array): Float64Array {
-  const lasts = new Float64Array(sorted.length);
-  let count = 0;
-  for (let index = 0; index < sorted.length; index++) {
-    const isLast =
-      index + 1 === sorted.length || sorted[index + 1] - sorted[index] > ROUNDING * Math.abs(sorted[index]);
-    if (isLast) lasts[count++] = sorted[index];
-  }
-  return lasts.subarray(0, count);
+  const isLast = (at: number): boolean =>
+    at + 1 === sorted.length || sorted[at + 1] - sorted[at] > ROUNDING * Math.abs(sorted[at]);
+  return gathered(sorted, indicesWhere(sorted.length, isLast));
 }
 
 /** Categories, given as indices from 0, with NaN or a negative for a blank. Levels of one row count as blanks. */
@@ -140,15 +138,18 @@ export function categoryColumn(levels: ArrayLike<number>): CodedColumn {
   for (let row = 0; row < levels.length; row++) {
     if (levels[row] >= 0 && counts[levels[row]] >= fewest) codes[row] = codeOf[levels[row]] ||= size++;
   }
-  return { codes, size };
+  return { codes, size, centres: undefined };
 }
 
 /** The column at these rows only. A negative row gives a blank. */
-export function columnAt(column: CodedColumn, rows: Int32Array): CodedColumn {
-  const from = column.codes;
+export function columnAt({ codes, size, centres }: CodedColumn, rows: Int32Array): CodedColumn {
+  return { codes: codesAt(codes, rows), size, centres };
+}
+
+function codesAt(from: Uint16Array, rows: Int32Array): Uint16Array {
   const codes = new Uint16Array(rows.length);
   for (let index = 0; index < rows.length; index++) codes[index] = rows[index] < 0 ? 0 : from[rows[index]];
-  return { codes, size: column.size, centres: column.centres };
+  return codes;
 }
 
 export function varies({ codes }: CodedColumn): boolean {

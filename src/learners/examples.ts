@@ -1,4 +1,4 @@
-import { bisectLeft, bisectRight, cumsum, sum } from 'd3-array';
+import { bisectLeft, bisectRight, cumsum } from 'd3-array';
 
 import { gathered } from '../model/sort.js';
 import { type CodedColumn, columnAt, histogram, varies } from './columns.js';
@@ -33,12 +33,7 @@ export function evenSample(items: Int32Array, most = MOST_EXAMPLES): Int32Array 
 }
 
 export function examplesAt(data: Data, rows: Int32Array): Examples {
-  const weight = new Float64Array(rows.length);
-  const isCheck = new Uint8Array(rows.length);
-  for (let index = 0; index < rows.length; index++) {
-    weight[index] = data.weight[rows[index]];
-    isCheck[index] = data.isCheck[rows[index]];
-  }
+  const weight = gathered(data.weight, rows);
   const all = data.columns.map((column) => columnAt(column, rows));
   if (weight.some((own) => own !== weight[0])) for (const column of all) winsorise(column, weight);
   const isUseful = all.map(varies);
@@ -46,7 +41,7 @@ export function examplesAt(data: Data, rows: Int32Array): Examples {
     columns: all.filter((_, index) => isUseful[index]),
     sources: data.columns.filter((_, index) => isUseful[index]),
     weight,
-    isCheck,
+    isCheck: gathered(data.isCheck, rows),
     cluster: data.cluster && gathered(data.cluster, rows),
   };
 }
@@ -55,7 +50,7 @@ export function examplesAt(data: Data, rows: Int32Array): Examples {
 function winsorise(column: CodedColumn, weight: Float64Array): void {
   const { codes, centres } = column;
   if (!centres) return;
-  const usual = sum(weight, (own) => own * own) / sum(weight);
+  const usual = sumOfSquares(weight) / sumOf(weight);
   const upTo = cumsum(histogram(column, weight).fill(0, 0, 1));
   const [lowest, highest] = [bisectLeft(upTo, usual), bisectRight(upTo, upTo.at(-1)! - usual)];
   for (let i = 0; lowest < highest && i < codes.length; i++) {
@@ -75,13 +70,23 @@ export function emptyQuadratic(length: number): Quadratic {
 
 /** The mean of (Σ gradient)² / Σ hessian over a group of examples when there is nothing to find. */
 export function noiseOf({ gradient, hessian }: Quadratic): number {
-  let squares = 0;
+  const mass = sumOf(hessian);
+  return mass > 0 ? sumOfSquares(gradient) / mass : 0;
+}
+
+// A long loop that is called often has a function to itself, with nothing after it. V8 compiles it in the middle of the
+// first call, and would then fall back to the interpreter at the end of every call.
+
+export function sumOf(values: Float64Array): number {
   let total = 0;
-  for (let index = 0; index < gradient.length; index++) {
-    squares += gradient[index] * gradient[index];
-    total += hessian[index];
-  }
-  return total > 0 ? squares / total : 0;
+  for (let i = 0; i < values.length; i++) total += values[i];
+  return total;
+}
+
+export function sumOfSquares(values: Float64Array): number {
+  let total = 0;
+  for (let i = 0; i < values.length; i++) total += values[i] * values[i];
+  return total;
 }
 
 /** How many times clustering multiplies the variance of Σ partOf(i). At least 1. */

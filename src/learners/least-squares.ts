@@ -16,9 +16,7 @@ const FEWEST_EXAMPLES = 12;
 export function fitMean(examples: Examples, target: Float64Array, isPlain = false): Predictor {
   const { weight } = examples;
   const loss = squaredLoss(target, weight);
-  let [mean, mass] = [0, 0];
-  for (let i = 0; i < target.length; i++) mean += ((target[i] - mean) * weight[i]) / (mass += weight[i]);
-  const model = new AdditiveModel(examples, mean);
+  const model = new AdditiveModel(examples, weightedMean(target, weight));
   const expansion = emptyQuadratic(target.length);
   loss.expand(model.fitted, expansion);
   const settle = (): void => {
@@ -35,6 +33,12 @@ export function fitMean(examples: Examples, target: Float64Array, isPlain = fals
   const bend = bendOf(model.fitted, expansion);
   const trees = boostTrees(examples, loss, bend(model.fitted));
   return (rows) => trees.addTo(bend(model.predict(rows)), rows);
+}
+
+function weightedMean(values: Float64Array, weight: Float64Array): number {
+  let mean = 0;
+  for (let i = 0, mass = 0; i < values.length; i++) mean += ((values[i] - mean) * weight[i]) / (mass += weight[i]);
+  return mean;
 }
 
 /** A spline of the fit itself, for effects that add up on some other scale than the target's. */

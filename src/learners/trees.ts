@@ -1,7 +1,7 @@
 import { indices } from '../model/sort.js';
 import { indicesWhere } from '../model/strata.js';
 import type { CodedColumn } from './columns.js';
-import { designEffect, emptyQuadratic, type Examples, type Loss, noiseOf, type Quadratic } from './examples.js';
+import { designEffect, emptyQuadratic, type Examples, type Loss, noiseOf, type Quadratic, sumOf } from './examples.js';
 import { divide, type Histograms, type Split, Splitter } from './splits.js';
 
 type Tree = number | (Split & { readonly left: Tree; readonly right: Tree });
@@ -34,7 +34,7 @@ export function boostTrees(examples: Examples, loss: Loss, start: Float64Array):
     const expansion = emptyQuadratic(start.length);
     loss.expand(fitted, expansion);
     const noise = noiseOf(expansion);
-    const leastMass = (LEAF_EXAMPLES * expansion.hessian.reduce((sum, part) => sum + part, 0)) / start.length;
+    const leastMass = (LEAF_EXAMPLES * sumOf(expansion.hessian)) / start.length;
     // The best of several tries is a little better by luck alone.
     let least = loss.total(fitted, checked) - noise * designEffect(examples.cluster, (i) => expansion.gradient[i]);
     const growth = { splitter: new Splitter(columns), expansion, leastMass, noise };

@@ -10,8 +10,18 @@ export interface HistoryColumn extends CodedColumn {
   readonly isOutcomeOnly?: boolean;
 }
 
-export type NamedSeries = Recorded & Pick<HistoryColumn, 'name' | 'isOutcomeOnly'>;
+type About = Omit<HistoryColumn, keyof CodedColumn>;
+
+export type NamedSeries = Recorded & About;
 
 export function coded({ values, isCategory, ...about }: NamedSeries): HistoryColumn {
-  return { ...(isCategory ? categoryColumn : numericColumn)(values), ...about };
+  return described((isCategory ? categoryColumn : numericColumn)(values), about);
+}
+
+/** Spelt out, since each object that starts with a spread has a shape of its own, which slows the learners' loops. */
+export function described(
+  { codes, size, centres }: CodedColumn,
+  { name, isCurrent, isOutcomeOnly }: About,
+): HistoryColumn {
+  return { codes, size, centres, name, isCurrent, isOutcomeOnly };
 }

@@ -1,6 +1,7 @@
 import { greatest, sum } from 'd3-array';
 
 import { type CodedColumn, histogram, standardScores } from '../../learners/columns.js';
+import { sumOf, sumOfSquares } from '../../learners/examples.js';
 import { perObject } from '../../model/memo.js';
 import { ROUNDING } from '../../model/objective.js';
 import { LOST } from '../../model/patterns.js';
@@ -86,9 +87,9 @@ interface Centred {
 
 /** `known` is 1 for the rows that count. The others get 0. */
 function centred(all: Float64Array, known: Float64Array): Centred {
-  const mean = sum(all) / sum(known);
+  const mean = sumOf(all) / sumOf(known);
   const values = all.map((value, row) => known[row] * (value - mean));
-  const squares = values.reduce((total, value) => total + value * value, 0);
+  const squares = sumOfSquares(values);
   // A constant differs from its mean by rounding.
   return { values, squares: squares > all.length * (ROUNDING * mean) ** 2 ? squares : 0 };
 }

@@ -3,7 +3,6 @@
 //
 //     β = M·Pᵀ·(r + V′ − μ)        Q = μ + B·β        V = Σ π_e·Q        e = r + V′ − Q
 //     term = V₀ + Σ w·e            score = V₀ + Σ w·e / √(1 − leverage)
-import { armsOf } from './offers.js';
 import { askedAbout, meanOver, type OrderedLog } from './ordered-log.js';
 import { logRowsOf, type Phase, policyValues, targetsOf } from './phases.js';
 import type { Weights } from './weights.js';
@@ -28,7 +27,7 @@ export function doublyRobust(
   let values: Float64Array | undefined;
   for (let index = phases.length - 1; index >= 0; index--) {
     const phase = phases[index];
-    const { rows, rowOf } = phase;
+    const { rows, rowOf, isTaken } = phase;
     const { weightAfter, balanced } = weights[index];
     const [target, corrected] = [targetsOf(phase, values), means[index].slice()];
     const residualAt = (offer: number): number => target[rowOf[offer]] - corrected[offer];
@@ -42,13 +41,13 @@ export function doublyRobust(
       for (let i = 0; i < taken.length; i++) {
         const residual = residualAt(taken[i]);
         const restored = leverage ? residual / Math.sqrt(Math.max(1e-9, 1 - leverage[i])) : residual;
-        restoring[log.episode[ridge.rows[i]]] += weightAfter[taken[i]] * (restored - residual);
+        if (leverage) restoring[log.episode[ridge.rows[i]]] += weightAfter[taken[i]] * (restored - residual);
         squares += restored * restored;
       }
       unbalanced += (imbalance * squares) / taken.length;
     }
-    for (const { taken } of armsOf(phase)) {
-      for (const offer of taken) terms[log.episode[rows[rowOf[offer]]]] += weightAfter[offer] * residualAt(offer);
+    for (let offer = 0; offer < rowOf.length; offer++) {
+      if (isTaken[offer]) terms[log.episode[rows[rowOf[offer]]]] += weightAfter[offer] * residualAt(offer);
     }
     values = policyValues(phase, corrected);
   }

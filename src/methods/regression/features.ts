@@ -28,17 +28,17 @@ export function featuresOf(log: OrderedLog): HistoryColumn[] {
   });
   const recorded = [
     ...(stateParts?.map((part) => seriesOf(part, state)) ?? [
-      { name: 'state', values: Float64Array.from(state), isCategory: true },
+      { name: 'state', values: new Float64Array(state), isCategory: true },
     ]),
     ...covariates.map((covariate) => seriesOf(covariate, source)),
   ];
   const logOdds = loggedLogOdds(log);
-  const now = [...recorded.map((series) => ({ ...coded(series), isCurrent: true })), ...logOdds.map(coded)].filter(
+  const now = [...recorded.map((series) => coded({ ...series, isCurrent: true })), ...logOdds.map(coded)].filter(
     varies,
   );
   if (log.stepStart.length <= 2) return [...now, ...levelEffectsOf(log, recorded, now)];
 
-  const action = { values: lagged(1)(Float64Array.from(log.action), previous), isCategory: true };
+  const action = { values: lagged(1)(new Float64Array(log.action), previous), isCategory: true };
   const step = gathered(episodes.step, source);
   const kept = [
     ...now,
@@ -72,17 +72,18 @@ function predictivePast(
     return summaries.map((summary) => ({ ...summary, series, values }));
   });
   if (candidates.length === 0) return [];
-  const residuals = toPredict(log).flatMap(({ values, columns }) => {
-    const known = rows.filter((row) => !Number.isNaN(values[row]));
-    const target = standardisedByStep(log, known, gathered(values, known));
+  const { weight, cluster } = log;
+  const isCheck = new Uint8Array(weight.length);
+  const residuals = toPredict(log).flatMap(({ valueAt, columns }) => {
+    const places = indicesWhere(rows.length, (place) => !Number.isNaN(valueAt(rows[place])));
+    const known = gathered(rows, places);
+    const target = standardisedByStep(log, known, new Float64Array(known).map(valueAt));
     if (target.every((value) => value === 0)) return [];
-    const examples = examplesAt({ ...log, columns: columns(kept), isCheck: new Uint8Array(values.length) }, known);
+    const examples = examplesAt({ columns: columns(kept), weight, isCheck, cluster }, known);
     const misses = fitMean(examples, target, true)(known).map((fitted, place) => target[place] - fitted);
-    const residual = new Float64Array(values.length);
-    standardisedByStep(log, known, misses).forEach(
-      (miss, place) => (residual[known[place]] = log.weight[known[place]] * miss),
-    );
-    return [gathered(residual, rows)];
+    const residual = new Float64Array(rows.length);
+    standardisedByStep(log, known, misses).forEach((miss, at) => (residual[places[at]] = weight[known[at]] * miss));
+    return [residual];
   });
   const isPredictive = explainsAnyOf(residuals, candidates.length);
   return candidates
@@ -120,28 +121,27 @@ function firstEpisodes({
 
 interface Target {
   /** NaN where it is unknown. */
-  readonly values: Float64Array;
+  readonly valueAt: (row: number) => number;
   readonly columns: (kept: readonly HistoryColumn[]) => readonly CodedColumn[];
 }
 
 /** Each common action; and the reward, the rest of the logged return, ending, and dropping out, given the action. */
 function toPredict(log: OrderedLog): Target[] {
   const { action, reward, next, episodes } = log;
-  const known = reward.map((earned, row) => (next[row] === LOST ? NaN : earned));
   const rest = returnsToGo(log);
-  const outcomes = [
-    known,
-    rest,
-    Float64Array.from(next, (to) => +(to === END)),
-    Float64Array.from(next, (to) => +(to === CENSORED || to === LOST)),
+  const outcomes: Target['valueAt'][] = [
+    (row) => (next[row] === LOST ? NaN : reward[row]),
+    (row) => rest[row],
+    (row) => +(next[row] === END),
+    (row) => +(next[row] === CENSORED || next[row] === LOST),
   ];
   const taken = categoryColumn(action);
   return [
     // The past cannot confound an action whose propensity was logged, but it may still help to predict the outcome.
     ...(episodes.propensity ? [] : commonestLevels(action)).map((level) => ({
-      values: Float64Array.from(action, (own) => +(own === level)),
+      valueAt: (row: number) => +(action[row] === level),
       columns: (kept: readonly HistoryColumn[]) => kept,
     })),
-    ...outcomes.map((values) => ({ values, columns: (kept: readonly HistoryColumn[]) => [taken, ...kept] })),
+    ...outcomes.map((valueAt) => ({ valueAt, columns: (kept: readonly HistoryColumn[]) => [taken, ...kept] })),
   ];
 }

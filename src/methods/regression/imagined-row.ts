@@ -7,7 +7,9 @@ import type { Range, Side } from '../../model/objective.js';
 import { type Tilting, tiltIn } from './laws.js';
 import type { Nominal } from './nominal.js';
 import { weighedArmsOf } from './offers.js';
+import type { OrderedLog } from './ordered-log.js';
 import type { Phase } from './phases.js';
+import type { Weights } from './weights.js';
 
 /**
  * How far that row would move a bound. Among n rows it has the weight 1/(n + 1), and up to b times that for the rows
@@ -37,23 +39,12 @@ interface Exposure {
 /** The rows that took each arm, and all of those together with their weights, which a small propensity makes few. */
 const exposuresOf = perObject(({ log, phases, weights, crossFitted }: Nominal): Exposure[] =>
   phases.flatMap((phase, index) => {
-    const { rows, rowOf, policyProbability, isTaken } = phase;
-    const { weightBefore, weightAfter } = weights[index];
     const { mean, extremes } = crossFitted[index];
     let [carried, carriedSquares, shares] = [0, 0, 0];
     const arms = weighedArmsOf(phase).map(({ offered }) => {
-      let [mass, total, all, taken, squares] = [0, 0, 0, 0, 0];
-      for (const offer of offered) {
-        const sampling = log.weight[rows[rowOf[offer]]];
-        const share = (sampling * weightBefore[rowOf[offer]] * policyProbability[offer]) / log.totalWeight;
-        mass += share;
-        total += share * mean[offer];
-        all += sampling;
-        taken += sampling * isTaken[offer];
-        squares += sampling * sampling * isTaken[offer];
-        carried += sampling * weightAfter[offer];
-        carriedSquares += (sampling * weightAfter[offer]) ** 2;
-      }
+      const { mass, total, all, taken, squares, ...own } = totalsOver(offered, log, phase, weights[index], mean);
+      carried += own.carried;
+      carriedSquares += own.carriedSquares;
       shares += (mass * taken) / all;
       const stake = { lower: total - mass * extremes.lower, upper: total - mass * extremes.upper };
       return { phase, stake, rows: taken ** 2 / squares, propensity: taken / all };
@@ -63,3 +54,28 @@ const exposuresOf = perObject(({ log, phases, weights, crossFitted }: Nominal): 
     return carried > 0 ? [...arms, { phase, stake, rows: carried ** 2 / carriedSquares, propensity }] : arms;
   }),
 );
+
+type Totals = Record<'mass' | 'total' | 'all' | 'taken' | 'squares' | 'carried' | 'carriedSquares', number>;
+
+function totalsOver(
+  offers: Int32Array,
+  { weight, totalWeight }: OrderedLog,
+  { rows, rowOf, policyProbability, isTaken }: Phase,
+  { weightBefore, weightAfter }: Weights,
+  mean: Float64Array,
+): Totals {
+  const totals = { mass: 0, total: 0, all: 0, taken: 0, squares: 0, carried: 0, carriedSquares: 0 };
+  for (let i = 0; i < offers.length; i++) {
+    const offer = offers[i];
+    const sampling = weight[rows[rowOf[offer]]];
+    const share = (sampling * weightBefore[rowOf[offer]] * policyProbability[offer]) / totalWeight;
+    totals.mass += share;
+    totals.total += share * mean[offer];
+    totals.all += sampling;
+    totals.taken += sampling * isTaken[offer];
+    totals.squares += sampling * sampling * isTaken[offer];
+    totals.carried += sampling * weightAfter[offer];
+    totals.carriedSquares += (sampling * weightAfter[offer]) ** 2;
+  }
+  return totals;
+}

@@ -1,3 +1,4 @@
+import { gathered } from '../../model/sort.js';
 import type { Nominal } from './nominal.js';
 import { importanceOf, NO_DATA, propensityOf } from './offers.js';
 
@@ -6,7 +7,7 @@ import { importanceOf, NO_DATA, propensityOf } from './offers.js';
  * Kish's effective size of each phase's weights, (Σw)²/Σw²: how many episodes really followed the policy that far.
  */
 export function inverseWeighting({ log, phases, crossFitted }: Nominal): { value: number; effective: number[] } {
-  let before: Float64Array = Float64Array.from(phases[0].rows, (row) => log.weight[row] / log.totalWeight);
+  let before: Float64Array = gathered(log.weight, phases[0].rows).map((weight) => weight / log.totalWeight);
   let value = 0;
   const effective = phases.map((phase, index) => {
     const { rowOf, arm, policyProbability, isTaken, reward, next } = phase;
@@ -22,7 +23,10 @@ export function inverseWeighting({ log, phases, crossFitted }: Nominal): { value
       if (isTaken[offer])
         after[rowOf[offer]] += before[rowOf[offer]] * importanceOf(phase, offer, 1 / propensityOf(phase, offer));
     }
-    for (const weight of after) [carried, squares] = [carried + weight, squares + weight * weight];
+    for (let row = 0; row < after.length; row++) {
+      carried += after[row];
+      squares += after[row] * after[row];
+    }
     before = new Float64Array(phases.at(index + 1)?.rows.length ?? 0);
     // Once nobody follows the policy, only the outcome model can say what comes next.
     if (carried === 0) value += expected;

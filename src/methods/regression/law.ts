@@ -50,14 +50,15 @@ export class StratumLaw {
   readonly tiltedBelow: number[];
   readonly slope: number[];
   readonly density: number[];
-  mean = 0;
-  variance = 0;
-  tiltedMean = 0;
-  tiltedVariance = 0;
+  // These are unknown until it is finished.
+  mean = NaN;
+  variance = NaN;
+  tiltedMean = NaN;
+  tiltedVariance = NaN;
   /** The mean by `tiltedBelow`, which is not made to rise to 1 as `tiltedMass` is. */
-  boundingMean = 0;
+  boundingMean = NaN;
   /** ∫m(1 − m). */
-  dispersion = 0;
+  dispersion = NaN;
 
   constructor(
     readonly nodes: readonly number[],
@@ -113,6 +114,7 @@ export class StratumLaw {
     // Where the kink lies in a tail too thin for the rows to show, the others all go to the lowest node.
     const mostSteep = Math.min(1, 4 * kink * (rows + 2) - 1);
     const total = mass.reduce((sum, part) => sum + part);
+    this.mean = this.variance = this.tiltedMean = this.tiltedVariance = this.dispersion = 0;
     this.boundingMean = nodes[top];
     for (let j = 0, m = 0, tilted = 0; j <= top; j++) {
       mass[j] /= total;

@@ -9,7 +9,7 @@ import { FEW_LEVELS } from '../../learners/ridge.js';
 import { levelSmoother } from '../../learners/splines.js';
 import { gathered, indices } from '../../model/sort.js';
 import { commonestLevels } from '../history.js';
-import type { HistoryColumn, NamedSeries } from './columns.js';
+import { described, type HistoryColumn, type NamedSeries } from './columns.js';
 import { type OrderedLog, returnsToGo } from './ordered-log.js';
 
 /** Levels that do not sway the action pass about one test in fifty. */
@@ -47,12 +47,12 @@ export function levelEffectsOf(
     );
     const effects = ofActions.flatMap((gradient) => {
       const effect = effectOn(gradient, CAUTION);
-      return effect ? [{ ...numericColumn(gathered(effect, group)), name, isOutcomeOnly: true }] : [];
+      return effect ? [described(numericColumn(gathered(effect, group)), { name, isOutcomeOnly: true })] : [];
     });
     if (isCategory || effects.length === 0) return effects;
     // Most whole numbers are measurements, and one that is heaped at round values sways the action but not the outcome.
     ofReturns ??= weightedResiduals(log, [categoryColumn(log.action), ...few], returnsToGo(log));
-    return effectOn(ofReturns, CAUTION / 2) ? [{ ...categoryColumn(levels.group), name }, ...effects] : [];
+    return effectOn(ofReturns, CAUTION / 2) ? [described(categoryColumn(levels.group), { name }), ...effects] : [];
   });
 }
 

@@ -39,9 +39,9 @@ export async function fitPropensities(
   for (const [done, rows] of blocks.entries()) {
     const label = gathered(classes.label, rows);
     const local = columns.map((column) => columnAt(column, rows)).filter(varies);
-    const happened = (k: number): Uint8Array => new Uint8Array(label.map((own) => +(own === k)));
+    const happened = Array.from({ length: count }, (_, k) => indicatorOf(label, k));
     const cluster = log.cluster && gathered(log.cluster, rows);
-    const isVoid = Array.from({ length: count }, (_, k) => findPositivityViolations(local, happened(k), cluster));
+    const isVoid = happened.map((own) => findPositivityViolations(local, own, cluster));
     const choices = new Int32Array(rows.length);
     for (const voids of isVoid) for (let i = 0; i < rows.length; i++) choices[i] += 1 - voids[i];
 
@@ -66,13 +66,19 @@ export async function fitPropensities(
     // A void whose edge no single column follows lies at the low end of the fitted propensity.
     normalise(
       odds,
-      odds.map((own, k) => findPositivityViolations([numericColumn(own.map(Math.log))], happened(k), cluster)),
+      odds.map((own, k) => findPositivityViolations([numericColumn(own.map(Math.log))], happened[k], cluster)),
     );
     odds.forEach((own, k) =>
       own.forEach((value, i) => (propensity[rows[i] * count + k] = value && Math.max(value, LEAST_PROPENSITY))),
     );
   }
   return { label: classes.label, count, propensity };
+}
+
+function indicatorOf(label: Int32Array, k: number): Uint8Array {
+  const isOwn = new Uint8Array(label.length);
+  for (let i = 0; i < label.length; i++) isOwn[i] = +(label[i] === k);
+  return isOwn;
 }
 
 /** Turns each class's odds into propensities, with none in its voids. */
@@ -94,7 +100,13 @@ function blocksOf(log: OrderedLog, label: Int32Array): Int32Array[] {
     const isFull =
       end === 1 ? size >= FIRST_BLOCK_ROWS : Math.min(size, stepStart[steps] - stepStart[end]) >= BLOCK_ROWS;
     if (!isFull && end < steps) continue;
-    blocks.push(rowsOfSteps(log, first, end).filter((row) => label[row] >= 0));
+    const rows = rowsOfSteps(log, first, end);
+    blocks.push(
+      gathered(
+        rows,
+        indicesWhere(rows.length, (i) => label[rows[i]] >= 0),
+      ),
+    );
     first = end;
   }
   return blocks.filter((rows) => rows.length > 0);

@@ -5,7 +5,7 @@
 //
 // So whatever is linear in B cannot bias the estimate, however much the learners shrank it (Athey, Imbens and Wager 2018).
 import { LinearBasis, Ridge } from '../../learners/ridge.js';
-import { MOST_EXAMPLES } from '../../learners/examples.js';
+import { MOST_EXAMPLES, sumOfSquares } from '../../learners/examples.js';
 import { gathered } from '../../model/sort.js';
 import { MOST_ERRORS } from './logged-propensities.js';
 import { type Arm, importanceOf, propensityOf, weighedArmsOf } from './offers.js';
@@ -63,7 +63,8 @@ function weighPhase(log: OrderedLog, phase: Phase, weightBefore: Float64Array): 
   let basis: LinearBasis | undefined;
   const balanced = weighedArmsOf(phase).flatMap(({ offered, taken }): BalancedArm[] => {
     const isTakenByAll = taken.length === offered.length;
-    for (const offer of taken) {
+    for (let i = 0; i < taken.length; i++) {
+      const offer = taken[i];
       const before = weightBefore[rowOf[offer]];
       weightAfter[offer] = before * importanceOf(phase, offer, isTakenByAll ? 1 : inverse(offer, before));
     }
@@ -91,5 +92,3 @@ function weighPhase(log: OrderedLog, phase: Phase, weightBefore: Float64Array): 
   });
   return { weightBefore, weightAfter, balanced };
 }
-
-const sumOfSquares = (values: Float64Array): number => values.reduce((sum, own) => sum + own * own, 0);
