@@ -119,11 +119,20 @@ class Tile {
   addProducts({ block, term, value }: Tile, count: number, gram: Float64Array, size: number): void {
     const { weighted, term: own } = this;
     if (this.block.only && block.only) {
-      let sum = 0;
-      for (let i = 0; i < count; i++) sum += weighted[i] * value[i];
-      gram[this.block.only * size + block.only] += sum;
+      gram[this.block.only * size + block.only] += sumOfProducts(weighted, value, count);
     } else for (let i = 0; i < count; i++) gram[own[i] * size + term[i]] += weighted[i] * value[i];
   }
+}
+
+/** In two halves, so that no addition waits for the one before. */
+function sumOfProducts(left: Float64Array, right: Float64Array, count: number): number {
+  let even = count % 2 ? left[count - 1] * right[count - 1] : 0;
+  let odd = 0;
+  for (let i = 1; i < count; i += 2) {
+    even += left[i - 1] * right[i - 1];
+    odd += left[i] * right[i];
+  }
+  return even + odd;
 }
 
 /** M = (PᵀWP + Λ)⁻¹, where P is some rows of a basis and Λ is 1 for each term but the constant. */

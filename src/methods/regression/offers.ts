@@ -53,7 +53,7 @@ export function keyAt({ source, episodes }: OrderedLog, { keyOfRow }: Policy, ro
 
 export function requireFewOffers(log: OrderedLog, policy: Policy, steps: number): void {
   let offers = 0;
-  for (let [step, row] = [0, 0]; step < steps; step++) {
+  for (let step = 0, row = 0; step < steps; step++) {
     const rule = ruleAt(policy, step);
     for (; row < log.stepStart[step + 1]; row++) {
       const key = keyIn(rule, keyAt(log, policy, row), log.action[row]);
@@ -83,7 +83,8 @@ export function actionOffers(
     group ? wouldBelong(group, episodes, log.episode[row], own) : 1;
 
   const byKey: Rule = (row, add) => {
-    const [key, share] = [keyAt(log, policy, row), belongs(row, 0)];
+    const key = keyAt(log, policy, row);
+    const share = belongs(row, 0);
     for (let entry = stateStart[key]; entry < stateStart[key + 1]; entry++)
       add(action[entry], share * probability[entry]);
   };
@@ -113,7 +114,8 @@ export function actionOffers(
  * Calls `add` for each action that the policy may take at a row of the log. Its arm is by default the action, and the
  * movers' probability the row's own.
  */
-type Rule = (row: number, add: (action: number, probability: number, arm?: number, ofMovers?: number) => void) => void;
+type Rule = (row: number, add: Add) => void;
+type Add = (action: number, probability: number, arm?: number, ofMovers?: number) => void;
 
 /** A row with no offer has no data, as far as `counts` says that it is asked about. */
 export function offersOf(
@@ -125,17 +127,20 @@ export function offersOf(
   const offerStart = new Int32Array(rows.length + 1);
   const [offered, taken] = [new Int32Array(count), new Int32Array(count)];
   let isByOwnAction = false;
-  rows.forEach((row, index) => {
-    let offers = 0;
-    rule(row, (action, probability, own = action, ofMovers = probability) => {
-      offers++;
-      isByOwnAction ||= ofMovers !== probability;
-      if (action === AS_LOGGED || probability + ofMovers === 0) return;
-      offered[own] += +(propensities[row * count + action] > 0);
-      taken[own] += +(label[row] === action);
-    });
-    offerStart[index + 1] = offerStart[index] + Math.max(1, offers);
-  });
+  // The row in hand, and its next offer. One callback serves all the rows.
+  let row = 0;
+  let offer = 0;
+  const tally: Add = (action, probability, own = action, ofMovers = probability) => {
+    offer++;
+    isByOwnAction ||= ofMovers !== probability;
+    if (action === AS_LOGGED || probability + ofMovers === 0) return;
+    offered[own] += +(propensities[row * count + action] > 0);
+    taken[own] += +(label[row] === action);
+  };
+  for (let index = 0; index < rows.length; index++) {
+    rule((row = rows[index]), tally);
+    offerStart[index + 1] = offer = Math.max(offer, offerStart[index] + 1);
+  }
   const size = offerStart[rows.length];
   const [rowOf, arm] = [new Int32Array(size), new Int32Array(size).fill(NO_DATA)];
   const [policyProbability, propensity, isTaken] = [
@@ -144,21 +149,23 @@ export function offersOf(
     new Uint8Array(size),
   ];
   const moverProbability = isByOwnAction ? new Float64Array(size) : policyProbability;
-  rows.forEach((row, index) => {
-    let offer = offerStart[index];
-    rowOf.fill(index, offer, offerStart[index + 1]);
+  const write: Add = (action, probability, own = action, ofMovers = probability) => {
+    const isLogged = action === AS_LOGGED;
+    if (isLogged || (taken[own] > 0 && propensities[row * count + action] > 0)) {
+      arm[offer] = isLogged ? count : own;
+      propensity[offer] = isLogged || taken[own] === offered[own] ? 1 : propensities[row * count + action];
+      isTaken[offer] = +(isLogged || label[row] === action);
+    }
+    moverProbability[offer] = ofMovers;
+    policyProbability[offer++] = probability;
+  };
+  for (let index = 0; index < rows.length; index++) {
+    row = rows[index];
+    offer = offerStart[index];
+    for (let own = offer; own < offerStart[index + 1]; own++) rowOf[own] = index;
     policyProbability[offer] = counts(row);
-    rule(row, (action, probability, own = action, ofMovers = probability) => {
-      const isLogged = action === AS_LOGGED;
-      if (isLogged || (taken[own] > 0 && propensities[row * count + action] > 0)) {
-        arm[offer] = isLogged ? count : own;
-        propensity[offer] = isLogged || taken[own] === offered[own] ? 1 : propensities[row * count + action];
-        isTaken[offer] = +(isLogged || label[row] === action);
-      }
-      moverProbability[offer] = ofMovers;
-      policyProbability[offer++] = probability;
-    });
-  });
+    rule(row, write);
+  }
   return {
     offerStart,
     rowOf,
@@ -170,7 +177,7 @@ export function offersOf(
     gammaPower: 1,
     propensity,
     isTaken,
-    hasNoData: arm.some((own, offer) => own === NO_DATA && policyProbability[offer] > 0),
+    hasNoData: arm.includes(NO_DATA) && arm.some((own, offer) => own === NO_DATA && policyProbability[offer] > 0),
   };
 }
 
