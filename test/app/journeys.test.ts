@@ -28,6 +28,7 @@ inChromium("a file and menus lead to the command's report, on a tablet, and late
   await app.choose(join(folder, 'log.csv.gz'));
   await control('Decision').selectOption('a');
   await control('Outcome').selectOption('y');
+  await app.understood();
   await field('covariates').getByLabel('x5').uncheck();
   t.regex(await app.understood(), /with 2 actions/);
   t.regex(await page.locator('.reading').textContent(), /numbers: "x1", "x2", "x3", "x4"\./);
@@ -138,6 +139,9 @@ inChromium('the keyboard alone takes an example to its verdict, cancels it and r
     await page.keyboard.press('Enter');
   };
   await press(/new drug/);
+  // Arrow keys choose each column that they pass, which must not cost it its place among the covariates.
+  for (const key of ['ArrowUp', 'ArrowUp', 'ArrowDown', 'ArrowDown']) await app.control('Decision').press(key);
+  await app.understood();
   await press('Choose a policy');
   await press('Get the verdict');
   await page.getByRole('progressbar').waitFor();
@@ -150,6 +154,7 @@ inChromium('the keyboard alone takes an example to its verdict, cancels it and r
   const folder = folderWith();
   await app.saved('example log', folder);
   const result = JSON.parse(await app.saved('whole result'));
+  t.deepEqual(result.data.analysis.covariates, ['age', 'sex', 'stage', 'marker']);
   alike(t, result.bounds, JSON.parse(await runShown(t, app, folder, '--json')).bounds, 'bounds');
   app.isQuiet();
 });

@@ -4,7 +4,7 @@ import { useState } from 'preact/hooks';
 import { reference } from '../../input/columns/field.js';
 import { inEffect } from '../state/choices.js';
 import { KINDS, optionLabel } from '../words/labels.js';
-import { itemsOf, withoutCovariates } from '../words/remedies.js';
+import { itemsOf } from '../words/remedies.js';
 import { literalText, simpleTest } from '../words/rule-menus.js';
 import { type Page, usePage } from './context.js';
 import { OptionField } from './field.js';
@@ -52,11 +52,7 @@ export function ColumnPicker({ option, label = optionLabel(option), help, none, 
   };
   const onColumn = (name: string): void => {
     setWantsFormula(name === FORMULA);
-    if (name === FORMULA) return;
-    choose(name);
-    // Whatever plays one of these roles was not known beforehand.
-    if (option !== 'step' && itemsOf(options.covariates, columns).includes(name))
-      set({ covariates: withoutCovariates(options, [name], columns) });
+    if (name !== FORMULA) choose(name);
   };
   const tests = (['==', '!='] as const).flatMap((sign) =>
     levels.map(

@@ -75,6 +75,8 @@ function isUsable({ option, value }: Advice, message: string, columns: readonly 
 
 function labelOf({ option, value }: Advice): string {
   if (value === undefined) return `Turn on “${optionLabel(option)}”`;
+  const [, column, cuts] = (option === 'bins' && /^(.+)=(none|q\d+)$/.exec(value)) || [];
+  if (cuts) return cuts === 'none' ? `Keep “${column}” as labels` : `Group “${column}” into ${cuts.slice(1)} bands`;
   return `${optionLabel(option)}: ${shownValue(option, value).replace(/^“|”$/g, '')}`;
 }
 
@@ -88,11 +90,7 @@ function applied({ option, value }: Advice, message: string, options: Options, c
   return [...new Set([...withoutCovariates(options, replaced, columns), ...splitList(value)])];
 }
 
-export function withoutCovariates(
-  { covariates }: Options,
-  names: readonly string[],
-  columns: readonly string[],
-): string[] {
+function withoutCovariates({ covariates }: Options, names: readonly string[], columns: readonly string[]): string[] {
   const items = itemsOf(covariates, columns);
   const kept = items.filter((item) => !names.includes(item));
   return items.includes('*') ? [...kept, ...names.map((name) => `-${name}`)] : kept;

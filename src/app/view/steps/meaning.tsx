@@ -3,7 +3,6 @@ import type { VNode } from 'preact';
 import { choosing, logOf, type RowKind, rowKindOf, takingRowsAs } from '../../state/choices.js';
 import { givenFile, supplying } from '../../state/opening.js';
 import { FILE_OPTIONS } from '../../words/labels.js';
-import { itemsOf } from '../../words/remedies.js';
 import { AnyOption, OptionGroup, OtherOptions } from '../any-option.js';
 import { ColumnPicker, ColumnTicks } from '../column-pickers.js';
 import { ColumnsTable, usesOf } from '../columns-table.js';
@@ -28,6 +27,8 @@ const ASKED: Record<RowKind, readonly string[]> = {
   wide: [],
   table: ['initial', 'weight'],
 };
+
+const OF_WHAT_FOLLOWED = ['reward', 'stop', 'terminal', 'truncated'];
 
 export function MeaningStep(): VNode {
   const { choices, options, description, columns, change, set } = usePage();
@@ -167,16 +168,17 @@ function RowFields({ row }: { row: RowKind }): VNode | null {
 
 function Known(): VNode {
   const page = usePage();
-  const { options, columns, description } = page;
+  const { description } = page;
   const { roles } = description!.suggestion;
   const uses = usesOf(page);
   const later = roles.filter(({ role }) => role === 'later');
   const names = roles
     .map(({ name }) => name)
     .filter((name) => name !== '' && uses(name).every((use) => use === 'covariates'));
-  const ticked = later.filter(
-    ({ name }) => uses(name).includes('covariates') || itemsOf(options.covariates, columns).includes(name),
-  );
+  const ticked = roles.filter(({ name, role }) => {
+    const own = uses(name);
+    return own.includes('covariates') && (role === 'later' || own.some((use) => OF_WHAT_FOLLOWED.includes(use)));
+  });
   return (
     <>
       <ColumnTicks
@@ -185,10 +187,10 @@ function Known(): VNode {
         help="Tick all that was known when deciding, and nothing that was recorded after."
         noteOn={(name) => (later.some((own) => own.name === name) ? 'looks later' : undefined)}
       />
-      {ticked.map(({ name, reason }) => (
-        <p class="check" role="alert">
-          <b>Check:</b> “<bdi>{name}</bdi>” looks recorded after the decision{reason && ` (${reason})`}. If it was,
-          adjusting for it biases the verdict.
+      {ticked.map(({ name, role, reason }) => (
+        <p class="check" role="status">
+          <b>Check:</b> “<bdi>{name}</bdi>” looks recorded after the decision
+          {role === 'later' && reason && ` (${reason})`}. If it was, adjusting for it biases the verdict.
         </p>
       ))}
     </>

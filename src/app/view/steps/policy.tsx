@@ -71,7 +71,7 @@ export function PolicyStep(): VNode {
                   name="horizon"
                   help={
                     row === 'follow-up'
-                      ? 'How long after the decision, in the unit of the follow-up times.'
+                      ? 'How long after the decision, in the unit of the follow-up times. Several, as in 6, 12, give a curve.'
                       : 'How many steps count. By default, as many as the longest episode has.'
                   }
                 />

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 
 import type { Evaluation } from '../../../inference/evaluation.js';
+import { scopeText } from '../../../report/words/scope.js';
 import { unitsOf } from '../../../report/page/values.js';
 import {
   baselineName,
@@ -122,9 +123,10 @@ function Readout({ evaluation, gamma }: { evaluation: Evaluation; gamma?: number
     <>
       {rows.map(({ policy, gain }) => {
         const { lower, upper } = widest(gain);
-        const { verdict } = evaluation.verdicts.find((own) => own.policy === policy)!;
+        const { verdict, cause } = evaluation.verdicts.find((own) => own.policy === policy)!;
         const standing = lower > 0 || upper < 0 ? verdict : 'undecided';
-        const words = standing === 'undecided' ? 'Could be better or worse' : `Still ${standing}`;
+        const doubt = cause === 'no difference' && lower === upper ? 'No difference' : 'Could be better or worse';
+        const words = standing === 'undecided' ? doubt : `Still ${standing}`;
         return (
           <div key={policy} class={`gain ${gamma ? standing : 'unknown'}`}>
             <bdi>{policy}</bdi>
@@ -138,9 +140,10 @@ function Readout({ evaluation, gamma }: { evaluation: Evaluation; gamma?: number
         );
       })}
       <p class="help">
-        The {gainName(evaluation.outcome)} against {baselineName(seenFrom(evaluation, all[0].policy))}, from worst case
-        to best
-        {gainIntervalName(evaluation) && ` (${gainIntervalName(evaluation)})`}. The line marks no difference.
+        The {gainName(evaluation.outcome)} against {baselineName(seenFrom(evaluation, all[0].policy))}, between its
+        worst and best cases
+        {gainIntervalName(evaluation) && ` (${gainIntervalName(evaluation)})`}. The line marks no difference.{' '}
+        {scopeText(evaluation)}
       </p>
     </>
   );
