@@ -2,8 +2,8 @@
 import { asColumns, columnNames, logistic } from '../coverage/draws.js';
 import { hiddenBehind, once, type RuleWorld } from './world.js';
 
-const ONE = { episodes: 6000, logs: 20 };
-const SEVERAL = { episodes: 6000, logs: 8, steps: 5 };
+const ONE = { episodes: 6000, logs: 12 };
+const SEVERAL = { episodes: 6000, logs: 6, steps: 5 };
 const NOTHING = { episodes: 2000, logs: 60 };
 
 /** z is a patient's health, which treatment lifts at a cost. */
