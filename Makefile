@@ -7,21 +7,21 @@ SOURCES := $(shell find src pipelines scripts bench/.) tsconfig.json
 
 .PHONY: build app figures test test-package compile-tests bench coverage lint typecheck format clean
 
-build: $(BUILT)
+build: $(PAGE)
 
 app: $(PAGE)
 
 figures: $(BUILT)
 	node dist/src/cli/main.js run paper
 
-test: compile-tests $(PAGE)
+test: compile-tests
 	$(BIN)/ava
 
 # Installs the package outside the checkout, so it needs the npm registry.
 test-package: compile-tests
 	$(BIN)/ava dist/test/package/installed.js
 
-compile-tests: $(BUILT)
+compile-tests: $(PAGE)
 	rm -rf dist/test
 	$(BIN)/tsc -p test
 

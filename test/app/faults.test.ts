@@ -79,7 +79,7 @@ inChromium('every format is read, and a file too large is refused with the comma
     'log.xlsx': await writeExcelFile([COLUMNS, ...ROWS]).toBuffer(),
     'my log.csv': '',
   });
-  truncateSync(join(folder, 'my log.csv'), 251e6);
+  truncateSync(join(folder, 'my log.csv'), 201e6);
   const app = await openApp(t);
   const { page } = app;
   for (const name of ['log.tsv', 'log.jsonl', 'log.parquet', 'log.xlsx']) {
@@ -105,7 +105,7 @@ inChromium('every format is read, and a file too large is refused with the comma
 
   await app.step('Data');
   await app.choose(join(folder, 'my log.csv'));
-  t.regex(await page.getByRole('alert').textContent(), /251 MB.*policy-bounds describe 'my log.csv'/);
+  t.regex(await page.getByRole('alert').textContent(), /201 MB.*policy-bounds describe 'my log.csv'/);
   await app.step('Meaning');
   t.regex(await app.understood(), /50 rows/);
   app.isQuiet();

@@ -10,7 +10,7 @@ import { type Change, type Choices, logOf, NO_CHOICES, optionValues } from './ch
 import { pathsIn } from './errands.js';
 
 /** A tab has about 4 GB, and a log is held by two workers, with its fits. A packed format holds more in each byte. */
-const MOST_BYTES = { text: 250e6, packed: 50e6 };
+const MOST_BYTES = { text: 200e6, packed: 40e6 };
 const MOST_ANALYSIS_BYTES = 1e6;
 
 export interface HandedFile {

@@ -7,7 +7,8 @@ import { ColumnTicks } from '../column-pickers.js';
 import { controlId, type Page, usePage } from '../context.js';
 import { FaultNote } from '../field.js';
 import { Radios } from '../inputs.js';
-import { PolicyEditor, readableColumns } from '../policy-editor.js';
+import { PolicyEditor } from '../policy-editor.js';
+import { readableColumns } from '../rule-rows.js';
 import { Onward, StrayFault } from '../status.js';
 import { StrengthSliders } from '../strength.js';
 
