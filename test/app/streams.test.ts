@@ -78,7 +78,7 @@ test('a result is withdrawn when a choice changes on another step, and nothing r
 for (const [title, stop] of [
   ['cancelled', choosing({ isCancelled: true })],
   ['of other data', setting({ covariates: ['x'] })],
-]) {
+] as const) {
   test(`a fit that is ${title} and does not stop loses its worker, and the next run gets a new one`, async (t) => {
     const { analyst, change } = await running();
     change(stop);
