@@ -1,6 +1,7 @@
 // Replaces the compiled entry point with a bundle, since loading hundreds of modules takes longer than a small analysis.
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
+import { createRequire } from 'node:module';
+import { dirname, join, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
 
 import { licencesIn } from './licences.js';
@@ -49,10 +50,12 @@ const { metafile } = await build({
   // Packages' ES builds, from which unused code can be left out.
   conditions: ['module'],
   mainFields: ['module', 'main'],
+  // RxJS gives Node its CommonJS build whatever the conditions.
+  alias: { rxjs: join(dirname(createRequire(import.meta.url).resolve('rxjs/package.json')), 'dist/esm/index.js') },
   external: EXTERNAL,
   // CommonJS packages ask for Node's own modules with `require`.
   banner: {
-    js: "#!/usr/bin/env node\nconst require = process.getBuiltinModule('node:module').createRequire(import.meta.url);",
+    js: "#!/usr/bin/env node\nconst require = globalThis.process.getBuiltinModule('node:module').createRequire(import.meta.url);",
   },
   plugins: [inPlace],
   metafile: true,

@@ -1,5 +1,5 @@
 // What each option takes, read from its schema. The command's flags and the page's controls are both made from this.
-import { z } from 'zod';
+import * as z from 'zod';
 
 export interface OptionKind {
   readonly name: string;

@@ -1,6 +1,6 @@
 // The one schema behind the flags, the library and analysis files.
 import { sort } from 'd3-array';
-import { z } from 'zod';
+import * as z from 'zod';
 
 import { flagOf, logOptionsSchema } from '../input/options.js';
 import { type MethodOptions, METHODS } from '../methods/index.js';

@@ -1,4 +1,4 @@
 // Import this first. Zod tries `new Function` as each schema is made, which the page's policy forbids and reports.
-import { z } from 'zod';
+import * as z from 'zod';
 
 z.config({ jitless: true });

@@ -1,6 +1,6 @@
 // How a sweep file or the library describes an environment, and the environment that a description gives.
 import { sum } from 'd3-array';
-import { z } from 'zod';
+import * as z from 'zod';
 
 import { LIMITS } from '../model/limits.js';
 import { opeGraph, opeGridworld, opeMc, toy } from './benchmarks.js';

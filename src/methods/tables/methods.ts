@@ -1,5 +1,5 @@
 // The paper's estimators, and the any-confounder bound: one recursion on count tables, with a different backup each.
-import { z } from 'zod';
+import * as z from 'zod';
 
 import { InputError } from '../../model/errors.js';
 import { readsOwnAction } from '../../model/policy.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 import { BENCHMARK_NAMES, environmentSpecSchema } from '../../../environments/spec.js';
 import { LIMITS } from '../../../model/limits.js';
