@@ -18,6 +18,8 @@ import type { Settings } from './options.js';
 
 /** More would make a plot that nobody can read, and intervals too wide to decide anything. */
 const MOST_LEVELS = 50;
+/** With fewer, Student's t leans on the clusters being normal. */
+const FEW_CLUSTERS = 10;
 
 export interface Counted {
   readonly group: Group;
@@ -59,6 +61,9 @@ export function groupsAsked(data: Log | Table, { among: condition, by = [] }: Se
       if (among) requireClusters(data.episodes, among.group, `--among ${quoted(condition!)}`);
       for (const own of levels)
         requireClusters(data.episodes, inBoth(among?.group, own.group, data.episodes), nameOf(own));
+    }
+    if ('episodes' in data && levels.some(({ group }) => clustersIn(data.episodes, group) < FEW_CLUSTERS)) {
+      notes.push(`Some groups have under ${FEW_CLUSTERS} clusters, so their intervals are rough.`);
     }
     return { among, levels, notes };
   });

@@ -204,6 +204,8 @@ test("a group of three clusters gets Student's t for three, though other rows in
     return { site, north: +(site < 3), x, action, reward: action * 5 * (site % 3) + x + own.normal() };
   });
   const { gain } = (await resultOf(log, { covariates: 'x', cluster: 'site', among: 'north == 1' })).bounds[0];
+  const { data } = await resultOf(log, { state: 'north', fit: 'tables', cluster: 'site', by: 'north', bootstrap: 0 });
+  t.regex(data.description, /Some groups have under 10 clusters/);
   // Effects of 0, 5 and 10 have a standard error of 2.9, and t is 4.3 for two degrees of freedom, or 2 for thirty.
   t.true(gain.ciUpper - gain.ciLower > 2 * 3 * 2.9, `${gain.ciLower} to ${gain.ciUpper}`);
 });
