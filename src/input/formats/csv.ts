@@ -11,12 +11,12 @@ import type { RowSink } from './sink.js';
 import { readLines } from './text-lines.js';
 
 const SEPARATORS = [',', ';', '\t', '|'];
-const [NEWLINE, ZERO] = ['\n', '0'].map((character) => character.charCodeAt(0));
 const PREVIEW_ROWS = 1000;
 const BAD_QUOTE = 'a quote is not closed where its cell ends. Close it, and write a quote inside quotes as "".';
 
 export async function readCsv(file: InputFile, sink: RowSink): Promise<void> {
   let separator = '';
+  let parser!: Papa.Parser;
   let add: ((row: InputRow) => void) | undefined;
   /** A row whose quotes are still open at the end of a block. */
   let unfinished = '';
@@ -26,71 +26,26 @@ export async function readCsv(file: InputFile, sink: RowSink): Promise<void> {
       sink.line += countOf('\n', text);
       continue;
     }
-    if (!add) separator = chooseSeparator(text, sink);
-    const hasQuotes = text.includes('"');
-    const { rows, end } = hasQuotes ? parseQuoted(text, separator, sink) : splitUnquoted(text, separator);
-    const spansLines = hasQuotes && countOf('\n', text) > rows.length;
+    if (!add) {
+      separator = chooseSeparator(text, sink);
+      // Papaparse's fast mode is in fact slower than its scanning.
+      parser = new Papa.Parser({ delimiter: separator, newline: '\n', fastMode: false });
+    }
+    const { data: rows, errors, meta } = parser.parse(text, 0, true) as ParseResult<string[]>;
+    if (errors.length > 0) throw sink.error(BAD_QUOTE, sink.line + 1 + countOf('\n', text.slice(0, errors[0].index)));
+    const spansLines = text.includes('"') && countOf('\n', text) > rows.length;
     const header = add ? -1 : findHeader(rows, sink).index;
     for (let at = 0; at < rows.length; at++) {
       sink.line++;
-      if (spansLines && swallowsRows(rows[at].map(String), separator)) throw new RowError(BAD_QUOTE);
-      if (at === header)
-        add = startRows(
-          rows.slice(at).map((row) => row.map(String)),
-          separator,
-          text,
-          sink,
-        );
+      if (spansLines && swallowsRows(rows[at], separator)) throw new RowError(BAD_QUOTE);
+      if (at === header) add = startRows(rows.slice(at), separator, text, sink);
       else add?.(rows[at]);
       if (spansLines) sink.line += countOf('\n', rows[at].join());
     }
-    unfinished = text.slice(end);
+    unfinished = text.slice(meta.cursor);
     if (unfinished.length > INPUT_LIMITS.lineLength) break;
   }
   if (unfinished !== '') throw sink.error(BAD_QUOTE, sink.line + 1);
-}
-
-/** The whole rows of a block of lines, and where they end. */
-interface Rows {
-  readonly rows: InputRow[];
-  readonly end: number;
-}
-
-function parseQuoted(text: string, delimiter: string, sink: RowSink): Rows {
-  const { data, errors, meta } = new Papa.Parser({ delimiter, newline: '\n' }).parse(text, 0, true) as ParseResult<
-    string[]
-  >;
-  if (errors.length > 0) throw sink.error(BAD_QUOTE, sink.line + 1 + countOf('\n', text.slice(0, errors[0].index)));
-  return { rows: data, end: meta.cursor };
-}
-
-/**
- * Splits lines that each end in a newline. With no quotes there is nothing to parse, and this is several times as fast as
- * Papaparse. A whole number in its plain spelling comes as a number, as it does from a workbook.
- */
-export function splitUnquoted(text: string, delimiter: string): Rows {
-  const separator = delimiter.charCodeAt(0);
-  const rows: InputRow[] = [];
-  const first: (string | number)[] = text.slice(0, text.indexOf('\n')).split(delimiter);
-  for (let at = 0; at < text.length;) {
-    // A row is most likely as long as the first.
-    const row = first.slice();
-    let width = 0;
-    for (let character = 0; character !== NEWLINE; at++) {
-      const start = at;
-      let whole = 0;
-      for (; (character = text.charCodeAt(at)) >= ZERO && character <= ZERO + 9; at++)
-        whole = (10 * whole + character - ZERO) | 0;
-      const digits = at - start;
-      while (character !== separator && character !== NEWLINE) character = text.charCodeAt(++at);
-      const isWhole =
-        digits === at - start && (digits === 1 || (digits > 1 && digits < 10 && text.charCodeAt(start) !== ZERO));
-      row[width++] = isWhole ? whole : text.slice(start, at);
-    }
-    if (width < row.length) row.length = width;
-    rows.push(row);
-  }
-  return { rows, end: text.length };
 }
 
 /** Takes the header, and gives the means to add each row below it. */

@@ -30,17 +30,13 @@ export function dataTest({ names, used }: Header): (row: InputRow) => boolean {
   const [telling = 0] = columns;
   // Under the names 0, 1 and 2, a row of those numbers is data.
   const namesAreWords = columns.some((at) => Number.isNaN(Number(names[at])));
-  const nameAsNumber = Number(names[telling]);
   return (row) => {
     // Most rows show by one cell that they are data, which saves a tenth of a command.
     const cell = row[telling] ?? '';
-    if (typeof cell === 'number' ? cell !== nameAsNumber : isUnlike(cell, names[telling])) return true;
+    if (typeof cell === 'number') return true;
+    const initial = cell.charCodeAt(0);
+    if (initial > 32 && initial < 127 && !cell.startsWith(names[telling])) return true;
     if (row.every((other) => trimmed(other) === '')) return false;
     return !namesAreWords || columns.some((at) => trimmed(row[at] ?? '') !== names[at]);
   };
-}
-
-function isUnlike(cell: string, name: string): boolean {
-  const initial = cell.charCodeAt(0);
-  return initial > 32 && initial < 127 && !cell.startsWith(name);
 }
