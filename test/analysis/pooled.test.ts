@@ -166,6 +166,21 @@ test('where the sites differ, the interval counts sites', async (t) => {
   t.true(reach(apart.bounds[0]) < 0.5 * expected);
 });
 
+test('copies of an episode in its cluster add no terms, fail no check and leave the interval as it was', async (t) => {
+  // A fair coin picks the action, so that no region lacks it.
+  const draw = new Draws(['copies']);
+  const log = independent(30, 12).map((row) => ({ ...row, action: draw.coin(0.5) }));
+  const copies = log.flatMap((row) =>
+    Array.from({ length: 10 }, (_, copy) => ({ ...row, site: row.episode, episode: row.episode + 30 * copy })),
+  );
+  const question = { fit: 'pooled', policy: 'always 1' };
+  const [once, bySite] = [await ask(log, question), await ask(copies, { ...question, cluster: 'site' })];
+  t.like(pooling(bySite), { hasTime: false, cutShort: undefined });
+  t.deepEqual(pooling(bySite).history, []);
+  // The imagined row weighs a tenth as much among the copies.
+  near(t, reach(bySite.bounds[0]) / reach(once.bounds[0]), 1, 0.2);
+});
+
 test('sampling weights decide where episodes start', async (t) => {
   // Even episodes start higher, so their weight shows in the value of one step.
   const log = independent(60, 10).map((row) => {

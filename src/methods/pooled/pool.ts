@@ -84,6 +84,11 @@ export function poolOf(sample: Sample): TransitionPool {
   };
 }
 
+/** The cluster of each of these rows, if the log has clusters. */
+export function clustersAt({ episodes, episode }: TransitionPool, rows: Int32Array): Int32Array | undefined {
+  return episodes.cluster && gathered(episodes.cluster, gathered(episode, rows));
+}
+
 /** Units are dealt in order of their total reward, so that the file's order does not matter. */
 function foldsOf(episodes: Episodes): Pick<TransitionPool, 'fold' | 'foldCount'> {
   const { episodeStart, reward, action } = episodes;

@@ -1,9 +1,11 @@
 // Rao's score test: would one more function of a column explain a regression's residuals?
 import type { Cholesky } from '../../learners/cholesky.js';
 import type { CodedColumn } from '../../learners/columns.js';
+import { designEffect } from '../../learners/examples.js';
 import { perObject } from '../../model/memo.js';
 import { gathered } from '../../model/sort.js';
-import { addOffer, type Design } from './design.js';
+import { indicesWhere } from '../../model/strata.js';
+import { addOffer, type Design, offerValue } from './design.js';
 import { addScaled } from './fitted-q.js';
 
 export interface TestResult {
@@ -18,6 +20,9 @@ export type ScoreTest = (column: CodedColumn) => TestResult[][];
 
 /** Chance passes this χ² in one test of 16,000, and a round of selection makes about a thousand. */
 export const SIGNIFICANT = 16;
+
+/** A trend is one candidate that is always suspect, and a short horizon turns on it, so it needs less evidence than the rest. */
+export const SIGNIFICANT_TREND = 9;
 
 /** Besides its line, a column is tried as cosines of its rank, with up to this many half waves. */
 const MOST_WAVES = 6;
@@ -36,7 +41,8 @@ const contrastsOf = perObject(({ centres }: CodedColumn): Float64Array[] => {
  * With e the residuals and f̃ what the basis leaves of a function f, χ² = (Σ w·f̃·e)² / Var(Σ w·f̃·e). The variance is the
  * greater of the usual and the robust estimates, as the robust one collapses where a rare event never happened.
  * `place` is each example's place among a column's codes, and `residuals` has a value for each example and target. The
- * first target's variance is taken to be at least `leastVariance`.
+ * first target's variance is taken to be at least `leastVariance`. With each example's `cluster`, a χ² that could be
+ * significant is divided by the design effect of its terms.
  */
 export function scoreTest(
   design: Design,
@@ -44,6 +50,7 @@ export function scoreTest(
   residuals: readonly Float64Array[],
   place: Int32Array,
   leastVariance = 0,
+  cluster?: Int32Array,
 ): ScoreTest {
   const { size, arms, arm, examples } = design;
   const { offer, weight } = examples;
@@ -54,18 +61,41 @@ export function scoreTest(
     return gram.solveLower(sums);
   });
   const armOf = gathered(arm, offer);
+  const clustered =
+    cluster &&
+    arms.map((_, own) => {
+      const members = indicesWhere(offer.length, (i) => armOf[i] === own);
+      return { members, cluster: gathered(cluster, members) };
+    });
+  const bin = new Int32Array(offer.length);
 
   return perObject((column) => {
     const { codes, size: bins } = column;
     const basisByCode = new Float64Array(bins * size);
     addBasisByCode(design, codes, place, basisByCode);
-    const byArmAndCode = weighted.map((parts) => sumsByArmAndCode(parts, armOf, arms.length, column, place));
+    writeBins(armOf, codes, place, bins, bin);
+    const byArmAndCode = weighted.map((parts) => {
+      const [totals, squares] = [new Float64Array(arms.length * bins), new Float64Array(arms.length * bins)];
+      addByBin(parts, bin, totals, squares);
+      return { totals, squares };
+    });
+    const projected = (f: Float64Array): Float64Array => {
+      const sums = new Float64Array(size);
+      for (let code = 0; code < bins; code++) addScaled(sums, f[code], basisByCode, code * size);
+      return sums;
+    };
+    const inflation = (f: Float64Array, own: number, target: number): number => {
+      if (!clustered) return 1;
+      const beta = gram.solve(projected(f));
+      return designEffect(clustered[own].cluster, (member) => {
+        const i = clustered[own].members[member];
+        return weighted[target][i] * (f[codes[place[i]]] - offerValue(design, offer[i], beta));
+      });
+    };
 
     const best = arms.map(() => residuals.map(() => ({ chiSquare: 0, explained: 0 })));
     for (const f of contrastsOf(column)) {
-      const projection = new Float64Array(size);
-      for (let code = 0; code < bins; code++) addScaled(projection, f[code], basisByCode, code * size);
-      gram.solveLower(projection);
+      const projection = gram.solveLower(projected(f));
       arms.forEach(({ first, end }, own) => {
         const overCodes = (term: (code: number) => number): number => sumOver(0, bins, term);
         const massAt = (code: number): number => basisByCode[code * size + first];
@@ -80,9 +110,11 @@ export function scoreTest(
             sumOver(first, end, (j) => projection[j] * explainedAlready[target][j]);
           const usual = overCodes((code) => squares[own * bins + code]) / mass;
           const robust = overCodes((code) => (f[code] - mean) ** 2 * squares[own * bins + code]) / spread;
-          const chiSquare =
+          const byRows =
             usual > 0 ? (score * score) / (left * Math.max(usual, robust, target === 0 ? leastVariance : 0)) : 0;
-          if (chiSquare > best[own][target].chiSquare) best[own][target] = { chiSquare, explained: chiSquare / mass };
+          const toBeat = best[own][target].chiSquare;
+          const chiSquare = byRows > Math.max(toBeat, SIGNIFICANT_TREND) ? byRows / inflation(f, own, target) : byRows;
+          if (chiSquare > toBeat) best[own][target] = { chiSquare, explained: byRows / mass };
         });
       });
     }
@@ -96,21 +128,16 @@ function addBasisByCode(design: Design, codes: Uint16Array, place: Int32Array, s
   for (let i = 0; i < offer.length; i++) addOffer(design, offer[i], weight[i], sums, codes[place[i]] * size);
 }
 
-function sumsByArmAndCode(
-  parts: Float64Array,
-  arm: Int32Array,
-  armCount: number,
-  { codes, size }: CodedColumn,
-  place: Int32Array,
-): Record<'totals' | 'squares', Float64Array> {
-  const totals = new Float64Array(armCount * size);
-  const squares = new Float64Array(armCount * size);
+function writeBins(arm: Int32Array, codes: Uint16Array, place: Int32Array, codeCount: number, bin: Int32Array): void {
+  for (let i = 0; i < bin.length; i++) bin[i] = arm[i] * codeCount + codes[place[i]];
+}
+
+/** Nothing follows the loop, or its compiled code would be thrown away on leaving it. */
+function addByBin(parts: Float64Array, bin: Int32Array, totals: Float64Array, squares: Float64Array): void {
   for (let i = 0; i < parts.length; i++) {
-    const at = arm[i] * size + codes[place[i]];
-    totals[at] += parts[i];
-    squares[at] += parts[i] * parts[i];
+    totals[bin[i]] += parts[i];
+    squares[bin[i]] += parts[i] * parts[i];
   }
-  return { totals, squares };
 }
 
 function sumOver(from: number, to: number, term: (index: number) => number): number {

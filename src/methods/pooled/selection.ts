@@ -19,8 +19,8 @@ import {
   crossProducts,
   regressed,
 } from './fitted-q.js';
-import type { TransitionPool } from './pool.js';
-import { type ScoreTest, scoreTest, SIGNIFICANT, type TestResult } from './score-test.js';
+import { clustersAt, type TransitionPool } from './pool.js';
+import { type ScoreTest, scoreTest, SIGNIFICANT, SIGNIFICANT_TREND, type TestResult } from './score-test.js';
 
 /** What a model has besides the categories and a coarse spline of each recorded number. */
 export interface SelectedTerms {
@@ -51,15 +51,13 @@ const MOST_ROUNDS = 10;
 const TOLERATED = 0.02;
 /** What explains less of the action, and shows in no test of the outcome, can bias a value by under 0.3 standard errors. */
 const LEAST_FOR_ACTION = 0.005;
-/** A trend is one candidate that is always suspect, and a short horizon turns on it, so it needs less evidence than the rest. */
-const SIGNIFICANT_TREND = 9;
 /** Only so many columns are tried in products. */
 const MOST_FACTORS = 12;
 const MOST_ACTIONS_TESTED = 4;
 /** The value whose residuals are tested is that of this many steps, so that the horizon does not change the model. */
 const TESTED_HORIZON = 50;
 /** Residuals with a greater kurtosis, as a rare event's have, tell so much the less. */
-const HEAVY_TAILS = 10;
+export const HEAVY_TAILS = 10;
 /** A candidate's bins come from this many rows. */
 const BINNING_ROWS = 1000;
 
@@ -157,8 +155,7 @@ export class TermSelector {
         return extended ? [[action, extended] as const] : [];
       });
       if (changes.length === 0 || round === MOST_ROUNDS) {
-        const kurtosis = meanSquare(product(residual, residual)) / meanSquare(residual) ** 2;
-        const information = Math.min(1, HEAVY_TAILS / kurtosis) || 1;
+        const information = Math.min(1, HEAVY_TAILS / kurtosisOf(residual)) || 1;
         return { ofArm, information, failure: this.failureOf(trial, residual, ofArm, test) };
       }
       for (const [action, extended] of changes) byArm.set(action, extended);
@@ -251,12 +248,16 @@ export class TermSelector {
   private testOf({ design, model }: Trial, residuals: readonly Float64Array[], leastVariance = 0): ScoreTest {
     let place = 0;
     const places = design.examples.row.map((row) => (place = this.rows.indexOf(row, place)));
-    return scoreTest(design, model.gram, residuals, places, leastVariance);
+    return scoreTest(design, model.gram, residuals, places, leastVariance, clustersAt(this.pool, design.examples.row));
   }
 }
 
 function meanSquare(values: Float64Array): number {
   return innerProduct(values, values) / values.length;
+}
+
+export function kurtosisOf(residual: Float64Array): number {
+  return meanSquare(product(residual, residual)) / meanSquare(residual) ** 2;
 }
 
 function binned(values: Float64Array): CodedColumn {
