@@ -12,6 +12,7 @@ import type { Sample } from '../method.js';
 import { type Design, offerValue, policyValue, UNTRIED } from './design.js';
 import type { PolicyModel, PooledFit } from './fitted.js';
 import { firstDecision } from './members.js';
+import { evenedResiduals, type Residuals, weightedMeans } from './step-noise.js';
 import type { PolicyPath, PooledValue } from './value.js';
 
 /** A table whose episodes are the log's, with the question that stands for the log's. */
@@ -21,8 +22,8 @@ export interface CellTable {
   readonly objective: Objective;
   /** Each row's cell, or `END`. */
   readonly cell: Int32Array;
-  /** For each example: its weight, its pair at `cell * arms + arm`, and the next cell or `END`. */
-  readonly examples: { readonly weight: Float64Array; readonly pair: Int32Array; readonly next: Int32Array };
+  /** For each example: its weight, its pair at `cell * arms + arm`, the next cell or `END`, and its residual here. */
+  readonly examples: Omit<Residuals, 'row'> & { readonly next: Int32Array };
   /** One less the propensity, by example and by pair: the share of an outcome's law that a hidden factor can move. */
   readonly exposure: Record<'ofExample' | 'ofPair', Float64Array>;
 }
@@ -53,7 +54,7 @@ export function cellTable(
   const { pool } = fit;
   const { design } = model;
   const { offer, row } = design.examples;
-  const { meanTheta, residual } = value;
+  const { meanTheta } = value;
   const least = (LEAST_WEIGHT * value.weight.reduce((sum, own) => sum + Math.abs(own), 0)) / row.length || 1;
   const weight = value.weight.map((own) => Math.max(own, least));
   const { cell, cellCount } = cellsOf(design, value, weight, apart);
@@ -66,6 +67,7 @@ export function cellTable(
   const meanByPair = (of: (i: number) => number): Float64Array => weightedMeans(pair, cellCount * armCount, weight, of);
   const meanQ = meanByPair((i) => offerValue(design, offer[i], meanTheta.pinned));
   const meanV = weightedMeans(state, cellCount, weight, (i) => policyValue(design, row[i], meanTheta.next));
+  const residual = evenedResiduals(pool, { row, weight, pair, residual: value.residual }, cellCount * armCount);
   const shaped = residual.map((own, i) => own + meanQ[pair[i]] - (next[i] === END ? 0 : discount * meanV[next[i]]));
   // A hundred rewards serve as well as a million.
   const { codes, centres } = numericColumn(shaped);
@@ -107,7 +109,7 @@ export function cellTable(
     policy: { rules: first ? [first.rule, rule] : [rule] },
     cell,
     objective: { discount, horizon: path.occupancies.length - 1 },
-    examples: { weight, pair, next },
+    examples: { weight, pair, next, residual },
     exposure: { ofExample, ofPair },
   };
 }
@@ -117,20 +119,6 @@ function exposures(fit: PooledFit, { arms, arm, examples, readsAction }: Design)
   if (readsAction) return examples.weight.map((_, i) => +(arms[arm[examples.offer[i]]].action !== AS_LOGGED));
   const byArm = arms.map(({ action }) => (action === AS_LOGGED ? () => 1 : fit.propensityOf(action)));
   return examples.weight.map((_, i) => 1 - byArm[arm[examples.offer[i]]](examples.row[i]));
-}
-
-function weightedMeans(
-  group: Int32Array,
-  groups: number,
-  weight: Float64Array,
-  of: (i: number) => number,
-): Float64Array {
-  const [totals, mass] = [new Float64Array(groups), new Float64Array(groups)];
-  for (let i = 0; i < group.length; i++) {
-    totals[group[i]] += weight[i] * of(i);
-    mass[group[i]] += weight[i];
-  }
-  return totals.map((total, own) => total / mass[own]);
 }
 
 /** Some rows, and the best cut of them in two. */

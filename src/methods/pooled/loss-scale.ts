@@ -26,7 +26,7 @@ export interface Tabled {
 
 const ratioOf = (byRows: number, byTable: number): number => (byTable > 0 ? byRows / byTable : 1);
 
-/** E[(1 − π)·size] with each row's own π, over the same with its pair's, and the standard error of that ratio. */
+/** E[(1 − π)·size] with each row's own π and residual, over the same in the table, and the standard error of that ratio. */
 function withinCells(
   { value, table }: Tabled,
   sizeOf: (residual: number) => number,
@@ -34,10 +34,11 @@ function withinCells(
   const { examples, exposure } = table;
   let [byRows, byTable, squares] = [0, 0, 0];
   value.residual.forEach((residual, i) => {
-    const size = examples.weight[i] * sizeOf(residual);
-    byRows += size * exposure.ofExample[i];
-    byTable += size * exposure.ofPair[examples.pair[i]];
-    squares += (size * (exposure.ofExample[i] - exposure.ofPair[examples.pair[i]])) ** 2;
+    const ofRow = examples.weight[i] * sizeOf(residual) * exposure.ofExample[i];
+    const inTable = examples.weight[i] * sizeOf(examples.residual[i]) * exposure.ofPair[examples.pair[i]];
+    byRows += ofRow;
+    byTable += inTable;
+    squares += (ofRow - inTable) ** 2;
   });
   return byTable > 0 ? { ratio: byRows / byTable, error: Math.sqrt(squares) / byTable } : { ratio: 1, error: 0 };
 }
@@ -131,10 +132,10 @@ function exposedByRows({ pool, model: { design, whole }, path, value, table }: T
 }
 
 /** The same in the table, where the policy takes each pair in proportion to its weight. */
-function exposedByTable({ value, table }: Tabled, carry: number): Exposed[] {
+function exposedByTable({ table }: Tabled, carry: number): Exposed[] {
   const { stateCount: cells, actionCount: arms } = table.sample.episodes!;
   const { horizon } = table.objective;
-  const { weight, pair, next } = table.examples;
+  const { weight, pair, next, residual } = table.examples;
   const mass = new Float64Array(cells);
   pair.forEach((own, i) => (mass[Math.floor(own / arms)] += weight[i]));
   // Each cell's means, of all its examples and with each counted by its exposure.
@@ -144,7 +145,7 @@ function exposedByTable({ value, table }: Tabled, carry: number): Exposed[] {
       const cell = Math.floor(own / arms);
       const part = (exposureOf(own) * weight[i]) / mass[cell];
       share[cell] += part;
-      squares[cell] += part * value.residual[i] ** 2;
+      squares[cell] += part * residual[i] ** 2;
       if (next[i] !== END) moves[cell * cells + next[i]] += part;
     });
     return { share, squares, moves };

@@ -79,6 +79,38 @@ for (const [world, kind, truth, cause] of [
   });
 }
 
+// The state rises with the step, and so does the noise, whatever the state.
+const noisier = {
+  ...longWorld('Drifting'),
+  steps: 20,
+  episodes: 600,
+  move: ({ z }, _, shock) => 0.9 * z + 0.15 + 0.3 * shock,
+  reward: ({ z }) => z,
+  noise: 0.3,
+  spread: ({ step }) => 1 + step / 2,
+  record: ({ z }) => [z],
+  grid: [-3, 5, 0.1],
+};
+
+test('noise that grows with the step is not put down to the state', async (t) => {
+  const losses = { lower: 0, upper: 0 };
+  for (let seed = 0; seed < 8; seed++) {
+    const ask = await fitWorld({ ...noisier, behaviour: () => treating(0.5) }, seed);
+    const [{ lower: value }, { lower, upper }] = [await ask({ gamma: 1 }), await ask({ gamma: 4, isFresh: true })];
+    losses.lower += value - lower;
+    losses.upper += upper - value;
+  }
+  // With one propensity and normal shocks the true losses are equal. Over eight logs their ratio has a standard error of 3%.
+  within(t, losses.upper / losses.lower, 0.92, 1.08);
+});
+
+test('the bounds keep their width where the action is rare at the noisy steps', async (t) => {
+  const world = { ...noisier, behaviour: ({ step }) => treating(0.95 - 0.04 * step) };
+  const strength = { gamma: 1.5, isFresh: true };
+  const ask = await fitWorld(world, 0);
+  within(t, width(await ask(strength)) / width(exactBounds(world, strength)), 0.95, 1.3);
+});
+
 test('where only the first steps are confounded, the loss is that of their own propensities', async (t) => {
   const world = { ...short, behaviour: ({ step }) => treating(0.1 + 0.08 * step), policy: always(1), episodes: 300 };
   const ask = await fitWorld(world, 0);
