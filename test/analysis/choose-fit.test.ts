@@ -44,10 +44,14 @@ test('where no fit can serve there is no verdict, and the remedy works', async (
   t.like(await ask(few, { fit: 'tables' }), { fit: 'tables' });
 });
 
-test('past the log, a past that no history accounts for leaves only what the rewards allow', async (t) => {
-  const result = await ask(lasting, { horizon: 50 });
+test('past the log, outcomes that change with time leave only what the rewards allow', async (t) => {
+  // A lasting factor sorts the episodes that go on. With 3,000 of them, whether that trend is significant is a matter of luck.
+  const result = await ask(toy({ episodes: 15_000, persistent: true }), { horizon: 50 });
   t.like(result, { fit: 'pooled', fitReason: 'long horizon', verdicts: [{ verdict: 'undecided' }] });
-  near(t, result.bounds[0].lower, -50, 1e-9);
+  const [{ pooling, noData }] = result.diagnostics.policies;
+  t.deepEqual(pooling.cutShort, { cause: 'drift', step: 5 });
+  // Those still running may lose 1 at each of 45 steps. At best they gain 1, since a gain ends an episode.
+  near(t, (result.bounds[0].upper - result.bounds[0].lower) / noData, 46, 1);
 });
 
 for (const [fitReason, options] of Object.entries({
