@@ -1,2 +1,2 @@
 /** As in package.json, which a browser cannot read. A test keeps the two alike. */
-export const VERSION = '0.2.0';
+export const VERSION = '0.3.0';
