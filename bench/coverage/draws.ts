@@ -13,7 +13,7 @@ export interface GainWorld {
   readonly analysis: Partial<Analysis>;
   /** By default 0: the action does nothing. */
   readonly gain?: number;
-  log(draw: Draws): LogRow[];
+  readonly log: (draw: Draws) => LogRow[];
 }
 
 export const logistic = (x: number): number => 1 / (1 + Math.exp(-x));

@@ -49,7 +49,7 @@ test('a product that also selects the rows is drawn as one, and not as steps tha
     return rootMeanSquare(fit(testRows).map((value, i) => value - product(testRows[i])));
   });
   // Chance and the bins leave about 0.1, and the best step times a line 0.6.
-  t.true(Math.max(...errors) < 0.25, `${errors}`);
+  t.true(Math.max(...errors) < 0.25, errors.join());
 });
 
 test('a slope that holds on one side of a step is found', (t) => {
