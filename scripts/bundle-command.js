@@ -62,7 +62,3 @@ const { metafile } = await build({
 });
 
 writeFileSync(join(FOLDER, 'LICENSES.txt'), licencesIn(metafile));
-
-// The library is not bundled, but for its one package of many files.
-const RX = 'dist/src/engine/rx.js';
-await build({ entryPoints: [RX], outfile: RX, allowOverwrite: true, bundle: true, format: 'esm' });

@@ -1,5 +1,6 @@
+import * as rx from 'rxjs';
+
 import { runOn } from '../engine/engine.js';
-import * as rx from '../engine/rx.js';
 import type { Estimate } from '../inference/evaluation.js';
 import { ratioFrom } from '../inference/ratio.js';
 import type { Answer, Bounder, Point } from '../inference/verdict.js';

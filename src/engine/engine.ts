@@ -1,9 +1,9 @@
 import type { MonoTypeOperatorFunction, Observable, Subject } from 'rxjs';
+import * as rx from 'rxjs';
 
 import { errorOf } from './failure.js';
 import { fillSheet } from './fill.js';
 import type { EngineEvent, Executor, Job, JobOutcome, ResultCache } from './job.js';
-import * as rx from './rx.js';
 import { Scheduler } from './scheduler.js';
 import type { Results, Sheet } from './sheet.js';
 import { type Call, loadOrCompute } from './task.js';

@@ -1,9 +1,9 @@
 import { flatGroup } from 'd3-array';
 import type { Observable } from 'rxjs';
+import * as rx from 'rxjs';
 
 import type { Failure } from './failure.js';
 import type { EngineEvent, Executor, ResultCache } from './job.js';
-import * as rx from './rx.js';
 import type { Scheduler } from './scheduler.js';
 import { batchOf, type BatchResult, Results, type Sheet } from './sheet.js';
 

@@ -1,7 +1,7 @@
 import type { Observable } from 'rxjs';
+import * as rx from 'rxjs';
 
 import type { Executor } from './job.js';
-import * as rx from './rx.js';
 
 /** Made once, since every job's stream ends and an error's stack is slow to make. */
 const UNSUBSCRIBED = new Error('The work is no longer wanted.');

@@ -1,6 +1,6 @@
 import type { OperatorFunction } from 'rxjs';
+import * as rx from 'rxjs';
 
-import * as rx from '../engine/rx.js';
 import { InputError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import type { Dataset } from './dataset.js';

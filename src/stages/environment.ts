@@ -1,7 +1,7 @@
 import type { OperatorFunction } from 'rxjs';
+import * as rx from 'rxjs';
 
 import { compute } from '../engine/engine.js';
-import * as rx from '../engine/rx.js';
 import { type Call, workIn } from '../engine/task.js';
 import type { ConfoundedEnvironment, Environment } from '../environments/mdp.js';
 import type { EnvironmentSpec } from '../environments/spec.js';

@@ -1,8 +1,8 @@
 import type { Observable, OperatorFunction } from 'rxjs';
+import * as rx from 'rxjs';
 
 import { type Engine, withEngine } from '../engine/engine.js';
 import { errorOf } from '../engine/failure.js';
-import * as rx from '../engine/rx.js';
 import type { Results, SheetColumn } from '../engine/sheet.js';
 import { workIn } from '../engine/task.js';
 import { InputError } from '../model/errors.js';

@@ -1,6 +1,6 @@
 import type { OperatorFunction } from 'rxjs';
+import * as rx from 'rxjs';
 
-import * as rx from '../engine/rx.js';
 import { workIn } from '../engine/task.js';
 import { InputError } from '../model/errors.js';
 import { DEFAULT_SEED } from '../model/random.js';

@@ -1,7 +1,6 @@
 import { sum } from 'd3-array';
 import type { Observable, OperatorFunction } from 'rxjs';
-
-import * as rx from '../engine/rx.js';
+import * as rx from 'rxjs';
 
 export interface CellCounts {
   /** Cells that have a value or have failed. */

@@ -1,7 +1,7 @@
 import type { Observable } from 'rxjs';
+import * as rx from 'rxjs';
 
 import { exported } from '../../engine/modules.js';
-import * as rx from '../../engine/rx.js';
 import { type Call, task } from '../../engine/task.js';
 import { ROWS_SHOWN } from '../../report/gallery.js';
 import type { RenderedFigure } from '../../report/figures/render.js';

@@ -1,9 +1,9 @@
 import type { MonoTypeOperatorFunction, Observable } from 'rxjs';
+import * as rx from 'rxjs';
 
 import { compute, runOn } from '../../engine/engine.js';
 import { createEngine, type EngineOptions } from '../../engine/node/engine.js';
 import { FatalError, messageOf } from '../../engine/failure.js';
-import * as rx from '../../engine/rx.js';
 import type { Pipeline, Study } from '../../stages/pipeline.js';
 import { Artifacts, cacheFolder, type Output } from './artifacts.js';
 import { EventTally, type RunEvent } from './events.js';

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
+import * as rx from 'rxjs';
 
 import { Cache } from '../../engine/node/cache/cache.js';
 import { type Pruned, pruneOutputs, pruneStore } from '../../engine/node/cache/prune.js';
 import { runOn } from '../../engine/engine.js';
 import { DryEngine, type Stale } from '../../engine/node/dry-engine.js';
-import * as rx from '../../engine/rx.js';
 import type { RenderedFigure } from '../../report/figures/render.js';
 import { Artifacts, cacheFolder, DEFAULT_ARTIFACTS } from '../run/artifacts.js';
 import { outputsOf } from '../run/outputs.js';

@@ -1,6 +1,6 @@
 import type { Observable } from 'rxjs';
+import * as rx from 'rxjs';
 
-import * as rx from '../rx.js';
 import { type Cache, type Chunk, chunkModules, columnsByModule } from './cache/cache.js';
 import { codeHash } from './cache/code.js';
 import type { CacheEntry } from './cache/store.js';

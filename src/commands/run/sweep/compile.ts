@@ -1,7 +1,7 @@
 import { basename, dirname, extname } from 'node:path';
 import type { Observable } from 'rxjs';
+import * as rx from 'rxjs';
 
-import * as rx from '../../../engine/rx.js';
 import { checked } from '../../../model/faults.js';
 import { perObject } from '../../../model/memo.js';
 import {

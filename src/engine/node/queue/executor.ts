@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { Queue, QueueEvents } from 'bullmq';
 import type { Redis } from 'ioredis';
+import * as rx from 'rxjs';
 
 import { FatalError, messageOf } from '../../failure.js';
 import type { EngineEvent, Executor, Job, JobOutcome } from '../../job.js';
-import * as rx from '../../rx.js';
 import { isPrivate } from '../../task.js';
 import { ThisThread } from '../../this-thread.js';
 import { type Address, parseAddress } from './address.js';
