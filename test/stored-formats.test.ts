@@ -95,7 +95,9 @@ test('an analysis of release 0.2.0 gives its bounds, intervals and tipping point
     nominal,
   }));
   for (const [path, value] of leaves({ logged, bounds, benchmarks, verdicts: kept })) {
-    if (typeof value === 'number') near(t, now.get(path), value, 1e-9, path);
+    // Each release finds a tipping point to within its search's tolerance.
+    const searched = path.endsWith('GammaCi') ? 2e-3 : path.endsWith('Gamma') ? 1e-6 : 0;
+    if (typeof value === 'number') near(t, now.get(path), value, 1e-9 + 2 * searched * value, path);
     else t.is(now.get(path), value, path);
   }
 });
@@ -112,6 +114,9 @@ test('results name the release that package.json does', async (t) => {
   t.is(data.release, JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')).version);
 });
 
+/** Settings that were left blank where they had their default. */
+const DEFAULTED = ['delta', 'horizon', 'discount', 'confoundedSteps', 'side', 'minCount', 'policy'];
+
 test('a sweep runs, and gives its old estimates', async (t) => {
   const folder = folderWith({ 'sweep.json': readFileSync(join(FOLDER, 'sweep.json')) });
   const { code, stderr } = await cli(folder, ['run', 'sweep.json']);
@@ -123,7 +128,7 @@ test('a sweep runs, and gives its old estimates', async (t) => {
   old.data.forEach((row, at) => {
     for (const [column, value] of Object.entries(row).filter(([name]) => !/ci(Low|Upp)er|coverage/i.test(name))) {
       if (typeof value === 'number') near(t, now.data[at][column], value, 1e-9);
-      else t.is(now.data[at][column], value);
+      else if (value !== null || !DEFAULTED.includes(column)) t.is(now.data[at][column], value);
     }
   });
 });

@@ -2,7 +2,7 @@
 import type { Environment } from '../../../environments/mdp.js';
 import { completed } from '../../../methods/tables/problem.js';
 import { BUILT_IN } from '../../../stages/cell.js';
-import type { Row, Tags } from '../../../stages/row.js';
+import { columnsOf, type Row, type Tags } from '../../../stages/row.js';
 
 /** The values that an estimator is computed with where its entry gives none. */
 export function defaultsOf(estimator: string, { horizon, discount }: Pick<Environment, 'horizon' | 'discount'>): Tags {
@@ -21,11 +21,15 @@ export function defaultsOf(estimator: string, { horizon, discount }: Pick<Enviro
   };
 }
 
-/** The row with the defaults of those `columns` that it lacks, placed after its other settings. */
-export function rowWithDefaults(row: Row, columns: readonly string[], defaults: Tags): Row {
-  const lacking = columns.filter((name) => row[name] === undefined && name in defaults);
-  if (lacking.length === 0) return row;
-  const fields = Object.entries(row).filter(([name]) => !lacking.includes(name));
-  const end = fields.findLastIndex(([name]) => columns.includes(name)) + 1;
-  return Object.fromEntries(fields.toSpliced(end, 0, ...lacking.map((name) => [name, defaults[name]] as never)));
+/** The row with the defaults of those `settings` that it lacks. */
+export function rowWithDefaults(row: Row, settings: readonly string[], defaults: Tags): Row {
+  const lacking = settings.filter((name) => row[name] === undefined && name in defaults);
+  return { ...row, ...Object.fromEntries(lacking.map((name) => [name, defaults[name]])) };
+}
+
+/** Filling in rows must not move their table's columns. */
+export function inSameOrder(rows: readonly Row[], filled: (row: Row) => Row): Row[] {
+  const columns = columnsOf(rows).filter((name) => name !== 'error');
+  const blank = Object.fromEntries(columns.map((name) => [name, undefined]));
+  return rows.map((row) => ({ ...blank, ...filled(row) }));
 }

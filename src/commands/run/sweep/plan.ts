@@ -10,7 +10,7 @@ import { GRID_LIMIT } from '../../../stages/grid.js';
 import type { Row, Tag, Tags } from '../../../stages/row.js';
 import { episodesIn } from '../../../stages/simulate.js';
 import { axesOf, estimatorOf, listOf } from './cells.js';
-import { defaultsOf, rowWithDefaults } from './defaults.js';
+import { defaultsOf, inSameOrder, rowWithDefaults } from './defaults.js';
 import { faultAt, type Path } from '../../../model/faults.js';
 import { type EstimatorEntry, STANDARD_AXES, type Sweep } from './schema.js';
 
@@ -63,7 +63,7 @@ export async function planSweep(sweep: Sweep, folder: string): Promise<SweepPlan
       return { ...block, ...Object.fromEntries(unnamed.map(([name, value]) => [name, [value]])), ...entry };
     }),
   );
-  return { blocks, columns, fillDefaults: (rows) => rows.map(filled) };
+  return { blocks, columns, fillDefaults: (rows) => inSameOrder(rows, filled) };
 }
 
 interface Samples {
