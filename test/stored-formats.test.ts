@@ -115,7 +115,7 @@ test('results name the release that package.json does', async (t) => {
 });
 
 /** Settings that were left blank where they had their default. */
-const DEFAULTED = ['delta', 'horizon', 'discount', 'confoundedSteps', 'side', 'minCount', 'policy'];
+const DEFAULTED = ['p', 'delta', 'horizon', 'discount', 'confoundedSteps', 'side', 'minCount', 'policy'];
 
 test('a sweep runs, and gives its old estimates', async (t) => {
   const folder = folderWith({ 'sweep.json': readFileSync(join(FOLDER, 'sweep.json')) });
