@@ -55,7 +55,7 @@ test('every figure is drawn without a warning, in every format, and is on the pa
     for (const extension of ['vl.json', 'png', 'pdf'])
       t.true(existsSync(join(artifacts, 'figures', `${name}.${extension}`)));
     const svg = read(`figures/${name}.svg`);
-    t.true(gallery.includes(Buffer.from(svg).toString('base64')), name);
+    t.true(gallery.replaceAll('&#39;', "'").includes(encodeURIComponent(svg)), name);
     const titles = name === 'toy-transitions' ? ['u = 0', 'u = 1'] : ENVIRONMENTS;
     t.deepEqual(
       textsOf(svg).filter((text) => titles.includes(text)),

@@ -1,16 +1,21 @@
 import type { Sign } from '../../model/objective.js';
+import { gathered } from '../../model/sort.js';
 import type { HoldOut } from './cross-fitting.js';
 import { lawsOf, type Tilting, untilted } from './laws.js';
 import { lossSampleOf } from './loss-sample.js';
 import type { OrderedLog } from './ordered-log.js';
 import { fitOutcomes, type Outcomes } from './outcomes.js';
-import { type Phase, policyValues } from './phases.js';
+import { logRowsOf, type Phase, policyValues } from './phases.js';
 import { type Stratified, stratified } from './strata.js';
 import { addTiltedTerms } from './tilted-terms.js';
+import type { Weights } from './weights.js';
+
+/** With this many rows for each term of the basis, the folds' lines all but agree. */
+const ROWS_PER_TERM = 20;
 
 /**
  * Learns a policy's outcomes from the episodes outside one fold, when first asked, and applies them to those inside it.
- * It reads only immutable data, and writes only its own episodes' entries, so folds can run in any order.
+ * It reads only immutable data, and only adds to the totals that it is given, so folds can run in any order.
  */
 export class Fold {
   private learnt?: Outcomes[];
@@ -38,6 +43,22 @@ export class Fold {
     this.phases.forEach(({ rows, rowOf }, index) => {
       const [own, into] = [this.outcomes[index].mean, means[index]];
       for (let offer = 0; offer < own.length; offer++) if (isHeldOut[rows[rowOf[offer]]]) into[offer] += own[offer];
+    });
+  }
+
+  /**
+   * Trades the part of its μ that is linear in the balanced basis for the mean over all `foldCount` folds. Balance removes
+   * only a line that the folds share, and one fitted pointedly without a row leaves a bias of the order of terms over rows.
+   */
+  shareLines(means: readonly Float64Array[], weights: readonly Weights[], foldCount: number): void {
+    const { isHeldOut } = this.holdOut;
+    this.phases.forEach((phase, index) => {
+      for (const { offered, taken, ridge } of weights[index].balanced) {
+        if (taken.length >= ROWS_PER_TERM * ridge.basis.size) continue;
+        const rows = logRowsOf(phase, offered);
+        const line = ridge.basis.times(ridge.fit(gathered(this.outcomes[index].mean, taken)), rows);
+        line.forEach((own, i) => (means[index][offered[i]] += own * (1 / foldCount - isHeldOut[rows[i]])));
+      }
     });
   }
 

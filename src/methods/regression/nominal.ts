@@ -44,6 +44,7 @@ export async function fitNominal(
     const kept = modelled === phases ? folds.find((fold) => fold.holdOut === holdOut) : undefined;
     const fold = kept ?? new Fold(log, modelled, holdOut, sign);
     fold.addMeans(means);
+    fold.shareLines(means, weights, partitions[0].length);
     fold.outcomes.forEach((own, index) => extremes[index].push(own.extremes));
   }
   for (const mean of means) for (let offer = 0; offer < mean.length; offer++) mean[offer] /= partitions.length;

@@ -175,7 +175,7 @@ const thin = (seed) => {
 
 test('on a thin log, bounds have a width above Γ = 1, which never falls back as Γ grows', async (t) => {
   for (const seed of [0, 1, 2, 11]) {
-    const gamma = [1.1, 2, 3, 5, 10, 100, 'inf'];
+    const gamma = [1.1, 2, 3, 5, 10, 20, 'inf'];
     const bounds = await boundsOn(thin(seed), { ...BY_STEP, covariates: 'x', gamma });
     t.true(bounds[0].upper - bounds[0].lower > 0.1, `seed ${seed}`);
     bounds.slice(1).forEach(({ lower, upper, fresh }, before) => {

@@ -4,7 +4,7 @@ import { deviation, mean, range, sum } from 'd3-array';
 
 import { asColumns, columnNames, decisions, Draws, episodesOf, logistic } from '../../../bench/coverage/draws.js';
 import { NULL_WORLDS } from '../../../bench/coverage/null-worlds.js';
-import { near } from '../../support/models.js';
+import { covers, near } from '../../support/models.js';
 import { gainOn, resultOn } from './support.js';
 
 const logsOf = (count, make) => range(count).map((seed) => make(new Draws(['weights', seed])));
@@ -33,6 +33,12 @@ test('many faint confounders leave no bias', async (t) => {
     0,
     (3 * 0.13) / Math.sqrt(12),
   );
+});
+
+test('with three rows to a confounder and little noise, the estimate is unbiased and as precise as the noise allows', async (t) => {
+  const gains = await each(logsOf(2, faint(300, 50, 0.1)), (log) => gainOn(log, { covariates: columnNames(50) }));
+  // Each fold's own line would leave a bias of −0.3, and the learners' residuals a width of 0.8.
+  for (const gain of gains) covers(t, gain, 0, 0.5);
 });
 
 test('with few rows for each column, the standard error is still that of least squares or more', async (t) => {
