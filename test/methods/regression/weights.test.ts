@@ -37,8 +37,8 @@ test('many faint confounders leave no bias', async (t) => {
 
 test('with three rows to a confounder and little noise, the estimate is unbiased and as precise as the noise allows', async (t) => {
   const gains = await each(logsOf(2, faint(300, 50, 0.1)), (log) => gainOn(log, { covariates: columnNames(50) }));
-  // Each fold's own line would leave a bias of −0.3, and the learners' residuals a width of 0.8.
-  for (const gain of gains) covers(t, gain, 0, 0.5);
+  // Each fold's own line would leave a bias of −0.3, and the learners' residuals a width of 0.5.
+  for (const gain of gains) covers(t, gain, 0, 0.4);
 });
 
 test('with few rows for each column, the standard error is still that of least squares or more', async (t) => {
