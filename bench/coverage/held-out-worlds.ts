@@ -1,4 +1,4 @@
-// Worlds written once the regression was final. Nothing was tuned on them.
+// Worlds that the regression was not developed or tuned on.
 import { mean, range, sum } from 'd3-array';
 
 import { distributions } from '../../src/model/distributions.js';
