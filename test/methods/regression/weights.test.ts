@@ -41,13 +41,13 @@ test('with three rows to a confounder and little noise, the estimate is unbiased
   for (const gain of gains) covers(t, gain, 0, 0.4);
 });
 
-test('with few rows for each column, the standard error is still that of least squares or more', async (t) => {
+test('with few rows for each column, the standard error is still that of the ridge', async (t) => {
   const noise = (draw) =>
     decisions(80, (row) => ({ ...asColumns(draw.normals(25)), action: row % 2, reward: draw.normal() }));
   const gains = await each(logsOf(6, noise), (log) => gainOn(log, { covariates: columnNames(25) }));
-  // Each arm's regression on p columns multiplies the variance 4/n by about 1 + p/2(n/2 − p − 2).
-  // The imagined row adds about 2.2 deviations over 20 effective rows.
-  const least = 1.96 * Math.sqrt((4 / 80) * (1 + 25 / (2 * 13))) + 2.2 / 20;
+  // By Marchenko and Pastur's law, each arm's ridge multiplies the variance 4/n by 1.65. The imagined row adds about 2.2
+  // deviations over 20 effective rows, and a mean of six has a standard error of 0.03.
+  const least = 1.96 * Math.sqrt((4 / 80) * 1.65) + 2.2 / 20 - 2 * 0.03;
   t.true(mean(gains, halfWidth) > least, `${mean(gains, halfWidth)} against ${least}`);
 });
 

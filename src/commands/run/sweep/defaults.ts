@@ -27,9 +27,11 @@ export function rowWithDefaults(row: Row, settings: readonly string[], defaults:
   return { ...row, ...Object.fromEntries(lacking.map((name) => [name, defaults[name]])) };
 }
 
-/** Filling in rows must not move their table's columns. */
-export function inSameOrder(rows: readonly Row[], filled: (row: Row) => Row): Row[] {
-  const columns = columnsOf(rows).filter((name) => name !== 'error');
-  const blank = Object.fromEntries(columns.map((name) => [name, undefined]));
-  return rows.map((row) => ({ ...blank, ...filled(row) }));
+/** Filling in `settings` must not move a table's columns, so each row gets a place for every one. */
+export function inSameOrder(rows: readonly Row[], settings: readonly string[], filled: (row: Row) => Row): Row[] {
+  const columns = columnsOf(rows);
+  return rows.map((row) => {
+    const places = columns.filter((name) => name in row || settings.includes(name));
+    return { ...Object.fromEntries(places.map((name) => [name, undefined])), ...filled(row) };
+  });
 }

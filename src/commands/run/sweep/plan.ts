@@ -63,7 +63,7 @@ export async function planSweep(sweep: Sweep, folder: string): Promise<SweepPlan
       return { ...block, ...Object.fromEntries(unnamed.map(([name, value]) => [name, [value]])), ...entry };
     }),
   );
-  return { blocks, columns, fillDefaults: (rows) => inSameOrder(rows, filled) };
+  return { blocks, columns, fillDefaults: (rows) => inSameOrder(rows, columns, filled) };
 }
 
 interface Samples {
