@@ -8,7 +8,7 @@ import { MAIN, timed } from './timed-command.js';
 
 const LIBRARY = fileURLToPath(new URL('./library-call.js', import.meta.url));
 
-type Options = Record<string, string | number | boolean | string[]>;
+type Options = Record<string, string | number | boolean | (string | number)[]>;
 
 interface Feature {
   readonly name: string;
@@ -40,7 +40,7 @@ const FEATURES: readonly Feature[] = [
   { name: 'Regression, horizon 100', shape: { ...MODERATE, length: 100 } },
   { name: 'Regression, report', shape: MODERATE, options: { report: 'report.html' } },
   { name: 'Regression, a group', shape: MODERATE, options: { among: 'd.x1 > 0' } },
-  { name: 'Regression, a curve', shape: MODERATE, options: { horizon: '1,3,5' } },
+  { name: 'Regression, a curve', shape: MODERATE, options: { horizon: [1, 3, 5] } },
   { name: 'Regression, a shift', shape: MODERATE, options: { policy: 'shift +1' } },
   { name: 'Calibration', shape: PLAIN, options: { benchmark: ['site'] } },
   { name: 'Clusters', shape: PLAIN, options: { cluster: 'site' } },
