@@ -23,9 +23,7 @@ const READ_ONLY = { bootstrap: 0, gamma: 2 };
 
 const FEATURES: readonly Feature[] = [
   { name: 'Verdict', shape: { ...PLAIN, rows: 10_000 } },
-  { name: 'Verdict', shape: PLAIN },
   { name: 'Single decisions', shape: { ...PLAIN, length: 1 } },
-  { name: 'Continuous rewards', shape: { ...PLAIN, continuous: true } },
   { name: '1,000 states', shape: { ...PLAIN, states: 1000 } },
   { name: '50 actions', shape: { ...PLAIN, states: 100, actions: 50 } },
   { name: 'Horizon 100', shape: { ...PLAIN, length: 100 } },
