@@ -97,12 +97,8 @@ function inOneUnit(levels: Levels): Measurement | undefined {
     if (value === undefined) return undefined;
     values.push(value);
   }
-  const doubt = notation.decimalMark.doubt();
-  if (!doubt) return { values, unit };
-  throw header.error(
-    `the mark in ${quoted(doubt.text)} could be a decimal mark or separate thousands. Name the decimal mark with --decimal point or --decimal comma.`,
-    doubt.line,
-  );
+  header.requireClearDecimalMark();
+  return { values, unit };
 }
 
 /** Beside `1:05:00`, `45:10` may be minutes and seconds, so clocks must all have the same number of parts. */

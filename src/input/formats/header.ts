@@ -48,6 +48,15 @@ export class Header {
     );
   }
 
+  requireClearDecimalMark(): void {
+    const doubt = this.notation.decimalMark.doubt();
+    if (!doubt) return;
+    throw this.error(
+      `the mark in ${quoted(doubt.text)} could be a decimal mark or separate thousands. Name the decimal mark with --decimal point or --decimal comma.`,
+      doubt.line,
+    );
+  }
+
   place(line: number): string {
     return `${this.unit} ${line}`;
   }

@@ -4,7 +4,7 @@ import type { LogOptions } from '../options.js';
 import { Notation, type NotationOptions } from '../values/notation.js';
 import { trimmed } from '../values/text.js';
 import { RowError } from '../values/value.js';
-import { grouped, quoted } from '../wording.js';
+import { grouped } from '../wording.js';
 import { type Hasher, hex } from './file.js';
 import { fileError, Header, looseName, type InputRow } from './header.js';
 
@@ -78,12 +78,8 @@ export class RowSink<T = unknown> {
     }
     if (!this.header) throw this.error('empty, with no header or rows. Check the export that made it.');
     if (this.count === 0) throw this.error('there is a header but no rows. Check the export that made it.');
-    const doubt = this.header.notation.decimalMark.doubt();
-    if (!doubt) return { ...this.collector!.finish(), sha256: hex(this.hash.digest()) };
-    throw this.error(
-      `the mark in ${quoted(doubt.text)} could be a decimal mark or separate thousands. Name the decimal mark with --decimal point or --decimal comma.`,
-      doubt.line,
-    );
+    this.header.requireClearDecimalMark();
+    return { ...this.collector!.finish(), sha256: hex(this.hash.digest()) };
   }
 
   requireFewRows(count: number): void {
