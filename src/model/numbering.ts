@@ -61,3 +61,11 @@ function hash(words: Int32Array, from: number, width: number): number {
   }
   return mixed;
 }
+
+/** Renumbers codes in place from 0, without holes. A negative one stays. */
+export function inOrderOfAppearance(codes: Int32Array): { codes: Int32Array; count: number } {
+  const renumbered = new Int32Array(codes.reduce((most, code) => Math.max(most, code + 1), 0));
+  let count = 0;
+  for (let at = 0; at < codes.length; at++) if (codes[at] >= 0) codes[at] = (renumbered[codes[at]] ||= ++count) - 1;
+  return { codes, count };
+}

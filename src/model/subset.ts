@@ -1,4 +1,5 @@
 import type { Episodes } from './episodes.js';
+import { inOrderOfAppearance } from './numbering.js';
 import { gathered } from './sort.js';
 
 /** The log of only these episodes, with its clusters numbered afresh. Weights keep their scale. */
@@ -10,8 +11,6 @@ export function subset(episodes: Episodes, kept: Int32Array): Episodes {
   for (let index = 0, row = 0; index < kept.length; index++) {
     for (let source = from[kept[index]]; row < episodeStart[index + 1]; row++, source++) rows[row] = source;
   }
-  const renumbered = new Map<number, number>();
-  const clusterOf = (old: number): number => renumbered.get(old) ?? renumbered.set(old, renumbered.size).size - 1;
   return {
     stateCount: episodes.stateCount,
     actionCount: episodes.actionCount,
@@ -25,7 +24,7 @@ export function subset(episodes: Episodes, kept: Int32Array): Episodes {
     propensity: propensity && gathered(propensity, rows),
     lost: lost && gathered(lost, rows),
     covariates: covariates?.map((covariate) => ({ ...covariate, values: gathered(covariate.values, rows) })),
-    cluster: cluster && gathered(cluster, kept).map(clusterOf),
+    cluster: cluster && inOrderOfAppearance(gathered(cluster, kept)).codes,
     weight: weight && gathered(weight, kept),
     copies: episodes.copies && gathered(episodes.copies, kept),
   };

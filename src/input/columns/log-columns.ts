@@ -69,7 +69,9 @@ export class LogColumns extends Decisions {
     const leavesOut = (item: string): boolean => this.takesAll && item.startsWith('-') && header.find(item) < 0;
     const resolved = (item: string): Field => resolveField(header, 'covariates', item);
     const named = items.filter((item) => item !== '*' && !leavesOut(item)).map(resolved);
-    const ofRules = [...this.readByRules(named), ...this.readByGroups(named)];
+    const held = [...[...this.states, ...this.actions].map(({ field }) => field), ...named];
+    const known = ['state', 'step', ...held.map(({ name }) => folded(name))];
+    const ofRules = [...this.readByRules(known), ...this.readByGroups(known)];
     const leftOut = items.filter(leavesOut).map((item) => resolved(item.slice(1).trim()));
     const policies = [...new Set(options.policy?.flatMap(policyColumnNames))].map(
       (name) => [name, fieldOf(header, { policy: [name] }, 'policy')!] as const,
@@ -104,11 +106,9 @@ export class LogColumns extends Decisions {
   }
 
   /** What a rule reads may have swayed the logged action too, so it is a covariate unless the state holds it. */
-  private readByRules(covariates: readonly Field[]): Field[] {
+  private readByRules(held: readonly string[]): Field[] {
     const { header, options } = this;
-    const held = [...this.states, ...this.actions].map(({ field }) => field);
-    const known = [...held, ...covariates].map(({ name }) => folded(name));
-    known.push('state', 'step', ...(header.names.map(folded).includes('step') ? ['decision'] : []));
+    const known = header.names.map(folded).includes('step') ? [...held, 'decision'] : held;
     const names = (options.policy ?? []).flatMap(conditionNames).filter((name) => !known.includes(folded(name)));
     const columns = names.map((name) => header.find(name)).filter((column) => column >= 0);
     const fields = columns.map((column) => Field.ofColumn(header, column));
@@ -116,11 +116,9 @@ export class LogColumns extends Decisions {
     return fields;
   }
 
-  /** The same for what `--among` and `--by` read, which may also be the action. */
-  private readByGroups(covariates: readonly Field[]): Field[] {
+  /** The same for what `--among` and `--by` read. Only here is an unknown name refused at once. */
+  private readByGroups(known: readonly string[]): Field[] {
     const { header, options } = this;
-    const held = [...[...this.states, ...this.actions].map(({ field }) => field), ...covariates];
-    const known = ['state', 'step', ...held.map(({ name }) => folded(name))];
     return (options.groupColumns ?? []).flatMap(({ flag, name }) => {
       if (known.includes(folded(name))) return [];
       if (header.find(name) < 0) throw header.noSuchColumn(name, `Correct ${flag}, or put a label in quotes.`);

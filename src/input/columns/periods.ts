@@ -1,6 +1,7 @@
 // The stems and periods in the header of a wide file.
 import { pairs } from 'd3-array';
 
+import { remembered } from '../../model/memo.js';
 import type { Header } from '../formats/header.js';
 import { folded } from '../values/text.js';
 import { listed, quoted } from '../wording.js';
@@ -23,8 +24,11 @@ export function seriesOf({ names }: Header): Stem[] {
   names.forEach((name, column) => {
     const [, stem, period] = NUMBERED[0].exec(name) ?? NUMBERED[1].exec(name) ?? [];
     if (stem === undefined) return;
-    if (!byStem.has(folded(stem))) byStem.set(folded(stem), { stem, columns: new Map(), spellings: new Map() });
-    const { columns, spellings } = byStem.get(folded(stem))!;
+    const { columns, spellings } = remembered(byStem, folded(stem), () => ({
+      stem,
+      columns: new Map(),
+      spellings: new Map(),
+    }));
     columns.set(Number(period), columns.has(Number(period)) ? -1 : column);
     spellings.set(Number(period), period);
   });

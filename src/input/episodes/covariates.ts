@@ -1,5 +1,6 @@
 // What was recorded beside the state, as the regressions and the benchmarks take it.
 import type { BenchmarkColumn, Covariate, CovariateReading, Feature } from '../../model/episodes.js';
+import { inOrderOfAppearance } from '../../model/numbering.js';
 import { applyCuts, cutsFor } from '../columns/bins.js';
 import { MISSING } from '../columns/growable.js';
 import type { LogColumns } from '../columns/log-columns.js';
@@ -10,7 +11,7 @@ import { folded, labelValue } from '../values/text.js';
 import { splitUnit } from '../values/units.js';
 import { quoted } from '../wording.js';
 import { looksLikeId, refuseMeasurementAsLabels, refuseUninformative } from './covariate-checks.js';
-import { type Component, inOrderOfAppearance } from './labels.js';
+import type { Component } from './labels.js';
 import type { Panel } from './panel.js';
 
 /** A policy column with more values than this would leave tables too few rows in each state. */

@@ -2,10 +2,10 @@
 import { sum } from 'd3-array';
 
 import type { Episodes } from '../../model/episodes.js';
+import { inOrderOfAppearance } from '../../model/numbering.js';
 import type { Field } from '../columns/field.js';
 import { LEFT_OUT, WEIGHTLESS } from '../columns/marks.js';
 import { quoted } from '../wording.js';
-import { inOrderOfAppearance } from './labels.js';
 import type { Panel } from './panel.js';
 
 /** Standard errors by which propensities must miss their own check before they are refused. */

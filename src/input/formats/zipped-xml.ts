@@ -13,7 +13,7 @@ export interface XmlElement {
 }
 
 /** Where one part says that another is. */
-export interface PartLink {
+interface PartLink {
   readonly id?: string;
   readonly type: string;
   readonly path: string;

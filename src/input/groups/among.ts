@@ -5,10 +5,9 @@ import type { Measured } from '../columns/measure.js';
 import { compile } from '../expression/compile.js';
 import { ExpressionError, parseExpression } from '../expression/syntax.js';
 import type { LogOptions } from '../options.js';
-import { columnReaders, named, withQuantiles } from '../policies/conditions.js';
+import { columnReaders, conditionNotation, named, quotesBin, withQuantiles } from '../policies/conditions.js';
 import type { PolicyTarget } from '../policies/function.js';
 import { columnsIn } from '../policies/source.js';
-import { Notation } from '../values/notation.js';
 import { asTruth, RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
 import { atStarts, groupOf } from './starts.js';
@@ -32,14 +31,9 @@ export function amongNames(condition: string): string[] {
 /** An episode for which a blank leaves the condition open is not among them. `notes` is told of any quantile's value. */
 export function groupWhere(condition: string, data: PolicyTarget, options: LogOptions, notes: Set<string>): Group {
   const recorded: readonly Measured[] = data.episodes?.covariates ?? [];
-  const notation = new Notation({ ...options, decimal: undefined, missingValues: [] });
-  // A condition that quotes a bin's label means the bin.
-  const text = condition.replaceAll("'", '"');
-  const exact = recorded.filter(
-    ({ name }) => !named(data.labels.stateColumns, name)?.bins?.some(({ label }) => text.includes(`"${label}"`)),
-  );
+  const exact = recorded.filter(({ name }) => !quotesBin(condition, named(data.labels.stateColumns, name)));
   return blaming('--among', condition, () => {
-    const scope = { column: columnReaders(data, exact), notation };
+    const scope = { column: columnReaders(data, exact), notation: conditionNotation(options) };
     const tree = withQuantiles(parseExpression(condition), data, scope, notes);
     const holds = compile(tree, scope);
     const { values, byAction } = atStarts(data, columnsIn(tree), (start) => asTruth(holds(start) ?? false));

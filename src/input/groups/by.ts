@@ -6,7 +6,7 @@ import { type Measured, MOST_NUMERIC_LEVELS } from '../columns/measure.js';
 import type { LogOptions } from '../options.js';
 import { columnReaders, named } from '../policies/conditions.js';
 import type { PolicyTarget } from '../policies/function.js';
-import { DAY } from '../values/dates.js';
+import { dateText } from '../values/dates.js';
 import { asText, type Operand, RowError } from '../values/value.js';
 import { blaming } from './among.js';
 import { type AtStarts, atStarts } from './starts.js';
@@ -14,7 +14,7 @@ import { type AtStarts, atStarts } from './starts.js';
 const BLANK = '(blank)';
 
 /** Each value is an index into `labels`, which are in their natural order. */
-export interface StartLevels extends AtStarts<number> {
+interface StartLevels extends AtStarts<number> {
   readonly labels: readonly string[];
 }
 
@@ -28,7 +28,8 @@ export function levelsBy(
   const { stateColumns, actionColumns } = data.labels;
   const isBinned = named([...stateColumns, ...actionColumns], column)?.bins !== undefined;
   const recorded: readonly Measured[] = isBinned ? [] : (data.episodes?.covariates ?? []);
-  const dates = named(recorded, column)?.isDate ? named(recorded, column) : undefined;
+  const covariate = named(recorded, column);
+  const dates = covariate?.isDate ? covariate : undefined;
   return blaming('--by', column, () => {
     const read = columnReaders(data, recorded)(column);
     const { values, byAction } = atStarts(data, [column], (start) => {
@@ -37,7 +38,7 @@ export function levelsBy(
     });
     const distinct = new Set(values);
     const isNumber = [...distinct].every((value) => value === null || typeof value === 'number');
-    const isMany = isNumber && !byAction && !named(recorded, column)?.levels && distinct.size > MOST_NUMERIC_LEVELS;
+    const isMany = isNumber && !byAction && !covariate?.levels && distinct.size > MOST_NUMERIC_LEVELS;
     const binning = isBinned ? 'none' : (new Binnings(bins).for(column) ?? (isMany ? { quantiles: 4 } : 'none'));
     const shown = (label: string): string => (dates ? label.replaceAll(/-?[\d.]+/g, (days) => dateText(+days)) : label);
     if (binning === 'none') {
@@ -63,10 +64,6 @@ export function shortened(cuts: readonly number[], isDate: boolean): number[] {
   const decimals = isDate ? 0 : Math.min(20, Math.max(0, 2 - Math.floor(Math.log10(gap))));
   // Rounding down keeps a value that many share on its own side of the cut.
   return [...new Set(cuts.map((cut) => +(Math.floor(cut * 10 ** decimals + 1e-6) / 10 ** decimals).toFixed(decimals)))];
-}
-
-export function dateText(days: number): string {
-  return new Date(Math.round(days * DAY)).toISOString().replace('T00:00:00.000Z', '');
 }
 
 /** Numbers and bins, then texts, then the blank. */

@@ -7,8 +7,9 @@ import { reference } from '../columns/field.js';
 import type { Measured } from '../columns/measure.js';
 import type { Log } from '../log.js';
 import { named } from '../policies/conditions.js';
+import { dateText } from '../values/dates.js';
 import { labelValue } from '../values/text.js';
-import { dateText, shortened } from './by.js';
+import { shortened } from './by.js';
 
 const QUANTILES = 50;
 

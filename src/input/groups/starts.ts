@@ -1,6 +1,5 @@
 // What is known where an episode starts, which is all that a group may depend on.
 import { type Episodes, episodeCount } from '../../model/episodes.js';
-import { InputError } from '../../model/errors.js';
 import type { Group } from '../../model/group.js';
 import type { Evaluate } from '../expression/compile.js';
 import { actionColumn } from '../policies/conditions.js';
@@ -35,7 +34,7 @@ export function atStarts(
       }
     }
   } catch (fault) {
-    throw fault instanceof RowError && error ? new InputError(error(fault.message, situation.row).message) : fault;
+    throw fault instanceof RowError && error ? error(fault.message, situation.row) : fault;
   }
   return { values, byAction };
 }

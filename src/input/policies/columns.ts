@@ -5,12 +5,12 @@ import type { Measured } from '../columns/measure.js';
 import type { AssembledLog } from '../episodes/assemble.js';
 import { valuesByState } from '../episodes/covariates.js';
 import { folded } from '../values/text.js';
-import { flagOfText, RowError } from '../values/value.js';
+import { RowError } from '../values/value.js';
 import { listed, printable, quoted } from '../wording.js';
 import { named } from './conditions.js';
 import { MOST_ROUNDING } from './entries.js';
 import { NO_CASE, type PolicyFunction, type Situation } from './function.js';
-import { findAction, type PolicyData, unknownAction } from './matching.js';
+import { findAction, logicalLevel, type PolicyData, unknownAction } from './matching.js';
 import { type Columns, ruleError } from './source.js';
 
 /** Allows for probabilities that were saved with two decimals. */
@@ -164,9 +164,8 @@ function actionOf({ action, column }: Columns['columns'][number], policy: Column
   const ending = /^(?:p|pr|pi|prob|proba|probability)(?:[_. -]|(?=\d))(.+)$/.exec(name)?.[1];
   const spelled = findAction(ending ?? name, actions);
   if (spelled !== undefined) return spelled;
-  const truths = actions.map((label) => flagOfText(label));
-  const isYesOrNo = actions.length === 2 && truths.includes(true) && truths.includes(false);
-  if (isYesOrNo && policy.columns.length === 1 && PROBABILITY_OF_ACTING.test(name)) return truths.indexOf(true);
+  const yes = logicalLevel('true', actions);
+  if (yes !== undefined && policy.columns.length === 1 && PROBABILITY_OF_ACTING.test(name)) return yes;
   throw ruleError(
     policy.source,
     `it is not clear which action ${quoted(column)} is the probability of, if any. If it is one, write 'probabilities ACTION=${column}', with one of ${listed(actions)}. If it is a score or a risk, give a threshold, as in 'ACTION if ${operand(column)} > quantile(${operand(column)}, 0.8) else ACTION' for the top fifth.`,

@@ -7,7 +7,9 @@ import { compile, type Evaluate, type Scope } from '../expression/compile.js';
 import { asNumber } from '../expression/operands.js';
 import { type Expression, ExpressionError } from '../expression/syntax.js';
 import { INPUT_LIMITS } from '../limits.js';
-import { DAY } from '../values/dates.js';
+import type { LogOptions } from '../options.js';
+import { dateText } from '../values/dates.js';
+import { Notation } from '../values/notation.js';
 import { folded, labelValue } from '../values/text.js';
 import { type Operand, RowError, within } from '../values/value.js';
 import { didYouMean, grouped, listed, quoted } from '../wording.js';
@@ -17,6 +19,16 @@ import { columnsIn, partsOf } from './source.js';
 
 export function named<T extends { name: string }>(columns: readonly T[], wanted: string): T | undefined {
   return columns.find(({ name }) => folded(name) === folded(wanted));
+}
+
+/** A condition sees values that have been read already, so the file's decimal mark and missing values do not apply. */
+export function conditionNotation(options: LogOptions): Notation {
+  return new Notation({ ...options, decimal: undefined, missingValues: [] });
+}
+
+/** A condition that quotes a bin's label means the bin, and not the exact values behind it. */
+export function quotesBin(condition: string, column?: Component): boolean {
+  return column?.bins?.some(({ label }) => condition.replaceAll("'", '"').includes(`"${label}"`)) ?? false;
 }
 
 /** Takes the `exact` columns from each row, and any others from its state. */
@@ -106,8 +118,6 @@ export function counterName(labels: LogLabels): string {
 
 function rowReader({ levels, isDate }: Measured, index: number): Evaluate<Situation> {
   const labels = levels?.map(labelValue);
-  const dateText = (days: number): string =>
-    new Date(Math.round(days * DAY)).toISOString().replace('T00:00:00.000Z', '');
   return ({ covariates, row }) => {
     const value = covariates[index][row];
     return Number.isNaN(value) ? null : labels ? labels[value] : isDate ? dateText(value) : value;

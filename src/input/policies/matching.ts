@@ -39,7 +39,7 @@ const levelFinder = perObject((labels: readonly string[]) => {
 });
 
 /** Where the labels are a yes and a no in any spelling, 1 or true is the yes, and 0 or false the no. */
-function logicalLevel(text: string, labels: readonly string[]): number | undefined {
+export function logicalLevel(text: string, labels: readonly string[]): number | undefined {
   if (labels.length !== 2 || !/^(0|1|true|false)$/.test(text)) return undefined;
   const truths = labels.map((label) => flagOfText(label));
   return truths.includes(true) && truths.includes(false) ? truths.indexOf(flagOfText(text)) : undefined;

@@ -3,10 +3,18 @@ import type { Measured } from '../columns/measure.js';
 import { compile } from '../expression/compile.js';
 import { ExpressionError } from '../expression/syntax.js';
 import type { LogOptions } from '../options.js';
-import { Notation } from '../values/notation.js';
 import { asTruth, type Operand, RowError } from '../values/value.js';
 import { listed, quoted } from '../wording.js';
-import { actionColumn, columnReaders, counterName, named, stepChanges, withQuantiles } from './conditions.js';
+import {
+  actionColumn,
+  columnReaders,
+  conditionNotation,
+  counterName,
+  named,
+  quotesBin,
+  stepChanges,
+  withQuantiles,
+} from './conditions.js';
 import { forEachRow, NO_CASE, type PolicyFunction, type PolicyTarget, tabulatePolicy } from './function.js';
 import { findAction, unknownAction } from './matching.js';
 import { shiftedActions, shiftNote } from './shift.js';
@@ -24,7 +32,7 @@ export function ruleFunction(rule: Rule, data: PolicyTarget, options: LogOptions
 function resolved({ source, clauses }: Rule, data: PolicyTarget, options: LogOptions): PolicyFunction {
   const { labels } = data;
   const recorded = data.episodes?.covariates ?? [];
-  const notation = new Notation({ ...options, decimal: undefined, missingValues: [] });
+  const notation = conditionNotation(options);
   const notes = new Set<string>();
   // A clause has one action, or one for each that would have been taken.
   const taken = clauses.map(({ action: text }): number | number[] => {
@@ -75,10 +83,10 @@ function resolved({ source, clauses }: Rule, data: PolicyTarget, options: LogOpt
 
   const mentioned = trees.flatMap(columnsIn).flatMap((name) => named(recorded, name) ?? []);
   const beyondState = mentioned.filter(({ name }) => !named(labels.stateColumns, name));
-  // A rule that quotes a bin's label means the bin.
-  const splittable = recorded.filter(({ name }) =>
-    named(labels.stateColumns, name)?.bins?.every(({ label }) => !source.replaceAll("'", '"').includes(`"${label}"`)),
-  );
+  const splittable = recorded.filter(({ name }) => {
+    const column = named(labels.stateColumns, name);
+    return column?.bins && !quotesBin(source, column);
+  });
   let trial: ReturnType<typeof tried> | undefined;
   try {
     if (beyondState.length === 0) trial = tried([]);

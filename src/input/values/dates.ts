@@ -48,6 +48,11 @@ export function loneDate(text: string, order: DateOrder | undefined): number {
   throw new RowError(`the date ${quoted(text)} can be read in several ways. Give --date-order dmy, mdy or ymd.`);
 }
 
+/** Days from 1970 as an ISO date, with its time unless that is midnight. */
+export function dateText(days: number): string {
+  return new Date(Math.round(days * DAY)).toISOString().replace('T00:00:00.000Z', '');
+}
+
 /** Whether a whole number reads as YYYYMM or YYYYMMDD. */
 export function isCompactDate(value: number): boolean {
   const day = value > 1e7 ? value % 100 : 1;
