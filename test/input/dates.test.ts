@@ -20,6 +20,8 @@ for (const [text, iso] of [
   ['Sept. 3, 2024 1:00 pm', '2024-09-03T13:00Z'],
   ['3-Oct-68', '2068-10-03'],
   ['Oct-69', '1969-10-01'],
+  ['September 2024', '2024-09-01'],
+  ['Sept 24', '2024-09-01'],
   ['May 2024', '2024-05-01'],
   ['13:30', '1970-01-01T13:30Z'],
 ]) {
@@ -43,6 +45,13 @@ test('days and times that do not exist are not dates', (t) => {
   const days = ['2023-02-29', '2024-13-01', '2024Q5', '31 Foo 2024', '32/13/2024', '', 'abc 12'];
   t.deepEqual(
     [...times.map((time) => `2024-01-31 ${time}`), ...days].filter((text) => readDate(text)),
+    [],
+  );
+});
+
+test('a label that only begins as a month does is not a date', (t) => {
+  t.deepEqual(
+    ['Market 12', 'marker07', 'Decile 10', 'Junior-11', 'decade 1990'].filter((text) => readDate(text)),
     [],
   );
 });

@@ -21,11 +21,12 @@ const DAYS: [RegExp, string | Partial<Record<DateOrder, string>>][] = [
   [/^(\d\d?)(?:st|nd|rd|th|\.)?[- ]?([a-z]{3})[a-z]*[-., ]*(\d{4})$/, 'd MMM yyyy'],
   [/^(\d\d?)[- ]?([a-z]{3})[a-z]*[- ]?(\d\d)$/, 'd MMM yy'],
   [/^([a-z]{3})[a-z]*\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})$/, 'MMM d yyyy'],
-  [/^([a-z]{3})[a-z]*[-., ]*(\d{4})$/, 'MMM yyyy'],
-  [/^([a-z]{3})[a-z]*[- ]?(\d\d)$/, 'MMM yy'],
+  // With no day, the whole word must be a month's, or a label such as Market 12 would be a date.
+  [/^([a-z]{3,})[-., ]*(\d{4})$/, 'MMM yyyy'],
+  [/^([a-z]{3,})[- ]?(\d\d)$/, 'MMM yy'],
 ];
 const WEEKDAY = /^(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\.?,? /;
-const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
+const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 
 /** A time with no zone is taken as UTC, so that the result does not depend on the machine. */
 export function readDate(raw: string): DateReadings | undefined {
@@ -100,7 +101,7 @@ const readDay = remembering((text): DateReadings | null => {
 function midnight(words: readonly string[], fields: readonly string[]): number {
   const { yyyy, yy, Q, M, MMM, d = '1' } = Object.fromEntries(fields.map((field, at) => [field, words[at]]));
   const year = yyyy ? +yyyy : 1969 + ((+yy + 31) % 100);
-  const month = Q ? 3 * (+Q - 1) : M ? +M - 1 : MONTHS.indexOf(MMM);
+  const month = Q ? 3 * (+Q - 1) : M ? +M - 1 : MONTHS.findIndex((name) => name.startsWith(MMM));
   const time = new Date(0).setUTCFullYear(year, month, +d);
   return year > 0 && new Date(time).getUTCMonth() === month ? time : NaN;
 }
