@@ -1,7 +1,8 @@
 import { op } from 'arquero';
 import test from 'ava';
 
-import { logOf, refuses, storyOf } from './support.js';
+import { spelt } from '../../src/input/groups/regions.js';
+import { choices, logOf, policyOn, refuses, storyOf } from './support.js';
 
 const ROW = `state,action,x,blank,month,flag,word,id,day,two words,icd,visit,base.poll
   s,a,7,,01,FALSE,Low,123456789012345679,2024-03-31T23:30:00Z,2,250.10,01/02/2024,4`;
@@ -15,7 +16,8 @@ for (const [expression, expected] of [
   ['d => op.abs(-d.X) + Math.min(1, 2)', 8],
   ['x ** 2 % 10', 9],
   ['min(max(d.x, 9), 16)', 9],
-  ['"a and b" == "a && b"', 0],
+  ['"a and b" + d.x == "a && b7"', 0],
+  ['cos(PI) + cos(Math.PI)', -2],
   ['d["two words"] * -1.5', -3],
   ['d.month + 1', 2],
   ['d.month == 1', 1],
@@ -77,6 +79,10 @@ for (const [expression, message] of [
   ['startswith(+d.icd, "250.10")', /250.1 is a number here/],
   ['month(d.visit)', /several ways.*--date-order/],
   ['d.visit == "2024-02-01"', /several ways.*--date-order/],
+  ['"word" != "Low"', /"word" is text, so its test reads no column/],
+  ['x > 1 && `two words` != -1', /"two words" is text/],
+  ['includes(["Low"], "word")', /"word" is text/],
+  ['!startswith("icd", "250")', /"icd" is text/],
   ['d.x = 7', /Compare with ==/],
   ['mean(d.x)', /"mean" is not available/],
   ['lag(d.x)', /--lag/],
@@ -139,4 +145,17 @@ test('the numbers in an expression do not make a row of data look like the heade
 test('a list of columns may hold named expressions', async (t) => {
   const options = { state: 'word,wear=min(x, 5),x * 0.1 * 3', action: 'x > 5', reward: '0', terminal: 'word == "low"' };
   t.deepEqual(await storyOf(ROW, options), ['word=Low, wear=5, x * 0.1 * 3=2.1 true 0 END']);
+});
+
+test('a column named PI is not the constant', async (t) => {
+  const log = await logOf('PI,action,y\n1,a,0\n2,b,0', { state: 'PI', reward: '10 * PI' });
+  t.deepEqual([...log.episodes.reward], [10, 20]);
+  t.deepEqual(choices(await policyOn('a if PI > 1.5 else b', log), log.labels), ['1: b; 2: a']);
+});
+
+test('a suggested condition spells a column so that it reads back', async (t) => {
+  for (const name of ['age', 'class', 'default', 'or', 'true', 'two words']) {
+    const { episodes } = await logOf(`${name},state,action\n4,s,a`, { reward: `${spelt(name)} + 1` });
+    t.is(episodes.reward[0], 5, name);
+  }
 });

@@ -177,7 +177,8 @@ export function resolveField(header: Header, option: FieldOption, item: string):
     return (cells) => cells[index];
   };
   try {
-    const evaluate = compile(parseExpression(source), { column: columnReader, notation: header.notation });
+    const tree = parseExpression(source, header.names.includes('PI'));
+    const evaluate = compile(tree, { column: columnReader, notation: header.notation });
     if (inputs.size === 0 && DESCRIPTIVE.includes(option)) {
       const none = option === 'state' ? ', or --state "" for one state' : '';
       throw header.error(

@@ -3,7 +3,7 @@ import { type AnyNode, type CallExpression, parse } from 'acorn';
 import { InputError } from '../../model/errors.js';
 import { INPUT_LIMITS } from '../limits.js';
 import type { Value } from '../values/value.js';
-import { grouped } from '../wording.js';
+import { grouped, quoted } from '../wording.js';
 
 /** An operator is a call too, under a name such as `<=` or `?:`. */
 export type Expression =
@@ -17,12 +17,12 @@ export class ExpressionError extends InputError {}
 
 const STRING_OR_CONNECTIVE = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`|(?<=[\s)]|^)(and|or)(?=[\s(]|$)/gi;
 const ORDERING = /^[<>]=?$/;
+const TEST = /^([<>=]=?|startswith|endswith|includes)$/;
 const UNSUPPORTED = 'only columns, numbers, quoted text, operators and the functions in docs/files.md are allowed.';
 const CONSTANTS = new Map([
   ['undefined', null],
   ['NaN', null],
   ['Infinity', Infinity],
-  ['PI', Math.PI],
   ['Math.PI', Math.PI],
   ['Math.E', Math.E],
 ]);
@@ -31,7 +31,8 @@ const constant = (value: Value): Expression => ({ type: 'constant', value });
 const text = (value: string): Expression => ({ type: 'constant', value: value.normalize('NFC'), isQuoted: true });
 const call = (name: string, ...parts: Expression[]): Expression => ({ type: 'call', name, parts });
 
-export function parseExpression(source: string): Expression {
+/** A bare `PI` is a column like any other name, unless `hasPi` says that there is none. */
+export function parseExpression(source: string, hasPi = true): Expression {
   if (source.length > INPUT_LIMITS.expressionLength) {
     throw new ExpressionError(`it is longer than the limit of ${grouped(INPUT_LIMITS.expressionLength)} characters.`);
   }
@@ -39,8 +40,33 @@ export function parseExpression(source: string): Expression {
     word === undefined ? string : /and/i.test(word) ? '&&' : '||',
   );
   const tree = javaScriptTree(code);
-  if (tree.type !== 'ArrowFunctionExpression') return simplified(tree, 'd');
-  return simplified(tree.body, tree.params[0]?.type === 'Identifier' ? tree.params[0].name : 'd');
+  const [body, row] = tree.type === 'ArrowFunctionExpression' ? [tree.body, tree.params[0]] : [tree];
+  const expression = simplified(body, { row: row?.type === 'Identifier' ? row.name : 'd', hasPi });
+  refuseQuotedColumns(expression);
+  return expression;
+}
+
+/** Whether a column can be written with no `d.` before it, also in a rule. `class` and `if` cannot. */
+export function isBareName(name: string): boolean {
+  if (!/^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) || /^(if|else)$/i.test(name)) return false;
+  try {
+    return parseExpression(name).type === 'column';
+  } catch {
+    return false;
+  }
+}
+
+/** SQL and R put a column's name in quotes. Here that is text, and `"sex" != "F"` would hold on every row. */
+function refuseQuotedColumns(node: Expression): void {
+  const parts = partsOf(node);
+  const isTest = node.type === 'recode' || (node.type === 'call' && TEST.test(node.name));
+  const name = parts.find((part) => part.type === 'constant' && part.isQuoted);
+  if (isTest && name?.type === 'constant' && columnsIn(node).length === 0) {
+    throw new ExpressionError(
+      `${quoted(String(name.value))} is text, so its test reads no column. Write a column as d.name or d["two words"].`,
+    );
+  }
+  parts.forEach(refuseQuotedColumns);
 }
 
 function javaScriptTree(code: string): AnyNode {
@@ -59,8 +85,8 @@ function javaScriptTree(code: string): AnyNode {
 }
 
 /** `row` is the name that stands before a column's, as `d` does in `d.age`. */
-function simplified(node: AnyNode | null, row: string): Expression {
-  const of = (part: AnyNode | null): Expression => simplified(part, row);
+function simplified(node: AnyNode | null, { row, hasPi }: { row: string; hasPi: boolean }): Expression {
+  const of = (part: AnyNode | null): Expression => simplified(part, { row, hasPi });
   switch (node?.type) {
     case 'ParenthesizedExpression':
       return of(node.expression);
@@ -74,7 +100,7 @@ function simplified(node: AnyNode | null, row: string): Expression {
     case 'Identifier':
     case 'MemberExpression': {
       const path = pathOf(node);
-      const value = CONSTANTS.get(path.join('.'));
+      const value = !hasPi && path.join() === 'PI' ? Math.PI : CONSTANTS.get(path.join('.'));
       if (value !== undefined) return constant(value);
       const names = path.length > 1 && path[0] === row ? path.slice(1) : path;
       if (names.length === 1) return { type: 'column', name: names[0].normalize('NFC') };
@@ -142,4 +168,13 @@ function pathOf(node: AnyNode): string[] {
     if (property.type === 'Literal') return [...pathOf(object), String(property.value)];
   }
   throw new ExpressionError(UNSUPPORTED);
+}
+
+export function columnsIn(node: Expression): string[] {
+  return node.type === 'column' ? [node.name] : partsOf(node).flatMap(columnsIn);
+}
+
+export function partsOf(node: Expression): Expression[] {
+  if (node.type === 'recode') return [node.subject, node.cases, node.fallback ?? []].flat(2);
+  return node.type === 'call' ? node.parts : [];
 }

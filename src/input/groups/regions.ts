@@ -5,6 +5,7 @@ import type { Feature } from '../../model/episodes.js';
 import { applyCuts, cutsFor } from '../columns/bins.js';
 import { reference } from '../columns/field.js';
 import type { Measured } from '../columns/measure.js';
+import { isBareName } from '../expression/syntax.js';
 import type { Log } from '../log.js';
 import { named } from '../policies/conditions.js';
 import { dateText } from '../values/dates.js';
@@ -40,7 +41,8 @@ export function startColumns(log: Log, episodes: Int32Array, stateAlone: boolean
 }
 
 /** In an expression a plain name needs no `d.`. */
-export const spelt = (name: string): string => reference(name).replace(/^d\./, '');
+export const spelt = (name: string): string =>
+  isBareName(name) ? reference(name).replace(/^d\./, '') : reference(name);
 
 export const labelLiteral = (label: string): string =>
   typeof labelValue(label) === 'number' ? label : JSON.stringify(label).replaceAll("'", '\\u0027');

@@ -4,6 +4,7 @@ import type { Choice, OneOff } from '../../model/policy.js';
 import type { Measured } from '../columns/measure.js';
 import type { AssembledLog } from '../episodes/assemble.js';
 import { valuesByState } from '../episodes/covariates.js';
+import { isBareName } from '../expression/syntax.js';
 import { folded } from '../values/text.js';
 import { RowError } from '../values/value.js';
 import { listed, printable, quoted } from '../wording.js';
@@ -127,7 +128,7 @@ export function oneOffRemedy({ first, column }: OneOff): string {
 
 /** A column's name as an expression must spell it. */
 function operand(name: string): string {
-  return /^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) ? name : `d[${JSON.stringify(name)}]`;
+  return isBareName(name) ? name : `d[${JSON.stringify(name)}]`;
 }
 
 /** If just one action has no column, it takes what the others leave. */

@@ -5,7 +5,7 @@ import type { Measured } from '../columns/measure.js';
 import type { Component, LogLabels } from '../episodes/labels.js';
 import { compile, type Evaluate, type Scope } from '../expression/compile.js';
 import { asNumber } from '../expression/operands.js';
-import { type Expression, ExpressionError } from '../expression/syntax.js';
+import { columnsIn, type Expression, ExpressionError, partsOf } from '../expression/syntax.js';
 import { INPUT_LIMITS } from '../limits.js';
 import type { LogOptions } from '../options.js';
 import { dateText } from '../values/dates.js';
@@ -15,7 +15,6 @@ import { type Operand, RowError, within } from '../values/value.js';
 import { didYouMean, grouped, listed, quoted } from '../wording.js';
 import { forEachRow, type PolicyTarget, type Situation } from './function.js';
 import { timeColumnName } from './matching.js';
-import { columnsIn, partsOf } from './source.js';
 
 export function named<T extends { name: string }>(columns: readonly T[], wanted: string): T | undefined {
   return columns.find(({ name }) => folded(name) === folded(wanted));

@@ -1,7 +1,7 @@
 import { AS_LOGGED } from '../../model/policy.js';
 import type { Measured } from '../columns/measure.js';
 import { compile } from '../expression/compile.js';
-import { ExpressionError } from '../expression/syntax.js';
+import { columnsIn, ExpressionError } from '../expression/syntax.js';
 import type { LogOptions } from '../options.js';
 import { asTruth, type Operand, RowError } from '../values/value.js';
 import { listed, quoted } from '../wording.js';
@@ -18,7 +18,7 @@ import {
 import { forEachRow, NO_CASE, type PolicyFunction, type PolicyTarget, tabulatePolicy } from './function.js';
 import { findAction, unknownAction } from './matching.js';
 import { shiftedActions, shiftNote } from './shift.js';
-import { columnsIn, type Rule, ruleError } from './source.js';
+import { type Rule, ruleError } from './source.js';
 
 /** A rule's cases are the actions that it takes, counted from "as logged". It reads only the state if it can, so that tables can follow it. */
 export function ruleFunction(rule: Rule, data: PolicyTarget, options: LogOptions): PolicyFunction {

@@ -1,8 +1,10 @@
 // The grammar of `--policy`, for all that is not a file.
 import { InputError } from '../../model/errors.js';
 import { splitList } from '../columns/field.js';
-import { type Expression, ExpressionError, parseExpression } from '../expression/syntax.js';
+import { columnsIn, type Expression, ExpressionError, parseExpression } from '../expression/syntax.js';
 import { quoted } from '../wording.js';
+
+export { columnsIn };
 
 interface Written {
   readonly source: string;
@@ -100,13 +102,4 @@ function splitAtWord(text: string, word: string): string[] {
     else pieces[pieces.length - 1] += token;
   }
   return pieces.map((piece) => piece.trim().replace(/\s*,$/, ''));
-}
-
-export function columnsIn(node: Expression): string[] {
-  return node.type === 'column' ? [node.name] : partsOf(node).flatMap(columnsIn);
-}
-
-export function partsOf(node: Expression): Expression[] {
-  if (node.type === 'recode') return [node.subject, node.cases, node.fallback ?? []].flat(2);
-  return node.type === 'call' ? node.parts : [];
 }
