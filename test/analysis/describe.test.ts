@@ -175,3 +175,27 @@ test('names that run their words together are understood, and a weight beside a 
   t.like(options, { reward: 'Postwt', policy: ['always CBT'], covariates: ['Prewt', 'protime', 'height', 'weight'] });
   t.is(roles.rfstime, 'later');
 });
+
+for (const [name, good, bad, reward, minimise, given] of [
+  ['outcome', 'Recovered', 'Not recovered', 'd.outcome == "Recovered"', false],
+  ['outcome', 'No relapse', 'Relapse', 'd.outcome == "Relapse"', true],
+  ['outcome', 'cured', 'not cured', 'd.outcome == "cured"', false],
+  ['outcome', 'alive', 'deceased', 'd.outcome == "deceased"', true],
+  ['outcome', 'good', 'poor', 'd.outcome == "poor"', true],
+  ['death', 'N', 'Y', 'd.death == "Y"', true],
+  ['relapse', 'absent', 'present', 'd.relapse == "present"', true],
+  ['event_free', 1, 0, 'event_free', false],
+  ['days_to_death', 900, 30, 'days_to_death', false],
+  ['died', 0, 1, '1 - d.died', false, 'given'],
+  ['died', 0, 1, 'd.died == 0', false, 'given'],
+  ['died', 0, 1, 'd.died != 0', true, 'given'],
+  ['died', 0, 1, 'd.died ? 0 : 5', false, 'given'],
+  ['status', 'alive', 'dead', 'd.status != "dead"', false, 'given'],
+  ['status', 'alive', 'dead', 'd.status != "alive"', true, 'given'],
+] as const) {
+  test(`${reward} is better ${minimise ? 'low' : 'high'}`, async (t) => {
+    const file = made(100, (_, random, flip) => ({ x: random(), treat: flip(), [name]: flip() ? good : bad }));
+    const { options } = (await describeLog(file, given ? { reward } : {})).suggestion;
+    t.deepEqual([options.reward, options.minimise ?? false], [reward, minimise]);
+  });
+}

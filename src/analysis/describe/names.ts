@@ -16,7 +16,7 @@ function called(parts: string, whole = parts): Fit {
 }
 
 const HARMS =
-  'died|dead|death|dth|mortality|event|failure|failed|relapse|recur(rence)?|readmi\\w+|churn(ed)?|default(ed)?|stroke|complications?';
+  'died|dead|deceased|death|dth|mortality|event|failure|failed|relapse|recur(rence)?|readmi\\w+|churn(ed)?|default(ed)?|stroke|complications?';
 
 /** Such as `postwt` or `postop`. */
 const POST = 'post(?!al|code|erior)\\w*';
@@ -37,7 +37,11 @@ export const NAMES = {
     `rewards?|outcome|response|click(ed)?|bought|purchased?|conversion|converted|revenue|profit|surviv(ed|al)|recovered|success|${HARMS}`,
     'y|r|target|return|result|cost|wage|earnings|sales',
   ),
-  harm: called(`${HARMS}|cost|loss|status|fustat|delta`),
+  harm: called(`${HARMS}|cost|loss|status|fustat|delta|bad|poor|worse(ned)?`),
+  /** A harm's absence, or the wait for it. */
+  spared: called(`(no|not|without|(time|days|months|years) to) (${HARMS})|(${HARMS}) free`),
+  /** A label such as `Not cured`. */
+  negated: called('no|not|non|never|without|free|un(successful|favou?rable|employed|resolved)'),
   event: called(HARMS, 'status|fustat|delta'),
   followUp: called(
     `${TIME_TO}|(surv|survival|os|pfs|event) (time|days|months|years)|t?stop`,

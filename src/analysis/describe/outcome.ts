@@ -10,6 +10,9 @@ import { NAMES } from './names.js';
 import { type Column, isNumber } from './profile.js';
 
 const MOST_STATUSES = 4;
+/** As in `-d.cost`, `1 - d.died` or `d.died ? 0 : d.y`, where the user has already made more the better. */
+const REVERSED = /^\s*([-!]|1\s*-)|\?\s*0\s*:/;
+const COMPARISON = /([=!])==?\s*(?:["']([^"']*)|([\w.]+))/;
 
 function isYesOrNo({ levels }: Column): boolean {
   return levels?.every((label) => label.length > 1 && flagOfText(label) !== null) ?? false;
@@ -45,7 +48,8 @@ export function castFollowUp(casting: Casting): Column | undefined {
 function indicator(casting: Casting, column: Column): string {
   const { name, distinct, levels } = column;
   if (isYesOrNo(column) || (!levels && distinct.join() === '0,1')) return name;
-  const telling = levels?.find((label) => NAMES.reward(label) > 0);
+  const affirmed = levels?.filter((label) => !NAMES.negated(label)) ?? [];
+  const telling = affirmed.find((label) => NAMES.reward(label) > 0) ?? affirmed.at(-1);
   const value = levels ? JSON.stringify(telling ?? levels.at(-1)) : String(distinct.at(-1));
   const others = distinct.length > 2 ? ' Check that the others mean no event, and not a competing one.' : '';
   casting.check('reward', `The outcome is taken to be that ${quoted(name)} is ${value}.${others}`);
@@ -80,13 +84,21 @@ export function castReward(casting: Casting, action?: Column): Column | undefine
 }
 
 export function settleDirection(casting: Casting, reward: Column): void {
-  const written = casting.given.reward ?? casting.options.reward!;
-  const isHarm = NAMES.harm(reward.levels && !isYesOrNo(reward) ? written.replace(/.*==/, '') : reward.name) > 0;
-  if (isHarm && !written.startsWith('-')) casting.options.minimise = true;
-  casting.check(
-    'minimise',
-    `A ${casting.options.minimise ? 'lower' : 'higher'} ${quoted(reward.name)} counts as better.`,
-  );
+  const { given, options } = casting;
+  if (isHarm(given.reward ?? options.reward!, reward.name, options.stop !== undefined)) options.minimise = true;
+  casting.check('minimise', `A ${options.minimise ? 'lower' : 'higher'} ${quoted(reward.name)} counts as better.`);
+}
+
+/** Whether more of a reward is worse, by the label that it is compared with or else by its column's name. */
+function isHarm(written: string, name: string, isEvent: boolean): boolean {
+  if (written !== name && REVERSED.test(written)) return false;
+  const [, operator, label, bare = '1'] = COMPARISON.exec(written) ?? [];
+  const value = label ?? bare;
+  const isYes = flagOfText(value) ?? (/^(\d+|present|positive)$/i.test(value) ? true : undefined);
+  const isUnequal = operator === '!';
+  if (isYes === undefined) return NAMES.harm(value) > 0 !== (NAMES.negated(value) > 0 !== isUnequal);
+  const isSpared = !isEvent && NAMES.spared(name) > 0;
+  return NAMES.harm(name) > 0 && isSpared !== (isYes !== isUnequal);
 }
 
 /** With a row for each subject. */
