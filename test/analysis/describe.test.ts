@@ -2,9 +2,11 @@ import test from 'ava';
 import { range } from 'd3-array';
 import seedrandom from 'seedrandom';
 
-import { describeLog } from '../../src/analysis/describe/describe.js';
+import { descriptionOf } from '../../src/analysis/describe/describe.js';
+import { profileOf } from '../../src/analysis/describe/profile.js';
 import { evaluate } from '../../src/index.js';
 
+const describeLog = async (file, given = {}) => descriptionOf(await profileOf(file, given), given);
 const fileOf = (text) => ({ name: 'log.csv', bytes: () => new TextEncoder().encode(text) });
 
 /** A file with a row for each object that `make` gives. */
@@ -184,6 +186,7 @@ for (const [name, good, bad, reward, minimise, given] of [
   ['outcome', 'good', 'poor', 'd.outcome == "poor"', true],
   ['death', 'N', 'Y', 'd.death == "Y"', true],
   ['relapse', 'absent', 'present', 'd.relapse == "present"', true],
+  ['1-year mortality', 0, 1, '1-year mortality', true],
   ['event_free', 1, 0, 'event_free', false],
   ['days_to_death', 900, 30, 'days_to_death', false],
   ['died', 0, 1, '1 - d.died', false, 'given'],

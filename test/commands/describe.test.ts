@@ -51,11 +51,13 @@ test('evaluate with too few options points to describe', async (t) => {
   }
 });
 
-test('the JSON gives the line of a bad value, and not the value', async (t) => {
-  const rows = range(60).map((at) => `${at % 2},${at === 3 ? 'ask Jo Bloggs' : at},${at % 5}\n`);
-  const { stdout } = await workplace({ 'log.csv': `treat,age,y\n${rows.join('')}` })(
-    'policy-bounds describe - --json < log.csv',
-  );
-  t.regex(JSON.parse(stdout).columns[1].fault, /line 5: column "age" has "…" among numbers/);
-  t.notRegex(stdout, /Bloggs/);
-});
+for (const cell of ['ask Jo Bloggs', '"ask ""Jo Bloggs"" first"']) {
+  test(`the JSON gives the line of the bad value ${cell}, and not the value`, async (t) => {
+    const rows = range(60).map((at) => `${at % 2},${at === 3 ? cell : at},${at % 5}\n`);
+    const { stdout } = await workplace({ 'log.csv': `treat,age,y\n${rows.join('')}` })(
+      'policy-bounds describe - --json < log.csv',
+    );
+    t.regex(JSON.parse(stdout).columns[1].fault, /line 5: column "age" has "…" among numbers/);
+    t.notRegex(stdout, /Bloggs/);
+  });
+}

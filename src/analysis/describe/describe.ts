@@ -3,21 +3,16 @@ import { sort } from 'd3-array';
 
 import { FEWEST_NAMED } from '../../inference/evaluation.js';
 import { MOST_NUMERIC_LEVELS } from '../../input/columns/measure.js';
-import type { InputFile } from '../../input/formats/file.js';
 import type { LogOptions } from '../../input/options.js';
 import type { ColumnSummary, Description } from './description.js';
 import type { EpisodeRows } from './layout.js';
-import { type Column, labelOf, type Profile, profileOf } from './profile.js';
+import { type Column, labelOf, type Profile } from './profile.js';
 import { suggest } from './suggest.js';
 
 const COMMONEST = 10;
 const BARS = 12;
 
-/** `given` says how to read the file, and may fix the action, reward, episode, step and stop, or `wide`. */
-export async function describeLog(file: InputFile, given: LogOptions = {}): Promise<Description> {
-  return descriptionOf(await profileOf(file, given), given);
-}
-
+/** `given` may fix the action, reward, episode, step and stop, or `wide`. */
 export function descriptionOf(profile: Profile, given: LogOptions = {}): Description {
   const { suggestion, episodes } = suggest(profile, given);
   const { file, rows, columns } = profile;

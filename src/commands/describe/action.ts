@@ -1,7 +1,9 @@
 import { statSync } from 'node:fs';
 
 import { methodRequest } from '../../analysis/choose-method.js';
-import { describeLog } from '../../analysis/describe/describe.js';
+import { descriptionOf } from '../../analysis/describe/describe.js';
+import type { Description } from '../../analysis/describe/description.js';
+import { profileOf } from '../../analysis/describe/profile.js';
 import { readEvidence } from '../../analysis/evidence.js';
 import { type Analysis, checkAnalysis, withDefaults } from '../../analysis/options.js';
 import type { LogOptions } from '../../input/options.js';
@@ -13,7 +15,7 @@ import { openFile } from '../open-file.js';
 import { descriptionText, suggestedCommand } from './text.js';
 
 export async function runDescribe(log: string, given: LogOptions, json?: boolean): Promise<void> {
-  const description = await describeLog(openFile(log), given);
+  const { description, withQuotes } = await described(log, given);
   const { suggestion } = description;
   // A pipe cannot be read again.
   const canTry = suggestion.missing.length === 0 && log !== '-' && !statSync(log).isFIFO();
@@ -23,10 +25,20 @@ export async function runDescribe(log: string, given: LogOptions, json?: boolean
   // A message may quote one person's value, and JSON is kept and passed on. Its line number is enough.
   const names = new Set(description.columns.map(({ name }) => quoted(name)));
   const masked = (message?: string): string | undefined =>
-    message?.replace(/"[^"]*"/g, (text) => (names.has(text) || text === '""' ? text : '"…"'));
+    message &&
+    withQuotes
+      .reduce((text, label) => text.replaceAll(quoted(label), '"…"'), message)
+      .replace(/"[^"]*"/g, (text) => (names.has(text) || text === '""' ? text : '"…"'));
   const columns = description.columns.map((column) => ({ ...column, fault: masked(column.fault) }));
   const command = suggestedCommand(log, suggestion);
   process.stdout.write(toJson({ ...description, columns, command, refusal: masked(refusal) }));
+}
+
+/** With the labels that hold a quote themselves, so that a message does not show where they end. */
+async function described(log: string, given: LogOptions): Promise<{ description: Description; withQuotes: string[] }> {
+  const profile = await profileOf(openFile(log), given);
+  const withQuotes = profile.columns.flatMap(({ levels = [] }) => levels.filter((label) => label.includes('"')));
+  return { description: descriptionOf(profile, given), withQuotes };
 }
 
 /** What `evaluate` would say against reading the log in this way, if anything. */
