@@ -9,7 +9,7 @@ import type {
   Verdict,
 } from '../inference/evaluation.js';
 import { toCsv } from './csv.js';
-import { warningsOn, withRemedy } from './words/findings.js';
+import { warningsOn, withRemedy } from './words/finding.js';
 import { verdictIn } from './words/parts.js';
 import { baselineName, capitalised, seenFrom } from './words/terms.js';
 

@@ -1,8 +1,9 @@
 import type { Benchmark, Compared, Evaluation } from '../../inference/evaluation.js';
 import { type Content, markup } from '../html.js';
 import { formatFactor } from '../words/format.js';
-import { fateOf } from '../words/sentence.js';
-import { capitalised, gainIntervalName, gainName, widestText } from '../words/terms.js';
+import { verdictIn } from '../words/parts.js';
+import { fateOf, yardstickTexts } from '../words/sentence.js';
+import { gainHeading, gainIntervalName, widestText } from '../words/terms.js';
 import { section, sideBySide, table } from './parts.js';
 import { unitsOf } from './values.js';
 
@@ -20,10 +21,11 @@ that chance cannot explain, and at least the one that 90% of rows stay within.</
 }
 
 function survival(evaluation: Evaluation, benchmark: Benchmark): Content {
-  const { column, gamma, delta, atYardstick } = benchmark;
+  const { column, delta, atYardstick } = benchmark;
+  const [gammaText, deltaText] = yardstickTexts(benchmark);
   const { gain: write, gainUnit } = unitsOf(evaluation);
   const fate = (policy: string): string => {
-    const { verdict } = evaluation.verdicts.find((own) => own.policy === policy)!;
+    const { verdict } = verdictIn(evaluation, policy);
     if (verdict === 'undecided') return 'still undecided';
     return {
       fails: `no longer surely ${verdict}`,
@@ -32,14 +34,12 @@ function survival(evaluation: Evaluation, benchmark: Benchmark): Content {
     }[fateOf(benchmark, policy)];
   };
   const heading = (limit: string): string =>
-    [`${capitalised(gainName(evaluation.outcome))} at ${limit}`, gainIntervalName(evaluation)]
-      .filter(Boolean)
-      .join(', ');
+    [`${gainHeading(evaluation.outcome)} at ${limit}`, gainIntervalName(evaluation)].filter(Boolean).join(', ');
   const entry = ({ gain }: Compared): string => widestText(gain, write) + gainUnit;
-  return table(`Under a hidden factor as strong as ${column} (Γ = ${formatFactor(gamma.yardstick)})`, atYardstick, [
+  return table(`Under a hidden factor as strong as ${column} (${gammaText})`, atYardstick, [
     ['Policy', ({ policy }) => policy],
     ['Verdict', ({ policy }) => markup`<div>${fate(policy)}</div>`],
-    delta.yardstick < Infinity && [heading(`Δ = ${formatFactor(delta.yardstick)}`), entry],
+    delta.yardstick < Infinity && [heading(deltaText), entry],
     (delta.yardstick === Infinity || atYardstick[0].atAnyDelta !== undefined) && [
       heading('any Δ'),
       (row) => entry(row.atAnyDelta ?? row),

@@ -2,19 +2,20 @@ import type { Evaluation, PartResult, Tipping, Verdict } from '../../inference/e
 import { counted } from '../../input/wording.js';
 import type { Strip, Stroke } from '../figures/strip-spec.js';
 import { type Content, type Markup, markup } from '../html.js';
-import { limitText, withDelta } from '../words/bounds-table.js';
-import { warningsOn } from '../words/findings.js';
+import { limitText, spanText } from '../words/bounds-table.js';
+import { warningsOn } from '../words/finding.js';
 import { tippingText } from '../words/format.js';
 import { rowAt, verdictIn } from '../words/parts.js';
 import { factorCaveat } from '../words/sentence.js';
 import {
   baselineName,
-  capitalised,
+  gainHeading,
   gainIntervalName,
   gainName,
   isSingleDecision,
   largestDelta,
   modestGamma,
+  samplingText,
   showsFresh,
   sureGamma,
   widest,
@@ -48,14 +49,14 @@ function verdictTable(evaluation: Evaluation): Markup {
     ];
     return parts.filter(Boolean).join(', ');
   };
-  const caption = `The verdicts, and the Γ at which each tips, ${bootstrap ? 'allowing for' : 'before'} sampling error`;
+  const caption = `The verdicts, and the Γ at which each tips, ${samplingText(bootstrap !== undefined)}`;
   return table(caption, verdicts, [
     ['Policy', ({ policy }) => policy],
     ['Verdict', (verdict) => markup`${badge(verdict)}<div class="note">${cautions(verdict)}</div>`],
     [factor, (verdict) => tips(verdict, verdict)],
     showsFresh(evaluation) && ['New each step', (verdict) => tips(verdict, verdict.fresh ?? verdict)],
     [
-      `${capitalised(gainName(outcome))} if nothing was hidden`,
+      `${gainHeading(outcome)} if nothing was hidden`,
       ({ nominal }) => nominal && gain(nominal.gain.lower, nominal.gain.upper) + gainUnit,
     ],
   ]);
@@ -78,7 +79,7 @@ export function gainChart(
   const { outcome } = evaluation;
   const interval = gainIntervalName(evaluation);
   const { scale, gainTitle } = unitsOf(evaluation);
-  const [gamma, delta] = [modestGamma(evaluation), largestDelta(evaluation)];
+  const gamma = modestGamma(evaluation);
   const stroke = (kind: Stroke['kind'], lower?: number, upper?: number): Stroke[] =>
     lower === undefined ? [] : [{ kind, lower: scale * lower, upper: scale * upper! }];
   const strips = rows.map(({ label, part, policy }): Strip => {
@@ -98,7 +99,6 @@ export function gainChart(
     { axis: gainTitle, rows: strips, rules: [0] },
     `${outcome.better === 'higher' ? 'Right' : 'Left'} of 0 is better.`,
     `The dark mark assumes no hidden factor${interval ? `, and the line is its ${interval}` : ''}.`,
-    gamma &&
-      `The pale bar runs from the worst to the best case at Γ = ${limitText(gamma)}${withDelta(evaluation, delta)}, ${interval ? 'allowing for' : 'before'} sampling error.`,
+    gamma && `The pale bar runs ${spanText(evaluation, gamma)}.`,
   );
 }

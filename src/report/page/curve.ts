@@ -2,22 +2,21 @@ import type { Estimate, Evaluation, Verdict } from '../../inference/evaluation.j
 import { axisThrough, stepAxis } from '../figures/axes.js';
 import type { Curve } from '../figures/marks.js';
 import { type Content, markup } from '../html.js';
-import { limitText, withDelta } from '../words/bounds-table.js';
+import { spanText } from '../words/bounds-table.js';
 import { curveTable, curveText, horizonName, rowAt, verdictIn } from '../words/parts.js';
-import { baselineName, gainIntervalName, gainName, modestGamma, widest } from '../words/terms.js';
+import { baselineName, gainIntervalName, gainName, hasWidth, modestGamma, widest } from '../words/terms.js';
 import { chart, type Chart, drawnTogether } from './chart.js';
 import { NO_DIFFERENCE, section, table, tracer } from './parts.js';
 import { unitsOf } from './values.js';
 
 export async function curveSection(evaluation: Evaluation, verdict: Verdict): Promise<Content> {
   if (!evaluation.curve) return false;
-  const { value, gain, gainUnit } = unitsOf(evaluation);
+  const { value, gain, unitNote } = unitsOf(evaluation);
   const { rows, columns } = curveTable(evaluation, verdict.policy, value, gain);
-  const unit = gainUnit && `, with its ${gainName(evaluation.outcome)} in${gainUnit}`;
   return section(
     `“${verdict.policy}” over time`,
     await drawnTogether(curveCharts(evaluation, verdict)),
-    table(`Each horizon if nothing was hidden${unit}`, rows, columns),
+    table(`Each horizon if nothing was hidden${unitNote}`, rows, columns),
     markup`<p class="note">${curveText(evaluation)}</p>`,
   );
 }
@@ -39,13 +38,12 @@ export function curveCharts(evaluation: Evaluation, { policy }: Verdict): Chart[
       band(bounded.map(widest)),
       band(plain.map(widest)),
       line(label, plain, 'upper'),
-      ...(plain.some(({ lower, upper }) => value(lower) !== value(upper)) ? [line(label, plain, 'lower')] : []),
+      ...(plain.some((range) => hasWidth(range, value)) ? [line(label, plain, 'lower')] : []),
     ].map((own) => ({ ...own, series }));
   const interval = gainIntervalName(evaluation);
   const caption = [
     `Lines assume no hidden factor${interval ? `, and are shaded to the ${interval} at each horizon` : ''}.`,
-    gamma &&
-      `Paler shading runs from the worst to the best case at Γ = ${limitText(gamma)}${withDelta(evaluation, rowAt(evaluation, policy, gamma)!.delta)}, ${interval ? 'allowing for' : 'before'} sampling error.`,
+    gamma && `Paler shading runs ${spanText(evaluation, gamma)}.`,
   ];
   const baselines = confounded.map((row, at) => row.baseline ?? nominal[at].baseline);
   const values = [

@@ -9,21 +9,21 @@ import {
   WITHHELD,
 } from '../../inference/evaluation.js';
 import { type Content, type Markup, markup } from '../html.js';
-import { warningsOn } from '../words/findings.js';
-import { formatFactor, formatShare, type Writer } from '../words/format.js';
+import { warningsOn } from '../words/finding.js';
+import { formatShare, type Writer } from '../words/format.js';
 import { eValueMeaning, ratioText } from '../words/ratio.js';
 import { ruleBehind, scopeText } from '../words/scope.js';
-import { type Fate, fateOf, survivalText } from '../words/sentence.js';
+import { type Fate, fateOf, survivalText, yardstickTexts } from '../words/sentence.js';
 import {
   baselineName,
-  capitalised,
   deltaMeaning,
-  gainName,
+  gainHeading,
+  GAMMA_MEANING,
   intervalName,
   isSingleDecision,
   seenFrom,
 } from '../words/terms.js';
-import { badge } from './parts.js';
+import { badge, warningItem } from './parts.js';
 import { unitsOf } from './values.js';
 
 const CHANGES_SHOWN = 3;
@@ -31,9 +31,8 @@ const CHANGES_SHOWN = 3;
 export function decision(evaluation: Evaluation, verdict: Verdict): Markup {
   const { policy, changes, sentence } = verdict;
   const scope = scopeText(evaluation);
-  const warnings = warningsOn(evaluation, policy).map(
-    ({ text }) =>
-      markup`\n<li class="warning"><strong>Warning.</strong> ${text} <a href="#diagnostics">What to do</a></li>`,
+  const warnings = warningsOn(evaluation, policy).map(({ text }) =>
+    warningItem(markup`${text} <a href="#diagnostics">What to do</a>`),
   );
   return markup`\n<section class="decision ${verdict.verdict}">
 <h2>${badge(verdict)} ${policy}</h2>
@@ -87,7 +86,7 @@ function values(evaluation: Evaluation, verdict: Verdict): Markup {
   const tiles = [
     tile(evaluation.baseline ?? 'Current practice', nominal.baseline, value),
     tile('This policy', nominal, value),
-    tile(capitalised(gainName(evaluation.outcome)), nominal.gain, gain, gainUnit),
+    tile(gainHeading(evaluation.outcome), nominal.gain, gain, gainUnit),
   ];
   const intervals = evaluation.bootstrap && `, with ${intervalName(evaluation)}s`;
   return markup`<dl class="values">${tiles}</dl><p class="note">If nothing was hidden${intervals}.${ratio && ` ${ratio}`}</p>`;
@@ -97,8 +96,8 @@ function values(evaluation: Evaluation, verdict: Verdict): Markup {
 function benchmarkItems(evaluation: Evaluation, verdict: Verdict): Content {
   return (['fails', 'needs delta', 'holds'] as const).map((fate) => {
     const named = benchmarksWith(fate, evaluation, verdict).map(
-      ({ column, gamma, delta }, place) =>
-        markup`${place > 0 && ', or '}<strong>${column}</strong> (Γ = ${formatFactor(gamma.yardstick)}, Δ = ${formatFactor(delta.yardstick)})`,
+      (benchmark, place) =>
+        markup`${place > 0 && ', or '}<strong>${benchmark.column}</strong> (${yardstickTexts(benchmark).join(', ')})`,
     );
     return (
       named.length > 0 &&
@@ -120,6 +119,6 @@ export function primer(evaluation: Evaluation): Markup {
     !isSingleDecision(evaluation) &&
     markup` Such a hidden factor may <strong>last</strong>, as frailty does, or be <strong>new at each step</strong>.`;
   return markup`\n<p>The logged decisions may have depended on something that was not recorded, which can make a policy look
-better or worse than it is.${duration} <strong>Γ</strong> is the most that a hidden factor shifts the odds of an action: at 1 it does nothing, and at 2 it can
+better or worse than it is.${duration} <strong>Γ</strong> is ${GAMMA_MEANING}: at 1 it does nothing, and at 2 it can
 double or halve them.${hasDelta && markup` <strong>Δ</strong> is the most that it shifts ${deltaMeaning(evaluation)}.`}${eValue && ` ${eValue}`}</p>`;
 }

@@ -6,7 +6,7 @@ import { type Content, type Markup, markup } from '../html.js';
 import { BALANCED } from '../words/findings.js';
 import { verificationText } from '../words/sentence.js';
 import { chart, type Chart, drawnTogether } from './chart.js';
-import { table, tracer } from './parts.js';
+import { table, tracer, warningItem } from './parts.js';
 import { unitsOf } from './values.js';
 
 const COVARIATES_SHOWN = 15;
@@ -36,9 +36,7 @@ export async function diagnosticsSection(evaluation: Evaluation): Promise<Markup
 
 function findingItem({ warning, text, remedy }: Finding): Markup {
   const advice = remedy !== NO_REMEDY && markup` <span class="remedy">${remedy}</span>`;
-  return warning
-    ? markup`\n<li class="warning"><strong>Warning.</strong> ${text}${advice}</li>`
-    : markup`\n<li>${text}${advice}</li>`;
+  return warning ? warningItem([text, advice]) : markup`\n<li>${text}${advice}</li>`;
 }
 
 export function diagnosticCharts(own: PolicyDiagnostics): Chart[] {

@@ -11,17 +11,13 @@ export async function groupsSection(result: Evaluation, verdict: Verdict): Promi
   const { policy } = verdict;
   const [forest] = groupCharts(result, verdict);
   if (!forest) return false;
-  const { value, gain, gainUnit } = unitsOf(result);
+  const { value, gain, unitNote } = unitsOf(result);
   const { rows, columns } = groupTable(result, policy, value, gain);
   return section(
     `“${policy}” by group`,
     heterogeneityTexts(result, policy).map((text) => markup`<p>${text}</p>`),
     await drawn(forest),
-    table(
-      `Each group if nothing was hidden${gainUnit && `, with its ${gainName(result.outcome)} in${gainUnit}`}`,
-      rows,
-      columns,
-    ),
+    table(`Each group if nothing was hidden${unitNote}`, rows, columns),
     markup`<p class="note">${groupsText(result)}</p>`,
   );
 }

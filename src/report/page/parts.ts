@@ -19,6 +19,10 @@ export function badge(own: Verdict): Markup {
   return markup`<span class="badge ${verdict}"><span aria-hidden="true">${LOOKS[verdict].sign}</span> ${capitalised(verdict)}</span>${fragile}`;
 }
 
+export function warningItem(content: Content): Markup {
+  return markup`\n<li class="warning"><strong>Warning.</strong> ${content}</li>`;
+}
+
 export function section(heading: string, ...content: Content[]): Markup {
   return markup`\n<section>\n<h2>${heading}</h2>\n${content}\n</section>`;
 }

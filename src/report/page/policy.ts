@@ -17,10 +17,11 @@ import {
 import { formatFactor, tippingText } from '../words/format.js';
 import {
   baselineName,
-  capitalised,
   caseSides,
+  gainHeading,
   gainIntervalName,
   gainName,
+  hasWidth,
   intervalName,
   isSingleDecision,
   seenFrom,
@@ -113,13 +114,12 @@ function frontierTable({ policy, frontier }: Verdict): Content {
 function valueFigure(evaluation: Evaluation, rows: readonly (ValueRow & Pick<BoundRow, 'fresh'>)[]): Chart {
   const { logged, baseline, bootstrap } = evaluation;
   const { value, valueTitle: y, scale } = unitsOf(evaluation);
-  const references =
-    value(logged.lower) === value(logged.upper)
-      ? [{ label: 'current practice', value: scale * logged.lower }]
-      : Object.entries(caseSides(evaluation.outcome)).map(([name, side]) => ({
-          label: `current, at ${name}`,
-          value: scale * logged[side],
-        }));
+  const references = hasWidth(logged, value)
+    ? Object.entries(caseSides(evaluation.outcome)).map(([name, side]) => ({
+        label: `current, at ${name}`,
+        value: scale * logged[side],
+      }))
+    : [{ label: 'current practice', value: scale * logged.lower }];
   const panel = againstGamma(evaluation, rows);
   return chart(
     'value',
@@ -176,7 +176,7 @@ function horizonFigure(evaluation: Evaluation, { policy, overHorizon }: Verdict)
   const { line, band } = tracer(horizons, scale);
   const nominal = gains.map((gain) => gain.nominal);
   const confounded = gains.map((gain) => gain.confounded);
-  const isRange = nominal.some(({ lower, upper }) => value(lower) !== value(upper));
+  const isRange = nominal.some((range) => hasWidth(range, value));
   const curves = [
     band(nominal.map(widest)),
     ...Object.entries(caseSides(outcome)).map(([name, side]) => line(`${name} case`, confounded, side, 'dashed')),
@@ -187,7 +187,7 @@ function horizonFigure(evaluation: Evaluation, { policy, overHorizon }: Verdict)
     'horizon',
     `The ${gainName(outcome)} from ${policy} over the horizon`,
     { x: stepAxis('Steps counted', horizons), y: gainTitle, curves, references: NO_DIFFERENCE },
-    `${capitalised(gainName(outcome))} up to each step if nothing was hidden${bootstrap ? `, shaded to its ${intervalName(evaluation)}` : ''}.`,
+    `${gainHeading(outcome)} up to each step if nothing was hidden${bootstrap ? `, shaded to its ${intervalName(evaluation)}` : ''}.`,
     `Dashes bound it at Γ = ${formatFactor(gamma)}, before sampling error.`,
   );
 }

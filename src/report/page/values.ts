@@ -1,6 +1,6 @@
 import type { Evaluation } from '../../inference/evaluation.js';
 import { decimalsOf, fixed, formatValue, ranged, rangeFormat, type Writer, type Writers } from '../words/format.js';
-import { capitalised, gainName } from '../words/terms.js';
+import { gainHeading, gainName } from '../words/terms.js';
 import { findingsOf } from '../words/worded.js';
 
 /** How the page shows values. Chances are percentages, and their differences are points. */
@@ -8,6 +8,8 @@ export interface Units extends Writers {
   /** With its sign, and without `gainUnit`. */
   readonly gain: Writer;
   readonly gainUnit: string;
+  /** Ends the caption of a table whose gains are written without it. */
+  readonly unitNote: string;
   /** What a plot multiplies values by, and the titles of its axes. */
   readonly scale: number;
   readonly valueTitle: string;
@@ -36,13 +38,14 @@ export function unitsOf(evaluation: Evaluation): Units {
       ? rangeFormat(evaluation)(scale * value)
       : fixed(scale * value, Math.max(0, Math.min(most, needed) - Math.log10(scale)))
     ).replaceAll('-', '−');
-  const gain = capitalised(gainName(outcome));
+  const gain = gainHeading(outcome);
   const gainUnit = outcome.isChance ? ' points' : '';
   return {
     amount: (from, to) => ranged((value) => formatValue(scale * value))(from, to) + gainUnit,
     value: ranged((value) => number(value) + (outcome.isChance ? '%' : '')),
     gain: ranged((value) => (value > 0 && number(value) !== number(0) ? '+' : '') + number(value)),
     gainUnit,
+    unitNote: gainUnit && `, with its ${gainName(outcome)} in${gainUnit}`,
     scale,
     valueTitle: outcome.isChance ? 'Chance, %' : 'Value',
     gainTitle: outcome.isChance ? `${gain}, percentage points` : gain,

@@ -1,6 +1,6 @@
 import { group } from 'd3-array';
 
-import { type Evaluation, type Finding, type Verdict } from '../../inference/evaluation.js';
+import type { Evaluation, Finding, Verdict } from '../../inference/evaluation.js';
 import { printable } from '../../input/wording.js';
 import {
   baselineRows,
@@ -13,13 +13,13 @@ import {
   type ValueRow,
   withDelta,
 } from '../words/bounds-table.js';
-import { withRemedy } from '../words/findings.js';
+import { withRemedy } from '../words/finding.js';
 import { plainWriters, rangeFormat, tippingText } from '../words/format.js';
 import { curveTable, curveText, groupsText, groupTable, heterogeneityTexts } from '../words/parts.js';
 import { eValueMeaning, ratioText } from '../words/ratio.js';
 import { scopeText } from '../words/scope.js';
 import { benchmarkText, verificationText } from '../words/sentence.js';
-import { baselineName, capitalised, estimateText, gainName, valueMeaning } from '../words/terms.js';
+import { baselineName, capitalised, estimateText, gainName, GAMMA_MEANING, valueMeaning } from '../words/terms.js';
 import { aligned, wrapped } from './text.js';
 
 export interface SummaryOptions {
@@ -31,7 +31,8 @@ export interface SummaryOptions {
 
 /** The result for a person at a terminal: verdicts first, then the numbers, then what to watch out for. */
 export function summary(evaluation: Evaluation, { diagnostics, columns }: SummaryOptions = {}): string {
-  const { verdicts, bounds, benchmarks, verification } = evaluation;
+  const { verdicts, bounds, groups, curve, benchmarks, verification } = evaluation;
+  const write = rangeFormat(evaluation);
   const paragraph = (text: string): string => wrapped(text, columns);
   const gap = gapText(bounds, plainWriters(evaluation));
   const eValue = eValueMeaning(evaluation);
@@ -42,7 +43,10 @@ export function summary(evaluation: Evaluation, { diagnostics, columns }: Summar
     paragraph(valuesText(evaluation)),
     ...verdicts.flatMap((verdict) => [
       `${paragraph(nominalText(evaluation, verdict))}\n${policyTables(evaluation, verdict)}`,
-      ...partTables(evaluation, verdict).map(([heading, table]) => `${paragraph(heading)}\n${table}`),
+      groups?.length &&
+        `${paragraph(groupsHeading(evaluation, verdict))}\n${tableText(groupTable(evaluation, verdict.policy, write))}`,
+      curve &&
+        `${paragraph(curveHeading(evaluation, verdict))}\n${tableText(curveTable(evaluation, verdict.policy, write))}`,
     ]),
     baselineTables(evaluation),
     gap && paragraph(gap),
@@ -67,7 +71,7 @@ function valuesText(evaluation: Evaluation): string {
     baseline !== undefined &&
       nominal &&
       `${baseline}, with no hidden factor: ${estimateText(evaluation, nominal.baseline, write)}.`,
-    'Γ is the most that a hidden factor shifts the odds of an action.',
+    `Γ is ${GAMMA_MEANING}.`,
   ]
     .filter(Boolean)
     .join(' ');
@@ -83,23 +87,13 @@ function nominalText(evaluation: Evaluation, verdict: Verdict): string {
   return `${policy}, with no hidden factor: ${write(nominal.lower, nominal.upper)}, ${gain}${against}.${ratio ? ` ${ratio}` : ''}`;
 }
 
-/** The groups and the curve, each under its heading. */
-function partTables(evaluation: Evaluation, { policy }: Verdict): (readonly [heading: string, table: string])[] {
-  const write = rangeFormat(evaluation);
-  const byGroup = (): string =>
-    [
-      `${policy} by group, with no hidden factor.`,
-      ...heterogeneityTexts(evaluation, policy),
-      groupsText(evaluation),
-    ].join(' ');
-  return [
-    evaluation.groups?.length ? ([byGroup(), tableText(groupTable(evaluation, policy, write))] as const) : undefined,
-    evaluation.curve &&
-      ([
-        `${policy} over time, with no hidden factor. ${curveText(evaluation)}`,
-        tableText(curveTable(evaluation, policy, write)),
-      ] as const),
-  ].filter((table) => table !== undefined);
+function groupsHeading(evaluation: Evaluation, { policy }: Verdict): string {
+  const tests = heterogeneityTexts(evaluation, policy);
+  return [`${policy} by group, with no hidden factor.`, ...tests, groupsText(evaluation)].join(' ');
+}
+
+function curveHeading(evaluation: Evaluation, { policy }: Verdict): string {
+  return `${policy} over time, with no hidden factor. ${curveText(evaluation)}`;
 }
 
 function tableText<Row>({ rows, columns }: RowsInColumns<Row>): string {

@@ -1,7 +1,16 @@
 import type { BoundRow, Estimate, Evaluation } from '../../inference/evaluation.js';
 import { formatLevel, formatValue, type Writer, type Writers } from './format.js';
 import { writeRatio } from './ratio.js';
-import { capitalised, caseSides, gainIntervalName, gainName, intervalName, showsFresh, widestText } from './terms.js';
+import {
+  caseSides,
+  gainHeading,
+  gainIntervalName,
+  intervalName,
+  largestDelta,
+  samplingText,
+  showsFresh,
+  widestText,
+} from './terms.js';
 
 /** A heading and how to fill its column. `false` leaves the column out. */
 export type TableColumn<Row, Text = string> = readonly [heading: string, entry: (row: Row) => Text] | false;
@@ -20,6 +29,12 @@ export function limitText(limit: number): string {
 export function withDelta({ bounds }: Evaluation, delta: number): string {
   if (delta < Infinity) return ` with Δ = ${limitText(delta)}`;
   return bounds.some((row) => row.delta < Infinity) ? ' with no limit on Δ' : '';
+}
+
+/** What a plot's pale marks span, to follow "runs". */
+export function spanText(evaluation: Evaluation, gamma: number): string {
+  const limits = `Γ = ${limitText(gamma)}${withDelta(evaluation, largestDelta(evaluation))}`;
+  return `from the worst to the best case at ${limits}, ${samplingText(gainIntervalName(evaluation) !== undefined)}`;
 }
 
 /** Bounds on a value under one hidden factor. */
@@ -46,18 +61,12 @@ export function valueColumns(evaluation: Evaluation, write: Writer): TableColumn
 /** The columns of a policy's bounds at one Δ, in the terminal and the report. */
 export function boundsColumns(evaluation: Evaluation, write: Writer, writeGain = write): TableColumn<BoundRow>[] {
   const { outcome, bootstrap } = evaluation;
-  const gain = capitalised(gainName(outcome));
+  const level = gainIntervalName(evaluation) ? ` (${formatLevel(bootstrap!.level)})` : '';
   return [
     ...valueColumns(evaluation, write),
-    [
-      gainIntervalName(evaluation) ? `${gain} (${formatLevel(bootstrap!.level)})` : gain,
-      (row) => widestText(row.gain, writeGain),
-    ],
+    [gainHeading(outcome) + level, (row) => widestText(row.gain, writeGain)],
     showsFresh(evaluation) && ['If new at each step', ({ fresh }) => write(fresh!.lower, fresh!.upper)],
-    evaluation.bounds[0].ratio !== undefined && [
-      gainIntervalName(evaluation) ? `Ratio (${formatLevel(bootstrap!.level)})` : 'Ratio',
-      ({ ratio }) => widestText(ratio!, writeRatio),
-    ],
+    evaluation.bounds[0].ratio !== undefined && [`Ratio${level}`, ({ ratio }) => widestText(ratio!, writeRatio)],
   ];
 }
 

@@ -4,7 +4,6 @@ import { greatest, groups, least, sum } from 'd3-array';
 import {
   type Assessment,
   type Estimate,
-  type Evaluation,
   FEWEST_NAMED,
   type Finding,
   NO_REMEDY,
@@ -17,11 +16,10 @@ import type { Diagnosis } from '../../methods/diagnosis.js';
 import { FEW_ROWS } from '../../methods/tables/diagnostics.js';
 import type { Range } from '../../model/objective.js';
 import { shellWord } from '../terminal/text.js';
+import { FEW_UNITS, note, SCARCITY_REMEDY, warning } from './finding.js';
 import { formatShare, formatValue, type Writers } from './format.js';
 import { manyStepsFinding, poolingFindings } from './pooling.js';
 
-/** With fewer independent units than this, an interval has little to go on. */
-export const FEW_UNITS = 30;
 /** The usual limit on a standardised mean difference. */
 export const BALANCED = 0.1;
 /** A share of episodes, or of the value, that is large enough to warn about. */
@@ -30,25 +28,6 @@ const NOTABLE = 0.05;
 const NONE = 1e-9;
 /** A model that adds this share to a constant's loss is worse than chance would make it. */
 const HARMFUL = 0.05;
-
-export function note(topic: Finding['topic'], text: string, remedy = NO_REMEDY): Finding {
-  return { topic, warning: false, text, remedy };
-}
-
-export function warning(topic: Finding['topic'], text: string, remedy: string): Finding {
-  return { topic, warning: true, text, remedy };
-}
-
-/** The warnings that bear on a policy's verdict: those on the log, on it and on the baseline. */
-export function warningsOn({ diagnostics, baseline }: Evaluation, policy: string): Finding[] {
-  return diagnostics.findings
-    .filter((found) => found.warning && [undefined, policy, baseline].includes(found.policy))
-    .map((found) => (baseline && found.policy === baseline ? { ...found, text: `${baseline}: ${found.text}` } : found));
-}
-
-export function withRemedy({ text, remedy }: Finding): string {
-  return remedy === NO_REMEDY ? text : `${text} ${remedy}`;
-}
 
 export function policyFindings(own: PolicyDiagnostics, assessment: Assessment, writers: Writers): Finding[] {
   const { policy } = own;
@@ -69,7 +48,7 @@ export function policyFindings(own: PolicyDiagnostics, assessment: Assessment, w
         ...support,
         offerFinding,
         modelFinding,
-        ...(assessment.followUp ? [] : [horizonFinding]),
+        horizonFinding,
         widthFinding,
         manyStepsFinding,
         driversFinding,
@@ -141,9 +120,9 @@ function warnsOf(part: number, { noData = 0 }: Pick<PolicyDiagnostics, 'noData'>
   return noData >= NOTABLE && part >= Math.min(NOTABLE, noData / 2);
 }
 
-const horizonFinding: Finder = ({ stillRunning, beyondHorizon }, { steadyState, diagnostics }, nominal, { amount }) => {
-  if (stillRunning === undefined || steadyState) return undefined;
-  if (diagnostics.fixedFollowUp) return note('horizon', 'The horizon covers all of follow-up.');
+const horizonFinding: Finder = ({ stillRunning, beyondHorizon }, assessment, nominal, { amount }) => {
+  if (stillRunning === undefined || assessment.steadyState || assessment.followUp) return undefined;
+  if (assessment.diagnostics.fixedFollowUp) return note('horizon', 'The horizon covers all of follow-up.');
   if (stillRunning === 0) return note('horizon', 'No value lies beyond the horizon.');
   const running = `Of the policy's episodes, ${formatShare(stillRunning)} are still running at the horizon.`;
   if (!beyondHorizon) {
@@ -227,7 +206,7 @@ const overlapFinding: Finder = ({ overlap = [] }, { fit }) => {
   // Tables need no episode to follow the policy throughout.
   if (!scarce || fit !== 'regression') return note('overlap', count);
   const text = `Few episodes follow the policy, so its value leans on the outcome model. ${count}`;
-  return warning('overlap', text, 'Try a policy closer to current practice, or collect more episodes.');
+  return warning('overlap', text, SCARCITY_REMEDY);
 };
 
 const balanceFinding: Finder = ({ balance = [], overlap }, { fit }) => {

@@ -1,7 +1,7 @@
 // How far subjects were followed, where each is one decision with a follow-up time.
 import type { Finding, FollowUp } from '../../inference/evaluation.js';
 import { grouped, quoted } from '../../input/wording.js';
-import { note, warning } from './findings.js';
+import { note, warning } from './finding.js';
 
 export function followUpSentence({ column, horizon, ended, censored, atRisk }: FollowUp): string {
   const weighting = censored > 0 ? ', whose weight goes to like subjects who were followed longer' : '';

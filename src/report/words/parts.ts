@@ -4,7 +4,9 @@ import { grouped } from '../../input/wording.js';
 import type { TableColumn, RowsInColumns } from './bounds-table.js';
 import { formatLevel, formatValue, pValueText, tippingText, type Writer } from './format.js';
 import { writeRatio } from './ratio.js';
-import { capitalised, gainIntervalName, gainName, largestDelta, sureGamma, widestText } from './terms.js';
+import { gainHeading, gainIntervalName, gainName, largestDelta, sureGamma, widestText } from './terms.js';
+
+const NO_INTERVALS = 'Sampling error is not allowed for.';
 
 export function verdictIn({ verdicts }: PartResult, policy: string): PartVerdict {
   return verdicts.find((own) => own.policy === policy)!;
@@ -74,7 +76,7 @@ function partColumns(
     column('Tips at', (own) => (own.verdict === 'undecided' ? '–' : tippingText(sureGamma(own)))),
     column('Policy', ({ nominal }) => write(nominal.lower, nominal.upper)),
     column('Baseline', ({ nominal: { baseline } }) => write(baseline.lower, baseline.upper)),
-    column(capitalised(gainName(evaluation.outcome)), ({ nominal: { gain } }) => writeGain(gain.lower, gain.upper)),
+    column(gainHeading(evaluation.outcome), ({ nominal: { gain } }) => writeGain(gain.lower, gain.upper)),
     hasIntervals && column('Its interval', ({ nominal }) => widestText(nominal.gain, writeGain)),
     hasRatio &&
       column('Ratio', ({ nominal: { ratio } }) => {
@@ -86,13 +88,13 @@ function partColumns(
 
 /** How to read the table of groups. */
 export function groupsText({ groups, groupLevel, bootstrap }: Evaluation): string {
-  if (groupLevel === undefined) return 'Sampling error is not allowed for.';
+  if (groupLevel === undefined) return NO_INTERVALS;
   const each = formatLevel(Number(groupLevel.toFixed(4)));
   return `Intervals, verdicts and tipping points allow for there being ${groups!.length} groups: each is at ${each}, so that all hold together at ${formatLevel(bootstrap!.level)}.`;
 }
 
 export function curveText({ bootstrap }: Evaluation): string {
-  if (!bootstrap) return 'Sampling error is not allowed for.';
+  if (!bootstrap) return NO_INTERVALS;
   return `Intervals are at ${formatLevel(bootstrap.level)} for each horizon alone, so do not pick a horizon by its verdict.`;
 }
 

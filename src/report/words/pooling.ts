@@ -1,11 +1,10 @@
 // What a reader should know of one regression for all steps.
-import { type Assessment, type Finding, NO_REMEDY, type PolicyDiagnostics } from '../../inference/evaluation.js';
+import type { Assessment, Finding, PolicyDiagnostics } from '../../inference/evaluation.js';
 import { counted } from '../../input/wording.js';
 import type { Pooling } from '../../methods/diagnosis.js';
+import { FEW_UNITS, MARKOV_CAVEAT, note, SCARCITY_REMEDY, warning } from './finding.js';
 import { formatValue } from './format.js';
 
-/** An action with fewer effective rows than this has a rough interval. */
-const FEW_EFFECTIVE_ROWS = 30;
 /** Over this many steps a lasting factor's bounds say little. */
 const MANY_STEPS = 50;
 
@@ -45,43 +44,27 @@ const CUTS: Record<NonNullable<Pooling['cutShort']>['cause'], (steps: string) =>
 export function poolingFindings({ pooling }: PolicyDiagnostics): Finding[] {
   if (!pooling) return [];
   const { history, hasTime, rows, effectiveRows, cutShort } = pooling;
-  const findings: Finding[] = [];
-  if (cutShort) {
-    const [text, remedy] = CUTS[cutShort.cause](counted(cutShort.step, 'step'));
-    findings.push({ topic: 'models', warning: true, text, remedy });
-    if (cutShort.step === 0) return findings;
-  }
+  const cut = cutShort ? [warning('models', ...CUTS[cutShort.cause](counted(cutShort.step, 'step')))] : [];
+  if (cutShort?.step === 0) return cut;
   const added = [
     history.length > 0 && `the past of ${new Intl.ListFormat('en-GB').format(history)}`,
     hasTime && 'the step',
   ].filter(Boolean);
   const given =
     added.length > 0 ? `Once the model has ${added.join(', and ')}` : 'Given what was recorded at each decision';
-  const isScarce = effectiveRows < FEW_EFFECTIVE_ROWS;
+  const followed = `The policy is followed in ${counted(rows, 'row')}. Weighted to it, those of its scarcest action count as ${formatValue(Math.round(effectiveRows))}.`;
   return [
-    ...findings,
-    {
-      topic: 'markov',
-      warning: false,
-      text: `${given}, the checks find no sign that steps differ or that the past matters.`,
-      remedy: 'That says nothing of whether a hidden factor exists, or lasts.',
-    },
-    {
-      topic: 'overlap',
-      warning: isScarce,
-      text: `The policy is followed in ${counted(rows, 'row')}. Weighted to it, those of its scarcest action count as ${formatValue(Math.round(effectiveRows))}.`,
-      remedy: isScarce ? 'Try a policy closer to current practice, or collect more episodes.' : NO_REMEDY,
-    },
+    ...cut,
+    note('markov', `${given}, the checks find no sign that steps differ or that the past matters.`, MARKOV_CAVEAT),
+    effectiveRows < FEW_UNITS ? warning('overlap', followed, SCARCITY_REMEDY) : note('overlap', followed),
   ];
 }
 
 export function manyStepsFinding(_own: PolicyDiagnostics, { fit, hidden, horizon }: Assessment): Finding | undefined {
   if (fit !== 'pooled' || hidden !== 'lasting' || horizon < MANY_STEPS) return undefined;
-  return {
-    topic: 'width',
-    warning: false,
-    text: 'A lasting factor may shift the odds by Γ at every step, so over this many even a small Γ allows almost anything. The tipping points say more than its bounds.',
-    remedy:
-      'If what went unrecorded at a decision has no bearing on later ones but through the record, the bounds for a factor that is new at each step apply: give --hidden fresh.',
-  };
+  return note(
+    'width',
+    'A lasting factor may shift the odds by Γ at every step, so over this many even a small Γ allows almost anything. The tipping points say more than its bounds.',
+    'If what went unrecorded at a decision has no bearing on later ones but through the record, the bounds for a factor that is new at each step apply: give --hidden fresh.',
+  );
 }

@@ -13,6 +13,7 @@ import {
   isFragile,
   isSingleDecision,
   largestDelta,
+  samplingText,
   showsFresh,
   sureGamma,
 } from './terms.js';
@@ -136,17 +137,18 @@ export function fateOf({ atYardstick }: Benchmark, policy: string): Fate {
 
 /** To follow "The verdict". `delta` names the benchmark's Δ. */
 export function survivalText(assessment: Assessment, fate: Fate, delta: string): string {
-  const factor = `a hidden factor that strong, ${gainIntervalName(assessment) ? 'allowing for' : 'before'} sampling error`;
+  const factor = `a hidden factor that strong, ${samplingText(gainIntervalName(assessment) !== undefined)}`;
   if (fate === 'fails') return `would not survive ${factor}`;
   return `would survive ${factor}, ${fate === 'holds' ? 'whatever its Δ' : `but that relies on ${delta}: with no limit on Δ it would not`}`;
 }
 
+export function yardstickTexts({ gamma, delta }: Benchmark): [gamma: string, delta: string] {
+  return [`Γ = ${formatFactor(gamma.yardstick)}`, `Δ = ${formatFactor(delta.yardstick)}`];
+}
+
 /** A benchmark's strength, and what it means for each verdict that it could overturn. */
 export function benchmarkText(assessment: Assessment, benchmark: Benchmark): string {
-  const [gamma, delta] = [
-    `Γ = ${formatFactor(benchmark.gamma.yardstick)}`,
-    `Δ = ${formatFactor(benchmark.delta.yardstick)}`,
-  ];
+  const [gamma, delta] = yardstickTexts(benchmark);
   const strength = `For comparison, ${benchmark.column} shifts the odds of an action by up to ${gamma}, and ${deltaMeaning(assessment)} by up to ${delta}.`;
   const outcomes = assessment.verdicts
     .filter(

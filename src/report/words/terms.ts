@@ -50,9 +50,15 @@ export function gainName({ better }: Outcome): string {
   return better === 'higher' ? 'gain' : 'change';
 }
 
+export function gainHeading(outcome: Outcome): string {
+  return capitalised(gainName(outcome));
+}
+
 export function caseSides({ better }: Outcome): { worst: Side; best: Side } {
   return better === 'higher' ? { worst: 'lower', best: 'upper' } : { worst: 'upper', best: 'lower' };
 }
+
+export const GAMMA_MEANING = 'the most that a hidden factor shifts the odds of an action';
 
 /** What Δ limits, to follow "shifts". */
 export function deltaMeaning(assessment: Assessment): string {
@@ -80,7 +86,7 @@ export function sureGamma({ tippingGamma, tippingGammaCi }: Tipping): number {
 }
 
 /** A verdict that tips under this Γ is fragile. */
-export const FRAGILE_GAMMA = 1.1;
+const FRAGILE_GAMMA = 1.1;
 
 export function isFragile(verdict: Tipping & Pick<Verdict, 'verdict'>): boolean {
   return verdict.verdict !== 'undecided' && sureGamma(verdict) < FRAGILE_GAMMA;
@@ -103,6 +109,15 @@ export function intervalName({ bootstrap }: Assessment): string | undefined {
 /** A result of version 1 has intervals for its values, but none for its gains. */
 export function gainIntervalName(assessment: Assessment): string | undefined {
   return assessment.bounds[0].gain.ciLower === undefined ? undefined : intervalName(assessment);
+}
+
+export function samplingText(isAllowedFor: boolean): string {
+  return `${isAllowedFor ? 'allowing for' : 'before'} sampling error`;
+}
+
+/** Whether the bounds are apart at the precision that they are written with. */
+export function hasWidth({ lower, upper }: Range, write: Writer): boolean {
+  return write(lower) !== write(upper);
 }
 
 /** The interval if there is one, and otherwise the bounds. */
