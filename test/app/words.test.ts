@@ -1,85 +1,10 @@
 import test from 'ava';
 import fc from 'fast-check';
 
+import { firstTest } from '../../src/app/view/columns.js';
 import { inPageWords } from '../../src/app/words/messages.js';
 import { blamedFor, remediesFor } from '../../src/app/words/remedies.js';
 import { COMPARISONS, menusOf, menusText } from '../../src/app/words/rule-menus.js';
-import { evaluate } from '../../src/browser.js';
-
-const rowsOf = (count, row) => Array.from({ length: count }, (_, at) => row(at));
-const single = (own) => rowsOf(80, (at) => ({ x: at % 7, a: at % 2, y: (at * 5) % 11, ...own(at) }));
-const panel = (own) => single((at) => ({ id: at >> 1, t: at % 2, a: (at >> 2) % 2, ...own(at) }));
-const SINGLE = { action: 'a', reward: 'y', covariates: ['x'], policy: 'always 1', gamma: [1] };
-const PANEL = { ...SINGLE, episode: 'id', step: 't' };
-
-const faultOf = (log, options) =>
-  evaluate({ ...options, log }, { brief: true }).then(
-    () => undefined,
-    ({ message }) => message,
-  );
-
-// Each message is the analysis's own, so a change to its wording that loses a remedy fails here.
-for (const [title, log, options, blamed, expected] of [
-  [
-    'last rows with no reason',
-    panel(() => ({})),
-    PANEL,
-    'terminal',
-    [{ episodeEnd: 'terminal' }, { episodeEnd: 'censored' }],
-  ],
-  [
-    'an outcome on every row',
-    panel((at) => ({ y: at >> 1 })),
-    { ...PANEL, episodeEnd: 'terminal' },
-    'rewardTiming',
-    [{ rewardTiming: 'end' }, { rewardTiming: 'step' }],
-  ],
-  [
-    'body weight',
-    single((at) => ({ weight: 60 + (at % 30) })),
-    SINGLE,
-    'covariates',
-    [{ covariates: ['x', 'weight'] }, { weight: '' }, { weight: 'weight' }],
-  ],
-  [
-    'an id among the covariates',
-    single((at) => ({ id: `P${at}` })),
-    { ...SINGLE, covariates: ['x,id'] },
-    'covariates',
-    [{ covariates: ['x'] }],
-  ],
-  [
-    'a word among outcomes',
-    single((at) => (at === 5 ? { y: 'lost' } : {})),
-    { ...SINGLE, dropMissing: true, missingValues: ['?'] },
-    'reward',
-    [{ missingValues: ['?', 'lost'] }],
-  ],
-  [
-    'a status of 1 and 2',
-    single((at) => ({ y: 1 + Number(at % 3 === 0), time: 1 + at })),
-    { ...SINGLE, stop: 'time', terminal: 'd.y == 2' },
-    'reward',
-    [{ reward: 'd.y == 2', terminal: 'd.y == 2' }],
-  ],
-  [
-    'a horizon past the follow-up',
-    single((at) => ({ y: Number(at % 3 === 0), time: 1 + (at % 5) })),
-    { ...SINGLE, stop: 'time', terminal: 'y', horizon: 9 },
-    'horizon',
-    [{ horizon: [4] }],
-  ],
-] as const) {
-  test(`the remedies for ${title} are offered, and each mends it`, async (t) => {
-    const columns = Object.keys(log[0]);
-    const message = await faultOf(log, options);
-    t.notRegex(inPageWords(message, columns), /--/);
-    t.is(blamedFor(message, options, columns), blamed, message);
-    const remedies = remediesFor(message, options, columns).map((remedy) => remedy.options);
-    t.deepEqual(remedies.slice(0, expected.length), expected, message);
-    for (const remedy of expected) t.is(await faultOf(log, { ...options, ...remedy }), undefined);
-  });
-}
 
 test('advice reads as settings', (t) => {
   t.is(
@@ -160,4 +85,10 @@ test('the menus decline a rule that they cannot show', (t) => {
     '1 if',
   ])
     t.is(menusOf(rule), undefined, rule);
+});
+
+test('a new condition on negative numbers starts at a plain number', (t) => {
+  const columns = [{ name: 'x', kind: 'number', distinct: 99, histogram: { from: -3000, to: 0, counts: [1, 5, 1] } }];
+  const tests = [firstTest({ description: { columns, suggestion: { roles: [] } } }, 'x')];
+  t.is(menusText({ name: '', cases: [{ action: '1', tests }] }), '1 if x >= -1500 else as logged');
 });

@@ -1,5 +1,6 @@
 // All that the user has chosen. The controls are views of `options`, so an analysis file opens with nothing lost.
 import type { Description, Suggestion } from '../../analysis/describe/description.js';
+import { splitList } from '../../input/columns/field.js';
 import type { Options, Uploads } from '../worker/protocol.js';
 
 export const STEPS = ['data', 'meaning', 'policy', 'report', 'save'] as const;
@@ -59,7 +60,7 @@ export const suggesting =
     const own = Object.fromEntries(choices.fixed.map((name) => [name, choices.options[name]]));
     const file = logOf(choices.options);
     const isTable = (choices.row ?? suggestion.shape) === 'table';
-    // What only told the suggestion which kind of row to expect comes back in it, and says nothing more.
+    // `describing` passes `wide: false` and `stop: ''` only as hints, which the suggestion echoes.
     const suggested = {
       ...suggestion.options,
       wide: suggestion.options.wide || undefined,
@@ -81,11 +82,23 @@ export function optionValues<T = string>(option: unknown): T[] {
   return [option ?? []].flat() as T[];
 }
 
+/** The items of an option that lists columns, however they were grouped. */
+export function itemsOf(option: unknown, columns: readonly string[]): string[] {
+  return optionValues(option)
+    .flatMap((list) => (columns.includes(list) ? list : splitList(list)))
+    .filter((item) => item !== '');
+}
+
 /** What an option comes to: when it is left out, a column of its own name stands for it. */
 export function inEffect(options: Options, name: string, columns: readonly string[]): string[] {
   const standard = ['episode', 'step', 'state', 'action', 'reward', 'terminal', 'truncated'].includes(name);
   const own = standard ? columns.find((column) => column.toLowerCase() === name) : undefined;
   return optionValues(options[name] ?? own).filter((item) => item !== '');
+}
+
+/** The value that gives an option no column: "" where one of its own name would otherwise stand for it. */
+export function switchedOff(name: string, columns: readonly string[]): '' | undefined {
+  return inEffect({}, name, columns).length > 0 ? '' : undefined;
 }
 
 export function rowKindOf({ row, options }: Choices, columns: readonly string[]): RowKind {
@@ -100,8 +113,7 @@ export function rowKindOf({ row, options }: Choices, columns: readonly string[])
 export const takingRowsAs =
   (row: RowKind, columns: readonly string[]): Change =>
   (choices) => {
-    const off = (name: string): string | undefined => (inEffect({}, name, columns).length > 0 ? '' : undefined);
-    const ordered = { episode: off('episode'), step: off('step') };
+    const ordered = { episode: switchedOff('episode', columns), step: switchedOff('step', columns) };
     const ending = { terminal: undefined, episodeEnd: undefined, rewardTiming: undefined };
     const cleared: Options = {
       decision: { ...ordered, ...ending, stop: undefined, horizon: undefined },

@@ -67,7 +67,8 @@ export async function opening(files: readonly HandedFile[]): Promise<Change> {
     const analyses = saved.filter((options) => options !== undefined);
     const others = files.filter((_, at) => !saved[at]);
     if (analyses.length > 1) return refusing({ message: 'These are several analysis files. Open one at a time.' });
-    const refusal = others.map((file) => tooLarge(file, files[saved.indexOf(analyses[0] ?? {})])).find(Boolean);
+    const analysisFile = files.find((_, at) => saved[at]);
+    const refusal = others.map((file) => tooLarge(file, analysisFile)).find(Boolean);
     if (refusal) return refusing(refusal);
     return (before) => {
       const [options] = analyses;

@@ -26,7 +26,7 @@ export interface PageState {
   readonly analysed: Work<Findings>;
 }
 
-export const IDLE = { tasks: [] };
+const IDLE = { tasks: [] };
 
 /** The reader answers while the analyst is busy with a fit. */
 export function pageStates(changes: rx.Observable<Change>, reader: Remote, analyst: Remote): rx.Observable<PageState> {

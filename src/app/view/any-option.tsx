@@ -8,7 +8,7 @@ import { analysisSchema, improvementSchema, isSet } from '../../analysis/options
 import { capitalised } from '../../report/words/terms.js';
 import { optionValues, setting } from '../state/choices.js';
 import { attaching } from '../state/opening.js';
-import { choiceLabel, FILE_OPTIONS, homeOf, KINDS, optionLabel } from '../words/labels.js';
+import { choiceLabel, FILE_HEADING, FILE_OPTIONS, homeOf, KINDS, optionLabel } from '../words/labels.js';
 import { inPageWords } from '../words/messages.js';
 import { ColumnPicker } from './column-pickers.js';
 import { usePage } from './context.js';
@@ -99,9 +99,7 @@ export function OtherOptions({ shown }: { shown: readonly string[] }): VNode {
     const isOffered = !NOT_OFFERED.includes(name) || (name === 'verify' && isSet(options, name));
     return isOffered && Object.hasOwn(shape, name) && homeOf(name) === choices.step && !shown.includes(name);
   });
-  const headed = groups(kinds, ({ name, group }) =>
-    FILE_OPTIONS.includes(name) ? 'Reading the file' : (group ?? 'Other'),
-  );
+  const headed = groups(kinds, ({ name, group }) => (FILE_OPTIONS.includes(name) ? FILE_HEADING : (group ?? 'Other')));
   return (
     <section class="card others">
       <h2>Other settings</h2>

@@ -2,27 +2,16 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 
 import { reference } from '../../input/columns/field.js';
-import { inEffect } from '../state/choices.js';
+import { inEffect, itemsOf, switchedOff } from '../state/choices.js';
 import { KINDS, optionLabel } from '../words/labels.js';
-import { itemsOf } from '../words/remedies.js';
 import { literalText, simpleTest } from '../words/rule-menus.js';
-import { type Page, usePage } from './context.js';
+import { levelsIn } from './columns.js';
+import { usePage } from './context.js';
 import { OptionField } from './field.js';
 import { asEntries, Menu, TextBox, Tick } from './inputs.js';
 
 /** No column can be called this, since names are trimmed. */
 const FORMULA = ' formula';
-/** A column with more values than this is not offered as a menu of them. */
-const MOST_LEVELS = 12;
-
-export function levelsIn({ description }: Page, name: string): string[] {
-  const named = description?.suggestion.roles.find((role) => role.name === name)?.columns[0] ?? name;
-  const column = description?.columns.find((own) => own.name === named);
-  const isFew = column && (column.kind === 'category' || column.distinct <= MOST_LEVELS);
-  return isFew
-    ? column.commonest.map(({ label }) => label).sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
-    : [];
-}
 
 interface PickerProps {
   readonly option: string;
@@ -46,10 +35,8 @@ export function ColumnPicker({ option, label = optionLabel(option), help, none, 
   const isFormula = wantsFormula || (text !== '' && !columns.includes(column));
   const levels = isTest && !isFormula ? levelsIn(page, column) : [];
 
-  const choose = (own: string): void => {
-    const off = inEffect({}, option, columns).length > 0 ? '' : undefined;
-    set({ [option]: own === '' ? off : KINDS.get(option)!.isList ? [own] : own });
-  };
+  const choose = (own: string): void =>
+    set({ [option]: own === '' ? switchedOff(option, columns) : KINDS.get(option)!.isList ? [own] : own });
   const onColumn = (name: string): void => {
     setWantsFormula(name === FORMULA);
     if (name !== FORMULA) choose(name);

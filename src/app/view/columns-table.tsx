@@ -4,44 +4,12 @@ import { useState } from 'preact/hooks';
 import type { ColumnSummary } from '../../analysis/describe/description.js';
 import { counted, grouped } from '../../input/wording.js';
 import { numberText } from '../../report/words/format.js';
-import { inEffect } from '../state/choices.js';
-import { itemsOf } from '../words/remedies.js';
-import { columnsRead } from '../words/rule-menus.js';
-import { type Page, usePage } from './context.js';
+import { USES, usesOf } from './columns.js';
+import { usePage } from './context.js';
 
 const FIRST_SHOWN = 14;
 const MOST_BARS = 12;
 const DAY_MILLISECONDS = 86_400_000;
-
-const USES = {
-  action: 'decision',
-  reward: 'outcome',
-  episode: 'whose',
-  step: 'when',
-  stop: 'until',
-  terminal: 'ending',
-  truncated: 'lost',
-  state: 'state',
-  nextState: 'next state',
-  covariates: 'known',
-  weight: 'weight',
-  propensity: 'chance',
-  cluster: 'cluster',
-};
-
-/** What each column is used as, by the options as they stand. */
-export function usesOf({ options, columns }: Page): (name: string) => (keyof typeof USES)[] {
-  const read = (Object.keys(USES) as (keyof typeof USES)[]).map((option) => {
-    const items = itemsOf(inEffect(options, option, columns), columns);
-    const names = items.filter((item) => !(items.includes('*') && item.startsWith('-')));
-    return { option, names: names.flatMap((item) => (columns.includes(item) ? item : columnsRead(item))) };
-  });
-  const covariates = itemsOf(options.covariates, columns);
-  return (name) => {
-    const uses = read.filter(({ names }) => names.includes(name)).map(({ option }) => option);
-    return uses.length === 0 && covariates.includes('*') && !covariates.includes(`-${name}`) ? ['covariates'] : uses;
-  };
-}
 
 export function ColumnsTable(): VNode {
   const page = usePage();

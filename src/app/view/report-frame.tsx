@@ -44,5 +44,5 @@ export function ReportFrame({ report }: { report: string }): VNode {
     target.focus({ preventScroll: true });
     target.scrollIntoView();
   };
-  return <div ref={host} class="report-frame" onClick={follow} />;
+  return <div ref={host} onClick={follow} />;
 }

@@ -1,39 +1,13 @@
 // A rule as rows of menus.
 import type { VNode } from 'preact';
 
-import { numberText } from '../../report/words/format.js';
 import { COMPARISONS, type MenuTest, type RuleMenus } from '../words/rule-menus.js';
-import { levelsIn } from './column-pickers.js';
-import { usesOf } from './columns-table.js';
-import { type Page, usePage } from './context.js';
+import { firstTest, levelsIn, readableColumns } from './columns.js';
+import { usePage } from './context.js';
 import { asEntries, Menu, TextBox } from './inputs.js';
 
 const replaced = <T,>(items: readonly T[], at: number, item?: T): T[] =>
   items.toSpliced(at, 1, ...(item ? [item] : []));
-
-/** What a rule may read: nothing that tells of the outcome. Those that are adjusted for already come first. */
-export function readableColumns(page: Page): string[] {
-  const uses = usesOf(page);
-  const roles = page.description?.suggestion.roles ?? [];
-  const isId = (name: string): boolean =>
-    page.description!.columns.some((own) => own.name === name && own.distinct === page.description!.rows);
-  const known = roles.filter(({ name }) => uses(name).some((use) => use === 'covariates' || use === 'state'));
-  const unused = roles.filter(
-    ({ name, role }) => name !== '' && role !== 'later' && !isId(name) && uses(name).length === 0,
-  );
-  return [...known, ...unused].map(({ name }) => name);
-}
-
-/** A test that about half of the rows pass, so that a new row of menus is a working rule. */
-function firstTest(page: Page, column = readableColumns(page)[0] ?? 'step'): MenuTest {
-  const [level] = levelsIn(page, column);
-  const { kind, histogram } = page.description?.columns.find(({ name }) => name === column) ?? {};
-  if (level !== undefined || !histogram || kind === 'date') return { column, comparison: '==', value: level ?? '0' };
-  const { from, to, counts } = histogram;
-  let rest = counts.reduce((sum, count) => sum + count) / 2;
-  const middle = from + ((to - from) * (counts.findIndex((count) => (rest -= count) <= 0) + 0.5)) / counts.length;
-  return { column, comparison: '>=', value: numberText(Number(middle.toPrecision(2))).replaceAll(',', '') };
-}
 
 export function RuleRows({
   id,

@@ -67,6 +67,7 @@ const CHOICE_LABELS: Readonly<Record<string, Readonly<Record<string, string>>>> 
 
 /** Those that say how the bytes become cells, before any column has a role. */
 export const FILE_OPTIONS = ['format', 'sheet', 'encoding', 'decimal', 'dateOrder', 'missingValues'];
+export const FILE_HEADING = 'Reading the file';
 
 /** `evaluate`'s kind wins where both have an option. */
 export const KINDS: ReadonlyMap<string, OptionKind> = new Map(

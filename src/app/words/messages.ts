@@ -21,6 +21,8 @@ const OPTION_OF = new Map([...KINDS.keys()].map((name) => [flagOf(name), name]))
 const TEXT_OR_FLAG = /"[^"]*"|(?<![\w-])--[a-z]+(?:-[a-z]+)*/g;
 const QUOTED_VALUE = /^ (?:'([^']*)'|"([^"]*)")/;
 const BARE_VALUE = /^ ([^\s,;)]*[^\s,;.)])/;
+/** In "give --cluster a column", "a" is no value, even if the log has a column of that name. */
+const AFTER_COLUMN = /^($|[.,;)]| to | --)/;
 const ADVICE = /\b(give|use|try|write|compare|as in|choose|take|group|name|correct|otherwise)\b/i;
 const EITHER = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 const VERB = /\b(give|use|try) $/i;
@@ -71,17 +73,15 @@ function valuesAfter(option: string, rest: string, columns: readonly string[]): 
   const quoted = takes === 'text' && QUOTED_VALUE.exec(rest);
   if (quoted) return [[quoted[1] ?? quoted[2]], quoted[0].length];
   const [whole = '', word = ''] = BARE_VALUE.exec(rest) ?? [];
-  const isValue = !Number.isNaN(typedNumber(word)) || (takes === 'text' && columns.includes(word));
+  const isColumn = takes === 'text' && columns.includes(word) && AFTER_COLUMN.test(rest.slice(whole.length));
+  const isValue = isColumn || !Number.isNaN(typedNumber(word));
   return takes !== 'switch' && isValue ? [[word], whole.length] : [[], 0];
 }
 
 export function shownValue(option: string, value: string): string {
   const { takes } = KINDS.get(option)!;
-  return value === ''
-    ? 'none'
-    : takes === 'number'
-      ? value
-      : `“${takes === 'choice' ? choiceLabel(option, value) : value}”`;
+  if (value === '') return 'none';
+  return takes === 'number' ? value : `“${takes === 'choice' ? choiceLabel(option, value) : value}”`;
 }
 
 export function inPageWords(message: string, columns?: readonly string[]): string {

@@ -2,7 +2,7 @@
 import { typedNumber } from '../../analysis/option-kinds.js';
 import { splitList } from '../../input/columns/field.js';
 import { MISSING_TEXTS } from '../../input/values/notation.js';
-import { optionValues } from '../state/choices.js';
+import { itemsOf, optionValues } from '../state/choices.js';
 import type { Options } from '../worker/protocol.js';
 import { KINDS, optionLabel } from './labels.js';
 import { type OptionMention, phrasesOf, shownValue } from './messages.js';
@@ -24,13 +24,6 @@ const ROLES = ['action', 'reward', 'episode', 'step', 'stop', 'terminal', 'trunc
 
 const mentionsIn = (message: string, columns: readonly string[]): OptionMention[] =>
   phrasesOf(message, columns).filter((phrase) => typeof phrase !== 'string');
-
-/** The items of an option that lists columns, however they were grouped. */
-export function itemsOf(option: unknown, columns: readonly string[]): string[] {
-  return optionValues(option)
-    .flatMap((list) => (columns.includes(list) ? list : splitList(list)))
-    .filter((item) => item !== '');
-}
 
 /** The setting that the cause names, or that holds the column that it names, or else the first in the remedy. */
 export function blamedFor(message: string, options: Options, columns: readonly string[]): string | undefined {
@@ -65,12 +58,8 @@ export function remediesFor(message: string, options: Options, columns: readonly
 /** Some values are only examples, with made-up columns or cut points. */
 function isUsable({ option, value }: Advice, message: string, columns: readonly string[]): boolean {
   if (value === undefined) return KINDS.get(option)!.takes === 'switch';
-  const read = [...value.matchAll(/\bd\.(\w+)/g)].map(([, column]) => column);
-  return (
-    read.every((column) => columns.includes(column)) &&
-    !/\bACTION\b/.test(value) &&
-    !message.includes(`${value}' for cut points`)
-  );
+  const read = value.match(/(?<=\bd\.)\w+|\b(ACTION|NAME)\b/g) ?? [];
+  return read.every((column) => columns.includes(column)) && !message.includes(`${value}' for cut points`);
 }
 
 function labelOf({ option, value }: Advice): string {

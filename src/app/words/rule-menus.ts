@@ -49,7 +49,11 @@ function testText({ column, comparison, value }: MenuTest): string {
     /^[a-z_]\w*$/i.test(column) &&
     !/^(if|else|and|or)$/i.test(column) &&
     orNothing(() => parseExpression(column))?.type === 'column';
-  return `${isPlain ? column : reference(column)} ${comparison}${comparison.endsWith('null') ? '' : ` ${literalText(/^[<>]/.test(comparison) && /^-?\d*\.\d+$/.test(value) ? String(Number(value)) : value)}`}`;
+  const start = `${isPlain ? column : reference(column)} ${comparison}`;
+  if (comparison.endsWith('null')) return start;
+  // In an ordering, 1.50 is a number and not a code.
+  const isDecimal = /^[<>]/.test(comparison) && /^-?\d*\.\d+$/.test(value);
+  return `${start} ${literalText(isDecimal ? String(Number(value)) : value)}`;
 }
 
 /** A code such as 007 or 250.10 keeps its digits. */

@@ -2,10 +2,11 @@ import type { VNode } from 'preact';
 
 import { choosing, logOf, type RowKind, rowKindOf, takingRowsAs } from '../../state/choices.js';
 import { givenFile, supplying } from '../../state/opening.js';
-import { FILE_OPTIONS } from '../../words/labels.js';
+import { FILE_HEADING, FILE_OPTIONS } from '../../words/labels.js';
 import { AnyOption, OptionGroup, OtherOptions } from '../any-option.js';
 import { ColumnPicker, ColumnTicks } from '../column-pickers.js';
-import { ColumnsTable, usesOf } from '../columns-table.js';
+import { usesOf } from '../columns.js';
+import { ColumnsTable } from '../columns-table.js';
 import { usePage } from '../context.js';
 import { FaultNote, OptionField } from '../field.js';
 import { FileButton, Radios } from '../inputs.js';
@@ -208,7 +209,7 @@ function Unread(): VNode {
         <h2>{fault ? 'The file could not be read' : 'Looking at the columns'}</h2>
         {!fault && <ProgressBar progress={described.progress} idle="Opening the file" />}
         {fault && !FILE_OPTIONS.includes(fault.option!) && <FaultNote fault={{ message: fault.message }} />}
-        <OptionGroup heading="Reading the file" names={FILE_OPTIONS} />
+        <OptionGroup heading={FILE_HEADING} names={FILE_OPTIONS} />
         <FileButton onFiles={([file]) => change(supplying(logOf(options)!, givenFile(file)))}>
           Choose another file
         </FileButton>

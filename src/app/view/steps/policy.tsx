@@ -4,11 +4,11 @@ import { choosing, rowKindOf, optionValues } from '../../state/choices.js';
 import { menusText } from '../../words/rule-menus.js';
 import { AnyOption, OtherOptions } from '../any-option.js';
 import { ColumnTicks } from '../column-pickers.js';
+import { readableColumns } from '../columns.js';
 import { controlId, type Page, usePage } from '../context.js';
 import { FaultNote } from '../field.js';
 import { Radios } from '../inputs.js';
 import { PolicyEditor } from '../policy-editor.js';
-import { readableColumns } from '../rule-rows.js';
 import { Onward, StrayFault } from '../status.js';
 import { StrengthSliders } from '../strength.js';
 
@@ -18,10 +18,17 @@ const AIMS = [
 ] as const;
 
 /** "Always" the first action that no policy always takes yet. */
-export function untriedPolicy({ options, actions }: Page): string {
+function untriedPolicy({ options, actions }: Page): string {
   const tried = [...optionValues(options.policy), ...optionValues(options.baseline)];
   const rules = actions.map((otherwise) => menusText({ name: '', cases: [], otherwise }));
   return rules.find((rule) => !tried.some((own) => own.endsWith(rule))) ?? 'as logged';
+}
+
+export function addPolicy(page: Page): void {
+  const policies = optionValues(page.options.policy);
+  page.change(choosing({ step: 'policy' }));
+  page.set({ policy: [...policies, untriedPolicy(page)] });
+  page.reveal('policy', policies.length);
 }
 
 export function PolicyStep(): VNode {
@@ -106,10 +113,6 @@ function Policies(): VNode {
   const { options, faults, set, reveal } = page;
   const policies = optionValues(options.policy);
   const fault = faults.find(({ option, index }) => option === 'policy' && index === undefined);
-  const add = (): void => {
-    set({ policy: [...policies, untriedPolicy(page)] });
-    reveal('policy', policies.length);
-  };
   return (
     <>
       {policies.map((source, index) => (
@@ -125,7 +128,11 @@ function Policies(): VNode {
         />
       ))}
       {fault && <FaultNote fault={fault} beside="policy" />}
-      <button type="button" id={policies.length === 0 ? controlId('policy') : undefined} onClick={add}>
+      <button
+        type="button"
+        id={policies.length === 0 ? controlId('policy') : undefined}
+        onClick={() => addPolicy(page)}
+      >
         Add a policy
       </button>
     </>

@@ -1,39 +1,27 @@
 import type { VNode } from 'preact';
 
 import type { Evaluation } from '../../../inference/evaluation.js';
-import { scopeText } from '../../../report/words/scope.js';
 import { unitsOf } from '../../../report/page/values.js';
-import {
-  baselineName,
-  gainIntervalName,
-  gainName,
-  largestDelta,
-  seenFrom,
-  widest,
-} from '../../../report/words/terms.js';
-import { choosing, optionValues } from '../../state/choices.js';
+import { verdictIn } from '../../../report/words/parts.js';
+import { scopeText } from '../../../report/words/scope.js';
+import { baselineName, gainIntervalName, gainName, largestDelta, widest } from '../../../report/words/terms.js';
+import { choosing } from '../../state/choices.js';
 import { gammaOf } from '../../state/errands.js';
 import { usePage } from '../context.js';
 import { FaultNote } from '../field.js';
 import { ReportFrame } from '../report-frame.js';
 import { ProgressBar } from '../status.js';
 import { StrengthSliders } from '../strength.js';
-import { untriedPolicy } from './policy.js';
+import { addPolicy } from './policy.js';
 
 export function ReportStep(): VNode {
   const page = usePage();
-  const { choices, options, analysed, faults, change, set, reveal } = page;
+  const { choices, analysed, faults, change } = page;
   const { value, earlier } = analysed;
   const isHalted = faults.length > 0 || choices.isCancelled;
   // The last report holds the reader's place until the next is drawn, but cannot be used.
   const report = isHalted ? undefined : (value?.report ?? earlier?.report);
   const evaluation = isHalted ? undefined : (value ?? earlier)?.evaluation;
-  const addPolicy = (): void => {
-    const policies = optionValues(options.policy);
-    change(choosing({ step: 'policy' }));
-    set({ policy: [...policies, untriedPolicy(page)] });
-    reveal('policy', policies.length);
-  };
   return (
     <div class="reading-room">
       <section class="card rail" aria-labelledby="rail">
@@ -46,13 +34,13 @@ export function ReportStep(): VNode {
             Moving either learns the rule again. Each try on the same held-out episodes weakens the check.
           </p>
         )}
-        <div aria-live="polite" aria-busy={!value} class={value ? 'readout' : 'readout is-stale'}>
+        <div aria-live="polite" aria-busy={!value} class="readout">
           {evaluation && <Readout evaluation={evaluation} gamma={value ? gammaOf(choices) : undefined} />}
         </div>
         <RunStatus />
         <div class="inline">
           {!choices.isLearning && (
-            <button type="button" onClick={addPolicy}>
+            <button type="button" onClick={() => addPolicy(page)}>
               Add a policy
             </button>
           )}
@@ -123,12 +111,12 @@ function Readout({ evaluation, gamma }: { evaluation: Evaluation; gamma?: number
     <>
       {rows.map(({ policy, gain }) => {
         const { lower, upper } = widest(gain);
-        const { verdict, cause } = evaluation.verdicts.find((own) => own.policy === policy)!;
+        const { verdict, cause } = verdictIn(evaluation, policy);
         const standing = lower > 0 || upper < 0 ? verdict : 'undecided';
         const doubt = cause === 'no difference' && lower === upper ? 'No difference' : 'Could be better or worse';
         const words = standing === 'undecided' ? doubt : `Still ${standing}`;
         return (
-          <div key={policy} class={`gain ${gamma ? standing : 'unknown'}`}>
+          <div key={policy} class={`gain ${gamma ? standing : ''}`}>
             <bdi>{policy}</bdi>
             <b>{gamma ? words : '…'}</b>
             <div class="gain-bar" aria-hidden="true">
@@ -140,8 +128,7 @@ function Readout({ evaluation, gamma }: { evaluation: Evaluation; gamma?: number
         );
       })}
       <p class="help">
-        The {gainName(evaluation.outcome)} against {baselineName(seenFrom(evaluation, all[0].policy))}, between its
-        worst and best cases
+        The {gainName(evaluation.outcome)} against {baselineName(evaluation)}, between its worst and best cases
         {gainIntervalName(evaluation) && ` (${gainIntervalName(evaluation)})`}. The line marks no difference.{' '}
         {scopeText(evaluation)}
       </p>
