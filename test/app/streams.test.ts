@@ -75,6 +75,13 @@ test('a result is withdrawn when a choice changes on another step, and nothing r
   t.deepEqual(analyst.workers[0].orders[1].errand.options.covariates, ['x']);
 });
 
+test('how the log was read is withdrawn as soon as a choice changes', async (t) => {
+  const page = await running();
+  t.deepEqual(page.state.understood.value, {});
+  page.change(setting({ covariates: ['x'] }));
+  t.like(page.state.understood, { value: undefined, earlier: {} });
+});
+
 for (const [title, stop] of [
   ['cancelled', choosing({ isCancelled: true })],
   ['of other data', setting({ covariates: ['x'] })],

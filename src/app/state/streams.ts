@@ -40,11 +40,11 @@ export function pageStates(changes: rx.Observable<Change>, reader: Remote, analy
     rx.tap(({ value }) => value && suggestions.next(suggesting(value))),
     rx.shareReplay(1),
   );
-  // Nothing is understood of a file until its roles have been suggested.
-  const suggested = rx.combineLatest([choices, described]).pipe(
-    rx.debounceTime(0),
-    rx.map(([own, { value, earlier }]) => ((value ?? earlier) ? own : NO_CHOICES)),
+  // Nothing is understood of a file until its roles have been suggested, which is a turn after it is described.
+  const hasRoles = described.pipe(
+    rx.switchMap(({ value, earlier }) => (value ? rx.of(true).pipe(rx.delay(0)) : rx.of(earlier !== undefined))),
   );
+  const suggested = rx.combineLatest([choices, hasRoles]).pipe(rx.map(([own, has]) => (has ? own : NO_CHOICES)));
   const understood = working(suggested, understanding, (errand) => reader.order('understand', errand));
 
   let fitting = '';
