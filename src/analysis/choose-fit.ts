@@ -30,6 +30,8 @@ const OFTEN = 0.05;
 export interface ChosenFit {
   readonly method: Method;
   readonly reason: FitReason;
+  /** It tells rows apart by their state alone, and reads no other column. */
+  readonly seesOnlyState: boolean;
   readonly source: Source;
   readonly sample: Sample;
   readonly objective: Objective;
@@ -64,7 +66,8 @@ export function chooseFit(evidence: Evidence, settings: Settings, request: Metho
     const { discount, minCount, seed } = settings;
     const horizon = evidence.followUp ? 1 : (settings.horizon ?? steps);
     const objective = { horizon: method.perStep ? Infinity : horizon, discount, minCount };
-    return { method, reason, source, sample: dataSample(source, [seed]), objective, markov };
+    const seesOnlyState = family === 'tables';
+    return { method, reason, seesOnlyState, source, sample: dataSample(source, [seed]), objective, markov };
   };
   if ('model' in data) return checkedTables(fitOf('tables', 'asked', data.model), settings);
 
@@ -121,13 +124,13 @@ export function chooseFit(evidence: Evidence, settings: Settings, request: Metho
 
 /** The fit for one policy, whichever others are asked about. */
 export async function fitForPolicy(fit: ChosenFit, policy: Policy, evidence: Evidence): Promise<ChosenFit> {
-  const { method, sample, objective, fallback } = fit;
+  const { method, sample, objective, seesOnlyState, fallback } = fit;
   const { baseline, practice } = evidence;
   if (!fallback) return fit;
-  if (method.family === 'pooled' && (await obstacleTo(fit, practice))) return fallback.fit();
+  if (!seesOnlyState && (await obstacleTo(fit, practice))) return fallback.fit();
   const model = await fittedAmong(method, sample, evidence.groups.among?.group);
   // A gain needs both, and tables always serve current practice.
-  for (const own of new Set([policy, baseline ?? (method.family === 'pooled' ? practice : policy)])) {
+  for (const own of new Set([policy, baseline ?? (seesOnlyState ? policy : practice)])) {
     if (!fallback.isNeeded(await method.diagnose!(model, { policy: own, objective, gamma: 1, delta: Infinity })))
       continue;
     // The first fit is only wide here, not wrong, so it stays if the other cannot serve.
@@ -139,7 +142,7 @@ export async function fitForPolicy(fit: ChosenFit, policy: Policy, evidence: Evi
 
 /** Where neither tables nor regression can serve, there is no verdict. This fits the regression. */
 export async function requireServes(fit: ChosenFit & Evidence): Promise<void> {
-  const obstacle = fit.method.family !== 'tables' && (await obstacleTo(fit, fit.practice));
+  const obstacle = !fit.seesOnlyState && (await obstacleTo(fit, fit.practice));
   if (!obstacle) return;
   const why = OBSTACLES[fit.reason] ? `${OBSTACLES[fit.reason]}, and regression` : 'Regression';
   const remedy =

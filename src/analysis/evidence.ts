@@ -1,9 +1,10 @@
+import { group } from 'd3-array';
+
 import type { FollowUp } from '../inference/evaluation.js';
-import { type Log, logFromRows, readLog } from '../input/log.js';
+import type { Log } from '../input/log.js';
 import { type LogOptions, logOptionsSchema } from '../input/options.js';
-import { policyColumnNames } from '../input/policies/source.js';
 import { applyPolicy, type PolicyDefinition, readPolicy, type ReadPolicy } from '../input/policy.js';
-import { readTable, type Table } from '../input/table.js';
+import type { Table } from '../input/table.js';
 import type { Episodes } from '../model/episodes.js';
 import { InputError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
@@ -13,12 +14,12 @@ import { indices } from '../model/sort.js';
 import { type Model, rewardRange } from '../model/table.js';
 import type { MethodRequest } from './choose-method.js';
 import type { Context } from './context.js';
-import { fileNamed, policySource, stoppable } from './files.js';
+import { policySource } from './files.js';
 import { atHorizon } from './follow-up.js';
-import { groupColumns, type Groups, groupsAmong, groupsAsked } from './groups.js';
+import { groupColumns, type Groups, groupsAmong, groupsAsked, requireSameLevels } from './groups.js';
 import { requireWholeHorizon, type Settings } from './options.js';
-import { adjustedFor, namesAddedTo } from './own-columns.js';
-import { type Remembered, Session } from './session.js';
+import { adjustedFor, columnsSeenByAll } from './own-columns.js';
+import { dataReader } from './read-data.js';
 
 /** What the user brought: a log or a table, and the policies that are set against it with the same columns. */
 export interface Evidence {
@@ -47,70 +48,99 @@ const practiceIn = perObject(({ stateCount }: Episodes | Model) => ({
 }));
 const policiesOn = perObject((_source: Episodes | Model) => new Map<string, ReadPolicy>());
 const withEpisodes = perObject((log: Log) => perObject((episodes: Episodes): Log => ({ ...log, episodes })));
-const groupingOf = ({ groupColumns = [] }: LogOptions): string[] => groupColumns.map(({ name }) => name);
 const sourceIn = (data: Log | Table): Episodes | Model => ('model' in data ? data.model : data.episodes);
 
-/** Reads each file once. There is one `Evidence` for each set of columns that a policy adds to the covariates. */
+/** A policy or the baseline, as it was given. */
+interface Given {
+  readonly source: string;
+  readonly name: string;
+  readonly definition: PolicyDefinition;
+}
+
+const textsOf = (given: readonly Given[]): string[] => given.flatMap(({ definition }) => definition.text ?? []);
+
+/**
+ * There is one `Evidence` for each set of columns that a policy adds to the covariates or the state. The log is read
+ * once, and again only for policies whose columns would change it for the others.
+ */
 export async function readEvidence(
   settings: Settings,
   request: MethodRequest,
   context: Context,
   alsoRead: LogOptions['groupColumns'] = [],
 ): Promise<Evidence[]> {
-  const sources = [...settings.policy, ...(settings.baseline === undefined ? [] : [settings.baseline])];
-  const definitions: PolicyDefinition[] = [];
-  for (const source of sources) definitions.push(await readPolicy(policySource(source, context)));
-  const reading = Object.entries(settings).filter(([name]) => Object.hasOwn(logOptionsSchema.shape, name));
-  const texts = definitions.flatMap(({ text }) => text ?? []);
-  const options: LogOptions = {
-    ...Object.fromEntries(reading),
+  const given = await policiesGiven(settings, context);
+  const baselines = given.splice(settings.policy.length);
+  const shaping: LogOptions = {
+    ...Object.fromEntries(Object.entries(settings).filter(([name]) => Object.hasOwn(logOptionsSchema.shape, name))),
     fit: request.family,
-    policy: texts,
     groupColumns: [...groupColumns(settings), ...alsoRead],
     ...(settings.stop && { horizon: settings.horizon }),
   };
-  const { data: whole, asBefore } = await readData(settings, request, options, context);
-  if (!('followUpTimes' in whole)) requireWholeHorizon(settings);
+  const alike = group(given, (own) => JSON.stringify(columnsSeenByAll(textsOf([own, ...baselines]), shaping)));
+  const batches = given.length > 0 ? [...alike.values()] : [[]];
+  const read = dataReader(settings, request, context, batches.length);
 
-  const scale = largest('model' in whole ? rewardRange(whole.model) : whole.episodes.reward);
-  if (scale > LIMITS.reward) {
-    throw new InputError(
-      `A reward is larger in size than the limit of ${LIMITS.reward}. Correct it, or list it in --missing-values if it is a code.`,
-    );
-  }
   const hashes = new Map<string, string>();
-  if ('model' in whole) hashes.set(settings.table!, whole.sha256).set(settings.initial!, whole.initialSha256);
-  else if (typeof settings.log === 'string') hashes.set(settings.log, whole.sha256);
-
-  const names = distinctNames(definitions);
-  const applied = async (at: number, data: Log | Table): Promise<ReadPolicy> => {
-    const policy = { ...(await applyPolicy(definitions[at], data, options)), name: names[at] };
-    if (policy.sha256) hashes.set(sources[at], policy.sha256);
-    return remembered(
-      policiesOn(sourceIn(data)),
-      JSON.stringify([names[at], sources[at], policy.sha256]),
-      () => policy,
-    );
-  };
-  const count = settings.policy.length;
-  const textsFor = (at: number): string[] => [at, count].flatMap((own) => definitions.at(own)?.text ?? []);
-  const renewed = (log: Log): Log => withEpisodes(log)(asBefore(log.episodes));
   const everyPolicy: ReadPolicy[] = [];
-  const policiesByData = new Map<Log | Table, ReadPolicy[]>(count === 0 ? [[whole, []]] : []);
-  for (let at = 0; at < count; at++) {
-    const data = 'model' in whole ? whole : renewed(adjustedFor(whole, textsFor(at), groupingOf(options)));
-    everyPolicy.push(await applied(at, data));
-    remembered(policiesByData, data, () => []).push(everyPolicy[at]);
-  }
-
   const evidence: Evidence[] = [];
-  for (const [data, policies] of policiesByData) {
-    const baseline = settings.baseline === undefined ? undefined : await applied(count, data);
-    const groups = groupsAsked(data, settings, options);
-    const all = { data, groups, policies, baseline, practice: practiceIn(sourceIn(data)), everyPolicy, hashes, scale };
-    evidence.push('followUpTimes' in data ? followedTo(all, data, settings) : all);
+  for (const [reading, batch] of batches.entries()) {
+    const options = { ...shaping, policy: textsOf([...batch, ...baselines]) };
+    const { data: whole, asBefore } = await read(options, reading);
+    if (!('followUpTimes' in whole)) requireWholeHorizon(settings);
+    const scale = scaleOf(whole);
+    if (scale > LIMITS.reward) {
+      throw new InputError(
+        `A reward is larger in size than the limit of ${LIMITS.reward}. Correct it, or list it in --missing-values if it is a code.`,
+      );
+    }
+    if ('model' in whole) hashes.set(settings.table!, whole.sha256).set(settings.initial!, whole.initialSha256);
+    else if (typeof settings.log === 'string') hashes.set(settings.log, whole.sha256);
+
+    const applied = async ({ source, name, definition }: Given, data: Log | Table): Promise<ReadPolicy> => {
+      const policy = { ...(await applyPolicy(definition, data, options)), name };
+      if (policy.sha256) hashes.set(source, policy.sha256);
+      return remembered(policiesOn(sourceIn(data)), JSON.stringify([name, source, policy.sha256]), () => policy);
+    };
+    const renewed = (log: Log): Log => withEpisodes(log)(asBefore(log.episodes));
+    const policiesByData = new Map<Log | Table, ReadPolicy[]>(batch.length === 0 ? [[whole, []]] : []);
+    for (const own of batch) {
+      const texts = textsOf([own, ...baselines]);
+      const data = 'model' in whole ? whole : renewed(adjustedFor(whole, texts, options.groupColumns));
+      const policy = (everyPolicy[given.indexOf(own)] = await applied(own, data));
+      remembered(policiesByData, data, () => []).push(policy);
+    }
+
+    for (const [data, policies] of policiesByData) {
+      const baseline = baselines.length > 0 ? await applied(baselines[0], data) : undefined;
+      const groups = groupsAsked(data, settings, options);
+      requireSameLevels(groups, evidence.at(0)?.groups ?? groups);
+      const all = {
+        data,
+        groups,
+        policies,
+        baseline,
+        practice: practiceIn(sourceIn(data)),
+        everyPolicy,
+        hashes,
+        scale,
+      };
+      evidence.push('followUpTimes' in data ? followedTo(all, data, settings) : all);
+    }
   }
   return evidence;
+}
+
+/** The policies and then the baseline. Files in different folders may share a name, so each name is made distinct. */
+async function policiesGiven({ policy, baseline }: Settings, context: Context): Promise<Given[]> {
+  const given: Given[] = [];
+  for (const source of baseline === undefined ? policy : [...policy, baseline]) {
+    const definition = await readPolicy(policySource(source, context));
+    let { name } = definition;
+    for (let copy = 2; given.some((other) => other.name === name); copy++) name = `${definition.name} (${copy})`;
+    given.push({ source, name, definition });
+  }
+  return given;
 }
 
 function followedTo(evidence: Evidence, log: Log, settings: Settings): Evidence {
@@ -125,53 +155,13 @@ function followedTo(evidence: Evidence, log: Log, settings: Settings): Evidence 
     groups: groupsAmong(evidence.groups, data.episodes, kept),
     policies: policies.map(narrowed),
     baseline: baseline && narrowed(baseline),
-    scale: largest(data.episodes.reward),
+    scale: scaleOf(data),
   };
 }
 
-/** Files in different folders may share a name, and results are told apart by it. */
-function distinctNames(definitions: readonly PolicyDefinition[]): string[] {
-  const names = new Set<string>();
-  for (const { name } of definitions) {
-    let distinct = name;
-    for (let copy = 2; names.has(distinct); copy++) distinct = `${name} (${copy})`;
-    names.add(distinct);
-  }
-  return [...names];
-}
-
-async function readData(
-  { log, table, initial, horizon }: Settings,
-  request: MethodRequest,
-  options: LogOptions,
-  context: Context,
-): Promise<Remembered<Log | Table>> {
-  // Rows can change between calls, so they are always read again.
-  if (typeof log === 'object') {
-    return { data: await logFromRows(log, options, context.platform.createHash?.()), asBefore: (own) => own };
-  }
-  if (table !== undefined && initial === undefined) {
-    throw new InputError('--table needs --initial, a file of state and weight saying where episodes start.');
-  }
-  if (table !== undefined && horizon === undefined && !request.methodOf('tables').perStep) {
-    throw new InputError('--table needs --horizon, since a table has no episodes to take it from.');
-  }
-  const { session = new Session(), signal } = context.options;
-  const files = (table === undefined ? [log!] : [table, initial!]).map((name) => fileNamed(name, context));
-  const [first, second] = files.map((file) => stoppable(file, signal));
-  const texts = options.policy!;
-  // For tables, a policy's column joins the state.
-  const inState = options.fit === 'tables' ? texts.flatMap(policyColumnNames) : [];
-  return session.dataOf<Log | Table>({
-    files,
-    rows: JSON.stringify([files.length, { ...options, policy: inState, groupColumns: undefined }]),
-    columns: (data) => JSON.stringify(namesAddedTo(data, texts, groupingOf(options))),
-    read: () => (table === undefined ? readLog(first, options) : readTable(first, second, options)),
-  });
-}
-
-function largest(values: ArrayLike<number>): number {
+function scaleOf(data: Log | Table): number {
+  const rewards = 'model' in data ? rewardRange(data.model) : data.episodes.reward;
   let size = 0;
-  for (let index = 0; index < values.length; index++) size = Math.max(size, Math.abs(values[index]));
+  for (let index = 0; index < rewards.length; index++) size = Math.max(size, Math.abs(rewards[index]));
   return size;
 }

@@ -23,16 +23,33 @@ export function policySource(source: string, context: Context): string | InputFi
 /** The same file, whose reading stops at the next chunk once `signal` is aborted. */
 export function stoppable(file: InputFile, signal?: AbortSignal): InputFile {
   if (!signal) return file;
-  return {
-    name: file.name,
-    createHash: file.createHash?.bind(file),
-    parts: file.parts?.bind(file),
-    async *bytes() {
-      const content = await file.bytes();
-      for await (const chunk of content instanceof Uint8Array ? [content] : content) {
-        signal.throwIfAborted();
-        yield chunk;
-      }
-    },
-  };
+  return withBytes(file, async function* () {
+    for await (const chunk of await chunksOf(file)) {
+      signal.throwIfAborted();
+      yield chunk;
+    }
+  });
+}
+
+/** The same file, kept in memory once it is read, since a pipe can be read only once. */
+export function rereadable(file: InputFile): InputFile {
+  let kept: Uint8Array[] | undefined;
+  return withBytes(file, async function* () {
+    if (kept) return yield* kept;
+    const chunks = [];
+    for await (const chunk of await chunksOf(file)) {
+      chunks.push(new Uint8Array(chunk));
+      yield chunk;
+    }
+    kept = chunks;
+  });
+}
+
+function withBytes(file: InputFile, bytes: InputFile['bytes']): InputFile {
+  return { name: file.name, createHash: file.createHash?.bind(file), parts: file.parts?.bind(file), bytes };
+}
+
+async function chunksOf(file: InputFile): Promise<AsyncIterable<Uint8Array> | Uint8Array[]> {
+  const content = await file.bytes();
+  return content instanceof Uint8Array ? [content] : content;
 }

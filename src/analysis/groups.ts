@@ -69,6 +69,14 @@ export function groupsAsked(data: Log | Table, { among: condition, by = [] }: Se
   });
 }
 
+/** Policies that are fitted apart are shown side by side in each group. */
+export function requireSameLevels(own: Groups, other: Groups): void {
+  if (own.levels.map(nameOf).join() === other.levels.map(nameOf).join()) return;
+  throw new InputError(
+    "A policy's column joins the state, so --by gives that policy other groups than the rest. Name that column in --state, or leave out --by.",
+  );
+}
+
 const nameOf = ({ by, level }: ByLevel): string => `the group ${quoted(`${by} = ${level}`)}`;
 
 /** One cluster shows nothing of how clusters vary, and its interval would come out far too narrow. */

@@ -9,6 +9,7 @@ import type { Verification } from '../methods/diagnosis.js';
 import type { Question } from '../methods/method.js';
 import { fitted } from '../methods/sample.js';
 import type { BenchmarkColumn } from '../model/episodes.js';
+import type { NamedPolicy } from '../model/policy.js';
 import { randomStream } from '../model/random.js';
 import { methodValues } from './choose-method.js';
 import type { Inquiry } from './inquiry.js';
@@ -60,9 +61,7 @@ export async function benchmarkOf(
 ): Promise<Benchmark> {
   const { method, sample, policies } = inquiry;
   const fit = await fitted(method, sample);
-  const strengths = policies.map(async (policy) =>
-    method.benchmark!(fit, column, questionAt(inquiry, { policy, gamma: 1, delta: Infinity })),
-  );
+  const strengths = policies.map(async (policy) => method.benchmark!(fit, column, nominalQuestion(inquiry, policy)));
   // What follows an action depends on the policy, so the strongest over the policies stands for all.
   const { gamma, delta } = greatest(await Promise.all(strengths), (strength) => strength.delta.yardstick)!;
   const atYardstick = comparisons.map((comparison) => comparison.heldAgainst(gamma.yardstick, delta.yardstick));
@@ -88,4 +87,9 @@ function pointsOf({ policies, settings }: Inquiry): Point[] {
 
 export function questionAt({ method, objective, settings }: Inquiry, point: Point): Question {
   return { ...methodValues(settings, method), ...point, objective };
+}
+
+/** With no hidden factor. */
+export function nominalQuestion(inquiry: Inquiry, policy: NamedPolicy): Question {
+  return questionAt(inquiry, { policy, gamma: 1, delta: Infinity });
 }

@@ -16,7 +16,7 @@ import { indices } from '../model/sort.js';
 import { lacksOverlap } from '../report/words/findings.js';
 import { amongOf } from './groups.js';
 import type { Inquiry } from './inquiry.js';
-import { labelsToShow, questionAt } from './inspect.js';
+import { labelsToShow, nominalQuestion } from './inspect.js';
 
 /** An action is too rare where it is taken less often than this, or than half as often as it is overall. */
 const RARE = 0.05;
@@ -36,12 +36,8 @@ export async function overlapOffers(
 ): Promise<OverlapOffer[] | undefined> {
   const { data, method, sample, baseline, settings } = inquiry;
   const both = [policy, ...(baseline ? [baseline] : [])].filter((own) => !isCurrentPractice(own));
-  const lacking = both.filter(({ name }) =>
-    lacksOverlap(
-      diagnostics.find((own) => own.policy === name)!,
-      method.family,
-    ),
-  );
+  const isLacking = (diagnosis: Parameters<typeof lacksOverlap>[0]): boolean => lacksOverlap(diagnosis, method.family);
+  const lacking = both.filter(({ name }) => isLacking(diagnostics.find((own) => own.policy === name)!));
   if ('model' in data || !method.among || lacking.length === 0) return undefined;
 
   const offers = [];
@@ -50,12 +46,10 @@ export async function overlapOffers(
     try {
       const { group, episodes } = amongOf(data, among, settings);
       const isTooFew = episodes! < FEWEST_NAMED || clustersIn(data.episodes, group) <= 1;
-      if (isTooFew || (group.byEpisode && method.family === 'tables')) continue;
+      if (isTooFew || (group.byEpisode && inquiry.seesOnlyState)) continue;
       const fit = await fittedAmong(method, sample, group);
       let holds = true;
-      for (const own of both) {
-        holds &&= !lacksOverlap(await method.diagnose!(fit, nominalQuestion(inquiry, own)), method.family);
-      }
+      for (const own of both) holds &&= !isLacking(await method.diagnose!(fit, nominalQuestion(inquiry, own)));
       const everybody = inquiry.groups.among
         ? sum(membersOf(inquiry.groups.among.group, data.episodes))
         : episodeCount(data.episodes);
@@ -68,15 +62,12 @@ export async function overlapOffers(
   return offers.length > 0 ? offers : undefined;
 }
 
-const nominalQuestion = (inquiry: Inquiry, policy: NamedPolicy): ReturnType<typeof questionAt> =>
-  questionAt(inquiry, { policy, gamma: 1, delta: Infinity });
-
 type Candidate = Pick<OverlapOffer, 'lacking'> & { readonly condition: string };
 
 /** All but the regions in which a needed action is too rare; and, if one action is, those who took it. */
 async function candidates(inquiry: Inquiry, log: Log, policies: readonly NamedPolicy[]): Promise<Candidate[]> {
   const sampled = evenSample(indices(episodeCount(log.episodes)));
-  const columns = startColumns(log, sampled, inquiry.method.family === 'tables', FEWEST_NAMED);
+  const columns = startColumns(log, sampled, inquiry.seesOnlyState, FEWEST_NAMED);
   const scores = await scoresOf(inquiry, log, policies, sampled);
   const regions: { action: number; sides: BoxSide[] }[] = [];
   let left = indices(sampled.length);

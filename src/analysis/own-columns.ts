@@ -1,17 +1,22 @@
+// The columns that one policy reads, which no other policy's fit may see.
+import { splitList } from '../input/columns/field.js';
 import { valuesByState } from '../input/episodes/covariates.js';
 import type { Log } from '../input/log.js';
+import type { LogOptions } from '../input/options.js';
 import { conditionNames, policyColumnNames } from '../input/policies/source.js';
 import type { Table } from '../input/table.js';
 import { folded } from '../input/values/text.js';
 import { perObject, remembered } from '../model/memo.js';
 
+type Grouping = LogOptions['groupColumns'];
+
 const narrowed = perObject((_log: Log) => new Map<string, Log>());
 
 /**
- * The log as it would be read for the policies with these texts alone, and the `grouping` columns. A column that a policy reads is adjusted for,
- * which can cost another policy its overlap, so no other policy may see it.
+ * The log as it would be read for the policies with these texts alone, and the `grouping` columns. A column that a
+ * policy reads is adjusted for, which could cost another policy its overlap.
  */
-export function adjustedFor(log: Log, policies: readonly string[], grouping: readonly string[]): Log {
+export function adjustedFor(log: Log, policies: readonly string[], grouping: Grouping = []): Log {
   const { episodes, ownCovariates, policyColumns, benchmarkColumns } = log;
   const named = ownCovariates.filter(({ origin }) => origin === 'covariate');
   const all = episodes.covariates ?? [];
@@ -20,7 +25,7 @@ export function adjustedFor(log: Log, policies: readonly string[], grouping: rea
 
   const wanted = new Set(
     [
-      ...grouping,
+      ...grouping.map(({ name }) => name),
       ...policies.flatMap(conditionNames),
       // A column that is a function of the action is there only if another policy's rule reads it.
       ...policies
@@ -41,12 +46,32 @@ export function adjustedFor(log: Log, policies: readonly string[], grouping: rea
   });
 }
 
+/**
+ * Those of these policies' columns that `adjustedFor` cannot take out again: one that tables need in the state, and a
+ * benchmark that a policy makes a covariate.
+ */
+export function columnsSeenByAll(policies: readonly string[], options: LogOptions): string[] {
+  const [state, covariates, benchmarks] = [options.state ?? 'state', options.covariates, options.benchmark].map(
+    (lists = []) => [lists].flat().flatMap(splitList).map(folded),
+  );
+  const columns = policies.flatMap(policyColumnNames).map(folded);
+  const inRules = policies
+    .flatMap(conditionNames)
+    .map(folded)
+    .filter((name) => !covariates.includes('*') || covariates.includes(`-${name}`));
+  const seen =
+    options.fit === 'tables' ? columns : [...columns, ...inRules].filter((name) => benchmarks.includes(name));
+  return [...new Set(seen)].filter((name) => !state.includes(name) && !covariates.includes(name)).sort();
+}
+
 /** The names in these policies, or in `grouping`, that change how the data are read: those that it would not hold without them. */
-export function namesAddedTo(data: Log | Table, policies: readonly string[], grouping: readonly string[]): string[][] {
+export function namesAddedTo(data: Log | Table, policies: readonly string[], grouping: Grouping = []): string[][] {
   if ('model' in data) return [];
   const held = [...data.ownCovariates, ...data.labels.stateColumns, { name: 'state' }, { name: 'step' }].map(
     ({ name }) => folded(name),
   );
-  const inRules = [...grouping, ...policies.flatMap(conditionNames)].filter((name) => !held.includes(folded(name)));
+  const inRules = [...grouping.map(({ name }) => name), ...policies.flatMap(conditionNames)].filter(
+    (name) => !held.includes(folded(name)),
+  );
   return [inRules, policies.flatMap(policyColumnNames)].map((names) => [...new Set(names)]);
 }

@@ -13,7 +13,7 @@ import type { Side } from '../model/objective.js';
 import { chooseFit } from './choose-fit.js';
 import { compare } from './compare.js';
 import type { Inquiry } from './inquiry.js';
-import { questionAt } from './inspect.js';
+import { nominalQuestion } from './inspect.js';
 import { openStages, type Stages } from './stage-bounder.js';
 
 /** The results of `--by`. Their intervals hold together, so the chance of any false verdict is that of one alone. */
@@ -46,7 +46,7 @@ async function heterogeneityOf(inquiry: Inquiry): Promise<Heterogeneity[]> {
     for (const { group } of levels) {
       const estimator = everybody.within(group);
       const gainOn = async (side: Side): Promise<ScoredEstimate> => {
-        const query = { ...questionAt(inquiry, { policy, gamma: 1, delta: Infinity }), side };
+        const query = { ...nominalQuestion(inquiry, policy), side };
         return gainOf(estimator, query, await estimator.estimate(query), baseline);
       };
       const clusters = clustersIn(episodes, inBoth(asked.among?.group, group, episodes));

@@ -44,10 +44,11 @@ function fitOf({ method, reason, source }: Inquiry): string {
 
 function apartSentence(inquiry: Inquiry, first: Inquiry): string {
   const names = inquiry.policies.map(({ name }) => quoted(name)).join(' and ');
+  const shared = inquiry.reason === 'asked' && inquiry.seesOnlyState ? '--state' : '--covariates';
   const columns =
     inquiry.data === first.data
       ? ''
-      : ' A column that a policy reads is adjusted for in its fit alone, unless it is in --covariates.';
+      : ` A column that a policy reads is adjusted for in its fit alone, unless it is in ${shared}.`;
   return `Apart from that, for ${names}: ${fitOf(inquiry).replace(/^./, (letter) => letter.toLowerCase())}${columns}`;
 }
 

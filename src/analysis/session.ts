@@ -18,27 +18,31 @@ export interface Remembered<Data> {
   readonly asBefore: (episodes: Episodes) => Episodes;
 }
 
+interface Reading {
+  readonly rows: string;
+  readonly columns: string;
+  readonly data: unknown;
+  readonly episodes: Map<string, Episodes>;
+}
+
 /**
  * Pass the same one to each call, and a call repeats only the work that depends on what changed. It holds the latest
  * data that were read. Fits and bounds are remembered by the data that they came from, and so last as long as those do.
  */
 export class Session {
-  private latest?: {
-    readonly files: readonly InputFile[];
-    readonly rows: string;
-    readonly columns: string;
-    readonly data: unknown;
-    readonly episodes: Map<string, Episodes>;
-  };
+  private files: readonly InputFile[] = [];
+  private readings: (Reading | undefined)[] = [];
 
-  /** Files count as the same only if they are the very same objects. */
-  async dataOf<Data>({ files, rows, columns, read }: Recipe<Data>): Promise<Remembered<Data>> {
-    if (this.latest?.rows !== rows || files.some((file, at) => file !== this.latest!.files[at]))
-      this.latest = undefined;
-    const before = this.latest;
+  /** Files count as the same only if they are the very same objects. A call that reads them twice numbers each reading. */
+  async dataOf<Data>(reading: number, { files, rows, columns, read }: Recipe<Data>): Promise<Remembered<Data>> {
+    if (files.some((file, at) => file !== this.files[at])) [this.files, this.readings] = [files, []];
+    const { readings } = this;
+    // Old data are let go before new ones are read.
+    if (readings[reading]?.rows !== rows) readings[reading] = undefined;
+    const before = readings[reading];
     const data = before && before.columns === columns(before.data as Data) ? (before.data as Data) : await read();
     const [earlier, episodes] = [before?.episodes, new Map<string, Episodes>()];
-    this.latest = { files, rows, columns: columns(data), data, episodes };
+    readings[reading] = { rows, columns: columns(data), data, episodes };
     return {
       data,
       asBefore(own) {

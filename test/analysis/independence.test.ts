@@ -1,9 +1,10 @@
 // One policy's answer does not depend on the others, and what it shares with the baseline cancels.
 import { join } from 'node:path';
 import test from 'ava';
+import Papa from 'papaparse';
 
 import { tabulated } from '../../src/environments/mdp.js';
-import { evaluate, evaluationCsv, reportPage } from '../../src/index.js';
+import { evaluate, evaluationCsv, reportPage, Session } from '../../src/index.js';
 import { randomStream } from '../../src/model/random.js';
 import { ROOT } from '../support/commands.js';
 import { near } from '../support/models.js';
@@ -65,6 +66,45 @@ test('each policy gets the fit that it would get alone', async (t) => {
   t.regex(result.data.description, /tables.*"always 2".* regression.*"column advice".* regression/);
   t.regex(evaluationCsv(result), /^always 2,.*,regression,/m);
   t.regex(await reportPage(result), /<\/html>/);
+});
+
+/** z drives the action and the reward, so a fit that sees it gives another verdict. */
+const confounded = tabulated(1000, () => {
+  const z = coin(0.5);
+  return { ward: coin(0.5), z, w: coin(0.5), action: coin(0.2 + 0.6 * z), reward: coin(0.2 + 0.5 * z) };
+});
+const ON_TABLES = { state: 'ward', fit: 'tables', gamma: 1 } as const;
+
+test("on tables, a policy's column joins the state for that policy alone", async (t) => {
+  const policies = ['always 1', 'column z', 'always 0', 'column w', 'column ward'];
+  const { data } = await sameAloneAndTogether(t, { log: confounded, ...ON_TABLES }, policies);
+  t.regex(data.description, /with 2 states.*for "column z": .* unless it is in --state/);
+  await sameAloneAndTogether(t, { log: confounded, ...ON_TABLES, baseline: 'column w' }, ['column z', 'always 1']);
+});
+
+test('a benchmark that one policy reads is no covariate of another', async (t) => {
+  const analysis = { log: confounded, state: 'ward', benchmark: ['z'], gamma: 1 };
+  await sameAloneAndTogether(t, analysis, ['always 1', 'column z', '1 if z == 0 else as logged']);
+});
+
+test('a pipe or an iterator serves policies that need the log read twice', async (t) => {
+  const analysis = { ...ON_TABLES, policy: ['always 1', 'column z'] };
+  const { bounds } = await evaluate({ ...analysis, log: confounded });
+  t.deepEqual((await evaluate({ ...analysis, log: confounded.values() })).bounds, bounds);
+  const pipe = new Blob([Papa.unparse(confounded)]).stream();
+  const options = { files: [{ name: 'log.csv', bytes: () => pipe }], session: new Session() };
+  // The second call finds the pipe empty, so it must take both readings from the session.
+  for (const _ of [1, 2]) t.deepEqual((await evaluate({ ...analysis, log: 'log.csv' }, options)).bounds, bounds);
+});
+
+test('policies with states of their own share groups by a column, and not by the whole state', async (t) => {
+  const analysis = { log: confounded, ...ON_TABLES, policy: ['always 1', 'column z'] };
+  const { groups } = await evaluate({ ...analysis, by: 'ward' });
+  t.like(groups[1], { level: '1', verdicts: [{ policy: 'always 1' }, { policy: 'column z' }] });
+  await t.throwsAsync(evaluate({ ...analysis, state: '', by: 'state' }), {
+    name: 'InputError',
+    message: /other groups/,
+  });
 });
 
 /** At site "far", every outcome of the last step is lost. At "near", treating at first adds 0.5. */
