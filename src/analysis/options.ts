@@ -10,9 +10,11 @@ import { InputError } from '../model/errors.js';
 import { checked, type Path } from '../model/faults.js';
 import { LIMITS } from '../model/limits.js';
 import { DEFAULT_SEED } from '../model/random.js';
+import { typedNumber } from './option-kinds.js';
 
+export const DEFAULT_GAMMAS = [1, 1.1, 1.25, 1.5, 2, 3, 5, 10];
 const DEFAULTS = {
-  gamma: [1, 1.1, 1.25, 1.5, 2, 3, 5, 10],
+  gamma: DEFAULT_GAMMAS,
   delta: [Infinity],
   discount: 1,
   bootstrap: 200,
@@ -25,6 +27,12 @@ export const DEFAULT_DEPTH = 2;
 function oneOrMore<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[], z.input<T> | readonly z.input<T>[]> {
   const list = z.array(item).min(1, 'must not be empty');
   return z.union([item, list]).transform((values) => [values].flat()) as never;
+}
+
+/** The same for numbers, which may also be written as the flag takes them, as in "1,3,5". */
+function numbers<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[], z.input<T> | readonly z.input<T>[] | string> {
+  const split = (value: unknown): unknown => (typeof value === 'string' ? value.split(',').map(typedNumber) : value);
+  return z.preprocess(split, oneOrMore(item)) as never;
 }
 
 /** Options that `--help` lists under one heading. All may be left out. */
@@ -114,12 +122,12 @@ export const analysisSchema = z.strictObject({
   policy: oneOrMore(policy).describe('a policy file or rule; repeat it to compare several'),
   baseline: policy.optional().describe('what each policy is compared with (default: current practice)'),
   ...group(HIDDEN_FACTOR_HEADING, {
-    gamma: oneOrMore(gamma).describe(`${gamma.description} (default: ${DEFAULTS.gamma.join()})`),
-    delta: oneOrMore(PARAMETERS.delta).describe(PARAMETERS.delta.description!),
+    gamma: numbers(gamma).describe(`${gamma.description} (default: ${DEFAULTS.gamma.join()})`),
+    delta: numbers(PARAMETERS.delta).describe(PARAMETERS.delta.description!),
   }),
   ...shared,
   ...group('What is valued', {
-    horizon: oneOrMore(horizon)
+    horizon: numbers(horizon)
       .refine((all) => all.length <= MOST_HORIZONS, `takes at most ${MOST_HORIZONS} values`)
       .describe(`${horizon.description}; several, as in 6,12,24, give a curve`),
     among: z

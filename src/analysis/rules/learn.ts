@@ -16,7 +16,7 @@ import { AS_LOGGED, decisionRule, type Policy } from '../../model/policy.js';
 import { nextTurn } from '../../model/progress.js';
 import { gathered } from '../../model/sort.js';
 import type { Inquiry } from '../inquiry.js';
-import { isMinimising } from '../options.js';
+import { DEFAULT_GAMMAS, isMinimising } from '../options.js';
 import { type ActionBudget, rowShares, shareScores } from './budget.js';
 import { arranged, type RuleLanguage, ruleText } from './language.js';
 import { type Found, overSteps } from './rounds.js';
@@ -35,8 +35,6 @@ export interface Candidate {
   readonly spent?: Pick<NonNullable<LearnedRule['budget']>, 'share' | 'logged'>;
   retreat(): Promise<RuleAtGamma[]>;
 }
-
-const RETREAT_GAMMAS = [1, 1.1, 1.25, 1.5, 2, 3, 5, 10];
 
 export async function learnRule(learning: Inquiry, { language, depth, budget, whole }: RuleSearch): Promise<Candidate> {
   const { method, sample, objective, settings, options } = learning;
@@ -109,7 +107,7 @@ export async function learnRule(learning: Inquiry, { language, depth, budget, wh
       const asLogged = shareOf((chosen) => chosen === AS_LOGGED);
       const changed = shareOf((chosen, logged) => chosen !== AS_LOGGED && chosen !== logged);
       const rules: RuleAtGamma[] = [];
-      for (const gamma of sort(new Set([...RETREAT_GAMMAS, asked.gamma]))) {
+      for (const gamma of sort(new Set([...DEFAULT_GAMMAS, asked.gamma]))) {
         const { tree } = gamma === asked.gamma ? best : await searched(best.scoresAt, gamma);
         const text = ruleText(tree, language);
         rules.push({ gamma, text, asLogged: totalScore(tree, asLogged), changed: totalScore(tree, changed) });
