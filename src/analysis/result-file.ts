@@ -17,6 +17,7 @@ const TEXT = new Set([
   'level',
   'condition',
   'among',
+  'history',
 ]);
 
 /** A result saved by `evaluate --json` of any release, as today's `Evaluation`. */
