@@ -8,10 +8,9 @@ export type {
   Finding,
   GroupResult,
   HorizonResult,
-  Improvement,
   Verdict,
 } from '../inference/evaluation.js';
-export type { ImproveResult, LearnedRule, RuleTree } from '../inference/learned-rule.js';
+export type { Improvement, ImproveResult, LearnedRule, RuleTree } from '../inference/learned-rule.js';
 export type { InputFile } from '../input/formats/file.js';
 export type { Bound, Method, Query, Question, Sample, ScoredBound } from '../methods/method.js';
 export { PARAMETERS } from '../methods/parameters.js';

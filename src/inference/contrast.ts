@@ -1,7 +1,7 @@
 // What two policies have in common, which cancels in a gain.
 import { type Episodes, episodeCount, loggedSteps } from '../model/episodes.js';
 import type { Group } from '../model/group.js';
-import { perObject } from '../model/memo.js';
+import { perObject, remembered } from '../model/memo.js';
 import type { Objective } from '../model/objective.js';
 import {
   agreeAt,
@@ -71,9 +71,7 @@ const knownGroups = perObject((_policy: Policy) => perObject((_baseline: Policy)
  * first row. Otherwise anybody may come to where they differ, since an outcome with no data may lead anywhere.
  */
 export function whoMayDiffer(policy: Policy, baseline: Policy, { horizon }: Objective, episodes?: Episodes): Differing {
-  const known = knownGroups(policy)(baseline);
-  if (!known.has(horizon)) known.set(horizon, findDiffering(policy, baseline, horizon, episodes));
-  return known.get(horizon)!;
+  return remembered(knownGroups(policy)(baseline), horizon, () => findDiffering(policy, baseline, horizon, episodes));
 }
 
 const knownAlike = perObject((_policy: Policy) => new WeakMap<Policy, boolean>());

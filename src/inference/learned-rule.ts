@@ -1,5 +1,21 @@
 import type { Unbounded } from '../model/objective.js';
-import type { Estimate, Improvement } from './evaluation.js';
+import type { Estimate, Evaluation } from './evaluation.js';
+
+/** What `improve` gives, whatever it learns. */
+export interface Improvement {
+  /** A policy file that `evaluate` accepts: the candidate if it is certified, and otherwise current practice. */
+  readonly policy: string;
+  /** In how many states that policy ever departs from current practice. */
+  readonly changedStates: number;
+  /** The same for the candidate, the policy with the best worst case on the episodes that it was learned on. */
+  readonly candidateStates: number;
+  /** Whether the candidate's gain survives Γ, Δ and sampling error on the held-out episodes. */
+  readonly certified: boolean;
+  /** Absent for a table. With no episode held out, the bounds come from those that it was learned on. */
+  readonly episodes?: { readonly learnedOn: number; readonly heldOut: number };
+  /** Of the candidate, at Γ = 1 and at the Γ asked for. */
+  readonly evaluation: Evaluation;
+}
 
 /** The result of `improve`. With a `rule`, `policy` is a rule's text, and each leaf counts as one state. */
 export interface ImproveResult extends Improvement {

@@ -23,20 +23,24 @@ export function shownLabels(labels: Labels, sample: Sample, named: readonly Part
   return { states: shown('states'), actions: shown('actions') };
 }
 
-/** An episode counts once, however often it comes back to a state and whatever its sampling weight. */
-const episodesByLabel = perObject((episodes: Episodes): Counts => {
-  const count = (labelOfRow: Int32Array, size: number): Int32Array => {
-    const [counts, lastSeenIn] = [new Int32Array(size), new Int32Array(size).fill(-1)];
-    for (let episode = 0, row = 0; episode < episodeCount(episodes); episode++) {
-      for (; row < episodes.episodeStart[episode + 1]; row++) {
-        if (lastSeenIn[labelOfRow[row]] !== episode) counts[labelOfRow[row]]++;
-        lastSeenIn[labelOfRow[row]] = episode;
-      }
+const episodesByLabel = perObject((episodes: Episodes): Counts => ({
+  states: episodesWithEach(episodes, episodes.state, episodes.stateCount),
+  actions: episodesWithEach(episodes, episodes.action, episodes.actionCount),
+}));
+
+/** In how many episodes each level occurs, however often and whatever their sampling weights. NaN is no level. */
+export function episodesWithEach(episodes: Episodes, levelOfRow: ArrayLike<number>, levels: number): Int32Array {
+  const [counts, lastSeenIn] = [new Int32Array(levels), new Int32Array(levels).fill(-1)];
+  for (let episode = 0, row = 0; episode < episodeCount(episodes); episode++) {
+    for (; row < episodes.episodeStart[episode + 1]; row++) {
+      const level = levelOfRow[row];
+      if (Number.isNaN(level) || lastSeenIn[level] === episode) continue;
+      lastSeenIn[level] = episode;
+      counts[level]++;
     }
-    return counts;
-  };
-  return { states: count(episodes.state, episodes.stateCount), actions: count(episodes.action, episodes.actionCount) };
-});
+  }
+  return counts;
+}
 
 /** A table has no episodes, so its counts stand for them. One of probabilities counts nobody. */
 function rowsByLabel({ stateStart, action, count }: OutcomeTable, labels: Labels): Counts | undefined {

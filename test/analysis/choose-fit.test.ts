@@ -1,6 +1,7 @@
 import test from 'ava';
 import Papa from 'papaparse';
 
+import { Draws, episodesOf } from '../../bench/coverage/draws.js';
 import { tabulated } from '../../src/environments/mdp.js';
 import { evaluate, improve, simulateLog } from '../../src/index.js';
 import { randomStream } from '../../src/model/random.js';
@@ -52,6 +53,22 @@ test('past the log, outcomes that change with time leave only what the rewards a
   t.deepEqual(pooling.cutShort, { cause: 'drift', step: 5 });
   // Those still running may lose 1 at each of 45 steps. At best they gain 1, since a gain ends an episode.
   near(t, (result.bounds[0].upper - result.bounds[0].lower) / noData, 46, 1);
+});
+
+test('past the log, a past that logged propensities cannot undo leaves only what the rewards allow', async (t) => {
+  const draw = new Draws(['echo']);
+  const log = episodesOf(40, 20, () => {
+    let x = 0;
+    return () => {
+      const reward = 2 * x + draw.normal();
+      x = draw.normal();
+      return { x, action: draw.coin(0.5), chance: 0.5, reward, terminal: 0 };
+    };
+  });
+  const result = await ask(log, { covariates: ['x'], propensity: 'chance', horizon: 30 });
+  t.like(result, { fit: 'pooled', fitReason: 'long horizon', verdicts: [{ verdict: 'undecided' }] });
+  t.deepEqual(result.diagnostics.policies[0].pooling.cutShort, { cause: 'past predicts', step: 0 });
+  near(t, result.bounds[0].lower, 30 * Math.min(...log.map(({ reward }) => Number(reward))), 1e-3);
 });
 
 for (const [fitReason, options] of Object.entries({

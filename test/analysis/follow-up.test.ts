@@ -6,6 +6,7 @@ import { randomStream } from '../../src/model/random.js';
 import { valueMeaning } from '../../src/report/words/terms.js';
 import { refuses } from '../input/support.js';
 import { ROOT } from '../support/commands.js';
+import { covers, near } from '../support/models.js';
 
 const RISK = { stop: 'time', reward: 'event', terminal: 'event', minimise: true };
 const TIME_ALIVE = { stop: 'time', reward: '1', rewardTiming: 'step', terminal: 'event' };
@@ -14,14 +15,6 @@ const STUDY = { log: join(ROOT, 'test/fixtures/questions/follow-up.csv.gz'), act
 const ask = (options) =>
   evaluate({ policy: 'always 1', baseline: 'always 0', gamma: 1, ...options }, { workers: 1, brief: true });
 const warnings = ({ diagnostics }) => diagnostics.findings.filter((found) => found.warning);
-
-function near(t, actual, expected, tolerance = 1e-9) {
-  t.true(Math.abs(actual - expected) <= tolerance, `${actual} is not ${expected}`);
-}
-
-function covers(t, { ciLower, ciUpper }, truth, width) {
-  t.true(ciLower < truth && truth < ciUpper && ciUpper - ciLower < width, `${truth} against ${ciLower} to ${ciUpper}`);
-}
 
 /** The risk by time 1 is 1 − e^−0.2 without x and 1 − e^−1.2 with it, whatever the action. */
 function subjects(count, censoredAt, round = (time) => time) {

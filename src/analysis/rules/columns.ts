@@ -2,6 +2,7 @@
 import { bisectRight, range, sort } from 'd3-array';
 
 import { FEWEST_NAMED } from '../../inference/evaluation.js';
+import { episodesWithEach } from '../../inference/privacy.js';
 import type { Measured } from '../../input/columns/measure.js';
 import type { Log } from '../../input/log.js';
 import { counterName, named } from '../../input/policies/conditions.js';
@@ -9,7 +10,7 @@ import { DAY } from '../../input/values/dates.js';
 import { folded, labelValue } from '../../input/values/text.js';
 import { didYouMean, listed, quoted } from '../../input/wording.js';
 import type { TreeColumn } from '../../learners/policy-tree/tree.js';
-import { type Episodes, episodeCount } from '../../model/episodes.js';
+import type { Episodes } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
 import { gathered } from '../../model/sort.js';
 import { roundCuts } from './round-cuts.js';
@@ -129,14 +130,7 @@ function isInManyEpisodes({ episodeStart }: Episodes, test: (row: number) => boo
 
 /** The levels that are not named share the last code, and a condition names the side without it. */
 function categoryCoding(levels: readonly string[], values: Float64Array, episodes: Episodes): Coding {
-  const [counts, lastSeenIn] = [new Int32Array(levels.length), new Int32Array(levels.length).fill(-1)];
-  for (let episode = 0, row = 0; episode < episodeCount(episodes); episode++) {
-    for (; row < episodes.episodeStart[episode + 1]; row++) {
-      if (Number.isNaN(values[row]) || lastSeenIn[values[row]] === episode) continue;
-      lastSeenIn[values[row]] = episode;
-      counts[values[row]]++;
-    }
-  }
+  const counts = episodesWithEach(episodes, values, levels.length);
   const used = range(levels.length).filter((level) => counts[level] > 0);
   let length = 0;
   const shown = sort(

@@ -8,7 +8,7 @@ export interface Subjects {
 }
 
 /** With fewer than this still followed, or a smaller share of those who would be, a few subjects stand for many. */
-export const FEW_AT_RISK = 10;
+const FEW_AT_RISK = 10;
 const FEW_FOLLOWED = 0.1;
 
 /** Whoever is censored at the horizon itself has been seen through it. */
