@@ -120,4 +120,20 @@ export const HELD_OUT_LONG_WORLDS: readonly LongWorld[] = [
     grid: [-4.2, 4.2, 0.3],
     uses: ['trait'],
   },
+  {
+    // Pressure creeps up as a random walk, more slowly under treatment, and costs more the higher it is.
+    name: 'Creeping',
+    episodes: 200,
+    steps: 25,
+    gamma: { fresh: 2, lasting: 1.3 },
+    start: (shock) => 0.3 * shock,
+    move: ({ z }, action, shock) => z + 0.12 - 0.05 * action + 0.25 * shock,
+    behaviour: ({ z }) => treating(logistic(0.5 * z - 0.8)),
+    policy: always(1),
+    baseline: 0,
+    reward: ({ z }, action) => -0.3 * z - 0.1 * Math.hypot(1, z) - 0.1 * action,
+    noise: 0.9,
+    record: ({ z }, noise) => [z, noise()],
+    grid: [-5, 9, 0.1],
+  },
 ];

@@ -158,6 +158,21 @@ export const LONG_WORLDS: readonly LongWorld[] = [
     record: ({ z }, noise) => [z, noise()],
     grid: [-4, 7, 0.08],
   },
+  {
+    // A reserve sinks as a random walk, which treatment slows. It matters less the more there is.
+    name: 'Sinking',
+    episodes: 120,
+    steps: 40,
+    gamma: { fresh: 2, lasting: 1.2 },
+    start: (shock) => 1 + 0.3 * shock,
+    move: ({ z }, action, shock) => z - 0.07 + 0.04 * action + 0.18 * shock,
+    behaviour: ({ z }) => treating(logistic(-0.5 * z)),
+    policy: { threshold: 0.4, below: [[1, 1]], above: [[0, 1]] },
+    reward: ({ z }, action) => 0.4 * z - 0.1 * Math.hypot(1, z) - 0.05 * action,
+    noise: 1,
+    record: ({ z }, noise) => [z, noise()],
+    grid: [-7.2, 5.6, 0.08],
+  },
 ];
 
 export const longWorld = (name: string): LongWorld => LONG_WORLDS.find((world) => world.name === name)!;

@@ -113,9 +113,45 @@ for (const [cause, log, options, step] of [
   });
 }
 
+// Evenly spaced rows of these logs all have step 0: in the candidates' bins, the knots and the tested rows in turn.
+for (const episodes of [1000, 20_000, 30_000]) {
+  test(`a trend that confounds the action is found in exactly ${episodes} episodes`, async (t) => {
+    const log = independent(episodes, 4, (step) => step - 1);
+    const result = await ask(log, { fit: 'pooled', policy: 'always 1', horizon: 2 });
+    t.like(pooling(result), { hasTime: true, cutShort: undefined });
+    const { gain } = result.bounds[0];
+    // Three standard errors.
+    near(t, gain.lower, 0, 1.5 * reach(gain));
+  });
+}
+
+test('a trend is not held level past the log, however it came into the model', async (t) => {
+  const causeIn = async (log) =>
+    pooling(await ask(log, { fit: 'pooled', policy: 'always 1', horizon: 60 })).cutShort?.cause;
+  // This slope has a χ² between 9 and 16.
+  t.is(await causeIn(independent(40, 20).map((row) => ({ ...row, reward: row.reward + 0.018 * row.step }))), 'drift');
+  // The action grows commoner and more useful, while the log's mean reward stays level.
+  const draw = new Draws(['growing effect']);
+  const growing = episodesOf(100, 20, () => (step) => {
+    const [x1, propensity] = [draw.normal(), 0.3 + 0.02 * step];
+    const action = draw.coin(propensity);
+    return { x1, action, reward: x1 + ((action - propensity) * step) / 10 + draw.normal(), done: 0 };
+  });
+  t.is(await causeIn(growing), 'drift');
+  // A trend in the action alone is no drift.
+  const rising = independent(40, 20, (step) => step / 10);
+  t.is(await causeIn(rising.map((row) => ({ ...row, reward: row.reward - row.step / 10 }))), undefined);
+});
+
 test('noise that grows slowly does not make the last step unlike the others', async (t) => {
   const result = await ask(rowsOf({ ...longWorld('Drifting'), episodes: 100, steps: 25 }), { policy: 'always 1' });
   t.is(result.fit, 'pooled');
+  t.is(pooling(result).cutShort, undefined);
+});
+
+test('a threshold on a drifting state is no timetable', async (t) => {
+  const log = [...longRows(longWorld('Sinking'), ['study', 5])];
+  const result = await ask(log, { fit: 'pooled', covariates: ['x1', 'x2'], policy: '1 if x1 < 0.4 else 0' });
   t.is(pooling(result).cutShort, undefined);
 });
 
@@ -167,9 +203,7 @@ test('where the sites differ, the interval counts sites', async (t) => {
 });
 
 test('copies of an episode in its cluster add no terms, fail no check and leave the interval as it was', async (t) => {
-  // A fair coin picks the action, so that no region lacks it.
-  const draw = new Draws(['copies']);
-  const log = independent(30, 12).map((row) => ({ ...row, action: draw.coin(0.5) }));
+  const log = independent(30, 12);
   const copies = log.flatMap((row) =>
     Array.from({ length: 10 }, (_, copy) => ({ ...row, site: row.episode, episode: row.episode + 30 * copy })),
   );
@@ -177,8 +211,27 @@ test('copies of an episode in its cluster add no terms, fail no check and leave 
   const [once, bySite] = [await ask(log, question), await ask(copies, { ...question, cluster: 'site' })];
   t.like(pooling(bySite), { hasTime: false, cutShort: undefined });
   t.deepEqual(pooling(bySite).history, []);
+  t.is(bySite.diagnostics.policies[0].noData, 0);
   // The imagined row weighs a tenth as much among the copies.
   near(t, reach(bySite.bounds[0]) / reach(once.bounds[0]), 1, 0.2);
+});
+
+test('a region with no action is not found in the habit of one site, but is where every site has it', async (t) => {
+  const draw = new Draws(['habits']);
+  const habits = [0, 0.9, 0.1, 0.95, 0.5, 0.05, 0.9, 0.2];
+  const log = independent(16, 60).map((row) => {
+    const site = row.episode % 8;
+    return { ...row, site, x2: site, action: draw.coin(habits[site]) };
+  });
+  const question = { fit: 'pooled', policy: 'always 1', covariates: ['x1', 'x2'], cluster: 'site', horizon: 1 };
+  t.is((await ask(log, question)).diagnostics.policies[0].noData, 0);
+  const barred = independent(160, 20).map((row) => ({
+    ...row,
+    site: row.episode % 8,
+    action: row.x1 < -1 ? 0 : row.action,
+  }));
+  const { diagnostics } = await ask(barred, { ...question, covariates: ['x1'] });
+  near(t, diagnostics.policies[0].noData, 0.159, 0.08);
 });
 
 test('sampling weights decide where episodes start', async (t) => {

@@ -8,12 +8,13 @@ import { MOST_WORK } from '../lasting/plan/plan.js';
 import type { Method, Query, Question, Sample, ScoredBound } from '../method.js';
 import { anyConfounder } from '../tables/methods.js';
 import { confoundedBefore, isConfounded } from '../tables/problem.js';
-import { cellTable, type CellTable } from './cells.js';
+import { cellTable, type CellTable, startCell, type Tabled } from './cells.js';
 import { policyValue, UNTRIED } from './design.js';
 import { addScaled } from './fitted-q.js';
 import type { PolicyModel, PooledFit } from './fitted.js';
 import { imaginedRowMove } from './imagined-row.js';
 import { lossScale } from './loss-scale.js';
+import { lossScores } from './loss-scores.js';
 import { partedCells } from './parted.js';
 import { followPolicy, type PolicyPath, type PooledValue, pooledValue } from './value.js';
 
@@ -141,7 +142,12 @@ async function lossOf(
       : method.bound(table.sample, asked));
     return {
       value: scale * (bound.value - plain.value),
-      scores: bound.scores?.map((score, episode) => scale * (score - plain.scores![episode])),
+      scores:
+        bound.scores &&
+        lossScores(
+          tabled(fit, nominal, table),
+          bound.scores.map((score, at) => scale * (score - plain.scores![at])),
+        ),
       magnification: bound.imagined && plain.imagined ? bound.imagined / plain.imagined : 1,
     };
   };
@@ -153,14 +159,17 @@ async function lossOf(
 
 const plainBounds = perObject((_table: CellTable) => new Map<Side, Promise<ScoredBound>>());
 
+function tabled({ pool }: PooledFit, { model, path, value }: Unconfounded, table: CellTable): Tabled {
+  return { pool, model, path, value: value.lower, table };
+}
+
 const knownScales = perObject((_nominal: Unconfounded) => new Map<string, number>());
 
 function scaleOf(fit: PooledFit, nominal: Unconfounded, { hidden }: Method<Sample>, question: Question): number {
-  const { model, path, value } = nominal;
   const table = nominal.table!();
   const steps = confoundedBefore(question, table.objective.horizon);
   return remembered(knownScales(nominal), `${hidden} ${steps}`, () =>
-    lossScale({ pool: fit.pool, model, path, value: value.lower, table }, hidden, steps),
+    lossScale(tabled(fit, nominal, table), hidden, steps),
   );
 }
 
@@ -180,7 +189,7 @@ export async function boundsByEpisode(
   const scale = table ? scaleOf(fit, nominal, method, question) : 1;
   const boundsOf = (side: Side): Float64Array =>
     Float64Array.from(fit.pool.episodes.episodeStart.subarray(0, -1), (row, episode) => {
-      const cell = table?.sample.log!.firstState[episode];
+      const cell = table && startCell(fit.pool, table.cell, episode);
       const loss = cell === undefined ? 0 : scale * (worst![side][cell] - plain![side][cell]);
       return Math.max(
         possible.lower,

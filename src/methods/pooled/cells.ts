@@ -2,30 +2,41 @@
 import { greatest } from 'd3-array';
 
 import { numericColumn } from '../../learners/columns.js';
-import { END, type Episodes } from '../../model/episodes.js';
+import { END, type Episodes, type Transitions } from '../../model/episodes.js';
 import type { Objective } from '../../model/objective.js';
+import { groupRows } from '../../model/patterns.js';
 import { AS_LOGGED, decisionRule, type Policy, powerBetween } from '../../model/policy.js';
-import { gathered, keyStarts } from '../../model/sort.js';
+import { gathered, indices, sortByKey } from '../../model/sort.js';
 import { indicesWhere, strata } from '../../model/strata.js';
-import { indexLog, tabulate } from '../../model/tabulate.js';
+import { type IndexedLog, indexLog, tabulate } from '../../model/tabulate.js';
 import type { Sample } from '../method.js';
 import { type Design, offerValue, policyValue, UNTRIED } from './design.js';
 import type { PolicyModel, PooledFit } from './fitted.js';
 import { firstDecision } from './members.js';
+import type { TransitionPool } from './pool.js';
 import { evenedResiduals, type Residuals, weightedMeans } from './step-noise.js';
 import type { PolicyPath, PooledValue } from './value.js';
 
-/** A table whose episodes are the log's, with the question that stands for the log's. */
+/** A table of the examples, with the question that stands for the log's. */
 export interface CellTable {
   readonly sample: Sample;
   readonly policy: Policy;
   readonly objective: Objective;
   /** Each row's cell, or `END`. */
   readonly cell: Int32Array;
-  /** For each example: its weight, its pair at `cell * arms + arm`, the next cell or `END`, and its residual here. */
-  readonly examples: Omit<Residuals, 'row'> & { readonly next: Int32Array };
+  /** For each example: its weight, its pair at `cell * arms + arm`, the next cell or `END`, its residual here, and its pattern in the table's log. */
+  readonly examples: Omit<Residuals, 'row'> & Readonly<Record<'next' | 'outcome', Int32Array>>;
   /** One less the propensity, by example and by pair: the share of an outcome's law that a hidden factor can move. */
   readonly exposure: Record<'ofExample' | 'ofPair', Float64Array>;
+}
+
+/** A fitted value, and the table that stands in for it. */
+export interface Tabled {
+  readonly pool: TransitionPool;
+  readonly model: PolicyModel;
+  readonly path: PolicyPath;
+  readonly value: PooledValue;
+  readonly table: CellTable;
 }
 
 /** A lasting bound costs the square of cells times steps. Over many steps it depends little on the cells. */
@@ -72,23 +83,14 @@ export function cellTable(
   // A hundred rewards serve as well as a million.
   const { codes, centres } = numericColumn(shaped);
 
-  const episodeStart = keyStarts(row, pool.episode, path.startShare.length);
-  // Tables weigh an episode's start and its rows alike, so one that is no start gets next to no weight, and its rows the rest.
-  const startWeight = path.startShare.map((share) => share + Number.EPSILON);
-  const episodes: Episodes = {
-    stateCount: cellCount,
-    actionCount: armCount,
-    episodeStart,
-    state,
-    action,
-    next,
-    step: new Int32Array(row.length),
-    reward: Float64Array.from(codes, (code) => centres![code]),
-    weight: startWeight,
-    propensity: weight.map((own, i) => startWeight[pool.episode[row[i]]] / own),
-  };
-  const firstState = gathered(cell, pool.episodes.episodeStart.subarray(0, -1)).map((own) => Math.max(0, own));
-  const log = { ...indexLog(episodes, 'pooled'), firstState };
+  const reward = Float64Array.from(codes, (code) => centres![code]);
+  const starts = new Float64Array(cellCount);
+  path.startShare.forEach((share, episode) => (starts[startCell(pool, cell, episode)] += share));
+  const { log, outcome } = logByOutcome(
+    { stateCount: cellCount, actionCount: armCount, state, action, next, reward },
+    weight,
+    starts,
+  );
   const counted = tabulate(log);
   const gammaPower = design.readsAction ? powerBetween(pool.episodes.actionCount) : 1;
   const table = { ...counted.tables[0].whenChosen!, gammaPower };
@@ -105,13 +107,57 @@ export function cellTable(
   const tables = [{ ...counted.tables[0], whenChosen: table }];
   const first = fit.startsByAction ? firstDecision(pool, design, path.startShare, cell, tables[0]) : undefined;
   return {
-    sample: { episodes, log, model: { ...counted, tables, first: first?.table }, time: 'pooled', seed: [] },
+    sample: {
+      episodes: log.episodes,
+      log,
+      model: { ...counted, tables, first: first?.table },
+      time: 'pooled',
+      seed: [],
+    },
     policy: { rules: first ? [first.rule, rule] : [rule] },
     cell,
     objective: { discount, horizon: path.occupancies.length - 1 },
-    examples: { weight, pair, next, residual },
+    examples: { weight, pair, next, residual, outcome },
     exposure: { ofExample, ofPair },
   };
+}
+
+/** An episode that starts with no data counts in the first cell. */
+export function startCell({ episodes }: TransitionPool, cell: Int32Array, episode: number): number {
+  return Math.max(0, cell[episodes.episodeStart[episode]]);
+}
+
+/**
+ * A table method scores episodes, so here each distinct outcome is one, with all its examples as rows. Then comes one with
+ * no rows for the starts in each cell, and last one with no weight either, whose score is only its share of the allowance.
+ */
+function logByOutcome(
+  rows: Transitions,
+  weight: Float64Array,
+  starts: Float64Array,
+): { log: IndexedLog; outcome: Int32Array } {
+  const { patterns, patternOfRow: outcome } = groupRows(rows);
+  const outcomes = patterns.next.length;
+  const { sorted, keyStart } = sortByKey(indices(outcome.length), outcome, outcomes + starts.length + 1);
+  // Tables weigh an episode's start and its rows alike, so one that is no start gets next to no weight, and its rows the rest.
+  const startWeight = new Float64Array(keyStart.length - 1).fill(Number.EPSILON, 0, -1);
+  const firstState = new Int32Array(startWeight.length);
+  starts.forEach((share, cell) => {
+    startWeight[outcomes + cell] += share;
+    firstState[outcomes + cell] = cell;
+  });
+  const episodes: Episodes = {
+    ...rows,
+    state: gathered(rows.state, sorted),
+    action: gathered(rows.action, sorted),
+    next: gathered(rows.next, sorted),
+    reward: gathered(rows.reward, sorted),
+    episodeStart: keyStart,
+    step: new Int32Array(sorted.length),
+    weight: startWeight,
+    propensity: gathered(weight, sorted).map((own) => Number.EPSILON / own),
+  };
+  return { log: { ...indexLog(episodes, 'pooled'), firstState }, outcome };
 }
 
 /** No hidden factor biases "as logged", just as if its propensity were 1. Rows that are moved to an arm never took it. */

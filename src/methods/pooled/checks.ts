@@ -1,11 +1,12 @@
-// What no added column can mend: steps that differ one by one, a last step unlike the others, a policy with a timetable.
+// What no added column can mend: steps that differ one by one, and a last step unlike the others.
 import { mean, sum, variance } from 'd3-array';
 
-import { designEffect, evenSample, sumOfSquares } from '../../learners/examples.js';
+import { designEffect, sumOfSquares } from '../../learners/examples.js';
 import { gathered } from '../../model/sort.js';
 import { type Design, offerValue } from './design.js';
 import { type LinearModel, regressed } from './fitted-q.js';
-import { clustersAt, type TransitionPool } from './pool.js';
+import { clustersAt, scatteredSample, type TransitionPool } from './pool.js';
+import { EXACT } from './residuals.js';
 import { SIGNIFICANT, type TestResult } from './score-test.js';
 
 /**
@@ -63,7 +64,7 @@ export function lastStepDiffers(pool: TransitionPool, residualsAt: (rows: Int32A
   const { reward, step, lost } = episodes;
   const last = gathered(next, complete).filter((row) => step[row] === steps - 1 && !lost?.[row]);
   const recent = complete.filter((row) => step[row] >= steps - 1 - Math.ceil(RECENT * steps));
-  const [own, usual] = [residualsAt(last), residualsAt(evenSample(recent))];
+  const [own, usual] = [residualsAt(last), residualsAt(scatteredSample(recent))];
   const rounding = EXACT * Math.sqrt(mean(reward, (paid) => paid * paid)!);
   return [(miss: number): number => miss, Math.abs].some((of) => {
     const noise = Math.max(variance(own, of) ?? 0, variance(usual, of) ?? 0) * (1 / own.length + 1 / usual.length);
@@ -71,6 +72,3 @@ export function lastStepDiffers(pool: TransitionPool, residualsAt: (rows: Int32A
     return (mean(own, of)! - mean(usual, of)!) ** 2 > SIGNIFICANT * noise * inflation + rounding ** 2;
   });
 }
-
-/** A residual below this share of its target's size is rounding. */
-export const EXACT = 1e-4;

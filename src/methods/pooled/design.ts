@@ -1,5 +1,6 @@
 // The design matrix Φ of one policy. Each arm, which is an action or "as logged", has a basis of its own.
-import { cumsum, range, sum } from 'd3-array';
+import { cumsum, range, shuffler, sum } from 'd3-array';
+import { randomLcg } from 'd3-random';
 
 import { type SplineCurve, type SieveTerms, sieveOf, type SparseRows } from '../../learners/sieve.js';
 import { perObject } from '../../model/memo.js';
@@ -81,7 +82,8 @@ export function designOf(
   const termStart = new Int32Array(action.length + 1).fill(1, 1);
   const arms = tried.map(({ action: own, offers, took }, place) => {
     const terms = termsOf(own);
-    const sieve = sieveOf(terms, gathered(rowOf, took), MOST_COEFFICIENTS / tried.length);
+    // The knots come from evenly spaced examples, which in the log's order can all fall on one step.
+    const sieve = sieveOf(terms, shuffler(randomLcg(0))(gathered(rowOf, took)), MOST_COEFFICIENTS / tried.length);
     for (const offer of offers) [arm[offer], termStart[offer + 1]] = [place, sieve.width];
     for (const offer of took) isTaken[offer] = 1;
     return { action: own, terms, sieve, offers, first: size, end: (size += sieve.size) };

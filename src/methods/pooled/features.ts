@@ -2,10 +2,9 @@
 import { rollups, sort } from 'd3-array';
 
 import { categoryColumn, type CodedColumn, varies } from '../../learners/columns.js';
-import { evenSample } from '../../learners/examples.js';
 import { gathered, indices } from '../../model/sort.js';
 import { lagged, summariesOf } from '../history.js';
-import type { TransitionPool } from './pool.js';
+import { scatteredSample, type TransitionPool } from './pool.js';
 
 /** A number that is known at each decision. */
 export interface Regressor {
@@ -108,7 +107,7 @@ function indicatorsOf(values: Float64Array): Float64Array[] {
 /** Blanks become the median, which unlike the mean is a value that an indicator has. */
 function filled(values: Float64Array): Float64Array {
   if (!values.includes(NaN)) return values;
-  const rows = evenSample(indices(values.length), MEDIAN_ROWS);
+  const rows = scatteredSample(indices(values.length), MEDIAN_ROWS);
   const known = gathered(values, rows).filter(Number.isFinite).sort();
   const median = known[known.length >> 1] ?? 0;
   const result = values.slice();

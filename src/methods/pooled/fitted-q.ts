@@ -1,5 +1,6 @@
 // Linear fitted-Q evaluation. Once the rows are summed into G, C and b, a step costs the same however many there are.
 import { Cholesky } from '../../learners/cholesky.js';
+import { sumOf } from '../../learners/examples.js';
 import { gatherCurve, levelCurve } from '../../learners/sieve.js';
 import { addOffer, addRow, type Design } from './design.js';
 import type { TransitionPool } from './pool.js';
@@ -161,18 +162,40 @@ export function addScaled(x: Float64Array, scale: number, y: Float64Array, from 
 /** The means over the steps of θ_t, P_t·θ_t and P_{t+1}·θ_{t+1}. They obey the same equation as any one step's. */
 export type MeanThetas = Readonly<Record<'now' | 'pinned' | 'next', Float64Array>>;
 
-export function meanThetas(
-  design: Design,
-  thetas: readonly Float64Array[],
-  weightAt: (step: number) => number,
-): MeanThetas {
+/** `weights` has one for each step. */
+export function meanThetas(design: Design, thetas: readonly Float64Array[], weights: Float64Array): MeanThetas {
   const [now, pinned, next] = Array.from({ length: 3 }, () => new Float64Array(design.size));
-  const weights = thetas.slice(1).map((_, step) => weightAt(step));
-  const total = weights.reduce((sum, weight) => sum + weight, 0);
+  const total = sumOf(weights);
   weights.forEach((weight, step) => {
     addScaled(now, weight / total, thetas[step]);
     addScaled(pinned, weight / total, atStep(design, thetas[step], step));
     addScaled(next, weight / total, atStep(design, thetas[step + 1], step + 1));
   });
   return { now, pinned, next };
+}
+
+/**
+ * The transpose of `backward` and `meanThetas` together. For a function of the mean θs with the gradient g, it gives Σ v_t,
+ * so that an example moves that function by w·(Φ·Σ v_t) times its residual. With ρ_t each step's share of the weights:
+ *
+ *     v_t = (G + Λ)⁻¹ (ρ_t·g_now + P_tᵀ·(ρ_t·g_pinned + ρ_{t−1}·g_next + discount·Cᵀ·v_{t−1}))
+ */
+export function balancingFor(
+  { gram, transition }: LinearModel,
+  { size, clocks }: Design,
+  gradient: MeanThetas,
+  weights: Float64Array,
+  discount: number,
+): Float64Array {
+  const [sums, total] = [new Float64Array(size), sumOf(weights)];
+  let mean: Float64Array = new Float64Array(size);
+  weights.forEach((weight, step) => {
+    addScaled(mean, weight / total, gradient.pinned);
+    for (const clock of clocks) gatherCurve(clock, clock.atStep(step), mean);
+    const balancing = gram.solve(addScaled(mean, weight / total, gradient.now).fill(0, size - 1));
+    addScaled(sums, 1, balancing);
+    mean = gradient.next.map((own) => (own * weight) / total);
+    for (let j = 0; j < size; j++) addScaled(mean, discount * balancing[j], transition, j * size);
+  });
+  return sums;
 }

@@ -2,24 +2,30 @@
 import { extent } from 'd3-array';
 
 import { type CodedColumn, numericColumn, categoryColumn } from '../../learners/columns.js';
-import { evenSample, examplesAt } from '../../learners/examples.js';
+import { examplesAt } from '../../learners/examples.js';
 import { fitClasses, oddsOf } from '../../learners/logistic.js';
 import { findPositivityViolations } from '../../learners/positivity.js';
 import { CENSORED, END } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
-import { perObject } from '../../model/memo.js';
+import { perObject, remembered } from '../../model/memo.js';
 import type { Range } from '../../model/objective.js';
 import { AS_LOGGED, currentPractice, isCurrentPractice, type Policy } from '../../model/policy.js';
-import { gathered } from '../../model/sort.js';
+import { gathered, indices } from '../../model/sort.js';
 import { indicesWhere } from '../../model/strata.js';
-import type { PoolingFailure } from '../diagnosis.js';
 import type { Sample } from '../method.js';
 import { lastStepDiffers, rewardResiduals } from './checks.js';
 import { type Design, designOf, MOST_COEFFICIENTS, offerValue } from './design.js';
 import { type Features, regressorsOf } from './features.js';
 import { type LinearModel, linearModel, crossProducts, regressed } from './fitted-q.js';
-import { NOTHING_SELECTED, type SelectedTerms, TermSelector, termsOf, valuesOf } from './selection.js';
-import { type TransitionPool, poolOf } from './pool.js';
+import {
+  NOTHING_SELECTED,
+  type PolicyTerms,
+  type SelectedTerms,
+  TermSelector,
+  termsOf,
+  valuesOf,
+} from './selection.js';
+import { clustersAt, poolOf, scatteredSample, type TransitionPool } from './pool.js';
 
 export interface PooledFit {
   readonly pool: TransitionPool;
@@ -36,10 +42,9 @@ export interface PooledFit {
   propensityOf(action: number): (row: number) => number;
 }
 
-export interface PolicyModel {
+export interface PolicyModel extends Pick<PolicyTerms, 'failure' | 'drifts'> {
   /** By arm. */
   readonly selected: readonly SelectedTerms[];
-  readonly failure?: PoolingFailure;
   readonly design: Design;
   readonly whole: LinearModel;
   /** Without each fold in turn. */
@@ -59,16 +64,21 @@ export function fitPooled(sample: Sample): PooledFit {
   const shared = selector.of(practice).ofArm(AS_LOGGED);
 
   const positivityColumns = once(() => codedFeatures(features, shared));
-  const isUntried = byAction((action) =>
-    findPositivityViolations(positivityColumns(), new Uint8Array(episodes.action.map((own) => +(own === action)))),
-  );
+  const isUntried = byAction((action) => untriedRows(pool, positivityColumns(), action));
   const fitTo = perObject((policy: Policy): PolicyModel => {
     const terms = selector.of(policy);
     const design = designOf(pool, (action) => termsOf(features, terms, action), policy, pool.complete, isUntried);
     const folds = crossProducts(pool, design, pool.foldCount, (row) => pool.fold[pool.episode[row]]);
     const withoutFold = folds.map((_, fold) => linearModel(folds.toSpliced(fold, 1), design));
     const selected = design.arms.map(({ action }) => terms.ofArm(action));
-    return { selected, failure: terms.failure, design, whole: linearModel(folds, design), withoutFold };
+    return {
+      selected,
+      failure: terms.failure,
+      drifts: terms.drifts,
+      design,
+      whole: linearModel(folds, design),
+      withoutFold,
+    };
   });
   const { design, whole } = fitTo(practice);
   const residualsAt = rewardResiduals(pool, design, whole);
@@ -119,6 +129,21 @@ function codedFeatures({ categories, numbers }: Features, { added }: SelectedTer
   return [...categories, ...[...numbers, ...history].map((own) => numericColumn(valuesOf(own)))];
 }
 
+/**
+ * 1 where the log all but never takes an action. A cluster may agree throughout, as a site's habit makes it, or step by step,
+ * as a shared shock does. Neither must explain a region.
+ */
+function untriedRows(pool: TransitionPool, columns: readonly CodedColumn[], action: number): Uint8Array {
+  const { step, action: taken } = pool.episodes;
+  const took = new Uint8Array(taken.map((own) => +(own === action)));
+  const cluster = clustersAt(pool, indices(step.length));
+  const untried = findPositivityViolations(columns, took, cluster);
+  if (!cluster || !untried.includes(1)) return untried;
+  const known = new Map<number, number>();
+  const clusterAtStep = cluster.map((own, row) => remembered(known, own * pool.steps + step[row], () => known.size));
+  return findPositivityViolations(columns, took, clusterAtStep).map((own, row) => own & untried[row]);
+}
+
 /** A row stands in for at most this many. */
 const MOST_CENSORING_WEIGHT = 20;
 
@@ -139,7 +164,7 @@ function weighForCensoring({ episodes, next, steps, weight }: TransitionPool, fe
     numericColumn(reward),
     numericColumn(step),
   ];
-  const training = evenSample(atRisk);
+  const training = scatteredSample(atRisk);
   const examples = examplesAt({ columns, weight, isCheck: new Uint8Array(next.length) }, training);
   const isCensored = gathered(next, training).map((to) => +(to === CENSORED));
   const [stays, leaves] = fitClasses(examples, isCensored, 2, { isPlain: true }).map((predict) => predict(atRisk));

@@ -8,21 +8,9 @@ import { evenSample } from '../../learners/examples.js';
 import { END } from '../../model/episodes.js';
 import { indices } from '../../model/sort.js';
 import type { Method } from '../method.js';
-import type { CellTable } from './cells.js';
+import type { Tabled } from './cells.js';
 import { addOffer, offerValue, policyValue } from './design.js';
 import { atStep, backward, crossProducts, innerProduct } from './fitted-q.js';
-import type { PolicyModel } from './fitted.js';
-import type { TransitionPool } from './pool.js';
-import type { PolicyPath, PooledValue } from './value.js';
-
-/** A fitted value, and the table that stands in for it. */
-export interface Tabled {
-  readonly pool: TransitionPool;
-  readonly model: PolicyModel;
-  readonly path: PolicyPath;
-  readonly value: PooledValue;
-  readonly table: CellTable;
-}
 
 const ratioOf = (byRows: number, byTable: number): number => (byTable > 0 ? byRows / byTable : 1);
 

@@ -7,11 +7,10 @@ import { STATE_OFFSET } from '../tables/branches.js';
 import { onParted, partedSample, type Parting } from '../tables/parted.js';
 import { NO_CONFOUNDING } from '../tables/problem.js';
 import { fromEveryState } from '../tables/selection.js';
-import { cellTable, type CellTable } from './cells.js';
+import { cellTable, type CellTable, type Tabled } from './cells.js';
 import { addRow } from './design.js';
 import { atStep, innerProduct } from './fitted-q.js';
 import type { PooledFit } from './fitted.js';
-import type { Tabled } from './loss-scale.js';
 
 /** A policy with its fitted value. */
 export interface Valued extends Pick<Tabled, 'model' | 'path' | 'value'> {

@@ -1,5 +1,6 @@
 import { extent } from 'd3-array';
 
+import { MOST_EXAMPLES } from '../../learners/examples.js';
 import { CENSORED, END, type Episodes, episodeCount, isEndedByClock, loggedSteps } from '../../model/episodes.js';
 import type { Objective, Range } from '../../model/objective.js';
 import { gathered, indices } from '../../model/sort.js';
@@ -87,6 +88,20 @@ export function poolOf(sample: Sample): TransitionPool {
 /** The cluster of each of these rows, if the log has clusters. */
 export function clustersAt({ episodes, episode }: TransitionPool, rows: Int32Array): Int32Array | undefined {
   return episodes.cluster && gathered(episodes.cluster, gathered(episode, rows));
+}
+
+const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
+
+/**
+ * At most `most` of the rows, in order: one from each of that many runs, at a place that varies. Evenly spaced rows can all
+ * fall on one step, where the episodes have one length.
+ */
+export function scatteredSample(rows: Int32Array, most = MOST_EXAMPLES): Int32Array {
+  if (rows.length <= most) return rows;
+  const startOf = (run: number): number => Math.floor((run * rows.length) / most);
+  return indices(most).map(
+    (run) => rows[startOf(run) + Math.floor(((run * GOLDEN_RATIO) % 1) * (startOf(run + 1) - startOf(run)))],
+  );
 }
 
 /** Units are dealt in order of their total reward, so that the file's order does not matter. */

@@ -11,6 +11,8 @@ import { addScaled } from './fitted-q.js';
 export interface TestResult {
   /** The greatest χ², with one degree of freedom, over the functions that were tried. */
   readonly chiSquare: number;
+  /** That of the column's straight line alone. */
+  readonly ofLine?: number;
   /** The share of the residuals' variance that the function would remove in its arm. */
   readonly explained: number;
 }
@@ -93,7 +95,7 @@ export function scoreTest(
       });
     };
 
-    const best = arms.map(() => residuals.map(() => ({ chiSquare: 0, explained: 0 })));
+    const best = arms.map(() => residuals.map(() => ({ chiSquare: 0, explained: 0, ofLine: 0 })));
     for (const f of contrastsOf(column)) {
       const projection = gram.solveLower(projected(f));
       arms.forEach(({ first, end }, own) => {
@@ -114,7 +116,8 @@ export function scoreTest(
             usual > 0 ? (score * score) / (left * Math.max(usual, robust, target === 0 ? leastVariance : 0)) : 0;
           const toBeat = best[own][target].chiSquare;
           const chiSquare = byRows > Math.max(toBeat, SIGNIFICANT_TREND) ? byRows / inflation(f, own, target) : byRows;
-          if (chiSquare > toBeat) best[own][target] = { chiSquare, explained: byRows / mass };
+          const ofLine = f === column.centres ? chiSquare : best[own][target].ofLine;
+          if (chiSquare > toBeat) best[own][target] = { chiSquare, explained: byRows / mass, ofLine };
         });
       });
     }

@@ -2,24 +2,24 @@
 import { deviation, greatest, mean, range, sum } from 'd3-array';
 
 import { binTops, type CodedColumn, numericColumn } from '../../learners/columns.js';
-import { evenSample } from '../../learners/examples.js';
 import { perObject } from '../../model/memo.js';
 import { AS_LOGGED, choicesAt, currentPractice, isCurrentPractice, type Policy, statesOf } from '../../model/policy.js';
 import { gathered, indices } from '../../model/sort.js';
 import type { PoolingFailure } from '../diagnosis.js';
-import { EXACT, stepEffects } from './checks.js';
-import { type Design, designOf, type ModelTerms, offerValue, policyValue } from './design.js';
-import { type Features, type Regressor } from './features.js';
+import { stepEffects } from './checks.js';
+import { designOf, type ModelTerms } from './design.js';
+import type { Features, Regressor } from './features.js';
+import { crossProducts, linearModel } from './fitted-q.js';
+import { clustersAt, scatteredSample, type TransitionPool } from './pool.js';
 import {
-  backward,
-  innerProduct,
-  type LinearModel,
-  linearModel,
-  meanThetas,
-  crossProducts,
-  regressed,
-} from './fitted-q.js';
-import { clustersAt, type TransitionPool } from './pool.js';
+  actionResiduals,
+  bellmanResiduals,
+  HEAVY_TAILS,
+  kurtosisOf,
+  meanSquare,
+  regressionResiduals,
+  type Trial,
+} from './residuals.js';
 import { type ScoreTest, scoreTest, SIGNIFICANT, SIGNIFICANT_TREND, type TestResult } from './score-test.js';
 
 /** What a model has besides the categories and a coarse spline of each recorded number. */
@@ -29,7 +29,7 @@ export interface SelectedTerms {
   /** Those that need a fine spline. */
   readonly refined: readonly Regressor[];
   readonly products: readonly (readonly [Regressor, Regressor])[];
-  /** Whether the step predicts the outcome, so that nothing is known of steps past the log's last. */
+  /** Whether the step was added for being significant for the outcome. */
   readonly drifts?: boolean;
 }
 
@@ -40,6 +40,8 @@ export interface PolicyTerms {
   readonly information?: number;
   /** The assumption that still fails once no more can be added. */
   readonly failure?: PoolingFailure;
+  /** Whether the step predicts the outcome, so that nothing is known of steps past the log's last. */
+  readonly drifts?: () => boolean;
 }
 
 export const NOTHING_SELECTED: SelectedTerms = { added: [], refined: [], products: [] };
@@ -53,11 +55,6 @@ const TOLERATED = 0.02;
 const LEAST_FOR_ACTION = 0.005;
 /** Only so many columns are tried in products. */
 const MOST_FACTORS = 12;
-const MOST_ACTIONS_TESTED = 4;
-/** The value whose residuals are tested is that of this many steps, so that the horizon does not change the model. */
-const TESTED_HORIZON = 50;
-/** Residuals with a greater kurtosis, as a rare event's have, tell so much the less. */
-export const HEAVY_TAILS = 10;
 /** A candidate's bins come from this many rows. */
 const BINNING_ROWS = 1000;
 
@@ -77,12 +74,6 @@ export function termsOf(
     products: products.map(([left, right]) => [valuesOf(left), valuesOf(right)]),
     clocks: new Map(added.flatMap((own) => (own.atStep ? [[valuesOf(own), own.atStep]] : []))),
   };
-}
-
-/** A policy's model on the tested rows. */
-interface Trial {
-  readonly design: Design;
-  readonly model: LinearModel;
 }
 
 const isSignificant = ({ chiSquare }: TestResult): boolean => chiSquare > SIGNIFICANT;
@@ -123,7 +114,7 @@ export class TermSelector {
     private readonly pool: TransitionPool,
     private readonly features: Features,
   ) {
-    this.rows = evenSample(pool.complete, TESTED_ROWS);
+    this.rows = scatteredSample(pool.complete, TESTED_ROWS);
     this.practice = currentPractice(pool.episodes.stateCount);
     this.ofPractice = this.grown(this.practice, NOTHING_SELECTED);
   }
@@ -156,7 +147,12 @@ export class TermSelector {
       });
       if (changes.length === 0 || round === MOST_ROUNDS) {
         const information = Math.min(1, HEAVY_TAILS / kurtosisOf(residual)) || 1;
-        return { ofArm, information, failure: this.failureOf(trial, residual, ofArm, test) };
+        const selected = trial.design.arms.map(({ action }) => ofArm(action));
+        const drifts = (): boolean =>
+          selected.some((own) => own.drifts) ||
+          (!isPractice && this.ofPractice.drifts!()) ||
+          (selected.some(({ added }) => added.includes(this.features.trend)) && this.needsTrend(policy, ofArm));
+        return { ofArm, information, failure: this.failureOf(trial, residual, ofArm, test), drifts };
       }
       for (const [action, extended] of changes) byArm.set(action, extended);
     }
@@ -185,6 +181,24 @@ export class TermSelector {
       });
     });
     return pastPredicts ? 'past predicts' : undefined;
+  }
+
+  /**
+   * Whether some arm's outcome changes with the step, in a model that took the step in for the action, for another arm or on
+   * weak evidence. A straight line, which would go on past the log, needs only the evidence that admits a trend.
+   */
+  private needsTrend(policy: Policy, ofArm: PolicyTerms['ofArm']): boolean {
+    const { trend } = this.features;
+    const trial = this.trialOf(policy, (action) => {
+      const { added, refined, products } = ofArm(action);
+      return {
+        added: added.filter((own) => own !== trend),
+        refined: refined.filter((own) => own !== trend),
+        products: products.filter((pair) => !pair.includes(trend)),
+      };
+    });
+    const test = this.testOf(trial, [bellmanResiduals(this.pool, trial)], this.behaviour.variance);
+    return test(this.coded(trend)).some(([outcome]) => isSignificant(outcome) || outcome.ofLine! > SIGNIFICANT_TREND);
   }
 
   /** The terms with the best of what is significant, first for the outcome and then for the action. */
@@ -224,10 +238,6 @@ export class TermSelector {
   /** Whether the policy's choice depends on the step. Rows from one step then cannot show what it does at another. */
   private hasTimetable({ rules, keyOfRow }: Policy): boolean {
     if (rules.length > 1 || !keyOfRow) return rules.length > 1;
-    const trial = this.trialOf(this.practice, () => ({
-      ...NOTHING_SELECTED,
-      refined: this.ofPractice.ofArm(AS_LOGGED).refined.filter(({ kind }) => kind === 'recorded'),
-    }));
     const meanAction = new Float64Array(statesOf(rules[0])).fill(NaN);
     for (const row of this.rows) {
       if (Number.isNaN(meanAction[keyOfRow[row]]))
@@ -236,8 +246,14 @@ export class TermSelector {
           ([action, probability]) => action * probability,
         );
     }
-    const test = this.testOf(trial, [regressionResiduals(trial, (row) => meanAction[keyOfRow[row]])]);
-    return this.features.candidates.some((own) => own.kind === 'time' && isNeeded(test(this.coded(own))[0]));
+    const stepPredicts = (refined: readonly Regressor[]): boolean => {
+      const trial = this.trialOf(this.practice, () => ({ ...NOTHING_SELECTED, refined }));
+      const test = this.testOf(trial, [regressionResiduals(trial, (row) => meanAction[keyOfRow[row]])]);
+      return this.features.candidates.some((own) => own.kind === 'time' && isNeeded(test(this.coded(own))[0]));
+    };
+    // If the state drifts, the step also predicts what coarse splines miss of a threshold, so fine ones must agree.
+    const usual = this.ofPractice.ofArm(AS_LOGGED).refined.filter(({ kind }) => kind === 'recorded');
+    return stepPredicts(usual) && stepPredicts(this.features.numbers);
   }
 
   private trialOf(policy: Policy, ofArm: PolicyTerms['ofArm']): Trial {
@@ -252,16 +268,8 @@ export class TermSelector {
   }
 }
 
-function meanSquare(values: Float64Array): number {
-  return innerProduct(values, values) / values.length;
-}
-
-export function kurtosisOf(residual: Float64Array): number {
-  return meanSquare(product(residual, residual)) / meanSquare(residual) ** 2;
-}
-
 function binned(values: Float64Array): CodedColumn {
-  return numericColumn(values, binTops(gathered(values, evenSample(indices(values.length), BINNING_ROWS))));
+  return numericColumn(values, binTops(gathered(values, scatteredSample(indices(values.length), BINNING_ROWS))));
 }
 
 function standardised(values: Float64Array): Float64Array {
@@ -273,33 +281,4 @@ function product(left: Float64Array, right: Float64Array): Float64Array {
   const result = left.slice();
   for (let i = 0; i < result.length; i++) result[i] *= right[i];
   return result;
-}
-
-function residualsOf(design: Design, target: (row: number) => number, coefficients: Float64Array): Float64Array {
-  const { row, offer } = design.examples;
-  const residuals = new Float64Array(row.length);
-  let [left, whole] = [0, 0];
-  for (let i = 0; i < residuals.length; i++) {
-    const own = target(row[i]);
-    left += (residuals[i] = own - offerValue(design, offer[i], coefficients)) ** 2;
-    whole += own * own;
-  }
-  return left > EXACT ** 2 * whole ? residuals : residuals.fill(0);
-}
-
-function regressionResiduals({ design, model }: Trial, target: (row: number) => number): Float64Array {
-  return residualsOf(design, target, regressed(design, model, target));
-}
-
-/** r + V(h′) − Q(h, a), averaged over the steps. */
-function bellmanResiduals(pool: TransitionPool, { design, model }: Trial): Float64Array {
-  const course = { steps: Math.min(pool.steps, TESTED_HORIZON), discount: 1, withoutData: () => 0 };
-  const { now, next } = meanThetas(design, backward(model, design, course), () => 1);
-  return residualsOf(design, (row) => pool.episodes.reward[row] + policyValue(design, pool.next[row], next), now);
-}
-
-function actionResiduals({ episodes: { action, actionCount } }: TransitionPool, trial: Trial): Float64Array[] {
-  return Array.from({ length: Math.min(actionCount - 1, MOST_ACTIONS_TESTED) }, (_, own) =>
-    regressionResiduals(trial, (row) => +(action[row] === own)),
-  );
 }

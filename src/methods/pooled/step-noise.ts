@@ -4,8 +4,8 @@ import { sum } from 'd3-array';
 
 import { designEffect, sumOfSquares } from '../../learners/examples.js';
 import { clustersAt, type TransitionPool } from './pool.js';
+import { HEAVY_TAILS, kurtosisOf } from './residuals.js';
 import { SIGNIFICANT } from './score-test.js';
-import { HEAVY_TAILS, kurtosisOf } from './selection.js';
 
 /** The variance is taken to be constant in each of this many stretches of steps. */
 const STRETCHES = 6;

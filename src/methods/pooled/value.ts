@@ -1,4 +1,5 @@
 // A policy's value with no hidden factor, and each episode's effect on it.
+import { sumOf } from '../../learners/examples.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Objective, Side } from '../../model/objective.js';
 import type { Pooling } from '../diagnosis.js';
@@ -43,8 +44,8 @@ export interface PolicyPath {
  */
 export function followPolicy(fit: PooledFit, model: PolicyModel, { horizon, discount }: Objective): PolicyPath {
   const { pool, startWeight } = fit;
-  const { design, whole, selected } = model;
-  const total = startWeight.reduce((sum, weight) => sum + weight, 0);
+  const { design, whole } = model;
+  const total = sumOf(startWeight);
   const startShare = startWeight.map((weight) => weight / total);
   const start = new Float64Array(design.size);
   startShare.forEach((share, episode) => addRow(design, pool.episodes.episodeStart[episode], share, start));
@@ -60,8 +61,7 @@ export function followPolicy(fit: PooledFit, model: PolicyModel, { horizon, disc
     if (Math.abs(runningShare(design, occupancy) - 0.5) > 0.5 + ABSURD_SHARE)
       return { startShare, kept, occupancies: occupancies.slice(0, 1), cutShort: 'unstable' };
     if (step === wanted) break;
-    if (step === pool.steps && selected.some(({ drifts }) => drifts))
-      return { startShare, kept, occupancies, cutShort: 'drift' };
+    if (step === pool.steps && model.drifts?.()) return { startShare, kept, occupancies, cutShort: 'drift' };
     if (!(occupancy.leverage <= 1)) return { startShare, kept, occupancies, cutShort: 'extrapolation' };
   }
   return { startShare, kept, occupancies };
@@ -76,7 +76,8 @@ export interface PooledValue {
   readonly value: number;
   readonly scores: Float64Array;
   readonly thetas: readonly Float64Array[];
-  /** By the policy's discounted probability of reaching each. */
+  /** The policy's discounted probability of reaching each step, by which `meanTheta` weighs them. */
+  readonly reach: Float64Array;
   readonly meanTheta: MeanThetas;
   /** Each example's weight, summed over the steps: w·Φ·Σ discountᵗ·v_t. */
   readonly weight: Float64Array;
@@ -107,7 +108,10 @@ export function pooledValue(
     discount,
     withoutData: (step) => pool.possible({ discount, horizon: horizon - step })[side],
   };
-  const reach = occupancies.map((own, step) => discount ** step * Math.max(Number.EPSILON, runningShare(design, own)));
+  const reach = Float64Array.from(
+    occupancies.slice(0, -1),
+    (own, step) => discount ** step * Math.max(Number.EPSILON, runningShare(design, own)),
+  );
   const balancing = occupancies.slice(0, -1).map((own, step) => own.balancing.map((v) => v * discount ** step));
   const totalBalancing = balancing.reduce<Float64Array>(
     (total, v) => addScaled(total, 1, v),
@@ -121,7 +125,7 @@ export function pooledValue(
       first: thetas[0],
       second: thetas.at(1) && atStep(design, thetas[1], 1),
       value: valueOf(thetas),
-      meanTheta: meanThetas(design, thetas, (step) => reach[step]),
+      meanTheta: meanThetas(design, thetas, reach),
       // The sum over the steps is bilinear in a row's bases, so it takes one pass over the rows.
       now: outerSum(balancing, thetas, design.size),
       next: outerSum(
@@ -161,7 +165,8 @@ export function pooledValue(
     value: valueOf(thetas),
     scores: centred(scores, pool.episodeWeight),
     thetas,
-    meanTheta: meanThetas(design, thetas, (step) => reach[step]),
+    reach,
+    meanTheta: meanThetas(design, thetas, reach),
     weight,
     residual,
   };
@@ -174,7 +179,7 @@ function outerSum(x: readonly Float64Array[], y: readonly Float64Array[], size: 
   );
 }
 
-function centred(scores: Float64Array, weight: Float64Array): Float64Array {
-  const total = (values: Float64Array): number => values.reduce((sum, value) => sum + value, 0);
-  return addScaled(scores, -total(scores) / total(weight), weight);
+/** Scores with a total of 0, in place. */
+export function centred(scores: Float64Array, weight: Float64Array): Float64Array {
+  return addScaled(scores, -sumOf(scores) / sumOf(weight), weight);
 }

@@ -1,4 +1,5 @@
 import test from 'ava';
+import { deviation, mean } from 'd3-array';
 
 import { HELD_OUT_LONG_WORLDS } from '../../../bench/pooled/held-out-worlds.js';
 import { fitWorld, measureLong } from '../../../bench/pooled/study.js';
@@ -102,6 +103,24 @@ test('noise that grows with the step is not put down to the state', async (t) =>
   }
   // With one propensity and normal shocks the true losses are equal. Over eight logs their ratio has a standard error of 3%.
   within(t, losses.upper / losses.lower, 0.92, 1.08);
+});
+
+test('the interval allows for the fitted slope where a hidden factor holds episodes at the edge of the log', async (t) => {
+  const walk = {
+    ...longWorld('Drifting'),
+    episodes: 100,
+    steps: 15,
+    move: ({ z }, _, shock) => z + 0.1 + 0.3 * shock,
+    reward: ({ z }) => 0.5 * z,
+    noise: 1,
+    spread: undefined,
+    record: ({ z }) => [z],
+  };
+  const found = [];
+  for (let seed = 0; seed < 40; seed++) found.push(await (await fitWorld(walk, seed))({ gamma: 4, isFresh: true }));
+  // A limit lies 1.96 standard deviations out, and forty logs measure one to 11%.
+  const reach = mean(found, ({ lower, interval }) => lower - interval.lower);
+  within(t, reach / deviation(found, ({ lower }) => lower), 1.96 * 0.89, 1.96 * 1.33);
 });
 
 test('the bounds keep their width where the action is rare at the noisy steps', async (t) => {
