@@ -1,6 +1,6 @@
 import type { Episodes } from '../model/episodes.js';
 import type { Group } from '../model/group.js';
-import { perObject } from '../model/memo.js';
+import { perObject, remembered } from '../model/memo.js';
 import { unmerged, unmergedCounts } from '../model/merge.js';
 import type { SeedPath } from '../model/random.js';
 import type { Model, Time } from '../model/table.js';
@@ -37,8 +37,7 @@ const dataSamples = perObject((_source: Source) => new Map<string, Sample>());
 
 /** The data themselves, as the same object each time, so that whoever asks shares its fits. */
 export function dataSample(source: Source, seed: SeedPath): Sample {
-  const known = dataSamples(source);
-  return known.get(seed.join()) ?? known.set(seed.join(), sampleOf(source, seed)).get(seed.join())!;
+  return remembered(dataSamples(source), seed.join(), () => sampleOf(source, seed));
 }
 
 /** The sample with each of its merged episodes written out again. */

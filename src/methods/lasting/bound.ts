@@ -29,7 +29,7 @@ export function factorsAgree(model: Model, question: Omit<Question, 'policy'>): 
   );
 }
 
-/** The same, or the policy is current practice. */
+/** The two bounds are equal if the factors agree, or if the policy picks no action itself. */
 export function equalsFresh(model: Model, question: Question): boolean {
   return (
     factorsAgree(model, question) ||

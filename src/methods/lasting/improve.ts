@@ -1,4 +1,3 @@
-import { ROUNDING } from '../../model/objective.js';
 import { AS_LOGGED, currentPractice, type DecisionRule, decisionRule, type Policy } from '../../model/policy.js';
 import { indices } from '../../model/sort.js';
 import type { Model } from '../../model/table.js';
@@ -6,6 +5,7 @@ import type { Query } from '../method.js';
 import { PlainBackup } from '../tables/backups/plain.js';
 import { confoundedBefore } from '../tables/problem.js';
 import { effectiveHorizon } from '../tables/recursion.js';
+import { greedyActions } from '../tables/safest-policy.js';
 import { everyChoice, fromEveryState, selectionAt } from '../tables/selection.js';
 import { BandReader, Bands, mix } from './bands.js';
 import { meanReturns } from './laws.js';
@@ -99,12 +99,5 @@ function bestActions({ model, sign }: Plan, input: StepInput): Int32Array {
       }
     }
   }
-  const tie = ROUNDING * q.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0);
-  const action = new Int32Array(model.stateCount).fill(AS_LOGGED);
-  chosen.state.forEach((state, row) => {
-    if (q[row] <= best[state] + tie) return;
-    best[state] = q[row];
-    action[state] = chosen.table.action[chosen.pair[row]];
-  });
-  return action;
+  return greedyActions(chosen, q, best);
 }

@@ -1,5 +1,5 @@
 import type { Episodes } from '../../model/episodes.js';
-import { perObject } from '../../model/memo.js';
+import { perObject, remembered } from '../../model/memo.js';
 import { InputError } from '../../model/errors.js';
 import { type Policy, readsOwnAction } from '../../model/policy.js';
 import { type Objective, type Side, type Sign, signOf } from '../../model/objective.js';
@@ -39,16 +39,12 @@ const knownWeighers = perObject((_episodes: Episodes) => new Map<string, Weigher
 
 /** A log's resamples share its returns, and a grid of Γ shares their weights. */
 function weighersOf(episodes: Episodes, objective: Objective): Weighers {
-  const known = knownWeighers(episodes);
-  const key = [objective.horizon, objective.discount].join();
-  if (!known.has(key)) {
+  return remembered(knownWeighers(episodes), `${objective.horizon} ${objective.discount}`, () => {
     const returns = wholeReturns(episodes, objective);
-    const weighers: Weighers = perObject((sample) =>
+    return perObject((sample: Episodes | Int32Array) =>
       returnWeigher(episodes, returns, objective.horizon, sample instanceof Int32Array ? sample : undefined),
     );
-    known.set(key, weighers);
-  }
-  return known.get(key)!;
+  });
 }
 
 /**

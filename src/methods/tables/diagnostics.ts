@@ -16,7 +16,7 @@ export const FEW_ROWS = 10;
 const DRIVERS_SHOWN = 5;
 /** An endless horizon is followed until the discount leaves this little. */
 const NEGLIGIBLE = 1e-3;
-/** Neither it nor the search for drivers goes past this many steps. */
+/** An endless horizon, and the search for drivers, are followed for at most this many steps. */
 const MOST_STEPS = 1000;
 const ALL_ENDED = 1e-12;
 

@@ -1,7 +1,7 @@
 import { END } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
-import { type Model, tableAt } from '../../model/table.js';
+import { type Model, type OutcomeTable, tableAt } from '../../model/table.js';
 import type { Objective, Sign } from '../../model/objective.js';
 import { branchesOf, CENSORED_SLOT, STATE_OFFSET, worstSeen } from './branches.js';
 import type { Bound } from '../method.js';
@@ -43,6 +43,12 @@ export function effectiveHorizon(model: Model, { horizon, discount }: Objective)
     throw new InputError('An endless horizon needs a discount below 1.');
   }
   return horizon;
+}
+
+/** A resample can leave a late step with no outcomes at all. The nearest earlier step with some speaks for it. */
+export function tableWithOutcomes(model: Model, step: number): OutcomeTable {
+  while (step > 0 && tableAt(model, step).next.length === 0) step--;
+  return tableAt(model, step);
 }
 
 /** The backward recursion from V = 0 that every bound shares. `see` is shown each step just after its backup. */
@@ -94,7 +100,7 @@ class Recursion {
       future[slot] = discount * later[slot];
       values[slot] = 0;
     }
-    const worst = this.alwaysHasData ? 0 : this.worst(step);
+    const worst = this.alwaysHasData ? 0 : worstSeen(tableWithOutcomes(this.model, step), this.sign, future).value;
     values[CENSORED_SLOT] = worst;
     this.gap = discount * this.gap + this.stepper.backUp({ step, future, values, worst });
     this.see?.({ step, future, values, worst });
@@ -139,11 +145,5 @@ class Recursion {
       this.gap += width + noise;
       return;
     }
-  }
-
-  private worst(step: number): number {
-    // A resample can leave a late step with no outcomes at all; the nearest step with some speaks for it.
-    while (step > 0 && tableAt(this.model, step).next.length === 0) step--;
-    return worstSeen(tableAt(this.model, step), this.sign, this.future).value;
   }
 }

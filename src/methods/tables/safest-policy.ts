@@ -3,7 +3,7 @@ import { type Objective, ROUNDING, type Side, signOf } from '../../model/objecti
 import { type ConfoundingLimits, NO_CONFOUNDING, steadyStep } from './problem.js';
 import { recurse, type Step } from './recursion.js';
 import { STATE_OFFSET } from './branches.js';
-import { everyChoice, type Selection } from './selection.js';
+import { everyChoice, type Rows, type Selection } from './selection.js';
 import { AS_LOGGED, currentPractice, type DecisionRule, type Policy } from '../../model/policy.js';
 import { indices } from '../../model/sort.js';
 import type { Model } from '../../model/table.js';
@@ -34,14 +34,7 @@ export function safestPolicy(
     const { step, values } = at;
     practice.backUp(at);
     const { rows, q } = valueChoices(choicesIn(practice.scope(step)), at);
-    const tie = ROUNDING * q.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0);
-    const action = new Int32Array(model.stateCount).fill(AS_LOGGED);
-    for (let row = 0; row < q.length; row++) {
-      const state = rows.state[row];
-      if (q[row] <= values[state + STATE_OFFSET] + tie) continue;
-      values[state + STATE_OFFSET] = q[row];
-      action[state] = rows.table.action[rows.pair[row]];
-    }
+    const action = greedyActions(rows, q, values.subarray(STATE_OFFSET));
     if (!latest?.action.every((same, state) => same === action[state])) latest = { stateStart, action, probability };
     rules[step] = latest;
     return 0;
@@ -54,4 +47,19 @@ export function safestPolicy(
   for (let step = rules.length - 2; step >= 0; step--) rules[step] ??= rules[step + 1];
   while (rules.length > 1 && rules.at(-1) === rules.at(-2)) rules.pop();
   return { policy: { rules }, value };
+}
+
+/**
+ * In each state, the action of the row with the greatest `q`, unless "as logged" is as good but for rounding. `best`
+ * holds each state's value as logged, and is raised to that of its action.
+ */
+export function greedyActions({ table, pair, state }: Rows, q: Float64Array, best: Float64Array): Int32Array {
+  const tie = ROUNDING * q.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0);
+  const action = new Int32Array(best.length).fill(AS_LOGGED);
+  for (let row = 0; row < q.length; row++) {
+    if (q[row] <= best[state[row]] + tie) continue;
+    best[state[row]] = q[row];
+    action[state[row]] = table.action[pair[row]];
+  }
+  return action;
 }

@@ -2,7 +2,7 @@
 import { sum } from 'd3-array';
 
 import { LIMITS } from '../../../model/limits.js';
-import { perObject } from '../../../model/memo.js';
+import { perObject, remembered } from '../../../model/memo.js';
 import { signOf } from '../../../model/objective.js';
 import type { Policy } from '../../../model/policy.js';
 import type { Model } from '../../../model/table.js';
@@ -36,9 +36,7 @@ const known = perObject((_model: Model) => perObject((_policy: Policy) => new Ma
 export function choosePlan(model: Model, query: PlanQuery): Plans {
   const { horizon, discount, minCount = 0 } = query.objective;
   const key = [query.side, horizon, discount, minCount, confoundedBefore(query, horizon)].join();
-  const chosen = known(model)(query.policy);
-  if (!chosen.has(key)) chosen.set(key, choose(model, query));
-  return chosen.get(key)!;
+  return remembered(known(model)(query.policy), key, () => choose(model, query));
 }
 
 function choose(model: Model, query: PlanQuery): Plans {

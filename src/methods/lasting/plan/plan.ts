@@ -1,12 +1,12 @@
 // How one side of a policy's bound is computed. Nothing in a plan depends on Γ or Δ, so the bound is continuous in both.
-import { min, sum } from 'd3-array';
+import { min, range, sum } from 'd3-array';
 
 import { perObject } from '../../../model/memo.js';
 import { type Objective, type Side, type Sign, signOf } from '../../../model/objective.js';
-import { type Model, type OutcomeTable, tableAt } from '../../../model/table.js';
+import type { Model, OutcomeTable } from '../../../model/table.js';
 import type { Query } from '../../method.js';
 import { END_SLOT } from '../../tables/branches.js';
-import { effectiveHorizon } from '../../tables/recursion.js';
+import { effectiveHorizon, tableWithOutcomes } from '../../tables/recursion.js';
 import { fromEveryState, type Rows, type Selection, selectionAt } from '../../tables/selection.js';
 import { leastRewards, type LevelledTable, onLevels } from './rewards.js';
 
@@ -86,19 +86,13 @@ export function outlineOf(
   { policy, objective, side, mostWork = MOST_WORK }: PlanQuery,
   steps: number,
 ): Outline {
-  const selections: Selection[] = [];
-  const tables: OutcomeTable[] = [];
-  for (let step = 0; step < steps; step++) {
-    selections.push(selectionAt(fromEveryState(model), policy, objective, step));
-    // A resample can leave a late step with no outcomes at all; the nearest step with some speaks for it.
-    tables.push(step > 0 && tableAt(model, step).next.length === 0 ? tables[step - 1] : tableAt(model, step));
-  }
+  const selections = range(steps).map((step) => selectionAt(fromEveryState(model), policy, objective, step));
   return {
     model,
     sign: signOf(side),
     discount: objective.discount,
     selections,
-    tables,
+    tables: range(steps).map((step) => tableWithOutcomes(model, step)),
     meetsNoData: selections.some(({ meetsNoData }) => meetsNoData),
     tail: worstTail(model, objective, side, steps),
     mostWork,

@@ -1,7 +1,7 @@
 // A table's rewards on a limited number of levels. This is done once for a table, whatever the policy, side and Γ.
 import { bisectLeft } from 'd3-array';
 
-import { perObject } from '../../../model/memo.js';
+import { perObject, remembered } from '../../../model/memo.js';
 import type { Sign } from '../../../model/objective.js';
 import type { OutcomeTable } from '../../../model/table.js';
 import { branchesOf, END_SLOT, STATE_OFFSET } from '../../tables/branches.js';
@@ -91,16 +91,11 @@ const knownLevels = perObject((_table: OutcomeTable) => new Map<number, Levelled
 export function onLevels(table: OutcomeTable, most: number): LevelledTable {
   const summary = rewardSummary(table);
   const isExact = summary.values !== undefined && summary.values.length <= most;
-  const key = isExact ? Infinity : most;
   // With these among the levels, a split reward stays in the range from which a plan's nodes are worked out.
   const ends = [...summary.ending, ...summary.goingOn];
-  const known = knownLevels(table);
-  if (!known.has(key))
-    known.set(
-      key,
-      isExact ? onOwnLevels(table, summary.values) : splitOnLevels(table, spacedNodes(summary, most, ends)),
-    );
-  return known.get(key)!;
+  return remembered(knownLevels(table), isExact ? Infinity : most, () =>
+    isExact ? onOwnLevels(table, summary.values!) : splitOnLevels(table, spacedNodes(summary, most, ends)),
+  );
 }
 
 function onOwnLevels(table: OutcomeTable, levels: Float64Array): LevelledTable {

@@ -1,6 +1,7 @@
 import { group } from 'd3-array';
 
 import type { TableEffects } from '../../../model/influence.js';
+import { remembered } from '../../../model/memo.js';
 import { byOrigin, type Model, type OutcomeTable } from '../../../model/table.js';
 import type { IndexedLog } from '../../../model/tabulate.js';
 import type { ImaginedRow } from '../plan/plan.js';
@@ -32,12 +33,11 @@ export class Credits {
   ) {}
 
   of(table: OutcomeTable, levelled: LevelledTable): TableCredit {
-    if (!this.byTable.has(table)) {
+    return remembered(this.byTable, table, () => {
       const rows = rowsBehind(this.log, this.model, table);
       const [entry, action, imagined] = [levelled.move, rows, rows].map(({ length }) => new Float64Array(length));
-      this.byTable.set(table, { levelled, rows, entry, action, imagined });
-    }
-    return this.byTable.get(table)!;
+      return { levelled, rows, entry, action, imagined };
+    });
   }
 
   effects(): Map<OutcomeTable, TableEffects> {

@@ -7,8 +7,7 @@ import { OutcomeLimits } from './knapsack.js';
 /**
  * The knapsack for rows with many rewards to each next state, as continuous rewards give. Outcomes that share a next
  * state never change order, so those at their upper limit come first in their branch, up to a cut. A step moves each
- * cut from where it was, and reads only the outcomes that it crosses. `evaluate` of a fresh factor on a million
- * continuous rewards takes half as long again with `PartitionFill` in its place, reading included.
+ * cut from where it was, and reads only the outcomes that it crosses.
  */
 export class BranchFill implements Knapsack {
   private readonly branches: Branches;

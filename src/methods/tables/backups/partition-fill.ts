@@ -11,9 +11,7 @@ const WALK = 6;
 /**
  * The knapsack for rows of mostly distinct next states. Each row is kept partitioned: outcomes at their upper limit,
  * the pivot, then outcomes at their lower limit. Values change order slowly from step to step, so most rows cost one
- * pass that sums them and finds the partition still right. Nothing is ever sorted. `evaluate` of a fresh factor
- * on ICU-Sepsis takes ten times as long with `worstDirection` in its place, and a fifth longer with a `BranchFill` tuned
- * for short branches.
+ * pass that sums them and finds the partition still right. Nothing is ever sorted.
  */
 export class PartitionFill implements Knapsack {
   private readonly rowStart: Int32Array;

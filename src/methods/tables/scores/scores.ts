@@ -3,7 +3,7 @@
 import { max } from 'd3-array';
 
 import { episodeScores, withAllowance } from '../../../model/influence.js';
-import { perObject } from '../../../model/memo.js';
+import { perObject, remembered } from '../../../model/memo.js';
 import { opposite, signOf } from '../../../model/objective.js';
 import { byOrigin, type OutcomeTable, tableAt } from '../../../model/table.js';
 import type { Bound, Query, Sample, ScoredBound } from '../../method.js';
@@ -75,10 +75,8 @@ function forwardPass(
     (table: OutcomeTable) => new OutcomeRoom(limitsOn(table, confounding).gamma, confounding.delta),
   );
   const ledgers = new Map<OutcomeTable, Ledger>();
-  const ledgerOf = (table: OutcomeTable): Ledger => {
-    if (!ledgers.has(table)) ledgers.set(table, new Ledger(table, sign, roomOn(table), rowsBehind(log!, model, table)));
-    return ledgers.get(table)!;
-  };
+  const ledgerOf = (table: OutcomeTable): Ledger =>
+    remembered(ledgers, table, () => new Ledger(table, sign, roomOn(table), rowsBehind(log!, model, table)));
   const walk = new StretchWalk(model, discount);
   const dropWithNoData = new Float64Array(model.stateCount);
   let withNoData = 0;

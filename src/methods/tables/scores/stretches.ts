@@ -6,7 +6,7 @@ import type { Bound, Query } from '../../method.js';
 import { END_SLOT, STATE_OFFSET } from '../branches.js';
 import { effectiveHorizon, recurse, type Stepper } from '../recursion.js';
 
-/** Past this many values, or `mostSteps` steps, only every second, fourth or eighth of the steps that are alike is recorded, and so on. */
+/** Past this many values, or `mostSteps` steps, the stride at which like steps are recorded doubles. */
 const MOST_RECORDED = 2 ** 23;
 /** A long stretch is stepped through until the rest of it is known to this share of its total. */
 const TOLERANCE = 1e-9;
