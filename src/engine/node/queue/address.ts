@@ -19,7 +19,7 @@ export function parseAddress(text: string): Address {
   // An unescaped "/", "?" or "#" in a password moves its start into the host, so such a URL is refused unread.
   const isWellFormed =
     url && /^rediss?:$/.test(url.protocol) && url.hostname && /^\/?\d*$/.test(url.pathname + url.search + url.hash);
-  if (!isWellFormed || /%(?![0-9a-f]{2})/i.test(text)) {
+  if (!isWellFormed || !isDecodable(text)) {
     throw new InputError(
       'The queue must be redis://[USER:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS. Percent-encode the password.',
     );
@@ -40,4 +40,14 @@ export function parseAddress(text: string): Address {
     },
     redact: (message) => (password ? message.replaceAll(password, '***') : message),
   };
+}
+
+/** A bare "%" may be followed by two hexadecimal digits and still spell no character. */
+function isDecodable(text: string): boolean {
+  try {
+    decodeURIComponent(text);
+    return true;
+  } catch {
+    return false;
+  }
 }

@@ -24,6 +24,7 @@ test('a malformed address is refused without being quoted', (t) => {
     'redis://secret:12/34@h',
     'redis://secret:12#@h',
     'redis://:secret%@h',
+    'redis://:secret%de@h',
     'redis://h?password=secret',
   ]) {
     t.notRegex(t.throws(() => parseAddress(url), { instanceOf: InputError }).message, /secret/);
