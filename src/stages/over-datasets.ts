@@ -88,7 +88,8 @@ export function withCoverage(rows: readonly Row[], columns: readonly string[]): 
     if (!target) return row;
     const isMissed = exceeds(row.ciLower, target.lower) || exceeds(target.upper, row.ciUpper);
     const missesGain = exceeds(row.gainCiLower, target.gainLower) || exceeds(target.gainUpper, row.gainCiUpper);
-    return { ...row, coverage: Number(!isMissed), ...('baseline' in row && { gainCoverage: Number(!missesGain) }) };
+    const hasGain = 'gainCiLower' in row || 'gainCiUpper' in row;
+    return { ...row, coverage: Number(!isMissed), ...(hasGain && { gainCoverage: Number(!missesGain) }) };
   });
 }
 

@@ -153,3 +153,14 @@ test('the order of the columns does not depend on what was cached', async (t) =>
   await columns([both], { cache });
   t.deepEqual(await columns([upper, both], { cache }), await columns([upper, both]));
 });
+
+test('only a gain that has an interval is counted as covered', async (t) => {
+  const cells = [estimatorFrom('export default () => ({ lower: 0, upper: 1 })'), 'fqe'].map((estimator) => ({
+    estimator,
+    baseline: 'logged',
+  }));
+  const logs = confounded('toy').pipe(simulate({ episodes: [200, Infinity] }), bootstrap({ replicates: 5 }));
+  const [withoutGain, withGain] = await rowsOf(logs.pipe(estimate(cells), aggregate()));
+  t.like(withoutGain, { coverage: 1, gainCoverage: undefined });
+  t.is(withGain.gainCoverage, 1);
+});
