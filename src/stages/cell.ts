@@ -44,6 +44,7 @@ interface BuiltIn {
   readonly method?: Method;
 }
 
+/** Stands in for the module of a method that has none: a data set's own, or a built-in one in a bundle. */
 const NO_MODULE = ownExport('stages/work/replicates.js', () => METHODS, EVERY_EXPORT);
 
 function builtIn(method: Method): BuiltIn {
@@ -118,5 +119,6 @@ function cellColumn(cell: Cell, title: string): SheetColumn {
     if (cell[name] === undefined && name !== 'gamma') continue;
     parameters[name] = checked(schema, cell[name], () => `In the cell ${title}, ${name}`);
   }
-  return { title, fn: known.fn, params: canonical({ method: known.method?.name, parameters }) };
+  const isOwn = typeof estimator === 'object' || undefined;
+  return { title, fn: known.fn, params: canonical({ method: known.method?.name, isOwn, parameters }) };
 }

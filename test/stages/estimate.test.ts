@@ -92,3 +92,12 @@ test('a cell that makes no sense is refused', async (t) => {
   ];
   for (const [cell, message] of cases) await t.throwsAsync(exactly('toy', [cell]), { instanceOf: InputError, message });
 });
+
+test('a method that the data set lacks fails its cell, even under the name of a built-in one', async (t) => {
+  const cells = ['mine', 'lasting'].map((name) => ({
+    estimator: { name, parameters: {}, bound: () => ({ value: 7 }) },
+  }));
+  const [mine, namesake] = await exactly('toy', cells);
+  t.regex(mine.error, /no method "mine".*ownEstimator/);
+  t.regex(namesake.error, /no method "lasting"/);
+});

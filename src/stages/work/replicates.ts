@@ -43,8 +43,9 @@ export interface Asked {
 }
 
 interface ColumnParams {
-  /** Set where the column's export is a whole module, in which this method is to be found. */
+  /** Names a built-in method among the exports of the column's module or, with `isOwn`, one of the data set's. */
   readonly method?: string;
+  readonly isOwn?: boolean;
   readonly parameters: Asked;
   /** Each bound comes with its sampling law. */
   readonly scored?: boolean;
@@ -65,21 +66,20 @@ export default function replicates(seed: SeedPath, data: DatasetContents): RowSo
         ? sampleOf(source, seed, resampleCounts(source.episodes, randomStream([...seed, 'bootstrap', replicate])))
         : dataSample(source, seed);
 
-    return (loaded, { method: name, parameters, scored = false }): NamedNumbers | Promise<NamedNumbers> => {
+    return (loaded, { method: name, isOwn, parameters, scored = false }): NamedNumbers | Promise<NamedNumbers> => {
       const { horizon, discount, minCount } = { ...data.objective, ...parameters };
       const objective = { horizon, discount, minCount: infinite ? undefined : minCount, resampled: replicate > 0 };
       const policy = policyNamed(parameters.policy);
       if (typeof loaded === 'function')
         return (loaded as Estimator<Asked>)(inputOf(sample, policy, objective), parameters);
 
-      const isNamed = (candidate: Partial<Method>): boolean => candidate.name === name && candidate.bound !== undefined;
-      const builtIn = name !== undefined && methods.every((own) => !isNamed(own));
       const method =
-        name === undefined ? (loaded as Method) : (builtIn ? Object.values(loaded) : methods).find(isNamed)!;
+        name === undefined ? (loaded as Method) : methodNamed(name, isOwn ? methods : Object.values(loaded));
       if (method.needs?.episodes && !sample.episodes) {
         throw new InputError(`${method.name} works on whole episodes, so it needs a finite log of them.`);
       }
-      const takesCopies = method.needs?.merged ?? (builtIn && !method.needs?.episodes);
+      const isBuiltIn = name !== undefined && !isOwn;
+      const takesCopies = method.needs?.merged ?? (isBuiltIn && !method.needs?.episodes);
       return boundNumbers(method, takesCopies ? sample : withoutCopies(sample), {
         question: { gamma: 1, delta: Infinity, ...parameters, policy, objective },
         baseline: parameters.baseline === undefined ? undefined : policyNamed(parameters.baseline),
@@ -91,6 +91,12 @@ export default function replicates(seed: SeedPath, data: DatasetContents): RowSo
       });
     };
   };
+}
+
+function methodNamed(name: string, candidates: readonly Partial<Method>[]): Method {
+  const method = candidates.find((candidate) => candidate.name === name && candidate.bound !== undefined);
+  if (method) return method as Method;
+  throw new InputError(`The data set has no method "${name}". Export it from a module, and pass that to ownEstimator.`);
 }
 
 /** Only an estimator that asks for merged episodes one by one pays to have them so. */
