@@ -79,16 +79,14 @@ export class Progress {
 
   private line(): string {
     const { planned, cached, computed, failed } = this.tally.cells;
-    const parts = [
-      `${grouped(this.tally.done)}/${grouped(planned)}${this.tally.mayGrow ? '+' : ''} cells`,
-      `${grouped(cached)} cached`,
-    ];
+    const { done, mayGrow } = this.tally;
+    const parts = [`${grouped(done)}/${grouped(planned)}${mayGrow ? '+' : ''} cells`, `${grouped(cached)} cached`];
     if (failed > 0) parts.push(`${grouped(failed)} failed`);
     const first = this.firstComputed;
-    if (this.tally.done === planned) parts.push('writing tables and figures');
+    if (done === planned) parts.push('writing tables and figures');
     else if (first && computed > first.count) {
       const each = (this.now() - first.at) / (computed - first.count);
-      parts.push(`about ${duration(each * (planned - this.tally.done))} left`);
+      parts.push(`${mayGrow ? 'at least' : 'about'} ${duration(each * (planned - done))} left`);
     }
     return parts.join(', ');
   }

@@ -22,6 +22,13 @@ test('outside a terminal, progress is a plain line whose time left ignores cache
   t.deepEqual(halfway({}).written, ['5,000/10,000 cells, 4,000 cached, about 10 s left\n']);
 });
 
+test('while resamples may add to the total, the time left is only a floor', (t) => {
+  const { progress, written } = halfway({});
+  progress.update({ type: 'planned', stage: 'estimate', count: 500, mayGrow: true });
+  progress.show();
+  t.is(written.at(-1), '5,000/10,500+ cells, 4,000 cached, at least 11 s left\n');
+});
+
 test('in a terminal, one line is redrawn and never wraps', (t) => {
   t.deepEqual(halfway({ isTTY: true, columns: 36 }).written, ['\r\u001B[K████████░░░░░░░░ 5,000/10,000 cells']);
 });
