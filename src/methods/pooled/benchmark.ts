@@ -8,7 +8,7 @@ import { sampleOf } from '../sample.js';
 import { unconfounded } from './bounds.js';
 import { policyValue } from './design.js';
 import type { PooledFit } from './fitted.js';
-import { scatteredSample } from './pool.js';
+import { sampleRows } from './pool.js';
 import { valuesOf } from './selection.js';
 
 /**
@@ -22,7 +22,7 @@ export async function benchmarkPooled(
 ): Promise<ImpliedConfounding> {
   const { episodes, episode, complete, next, weight } = fit.pool;
   const { model, value } = unconfounded(fit, question.policy, question.objective);
-  const rows = scatteredSample(complete);
+  const rows = sampleRows(fit.pool, complete);
   // The past of a column has its name, so the two are hidden together.
   const added = [...new Set(model.selected.flatMap((own) => own.added))].map((own): Covariate => ({
     name: own.name,

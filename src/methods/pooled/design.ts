@@ -82,8 +82,10 @@ export function designOf(
   const termStart = new Int32Array(action.length + 1).fill(1, 1);
   const arms = tried.map(({ action: own, offers, took }, place) => {
     const terms = termsOf(own);
-    // The knots come from evenly spaced examples, which in the log's order can all fall on one step.
-    const sieve = sieveOf(terms, shuffler(randomLcg(0))(gathered(rowOf, took)), MOST_COEFFICIENTS / tried.length);
+    const examples = gathered(rowOf, took);
+    // The knots come from evenly spaced examples.
+    if (pool.isPeriodic) shuffler(randomLcg(0))(examples);
+    const sieve = sieveOf(terms, examples, MOST_COEFFICIENTS / tried.length);
     for (const offer of offers) [arm[offer], termStart[offer + 1]] = [place, sieve.width];
     for (const offer of took) isTaken[offer] = 1;
     return { action: own, terms, sieve, offers, first: size, end: (size += sieve.size) };

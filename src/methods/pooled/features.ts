@@ -4,7 +4,7 @@ import { rollups, sort } from 'd3-array';
 import { categoryColumn, type CodedColumn, varies } from '../../learners/columns.js';
 import { gathered, indices } from '../../model/sort.js';
 import { lagged, summariesOf } from '../history.js';
-import { scatteredSample, type TransitionPool } from './pool.js';
+import { sampleRows, type TransitionPool } from './pool.js';
 
 /** A number that is known at each decision. */
 export interface Regressor {
@@ -32,7 +32,8 @@ export interface Features {
 const MOST_LEVELS = 6;
 const MEDIAN_ROWS = 1000;
 
-export function regressorsOf({ episodes, episode, steps }: TransitionPool): Features {
+export function regressorsOf(pool: TransitionPool): Features {
+  const { episodes, episode, steps } = pool;
   const { state, stateParts, covariates = [], step, action, reward } = episodes;
   const recorded = [
     ...(stateParts?.map((part) => ({ ...part, values: gathered(part.values, state) })) ?? [
@@ -47,7 +48,7 @@ export function regressorsOf({ episodes, episode, steps }: TransitionPool): Feat
   });
   const [categorical, numeric] = [recorded.filter((own) => own.levels), recorded.filter((own) => !own.levels)];
   const numbers = numeric
-    .flatMap(({ name, values }) => [regressor(name, filled(values)), regressor(name, indicatorOf(values, NaN))])
+    .flatMap(({ name, values }) => [regressor(name, filled(pool, values)), regressor(name, indicatorOf(values, NaN))])
     .filter((own) => isVarying(own.values()));
   const levels = categorical.flatMap(({ name, values }) => indicatorsOf(values).map((own) => regressor(name, own)));
 
@@ -67,7 +68,7 @@ export function regressorsOf({ episodes, episode, steps }: TransitionPool): Feat
     return [...(isOutcome ? [{ of: () => values }] : []), ...summaries].map((summary): Regressor => ({
       name,
       kind: 'history',
-      values: () => filled(summary.of(values, previous)),
+      values: () => filled(pool, summary.of(values, previous)),
     }));
   });
   const times = [(own: number): number => Math.min(own, steps - 1), (own: number): number => +(own === 0)].map(
@@ -105,9 +106,9 @@ function indicatorsOf(values: Float64Array): Float64Array[] {
 }
 
 /** Blanks become the median, which unlike the mean is a value that an indicator has. */
-function filled(values: Float64Array): Float64Array {
+function filled(pool: TransitionPool, values: Float64Array): Float64Array {
   if (!values.includes(NaN)) return values;
-  const rows = scatteredSample(indices(values.length), MEDIAN_ROWS);
+  const rows = sampleRows(pool, indices(values.length), MEDIAN_ROWS);
   const known = gathered(values, rows).filter(Number.isFinite).sort();
   const median = known[known.length >> 1] ?? 0;
   const result = values.slice();

@@ -25,7 +25,7 @@ import {
   termsOf,
   valuesOf,
 } from './selection.js';
-import { clustersAt, poolOf, scatteredSample, type TransitionPool } from './pool.js';
+import { clustersAt, poolOf, sampleRows, type TransitionPool } from './pool.js';
 
 export interface PooledFit {
   readonly pool: TransitionPool;
@@ -151,7 +151,8 @@ const MOST_CENSORING_WEIGHT = 20;
  * A censored row is known not to have ended, so leaving it out would overstate the chance of ending. The rows that went
  * on make up for it, by the inverse of their probability of staying in the log.
  */
-function weighForCensoring({ episodes, next, steps, weight }: TransitionPool, features: Features): void {
+function weighForCensoring(pool: TransitionPool, features: Features): void {
+  const { episodes, next, steps, weight } = pool;
   const { step, lost, action, reward } = episodes;
   const atRisk = indicesWhere(
     next.length,
@@ -164,7 +165,7 @@ function weighForCensoring({ episodes, next, steps, weight }: TransitionPool, fe
     numericColumn(reward),
     numericColumn(step),
   ];
-  const training = scatteredSample(atRisk);
+  const training = sampleRows(pool, atRisk);
   const examples = examplesAt({ columns, weight, isCheck: new Uint8Array(next.length) }, training);
   const isCensored = gathered(next, training).map((to) => +(to === CENSORED));
   const [stays, leaves] = fitClasses(examples, isCensored, 2, { isPlain: true }).map((predict) => predict(atRisk));

@@ -6,7 +6,7 @@ import { indices } from '../../model/sort.js';
 import { startCell, type Tabled } from './cells.js';
 import { addOffer, addRow, offerValue } from './design.js';
 import { addScaled, balancingFor, type MeanThetas } from './fitted-q.js';
-import { scatteredSample } from './pool.js';
+import { sampleRows } from './pool.js';
 import { centred } from './value.js';
 
 /** The scores of the log's episodes, from those of the table's: its outcomes, its cells' starts, and an empty one. */
@@ -62,7 +62,7 @@ function lossGradient({ pool, model: { design }, value, table }: Tabled, slopes:
   const { weight, pair, next, residual, outcome } = table.examples;
   const { stateCount: cells, actionCount: arms } = table.sample.episodes!;
   const { discount } = table.objective;
-  const sample = scatteredSample(indices(row.length));
+  const sample = sampleRows(pool, indices(row.length));
   const gradient = {
     now: new Float64Array(design.size),
     pinned: new Float64Array(design.size),

@@ -1,6 +1,6 @@
-import { extent } from 'd3-array';
+import { extent, pairs, sum } from 'd3-array';
 
-import { MOST_EXAMPLES } from '../../learners/examples.js';
+import { evenSample, MOST_EXAMPLES } from '../../learners/examples.js';
 import { CENSORED, END, type Episodes, episodeCount, isEndedByClock, loggedSteps } from '../../model/episodes.js';
 import type { Objective, Range } from '../../model/objective.js';
 import { gathered, indices } from '../../model/sort.js';
@@ -15,6 +15,8 @@ export interface TransitionPool {
   readonly steps: number;
   /** The same if the clock ends every episode there, and otherwise Infinity. */
   readonly endsBy: number;
+  /** Whether most episodes are as long as the one before, so that evenly spaced rows can all fall on one step. */
+  readonly isPeriodic: boolean;
   /** Each episode's sampling weight, times its count in a resample. */
   readonly episodeWeight: Float64Array;
   readonly episode: Int32Array;
@@ -70,8 +72,10 @@ export function poolOf(sample: Sample): TransitionPool {
   };
   const rewards = { goingOn: rangeOf(false), ending: rangeOf(true) };
   const isEnded = sample.time === 'per-step' && isEndedByClock(episodes);
+  const lengths = pairs(episodeStart, (from, to) => to - from);
   return {
     episodes,
+    isPeriodic: 2 * sum(lengths, (length, own) => +(length === lengths[own - 1])) >= lengths.length - 1,
     endsBy: isEnded ? steps : Infinity,
     rewards,
     steps,
@@ -92,12 +96,9 @@ export function clustersAt({ episodes, episode }: TransitionPool, rows: Int32Arr
 
 const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 
-/**
- * At most `most` of the rows, in order: one from each of that many runs, at a place that varies. Evenly spaced rows can all
- * fall on one step, where the episodes have one length.
- */
-export function scatteredSample(rows: Int32Array, most = MOST_EXAMPLES): Int32Array {
-  if (rows.length <= most) return rows;
+/** At most `most` of the rows, in order: one from each of that many runs, and in a periodic log at a place that varies. */
+export function sampleRows({ isPeriodic }: TransitionPool, rows: Int32Array, most = MOST_EXAMPLES): Int32Array {
+  if (!isPeriodic || rows.length <= most) return evenSample(rows, most);
   const startOf = (run: number): number => Math.floor((run * rows.length) / most);
   return indices(most).map(
     (run) => rows[startOf(run) + Math.floor(((run * GOLDEN_RATIO) % 1) * (startOf(run + 1) - startOf(run)))],

@@ -10,7 +10,7 @@ import { stepEffects } from './checks.js';
 import { designOf, type ModelTerms } from './design.js';
 import type { Features, Regressor } from './features.js';
 import { crossProducts, linearModel } from './fitted-q.js';
-import { clustersAt, scatteredSample, type TransitionPool } from './pool.js';
+import { clustersAt, sampleRows, type TransitionPool } from './pool.js';
 import {
   actionResiduals,
   bellmanResiduals,
@@ -104,17 +104,17 @@ export class TermSelector {
    */
   private behaviour!: { readonly trial: Trial; readonly residuals: Float64Array[]; readonly variance: number };
   private readonly sampled = perObject((regressor: Regressor) => gathered(regressor.values(), this.rows));
-  private readonly coded = perObject((regressor: Regressor) => binned(this.sampled(regressor)));
+  private readonly coded = perObject((regressor: Regressor) => binned(this.pool, this.sampled(regressor)));
   private readonly standardised = perObject((regressor: Regressor) => standardised(this.sampled(regressor)));
   private readonly codedProduct = perObject((left: Regressor) =>
-    perObject((right: Regressor) => binned(product(this.standardised(left), this.standardised(right)))),
+    perObject((right: Regressor) => binned(this.pool, product(this.standardised(left), this.standardised(right)))),
   );
 
   constructor(
     private readonly pool: TransitionPool,
     private readonly features: Features,
   ) {
-    this.rows = scatteredSample(pool.complete, TESTED_ROWS);
+    this.rows = sampleRows(pool, pool.complete, TESTED_ROWS);
     this.practice = currentPractice(pool.episodes.stateCount);
     this.ofPractice = this.grown(this.practice, NOTHING_SELECTED);
   }
@@ -268,8 +268,8 @@ export class TermSelector {
   }
 }
 
-function binned(values: Float64Array): CodedColumn {
-  return numericColumn(values, binTops(gathered(values, scatteredSample(indices(values.length), BINNING_ROWS))));
+function binned(pool: TransitionPool, values: Float64Array): CodedColumn {
+  return numericColumn(values, binTops(gathered(values, sampleRows(pool, indices(values.length), BINNING_ROWS))));
 }
 
 function standardised(values: Float64Array): Float64Array {
