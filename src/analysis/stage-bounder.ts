@@ -10,7 +10,7 @@ import type { Episodes } from '../model/episodes.js';
 import { perObject } from '../model/memo.js';
 import { mergeIdentical } from '../model/merge.js';
 import type { Policy } from '../model/policy.js';
-import type { Model } from '../model/table.js';
+import { type Model, rewardRange } from '../model/table.js';
 import { aggregate, type Aggregated } from '../stages/aggregate.js';
 import { bootstrap } from '../stages/bootstrap.js';
 import type { Cell } from '../stages/cell.js';
@@ -33,8 +33,8 @@ export interface Stages {
 
 type Figures = Omit<Answer, keyof Point>;
 
-const isNeverNegative = perObject((data: Episodes | Model): boolean =>
-  ('tables' in data ? data.tables : [data]).every(({ reward }) => reward.every((own) => own >= 0)),
+const isNeverNegative = perObject(
+  (data: Episodes | Model): boolean => rewardRange('tables' in data ? data : { tables: [data] })[0] >= 0,
 );
 const mergedLog = perObject(mergeIdentical);
 /** What is known of each policy against each baseline, which a later call on the same data need not ask again. */

@@ -4,6 +4,7 @@ import type { ScoredBound } from '../methods/method.js';
 import { copiesOf, type Episodes } from '../model/episodes.js';
 import { perObject } from '../model/memo.js';
 import { type Side, signOf } from '../model/objective.js';
+import { totalOf } from '../model/sums.js';
 import { episodeWeights } from '../model/tabulate.js';
 import { byCluster, unseenRange } from './clusters.js';
 
@@ -135,10 +136,4 @@ function imaginedInEither(a: ScoredEstimate, da: number, b: ScoredEstimate, db: 
       Math.max(most, da * move - db * other.inward[pair], db * other.outward[pair] - da * own.inward[pair]),
     0,
   );
-}
-
-function totalOf(values: Float64Array, times?: ArrayLike<number>): number {
-  let total = 0;
-  for (let at = 0; at < values.length; at++) total += times ? times[at] * values[at] : values[at];
-  return total;
 }

@@ -1,6 +1,9 @@
+import { sum } from 'd3-array';
+
 import type { Question } from '../methods/method.js';
 import { type Episodes, originalEpisodeCount } from '../model/episodes.js';
 import { signOf } from '../model/objective.js';
+import { largestSize, totalOf } from '../model/sums.js';
 import { byCluster, effectiveClusters, effectiveEpisodes } from './clusters.js';
 import type { ScoredEstimate } from './estimate.js';
 
@@ -76,19 +79,22 @@ function isSmall(episodes: Episodes): boolean {
 }
 
 function momentsOf(scores: Float64Array, outward: number, unexplained: number, copies?: Int32Array): Moments {
-  let units = 0;
-  let total = 0;
-  let largest = unexplained;
-  for (let unit = 0; unit < scores.length; unit++) {
-    units += copies ? copies[unit] : 1;
-    total += copies ? copies[unit] * scores[unit] : scores[unit];
-    if (Math.abs(scores[unit]) > largest) largest = Math.abs(scores[unit]);
-  }
   // Fourth powers would overflow unless they were scaled first.
+  const largest = Math.max(unexplained, largestSize(scores));
   const scale = largest > 1e-300 ? outward / largest : 0;
-  const mean = total / units;
+  const mean = totalOf(scores, copies) / (copies ? sum(copies) : scores.length);
+  const [own, cubes, fourths] = powerSums(scores, mean, scale, copies);
   // What is unexplained is normal, so it adds to the variance and to no higher cumulant.
-  let squares = (scale * unexplained) ** 2;
+  const squares = own + (scale * unexplained) ** 2;
+  return {
+    deviation: largest * Math.sqrt(squares),
+    cubes: squares > 0 ? cubes / squares ** 1.5 : 0,
+    fourths: squares > 0 ? fourths / squares ** 2 : 0,
+  };
+}
+
+function powerSums(scores: Float64Array, mean: number, scale: number, copies?: Int32Array): number[] {
+  let squares = 0;
   let cubes = 0;
   let fourths = 0;
   for (let unit = 0; unit < scores.length; unit++) {
@@ -98,9 +104,5 @@ function momentsOf(scores: Float64Array, outward: number, unexplained: number, c
     cubes += square * score;
     fourths += square * score * score;
   }
-  return {
-    deviation: largest * Math.sqrt(squares),
-    cubes: squares > 0 ? cubes / squares ** 1.5 : 0,
-    fourths: squares > 0 ? fourths / squares ** 2 : 0,
-  };
+  return [squares, cubes, fourths];
 }

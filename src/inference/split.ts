@@ -9,7 +9,7 @@ export function splitEpisodes(episodes: Episodes, share: number, random: Random)
   const units = unitCount(episodes);
   const secondSize = Math.min(units - 1, Math.max(1, Math.round(share * units)));
   const isSecond = new Uint8Array(units);
-  for (const unit of shuffled(isSecond.keys(), random).slice(0, secondSize)) isSecond[unit] = 1;
+  for (const unit of shuffled([...isSecond.keys()], random).slice(0, secondSize)) isSecond[unit] = 1;
   const part = (side: number): Episodes =>
     subset(
       episodes,

@@ -1,5 +1,6 @@
+import { sumOf } from '../model/sums.js';
 import { histogram } from './columns.js';
-import { designEffect, type Examples, noiseOf, type Quadratic, sumOf } from './examples.js';
+import { designEffect, type Examples, noiseOf, type Quadratic } from './examples.js';
 import { type Product, promisingProducts } from './products.js';
 import { type Smoother, smootherOf } from './splines.js';
 

@@ -1,7 +1,10 @@
 import { bisectLeft, bisectRight, cumsum } from 'd3-array';
 
 import { gathered } from '../model/sort.js';
+import { largestSize, sumOf, sumOfSquares } from '../model/sums.js';
 import { type CodedColumn, columnAt, histogram, varies } from './columns.js';
+
+export { sumOfSquares };
 
 /** Rows to learn from, or to predict at. */
 interface Data {
@@ -74,33 +77,19 @@ export function noiseOf({ gradient, hessian }: Quadratic): number {
   return mass > 0 ? sumOfSquares(gradient) / mass : 0;
 }
 
-// A long loop that is called often has a function to itself, with nothing after it. V8 compiles it in the middle of the
-// first call, and would then fall back to the interpreter at the end of every call.
-
-export function sumOf(values: Float64Array): number {
-  let total = 0;
-  for (let i = 0; i < values.length; i++) total += values[i];
-  return total;
-}
-
-export function sumOfSquares(values: Float64Array): number {
-  let total = 0;
-  for (let i = 0; i < values.length; i++) total += values[i] * values[i];
-  return total;
-}
-
 /** How many times clustering multiplies the variance of Σ partOf(i). At least 1. */
 export function designEffect(cluster: Int32Array | undefined, partOf: (example: number) => number): number {
   if (!cluster) return 1;
-  const parts = Float64Array.from(cluster, (_, i) => partOf(i));
-  const mean = parts.reduce((sum, part) => sum + part, 0) / parts.length;
-  const totals = new Float64Array(cluster.reduce((most, own) => Math.max(most, own), 0) + 1);
+  const parts = new Float64Array(cluster.length);
+  for (let i = 0; i < parts.length; i++) parts[i] = partOf(i);
+  const mean = sumOf(parts) / parts.length;
+  const totals = new Float64Array(largestSize(cluster) + 1);
   let apart = 0;
   for (let i = 0; i < parts.length; i++) {
     totals[cluster[i]] += parts[i] - mean;
     apart += (parts[i] - mean) ** 2;
   }
-  return Math.max(1, totals.reduce((sum, total) => sum + total * total, 0) / apart || 1);
+  return Math.max(1, sumOfSquares(totals) / apart || 1);
 }
 
 export interface Loss {

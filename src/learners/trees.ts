@@ -1,7 +1,8 @@
 import { indices } from '../model/sort.js';
 import { indicesWhere } from '../model/strata.js';
+import { sumOf } from '../model/sums.js';
 import type { CodedColumn } from './columns.js';
-import { designEffect, emptyQuadratic, type Examples, type Loss, noiseOf, type Quadratic, sumOf } from './examples.js';
+import { designEffect, emptyQuadratic, type Examples, type Loss, noiseOf, type Quadratic } from './examples.js';
 import { divide, type Histograms, type Split, Splitter } from './splits.js';
 
 type Tree = number | (Split & { readonly left: Tree; readonly right: Tree });

@@ -3,6 +3,8 @@ import { CENSORED, END, type Episodes, originalEpisodeCount } from './episodes.j
 import { perObject } from './memo.js';
 import type { Sign } from './objective.js';
 import { LOST } from './patterns.js';
+import { gathered } from './sort.js';
+import { totalOf } from './sums.js';
 import { byOrigin, findPair, type Model, type OutcomeTable } from './table.js';
 import { episodeWeights, type IndexedLog } from './tabulate.js';
 
@@ -27,7 +29,7 @@ export function episodeScores(
   effects: ReadonlyMap<OutcomeTable, TableEffects>,
   startValues: Float64Array,
 ): Float64Array {
-  const { episodes, firstState } = log;
+  const { episodes } = log;
   const model = made.origin ?? made;
   const outcomeEffects = byOrigin(
     Array.from(effects, ([table, { outcome }]) => [table, outcome] as const),
@@ -42,22 +44,9 @@ export function episodeScores(
     ),
   );
   const weights = weightsOf(episodes);
-  const scores = new Float64Array(weights.length);
-  const value = model.start.reduce((sum, share, state) => sum + share * startValues[state], 0);
-  // A group's model starts in only some states, and the other episodes count only through the tables.
   const first = model.first?.isOfMembers ? model.first : undefined;
-  const firstPair = (episode: number): number =>
-    findPair(first!, firstState[episode], episodes.action[episodes.episodeStart[episode]]);
-  const isMember = (episode: number): boolean =>
-    model.start[firstState[episode]] > 0 && (!first || first.weight[firstPair(episode)] > 0);
   const ofFirst = first && firstEffects.get(first.origin!);
-  const ofFirstPair = ofFirst && propensityEffects(first, ofFirst);
-  let total = 0;
-  for (let episode = 0; episode < scores.length; episode++) if (isMember(episode)) total += weights[episode];
-  for (let episode = 0; episode < scores.length; episode++) {
-    if (!isMember(episode)) continue;
-    scores[episode] = (startValues[firstState[episode]] - value) / total + (ofFirstPair?.[firstPair(episode)] ?? 0);
-  }
+  const scores = startScores(log, model, startValues, first, ofFirst && propensityEffects(first, ofFirst));
   const patternCount = log.patterns.next.length;
   const ofPattern = patternCount * SHARED_BY <= log.patternOfRow.length ? new Float64Array(patternCount) : undefined;
   // Otherwise what all of a state's rows share is looked up, which leaves nothing to hand out in a pair that is not taken.
@@ -73,6 +62,31 @@ export function episodeScores(
   if (ofState) addByRow(episodes, episodes.state, ofState, scores);
   const { weight } = episodes;
   for (let episode = 0; weight && episode < scores.length; episode++) scores[episode] *= weight[episode];
+  return scores;
+}
+
+/**
+ * Each episode's effect through where episodes start. A group's model starts in only some states or, with a `first`
+ * table, only some pairs. The other episodes count only through the tables.
+ */
+function startScores(
+  { episodes, firstState }: IndexedLog,
+  { start }: Model,
+  startValues: Float64Array,
+  first?: OutcomeTable,
+  ofFirstPair?: Float64Array,
+): Float64Array {
+  const value = start.reduce((sum, share, state) => sum + share * startValues[state], 0);
+  const isMember = start.map((share) => +(share > 0));
+  const scores = gathered(isMember, firstState);
+  const pairs =
+    first && firstState.map((state, at) => findPair(first, state, episodes.action[episodes.episodeStart[at]]));
+  pairs?.forEach((pair, episode) => (scores[episode] &&= +(first!.weight[pair] > 0)));
+  const total = totalOf(weightsOf(episodes), scores);
+  const ofState = startValues.map((own) => (own - value) / total);
+  for (let episode = 0; episode < scores.length; episode++) {
+    if (scores[episode]) scores[episode] = ofState[firstState[episode]] + (ofFirstPair?.[pairs![episode]] ?? 0);
+  }
   return scores;
 }
 

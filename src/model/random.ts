@@ -19,9 +19,9 @@ export function randomStream(path: SeedPath): Random {
   return tychei(bytesToHex(sha256(utf8ToBytes(JSON.stringify(path)))));
 }
 
-/** A uniformly random order. */
-export function shuffled<T>(items: Iterable<T>, random: Random): T[] {
-  return shuffler(() => random.double())([...items]);
+/** A copy in a uniformly random order. */
+export function shuffled<T extends { slice(): unknown }>(items: T, random: Random): ReturnType<T['slice']> {
+  return shuffler(() => random.double())(items.slice() as unknown[]) as ReturnType<T['slice']>;
 }
 
 /** Reservoir sampling. Keep each item for which this says so, and all are equally likely to be the last one kept. */

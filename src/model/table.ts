@@ -88,7 +88,11 @@ export function findPair({ stateStart, action }: OutcomeTable, state: number, wa
   return pair < stateStart[state + 1] && action[pair] === wanted ? pair : -1;
 }
 
-export function rewardRange({ tables }: Model): [least: number, greatest: number] {
+export function rewardRange({
+  tables,
+}: {
+  tables: readonly Pick<OutcomeTable, 'reward'>[];
+}): [least: number, greatest: number] {
   let [least, greatest] = [Infinity, -Infinity];
   for (const { reward } of tables) {
     for (let i = 0; i < reward.length; i++) {

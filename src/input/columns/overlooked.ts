@@ -104,6 +104,8 @@ export function stackedImputations(header: Header, clusters: readonly Field[]): 
 }
 
 const TOTAL = /^\s*((grand )?totals?|sum)\s*:?\s*$/i;
+/** Most ids start with one, which spares them the pattern. */
+const isDigit = (code: number): boolean => code >= 48 && code <= 57;
 
 /** A spreadsheet's closing row of totals would pass for one more episode, as its label is in a column that says little. */
 export class TotalRow {
@@ -119,7 +121,7 @@ export class TotalRow {
   }
 
   add(first: InputRow[number], line: number): void {
-    const isTotal = typeof first === 'string' && TOTAL.test(first);
+    const isTotal = typeof first === 'string' && !isDigit(first.charCodeAt(0)) && TOTAL.test(first);
     this.line = isTotal && ++this.count === 1 ? line : undefined;
   }
 

@@ -28,6 +28,7 @@ function wordiness(row: InputRow): number {
 export function dataTest({ names, used }: Header): (row: InputRow) => boolean {
   const columns = [...used];
   const [telling = 0] = columns;
+  const nameInitial = names[telling].charCodeAt(0);
   // Under the names 0, 1 and 2, a row of those numbers is data.
   const namesAreWords = columns.some((at) => Number.isNaN(Number(names[at])));
   return (row) => {
@@ -35,7 +36,7 @@ export function dataTest({ names, used }: Header): (row: InputRow) => boolean {
     const cell = row[telling] ?? '';
     if (typeof cell === 'number') return true;
     const initial = cell.charCodeAt(0);
-    if (initial > 32 && initial < 127 && !cell.startsWith(names[telling])) return true;
+    if (initial > 32 && initial < 127 && (initial !== nameInitial || !cell.startsWith(names[telling]))) return true;
     if (row.every((other) => trimmed(other) === '')) return false;
     return !namesAreWords || columns.some((at) => trimmed(row[at] ?? '') !== names[at]);
   };

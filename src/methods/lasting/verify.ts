@@ -43,7 +43,7 @@ export async function verifyLasting(
     const size = Math.max(-nodes[0], nodes[nodes.length - 1]) || 1;
     const scaled = nodes.map((node) => node / size);
     const [found, future] = [meanReturns(laws), meanReturns(input.later, plan.discount)];
-    for (const state of shuffled(new Set(chosen.state), random).slice(0, STATES_PER_STEP)) {
+    for (const state of shuffled([...new Set(chosen.state)], random).slice(0, STATES_PER_STEP)) {
       const terms = [chosen, logged].flatMap((rows) =>
         [...rows.state.keys()]
           .filter((row) => rows.state[row] === state)

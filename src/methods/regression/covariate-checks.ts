@@ -1,10 +1,10 @@
 import { greatest, sum } from 'd3-array';
 
 import { type CodedColumn, histogram, standardScores } from '../../learners/columns.js';
-import { sumOf, sumOfSquares } from '../../learners/examples.js';
 import { perObject } from '../../model/memo.js';
 import { ROUNDING } from '../../model/objective.js';
 import { LOST } from '../../model/patterns.js';
+import { sumOf, sumOfSquares } from '../../model/sums.js';
 import type { Diagnosis } from '../diagnosis.js';
 import type { Fitted } from './fitted.js';
 import type { Nominal } from './nominal.js';

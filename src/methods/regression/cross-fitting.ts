@@ -44,7 +44,7 @@ export function partitionsOf(log: OrderedLog, seed: SeedPath): Partitions {
 
 /** The place in a random order of each row's cluster, or else of its episode. */
 function dealt(log: OrderedLog, random: Random): { place: Int32Array; units: number } {
-  const firstRows = Int32Array.from(shuffled(rowsOfSteps(log, 0), random));
+  const firstRows = shuffled(rowsOfSteps(log, 0), random);
   const clusters = new Set(log.cluster && gathered(log.cluster, firstRows));
   // Episodes are dealt by first action, so that each fold has its share of a rare one.
   const [unitOf, order] =

@@ -25,7 +25,7 @@ const FEWEST_EPISODES = 30;
 
 export async function fitRegression({ episodes, counts, seed }: Sample): Promise<Fitted> {
   const { actionCount, step, covariates = [], stateParts = [] } = episodes!;
-  const weights = Float64Array.from(episodeWeights(episodes!, counts));
+  const weights = episodeWeights(episodes!, counts);
   if (weights.length < FEWEST_EPISODES) {
     throw new InputError(`A regression needs at least ${FEWEST_EPISODES} episodes, and the log has ${weights.length}.`);
   }

@@ -66,7 +66,7 @@ export class Fold {
   addTerms(terms: Float64Array, tilting: Tilting): number {
     const { log, phases, strata } = this;
     const laws = lawsOf(phases, strata, tilting);
-    addTiltedTerms(log, laws, terms, lossSampleOf(log).placeOf);
+    addTiltedTerms(log, laws, terms, lossSampleOf(log).placeOfRow);
     const [{ heldOut }, { rows }] = [strata[0], phases[0]];
     let total = 0;
     for (let at = 0; at < heldOut.length; at++) total += log.weight[rows[heldOut[at]]] * laws[0].meanAt(heldOut[at]);

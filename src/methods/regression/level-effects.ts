@@ -39,11 +39,7 @@ export function levelEffectsOf(
       smooth(totalsBy(group, count, gradient), noiseOf({ gradient, hessian: log.weight }), caution);
 
     ofActions ??= commonestLevels(log.action).map((level) =>
-      weightedResiduals(
-        log,
-        few,
-        Float64Array.from(log.action, (own) => +(own === level)),
-      ),
+      weightedResiduals(log, few, new Float64Array(log.action.map((own) => +(own === level)))),
     );
     const effects = ofActions.flatMap((gradient) => {
       const effect = effectOn(gradient, CAUTION);

@@ -1,8 +1,10 @@
 // A hidden factor's loss varies far less than the value, and takes a pass for each Γ. So a large log measures it on a
 // random sample of its episodes, and the scores carry the error that this adds.
-import { mean, sum } from 'd3-array';
+import { sum } from 'd3-array';
 
 import { perObject } from '../../model/memo.js';
+import { gathered } from '../../model/sort.js';
+import { sumOf, sumOfSquares } from '../../model/sums.js';
 import { askedAbout, type OrderedLog, returnsToGo } from './ordered-log.js';
 
 /** So many measure a loss to about 2% of itself. */
@@ -12,8 +14,8 @@ const LEAST_EVENTS = 1000;
 
 export interface LossSample {
   readonly sampled: Int32Array;
-  /** Each episode's place among them, or −1. */
-  readonly placeOf: Int32Array;
+  /** For each row, its episode's place among them, or −1. */
+  readonly placeOfRow: Int32Array;
   /** The total sampling weight of those of them that are asked about. */
   readonly weight: number;
 }
@@ -21,15 +23,16 @@ export interface LossSample {
 export const lossSampleOf = perObject((log: OrderedLog): LossSample => {
   const { episode, episodeWeight, stepStart } = log;
   const returns = returnsToGo(log).subarray(0, stepStart[1]);
-  const centre = mean(returns)!;
+  const centre = sumOf(returns) / returns.length;
   const squares = returns.map((own) => (own - centre) * (own - centre));
-  const kurtosis = mean(squares, (square) => square * square)! / mean(squares)! ** 2 || 0;
+  const kurtosis = (squares.length * sumOfSquares(squares)) / sumOf(squares) ** 2 || 0;
   const count = Math.max((stepStart[1] * LEAST_ROWS) / episode.length, LEAST_EVENTS * kurtosis);
   // The first step's rows are in random order.
-  const share = log.totalWeight / sum(episodeWeight);
+  const share = log.totalWeight / sumOf(episodeWeight);
   const sampled = episode.slice(0, Math.min(stepStart[1], Math.ceil(log.group ? count / share : count))).sort();
   const placeOf = new Int32Array(episodeWeight.length).fill(-1);
   sampled.forEach((own, place) => (placeOf[own] = place));
   const isAsked = askedAbout(log);
-  return { sampled, placeOf, weight: sum(sampled, (own) => isAsked[own] * episodeWeight[own]) };
+  const weight = sum(sampled, (own) => isAsked[own] * episodeWeight[own]);
+  return { sampled, placeOfRow: gathered(placeOf, episode), weight };
 });

@@ -5,6 +5,7 @@ import { type Group, membersOf } from '../../model/group.js';
 import { perObject } from '../../model/memo.js';
 import { gathered, sortByKey, sortByValue } from '../../model/sort.js';
 import { indicesWhere } from '../../model/strata.js';
+import { largestSize, sumOf, totalOf } from '../../model/sums.js';
 
 /**
  * A log with its rows by step and, within a step, in a random order of episodes that depends only on the seed and on
@@ -41,7 +42,7 @@ export function orderedLog(episodes: Episodes, episodeWeight: Float64Array, seed
   const prints = fingerprints(episodes);
   const present = indicesWhere(prints.length, (episode) => episodeWeight[episode] > 0);
   sortByValue(gathered(prints, present), present, 0, present.length);
-  const order = new Int32Array(shuffled(present, randomStream([...seed, 'order'])));
+  const order = shuffled(present, randomStream([...seed, 'order']));
 
   const episodeOfSource = new Int32Array(rowCount);
   const byEpisode = new Int32Array(rowCount);
@@ -68,12 +69,11 @@ export function orderedLog(episodes: Episodes, episodeWeight: Float64Array, seed
     else next[row] = goesOn ? rowOfSource[from + 1] : CENSORED;
     previous[row] = from > episodeStart[own] ? rowOfSource[from - 1] : -1;
   }
-  const largest = episodes.reward.reduce((most, reward) => Math.max(most, Math.abs(reward)), 0);
-  const rewardUnit = 2 ** Math.floor(Math.log2(largest || 1));
+  const rewardUnit = 2 ** Math.floor(Math.log2(largestSize(episodes.reward) || 1));
   return {
     episodes,
     episodeWeight,
-    totalWeight: order.reduce((sum, own) => sum + episodeWeight[own], 0),
+    totalWeight: sumOf(gathered(episodeWeight, order)),
     stepStart,
     source,
     episode,
@@ -108,9 +108,7 @@ export function returnsToGo({ reward, next }: OrderedLog): Float64Array {
 
 /** The weighted total over all episodes, for each unit of weight that is asked about. */
 export function meanOver({ episodeWeight, totalWeight }: OrderedLog, values: Float64Array): number {
-  let total = 0;
-  for (let episode = 0; episode < values.length; episode++) total += episodeWeight[episode] * values[episode];
-  return total / totalWeight;
+  return totalOf(values, episodeWeight) / totalWeight;
 }
 
 /** A number for each episode that is all but sure to differ if anything in it does. */

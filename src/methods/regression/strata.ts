@@ -55,7 +55,7 @@ export function stratified(
   holdOut: HoldOut,
   outcomes: readonly Outcomes[],
 ): Stratified[] {
-  const { placeOf } = lossSampleOf(log);
+  const { placeOfRow } = lossSampleOf(log);
   const fits: Stratified[] = [];
   for (let index = phases.length - 1; index >= 0; index--) {
     const [phase, after] = [phases[index], fits.at(index + 1)];
@@ -67,7 +67,7 @@ export function stratified(
     );
     const heldOut = indicesWhere(
       phase.rows.length,
-      (row) => holdOut.isHeldOut[phase.rows[row]] === 1 && placeOf[log.episode[phase.rows[row]]] >= 0,
+      (row) => holdOut.isHeldOut[phase.rows[row]] === 1 && placeOfRow[phase.rows[row]] >= 0,
     );
     const { mean, extremes } = outcomes[index];
     // An object that starts with a spread gets a shape of its own, which slows every pass that reads it.

@@ -9,15 +9,15 @@ import type { OrderedLog } from './ordered-log.js';
 import { atPoints, type AtPoints, Utilities } from './utilities.js';
 import { inversePropensities } from './weights.js';
 
-/** Adds each held-out episode's term to `terms`, at the place that `placeOf` gives the episode. */
+/** Adds each held-out episode's term to `terms`, at the place that `placeOfRow` gives its rows. */
 export function addTiltedTerms(
   log: OrderedLog,
   laws: readonly PhaseLaws[],
   terms: Float64Array,
-  placeOf: Int32Array,
+  placeOfRow: Int32Array,
 ): void {
   let before: Utilities | undefined;
-  for (const own of laws) before = new PhasePass(log, own, before, laws[0].collapses).addTo(terms, placeOf);
+  for (const own of laws) before = new PhasePass(log, own, before, laws[0].collapses).addTo(terms, placeOfRow);
 }
 
 class PhasePass {
@@ -48,15 +48,14 @@ class PhasePass {
     this.inverse = inversePropensities(log, laws.phase);
   }
 
-  addTo(terms: Float64Array, placeOf: Int32Array): Utilities {
+  addTo(terms: Float64Array, placeOfRow: Int32Array): Utilities {
     const { after } = this;
-    const { episode } = this.log;
     const { rows, rowOf } = this.laws.phase;
     const { heldOut } = this.laws.fit;
-    for (let at = 0; at < heldOut.length; at++) terms[placeOf[episode[rows[heldOut[at]]]]] += this.enter(heldOut[at]);
+    for (let at = 0; at < heldOut.length; at++) terms[placeOfRow[rows[heldOut[at]]]] += this.enter(heldOut[at]);
     for (let stratum = 0; stratum < this.takers.length; stratum++) this.shareShortfall(stratum);
     for (let slot = after.count - 1; slot >= 0; slot--)
-      terms[placeOf[episode[rows[rowOf[after.offer[slot]]]]]] += this.leave(slot);
+      terms[placeOfRow[rows[rowOf[after.offer[slot]]]]] += this.leave(slot);
     return after;
   }
 

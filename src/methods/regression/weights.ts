@@ -5,8 +5,9 @@
 //
 // So whatever is linear in B cannot bias the estimate, however much the learners shrank it (Athey, Imbens and Wager 2018).
 import { LinearBasis, Ridge } from '../../learners/ridge.js';
-import { MOST_EXAMPLES, sumOfSquares } from '../../learners/examples.js';
+import { MOST_EXAMPLES } from '../../learners/examples.js';
 import { gathered } from '../../model/sort.js';
+import { sumOfSquares } from '../../model/sums.js';
 import { MOST_ERRORS } from './logged-propensities.js';
 import { type Arm, importanceOf, propensityOf, weighedArmsOf } from './offers.js';
 import type { OrderedLog } from './ordered-log.js';

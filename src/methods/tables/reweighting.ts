@@ -5,7 +5,8 @@
 import { CENSORED, copiesOf, END, loggedSteps } from '../../model/episodes.js';
 import { type Objective, signOf } from '../../model/objective.js';
 import type { Policy } from '../../model/policy.js';
-import { indices } from '../../model/sort.js';
+import { gathered, indices } from '../../model/sort.js';
+import { sumOf } from '../../model/sums.js';
 import { findPair, type Model, tableAt } from '../../model/table.js';
 import { episodeWeights, type IndexedLog } from '../../model/tabulate.js';
 import type { Diagnosis } from '../diagnosis.js';
@@ -111,7 +112,7 @@ class Cohort {
 
   /** The members' share of all the weight. */
   share(): number {
-    const going = this.members.reduce((sum, episode) => sum + this.weight[episode], 0);
+    const going = sumOf(gathered(this.weight, this.members));
     return going > 0 ? going / (going + this.ended) : 0;
   }
 

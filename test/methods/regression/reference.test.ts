@@ -60,7 +60,7 @@ for (const [name, { world, change = (same) => same }] of Object.entries(CASES)) 
       for (const errors of [undefined, valueErrors(nominal)]) {
         const laws = lawsOf(phases, folds[0].strata, { ...strengths, errors });
         const [fast, plain] = [new Float64Array(EPISODES), referenceTerms(log, laws)];
-        addTiltedTerms(log, laws, fast, indices(EPISODES));
+        addTiltedTerms(log, laws, fast, log.episode);
         const size = max(plain, (term) => Math.abs(term));
         const miss = Math.max(...plain.map((term, at) => Math.abs(term - fast[at])));
         t.true(size > 0 && miss <= 1e-9 * size, `${miss} in ${size} at Γ = ${strengths.gamma}, fresh: ${!!errors}`);

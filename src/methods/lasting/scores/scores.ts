@@ -1,6 +1,7 @@
 // Each episode's first-order effect on the lasting bound, from one forward pass over the laws of the backward one.
 import { episodeScores, withAllowance } from '../../../model/influence.js';
 import { signOf } from '../../../model/objective.js';
+import { sumOfSquares } from '../../../model/sums.js';
 import type { Query, Sample, ScoredBound } from '../../method.js';
 import { STATE_OFFSET } from '../../tables/branches.js';
 import { possibleValues } from '../../tables/extremes.js';
@@ -40,11 +41,7 @@ export function scoredLasting(sample: Sample, query: Query, mostKept?: number): 
 
   const worst = credits.worstRow();
   let { fall } = worst;
-  if (
-    trail &&
-    worst.row &&
-    fall > WORTH_A_PASS * Math.sqrt(scores.reduce((squares, score) => squares + score * score, 0))
-  ) {
+  if (trail && worst.row && fall > WORTH_A_PASS * Math.sqrt(sumOfSquares(scores))) {
     // Earlier steps magnify the row only until its chance reaches their pivots. Ω overlooks that, and another pass does not.
     fall = Math.min(fall, startMean(model, trail.first) - plannedValue({ ...trail.plan, imagined: worst.row }, query));
   }
