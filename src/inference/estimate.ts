@@ -4,7 +4,7 @@ import type { ScoredBound } from '../methods/method.js';
 import { copiesOf, type Episodes } from '../model/episodes.js';
 import { perObject } from '../model/memo.js';
 import { type Side, signOf } from '../model/objective.js';
-import { totalOf } from '../model/sums.js';
+import { weightedSum } from '../model/sums.js';
 import { episodeWeights } from '../model/tabulate.js';
 import { byCluster, unseenRange } from './clusters.js';
 
@@ -27,7 +27,7 @@ export function estimateFrom({ possible, ...bound }: ScoredBound, side: Side, ep
   const { allowance, designEffect } =
     scores && episodes?.cluster
       ? byCluster(episodes, scores)
-      : { allowance: scores ? totalOf(scores, episodes?.copies) : 0, designEffect: 1 };
+      : { allowance: scores ? weightedSum(scores, episodes?.copies) : 0, designEffect: 1 };
   const unseen = possible && episodes?.cluster ? unseenRange(episodes)[side] * (possible.upper - possible.lower) : 0;
   const edge = possible ? possible[side] - signOf(side) * unseen : -signOf(side) * Infinity;
   return { ...bound, side, imagined, unexplained, allowance, designEffect, edge };
@@ -56,8 +56,8 @@ export function shareOf(
   within?: Uint8Array,
 ): ScoredEstimate {
   const weights = episodeWeights(episodes, counts);
-  const total = totalOf(weights, within);
-  const share = totalOf(weights, members) / total;
+  const total = weightedSum(weights, within);
+  const share = weightedSum(weights, members) / total;
   const scores = weights.map(
     (_, at) => ((episodes.weight?.[at] ?? 1) * (members[at] - share * (within?.[at] ?? 1))) / total,
   );

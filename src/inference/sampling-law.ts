@@ -3,7 +3,7 @@ import { sum } from 'd3-array';
 import type { Question } from '../methods/method.js';
 import { type Episodes, originalEpisodeCount } from '../model/episodes.js';
 import { signOf } from '../model/objective.js';
-import { largestSize, totalOf } from '../model/sums.js';
+import { largestSize, weightedSum } from '../model/sums.js';
 import { byCluster, effectiveClusters, effectiveEpisodes } from './clusters.js';
 import type { ScoredEstimate } from './estimate.js';
 
@@ -82,7 +82,7 @@ function momentsOf(scores: Float64Array, outward: number, unexplained: number, c
   // Fourth powers would overflow unless they were scaled first.
   const largest = Math.max(unexplained, largestSize(scores));
   const scale = largest > 1e-300 ? outward / largest : 0;
-  const mean = totalOf(scores, copies) / (copies ? sum(copies) : scores.length);
+  const mean = weightedSum(scores, copies) / (copies ? sum(copies) : scores.length);
   const [own, cubes, fourths] = powerSums(scores, mean, scale, copies);
   // What is unexplained is normal, so it adds to the variance and to no higher cumulant.
   const squares = own + (scale * unexplained) ** 2;

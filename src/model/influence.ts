@@ -4,7 +4,7 @@ import { perObject } from './memo.js';
 import type { Sign } from './objective.js';
 import { LOST } from './patterns.js';
 import { gathered } from './sort.js';
-import { totalOf } from './sums.js';
+import { weightedSum } from './sums.js';
 import { byOrigin, findPair, type Model, type OutcomeTable } from './table.js';
 import { episodeWeights, type IndexedLog } from './tabulate.js';
 
@@ -82,7 +82,7 @@ function startScores(
   const pairs =
     first && firstState.map((state, at) => findPair(first, state, episodes.action[episodes.episodeStart[at]]));
   pairs?.forEach((pair, episode) => (scores[episode] &&= +(first!.weight[pair] > 0)));
-  const total = totalOf(weightsOf(episodes), scores);
+  const total = weightedSum(weightsOf(episodes), scores);
   const ofState = startValues.map((own) => (own - value) / total);
   for (let episode = 0; episode < scores.length; episode++) {
     if (scores[episode]) scores[episode] = ofState[firstState[episode]] + (ofFirstPair?.[pairs![episode]] ?? 0);

@@ -14,7 +14,7 @@ export function sumOfSquares(values: Float64Array): number {
 }
 
 /** The sum with each value counted so many `times`, or once. */
-export function totalOf(values: Float64Array, times?: ArrayLike<number>): number {
+export function weightedSum(values: Float64Array, times?: ArrayLike<number>): number {
   if (!times) return sumOf(values);
   let total = 0;
   for (let i = 0; i < values.length; i++) total += times[i] * values[i];

@@ -5,7 +5,7 @@ import { type Group, membersOf } from '../../model/group.js';
 import { perObject } from '../../model/memo.js';
 import { gathered, sortByKey, sortByValue } from '../../model/sort.js';
 import { indicesWhere } from '../../model/strata.js';
-import { largestSize, sumOf, totalOf } from '../../model/sums.js';
+import { largestSize, sumOf, weightedSum } from '../../model/sums.js';
 
 /**
  * A log with its rows by step and, within a step, in a random order of episodes that depends only on the seed and on
@@ -108,7 +108,7 @@ export function returnsToGo({ reward, next }: OrderedLog): Float64Array {
 
 /** The weighted total over all episodes, for each unit of weight that is asked about. */
 export function meanOver({ episodeWeight, totalWeight }: OrderedLog, values: Float64Array): number {
-  return totalOf(values, episodeWeight) / totalWeight;
+  return weightedSum(values, episodeWeight) / totalWeight;
 }
 
 /** A number for each episode that is all but sure to differ if anything in it does. */
