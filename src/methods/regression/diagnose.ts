@@ -8,6 +8,7 @@ import { type Fitted, nominalsOf } from './fitted.js';
 import { inverseWeighting } from './inverse-weighting.js';
 import { isObserved, type Nominal } from './nominal.js';
 import { NO_DATA } from './offers.js';
+import { askedAbout } from './ordered-log.js';
 import { type Phase, policyValues, targetsOf } from './phases.js';
 import { logLosses } from './propensities.js';
 
@@ -25,13 +26,21 @@ export async function diagnoseRegression(fitted: Fitted, { policy, objective }: 
       weighted: midway((side) => (side === nominal ? inverse : inverseWeighting(side)).value),
       doublyRobust: midway(({ value }) => value),
     },
-    overlap: nominal.phases.flatMap(({ isAction, step, rows }, index) =>
-      isAction ? { step, episodes: rows.length, effective: inverse.effective[index] } : [],
-    ),
+    overlap: overlapOf(nominal, inverse.effective),
     balance: balanceOf(fitted, nominal),
     modelFit: modelFitOf(fitted, nominal),
     giveaways: giveawaysOf(fitted),
   };
+}
+
+/** Of the episodes that are asked about. Many others may stand in for them, but they count as no more than they are. */
+function overlapOf({ log, phases }: Nominal, effective: readonly number[]): Diagnosis['overlap'] {
+  const isAsked = askedAbout(log);
+  return phases.flatMap(({ isAction, step, rows }, index) => {
+    if (!isAction) return [];
+    const episodes = log.group ? sum(rows, (row) => isAsked[log.episode[row]]) : rows.length;
+    return { step, episodes, effective: log.group ? Math.min(episodes, effective[index]) : effective[index] };
+  });
 }
 
 const asShare = ({ log }: Nominal, weight: number): number => Math.max(0, Math.min(1, weight / log.totalWeight));

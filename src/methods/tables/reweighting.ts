@@ -35,13 +35,15 @@ export function reweighted(
   const { regression, futures } = nominalValues(model, policy, objective, steps);
   const copies = copiesOf(log.episodes);
   const logged = new Float64Array(steps);
-  for (let episode = 0; episode < copies.length; episode++) {
+  // A model that serves a group starts only where its members do.
+  const asked = indices(copies.length).filter((episode) => model.start[log.episodes.state[episodeStart[episode]]] > 0);
+  for (const episode of asked) {
     for (let row = episodeStart[episode]; row < episodeStart[episode + 1]; row++) {
       if (stepOfRow[row] < steps) logged[stepOfRow[row]] += copies[episode];
     }
   }
 
-  const cohort = new Cohort(log);
+  const cohort = new Cohort(log, asked);
   let [weighted, doublyRobust, unfollowed] = [0, regression, 0];
   const overlap = futures.map((future, step) => {
     const before = cohort.share();
@@ -96,7 +98,6 @@ function nominalValues(
 
 /** The episodes that are still going and have so far followed the policy, with their weights. */
 class Cohort {
-  members: Int32Array;
   readonly weight: Float64Array;
   /** The weight of the episodes that have ended. */
   ended = 0;
@@ -104,9 +105,11 @@ class Cohort {
   private readonly pair: Int32Array;
   private pairCount = 0;
 
-  constructor(private readonly log: IndexedLog) {
+  constructor(
+    private readonly log: IndexedLog,
+    public members: Int32Array,
+  ) {
     this.weight = episodeWeights(log.episodes);
-    this.members = indices(this.weight.length);
     this.pair = new Int32Array(this.weight.length);
   }
 

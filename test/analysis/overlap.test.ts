@@ -1,0 +1,24 @@
+import test from 'ava';
+
+import { decisions, Draws } from '../../bench/coverage/draws.js';
+import { near } from '../support/models.js';
+import { resultOf } from './support.js';
+
+const draw = new Draws(['overlap']);
+
+test('overlap among the treated counts the treated, who all follow "always 1"', async (t) => {
+  const log = decisions(2000, (row) => ({ x: draw.normal(), action: +(row % 80 === 0), reward: draw.normal() }));
+  const { diagnostics } = await resultOf(log, { covariates: 'x', among: 'action == 1' });
+  for (const { overlap } of diagnostics.policies) {
+    t.is(overlap[0].episodes, 25);
+    near(t, overlap[0].effective, 25);
+  }
+  t.false(diagnostics.findings.some(({ topic, warning }) => topic === 'overlap' && warning));
+});
+
+test("on tables, a group's overlap and estimators are of its own episodes", async (t) => {
+  const log = decisions(400, (row) => ({ state: row % 2, action: +(row % 8 < 2), reward: 10 * (row % 2) }));
+  const [{ overlap, estimators }] = (await resultOf(log, { among: 'state == 1' })).diagnostics.policies;
+  t.deepEqual(overlap, [{ step: 0, episodes: 200, effective: 50 }]);
+  for (const value of Object.values(estimators)) near(t, value, 10);
+});
