@@ -4,7 +4,7 @@ import { deviation, greatest, groups, mean, median, range } from 'd3-array';
 import { methodRequest } from '../../src/analysis/choose-method.js';
 import { compare } from '../../src/analysis/compare.js';
 import { inquiriesOf } from '../../src/analysis/inquiry.js';
-import { checkAnalysis, withDefaults } from '../../src/analysis/options.js';
+import { type Analysis, checkAnalysis, withDefaults } from '../../src/analysis/options.js';
 import { premisesOf } from '../../src/analysis/premises.js';
 import { openStages } from '../../src/analysis/stage-bounder.js';
 import { NODE } from '../../src/commands/node-platform.js';
@@ -32,10 +32,14 @@ export interface GainFigures {
 
 type Bounded = Pick<Evaluation, 'fit' | 'fitReason'> & Pick<PartResult, 'bounds'>;
 
-/** `evaluate` as far as its bounds. The search for a tipping point would take most of the study's time. */
-export async function evaluateWorld(world: GainWorld, log: number): Promise<Bounded> {
+export function evaluateWorld(world: GainWorld, log: number): Promise<Bounded> {
   const rows = world.log(new Draws(['gain study', world.name, log]));
-  const analysis = checkAnalysis({ log: rows, policy: 'always 1', baseline: 'always 0', gamma: 1, ...world.analysis });
+  return boundsOnly({ log: rows, policy: 'always 1', baseline: 'always 0', gamma: 1, ...world.analysis });
+}
+
+/** `evaluate` as far as its bounds. The search for a tipping point would take most of a study's time. */
+export async function boundsOnly(given: Analysis): Promise<Bounded> {
+  const analysis = checkAnalysis(given);
   const context = { options: { workers: 1 }, platform: NODE };
   const [inquiry] = await inquiriesOf(withDefaults(analysis), methodRequest(analysis), context);
   const stages = openStages(inquiry);

@@ -2,9 +2,9 @@
 import { asColumns, columnNames, logistic } from '../coverage/draws.js';
 import { hiddenBehind, once, type RuleWorld } from './world.js';
 
-const ONE = { episodes: 6000, logs: 12 };
-const SEVERAL = { episodes: 6000, logs: 6 };
-const NOTHING = { episodes: 1500, logs: 60 };
+const ONE = { episodes: 6000, logs: 40 };
+const SEVERAL = { episodes: 6000, logs: 20 };
+const NOTHING = { episodes: 1500, logs: 100 };
 
 export const HELD_OUT_RULE_WORLDS: readonly RuleWorld[] = [
   {
@@ -84,7 +84,7 @@ export const HELD_OUT_RULE_WORLDS: readonly RuleWorld[] = [
     name: 'Sixty machines over 100 steps, pooled',
     episodes: 60,
     steps: 100,
-    logs: 6,
+    logs: 20,
     options: { covariates: 'wear,x1', episodeEnd: 'terminal', minimise: true },
     best: '1 if wear >= 2.2 else 0',
     start: (draw, act) => () => {
@@ -126,7 +126,7 @@ export const HELD_OUT_RULE_WORLDS: readonly RuleWorld[] = [
     name: 'No effect over three steps, and a prognosis that lasts, at Γ = 1.5',
     episodes: 1000,
     steps: 3,
-    logs: 60,
+    logs: 100,
     options: { covariates: 'x1', episodeEnd: 'terminal', gamma: 1.5 },
     start: (draw, act) => () => {
       let isWell = 0;

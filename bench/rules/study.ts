@@ -36,13 +36,13 @@ interface Outcome {
   readonly conditions: number;
 }
 
-export async function improveWorld(world: RuleWorld, log: number): Promise<Outcome> {
+async function improveWorld(world: RuleWorld, log: number): Promise<Outcome> {
   const options = { log: logOf(world, log), gamma: 1, ...world.options };
   const { policy, certified, rule } = await improve(options, { workers: 1, brief: true, summaryOnly: true });
   return { certified, policy: policy.trim(), text: rule!.text, conditions: leavesOf(rule!.tree).length - 1 };
 }
 
-export function ruleFigures(world: RuleWorld, outcomes: readonly Outcome[]): RuleFigures {
+function ruleFigures(world: RuleWorld, outcomes: readonly Outcome[]): RuleFigures {
   const { name, episodes, steps = 1, options, best } = world;
   const gainOf = trueGains(world);
   const results = outcomes.map((own) => ({ ...own, gain: best === undefined ? 0 : gainOf(own.policy) }));

@@ -2,9 +2,9 @@
 import { asColumns, columnNames, logistic } from '../coverage/draws.js';
 import { hiddenBehind, once, type RuleWorld } from './world.js';
 
-const ONE = { episodes: 6000, logs: 12 };
-const SEVERAL = { episodes: 6000, logs: 6, steps: 5 };
-const NOTHING = { episodes: 2000, logs: 60 };
+const ONE = { episodes: 6000, logs: 40 };
+const SEVERAL = { episodes: 6000, logs: 20, steps: 5 };
+const NOTHING = { episodes: 2000, logs: 100 };
 
 /** z is a patient's health, which treatment lifts at a cost. */
 function health(payoff: (z: number, action: number, draws: number[]) => object): RuleWorld['start'] {
