@@ -47,8 +47,8 @@ export function adjustedFor(log: Log, policies: readonly string[], grouping: Gro
 }
 
 /**
- * Those of these policies' columns that `adjustedFor` cannot take out again: one that tables need in the state, and a
- * benchmark that a policy makes a covariate.
+ * Those of these policies' columns that `adjustedFor` cannot undo: one that tables need in the state, one that `*` passes
+ * over, and a benchmark that a policy makes a covariate.
  */
 export function columnsSeenByAll(policies: readonly string[], options: LogOptions): string[] {
   const [state, covariates, benchmarks] = [options.state ?? 'state', options.covariates, options.benchmark].map(
@@ -59,8 +59,11 @@ export function columnsSeenByAll(policies: readonly string[], options: LogOption
     .flatMap(conditionNames)
     .map(folded)
     .filter((name) => !covariates.includes('*') || covariates.includes(`-${name}`));
-  const seen =
-    options.fit === 'tables' ? columns : [...columns, ...inRules].filter((name) => benchmarks.includes(name));
+  const isEveryColumn = options.fit === 'tables' || covariates.includes('*');
+  const inBenchmarks = [...columns, ...(options.fit === 'tables' ? [] : inRules)].filter((name) =>
+    benchmarks.includes(name),
+  );
+  const seen = [...(isEveryColumn ? columns : []), ...inBenchmarks];
   return [...new Set(seen)].filter((name) => !state.includes(name) && !covariates.includes(name)).sort();
 }
 

@@ -82,6 +82,10 @@ test("on tables, a policy's column joins the state for that policy alone", async
   await sameAloneAndTogether(t, { log: confounded, ...ON_TABLES, baseline: 'column w' }, ['column z', 'always 1']);
 });
 
+test("`*` takes in a column that only another policy's actions are read from", async (t) => {
+  await sameAloneAndTogether(t, { log: confounded, covariates: '*', gamma: 1 }, ['always 1', 'column z']);
+});
+
 test('a benchmark that one policy reads is no covariate of another', async (t) => {
   const analysis = { log: confounded, state: 'ward', benchmark: ['z'], gamma: 1 };
   await sameAloneAndTogether(t, analysis, ['always 1', 'column z', '1 if z == 0 else as logged']);
