@@ -37,7 +37,14 @@ export async function assess(inquiry: Inquiry): Promise<Omit<Assessment, 'data'>
         fresh: freshTipping,
         changes: options.brief
           ? undefined
-          : changesOf(comparison.policy, baseline, sample, labelsToShow(inquiry), groups.among?.group),
+          : changesOf(
+              comparison.policy,
+              baseline,
+              sample,
+              labelsToShow(inquiry),
+              objective.horizon,
+              groups.among?.group,
+            ),
         ...(await plotted(inquiry, comparison, tipping, benchmarks)),
       });
     }

@@ -7,12 +7,13 @@ import type { Labels } from './privacy.js';
 
 const COMMONEST = 5;
 
-/** How often a policy would have acted differently from the baseline, at the decisions that were logged. */
+/** How often a policy would have acted differently from the baseline, at the logged decisions within the horizon. */
 export function changesOf(
   policy: Policy,
   baseline: Policy,
   sample: Sample,
   { states, actions }: Labels,
+  horizon = Infinity,
   among?: Group,
 ): Changes {
   const weightOf = new Map<number, number>();
@@ -52,7 +53,7 @@ export function changesOf(
       if (members?.[episode] === 0) continue;
       const own = weight?.[episode] ?? 1;
       let unchanged = 1;
-      for (let row = episodeStart[episode]; row < episodeStart[episode + 1]; row++) {
+      for (let row = episodeStart[episode]; row < episodeStart[episode + 1] && step[row] < horizon; row++) {
         unchanged *= 1 - add(row, step[row], state[row], action[row], own);
       }
       changed += own * (1 - unchanged);

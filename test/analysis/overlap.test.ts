@@ -1,6 +1,7 @@
 import test from 'ava';
 
 import { decisions, Draws } from '../../bench/coverage/draws.js';
+import { evaluate } from '../../src/index.js';
 import { near } from '../support/models.js';
 import { resultOf } from './support.js';
 
@@ -21,4 +22,19 @@ test("on tables, a group's overlap and estimators are of its own episodes", asyn
   const [{ overlap, estimators }] = (await resultOf(log, { among: 'state == 1' })).diagnostics.policies;
   t.deepEqual(overlap, [{ step: 0, episodes: 200, effective: 50 }]);
   for (const value of Object.values(estimators)) near(t, value, 10);
+});
+
+test('decisions past the horizon are not counted among those that a policy changes', async (t) => {
+  const log = decisions(400, (row) => ({
+    episode: row >> 1,
+    step: row % 2,
+    state: 0,
+    action: 1 - (row % 2),
+    reward: 1,
+  }));
+  const changesAt = async (horizon) =>
+    (await evaluate({ log, policy: 'always 1', episodeEnd: 'terminal', time: 'per-step', horizon, gamma: 1 }))
+      .verdicts[0].changes;
+  t.like(await changesAt(1), { decisions: 0, episodes: 0 });
+  t.like(await changesAt(2), { decisions: 0.5, episodes: 1 });
 });
