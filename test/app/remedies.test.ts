@@ -268,7 +268,6 @@ const NOT_ADVICE = [
 ];
 
 const ADVISED = {
-  dateOrder: ['dmy', 'mdy', 'ymd'],
   fit: ['regression', 'tables'],
   format: ['parquet', 'xlsx'],
   gamma: ['1'],

@@ -77,7 +77,7 @@ for (const [expression, message] of [
   ['d.base.poll', /d\["base\.poll"\]/],
   ['d.icd == "250.1"', /one number but may be two codes/],
   ['startswith(+d.icd, "250.10")', /250.1 is a number here/],
-  ['month(d.visit)', /several ways.*--date-order/],
+  ['month(d.visit)', /several ways.*--date-order dmy or mdy\.$/],
   ['d.visit == "2024-02-01"', /several ways.*--date-order/],
   ['"word" != "Low"', /"word" is text, so its test reads no column/],
   ['x > 1 && `two words` != -1', /"two words" is text/],

@@ -2,12 +2,12 @@
 import type { Feature } from '../../model/episodes.js';
 import { INPUT_LIMITS } from '../limits.js';
 import type { LogOptions } from '../options.js';
-import { DAY, readDate, separatedDates } from '../values/dates.js';
+import { ambiguousDate, DAY, readDate, separatedDates } from '../values/dates.js';
 import { folded, labelValue } from '../values/text.js';
 import { readDuration, splitUnit } from '../values/units.js';
 import { quoted } from '../wording.js';
 import { type Levels, numbersThenText } from './levels.js';
-import { ambiguousDate, dateOrders } from './steps.js';
+import { dateOrders } from './steps.js';
 import type { VariableColumn } from './variable.js';
 
 /** With more distinct numbers than this, a column is taken to be a measurement. */
@@ -150,5 +150,5 @@ function daysOf(
   }
   const doubtful = first.findIndex((day, at) => rest.some((days) => days[at] !== day));
   if (doubtful < 0) return first;
-  throw levels.fault(`holds dates: ${ambiguousDate(texts[doubtful])}`, lineOf(doubtful));
+  throw levels.fault(`holds dates: ${ambiguousDate(texts[doubtful], dates[doubtful]!)}`, lineOf(doubtful));
 }

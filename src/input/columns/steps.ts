@@ -1,7 +1,14 @@
 import type { InputError } from '../../model/errors.js';
 import type { InputRow } from '../formats/header.js';
 import { type LogOptions, logOptionsSchema } from '../options.js';
-import { type DateOrder, type DateReadings, isCompactDate, monthDotYear, readDate } from '../values/dates.js';
+import {
+  ambiguousDate,
+  type DateOrder,
+  type DateReadings,
+  isCompactDate,
+  monthDotYear,
+  readDate,
+} from '../values/dates.js';
 import { remembering, smallInteger, trimmed } from '../values/text.js';
 import { RowError } from '../values/value.js';
 import { quoted } from '../wording.js';
@@ -12,10 +19,6 @@ const dateOf = remembering((text) => readDate(trimmed(text)) ?? null);
 
 export function dateOrders({ dateOrder }: LogOptions): DateOrder[] {
   return dateOrder ? [dateOrder] : logOptionsSchema.shape.dateOrder.unwrap().options;
-}
-
-export function ambiguousDate(text: string): string {
-  return `${quoted(text)} can be read as more than one date, and the result depends on which. Give --date-order ${dateOrders({}).join(' or ')}.`;
 }
 
 export interface Times {
@@ -103,7 +106,7 @@ export class Steps {
         );
       }
       const { header } = this.field;
-      this.ambiguity ??= header.error(ambiguousDate(text), header.notation.line);
+      this.ambiguity ??= header.error(ambiguousDate(text, date), header.notation.line);
       this.readings = possible.map((at) => this.readings[at] ?? copyOf(this.readings[0]));
       this.orders = possible.map((at) => this.orders[at]);
     }

@@ -46,7 +46,13 @@ export function loneDate(text: string, order: DateOrder | undefined): number {
   const times = (order ? [readings[order]] : Object.values(readings)).filter((time) => !Number.isNaN(time));
   if (times.length === 0) throw new RowError(`${quoted(text)} is not a date under --date-order ${order}.`);
   if (times.every((time) => time === times[0])) return times[0];
-  throw new RowError(`the date ${quoted(text)} can be read in several ways. Give --date-order dmy, mdy or ymd.`);
+  throw new RowError(ambiguousDate(text, readings));
+}
+
+/** It offers only the orders under which the text is a date. */
+export function ambiguousDate(text: string, readings: DateReadings): string {
+  const orders = Object.entries(readings).flatMap(([order, time]) => (Number.isNaN(time) ? [] : order));
+  return `the date ${quoted(text)} can be read in several ways, and the result depends on which. Give --date-order ${orders.join(' or ')}.`;
 }
 
 /** Days from 1970 as an ISO date, with its time unless that is midnight. */
