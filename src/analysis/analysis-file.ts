@@ -1,5 +1,5 @@
 import { messageOf } from '../engine/failure.js';
-import { isPolicyRule } from '../input/policy.js';
+import { isPolicyRule } from '../input/policies/source.js';
 import { InputError } from '../model/errors.js';
 import type { Analysis } from './options.js';
 import { toJson } from '../report/export.js';

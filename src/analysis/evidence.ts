@@ -11,6 +11,7 @@ import { LIMITS } from '../model/limits.js';
 import { perObject, remembered } from '../model/memo.js';
 import { currentPractice, type NamedPolicy } from '../model/policy.js';
 import { indices } from '../model/sort.js';
+import { largestSize } from '../model/sums.js';
 import { type Model, rewardRange } from '../model/table.js';
 import type { MethodRequest } from './choose-method.js';
 import type { Context } from './context.js';
@@ -160,8 +161,5 @@ function followedTo(evidence: Evidence, log: Log, settings: Settings): Evidence 
 }
 
 function scaleOf(data: Log | Table): number {
-  const rewards = 'model' in data ? rewardRange(data.model) : data.episodes.reward;
-  let size = 0;
-  for (let index = 0; index < rewards.length; index++) size = Math.max(size, Math.abs(rewards[index]));
-  return size;
+  return largestSize('model' in data ? rewardRange(data.model) : data.episodes.reward);
 }

@@ -1,6 +1,6 @@
 // An analysis names its files, so that it stays plain data. These find the bytes behind a name.
 import type { InputFile } from '../input/formats/file.js';
-import { isPolicyRule } from '../input/policy.js';
+import { isPolicyRule } from '../input/policies/source.js';
 import { quoted } from '../input/wording.js';
 import { InputError } from '../model/errors.js';
 import type { Context } from './context.js';

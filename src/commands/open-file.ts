@@ -5,7 +5,7 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 
 import type { InputFile } from '../input/formats/file.js';
-import { isPolicyRule } from '../input/policy.js';
+import { isPolicyRule } from '../input/policies/source.js';
 import { InputError } from '../model/errors.js';
 
 const CHUNK_BYTES = 1 << 20;

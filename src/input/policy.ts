@@ -13,8 +13,6 @@ import { ruleFunction } from './policies/rule.js';
 import { isPolicyRule, parsePolicy } from './policies/source.js';
 import { baseName, printable, quoted } from './wording.js';
 
-export { isPolicyRule };
-
 /** A policy as the user gave it, which belongs to no log. */
 export interface PolicyDefinition {
   readonly name: string;

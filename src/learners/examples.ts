@@ -4,8 +4,6 @@ import { gathered } from '../model/sort.js';
 import { largestSize, sumOf, sumOfSquares } from '../model/sums.js';
 import { type CodedColumn, columnAt, histogram, varies } from './columns.js';
 
-export { sumOfSquares };
-
 /** Rows to learn from, or to predict at. */
 interface Data {
   readonly columns: readonly CodedColumn[];

@@ -8,6 +8,7 @@ import type {
   PartVerdict,
   Verdict,
 } from '../inference/evaluation.js';
+import type { ImproveResult } from '../inference/learned-rule.js';
 import { toCsv } from './csv.js';
 import { warningsOn, withRemedy } from './words/finding.js';
 import { verdictIn } from './words/parts.js';
@@ -19,6 +20,11 @@ export function toJson(value: unknown): string {
 }
 
 export const evaluationJson: (evaluation: Evaluation) => string = toJson;
+
+/** The held-out episodes' result, as `evaluate --json` gives it, with the other fields beside its own. */
+export function improvementJson({ evaluation, ...improvement }: ImproveResult): string {
+  return toJson({ ...evaluation, ...improvement });
+}
 
 /**
  * A tidy table with a row for each policy, Γ and Δ, and then the same for each group and each earlier horizon. Every

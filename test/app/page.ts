@@ -6,7 +6,7 @@ import { AxeBuilder } from '@axe-core/playwright';
 import { open } from '../support/browser.js';
 import { ROOT } from '../support/commands.js';
 
-export const DESKTOP = { width: 1280, height: 800 };
+const DESKTOP = { width: 1280, height: 800 };
 export const TABLET = { width: 768, height: 1024 };
 
 export const fixture = (path) => readFileSync(join(ROOT, 'test/fixtures', path));

@@ -1,6 +1,6 @@
 import test from 'ava';
 
-import { isPolicyRule } from '../../src/input/policy.js';
+import { isPolicyRule } from '../../src/input/policies/source.js';
 import { choices, csv, logOf, policyOn, refuses, saved } from './support.js';
 
 const { labels: WARD } = await logOf(`episode,state,action,reward,next_state

@@ -5,7 +5,7 @@ import { examplesAt } from '../../src/learners/examples.js';
 import { randomStream } from '../../src/model/random.js';
 import { indices } from '../../src/model/sort.js';
 
-export const TEST_ROWS = 1000;
+const TEST_ROWS = 1000;
 
 /** Standard normal columns, with `size` rows to learn from and `TEST_ROWS` more to test on. */
 export function gaussianData(seed, size, width) {

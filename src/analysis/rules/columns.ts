@@ -6,7 +6,7 @@ import { episodesWithEach } from '../../inference/privacy.js';
 import type { Measured } from '../../input/columns/measure.js';
 import type { Log } from '../../input/log.js';
 import { counterName, named } from '../../input/policies/conditions.js';
-import { DAY } from '../../input/values/dates.js';
+import { dateText } from '../../input/values/dates.js';
 import { folded, labelValue } from '../../input/values/text.js';
 import { didYouMean, listed, quoted } from '../../input/wording.js';
 import type { TreeColumn } from '../../learners/policy-tree/tree.js';
@@ -113,7 +113,7 @@ function numberCoding({ isDate, isState }: Source, values: Float64Array, episode
     codeOf: (value) => 1 + bisectRight(points, value),
     conditions(name, holds) {
       const cut = points[holds.indexOf(1 - holds[1], 1) - 2];
-      const text = isDate ? `"${new Date(Math.round(cut * DAY)).toISOString().replace('T00:00:00.000Z', '')}"` : cut;
+      const text = isDate ? `"${dateText(cut)}"` : cut;
       return [`${name} ${holds[1] ? '<' : '>='} ${text}`];
     },
   };

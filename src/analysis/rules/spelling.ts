@@ -1,5 +1,5 @@
 // Names and labels as a rule must spell them to be read back.
-import { parseExpression } from '../../input/expression/syntax.js';
+import { isBareName } from '../../input/expression/syntax.js';
 import { findAction } from '../../input/policies/matching.js';
 import { parsePolicy } from '../../input/policies/source.js';
 import { labelValue } from '../../input/values/text.js';
@@ -18,8 +18,7 @@ function readsBack(test: () => boolean): boolean {
 }
 
 export function columnText(name: string): string {
-  const isBare = WORD.test(name) && !KEYWORD.test(name) && readsBack(() => parseExpression(name).type === 'column');
-  return isBare ? name : `d[${JSON.stringify(name)}]`;
+  return isBareName(name) && !KEYWORD.test(name) ? name : `d[${JSON.stringify(name)}]`;
 }
 
 export function levelText(label: string): string {

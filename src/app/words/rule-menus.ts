@@ -1,7 +1,7 @@
 // A rule as rows of menus, and back. The text is what is kept, so the menus can never say something else.
 import { reference } from '../../input/columns/field.js';
-import { type Expression, parseExpression } from '../../input/expression/syntax.js';
-import { columnsIn, isPolicyRule, parsePolicy } from '../../input/policies/source.js';
+import { columnsIn, type Expression, isBareName, parseExpression } from '../../input/expression/syntax.js';
+import { isPolicyRule, parsePolicy } from '../../input/policies/source.js';
 import { InputError } from '../../model/errors.js';
 
 export const COMPARISONS = {
@@ -45,10 +45,7 @@ function actionText(action?: string): string {
 }
 
 function testText({ column, comparison, value }: MenuTest): string {
-  const isPlain =
-    /^[a-z_]\w*$/i.test(column) &&
-    !/^(if|else|and|or)$/i.test(column) &&
-    orNothing(() => parseExpression(column))?.type === 'column';
+  const isPlain = isBareName(column) && !/^(and|or)$/i.test(column);
   const start = `${isPlain ? column : reference(column)} ${comparison}`;
   if (comparison.endsWith('null')) return start;
   // In an ordering, 1.50 is a number and not a code.

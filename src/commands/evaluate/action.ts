@@ -1,4 +1,4 @@
-import { isPolicyRule } from '../../input/policy.js';
+import { isPolicyRule } from '../../input/policies/source.js';
 import { pointingToDescribe } from '../describe/pointer.js';
 import { csvChunks } from '../../report/csv.js';
 import { evaluationCsv, evaluationJson } from '../../report/export.js';

@@ -2,7 +2,7 @@ import { improveOn } from '../../analysis/improve.js';
 import type { ImproveOptions } from '../../analysis/options.js';
 import { PIPED } from '../../analysis/provenance.js';
 import { improvementSummary } from '../../report/terminal/improvement.js';
-import { improvementJson } from '../../report/words/rule.js';
+import { improvementJson } from '../../report/export.js';
 import { terminalListeners } from '../evaluate/listeners.js';
 import { NODE } from '../node-platform.js';
 import { checkAgainstPiped, checkOutputs, writeOutput } from '../output-files.js';

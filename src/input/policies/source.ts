@@ -4,8 +4,6 @@ import { splitList } from '../columns/field.js';
 import { columnsIn, type Expression, ExpressionError, parseExpression } from '../expression/syntax.js';
 import { quoted } from '../wording.js';
 
-export { columnsIn };
-
 interface Written {
   readonly source: string;
   /** What stands before a colon, or else the whole text. */

@@ -1,8 +1,9 @@
 // What no added column can mend: steps that differ one by one, and a last step unlike the others.
 import { mean, sum, variance } from 'd3-array';
 
-import { designEffect, sumOfSquares } from '../../learners/examples.js';
+import { designEffect } from '../../learners/examples.js';
 import { gathered } from '../../model/sort.js';
+import { sumOfSquares } from '../../model/sums.js';
 import { type Design, offerValue } from './design.js';
 import { type LinearModel, regressed } from './fitted-q.js';
 import { clustersAt, sampleRows, type TransitionPool } from './pool.js';

@@ -1,7 +1,7 @@
 // Linear fitted-Q evaluation. Once the rows are summed into G, C and b, a step costs the same however many there are.
 import { Cholesky } from '../../learners/cholesky.js';
-import { sumOf } from '../../learners/examples.js';
 import { gatherCurve, levelCurve } from '../../learners/sieve.js';
+import { sumOf } from '../../model/sums.js';
 import { addOffer, addRow, type Design } from './design.js';
 import type { TransitionPool } from './pool.js';
 

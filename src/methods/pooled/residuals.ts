@@ -1,5 +1,5 @@
 // What a model leaves unexplained, of the outcome and of the action.
-import { sumOfSquares } from '../../learners/examples.js';
+import { sumOfSquares } from '../../model/sums.js';
 import { type Design, offerValue, policyValue } from './design.js';
 import { backward, type LinearModel, meanThetas, regressed } from './fitted-q.js';
 import type { TransitionPool } from './pool.js';

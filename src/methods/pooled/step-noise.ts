@@ -2,7 +2,8 @@
 // hidden factor that holds episodes in the others would seem to escape the noise.
 import { sum } from 'd3-array';
 
-import { designEffect, sumOfSquares } from '../../learners/examples.js';
+import { designEffect } from '../../learners/examples.js';
+import { sumOfSquares } from '../../model/sums.js';
 import { clustersAt, type TransitionPool } from './pool.js';
 import { HEAVY_TAILS, kurtosisOf } from './residuals.js';
 import { SIGNIFICANT } from './score-test.js';

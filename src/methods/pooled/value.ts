@@ -1,7 +1,7 @@
 // A policy's value with no hidden factor, and each episode's effect on it.
-import { sumOf } from '../../learners/examples.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Objective, Side } from '../../model/objective.js';
+import { sumOf } from '../../model/sums.js';
 import type { Pooling } from '../diagnosis.js';
 import { addRow, type Design, offerValue, policyValue } from './design.js';
 import {

@@ -5,7 +5,8 @@
 import { CENSORED, copiesOf, END, loggedSteps } from '../../model/episodes.js';
 import { type Objective, signOf } from '../../model/objective.js';
 import type { Policy } from '../../model/policy.js';
-import { gathered, indices } from '../../model/sort.js';
+import { gathered } from '../../model/sort.js';
+import { indicesWhere } from '../../model/strata.js';
 import { sumOf } from '../../model/sums.js';
 import { findPair, type Model, tableAt } from '../../model/table.js';
 import { episodeWeights, type IndexedLog } from '../../model/tabulate.js';
@@ -36,8 +37,9 @@ export function reweighted(
   const copies = copiesOf(log.episodes);
   const logged = new Float64Array(steps);
   // A model that serves a group starts only where its members do.
-  const asked = indices(copies.length).filter((episode) => model.start[log.episodes.state[episodeStart[episode]]] > 0);
-  for (const episode of asked) {
+  const asked = indicesWhere(copies.length, (episode) => model.start[log.firstState[episode]] > 0);
+  for (let index = 0; index < asked.length; index++) {
+    const episode = asked[index];
     for (let row = episodeStart[episode]; row < episodeStart[episode + 1]; row++) {
       if (stepOfRow[row] < steps) logged[stepOfRow[row]] += copies[episode];
     }

@@ -2,13 +2,7 @@
 import type { Evaluation } from '../../inference/evaluation.js';
 import type { ImproveResult, LearnedRule } from '../../inference/learned-rule.js';
 import { counted, listed, printable, quoted } from '../../input/wording.js';
-import { toJson } from '../export.js';
 import { formatShare, formatValue } from './format.js';
-
-/** The held-out episodes' result, as `evaluate --json` gives it, with the other fields beside its own. */
-export function improvementJson({ evaluation, ...improvement }: ImproveResult): string {
-  return toJson({ ...evaluation, ...improvement });
-}
 
 /** A recorded confounder that is left out can be far stronger than Γ, and nothing else would give it away. */
 export function withUnadjusted(evaluation: Evaluation, columns: readonly string[]): Evaluation {
