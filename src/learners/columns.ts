@@ -1,6 +1,7 @@
 import { bisectLeft } from 'd3-array';
 
-import { gathered, sortByValue } from '../model/sort.js';
+import { evenPlaces } from '../model/even-sample.js';
+import { gathered, sortInPlace } from '../model/sort.js';
 import { indicesWhere } from '../model/strata.js';
 
 /** A predictor as small whole numbers, so that every learner works on histograms. Code 0 is a blank. */
@@ -80,11 +81,11 @@ function belowTops(values: Float64Array, codes: Uint16Array, tops: Float64Array,
 }
 
 /** The greatest value of each bin. All are values of the data, so no bin is empty. */
-export function binTops(values: Float64Array): Float64Array {
-  const sample = new Float64Array(Math.min(values.length, MOST_SORTED) + 2);
+export function binTops(values: Float64Array, mostSorted = MOST_SORTED): Float64Array {
+  const sample = new Float64Array(Math.min(values.length, mostSorted) + 2);
   const sorted = sample.subarray(0, writeSample(values, sample));
   if (sorted.length === 0) return sorted;
-  sortByValue(sorted, new Int32Array(sorted.length), 0, sorted.length);
+  sortInPlace(sorted);
   const [least, greatest] = [sorted[0], sorted.at(-1)!];
   const distinct = lastOfRuns(sorted);
   if (distinct.length <= QUANTILE_CUTS + EVEN_CUTS) return distinct;
@@ -99,23 +100,25 @@ export function binTops(values: Float64Array): Float64Array {
   return lastOfRuns(Float64Array.from(tops).sort());
 }
 
-/** Writes the least and the greatest of the known values, and then some at even intervals. Returns how many in all. */
+/** Writes the least and the greatest of the known values, and then an even sample. Returns how many in all. */
 function writeSample(values: Float64Array, sample: Float64Array): number {
-  const stride = Math.ceil(values.length / MOST_SORTED);
-  sample[0] = Infinity;
-  sample[1] = -Infinity;
-  let count = 0;
-  for (let row = 0, wait = 0; row < values.length; row++) {
+  const places = evenPlaces(values.length, sample.length - 2);
+  let count = 2;
+  for (let at = 0; at < places.length; at++)
+    if (Number.isFinite(values[places[at]])) sample[count++] = values[places[at]];
+  writeExtremes(values, sample);
+  return sample[0] <= sample[1] ? count : 0;
+}
+
+function writeExtremes(values: Float64Array, into: Float64Array): void {
+  into[0] = Infinity;
+  into[1] = -Infinity;
+  for (let row = 0; row < values.length; row++) {
     const value = values[row];
     if (!Number.isFinite(value)) continue;
-    if (value < sample[0]) sample[0] = value;
-    if (value > sample[1]) sample[1] = value;
-    if (wait-- > 0) continue;
-    count ||= 2;
-    sample[count++] = value;
-    wait = stride - 1;
+    if (value < into[0]) into[0] = value;
+    if (value > into[1]) into[1] = value;
   }
-  return count;
 }
 
 /** One of each group of ascending values that differ only by rounding. */

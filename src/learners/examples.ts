@@ -1,5 +1,6 @@
 import { bisectLeft, bisectRight, cumsum } from 'd3-array';
 
+import { evenPlaces } from '../model/even-sample.js';
 import { gathered } from '../model/sort.js';
 import { largestSize, sumOf, sumOfSquares } from '../model/sums.js';
 import { type CodedColumn, columnAt, histogram, varies } from './columns.js';
@@ -27,10 +28,9 @@ export type Predictor = (rows: Int32Array) => Float64Array;
 /** More examples than this cost time and add little. */
 export const MOST_EXAMPLES = 20_000;
 
-/** At most `most` of the items, evenly spaced. */
+/** At most `most` of the items, in order and evenly spread. */
 export function evenSample(items: Int32Array, most = MOST_EXAMPLES): Int32Array {
-  if (items.length <= most) return items;
-  return new Int32Array(most).map((_, index) => items[Math.floor((index * items.length) / most)]);
+  return items.length <= most ? items : gathered(items, evenPlaces(items.length, most));
 }
 
 export function examplesAt(data: Data, rows: Int32Array): Examples {

@@ -1,7 +1,8 @@
 // A sieve: a sparse basis of linear splines that grows with the rows, to be fitted with next to no penalty.
 import { bisectRight, sum } from 'd3-array';
 
-import { gathered } from '../model/sort.js';
+import { perObject } from '../model/memo.js';
+import { gathered, sortInPlace } from '../model/sort.js';
 import type { CodedColumn } from './columns.js';
 import { evenSample } from './examples.js';
 
@@ -9,6 +10,8 @@ import { evenSample } from './examples.js';
 export interface SieveTerms {
   /** An indicator for each level. */
   readonly categories: readonly CodedColumn[];
+  /** A straight line in each. */
+  readonly lines: readonly Float64Array[];
   /** A spline of each, with few knots or with many. */
   readonly coarse: readonly Float64Array[];
   readonly fine: readonly Float64Array[];
@@ -43,20 +46,20 @@ const COARSE_KNOTS = 4;
 const MOST_KNOTS = 24;
 /** Each function, and each gap between two knots, rests on at least this many rows where it can. */
 const ROWS_PER_TERM = 10;
-const MOST_SORTED = 4000;
 
 /** The richest basis of at most `mostSize` functions that these rows can bear or, failing that, one of straight lines. */
-export function sieveOf(terms: SieveTerms, examples: Int32Array, mostSize: number): Sieve {
-  const { categories, coarse, fine, products } = terms;
-  const sample = evenSample(examples, MOST_SORTED);
+export function sieveOf(terms: SieveTerms, examples: Int32Array, mostSize: number, mostSorted: number): Sieve {
+  const { categories, lines, coarse, fine, products } = terms;
+  const sample = evenSample(examples, mostSorted);
   const room = Math.min(mostSize, (terms.information * examples.length) / ROWS_PER_TERM);
-  const sorted = new Map([...coarse, ...fine, ...products.flat()].map((own) => [own, gathered(own, sample).sort()]));
+  const sortedOf = perObject((values: Float64Array) => sortInPlace(gathered(values, sample)));
   for (let most = Math.min(MOST_KNOTS, Math.cbrt(terms.information * examples.length)); ; most *= 0.8) {
     const spline = (values: Float64Array, knots: number): Spline => ({
       values,
-      knots: knotsOf(sorted.get(values)!, Math.max(2, Math.round(knots))),
+      knots: knotsOf(sortedOf(values), Math.max(2, Math.round(knots))),
     });
     const splines = [
+      ...lines.map((values) => spline(values, 2)),
       ...coarse.map((values) => spline(values, Math.min(most, COARSE_KNOTS))),
       ...fine.map((values) => spline(values, most)),
     ];

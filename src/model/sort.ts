@@ -67,6 +67,12 @@ export function sortByValue(values: Float64Array, items: Int32Array, from: numbe
   for (let bucket = 0; bucket <= last; from = end[bucket++]) sortByValue(values, items, from, end[bucket]);
 }
 
+/** For finite values, several times faster than a typed array's own `sort`. */
+export function sortInPlace(values: Float64Array): Float64Array {
+  sortByValue(values, new Int32Array(values.length), 0, values.length);
+  return values;
+}
+
 function insertionSort(values: Float64Array, items: Int32Array, from: number, to: number): void {
   for (let i = from + 1; i < to; i++) {
     const value = values[i];

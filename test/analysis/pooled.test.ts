@@ -65,7 +65,8 @@ test('with only a category recorded, it gives the value of the tables', async (t
       return { state: `s${now}`, next: `s${state}`, action, reward: now + draw.normal(), done: 0 };
     };
   });
-  const question = { covariates: undefined, policy: 'always 1', horizon: 'inf', discount: 0.7 };
+  // A lower discount would ask mostly of early steps, and so bring in a trend, which tables lack.
+  const question = { covariates: undefined, policy: 'always 1', horizon: 'inf', discount: 0.92 };
   const pooled = await ask(log, { ...question, fit: 'pooled' });
   // The pool leaves out the last step.
   const tables = await ask(
@@ -124,6 +125,29 @@ for (const episodes of [1000, 20_000, 30_000]) {
     near(t, gain.lower, 0, 1.5 * reach(gain));
   });
 }
+
+test('a trend too weak to be found does not bias a short horizon', async (t) => {
+  // The slope is two standard errors of the treated rows' own, which pooled would move the value by three of its own.
+  const slope = 0.005;
+  const results = [];
+  for (let seed = 0; seed < 30; seed++) {
+    const draw = new Draws(['weak trend', seed]);
+    const log = episodesOf(60, 40, () => (step) => {
+      return { x1: draw.normal(), action: draw.coin(0.5), reward: slope * step + draw.normal(), done: 0 };
+    });
+    results.push((await ask(log, { fit: 'pooled', policy: 'always 1', horizon: 5, gamma: 1, delta: 1 })).bounds[0]);
+  }
+  // A 95% interval misses five times in 30 under once in 60.
+  t.true(results.filter(({ ciLower, ciUpper }) => ciLower > 10 * slope || ciUpper < 10 * slope).length < 5);
+});
+
+test("the order of a file's episodes changes nothing", async (t) => {
+  const log = rowsOf({ ...world, episodes: 500 });
+  const [{ bounds }, reversed] = await Promise.all(
+    [log, log.toSorted((a, b) => b.episode - a.episode)].map((own) => ask(own, { fit: 'pooled', gamma: 1 })),
+  );
+  for (const end of ['lower', 'ciLower', 'ciUpper']) near(t, reversed.bounds[0][end], bounds[0][end], 1e-8);
+});
 
 test('a trend is not held level past the log, however it came into the model', async (t) => {
   const causeIn = async (log) =>

@@ -61,12 +61,13 @@ for (const [name, options] of Object.entries({
 
 test('a state with 10 episodes is named, and the changes in rarer ones are added up', async (t) => {
   const { verdicts, diagnostics } = await evaluate({ ...TABLES, policy: 'always 1' });
-  // Half of each state's rows took action 0.
+  // Half of each state's rows took action 0, and four of Zelda's lie within the horizon.
+  const decisions = LOG.filter(({ step }) => step < TABLES.horizon).length;
   t.deepEqual(
-    verdicts[0].changes.commonest.map(({ state, share }) => [state, Math.round(share * LOG.length)]),
+    verdicts[0].changes.commonest.map(({ state, share }) => [state, Math.round(share * decisions)]),
     [
       ['Common', 60],
-      ['(under 10 episodes)', 9 + 12],
+      ['(under 10 episodes)', 9 + 2],
       ['Ten', 10],
     ],
   );

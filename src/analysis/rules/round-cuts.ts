@@ -2,6 +2,8 @@
 import { pairs, range } from 'd3-array';
 
 import { DAY } from '../../input/values/dates.js';
+import { evenPlaces } from '../../model/even-sample.js';
+import { gathered } from '../../model/sort.js';
 
 export interface RoundCut {
   readonly value: number;
@@ -15,8 +17,7 @@ const DIGITS = 15;
 
 /** Ascending. NaN is a blank, and a date counts days. */
 export function roundCuts(values: Float64Array, isDate = false): RoundCut[] {
-  const stride = Math.ceil(values.length / MOST_SORTED);
-  const sorted = values.filter((value, row) => row % stride === 0 && Number.isFinite(value)).sort();
+  const sorted = gathered(values, evenPlaces(values.length, MOST_SORTED)).filter(Number.isFinite).sort();
   const distinct = [...new Set(sorted)];
   const percentiles = range(MOST_CUTS + 1).map((at) => sorted[Math.round((at * (sorted.length - 1)) / MOST_CUTS)]);
   const edges = distinct.length <= MOST_CUTS + 1 ? distinct : new Set(percentiles);

@@ -1,12 +1,11 @@
 import { episodeCount } from '../../model/episodes.js';
+import { GOLDEN } from '../../model/even-sample.js';
 import { indicesWhere } from '../../model/strata.js';
 import { subset } from '../../model/subset.js';
 import { type IndexedLog, indexLog } from '../../model/tabulate.js';
 
 /** More rows than this add time and memory to a test, but no useful power. */
 const MOST_ROWS = 1_000_000;
-/** Its multiples spread evenly over [0, 1), and fall in with no period that a file's order may have. */
-const GOLDEN = (Math.sqrt(5) - 1) / 2;
 
 /** The log that tests read: a long one's episodes are thinned evenly. */
 export function thinned(log: IndexedLog, mostRows = MOST_ROWS): IndexedLog {

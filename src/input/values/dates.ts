@@ -52,7 +52,7 @@ export function loneDate(text: string, order: DateOrder | undefined): number {
 /** It offers only the orders under which the text is a date. */
 export function ambiguousDate(text: string, readings: DateReadings): string {
   const orders = Object.entries(readings).flatMap(([order, time]) => (Number.isNaN(time) ? [] : order));
-  return `the date ${quoted(text)} can be read in several ways, and the result depends on which. Give --date-order ${orders.join(' or ')}.`;
+  return `${quoted(text)} can be read as a date in several ways, and the result depends on which. Give --date-order ${orders.join(' or ')}.`;
 }
 
 /** Days from 1970 as an ISO date, with its time unless that is midnight. */

@@ -1,4 +1,5 @@
 // If steps are alike, each row is a single decision, which the regression already knows how to benchmark.
+import { evenSample } from '../../learners/examples.js';
 import { type BenchmarkColumn, type Covariate, END, type Episodes } from '../../model/episodes.js';
 import { gathered, indices } from '../../model/sort.js';
 import type { ImpliedConfounding } from '../diagnosis.js';
@@ -8,7 +9,6 @@ import { sampleOf } from '../sample.js';
 import { unconfounded } from './bounds.js';
 import { policyValue } from './design.js';
 import type { PooledFit } from './fitted.js';
-import { sampleRows } from './pool.js';
 import { valuesOf } from './selection.js';
 
 /**
@@ -22,7 +22,7 @@ export async function benchmarkPooled(
 ): Promise<ImpliedConfounding> {
   const { episodes, episode, complete, next, weight } = fit.pool;
   const { model, value } = unconfounded(fit, question.policy, question.objective);
-  const rows = sampleRows(fit.pool, complete);
+  const rows = evenSample(complete);
   // The past of a column has its name, so the two are hidden together.
   const added = [...new Set(model.selected.flatMap((own) => own.added))].map((own): Covariate => ({
     name: own.name,

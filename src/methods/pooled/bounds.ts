@@ -38,7 +38,7 @@ export function unconfounded(fit: PooledFit, policy: Policy, asked: Objective): 
     throw new InputError('An endless horizon needs a discount below 1.');
   }
   return remembered(known(fit)(policy), JSON.stringify(objective), () => {
-    const model = fit.modelOf(policy);
+    const model = fit.modelOf(policy, objective);
     const path = followPolicy(fit, model, objective);
     const lower = pooledValue(pool, model, path, objective, 'lower');
     const hasNoData = path.cutShort !== undefined || model.design.arm.includes(UNTRIED);

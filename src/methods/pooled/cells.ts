@@ -1,7 +1,6 @@
 // A small table that stands in for the fitted model, so that the table methods can find a hidden factor's loss.
 import { greatest } from 'd3-array';
 
-import { numericColumn } from '../../learners/columns.js';
 import { END, type Episodes, type Transitions } from '../../model/episodes.js';
 import type { Objective } from '../../model/objective.js';
 import { groupRows } from '../../model/patterns.js';
@@ -13,7 +12,7 @@ import type { Sample } from '../method.js';
 import { type Design, offerValue, policyValue, UNTRIED } from './design.js';
 import type { PolicyModel, PooledFit } from './fitted.js';
 import { firstDecision } from './members.js';
-import type { TransitionPool } from './pool.js';
+import { binned, type TransitionPool } from './pool.js';
 import { evenedResiduals, type Residuals, weightedMeans } from './step-noise.js';
 import type { PolicyPath, PooledValue } from './value.js';
 
@@ -81,7 +80,7 @@ export function cellTable(
   const residual = evenedResiduals(pool, { row, weight, pair, residual: value.residual }, cellCount * armCount);
   const shaped = residual.map((own, i) => own + meanQ[pair[i]] - (next[i] === END ? 0 : discount * meanV[next[i]]));
   // A hundred rewards serve as well as a million.
-  const { codes, centres } = numericColumn(shaped);
+  const { codes, centres } = binned(shaped);
 
   const reward = Float64Array.from(codes, (code) => centres![code]);
   const starts = new Float64Array(cellCount);

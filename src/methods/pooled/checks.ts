@@ -1,12 +1,12 @@
 // What no added column can mend: steps that differ one by one, and a last step unlike the others.
 import { mean, sum, variance } from 'd3-array';
 
-import { designEffect } from '../../learners/examples.js';
+import { designEffect, evenSample } from '../../learners/examples.js';
 import { gathered } from '../../model/sort.js';
 import { sumOfSquares } from '../../model/sums.js';
 import { type Design, offerValue } from './design.js';
 import { type LinearModel, regressed } from './fitted-q.js';
-import { clustersAt, sampleRows, type TransitionPool } from './pool.js';
+import { clustersAt, type TransitionPool } from './pool.js';
 import { EXACT } from './residuals.js';
 import { SIGNIFICANT, type TestResult } from './score-test.js';
 
@@ -65,7 +65,7 @@ export function lastStepDiffers(pool: TransitionPool, residualsAt: (rows: Int32A
   const { reward, step, lost } = episodes;
   const last = gathered(next, complete).filter((row) => step[row] === steps - 1 && !lost?.[row]);
   const recent = complete.filter((row) => step[row] >= steps - 1 - Math.ceil(RECENT * steps));
-  const [own, usual] = [residualsAt(last), residualsAt(sampleRows(pool, recent))];
+  const [own, usual] = [residualsAt(last), residualsAt(evenSample(recent))];
   const rounding = EXACT * Math.sqrt(mean(reward, (paid) => paid * paid)!);
   return [(miss: number): number => miss, Math.abs].some((of) => {
     const noise = Math.max(variance(own, of) ?? 0, variance(usual, of) ?? 0) * (1 / own.length + 1 / usual.length);

@@ -1,6 +1,5 @@
 // The design matrix Φ of one policy. Each arm, which is an action or "as logged", has a basis of its own.
-import { cumsum, range, shuffler, sum } from 'd3-array';
-import { randomLcg } from 'd3-random';
+import { cumsum, range, sum } from 'd3-array';
 
 import { type SplineCurve, type SieveTerms, sieveOf, type SparseRows } from '../../learners/sieve.js';
 import { perObject } from '../../model/memo.js';
@@ -17,7 +16,7 @@ import {
 } from '../../model/policy.js';
 import { gathered } from '../../model/sort.js';
 import { indicesWhere } from '../../model/strata.js';
-import type { TransitionPool } from './pool.js';
+import { TESTED_ROWS, type TransitionPool } from './pool.js';
 
 /** In place of an arm: the log says nothing of this choice here. */
 export const UNTRIED = -2;
@@ -82,10 +81,7 @@ export function designOf(
   const termStart = new Int32Array(action.length + 1).fill(1, 1);
   const arms = tried.map(({ action: own, offers, took }, place) => {
     const terms = termsOf(own);
-    const examples = gathered(rowOf, took);
-    // The knots come from evenly spaced examples.
-    if (pool.isPeriodic) shuffler(randomLcg(0))(examples);
-    const sieve = sieveOf(terms, examples, MOST_COEFFICIENTS / tried.length);
+    const sieve = sieveOf(terms, gathered(rowOf, took), MOST_COEFFICIENTS / tried.length, TESTED_ROWS);
     for (const offer of offers) [arm[offer], termStart[offer + 1]] = [place, sieve.width];
     for (const offer of took) isTaken[offer] = 1;
     return { action: own, terms, sieve, offers, first: size, end: (size += sieve.size) };

@@ -25,7 +25,7 @@ export function diagnosePooled(fit: PooledFit, { policy, objective }: Question):
     stillRunning: cutShort || objective.horizon >= fit.pool.endsBy || objective.horizon === Infinity ? 0 : running,
     pooling: {
       history: [...new Set(added.filter(({ kind }) => kind === 'history').map(({ name }) => name))],
-      hasTime: added.some(({ kind }) => kind === 'time'),
+      hasTime: model.design.clocks.length > 0,
       rows: design.examples.row.length,
       effectiveRows: min(taken, ({ effectiveRows }) => effectiveRows) ?? 0,
       cutShort: cutShort && { cause: cutShort, step: occupancies.length - 1 },

@@ -1,10 +1,12 @@
 // What a pooled model may know at a decision: the recorded columns, and summaries of the past and of the time.
-import { rollups, sort } from 'd3-array';
+import { quickselect, rollups, sort } from 'd3-array';
 
 import { categoryColumn, type CodedColumn, varies } from '../../learners/columns.js';
+import { evenPlaces } from '../../model/even-sample.js';
 import { gathered, indices } from '../../model/sort.js';
+import { indicesWhere } from '../../model/strata.js';
 import { lagged, summariesOf } from '../history.js';
-import { sampleRows, type TransitionPool } from './pool.js';
+import { TESTED_ROWS, type TransitionPool } from './pool.js';
 
 /** A number that is known at each decision. */
 export interface Regressor {
@@ -30,7 +32,6 @@ export interface Features {
 }
 
 const MOST_LEVELS = 6;
-const MEDIAN_ROWS = 1000;
 
 export function regressorsOf(pool: TransitionPool): Features {
   const { episodes, episode, steps } = pool;
@@ -48,7 +49,7 @@ export function regressorsOf(pool: TransitionPool): Features {
   });
   const [categorical, numeric] = [recorded.filter((own) => own.levels), recorded.filter((own) => !own.levels)];
   const numbers = numeric
-    .flatMap(({ name, values }) => [regressor(name, filled(pool, values)), regressor(name, indicatorOf(values, NaN))])
+    .flatMap(({ name, values }) => [regressor(name, filled(values)), regressor(name, indicatorOf(values, NaN))])
     .filter((own) => isVarying(own.values()));
   const levels = categorical.flatMap(({ name, values }) => indicatorsOf(values).map((own) => regressor(name, own)));
 
@@ -68,7 +69,7 @@ export function regressorsOf(pool: TransitionPool): Features {
     return [...(isOutcome ? [{ of: () => values }] : []), ...summaries].map((summary): Regressor => ({
       name,
       kind: 'history',
-      values: () => filled(pool, summary.of(values, previous)),
+      values: () => filled(summary.of(values, previous)),
     }));
   });
   const times = [(own: number): number => Math.min(own, steps - 1), (own: number): number => +(own === 0)].map(
@@ -106,11 +107,14 @@ function indicatorsOf(values: Float64Array): Float64Array[] {
 }
 
 /** Blanks become the median, which unlike the mean is a value that an indicator has. */
-function filled(pool: TransitionPool, values: Float64Array): Float64Array {
+function filled(values: Float64Array): Float64Array {
   if (!values.includes(NaN)) return values;
-  const rows = sampleRows(pool, indices(values.length), MEDIAN_ROWS);
-  const known = gathered(values, rows).filter(Number.isFinite).sort();
-  const median = known[known.length >> 1] ?? 0;
+  const sample = gathered(values, evenPlaces(values.length, TESTED_ROWS));
+  const known = gathered(
+    sample,
+    indicesWhere(sample.length, (at) => Number.isFinite(sample[at])),
+  );
+  const median = quickselect(known, known.length >> 1)[known.length >> 1] ?? 0;
   const result = values.slice();
   for (let row = 0; row < result.length; row++) if (Number.isNaN(result[row])) result[row] = median;
   return result;

@@ -1,20 +1,20 @@
 // What all questions about a log share, and what all those about one policy do.
-import { extent } from 'd3-array';
+import { extent, mean } from 'd3-array';
 
-import { type CodedColumn, numericColumn, categoryColumn } from '../../learners/columns.js';
-import { examplesAt } from '../../learners/examples.js';
+import { type CodedColumn, categoryColumn } from '../../learners/columns.js';
+import { evenSample, examplesAt } from '../../learners/examples.js';
 import { fitClasses, oddsOf } from '../../learners/logistic.js';
 import { findPositivityViolations } from '../../learners/positivity.js';
 import { CENSORED, END } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
 import { perObject, remembered } from '../../model/memo.js';
-import type { Range } from '../../model/objective.js';
+import type { Objective, Range } from '../../model/objective.js';
 import { AS_LOGGED, currentPractice, isCurrentPractice, type Policy } from '../../model/policy.js';
 import { gathered, indices } from '../../model/sort.js';
 import { indicesWhere } from '../../model/strata.js';
 import type { Sample } from '../method.js';
 import { lastStepDiffers, rewardResiduals } from './checks.js';
-import { type Design, designOf, MOST_COEFFICIENTS, offerValue } from './design.js';
+import { type Design, designOf, type ModelTerms, MOST_COEFFICIENTS, offerValue } from './design.js';
 import { type Features, regressorsOf } from './features.js';
 import { type LinearModel, linearModel, crossProducts, regressed } from './fitted-q.js';
 import {
@@ -25,7 +25,7 @@ import {
   termsOf,
   valuesOf,
 } from './selection.js';
-import { clustersAt, poolOf, sampleRows, type TransitionPool } from './pool.js';
+import { binned, clustersAt, poolOf, TESTED_ROWS, type TransitionPool } from './pool.js';
 
 export interface PooledFit {
   readonly pool: TransitionPool;
@@ -37,7 +37,7 @@ export interface PooledFit {
   /** The least and greatest that any reward differs from what its row's record predicts. */
   readonly rewardResidual: Range;
   readonly lastStepDiffers: boolean;
-  modelOf(policy: Policy): PolicyModel;
+  modelOf(policy: Policy, objective: Objective): PolicyModel;
   /** The probability that the log takes an action at a complete row. Only its means over many rows are accurate. */
   propensityOf(action: number): (row: number) => number;
 }
@@ -65,9 +65,11 @@ export function fitPooled(sample: Sample): PooledFit {
 
   const positivityColumns = once(() => codedFeatures(features, shared));
   const isUntried = byAction((action) => untriedRows(pool, positivityColumns(), action));
-  const fitTo = perObject((policy: Policy): PolicyModel => {
-    const terms = selector.of(policy);
-    const design = designOf(pool, (action) => termsOf(features, terms, action), policy, pool.complete, isUntried);
+  const selectedFor = perObject((policy: Policy) => selector.of(policy));
+  const fitTo = (policy: Policy, withTrend: boolean): PolicyModel => {
+    const terms = selectedFor(policy);
+    const termsFor = (action: number): ModelTerms => termsOf(features, terms, action, withTrend);
+    const design = designOf(pool, termsFor, policy, pool.complete, isUntried);
     const folds = crossProducts(pool, design, pool.foldCount, (row) => pool.fold[pool.episode[row]]);
     const withoutFold = folds.map((_, fold) => linearModel(folds.toSpliced(fold, 1), design));
     const selected = design.arms.map(({ action }) => terms.ofArm(action));
@@ -79,8 +81,9 @@ export function fitPooled(sample: Sample): PooledFit {
       whole: linearModel(folds, design),
       withoutFold,
     };
-  });
-  const { design, whole } = fitTo(practice);
+  };
+  const [level, withTrend] = [false, true].map((own) => perObject((policy: Policy) => fitTo(policy, own)));
+  const { design, whole } = level(practice);
   const residualsAt = rewardResiduals(pool, design, whole);
   const [lower, upper] = extent(residualsAt(pool.complete)) as [number, number];
   return {
@@ -89,7 +92,8 @@ export function fitPooled(sample: Sample): PooledFit {
     features,
     startWeight: pool.episodeWeight,
     lastStepDiffers: lastStepDiffers(pool, residualsAt),
-    modelOf: (policy) => fitTo(isCurrentPractice(policy) ? practice : policy),
+    modelOf: (policy, objective) =>
+      (asksOfEarlySteps(pool, objective) ? withTrend : level)(isCurrentPractice(policy) ? practice : policy),
     propensityOf: byAction((action) => {
       const { propensity, action: taken } = episodes;
       if (propensity) return (row: number) => propensity[row];
@@ -97,6 +101,15 @@ export function fitPooled(sample: Sample): PooledFit {
       return (row: number) => offerValue(design, design.offerStart[row], beta);
     }),
   };
+}
+
+/**
+ * Whether the steps that count lie, on average, before the log's own. A trend too weak for any test can then move the value
+ * by several standard errors, so the model must allow for one.
+ */
+function asksOfEarlySteps({ episodes, complete }: TransitionPool, { horizon, discount }: Objective): boolean {
+  const meanStep = Math.min((horizon - 1) / 2, discount / (1 - discount));
+  return meanStep < mean(complete, (row) => episodes.step[row])!;
 }
 
 function once<Value>(make: () => Value): () => Value {
@@ -126,7 +139,7 @@ function requireSize({ complete }: TransitionPool, { categories, numbers }: Feat
 /** The recorded columns and the selected history, for the learners. */
 function codedFeatures({ categories, numbers }: Features, { added }: SelectedTerms): CodedColumn[] {
   const history = added.filter(({ kind }) => kind === 'history');
-  return [...categories, ...[...numbers, ...history].map((own) => numericColumn(valuesOf(own)))];
+  return [...categories, ...[...numbers, ...history].map((own) => binned(valuesOf(own)))];
 }
 
 /**
@@ -162,10 +175,10 @@ function weighForCensoring(pool: TransitionPool, features: Features): void {
   const columns = [
     ...codedFeatures(features, NOTHING_SELECTED),
     categoryColumn(action),
-    numericColumn(reward),
-    numericColumn(step),
+    binned(reward),
+    binned(new Float64Array(step)),
   ];
-  const training = sampleRows(pool, atRisk);
+  const training = evenSample(atRisk, TESTED_ROWS);
   const examples = examplesAt({ columns, weight, isCheck: new Uint8Array(next.length) }, training);
   const isCensored = gathered(next, training).map((to) => +(to === CENSORED));
   const [stays, leaves] = fitClasses(examples, isCensored, 2, { isPlain: true }).map((predict) => predict(atRisk));

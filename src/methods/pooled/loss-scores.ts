@@ -1,12 +1,12 @@
 // Each episode's effect on a hidden factor's loss. It acts twice: its rows are in the table of cells, and they move the
 // fitted values from which all the table's rewards are made.
+import { evenSample } from '../../learners/examples.js';
 import { END } from '../../model/episodes.js';
 import type { Patterns } from '../../model/patterns.js';
 import { indices } from '../../model/sort.js';
 import { startCell, type Tabled } from './cells.js';
 import { addOffer, addRow, offerValue } from './design.js';
 import { addScaled, balancingFor, type MeanThetas } from './fitted-q.js';
-import { sampleRows } from './pool.js';
 import { centred } from './value.js';
 
 /** The scores of the log's episodes, from those of the table's: its outcomes, its cells' starts, and an empty one. */
@@ -62,7 +62,7 @@ function lossGradient({ pool, model: { design }, value, table }: Tabled, slopes:
   const { weight, pair, next, residual, outcome } = table.examples;
   const { stateCount: cells, actionCount: arms } = table.sample.episodes!;
   const { discount } = table.objective;
-  const sample = sampleRows(pool, indices(row.length));
+  const sample = evenSample(indices(row.length));
   const gradient = {
     now: new Float64Array(design.size),
     pinned: new Float64Array(design.size),

@@ -1,7 +1,8 @@
-import { extent, pairs, sum } from 'd3-array';
+import { extent } from 'd3-array';
 
-import { evenSample, MOST_EXAMPLES } from '../../learners/examples.js';
+import { binTops, type CodedColumn, numericColumn } from '../../learners/columns.js';
 import { CENSORED, END, type Episodes, episodeCount, isEndedByClock, loggedSteps } from '../../model/episodes.js';
+import { fingerprints } from '../../model/fingerprints.js';
 import type { Objective, Range } from '../../model/objective.js';
 import { gathered, indices } from '../../model/sort.js';
 import { indicesWhere } from '../../model/strata.js';
@@ -15,8 +16,6 @@ export interface TransitionPool {
   readonly steps: number;
   /** The same if the clock ends every episode there, and otherwise Infinity. */
   readonly endsBy: number;
-  /** Whether most episodes are as long as the one before, so that evenly spaced rows can all fall on one step. */
-  readonly isPeriodic: boolean;
   /** Each episode's sampling weight, times its count in a resample. */
   readonly episodeWeight: Float64Array;
   readonly episode: Int32Array;
@@ -36,6 +35,16 @@ export interface TransitionPool {
   readonly rewards: { readonly goingOn?: Range; readonly ending?: Range };
   /** The least and greatest return that the rewards allow. */
   possible(objective: Objective): Range;
+}
+
+/**
+ * Tests, bins and knots see no more rows than this, so that a huge log does not chase effects too faint to matter. Up to
+ * here nothing is sampled: a sample turns on the file's order, and can tip a term in or out.
+ */
+export const TESTED_ROWS = 30_000;
+
+export function binned(values: Float64Array): CodedColumn {
+  return numericColumn(values, binTops(values, TESTED_ROWS));
 }
 
 /** With no more episodes or clusters than this each is a fold, so that their scores are the jackknife's. */
@@ -72,10 +81,8 @@ export function poolOf(sample: Sample): TransitionPool {
   };
   const rewards = { goingOn: rangeOf(false), ending: rangeOf(true) };
   const isEnded = sample.time === 'per-step' && isEndedByClock(episodes);
-  const lengths = pairs(episodeStart, (from, to) => to - from);
   return {
     episodes,
-    isPeriodic: 2 * sum(lengths, (length, own) => +(length === lengths[own - 1])) >= lengths.length - 1,
     endsBy: isEnded ? steps : Infinity,
     rewards,
     steps,
@@ -94,23 +101,13 @@ export function clustersAt({ episodes, episode }: TransitionPool, rows: Int32Arr
   return episodes.cluster && gathered(episodes.cluster, gathered(episode, rows));
 }
 
-const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
-
-/** At most `most` of the rows, in order: one from each of that many runs, and in a periodic log at a place that varies. */
-export function sampleRows({ isPeriodic }: TransitionPool, rows: Int32Array, most = MOST_EXAMPLES): Int32Array {
-  if (!isPeriodic || rows.length <= most) return evenSample(rows, most);
-  const startOf = (run: number): number => Math.floor((run * rows.length) / most);
-  return indices(most).map(
-    (run) => rows[startOf(run) + Math.floor(((run * GOLDEN_RATIO) % 1) * (startOf(run + 1) - startOf(run)))],
-  );
-}
-
 /** Units are dealt in order of their total reward, so that the file's order does not matter. */
 function foldsOf(episodes: Episodes): Pick<TransitionPool, 'fold' | 'foldCount'> {
   const { episodeStart, reward, action } = episodes;
   const unit = episodes.cluster ?? indices(episodeCount(episodes));
   const unitCount = 1 + unit.reduce((most, own) => Math.max(most, own));
-  const [rewards, actions] = [new Float64Array(unitCount), new Float64Array(unitCount)];
+  const [rewards, actions, prints] = [0, 1, 2].map(() => new Float64Array(unitCount));
+  fingerprints(episodes).forEach((print, episode) => (prints[unit[episode]] += print));
   unit.forEach((own, episode) => {
     for (let row = episodeStart[episode]; row < episodeStart[episode + 1]; row++) {
       rewards[own] += reward[row];
@@ -120,7 +117,7 @@ function foldsOf(episodes: Episodes): Pick<TransitionPool, 'fold' | 'foldCount'>
   const foldCount = Math.min(unitCount, MOST_FOLDS);
   const foldOfUnit = new Uint8Array(unitCount);
   indices(unitCount)
-    .sort((a, b) => rewards[a] - rewards[b] || actions[a] - actions[b])
+    .sort((a, b) => rewards[a] - rewards[b] || actions[a] - actions[b] || prints[a] - prints[b])
     .forEach((own, rank) => (foldOfUnit[own] = rank % foldCount));
   return { fold: Uint8Array.from(unit, (own) => foldOfUnit[own]), foldCount };
 }

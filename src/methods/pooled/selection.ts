@@ -1,16 +1,17 @@
 // Forward selection. The checks that steps are alike and that the past no longer predicts are its stopping rule.
 import { deviation, greatest, mean, range, sum } from 'd3-array';
 
-import { binTops, type CodedColumn, numericColumn } from '../../learners/columns.js';
+import type { CodedColumn } from '../../learners/columns.js';
+import { evenSample } from '../../learners/examples.js';
 import { perObject } from '../../model/memo.js';
 import { AS_LOGGED, choicesAt, currentPractice, isCurrentPractice, type Policy, statesOf } from '../../model/policy.js';
-import { gathered, indices } from '../../model/sort.js';
+import { gathered } from '../../model/sort.js';
 import type { PoolingFailure } from '../diagnosis.js';
 import { stepEffects } from './checks.js';
 import { designOf, type ModelTerms } from './design.js';
 import type { Features, Regressor } from './features.js';
 import { crossProducts, linearModel } from './fitted-q.js';
-import { clustersAt, sampleRows, type TransitionPool } from './pool.js';
+import { binned, clustersAt, TESTED_ROWS, type TransitionPool } from './pool.js';
 import {
   actionResiduals,
   bellmanResiduals,
@@ -46,8 +47,6 @@ export interface PolicyTerms {
 
 export const NOTHING_SELECTED: SelectedTerms = { added: [], refined: [], products: [] };
 
-/** The tests see no more rows than this, so that a huge log does not chase effects too faint to matter. */
-const TESTED_ROWS = 30_000;
 const MOST_ROUNDS = 10;
 /** No real log is exactly Markov. What does not predict the action too may explain this share of the residuals' variance. */
 const TOLERATED = 0.02;
@@ -55,24 +54,26 @@ const TOLERATED = 0.02;
 const LEAST_FOR_ACTION = 0.005;
 /** Only so many columns are tried in products. */
 const MOST_FACTORS = 12;
-/** A candidate's bins come from this many rows. */
-const BINNING_ROWS = 1000;
 
 export const valuesOf = perObject((regressor: Regressor) => regressor.values());
 
+/** `withTrend` adds a straight line in the step, unless a spline of it was selected. */
 export function termsOf(
-  { categories, numbers }: Features,
+  { categories, numbers, trend }: Features,
   { ofArm, information = 1 }: PolicyTerms,
   action: number,
+  withTrend = false,
 ): ModelTerms {
   const { added, refined, products } = ofArm(action);
+  const lines = withTrend && !added.includes(trend) ? [trend] : [];
   return {
     categories,
     information,
+    lines: lines.map(valuesOf),
     coarse: [...numbers, ...added].filter((own) => !refined.includes(own)).map(valuesOf),
     fine: refined.map(valuesOf),
     products: products.map(([left, right]) => [valuesOf(left), valuesOf(right)]),
-    clocks: new Map(added.flatMap((own) => (own.atStep ? [[valuesOf(own), own.atStep]] : []))),
+    clocks: new Map([...added, ...lines].flatMap((own) => (own.atStep ? [[valuesOf(own), own.atStep]] : []))),
   };
 }
 
@@ -104,17 +105,17 @@ export class TermSelector {
    */
   private behaviour!: { readonly trial: Trial; readonly residuals: Float64Array[]; readonly variance: number };
   private readonly sampled = perObject((regressor: Regressor) => gathered(regressor.values(), this.rows));
-  private readonly coded = perObject((regressor: Regressor) => binned(this.pool, this.sampled(regressor)));
+  private readonly coded = perObject((regressor: Regressor) => binned(this.sampled(regressor)));
   private readonly standardised = perObject((regressor: Regressor) => standardised(this.sampled(regressor)));
   private readonly codedProduct = perObject((left: Regressor) =>
-    perObject((right: Regressor) => binned(this.pool, product(this.standardised(left), this.standardised(right)))),
+    perObject((right: Regressor) => binned(product(this.standardised(left), this.standardised(right)))),
   );
 
   constructor(
     private readonly pool: TransitionPool,
     private readonly features: Features,
   ) {
-    this.rows = sampleRows(pool, pool.complete, TESTED_ROWS);
+    this.rows = evenSample(pool.complete, TESTED_ROWS);
     this.practice = currentPractice(pool.episodes.stateCount);
     this.ofPractice = this.grown(this.practice, NOTHING_SELECTED);
   }
@@ -266,10 +267,6 @@ export class TermSelector {
     const places = design.examples.row.map((row) => (place = this.rows.indexOf(row, place)));
     return scoreTest(design, model.gram, residuals, places, leastVariance, clustersAt(this.pool, design.examples.row));
   }
-}
-
-function binned(pool: TransitionPool, values: Float64Array): CodedColumn {
-  return numericColumn(values, binTops(gathered(values, sampleRows(pool, indices(values.length), BINNING_ROWS))));
 }
 
 function standardised(values: Float64Array): Float64Array {

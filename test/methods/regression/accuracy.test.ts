@@ -149,7 +149,8 @@ for (const [spread, fitIs, least, most] of [
     const truth = (3 - 1 / 3) * 0.31777 * spread;
     const asked = question(stationaryPolicy([[0, 1]]), 2, { gamma: 3 });
     const widths = [];
-    for (let seed = 0; seed < 12; seed++) {
+    // One log's width has a deviation of up to 0.3, so the mean of these has 0.04.
+    for (let seed = 0; seed < 60; seed++) {
       const { lower, upper } = await bounds(await fit(faintSignal(1000, spread, seed)), asked, freshRegression);
       widths.push((upper - lower) / truth);
     }
