@@ -21,7 +21,7 @@ import type { Evidence } from './evidence.js';
 import { groupColumns } from './groups.js';
 import type { Settings } from './options.js';
 import { reasonToPool } from './thin-steps.js';
-import { defaultTime, requireHorizon, requireStationary } from './time.js';
+import { defaultTime, requireHorizon, requireStationary, stepsStandAlone } from './time.js';
 
 /** A state is crossed too finely if this share of a policy's episodes meet a pair with no data. */
 const OFTEN = 0.05;
@@ -108,14 +108,25 @@ export function chooseFit(evidence: Evidence, settings: Settings, request: Metho
     throw new InputError(`${OBSTACLES[beyondState]}, and ${request.because} needs tables. Leave one of them out.`);
   }
 
-  const log = remembered(indexed, time, () => indexLog(episodes, time));
+  const indexedBy = (own: Time): IndexedLog => remembered(indexed, own, () => indexLog(episodes, own));
+  const log = indexedBy(time);
   const markov = markovOf(log);
-  if (request.family === 'tables') return checkedTables(fitOf('tables', 'asked', log, markov), settings);
+  const tablesFor = (reason: FitReason): ChosenFit => {
+    const fit = fitOf('tables', reason, log, markov);
+    // Pooled with rows past the horizon, a drift too weak for any test can move a gain by several standard errors.
+    const { horizon } = fit.objective;
+    const isShort = settings.time === undefined && horizon < steps && steps <= LIMITS.horizon;
+    if (!isShort || !stepsStandAlone(log, indexedBy('per-step'), horizon)) return checkedTables(fit, settings);
+    // The pooled test has more power, but steps that differ are no fault here.
+    const test = markov?.strongest === 'step' ? markovOf(indexedBy('per-step')) : markov;
+    return checkedTables(fitOf('tables', reason, indexedBy('per-step'), test), settings);
+  };
+  if (request.family === 'tables') return tablesFor('asked');
   if (markov?.status === 'failed') return regression('not markov', markov);
   if (hasCoarseBins(log)) return regression('coarse bins', markov);
   if (!fitsTables(log)) return regression('fine state', markov);
 
-  const tables = checkedTables(fitOf('tables', 'enough', log, markov), settings);
+  const tables = tablesFor('enough');
   if (data.labels.stateColumns.length === 1) return tables;
   let other: ChosenFit | undefined;
   const fit = (): ChosenFit => (other ??= regression('fine state', markov));

@@ -81,7 +81,9 @@ const shared = {
       ),
     time: z
       .enum(['pooled', 'per-step'])
-      .describe('one table for all steps, or one for each (default: per-step if the clock ends the episodes)'),
+      .describe(
+        'one table for all steps, or one for each (default: per-step if the clock ends the episodes, or the horizon is shorter than the log)',
+      ),
     minCount: PARAMETERS.minCount,
   }),
   ...group('Sampling error', {

@@ -7,7 +7,7 @@ import { LIMITS } from '../model/limits.js';
 import type { Objective } from '../model/objective.js';
 import { currentPractice } from '../model/policy.js';
 import { type Model, rewardRange, type Time } from '../model/table.js';
-import { episodeWeights } from '../model/tabulate.js';
+import { episodeWeights, fitsTables, type IndexedLog } from '../model/tabulate.js';
 import { formatValue } from '../report/words/format.js';
 
 const ENOUGH_TO_BLAME_THE_CLOCK = 10;
@@ -16,6 +16,25 @@ const ENOUGH_TO_BLAME_THE_CLOCK = 10;
 export function defaultTime(episodes: Episodes): Time {
   const { ended, goingOn, enough } = endsOf(episodes);
   return goingOn === 0 && ended >= enough ? 'per-step' : 'pooled';
+}
+
+/**
+ * Whether a table for each step up to the horizon has nearly all that the pooled one has. Each row whose state lacks an
+ * action there opens a gap of one episode's share, and √n of those are about the sampling error.
+ */
+export function stepsStandAlone(pooled: IndexedLog, perStep: IndexedLog, horizon: number): boolean {
+  const { stateCount, layerStart, pairState, pairStart } = perStep.patterns;
+  const actionsIn = new Int32Array(stateCount);
+  for (const state of pooled.patterns.pairState) actionsIn[state]++;
+  let lacking = 0;
+  for (let step = 0; step < horizon; step++) {
+    for (let first = layerStart[step], end = first; first < layerStart[step + 1]; first = end) {
+      while (end < layerStart[step + 1] && pairState[end] === pairState[first]) end++;
+      if (end - first < actionsIn[pairState[first]])
+        lacking += perStep.visitStart[pairStart[end]] - perStep.visitStart[pairStart[first]];
+    }
+  }
+  return fitsTables(perStep) && lacking <= Math.sqrt(episodeCount(pooled.episodes));
 }
 
 /** Whether the study stops at a set time: most episodes that do not end early are recorded up to the same last step. */

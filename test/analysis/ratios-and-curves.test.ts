@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import test from 'ava';
-import { range } from 'd3-array';
+import { mean, range } from 'd3-array';
 
+import { Draws, episodesOf } from '../../bench/coverage/draws.js';
 import { measureQuestions } from '../../bench/coverage/question-study.js';
 import { QUESTION_WORLDS } from '../../bench/coverage/question-worlds.js';
 import { eValueOf } from '../../src/inference/ratio.js';
@@ -69,7 +70,7 @@ test('each point of a curve of follow-up times is what its horizon gives alone',
   await t.throwsAsync(resultOf(trial(3, 2), { state: '', horizon: [0.5, 1] }), { message: /--horizon.*whole number/ });
 });
 
-test('a curve is refused where pooled tables would misplace the rewards before the last horizon', async (t) => {
+test('early horizons get a table for each step, where pooled ones would misplace the rewards', async (t) => {
   // Half of the episodes end at each step, and only the first step pays.
   const log = range(1, 512).flatMap((episode) =>
     range(1 + Math.log2(episode & -episode)).map((step) => ({
@@ -82,7 +83,31 @@ test('a curve is refused where pooled tables would misplace the rewards before t
   );
   const asked = { episodeEnd: 'terminal', fit: 'tables' };
   t.like(await resultOf(log, { ...asked, horizon: 9 }), { horizon: 9 });
-  await t.throwsAsync(resultOf(log, { ...asked, horizon: [1, 9] }), { message: /not stationary.* over 1 steps/ });
+  const { curve } = await resultOf(log, { ...asked, horizon: [1, 9] });
+  near(
+    t,
+    curve[0].logged.lower,
+    mean(range(1, 512), (episode) => episode % 3),
+  );
+  // Where the first step lacks an action that later ones have, it cannot stand alone.
+  const thin = log.map((row) => ({ ...row, action: row.step === 0 ? 0 : row.action }));
+  await t.throwsAsync(resultOf(thin, { ...asked, horizon: [1, 9] }), { message: /not stationary.* over 1 steps/ });
+});
+
+test('on tables, an effect that grows too slowly to be found gives no false verdict at a short horizon', async (t) => {
+  let misses = 0;
+  for (let seed = 0; seed < 30; seed++) {
+    const draw = new Draws(['growing effect', seed]);
+    // The slope is two standard errors, and the effects of the first five steps add up to 0.
+    const log = episodesOf(200, 20, () => (step) => {
+      const action = draw.coin(0.5);
+      return { state: draw.coin(0.5), action, reward: 0.011 * action * (step - 2) + draw.normal() };
+    });
+    const { verdicts } = await resultOf(log, { episodeEnd: 'censored', horizon: 5 });
+    misses += Number(verdicts[0].verdict !== 'undecided');
+  }
+  // A 95% interval misses five times in 30 under once in 60.
+  t.true(misses < 5, `${misses} false verdicts`);
 });
 
 for (const name of ['Tables, rare events', 'Tables, on the bound']) {
