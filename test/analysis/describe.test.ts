@@ -202,3 +202,41 @@ for (const [name, good, bad, reward, minimise, given] of [
     t.deepEqual([options.reward, options.minimise ?? false], [reward, minimise]);
   });
 }
+
+test('days spent in care are taken to come after the decision, unless they came before', async (t) => {
+  const days = (random) => Math.floor(20 * random());
+  const { roles } = await tried(
+    made(200, (_, random, coin) => ({
+      prior_icu_days: days(random),
+      treat: coin(),
+      icu_days: days(random),
+      hospital_days: days(random),
+      days_on_ventilator: days(random),
+      died: coin(),
+    })),
+  );
+  t.like(roles, {
+    prior_icu_days: 'covariate',
+    icu_days: 'later',
+    hospital_days: 'later',
+    days_on_ventilator: 'later',
+  });
+});
+
+test('with no episodes, the page views of one user are single decisions in one cluster', async (t) => {
+  const views = made(600, (at, _, coin) => ({
+    user_id: `u${at % 150}`,
+    timestamp: at,
+    widget: coin() ? 'list' : 'grid',
+    propensity: 0.5,
+    clicked: coin(),
+  }));
+  t.regex((await tried(views)).said, /--episode ""/);
+  // The command gives a list.
+  for (const episode of ['', ['']]) {
+    const { shape, options, counts } = await tried(views, { episode });
+    t.is(shape, 'decision');
+    t.like(options, { action: 'widget', cluster: 'user_id', rewardTiming: undefined });
+    t.is(counts.episodes, 600);
+  }
+});

@@ -25,6 +25,11 @@ export class Casting {
     return this.columns.filter((column) => !this.roles.has(column));
   }
 
+  /** Whether the user has said so, with `--episode ""`. A flag's value comes as a list. */
+  get hasNoEpisodes(): boolean {
+    return String(this.given.episode) === '';
+  }
+
   /** The columns that the user's own option reads, as far as their names show. */
   named(option: RoleOption): Column[] {
     const items = [this.given[option] ?? []].flat().flatMap((list) => [list, ...splitList(list)]);

@@ -77,13 +77,20 @@ export function castSampling(casting: Casting, action?: Column, episodes?: Episo
   if (copy) casting.roles.set(copy, { role: 'unused', reason: 'numbers imputed copies' });
   const isCluster = (column: Column): boolean =>
     column.distinct.length >= FEWEST_CLUSTERS && column.distinct.length < column.values.length && isFixed(column);
+  const subject = copy || casting.hasNoEpisodes ? casting.best(NAMES.episode, isCluster) : undefined;
   const cluster = casting.cast(
     'cluster',
-    () => casting.best(copy ? NAMES.episode : (name) => Number(NAMES.cluster(name) === 2), isCluster),
+    () => subject ?? (copy ? undefined : casting.best((name) => Number(NAMES.cluster(name) === 2), isCluster)),
     'its rows may resemble each other',
   );
   // A site may sway decisions too, so it is still free to be a covariate.
-  if (cluster && !copy) casting.roles.delete(cluster);
+  if (cluster && !subject) casting.roles.delete(cluster);
+  if (propensity && episodes && options.episode) {
+    casting.check(
+      'episode',
+      `The rows of one ${quoted(String(options.episode))} are taken for one episode. If no decision bears on the next, as with page views, give describe --episode "".`,
+    );
+  }
 }
 
 /** Whether a score is the probability of action 1, and not of whichever action was taken. */

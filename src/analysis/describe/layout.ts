@@ -15,7 +15,7 @@ export type EpisodeRows = readonly (readonly number[])[];
 /** Casts the episode, the step and the stop, if some column shows several rows to be one subject's. */
 export function castPanel(casting: Casting): EpisodeRows | undefined {
   const { given, columns } = casting;
-  if (given.episode === '') return undefined;
+  if (casting.hasNoEpisodes) return undefined;
   const repeats = ({ distinct, values, blanks }: Column): boolean =>
     blanks === 0 && distinct.length > 1 && distinct.length < 0.9 * values.length;
   const named = casting.free.filter(

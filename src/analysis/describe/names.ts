@@ -21,6 +21,8 @@ const HARMS =
 /** Such as `postwt` or `postop`. */
 const POST = 'post(?!al|code|erior)\\w*';
 const TIME_TO = '(fup?|surv|event|death|os|[dpr]fs|[der])time|(time|days|months|years) to|follow ?up|fu|tte';
+const CARE = 'icu|hosp(ital)?|inpatient|vent(ilator|ilation)?|dialysis|oxygen';
+const DAYS_IN_CARE = `(${CARE}) (free )?(days|hours|stay)|(days|hours) (in|on) (${CARE})`;
 
 export const NAMES = {
   episode: called(
@@ -30,7 +32,7 @@ export const NAMES = {
   step: called('step|period|visit|wave|t?start', 't|time|timestep|timestamp|date|year|month|week|day|age'),
   start: called('t?start|starttime'),
   action: called(
-    'actions?|treat|treated|treatment|trt|tx|rx|arm|exposure|exposed|intervention|decision|choice|drug|dose|therapy|surgery|transplant|chemo|variant|item',
+    'actions?|treat|treated|treatment|trt|tx|rx|arm|exposure|exposed|intervention|decision|choice|drug|dose|therapy|surgery|transplant|chemo|variant|item|widget|banner|creative|offer',
     'a|z|w|d|t',
   ),
   reward: called(
@@ -54,7 +56,7 @@ export const NAMES = {
   /** Nobody decides these. */
   trait: called('sex|gender|male|female|race|ethnicity|black|white|hisp(an|anic)?|married|age|education'),
   later: called(
-    `${POST}|${TIME_TO}|after|final|end|endtime|next|new obs|later|discharged?|los|length of stay|change|` +
+    `${POST}|${TIME_TO}|after|final|end|endtime|next|new obs|later|discharged?|los|length of stay|${DAYS_IN_CARE}|change|` +
       `drop ?out|dropped|lost|ltfu|censor(ed)?|adheren\\w+|complian\\w+|outcome|response|rewards?|surviv\\w+|${HARMS}`,
     'y( \\d+)?|status|result',
   ),
