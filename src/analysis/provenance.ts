@@ -1,6 +1,6 @@
 import type { DataSummary } from '../inference/evaluation.js';
 import { describeAccounting, describeCovariates } from '../input/episodes/accounting.js';
-import { quoted } from '../input/wording.js';
+import { listed, quoted } from '../input/wording.js';
 import { commandLine } from '../report/terminal/text.js';
 import { followUpSentence } from '../report/words/follow-up.js';
 import { fitSentence } from '../report/words/sentence.js';
@@ -19,12 +19,14 @@ export function summaryOf(inquiries: readonly Inquiry[]): DataSummary {
   const fitted = [fitOf(first), ...others.map((inquiry) => apartSentence(inquiry, first))].join(' ');
   const names = baseNames(hashes);
   const covariates = 'episodes' in data ? data.covariateReadings : [];
+  const unadjusted = 'episodes' in data ? data.unadjusted : [];
   return {
     description: [
       describeAccounting(data.accounting),
       ...(first.followUp ? [followUpSentence(first.followUp)] : []),
       fitted,
       ...describeCovariates(covariates),
+      ...(unadjusted.length > 0 ? [`Not adjusted for: ${listed(unadjusted)}.`] : []),
       ...notes,
       ...first.groups.notes,
     ].join(' '),

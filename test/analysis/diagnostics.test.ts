@@ -38,3 +38,9 @@ test('decisions past the horizon are not counted among those that a policy chang
   t.like(await changesAt(1), { decisions: 0, episodes: 0 });
   t.like(await changesAt(2), { decisions: 0.5, episodes: 1 });
 });
+
+test('the account of the data names the columns that were not adjusted for', async (t) => {
+  const log = decisions(100, (row) => ({ x: row % 7, sofa: row % 5, action: row % 2, reward: draw.normal() }));
+  t.regex((await resultOf(log, { covariates: 'x' })).data.description, /Not adjusted for: "sofa"\.$/);
+  t.notRegex((await resultOf(log, { covariates: 'x,sofa' })).data.description, /Not adjusted/);
+});

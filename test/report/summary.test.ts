@@ -80,5 +80,8 @@ test('improve says whether it wrote the candidate or current practice', (t) => {
   const [certified, refused] = [true, false].map((certified) => improvementSummary({ ...improvement, certified }));
   t.regex(certified, /^The held-out episodes show a gain at Γ = 2, so the policy written is the candidate/);
   t.regex(refused, /^The held-out episodes do not show a gain at Γ = 2, so the policy written is current practice/);
-  t.regex(improvementSummary({ ...improvement, candidateStates: 0 }), /^No change is safe .* acts as logged\.\n$/);
+  t.regex(
+    improvementSummary({ ...improvement, candidateStates: 0 }),
+    /^No safe change was found .* acts as logged\.\n$/,
+  );
 });

@@ -15,8 +15,10 @@ import { usePage } from './context.js';
 import { OptionField } from './field.js';
 import { FileButton, Menu, TextBox, Tick, type Wiring } from './inputs.js';
 
-/** Another spelling of a control that is there, the log under another name, and a check that needs the command. */
-const NOT_OFFERED = ['minimize', 'table', 'verify'];
+/** Another spelling of a control that is there, and the log under another name. */
+const NOT_OFFERED = ['minimize', 'table'];
+/** These need GLPK. They show only if an opened analysis has them, so that they can be switched off. */
+const NEED_THE_COMMAND = ['verify', 'steadyState'];
 /** How an empty text, which switches a column off, is told from a box that is left empty. */
 const NONE = '""';
 
@@ -96,7 +98,7 @@ export function OtherOptions({ shown }: { shown: readonly string[] }): VNode {
   const { choices, options } = usePage();
   const { shape } = choices.isLearning ? improvementSchema : analysisSchema;
   const kinds = [...KINDS.values()].filter(({ name }) => {
-    const isOffered = !NOT_OFFERED.includes(name) || (name === 'verify' && isSet(options, name));
+    const isOffered = NEED_THE_COMMAND.includes(name) ? isSet(options, name) : !NOT_OFFERED.includes(name);
     return isOffered && Object.hasOwn(shape, name) && homeOf(name) === choices.step && !shown.includes(name);
   });
   const headed = groups(kinds, ({ name, group }) => (FILE_OPTIONS.includes(name) ? FILE_HEADING : (group ?? 'Other')));

@@ -106,6 +106,6 @@ export function heterogeneityTexts({ heterogeneity = [], bootstrap, outcome }: E
     const allowing = tests.length > 1 ? `, allowing for ${tests.length} such tests` : '';
     return pValue! * tests.length < 1 - bootstrap!.level
       ? `The ${gain} differs by ${by} (${p}), if nothing was hidden.`
-      : `The data do not show that the ${gain} differs by ${by} (${p})${allowing}, even where verdicts differ.`;
+      : `The data do not show that the ${gain} differs by ${by} (${p})${allowing}, whatever each group's verdict.`;
   });
 }

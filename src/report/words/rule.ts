@@ -24,7 +24,7 @@ export function improvementSentences({
   const atGamma = `at Γ = ${formatValue(evaluation.bounds.at(-1)!.gamma)}`;
   const unchanged = 'so the policy written is current practice: it acts as logged.';
   const budget = rule?.budget ? [budgetText(rule.budget, certified)] : [];
-  if (candidateStates === 0) return [`No change is safe ${atGamma}, ${unchanged}`, ...budget];
+  if (candidateStates === 0) return [`No safe change was found ${atGamma}, ${unchanged}`, ...budget];
 
   const evidence = episodes?.heldOut ? 'The held-out episodes' : 'The data';
   const outcome = certified
