@@ -4,6 +4,7 @@ import { bisectLeft, bisectRight, range } from 'd3-array';
 import { categoryColumn, type CodedColumn, columnAt, numericColumn } from '../../learners/columns.js';
 import { examplesAt } from '../../learners/examples.js';
 import { fitClasses, oddsOf } from '../../learners/logistic.js';
+import { commonestLevels } from '../../methods/history.js';
 import type { Feature } from '../../model/episodes.js';
 import { gathered, indices } from '../../model/sort.js';
 import { isCensoredBefore, type Subjects } from './subjects.js';
@@ -84,6 +85,8 @@ function baselineColumns({ episodes }: Subjects, members: Int32Array): CodedColu
     (levels ? categoryColumn : numericColumn)(gathered(values, at));
   return [
     categoryColumn(action),
+    // As numbers too, since a category with no effect of its own is never tried in a product.
+    ...commonestLevels(action).map((level) => numericColumn(action.map((own) => +(own === level)))),
     ...stateParts.map((part) => coded(part, state)),
     ...covariates.map((covariate) => coded(covariate, members)),
     ...(episodes.stateCount > 1 ? [categoryColumn(state.map((own, at) => own * actionCount + action[at]))] : []),
