@@ -12,7 +12,7 @@ test('censoring that rises with x under one action, and falls under the other, i
   for (const seed of range(5)) {
     const draw = new Draws(['opposite censoring', seed]);
     const rows = decisions(1500, () => ({ x: draw.normal(), action: draw.coin(0.5), reward: 0 }));
-    const signed = rows.map(({ x, action }) => (action ? x : -x));
+    const signed = rows.map(({ x, action }) => (action ? 1 : -1) * Number(x));
     const time = Float64Array.from(signed, (own) => -Math.log(draw.uniform()) / (0.3 * Math.exp(0.4 * own)));
     const { episodes } = await logFromRows(rows, { covariates: ['x'] });
     const order = Int32Array.from(time.keys()).sort((a, b) => time[a] - time[b]);
