@@ -227,7 +227,12 @@ inChromium(
     t.notRegex((await page.locator('.remedy').allTextContents()).join(), /--/);
     await button('Horizon: inf').click();
     t.like(await app.result(), { horizon: 'inf', discount: 0.9, data: { analysis: { initial: 'counts (2).csv' } } });
-    t.deepEqual([...KINDS.keys()].filter((name) => !offered.has(name)).toSorted(), ['minimize', 'table', 'verify']);
+    t.deepEqual([...KINDS.keys()].filter((name) => !offered.has(name)).toSorted(), [
+      'minimize',
+      'steadyState',
+      'table',
+      'verify',
+    ]);
     app.isQuiet();
   },
 );
