@@ -29,7 +29,7 @@ export type Predictor = (rows: Int32Array) => Float64Array;
 export const MOST_EXAMPLES = 20_000;
 
 /** At most `most` of the items, in order and evenly spread. */
-export function evenSample(items: Int32Array, most = MOST_EXAMPLES): Int32Array {
+export function evenSample<T extends Int32Array | Float64Array>(items: T, most = MOST_EXAMPLES): T {
   return items.length <= most ? items : gathered(items, evenPlaces(items.length, most));
 }
 

@@ -51,3 +51,10 @@ export function indicesWhere(length: number, keep: (index: number) => boolean): 
   for (let index = 0; index < length; index++) if (keep(index)) indices[kept++] = index;
   return indices.subarray(0, kept);
 }
+
+/** 1 for each observation in one category. */
+export function indicatorOf(category: Int32Array, own: number): Uint8Array {
+  const isOwn = new Uint8Array(category.length);
+  for (let i = 0; i < category.length; i++) isOwn[i] = +(category[i] === own);
+  return isOwn;
+}

@@ -26,3 +26,12 @@ export function largestSize(values: ArrayLike<number>): number {
   for (let i = 0; i < values.length; i++) if (Math.abs(values[i]) > largest) largest = Math.abs(values[i]);
   return largest;
 }
+
+export function meanSquare(values: Float64Array): number {
+  return sumOfSquares(values) / values.length;
+}
+
+/** Of values whose mean is 0. */
+export function kurtosisOf(residual: Float64Array): number {
+  return meanSquare(residual.map((own) => own * own)) / meanSquare(residual) ** 2;
+}

@@ -2,8 +2,7 @@
 import { pairs, range } from 'd3-array';
 
 import { DAY } from '../../input/values/dates.js';
-import { evenPlaces } from '../../model/even-sample.js';
-import { gathered } from '../../model/sort.js';
+import { evenSample } from '../../learners/examples.js';
 
 export interface RoundCut {
   readonly value: number;
@@ -17,7 +16,7 @@ const DIGITS = 15;
 
 /** Ascending. NaN is a blank, and a date counts days. */
 export function roundCuts(values: Float64Array, isDate = false): RoundCut[] {
-  const sorted = gathered(values, evenPlaces(values.length, MOST_SORTED)).filter(Number.isFinite).sort();
+  const sorted = evenSample(values, MOST_SORTED).filter(Number.isFinite).sort();
   const distinct = [...new Set(sorted)];
   const percentiles = range(MOST_CUTS + 1).map((at) => sorted[Math.round((at * (sorted.length - 1)) / MOST_CUTS)]);
   const edges = distinct.length <= MOST_CUTS + 1 ? distinct : new Set(percentiles);

@@ -7,6 +7,7 @@ import { fitClasses, oddsOf } from '../../learners/logistic.js';
 import { commonestLevels } from '../../methods/history.js';
 import type { Feature } from '../../model/episodes.js';
 import { gathered, indices } from '../../model/sort.js';
+import { indicatorOf } from '../../model/strata.js';
 import { isCensoredBefore, type Subjects } from './subjects.js';
 
 /** For subject i and interval k, at `i * ends.length + k`, the hazard of censoring integrated over the interval. */
@@ -86,7 +87,7 @@ function baselineColumns({ episodes }: Subjects, members: Int32Array): CodedColu
   return [
     categoryColumn(action),
     // As numbers too, since a category with no effect of its own is never tried in a product.
-    ...commonestLevels(action).map((level) => numericColumn(action.map((own) => +(own === level)))),
+    ...commonestLevels(action).map((level) => numericColumn(indicatorOf(action, level))),
     ...stateParts.map((part) => coded(part, state)),
     ...covariates.map((covariate) => coded(covariate, members)),
     ...(episodes.stateCount > 1 ? [categoryColumn(state.map((own, at) => own * actionCount + action[at]))] : []),

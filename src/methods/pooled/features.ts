@@ -2,7 +2,7 @@
 import { quickselect, rollups, sort } from 'd3-array';
 
 import { categoryColumn, type CodedColumn, varies } from '../../learners/columns.js';
-import { evenPlaces } from '../../model/even-sample.js';
+import { evenSample } from '../../learners/examples.js';
 import { gathered, indices } from '../../model/sort.js';
 import { indicesWhere } from '../../model/strata.js';
 import { lagged, summariesOf } from '../history.js';
@@ -33,8 +33,7 @@ export interface Features {
 
 const MOST_LEVELS = 6;
 
-export function regressorsOf(pool: TransitionPool): Features {
-  const { episodes, episode, steps } = pool;
+export function regressorsOf({ episodes, episode, steps }: TransitionPool): Features {
   const { state, stateParts, covariates = [], step, action, reward } = episodes;
   const recorded = [
     ...(stateParts?.map((part) => ({ ...part, values: gathered(part.values, state) })) ?? [
@@ -109,7 +108,7 @@ function indicatorsOf(values: Float64Array): Float64Array[] {
 /** Blanks become the median, which unlike the mean is a value that an indicator has. */
 function filled(values: Float64Array): Float64Array {
   if (!values.includes(NaN)) return values;
-  const sample = gathered(values, evenPlaces(values.length, TESTED_ROWS));
+  const sample = evenSample(values, TESTED_ROWS);
   const known = gathered(
     sample,
     indicesWhere(sample.length, (at) => Number.isFinite(sample[at])),

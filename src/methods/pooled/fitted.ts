@@ -11,7 +11,7 @@ import { perObject, remembered } from '../../model/memo.js';
 import type { Objective, Range } from '../../model/objective.js';
 import { AS_LOGGED, currentPractice, isCurrentPractice, type Policy } from '../../model/policy.js';
 import { gathered, indices } from '../../model/sort.js';
-import { indicesWhere } from '../../model/strata.js';
+import { indicatorOf, indicesWhere } from '../../model/strata.js';
 import type { Sample } from '../method.js';
 import { lastStepDiffers, rewardResiduals } from './checks.js';
 import { type Design, designOf, type ModelTerms, MOST_COEFFICIENTS, offerValue } from './design.js';
@@ -83,6 +83,7 @@ export function fitPooled(sample: Sample): PooledFit {
     };
   };
   const [level, withTrend] = [false, true].map((own) => perObject((policy: Policy) => fitTo(policy, own)));
+  const meanLoggedStep = mean(pool.complete, (row) => episodes.step[row])!;
   const { design, whole } = level(practice);
   const residualsAt = rewardResiduals(pool, design, whole);
   const [lower, upper] = extent(residualsAt(pool.complete)) as [number, number];
@@ -93,7 +94,7 @@ export function fitPooled(sample: Sample): PooledFit {
     startWeight: pool.episodeWeight,
     lastStepDiffers: lastStepDiffers(pool, residualsAt),
     modelOf: (policy, objective) =>
-      (asksOfEarlySteps(pool, objective) ? withTrend : level)(isCurrentPractice(policy) ? practice : policy),
+      (asksOfEarlySteps(objective, meanLoggedStep) ? withTrend : level)(isCurrentPractice(policy) ? practice : policy),
     propensityOf: byAction((action) => {
       const { propensity, action: taken } = episodes;
       if (propensity) return (row: number) => propensity[row];
@@ -107,9 +108,8 @@ export function fitPooled(sample: Sample): PooledFit {
  * Whether the steps that count lie, on average, before the log's own. A trend too weak for any test can then move the value
  * by several standard errors, so the model must allow for one.
  */
-function asksOfEarlySteps({ episodes, complete }: TransitionPool, { horizon, discount }: Objective): boolean {
-  const meanStep = Math.min((horizon - 1) / 2, discount / (1 - discount));
-  return meanStep < mean(complete, (row) => episodes.step[row])!;
+function asksOfEarlySteps({ horizon, discount }: Objective, meanLoggedStep: number): boolean {
+  return Math.min((horizon - 1) / 2, discount / (1 - discount)) < meanLoggedStep;
 }
 
 function once<Value>(make: () => Value): () => Value {
@@ -148,7 +148,7 @@ function codedFeatures({ categories, numbers }: Features, { added }: SelectedTer
  */
 function untriedRows(pool: TransitionPool, columns: readonly CodedColumn[], action: number): Uint8Array {
   const { step, action: taken } = pool.episodes;
-  const took = new Uint8Array(taken.map((own) => +(own === action)));
+  const took = indicatorOf(taken, action);
   const cluster = clustersAt(pool, indices(step.length));
   const untried = findPositivityViolations(columns, took, cluster);
   if (!cluster || !untried.includes(1)) return untried;
@@ -164,8 +164,7 @@ const MOST_CENSORING_WEIGHT = 20;
  * A censored row is known not to have ended, so leaving it out would overstate the chance of ending. The rows that went
  * on make up for it, by the inverse of their probability of staying in the log.
  */
-function weighForCensoring(pool: TransitionPool, features: Features): void {
-  const { episodes, next, steps, weight } = pool;
+function weighForCensoring({ episodes, next, steps, weight }: TransitionPool, features: Features): void {
   const { step, lost, action, reward } = episodes;
   const atRisk = indicesWhere(
     next.length,

@@ -1,5 +1,4 @@
 // What a model leaves unexplained, of the outcome and of the action.
-import { sumOfSquares } from '../../model/sums.js';
 import { type Design, offerValue, policyValue } from './design.js';
 import { backward, type LinearModel, meanThetas, regressed } from './fitted-q.js';
 import type { TransitionPool } from './pool.js';
@@ -45,12 +44,4 @@ export function actionResiduals({ episodes: { action, actionCount } }: Transitio
   return Array.from({ length: Math.min(actionCount - 1, MOST_ACTIONS_TESTED) }, (_, own) =>
     regressionResiduals(trial, (row) => +(action[row] === own)),
   );
-}
-
-export function meanSquare(values: Float64Array): number {
-  return sumOfSquares(values) / values.length;
-}
-
-export function kurtosisOf(residual: Float64Array): number {
-  return meanSquare(residual.map((own) => own * own)) / meanSquare(residual) ** 2;
 }

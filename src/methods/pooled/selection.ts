@@ -6,21 +6,14 @@ import { evenSample } from '../../learners/examples.js';
 import { perObject } from '../../model/memo.js';
 import { AS_LOGGED, choicesAt, currentPractice, isCurrentPractice, type Policy, statesOf } from '../../model/policy.js';
 import { gathered } from '../../model/sort.js';
+import { kurtosisOf, meanSquare } from '../../model/sums.js';
 import type { PoolingFailure } from '../diagnosis.js';
 import { stepEffects } from './checks.js';
 import { designOf, type ModelTerms } from './design.js';
 import type { Features, Regressor } from './features.js';
 import { crossProducts, linearModel } from './fitted-q.js';
 import { binned, clustersAt, TESTED_ROWS, type TransitionPool } from './pool.js';
-import {
-  actionResiduals,
-  bellmanResiduals,
-  HEAVY_TAILS,
-  kurtosisOf,
-  meanSquare,
-  regressionResiduals,
-  type Trial,
-} from './residuals.js';
+import { actionResiduals, bellmanResiduals, HEAVY_TAILS, regressionResiduals, type Trial } from './residuals.js';
 import { type ScoreTest, scoreTest, SIGNIFICANT, SIGNIFICANT_TREND, type TestResult } from './score-test.js';
 
 /** What a model has besides the categories and a coarse spline of each recorded number. */

@@ -3,9 +3,9 @@
 import { sum } from 'd3-array';
 
 import { designEffect } from '../../learners/examples.js';
-import { sumOfSquares } from '../../model/sums.js';
+import { kurtosisOf, sumOfSquares } from '../../model/sums.js';
 import { clustersAt, type TransitionPool } from './pool.js';
-import { HEAVY_TAILS, kurtosisOf } from './residuals.js';
+import { HEAVY_TAILS } from './residuals.js';
 import { SIGNIFICANT } from './score-test.js';
 
 /** The variance is taken to be constant in each of this many stretches of steps. */

@@ -8,6 +8,7 @@ import { fitMean } from '../../learners/least-squares.js';
 import { FEW_LEVELS } from '../../learners/ridge.js';
 import { levelSmoother } from '../../learners/splines.js';
 import { gathered, indices } from '../../model/sort.js';
+import { indicatorOf } from '../../model/strata.js';
 import { commonestLevels } from '../history.js';
 import { described, type HistoryColumn, type NamedSeries } from './columns.js';
 import { type OrderedLog, returnsToGo } from './ordered-log.js';
@@ -39,7 +40,7 @@ export function levelEffectsOf(
       smooth(totalsBy(group, count, gradient), noiseOf({ gradient, hessian: log.weight }), caution);
 
     ofActions ??= commonestLevels(log.action).map((level) =>
-      weightedResiduals(log, few, new Float64Array(log.action.map((own) => +(own === level)))),
+      weightedResiduals(log, few, new Float64Array(indicatorOf(log.action, level))),
     );
     const effects = ofActions.flatMap((gradient) => {
       const effect = effectOn(gradient, CAUTION);

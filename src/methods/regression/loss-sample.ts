@@ -4,7 +4,7 @@ import { sum } from 'd3-array';
 
 import { perObject } from '../../model/memo.js';
 import { gathered } from '../../model/sort.js';
-import { sumOf, sumOfSquares } from '../../model/sums.js';
+import { kurtosisOf, sumOf } from '../../model/sums.js';
 import { askedAbout, type OrderedLog, returnsToGo } from './ordered-log.js';
 
 /** So many measure a loss to about 2% of itself. */
@@ -24,8 +24,7 @@ export const lossSampleOf = perObject((log: OrderedLog): LossSample => {
   const { episode, episodeWeight, stepStart } = log;
   const returns = returnsToGo(log).subarray(0, stepStart[1]);
   const centre = sumOf(returns) / returns.length;
-  const squares = returns.map((own) => (own - centre) * (own - centre));
-  const kurtosis = (squares.length * sumOfSquares(squares)) / sumOf(squares) ** 2 || 0;
+  const kurtosis = kurtosisOf(returns.map((own) => own - centre)) || 0;
   const count = Math.max((stepStart[1] * LEAST_ROWS) / episode.length, LEAST_EVENTS * kurtosis);
   // The first step's rows are in random order.
   const share = log.totalWeight / sumOf(episodeWeight);

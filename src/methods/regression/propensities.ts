@@ -3,7 +3,7 @@ import { evenSample } from '../../learners/examples.js';
 import { fitClasses, oddsOf } from '../../learners/logistic.js';
 import { findPositivityViolations } from '../../learners/positivity.js';
 import { gathered } from '../../model/sort.js';
-import { indicesWhere } from '../../model/strata.js';
+import { indicatorOf, indicesWhere } from '../../model/strata.js';
 import { eachFold, examplesFor, type Partitions } from './cross-fitting.js';
 import { type OrderedLog, rowsOfSteps } from './ordered-log.js';
 
@@ -73,12 +73,6 @@ export async function fitPropensities(
     );
   }
   return { label: classes.label, count, propensity };
-}
-
-function indicatorOf(label: Int32Array, k: number): Uint8Array {
-  const isOwn = new Uint8Array(label.length);
-  for (let i = 0; i < label.length; i++) isOwn[i] = +(label[i] === k);
-  return isOwn;
 }
 
 /** Turns each class's odds into propensities, with none in its voids. */

@@ -4,6 +4,7 @@ import { type Policy, readsOwnAction } from '../../model/policy.js';
 import type { Model } from '../../model/table.js';
 import { type Constraint, linearSolver } from '../linear-program.js';
 import { type Objective, type Side, type Sign, signOf } from '../../model/objective.js';
+import { largestSize } from '../../model/sums.js';
 import { branchesOf, CENSORED_SLOT, END_SLOT, STATE_OFFSET, worstSeen } from '../tables/branches.js';
 import { type ConfoundingLimits, steadyStep } from '../tables/problem.js';
 import { closure, type Selection, selectionAt, startSlots, successorsOf } from '../tables/selection.js';
@@ -40,7 +41,7 @@ export async function steadyStateBound(
   const slots = steadySlots(model, selection, resampled);
   const worstMoves = worstMover(selection, slots, limits, sign);
   const [table] = model.tables;
-  const scale = table.reward.reduce((largest, reward) => Math.max(largest, Math.abs(reward)), 0) || 1;
+  const scale = largestSize(table.reward) || 1;
   const minimise = await linearSolver();
   const gainVariable = model.stateCount + STATE_OFFSET;
   const cost = Array.from({ length: gainVariable + 1 }, (_, variable) => -Number(variable === gainVariable));

@@ -8,6 +8,7 @@ import { AS_LOGGED, currentPractice, type DecisionRule, type Policy } from '../.
 import { indices } from '../../model/sort.js';
 import type { Model } from '../../model/table.js';
 import { perObject } from '../../model/memo.js';
+import { largestSize } from '../../model/sums.js';
 
 /**
  * The policy with the greatest any-confounder lower bound, or the least upper one. "As logged" is one of its choices
@@ -54,7 +55,7 @@ export function safestPolicy(
  * holds each state's value as logged, and is raised to that of its action.
  */
 export function greedyActions({ table, pair, state }: Rows, q: Float64Array, best: Float64Array): Int32Array {
-  const tie = ROUNDING * q.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0);
+  const tie = ROUNDING * largestSize(q);
   const action = new Int32Array(best.length).fill(AS_LOGGED);
   for (let row = 0; row < q.length; row++) {
     if (q[row] <= best[state[row]] + tie) continue;

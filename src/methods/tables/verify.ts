@@ -5,6 +5,7 @@ import { confoundedBefore, type Confounding } from './problem.js';
 import { outcomeValue } from './branches.js';
 import { type PairWitness, stepWitness, trueLaw } from './witness.js';
 import { type Random, reservoir, shuffled } from '../../model/random.js';
+import { largestSize } from '../../model/sums.js';
 import type { Model } from '../../model/table.js';
 import type { Verification } from '../diagnosis.js';
 import type { Question } from '../method.js';
@@ -42,7 +43,7 @@ export async function verify(model: Model, questions: readonly Asked[], random: 
       const values = Array.from(law, (_, i) =>
         outcomeValue(rows.table, rows.table.pairStart[rows.pair[row]] + i, sign, future),
       );
-      const size = values.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0) || 1;
+      const size = largestSize(values) || 1;
       const scaled = values.map((value) => value / size);
       const { program, constant } = pairProgram(rows.table, witnesses[row], scaled, confounding);
       const solved = minimise(program).value + constant;
