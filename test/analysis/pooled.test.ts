@@ -114,11 +114,12 @@ for (const [cause, log, options, step] of [
   });
 }
 
-// Evenly spaced rows of these logs all have step 0: in the candidates' bins, the knots and the tested rows in turn.
+// The first log is tested whole and the others on a sample. Evenly spaced rows of the last all have step 0.
 for (const episodes of [1000, 20_000, 30_000]) {
   test(`a trend that confounds the action is found in exactly ${episodes} episodes`, async (t) => {
     const log = independent(episodes, 4, (step) => step - 1);
-    const result = await ask(log, { fit: 'pooled', policy: 'always 1', horizon: 2 });
+    // A shorter horizon would bring in the step whether or not it was found.
+    const result = await ask(log, { fit: 'pooled', policy: 'always 1', horizon: 3 });
     t.like(pooling(result), { hasTime: true, cutShort: undefined });
     const { gain } = result.bounds[0];
     // Three standard errors.
