@@ -10,6 +10,11 @@ import { InputError } from '../../../src/model/errors.js';
 import { inChromium, open } from '../../support/browser.js';
 import { folderWith, SMALL_SWEEP, start, STEERED, steered, until, writeFiles } from '../../support/commands.js';
 
+/** While it is held it sleeps, and does not block, so that the run's thread still serves the page. */
+const HELD_ASLEEP = STEERED.replace('wait(10);', 'await sleep(10);')
+  .replace('default function', 'default async function')
+  .replace('let calls', "import { setTimeout as sleep } from 'node:timers/promises';\nlet calls");
+
 inChromium('a figure fills in, its bands settle, and it stays when the run ends', async (t) => {
   const hostile = '<img src=x onerror="document.title=1"></script>';
   const folder = folderWith({
@@ -66,12 +71,7 @@ inChromium('an open page follows a resumed run, and says which cells failed and 
   const folder = folderWith({
     hold: '',
     fail: '',
-    'steered.mjs': STEERED.replace(
-      "existsSync(beside('hold'))) wait(10);",
-      "existsSync(beside('hold'))) await sleep(10);",
-    )
-      .replace('default function', 'default async function')
-      .replace('let calls', "import { setTimeout as sleep } from 'node:timers/promises';\nlet calls"),
+    'steered.mjs': HELD_ASLEEP,
     'sweep.json': { ...SMALL_SWEEP, replicates: 0, datasets: 2, estimators },
   });
   const command = () => start(folder, ['run', 'sweep.json', '--live', '--workers', '1']);
@@ -111,22 +111,36 @@ inChromium('a page skips to the latest rows, and tells of an error that ends the
 });
 
 inChromium('a wholly cached rerun brings an open page its new figures, and no stop', async (t) => {
-  const sweep = (...figures) => ({ 'sweep.json': { ...SMALL_SWEEP, figures } });
-  const folder = folderWith(sweep({ name: 'first', caption: 'old' }));
+  const estimators = [steered({ k: [0.1, 0.2] })];
+  const sweep = (...figures) => ({ 'sweep.json': { ...SMALL_SWEEP, estimators, figures } });
+  // The first run is held, since a browser can take longer to start than a short run serves.
+  const folder = folderWith({ hold: '', 'steered.mjs': HELD_ASLEEP, ...sweep({ name: 'first', caption: 'old' }) });
   const command = () => start(folder, ['run', 'sweep.json', '--live']);
   const first = command();
   const { page } = await open(t, (await first.printed(/http:\S+(?=\n)/))[0]);
+  await page.getByText('Running.').waitFor();
+  rmSync(join(folder, 'hold'));
   await first.ended;
-  await page.getByText('Finished.').waitFor();
+  await page.getByText('Complete:').waitFor();
   const drawn = await page.locator('.chart svg').elementHandle();
 
   writeFiles(folder, sweep({ name: 'first', caption: 'new' }, { name: 'second' }));
   t.is((await start(folder, ['run', 'sweep.json']).ended).code, 0);
   t.true(await drawn.isVisible());
-  t.regex((await command().ended).stderr, /0 computed/);
+  // On a busy machine a page can miss so short a run.
+  await until(async () => {
+    t.regex((await command().ended).stderr, /\b0 computed/);
+    return (await page.locator('section').count()) === 2;
+  });
   await page.locator('section:nth-child(2) .chart svg').waitFor();
   t.deepEqual(await page.locator('h2').allTextContents(), ['first', 'second']);
   t.is(await page.locator('figcaption').first().textContent(), 'new');
   t.is(await page.locator('.chart svg').count(), 2);
-  t.is(await page.locator('#state').textContent(), 'Finished.');
+  await page.locator('#state').getByText('Finished.').waitFor();
+});
+
+test('a run that ends at once serves for longer than a hidden tab waits to look again', async (t) => {
+  const begun = performance.now();
+  await (await serveLive({ name: 'brief', pipelines: [] })).close();
+  t.true(performance.now() - begun > 1000);
 });
