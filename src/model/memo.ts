@@ -12,3 +12,9 @@ export function remembered<K, V>(known: Map<K, V>, key: K, make: () => V): V {
   if (!known.has(key)) known.set(key, make());
   return known.get(key)!;
 }
+
+/** Makes the value on the first call. */
+export function once<Value>(make: () => Value): () => Value {
+  let known: Value | undefined;
+  return () => (known ??= make());
+}

@@ -50,8 +50,8 @@ export function featuresOf(log: OrderedLog): HistoryColumn[] {
     ].filter(varies),
   ];
   const reward = { values: lagged(1)(log.reward, previous), isCategory: false };
-  const all = [...kept, ...predictivePast(log, kept, [...recorded, ...logOdds, action], [reward])];
-  return [...all, ...levelEffectsOf(log, recorded, all)];
+  const past = predictivePast(log, kept, [...recorded, ...logOdds, action], [reward]);
+  return [...kept, ...past, ...levelEffectsOf(log, recorded, [...now, categoryColumn(step)])];
 }
 
 /** The summaries of all these series, and the `optional` ones themselves, that add to what `kept` predicts. */

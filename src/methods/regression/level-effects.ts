@@ -1,25 +1,36 @@
 // A category of many thin levels, such as a person or a postcode, cannot be adjusted for level by level, and shrinking
 // its effects leaves most of their bias. But if a level sways the action by one number, then the actions of its rows say
 // all that the action can reveal of it. So the outcome is adjusted for that summary (Mundlak 1978; Arkhangelsky and
-// Imbens 2024). It counts only the rows of the same step, since an episode's later actions depend on its earlier ones.
-import { categoryColumn, type CodedColumn, numericColumn } from '../../learners/columns.js';
+// Imbens 2024).
+import { categoryColumn, type CodedColumn, numericColumn, varies } from '../../learners/columns.js';
 import { evenSample, examplesAt, noiseOf } from '../../learners/examples.js';
 import { fitMean } from '../../learners/least-squares.js';
+import {
+  cellsOf,
+  type Groups,
+  levelVariance,
+  mayBeCodes,
+  numbered,
+  totalsBy,
+  type Visits,
+  visitsTo,
+} from '../../learners/levels.js';
 import { FEW_LEVELS } from '../../learners/ridge.js';
-import { levelSmoother } from '../../learners/splines.js';
+import { once } from '../../model/memo.js';
 import { gathered, indices } from '../../model/sort.js';
 import { indicatorOf } from '../../model/strata.js';
 import { commonestLevels } from '../history.js';
 import { described, type HistoryColumn, type NamedSeries } from './columns.js';
 import { type OrderedLog, returnsToGo } from './ordered-log.js';
 
-/** Levels that do not sway the action pass about one test in fifty. */
-const CAUTION = 3;
+/** In standard errors. Levels that do not sway the action pass about one test in fifty. */
+const CAUTION = 2.1;
 const ROWS_PER_CELL = 5;
 
 /**
  * For each category, or column of whole numbers that may be codes, whose levels sway the action: the fitted sway of
  * each row's level. Codes are also given as a category. So are the cells of the discrete columns taken together.
+ * `columns` must leave out the history, which would take over part of the sway.
  */
 export function levelEffectsOf(
   log: OrderedLog,
@@ -28,42 +39,64 @@ export function levelEffectsOf(
 ): HistoryColumn[] {
   if (log.episodes.propensity || isAssignedByCluster(log)) return [];
   const few = columns.filter(({ centres, size, isCurrent }) => centres || !isCurrent || size <= FEW_LEVELS + 1);
-  let ofActions: Float64Array[] | undefined;
-  let ofReturns: Float64Array | undefined;
-  return [...recorded, ...cellsOf(columns)].flatMap(({ name, values, isCategory }) => {
-    if (!isCategory && !values.every((value) => Number.isInteger(value) || Number.isNaN(value))) return [];
+  const actionResiduals = (given: readonly CodedColumn[]): Float64Array[] =>
+    commonestLevels(log.action).map((level) =>
+      weightedResiduals(log, given, new Float64Array(indicatorOf(log.action, level))),
+    );
+  const ofActions = once(() => actionResiduals(few));
+  // Over many steps, the rest of the return drowns one step's reward.
+  const ofOutcomes = once(() =>
+    [returnsToGo(log), ...(log.stepStart.length > 2 ? [log.reward] : [])].map((own) =>
+      weightedResiduals(log, [categoryColumn(log.action), ...few], own),
+    ),
+  );
+  const discrete = columns.filter(({ isCurrent, size }) => isCurrent && size <= FEW_LEVELS + 1);
+  const cells = cellsOf(discrete, log.action.length / ROWS_PER_CELL);
+  const series: readonly NamedSeries[] = cells ? [...recorded, { values: cells, isCategory: false }] : recorded;
+  return series.flatMap(({ name, values, isCategory }) => {
+    if (!isCategory && !mayBeCodes(values)) return [];
     const levels = numbered(values);
     if (levels.count <= (isCategory ? FEW_LEVELS : 2)) return [];
-    const { group, count } = byStep(log, levels);
-    const smooth = levelSmoother(totalsBy(group, count, log.weight));
-    const effectOn = (gradient: Float64Array, caution: number): Float64Array | undefined =>
-      smooth(totalsBy(group, count, gradient), noiseOf({ gradient, hessian: log.weight }), caution);
+    const visits = visitsTo(levels, { group: log.episode, count: log.episodeWeight.length });
+    const differ = (gradient: Float64Array, caution = CAUTION): boolean => {
+      const { variance, error } = levelVariance(visits, log.weight, gradient);
+      return variance > caution * error;
+    };
+    const swaysOf = (gradients: readonly Float64Array[]): HistoryColumn[] =>
+      gradients
+        .filter((own) => differ(own))
+        .map((own) => swayOf(log, levels, visits, own))
+        .flatMap((sway) => [sway, atLevelsLeft(log, levels, sway)])
+        .map((own) => described(numericColumn(own), { name, isOutcomeOnly: true }))
+        .filter(varies);
 
-    ofActions ??= commonestLevels(log.action).map((level) =>
-      weightedResiduals(log, few, new Float64Array(indicatorOf(log.action, level))),
-    );
-    const effects = ofActions.flatMap((gradient) => {
-      const effect = effectOn(gradient, CAUTION);
-      return effect ? [described(numericColumn(gathered(effect, group)), { name, isOutcomeOnly: true })] : [];
-    });
-    if (isCategory || effects.length === 0) return effects;
+    if (isCategory) return swaysOf(ofActions());
     // Most whole numbers are measurements, and one that is heaped at round values sways the action but not the outcome.
-    ofReturns ??= weightedResiduals(log, [categoryColumn(log.action), ...few], returnsToGo(log));
-    return effectOn(ofReturns, CAUTION / 2) ? [described(categoryColumn(levels.group), { name }), ...effects] : [];
+    if (!ofActions().some((own) => differ(own)) || !ofOutcomes().some((own) => differ(own, CAUTION / 2))) return [];
+    // The weights balance the sway, and not what a curve through the codes took of it.
+    const whole = name === undefined ? ofActions() : actionResiduals(few.filter((own) => own.name !== name));
+    return [described(categoryColumn(levels.group), { name }), ...swaysOf(whole)];
   });
 }
 
-/** The discrete columns crossed, as codes, for as long as a cell has room for a few rows. */
-function cellsOf(columns: readonly HistoryColumn[]): NamedSeries[] {
-  const discrete = columns.filter(({ isCurrent, size }) => isCurrent && size <= FEW_LEVELS + 1);
-  const values = new Float64Array(discrete[0]?.codes.length ?? 0);
-  let [cells, crossed] = [1, 0];
-  for (const { codes, size } of discrete) {
-    if ((cells *= size - 1) * ROWS_PER_CELL > values.length) break;
-    for (let row = 0; row < codes.length; row++) values[row] = values[row] * size + codes[row];
-    crossed++;
-  }
-  return crossed > 1 ? [{ values, isCategory: false }] : [];
+/** The shrunken mean at each row's level. It leaves out the episode's own later rows, which this row's outcome may move. */
+function swayOf({ weight }: OrderedLog, levels: Groups, visits: Visits, gradient: Float64Array): Float64Array {
+  const [totals, masses] = [gradient, weight].map((values) => {
+    const [total, later] = [totalsBy(levels, values), totalsBy(visits, values)];
+    return values.map((own, row) => total[levels.group[row]] - (later[visits.group[row]] -= own));
+  });
+  const { variance } = levelVariance(visits, weight, gradient);
+  const shrinkage = Math.max(0, noiseOf({ gradient, hessian: weight }) / variance - 1);
+  return totals.map((total, row) => total / (masses[row] + shrinkage));
+}
+
+/** A level may still bear on the outcomes of an episode that has left it. */
+function atLevelsLeft({ previous }: OrderedLog, { group }: Groups, sway: Float64Array): Float64Array {
+  const total = new Float64Array(sway.length);
+  previous.forEach((before, row) => {
+    if (before >= 0) total[row] = total[before] + (group[before] === group[row] ? 0 : sway[before]);
+  });
+  return total;
 }
 
 /** Whether each cluster's rows all take one action. Its levels then differ by design, and cannot be compared within. */
@@ -85,35 +118,4 @@ function weightedResiduals(
   const sample = evenSample(rows);
   const examples = examplesAt({ columns, weight, isCheck: new Uint8Array(rows.length) }, sample);
   return fitMean(examples, gathered(target, sample), true)(rows).map((mean, row) => weight[row] * (target[row] - mean));
-}
-
-interface Groups {
-  readonly group: Int32Array;
-  readonly count: number;
-}
-
-function numbered(values: Float64Array): Groups {
-  const [known, group] = [new Map<number, number>(), new Int32Array(values.length)];
-  for (let row = 0; row < group.length; row++) {
-    group[row] = known.get(values[row]) ?? known.set(values[row], known.size).size - 1;
-  }
-  return { group, count: known.size };
-}
-
-function byStep({ stepStart }: OrderedLog, levels: Groups): Groups {
-  const [latest, group] = [new Int32Array(levels.count).fill(-1), new Int32Array(levels.group.length)];
-  let count = 0;
-  for (let step = 1, row = 0; step < stepStart.length; step++) {
-    for (const first = count; row < stepStart[step]; row++) {
-      if (latest[levels.group[row]] < first) latest[levels.group[row]] = count++;
-      group[row] = latest[levels.group[row]];
-    }
-  }
-  return { group, count };
-}
-
-function totalsBy(group: Int32Array, count: number, values: Float64Array): Float64Array {
-  const totals = new Float64Array(count);
-  for (let row = 0; row < group.length; row++) totals[group[row]] += values[row];
-  return totals;
 }
