@@ -45,7 +45,7 @@ export interface SparseRows {
 const COARSE_KNOTS = 4;
 const MOST_KNOTS = 24;
 /** Each function, and each gap between two knots, rests on at least this many rows where it can. */
-const ROWS_PER_TERM = 10;
+export const ROWS_PER_TERM = 10;
 
 /** The richest basis of at most `mostSize` functions that these rows can bear or, failing that, one of straight lines. */
 export function sieveOf(terms: SieveTerms, examples: Int32Array, mostSize: number, mostSorted: number): Sieve {

@@ -20,7 +20,7 @@ export interface Regressor {
 }
 
 export interface Features {
-  readonly categories: readonly (CodedColumn & { readonly name: string })[];
+  readonly categories: readonly CodedColumn[];
   /** The recorded numbers, and an indicator of each one's blanks. Every model has these and the categories. */
   readonly numbers: readonly Regressor[];
   /** Indicators of the categories' commonest levels, to be multiplied with other columns. */
@@ -75,7 +75,7 @@ export function regressorsOf({ episodes, episode, steps }: TransitionPool): Feat
     (atStep): Regressor => ({ name: 'step', kind: 'time', atStep, values: () => Float64Array.from(step, atStep) }),
   );
   return {
-    categories: categorical.map(({ name, values }) => ({ ...categoryColumn(values), name })).filter(varies),
+    categories: categorical.map(({ values }) => categoryColumn(values)).filter(varies),
     numbers,
     levels,
     trend: times[0],

@@ -1,13 +1,14 @@
 // What all questions about a log share, and what all those about one policy do.
-import { extent, mean } from 'd3-array';
+import { extent } from 'd3-array';
 
 import { type CodedColumn, categoryColumn } from '../../learners/columns.js';
 import { evenSample, examplesAt } from '../../learners/examples.js';
 import { fitClasses, oddsOf } from '../../learners/logistic.js';
 import { findPositivityViolations } from '../../learners/positivity.js';
+import { asksOfEarlySteps } from '../../model/early-steps.js';
 import { CENSORED, END } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
-import { perObject, remembered } from '../../model/memo.js';
+import { once, perObject, remembered } from '../../model/memo.js';
 import type { Objective, Range } from '../../model/objective.js';
 import { AS_LOGGED, currentPractice, isCurrentPractice, type Policy } from '../../model/policy.js';
 import { gathered, indices } from '../../model/sort.js';
@@ -17,6 +18,7 @@ import { lastStepDiffers, rewardResiduals } from './checks.js';
 import { type Design, designOf, type ModelTerms, MOST_COEFFICIENTS, offerValue } from './design.js';
 import { type Features, regressorsOf } from './features.js';
 import { type LinearModel, linearModel, crossProducts, regressed } from './fitted-q.js';
+import { cellsIn, codesIn, groupingsNeeded } from './groupings.js';
 import {
   NOTHING_SELECTED,
   type PolicyTerms,
@@ -56,11 +58,19 @@ const FEWEST_ROWS = 100;
 export function fitPooled(sample: Sample): PooledFit {
   const pool = poolOf(sample);
   const { episodes } = pool;
-  const features = regressorsOf(pool);
+  let features = regressorsOf(pool);
   requireSize(pool, features);
   weighForCensoring(pool, features);
   const practice = currentPractice(episodes.stateCount);
-  const selector = new TermSelector(pool, features);
+  let selector = new TermSelector(pool, features);
+  // Cells would differ wherever one of their columns' codes do, so codes come first.
+  for (const candidatesIn of [codesIn, cellsIn]) {
+    const needed = groupingsNeeded(candidatesIn(pool, features), pool, features, selector.unexplained);
+    if (needed.length === 0) continue;
+    features = { ...features, categories: [...features.categories, ...needed] };
+    requireSize(pool, features);
+    selector = new TermSelector(pool, features);
+  }
   const shared = selector.of(practice).ofArm(AS_LOGGED);
 
   const positivityColumns = once(() => codedFeatures(features, shared));
@@ -83,7 +93,6 @@ export function fitPooled(sample: Sample): PooledFit {
     };
   };
   const [level, withTrend] = [false, true].map((own) => perObject((policy: Policy) => fitTo(policy, own)));
-  const meanLoggedStep = mean(pool.complete, (row) => episodes.step[row])!;
   const { design, whole } = level(practice);
   const residualsAt = rewardResiduals(pool, design, whole);
   const [lower, upper] = extent(residualsAt(pool.complete)) as [number, number];
@@ -94,7 +103,7 @@ export function fitPooled(sample: Sample): PooledFit {
     startWeight: pool.episodeWeight,
     lastStepDiffers: lastStepDiffers(pool, residualsAt),
     modelOf: (policy, objective) =>
-      (asksOfEarlySteps(objective, meanLoggedStep) ? withTrend : level)(isCurrentPractice(policy) ? practice : policy),
+      (asksOfEarlySteps(episodes, objective) ? withTrend : level)(isCurrentPractice(policy) ? practice : policy),
     propensityOf: byAction((action) => {
       const { propensity, action: taken } = episodes;
       if (propensity) return (row: number) => propensity[row];
@@ -102,19 +111,6 @@ export function fitPooled(sample: Sample): PooledFit {
       return (row: number) => offerValue(design, design.offerStart[row], beta);
     }),
   };
-}
-
-/**
- * Whether the steps that count lie, on average, before the log's own. A trend too weak for any test can then move the value
- * by several standard errors, so the model must allow for one.
- */
-function asksOfEarlySteps({ horizon, discount }: Objective, meanLoggedStep: number): boolean {
-  return Math.min((horizon - 1) / 2, discount / (1 - discount)) < meanLoggedStep;
-}
-
-function once<Value>(make: () => Value): () => Value {
-  let known: Value | undefined;
-  return () => (known ??= make());
 }
 
 function byAction<Value>(make: (action: number) => Value): (action: number) => Value {
@@ -131,7 +127,7 @@ function requireSize({ complete }: TransitionPool, { categories, numbers }: Feat
   const columns = categories.reduce((sum, { size }) => sum + size, 2 * numbers.length);
   if (columns > MOST_COEFFICIENTS) {
     throw new InputError(
-      `A pooled regression takes at most ${MOST_COEFFICIENTS} coefficients, one for each level of a category and two for each number, and the log needs ${columns}.`,
+      `A pooled regression takes at most ${MOST_COEFFICIENTS} coefficients, one for each level of a category or of codes, and two for each number, and the log needs ${columns}.`,
     );
   }
 }

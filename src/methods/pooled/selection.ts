@@ -12,6 +12,7 @@ import { stepEffects } from './checks.js';
 import { designOf, type ModelTerms } from './design.js';
 import type { Features, Regressor } from './features.js';
 import { crossProducts, linearModel } from './fitted-q.js';
+import type { Unexplained } from './groupings.js';
 import { binned, clustersAt, TESTED_ROWS, type TransitionPool } from './pool.js';
 import { actionResiduals, bellmanResiduals, HEAVY_TAILS, regressionResiduals, type Trial } from './residuals.js';
 import { type ScoreTest, scoreTest, SIGNIFICANT, SIGNIFICANT_TREND, type TestResult } from './score-test.js';
@@ -97,6 +98,7 @@ export class TermSelector {
    * least that variance: where an action's outcome is all but certain, any pattern is significant, however little it matters.
    */
   private behaviour!: { readonly trial: Trial; readonly residuals: Float64Array[]; readonly variance: number };
+  unexplained!: Unexplained;
   private readonly sampled = perObject((regressor: Regressor) => gathered(regressor.values(), this.rows));
   private readonly coded = perObject((regressor: Regressor) => binned(this.sampled(regressor)));
   private readonly standardised = perObject((regressor: Regressor) => standardised(this.sampled(regressor)));
@@ -128,8 +130,10 @@ export class TermSelector {
       const trial = this.trialOf(policy, ofArm);
       const residual = bellmanResiduals(pool, trial);
       const isPractice = policy === this.practice;
-      if (isPractice)
+      if (isPractice) {
         this.behaviour = { trial, residuals: actionResiduals(pool, trial), variance: meanSquare(residual) };
+        this.unexplained = { examples: trial.design.examples, outcome: residual, actions: this.behaviour.residuals };
+      }
       const test = this.testOf(
         trial,
         [residual, ...(isPractice ? this.behaviour.residuals : [])],
