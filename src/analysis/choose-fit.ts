@@ -8,10 +8,11 @@ import { quoted } from '../input/wording.js';
 import type { Diagnosis } from '../methods/diagnosis.js';
 import type { Method, Sample } from '../methods/method.js';
 import { dataSample, fitted, type Source } from '../methods/sample.js';
+import { asksOfEarlySteps } from '../model/early-steps.js';
 import { type Episodes, isEndedByClock, loggedSteps } from '../model/episodes.js';
 import { InputError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
-import { perObject, remembered } from '../model/memo.js';
+import { once, perObject, remembered } from '../model/memo.js';
 import type { Objective } from '../model/objective.js';
 import type { Policy } from '../model/policy.js';
 import type { Time } from '../model/table.js';
@@ -80,17 +81,17 @@ export function chooseFit(evidence: Evidence, settings: Settings, request: Metho
   }
 
   const { plain, indexed } = sourcesOf(episodes);
+  const source = remembered(plain, time, () => ({ episodes, time }));
+  const pooled = (reason: FitReason, fit: () => ChosenFit, markov?: MarkovTest): ChosenFit => ({
+    ...fitOf('pooled', reason, source, markov),
+    fallback: { isNeeded: failsFromTheStart, fit },
+  });
   const regression = (reason: FitReason, markov?: MarkovTest): ChosenFit => {
-    const source = remembered(plain, time, () => ({ episodes, time }));
     const apart = fitOf(request.family ?? 'regression', reason, source, markov);
     const toPool =
       !request.family &&
       reasonToPool(episodes, apart.objective.horizon, time === 'per-step' && isEndedByClock(episodes));
-    if (!toPool) return apart;
-    // A policy that strays too far for all the rows together is no better served by those of one step.
-    const isNeeded = ({ pooling }: Diagnosis): boolean =>
-      pooling!.cutShort?.step === 0 && pooling!.cutShort.cause !== 'unstable';
-    return { ...fitOf('pooled', toPool, source, markov), fallback: { isNeeded, fit: () => apart } };
+    return toPool ? pooled(toPool, () => apart, markov) : apart;
   };
 
   const beyondState = recordedBeyondState(data, evidence);
@@ -111,26 +112,43 @@ export function chooseFit(evidence: Evidence, settings: Settings, request: Metho
   const indexedBy = (own: Time): IndexedLog => remembered(indexed, own, () => indexLog(episodes, own));
   const log = indexedBy(time);
   const markov = markovOf(log);
-  const tablesFor = (reason: FitReason): ChosenFit => {
-    const fit = fitOf('tables', reason, log, markov);
-    // Pooled with rows past the horizon, a drift too weak for any test can move a gain by several standard errors.
-    const { horizon } = fit.objective;
-    const isShort = settings.time === undefined && horizon < steps && steps <= LIMITS.horizon;
-    if (!isShort || !stepsStandAlone(log, indexedBy('per-step'), horizon)) return checkedTables(fit, settings);
-    // The pooled test has more power, but steps that differ are no fault here.
-    const test = markov?.strongest === 'step' ? markovOf(indexedBy('per-step')) : markov;
-    return checkedTables(fitOf('tables', reason, indexedBy('per-step'), test), settings);
-  };
-  if (request.family === 'tables') return tablesFor('asked');
-  if (markov?.status === 'failed') return regression('not markov', markov);
-  if (hasCoarseBins(log)) return regression('coarse bins', markov);
-  if (!fitsTables(log)) return regression('fine state', markov);
+  if (request.family === undefined) {
+    if (markov?.status === 'failed') return regression('not markov', markov);
+    if (hasCoarseBins(log)) return regression('coarse bins', markov);
+    if (!fitsTables(log)) return regression('fine state', markov);
+  }
 
-  const tables = tablesFor('enough');
-  if (data.labels.stateColumns.length === 1) return tables;
-  let other: ChosenFit | undefined;
-  const fit = (): ChosenFit => (other ??= regression('fine state', markov));
-  return { ...tables, fallback: { isNeeded: ({ noData }) => noData >= OFTEN, fit } };
+  const usual = fitOf('tables', request.family ? 'asked' : 'enough', log, markov);
+  const { objective } = usual;
+  // A horizon past the log itself takes the steps to be alike.
+  const isEarly =
+    settings.time === undefined &&
+    time === 'pooled' &&
+    objective.horizon <= steps &&
+    steps <= LIMITS.horizon &&
+    asksOfEarlySteps(episodes, objective);
+  const tables = (): ChosenFit => {
+    if (!isEarly) return checkedTables(usual, settings);
+    const perStep = indexedBy('per-step');
+    // The pooled test has more power, but steps that differ are no fault here.
+    const test = markov?.strongest === 'step' ? markovOf(perStep) : markov;
+    return checkedTables(fitOf('tables', request.family ? 'asked' : 'early steps', perStep, test), settings);
+  };
+  if (request.family) return tables();
+  if (isEarly && !stepsStandAlone(log, indexedBy('per-step'), objective)) {
+    const apart = once(() =>
+      fitsTables(indexedBy('per-step')) ? tables() : fitOf('regression', 'fine state', source, markov),
+    );
+    return pooled('early steps', apart, markov);
+  }
+  if (data.labels.stateColumns.length === 1) return tables();
+  const fit = once(() => regression('fine state', markov));
+  return { ...tables(), fallback: { isNeeded: ({ noData }) => noData >= OFTEN, fit } };
+}
+
+/** A policy that strays too far for all the rows together is no better served by those of one step. */
+function failsFromTheStart({ pooling }: Diagnosis): boolean {
+  return pooling!.cutShort?.step === 0 && pooling!.cutShort.cause !== 'unstable';
 }
 
 /** The fit for one policy, whichever others are asked about. */

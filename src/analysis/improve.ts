@@ -134,7 +134,7 @@ async function byRule(
 }
 
 async function byState(whole: Inquiry, parts: Episodes[] | undefined, request: MethodRequest): Promise<Learned> {
-  const { candidate, certifying } = await candidateByState(whole, parts, request.methodOf('tables'));
+  const { candidate, certifying } = await candidateByState(whole, parts, request);
   const { labels } = whole.data;
   const rules = [...new Set(candidate.rules)];
   const departs = (state: number): boolean => rules.some(({ action }) => action[state] !== AS_LOGGED);

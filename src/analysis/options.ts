@@ -82,7 +82,7 @@ const shared = {
     time: z
       .enum(['pooled', 'per-step'])
       .describe(
-        'one table for all steps, or one for each (default: per-step if the clock ends the episodes, or the horizon is shorter than the log)',
+        'one table for all steps, or one for each (default: per-step if the clock ends the episodes, or a horizon or discount favours the early steps)',
       ),
     minCount: PARAMETERS.minCount,
   }),

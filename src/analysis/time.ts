@@ -20,9 +20,9 @@ export function defaultTime(episodes: Episodes): Time {
 
 /**
  * Whether a table for each step up to the horizon has nearly all that the pooled one has. Each row whose state lacks an
- * action there opens a gap of one episode's share, and √n of those are about the sampling error.
+ * action there opens a gap of one episode's share, discounted, and √n of those are about the sampling error.
  */
-export function stepsStandAlone(pooled: IndexedLog, perStep: IndexedLog, horizon: number): boolean {
+export function stepsStandAlone(pooled: IndexedLog, perStep: IndexedLog, { horizon, discount }: Objective): boolean {
   const { stateCount, layerStart, pairState, pairStart } = perStep.patterns;
   const actionsIn = new Int32Array(stateCount);
   for (const state of pooled.patterns.pairState) actionsIn[state]++;
@@ -31,7 +31,7 @@ export function stepsStandAlone(pooled: IndexedLog, perStep: IndexedLog, horizon
     for (let first = layerStart[step], end = first; first < layerStart[step + 1]; first = end) {
       while (end < layerStart[step + 1] && pairState[end] === pairState[first]) end++;
       if (end - first < actionsIn[pairState[first]])
-        lacking += perStep.visitStart[pairStart[end]] - perStep.visitStart[pairStart[first]];
+        lacking += discount ** step * (perStep.visitStart[pairStart[end]] - perStep.visitStart[pairStart[first]]);
     }
   }
   return fitsTables(perStep) && lacking <= Math.sqrt(episodeCount(pooled.episodes));

@@ -109,6 +109,8 @@ export type FitReason =
   | 'not markov'
   | 'coarse bins'
   | 'fine state'
+  /** The horizon or the discount favours steps that tables would pool with later ones. */
+  | 'early steps'
   | 'thin steps'
   | 'long horizon';
 

@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import test from 'ava';
 import { mean, range } from 'd3-array';
 
-import { Draws, episodesOf } from '../../bench/coverage/draws.js';
 import { measureQuestions } from '../../bench/coverage/question-study.js';
 import { QUESTION_WORLDS } from '../../bench/coverage/question-worlds.js';
 import { eValueOf } from '../../src/inference/ratio.js';
@@ -89,25 +88,9 @@ test('early horizons get a table for each step, where pooled ones would misplace
     curve[0].logged.lower,
     mean(range(1, 512), (episode) => episode % 3),
   );
-  // Where the first step lacks an action that later ones have, it cannot stand alone.
+  // Where the first step lacks an action, later steps do not stand in for it.
   const thin = log.map((row) => ({ ...row, action: row.step === 0 ? 0 : row.action }));
-  await t.throwsAsync(resultOf(thin, { ...asked, horizon: [1, 9] }), { message: /not stationary.* over 1 steps/ });
-});
-
-test('on tables, an effect that grows too slowly to be found gives no false verdict at a short horizon', async (t) => {
-  let misses = 0;
-  for (let seed = 0; seed < 30; seed++) {
-    const draw = new Draws(['growing effect', seed]);
-    // The slope is two standard errors, and the effects of the first five steps add up to 0.
-    const log = episodesOf(200, 20, () => (step) => {
-      const action = draw.coin(0.5);
-      return { state: draw.coin(0.5), action, reward: 0.011 * action * (step - 2) + draw.normal() };
-    });
-    const { verdicts } = await resultOf(log, { episodeEnd: 'censored', horizon: 5 });
-    misses += Number(verdicts[0].verdict !== 'undecided');
-  }
-  // A 95% interval misses five times in 30 under once in 60.
-  t.true(misses < 5, `${misses} false verdicts`);
+  t.like((await resultOf(thin, { ...asked, horizon: [1, 9] })).curve[0].bounds[0], { lower: 0, upper: 2 });
 });
 
 for (const name of ['Tables, rare events', 'Tables, on the bound']) {

@@ -6,7 +6,8 @@ import { type Episodes, loggedSteps } from '../../model/episodes.js';
 import { perObject } from '../../model/memo.js';
 import { AS_LOGGED, choicesAt, type DecisionRule, decisionRule, type Policy, ruleAt } from '../../model/policy.js';
 import { indexLog } from '../../model/tabulate.js';
-import { methodValues } from '../choose-method.js';
+import { chooseFit, fitForPolicy } from '../choose-fit.js';
+import { type MethodRequest, methodValues } from '../choose-method.js';
 import type { Inquiry } from '../inquiry.js';
 import { labelsToShow } from '../inspect.js';
 import { isMinimising } from '../options.js';
@@ -18,15 +19,30 @@ const DEFAULT_MIN_COUNT = 5;
 export async function candidateByState(
   whole: Inquiry,
   parts: readonly Episodes[] | undefined,
-  tables: Method,
+  request: MethodRequest,
 ): Promise<{ candidate: Policy; certifying: Inquiry }> {
-  const [learning, certifying] = parts ? inquiriesOn(parts, whole) : [whole, whole];
-  const { horizon } = learning.objective;
-  const learned = asLoggedWhereRare(await bestWorstCase(tables, learning), whole);
-  if (horizon >= whole.objective.horizon) return { candidate: learned, certifying };
-  // The last rule serves every later step, and nothing was learned about steps that a part lacks.
+  const isEarly = whole.reason === 'early steps';
+  const { episodes } = whole.sample;
+  const [learning, certifying] = isEarly
+    ? earlyInquiriesOn(parts ?? [episodes!, episodes!], whole, request)
+    : parts
+      ? inquiriesOn(parts, whole)
+      : [whole, whole];
+  const learned = asLoggedWhereRare(await bestWorstCase(request.methodOf('tables'), learning), whole);
+  // A pooled regression cannot certify a policy that depends on the step.
+  const candidate =
+    certifying.method.family === 'pooled'
+      ? { rules: [ruleAt(learned, 0)] }
+      : asLoggedFrom(learning.objective.horizon, learned, whole);
+  const fit = isEarly && (await fitForPolicy(certifying, candidate, certifying));
+  return { candidate, certifying: { ...certifying, ...fit } };
+}
+
+/** The last rule serves every later step, and nothing was learned about steps that a part lacks. */
+function asLoggedFrom(horizon: number, learned: Policy, whole: Inquiry): Policy {
+  if (horizon >= whole.objective.horizon) return learned;
   const known = Array.from({ length: horizon }, (_, step) => ruleAt(learned, step));
-  return { candidate: { rules: [...known, ...whole.practice.rules] }, certifying };
+  return { rules: [...known, ...whole.practice.rules] };
 }
 
 /** The policy file names each state that it changes, so it may not change one that could single someone out. */
@@ -50,6 +66,22 @@ function inquiriesOn(parts: readonly Episodes[], whole: Inquiry): Inquiry[] {
     const source = indexLog(part, time);
     return { ...whole, source, sample: dataSample(source, seed), objective };
   });
+}
+
+/** Only the certificate must allow for a drift, so learning pools the steps. The held-out part may be too thin for the whole's fit. */
+function earlyInquiriesOn(
+  [learnedOn, heldOut]: readonly Episodes[],
+  whole: Inquiry,
+  request: MethodRequest,
+): Inquiry[] {
+  const horizon = Math.min(whole.objective.horizon, loggedSteps(heldOut));
+  const evidence = { ...whole, data: { ...whole.data, episodes: heldOut }, fallback: undefined };
+  const fit = chooseFit(evidence, { ...whole.settings, horizon }, request);
+  const sample = dataSample(indexLog(learnedOn, 'pooled'), whole.sample.seed);
+  return [
+    { ...whole, sample, objective: fit.objective },
+    { ...evidence, ...fit },
+  ];
 }
 
 async function bestWorstCase(tables: Method, { sample, objective, settings }: Inquiry): Promise<Policy> {

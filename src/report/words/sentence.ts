@@ -172,6 +172,8 @@ const REASONS: Record<FitReason, string> = {
   'not markov': 'because the past still predicts what happens, given the state',
   'coarse bins': 'because the values behind a bin still predict the action and the outcome',
   'fine state': 'because the state is crossed so finely that a policy often meets no data',
+  'early steps':
+    'because early steps count most and may differ from later ones. If all are alike, --time pooled gives a narrower interval',
   'thin steps': 'because tables will not do and the steps have too few rows to be fitted apart',
   'long horizon': 'because tables will not do and the horizon passes the log',
 };
