@@ -58,6 +58,9 @@ export function visitsTo(levels: Groups, units: Groups): Visits {
   return { group, count, levels: { group: levelOf.subarray(0, count), count: levels.count } };
 }
 
+/** In standard errors. Levels that are all alike pass about one test in fifty. */
+export const LEVELS_DIFFER = 2.1;
+
 /** The variance of the levels' effects, and its standard error if there are none. */
 export interface LevelVariance {
   readonly variance: number;

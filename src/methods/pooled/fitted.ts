@@ -65,7 +65,7 @@ export function fitPooled(sample: Sample): PooledFit {
   let selector = new TermSelector(pool, features);
   // Cells would differ wherever one of their columns' codes do, so codes come first.
   for (const candidatesIn of [codesIn, cellsIn]) {
-    const needed = groupingsNeeded(candidatesIn(pool, features), pool, features, selector.unexplained);
+    const needed = groupingsNeeded(candidatesIn(pool, features), pool, features, selector);
     if (needed.length === 0) continue;
     features = { ...features, categories: [...features.categories, ...needed] };
     requireSize(pool, features);

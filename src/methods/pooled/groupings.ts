@@ -3,22 +3,16 @@
 import { min, sort, sum } from 'd3-array';
 
 import { categoryColumn, type CodedColumn, countsOf } from '../../learners/columns.js';
-import { cellsOf, levelVariance, mayBeCodes, numbered, visitsTo } from '../../learners/levels.js';
+import { cellsOf, LEVELS_DIFFER, levelVariance, mayBeCodes, numbered, visitsTo } from '../../learners/levels.js';
 import { FEW_LEVELS } from '../../learners/ridge.js';
 import { ROWS_PER_TERM } from '../../learners/sieve.js';
 import { gathered } from '../../model/sort.js';
 import { sumOf, weightedSum } from '../../model/sums.js';
-import { type Design, MOST_COEFFICIENTS } from './design.js';
+import { MOST_COEFFICIENTS } from './design.js';
 import type { Features } from './features.js';
 import type { TransitionPool } from './pool.js';
 import { SIGNIFICANT } from './score-test.js';
-
-/** What current practice's model leaves unexplained, for each of its examples. */
-export interface Unexplained {
-  readonly examples: Design['examples'];
-  readonly outcome: Float64Array;
-  readonly actions: readonly Float64Array[];
-}
+import type { TermSelector } from './selection.js';
 
 /** Below this share of a variance, levels differ only as much as those of a measurement that a spline follows loosely. */
 const LEAST_EXPLAINED = 0.005;
@@ -46,30 +40,32 @@ const wholeNumbers = (numbers: Features['numbers']): CodedColumn[] =>
     .map(asCategory);
 
 /**
- * Levels that differ in both the action and the outcome confound, and are taken whatever their number. One of the two
- * may be too weak to show, so either will do where there is room.
+ * Levels that plainly differ in both the action and the outcome confound, and are taken whatever their number. A spline
+ * through the codes hides much of that, so where there is room a fair sign of either will do.
  */
 export function groupingsNeeded(
   candidates: readonly CodedColumn[],
   pool: TransitionPool,
   features: Features,
-  { examples, outcome, actions }: Unexplained,
+  selector: TermSelector,
 ): CodedColumn[] {
   // Logged propensities undo whatever swayed the action.
   if (candidates.length === 0 || pool.episodes.propensity) return [];
+  const { examples, outcome, actions } = selector.unexplained();
   const { row: rows, weight } = examples;
   const units = { group: gathered(unitsOf(pool), gathered(pool.episode, rows)), count: pool.episodeWeight.length };
   let room = roomIn(pool, features);
   return sort(candidates, ({ size }) => size).filter(({ codes, size }) => {
     const visits = visitsTo({ group: Int32Array.from(rows, (row) => codes[row]), count: size }, units);
-    const differ = (residual: Float64Array): boolean => {
+    const evidenceIn = (residual: Float64Array): number => {
       const weighted = residual.map((own, i) => weight[i] * own);
       const { variance, error } = levelVariance(visits, weight, weighted);
       const least = (LEAST_EXPLAINED * weightedSum(residual, weighted)) / sumOf(weight);
-      return variance > Math.max(Math.sqrt(SIGNIFICANT) * error, least);
+      return variance > least ? variance / error : 0;
     };
-    const signs = +differ(outcome) + +actions.some(differ);
-    const isNeeded = signs === 2 || (signs === 1 && size <= room);
+    const evidence = [evidenceIn(outcome), Math.max(0, ...actions.map(evidenceIn))];
+    const isNeeded =
+      evidence.every((own) => own ** 2 > SIGNIFICANT) || (size <= room && evidence.some((own) => own > LEVELS_DIFFER));
     if (isNeeded) room -= size;
     return isNeeded;
   });

@@ -9,10 +9,9 @@ import { gathered } from '../../model/sort.js';
 import { kurtosisOf, meanSquare } from '../../model/sums.js';
 import type { PoolingFailure } from '../diagnosis.js';
 import { stepEffects } from './checks.js';
-import { designOf, type ModelTerms } from './design.js';
+import { type Design, designOf, type ModelTerms } from './design.js';
 import type { Features, Regressor } from './features.js';
 import { crossProducts, linearModel } from './fitted-q.js';
-import type { Unexplained } from './groupings.js';
 import { binned, clustersAt, TESTED_ROWS, type TransitionPool } from './pool.js';
 import { actionResiduals, bellmanResiduals, HEAVY_TAILS, regressionResiduals, type Trial } from './residuals.js';
 import { type ScoreTest, scoreTest, SIGNIFICANT, SIGNIFICANT_TREND, type TestResult } from './score-test.js';
@@ -37,6 +36,13 @@ export interface PolicyTerms {
   readonly failure?: PoolingFailure;
   /** Whether the step predicts the outcome, so that nothing is known of steps past the log's last. */
   readonly drifts?: () => boolean;
+}
+
+/** The residuals of each of a model's examples. */
+interface Unexplained {
+  readonly examples: Design['examples'];
+  readonly outcome: Float64Array;
+  readonly actions: readonly Float64Array[];
 }
 
 export const NOTHING_SELECTED: SelectedTerms = { added: [], refined: [], products: [] };
@@ -71,6 +77,14 @@ export function termsOf(
   };
 }
 
+function without({ added, refined, products }: SelectedTerms, isLeftOut: (own: Regressor) => boolean): SelectedTerms {
+  return {
+    added: added.filter((own) => !isLeftOut(own)),
+    refined: refined.filter((own) => !isLeftOut(own)),
+    products: products.filter((pair) => !pair.some(isLeftOut)),
+  };
+}
+
 const isSignificant = ({ chiSquare }: TestResult): boolean => chiSquare > SIGNIFICANT;
 
 /** Whether a result for the outcome, at place 0, or for an action calls for one more term. */
@@ -98,7 +112,6 @@ export class TermSelector {
    * least that variance: where an action's outcome is all but certain, any pattern is significant, however little it matters.
    */
   private behaviour!: { readonly trial: Trial; readonly residuals: Float64Array[]; readonly variance: number };
-  unexplained!: Unexplained;
   private readonly sampled = perObject((regressor: Regressor) => gathered(regressor.values(), this.rows));
   private readonly coded = perObject((regressor: Regressor) => binned(this.sampled(regressor)));
   private readonly standardised = perObject((regressor: Regressor) => standardised(this.sampled(regressor)));
@@ -121,6 +134,15 @@ export class TermSelector {
     return this.grown(policy, this.ofPractice.ofArm(AS_LOGGED));
   }
 
+  /** By current practice's model without its history, which takes over part of what an episode's level does. */
+  unexplained(): Unexplained {
+    const trial = this.trialOf(this.practice, (action) =>
+      without(this.ofPractice.ofArm(action), ({ kind }) => kind === 'history'),
+    );
+    const [outcome, actions] = [bellmanResiduals(this.pool, trial), actionResiduals(this.pool, trial)];
+    return { examples: trial.design.examples, outcome, actions };
+  }
+
   /** Each arm grows by itself, since a rare action cannot afford the terms that a common one needs. */
   private grown(policy: Policy, start: SelectedTerms): PolicyTerms {
     const { pool } = this;
@@ -130,10 +152,8 @@ export class TermSelector {
       const trial = this.trialOf(policy, ofArm);
       const residual = bellmanResiduals(pool, trial);
       const isPractice = policy === this.practice;
-      if (isPractice) {
+      if (isPractice)
         this.behaviour = { trial, residuals: actionResiduals(pool, trial), variance: meanSquare(residual) };
-        this.unexplained = { examples: trial.design.examples, outcome: residual, actions: this.behaviour.residuals };
-      }
       const test = this.testOf(
         trial,
         [residual, ...(isPractice ? this.behaviour.residuals : [])],
@@ -187,14 +207,7 @@ export class TermSelector {
    */
   private needsTrend(policy: Policy, ofArm: PolicyTerms['ofArm']): boolean {
     const { trend } = this.features;
-    const trial = this.trialOf(policy, (action) => {
-      const { added, refined, products } = ofArm(action);
-      return {
-        added: added.filter((own) => own !== trend),
-        refined: refined.filter((own) => own !== trend),
-        products: products.filter((pair) => !pair.includes(trend)),
-      };
-    });
+    const trial = this.trialOf(policy, (action) => without(ofArm(action), (own) => own === trend));
     const test = this.testOf(trial, [bellmanResiduals(this.pool, trial)], this.behaviour.variance);
     return test(this.coded(trend)).some(([outcome]) => isSignificant(outcome) || outcome.ofLine! > SIGNIFICANT_TREND);
   }

@@ -8,6 +8,7 @@ import { fitMean } from '../../learners/least-squares.js';
 import {
   cellsOf,
   type Groups,
+  LEVELS_DIFFER,
   levelVariance,
   mayBeCodes,
   numbered,
@@ -23,8 +24,6 @@ import { commonestLevels } from '../history.js';
 import { described, type HistoryColumn, type NamedSeries } from './columns.js';
 import { type OrderedLog, returnsToGo } from './ordered-log.js';
 
-/** In standard errors. Levels that do not sway the action pass about one test in fifty. */
-const CAUTION = 2.1;
 const ROWS_PER_CELL = 5;
 
 /**
@@ -58,7 +57,7 @@ export function levelEffectsOf(
     const levels = numbered(values);
     if (levels.count <= (isCategory ? FEW_LEVELS : 2)) return [];
     const visits = visitsTo(levels, { group: log.episode, count: log.episodeWeight.length });
-    const differ = (gradient: Float64Array, caution = CAUTION): boolean => {
+    const differ = (gradient: Float64Array, caution = LEVELS_DIFFER): boolean => {
       const { variance, error } = levelVariance(visits, log.weight, gradient);
       return variance > caution * error;
     };
@@ -72,7 +71,8 @@ export function levelEffectsOf(
 
     if (isCategory) return swaysOf(ofActions());
     // Most whole numbers are measurements, and one that is heaped at round values sways the action but not the outcome.
-    if (!ofActions().some((own) => differ(own)) || !ofOutcomes().some((own) => differ(own, CAUTION / 2))) return [];
+    if (!ofActions().some((own) => differ(own)) || !ofOutcomes().some((own) => differ(own, LEVELS_DIFFER / 2)))
+      return [];
     // The weights balance the sway, and not what a curve through the codes took of it.
     const whole = name === undefined ? ofActions() : actionResiduals(few.filter((own) => own.name !== name));
     return [described(categoryColumn(levels.group), { name }), ...swaysOf(whole)];
