@@ -104,7 +104,7 @@ function splineSmoother(basis: readonly Float64Array[], mass: Float64Array): Smo
 }
 
 /** A random effect for each level, whose variance is estimated by moments. */
-export function levelSmoother(mass: Float64Array): Smoother {
+function levelSmoother(mass: Float64Array): Smoother {
   let [levels, total, squares] = [0, 0, 0];
   for (const weight of mass) {
     levels += +(weight > 0);

@@ -17,7 +17,7 @@ function wards(draw, { levels, episodes, steps, moves, sway = 1, effect = 0.5, f
       const x = draw.normal();
       const action = draw.coin(logistic(sway * u[ward] + 0.4 * x + feedback * reward));
       reward = effect * u[ward] + lasting + 0.3 * x + draw.normal();
-      if (isLasting) lasting = effect * u[ward];
+      if (isLasting) lasting += effect * u[ward];
       return { ward, x, action, reward };
     };
   });
@@ -35,7 +35,7 @@ async function gainsOn(world, options, count = 4) {
       episodeEnd: 'terminal',
       ...options,
     });
-    gains.push({ gain: (lower + upper) / 2, error: (ciUpper - ciLower) / 3.92 });
+    gains.push({ gain: (lower + upper) / 2, error: (ciUpper - upper + lower - ciLower) / 3.92 });
   }
   return gains;
 }
@@ -52,9 +52,9 @@ function isUnbiased(t, gains) {
 }
 
 for (const [name, [world, options]] of Object.entries({
-  'that an episode keeps': [{ levels: 200, episodes: 1000, steps: 5 }, AS_TEXT],
-  'with few rows at each step': [{ levels: 900, episodes: 300, steps: 20, moves: true }, AS_CODES],
-  'that still acts once it is left': [{ levels: 100, episodes: 1000, steps: 4, moves: true, isLasting: true }, AS_TEXT],
+  'that an episode keeps': [{ levels: 300, episodes: 1500, steps: 6, effect: 1 }, AS_CODES],
+  'with few rows at each step': [{ levels: 1500, episodes: 200, steps: 25, moves: true }, AS_CODES],
+  'that still acts once it is left': [{ levels: 300, episodes: 1500, steps: 4, moves: true, isLasting: true }, AS_TEXT],
   'of about one episode, whose actions follow its rewards': [
     { levels: 900, episodes: 1000, steps: 5, feedback: 0.5 },
     AS_TEXT,
@@ -81,14 +81,14 @@ const POOLED = { fit: 'pooled', episodeEnd: 'censored' };
 
 for (const [name, world] of Object.entries({
   'that change at each step': { levels: 50, episodes: 100, steps: 30, moves: true },
-  'with three episodes each': { levels: 40, episodes: 120, steps: 40, sway: 0.8, effect: 0.4 },
+  'with two long episodes each': { levels: 40, episodes: 80, steps: 100, sway: 0.6, effect: 0.4 },
   'whose effect on the outcome is too weak to find': {
     levels: 50,
     episodes: 100,
     steps: 30,
     moves: true,
-    sway: 2,
-    effect: 0.08,
+    sway: 1.5,
+    effect: 0.12,
   },
   'that leave no room for splines': { levels: 120, episodes: 100, steps: 30, moves: true },
 })) {
@@ -98,15 +98,17 @@ for (const [name, world] of Object.entries({
   });
 }
 
-test('a pooled regression adjusts for the cells of two categories', async (t) => {
-  const world = (draw) =>
-    wards(draw, { levels: 25, episodes: 200, steps: 30, moves: true }).map(({ ward, ...row }) => ({
-      ...row,
-      floor: `f${ward % 5}`,
-      wing: `w${Math.floor(ward / 5)}`,
-    }));
-  isUnbiased(t, await gainsOn(world, { ...POOLED, covariates: 'floor,wing,x' }));
-});
+for (const [name, episodes] of Object.entries({ with: 200, without: 100 })) {
+  test(`a pooled regression adjusts for the cells of two categories, ${name} room for them`, async (t) => {
+    const world = (draw) =>
+      wards(draw, { levels: 49, episodes, steps: 20, moves: true }).map(({ ward, ...row }) => ({
+        ...row,
+        floor: `f${ward % 7}`,
+        wing: `w${Math.floor(ward / 7)}`,
+      }));
+    isUnbiased(t, await gainsOn(world, { ...POOLED, covariates: 'floor,wing,x' }));
+  });
+}
 
 const PATIENTS = { levels: 1e5, episodes: 150, steps: 20 };
 

@@ -21,13 +21,13 @@ export function codesIn(_pool: TransitionPool, { numbers }: Features): CodedColu
   return wholeNumbers(numbers).filter(({ size }) => size > 3);
 }
 
-/** The state, if it has several columns, and as many of the discrete columns crossed as the model has room for. */
+/** The state, if it has several columns, and as many of the discrete columns crossed as there is room for, or else two. */
 export function cellsIn(pool: TransitionPool, features: Features): CodedColumn[] {
   const { state, stateParts = [] } = pool.episodes;
   const discrete = [...features.categories, ...wholeNumbers(features.numbers)].filter(
     ({ size }) => size <= FEW_LEVELS + 1,
   );
-  const cells = cellsOf(discrete, roomIn(pool, features));
+  const cells = cellsOf(discrete, roomIn(pool, features)) ?? cellsOf(discrete.slice(0, 2), MOST_COEFFICIENTS / 2);
   return [...(stateParts.length > 1 ? [state] : []), ...(cells ? [cells] : [])].map(asCategory);
 }
 
