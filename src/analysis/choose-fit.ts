@@ -127,15 +127,17 @@ export function chooseFit(evidence: Evidence, settings: Settings, request: Metho
     objective.horizon <= steps &&
     steps <= LIMITS.horizon &&
     asksOfEarlySteps(episodes, objective);
+  const isThin = isEarly && !stepsStandAlone(log, indexedBy('per-step'), objective);
   const tables = (): ChosenFit => {
-    if (!isEarly) return checkedTables(usual, settings);
+    // Whoever asks for tables on thin steps takes them to be alike, and the verdict says so.
+    if (!isEarly || (isThin && settings.fit === 'tables')) return checkedTables(usual, settings);
     const perStep = indexedBy('per-step');
     // The pooled test has more power, but steps that differ are no fault here.
     const test = markov?.strongest === 'step' ? markovOf(perStep) : markov;
     return checkedTables(fitOf('tables', request.family ? 'asked' : 'early steps', perStep, test), settings);
   };
   if (request.family) return tables();
-  if (isEarly && !stepsStandAlone(log, indexedBy('per-step'), objective)) {
+  if (isThin) {
     const apart = once(() =>
       fitsTables(indexedBy('per-step')) ? tables() : fitOf('regression', 'fine state', source, markov),
     );

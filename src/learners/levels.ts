@@ -2,7 +2,7 @@
 import { indices, sortByKey } from '../model/sort.js';
 import type { CodedColumn } from './columns.js';
 
-export interface Groups {
+export interface Grouping {
   readonly group: Int32Array;
   readonly count: number;
 }
@@ -12,7 +12,7 @@ export function mayBeCodes(values: Float64Array): boolean {
   return values.every((value) => Number.isInteger(value) || Number.isNaN(value));
 }
 
-export function numbered(values: ArrayLike<number>): Groups {
+export function numbered(values: ArrayLike<number>): Grouping {
   const [known, group] = [new Map<number, number>(), new Int32Array(values.length)];
   for (let row = 0; row < group.length; row++) {
     group[row] = known.get(values[row]) ?? known.set(values[row], known.size).size - 1;
@@ -21,29 +21,29 @@ export function numbered(values: ArrayLike<number>): Groups {
 }
 
 /** The first of these columns crossed, as codes, up to `mostCells`. Absent unless two or more fit. */
-export function cellsOf(columns: readonly CodedColumn[], mostCells: number): Float64Array | undefined {
+export function crossed(columns: readonly CodedColumn[], mostCells: number): Float64Array | undefined {
   const values = new Float64Array(columns[0]?.codes.length ?? 0);
-  let [cells, crossed] = [1, 0];
+  let [cells, taken] = [1, 0];
   for (const { codes, size } of columns) {
     if ((cells *= size - 1) > mostCells) break;
     for (let row = 0; row < codes.length; row++) values[row] = values[row] * size + codes[row];
-    crossed++;
+    taken++;
   }
-  return crossed > 1 ? values : undefined;
+  return taken > 1 ? values : undefined;
 }
 
-export function totalsBy({ group, count }: Groups, values: Float64Array): Float64Array {
+export function totalsBy({ group, count }: Grouping, values: Float64Array): Float64Array {
   const totals = new Float64Array(count);
   for (let row = 0; row < group.length; row++) totals[group[row]] += values[row];
   return totals;
 }
 
 /** The rows that one unit, such as an episode, has at one level. `levels` groups these visits in turn. */
-export interface Visits extends Groups {
-  readonly levels: Groups;
+export interface Visits extends Grouping {
+  readonly levels: Grouping;
 }
 
-export function visitsTo(levels: Groups, units: Groups): Visits {
+export function visitsTo(levels: Grouping, units: Grouping): Visits {
   const { sorted, keyStart } = sortByKey(indices(levels.group.length), levels.group, levels.count);
   const latest = new Int32Array(units.count).fill(-1);
   const [group, levelOf] = [new Int32Array(sorted.length), new Int32Array(sorted.length)];

@@ -28,7 +28,7 @@ for (const [name, [world, question, fit]] of Object.entries({
   'a short horizon': [{}, { horizon: 5 }, PER_STEP],
   'a discount': [{}, { discount: 0.7 }, PER_STEP],
   'thin steps': [{ states: 30 }, { horizon: 5 }, { fit: 'pooled', fitReason: 'early steps' }],
-  'thin steps on tables': [{ states: 30 }, { horizon: 5, fit: 'tables' }, PER_STEP],
+  'thin steps on tables': [{ states: 30 }, { horizon: 5, hidden: 'fresh', verify: true }, PER_STEP],
 })) {
   test(`an effect that grows too slowly to be found gives no false verdict, with ${name}`, async (t) => {
     const results = [];
@@ -65,6 +65,13 @@ test('steps stay pooled where that is asked for or assumed, or the early ones co
     { discount: 0.99 },
   ])
     t.like(await resultOf(log, { episodeEnd: 'censored', ...question }), { fit: 'tables', time: 'pooled' });
+});
+
+test('tables that are asked for on thin steps pool them, and the verdict says that it assumes so', async (t) => {
+  const log = trial(0, { states: 30 }, () => 1);
+  const { time, verdicts } = await resultOf(log, { episodeEnd: 'censored', horizon: 5, fit: 'tables' });
+  t.is(time, 'pooled');
+  t.regex(verdicts[0].sentence, /assumes .* that all steps are alike/);
 });
 
 test('a log too small for a regression gets a table for each step', async (t) => {

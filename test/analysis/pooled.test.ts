@@ -246,10 +246,12 @@ test('a region with no action is not found in the habit of one site, but is wher
   const habits = [0, 0.9, 0.1, 0.95, 0.5, 0.05, 0.9, 0.2];
   const log = independent(16, 60).map((row) => {
     const site = row.episode % 8;
-    return { ...row, site, x2: site, action: draw.coin(habits[site]) };
+    return { ...row, site, x2: site + 0.5, action: draw.coin(habits[site]) };
   });
   const question = { fit: 'pooled', policy: 'always 1', covariates: ['x1', 'x2'], cluster: 'site', horizon: 1 };
   t.is((await ask(log, question)).diagnostics.policies[0].noData, 0);
+  // With a coefficient for each site, nothing bridges that one. The other seven keep their data.
+  t.is((await ask(log, { ...question, covariates: ['x1', 'site'] })).diagnostics.policies[0].noData, 1 / 8);
   const barred = independent(160, 20).map((row) => ({
     ...row,
     site: row.episode % 8,

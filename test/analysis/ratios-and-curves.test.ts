@@ -90,7 +90,9 @@ test('early horizons get a table for each step, where pooled ones would misplace
   );
   // Where the first step lacks an action, later steps do not stand in for it.
   const thin = log.map((row) => ({ ...row, action: row.step === 0 ? 0 : row.action }));
-  t.like((await resultOf(thin, { ...asked, horizon: [1, 9] })).curve[0].bounds[0], { lower: 0, upper: 2 });
+  const { curve: gapped } = await resultOf(thin, { ...asked, fit: 'auto', minCount: 1, horizon: [1, 9] });
+  t.like(gapped[0].bounds[0], { lower: 0, upper: 2 });
+  await t.throwsAsync(resultOf(thin, { ...asked, horizon: [1, 9] }), { message: /not stationary.* over 1 steps/ });
 });
 
 for (const name of ['Tables, rare events', 'Tables, on the bound']) {

@@ -112,11 +112,14 @@ for (const [name, episodes] of Object.entries({ with: 200, without: 100 })) {
 
 const PATIENTS = { levels: 1e5, episodes: 150, steps: 20 };
 
-for (const [name, [world, options]] of Object.entries({
-  'an age, though each episode agrees with itself': [
+for (const [name, world, options] of [
+  [
+    'an age, though each episode agrees with itself',
     (draw) => wards(draw, PATIENTS).map((row) => ({ ...row, ward: row.ward % 50 })),
+    {},
   ],
-  'the size of a site that was assigned its action': [
+  [
+    'the size of a site that was assigned its action',
     (draw) => {
       const u = draw.normals(30);
       return wards(draw, { ...PATIENTS, levels: 30, effect: 0 }).map(({ ward, reward, ...row }) => ({
@@ -129,15 +132,17 @@ for (const [name, [world, options]] of Object.entries({
     },
     { cluster: 'site' },
   ],
-  'a measurement that a spline follows all but exactly': [
+  [
+    'a measurement that a spline follows all but exactly',
     (draw) =>
       episodesOf(200, 100, () => () => {
         const ward = Math.floor(40 * draw.uniform());
         const wobble = 0.07 * Math.sin(ward ** 2);
         return { ward, x: draw.normal(), action: draw.coin(logistic(2 * wobble)), reward: wobble + draw.normal() };
       }),
+    {},
   ],
-})) {
+] as const) {
   test(`a pooled regression does not take for codes ${name}`, async (t) => {
     const halved = (draw) => world(draw).map((row) => ({ ...row, ward: row.ward + 0.5 }));
     const [whole, fractional] = [

@@ -21,7 +21,7 @@ export interface LinearModel extends Omit<CrossProducts, 'gram'> {
 }
 
 /** Λ, in rows. It only settles what the rows leave open: any real shrinkage would add up over the steps as bias. */
-const RIDGE = 0.01;
+export const RIDGE = 0.01;
 
 /** The cross products of each group of examples. */
 export function crossProducts(

@@ -4,15 +4,14 @@ import { extent } from 'd3-array';
 import { type CodedColumn, categoryColumn } from '../../learners/columns.js';
 import { evenSample, examplesAt } from '../../learners/examples.js';
 import { fitClasses, oddsOf } from '../../learners/logistic.js';
-import { findPositivityViolations } from '../../learners/positivity.js';
 import { asksOfEarlySteps } from '../../model/early-steps.js';
 import { CENSORED, END } from '../../model/episodes.js';
 import { InputError } from '../../model/errors.js';
-import { once, perObject, remembered } from '../../model/memo.js';
+import { once, perObject } from '../../model/memo.js';
 import type { Objective, Range } from '../../model/objective.js';
 import { AS_LOGGED, currentPractice, isCurrentPractice, type Policy } from '../../model/policy.js';
-import { gathered, indices } from '../../model/sort.js';
-import { indicatorOf, indicesWhere } from '../../model/strata.js';
+import { gathered } from '../../model/sort.js';
+import { indicesWhere } from '../../model/strata.js';
 import type { Sample } from '../method.js';
 import { lastStepDiffers, rewardResiduals } from './checks.js';
 import { type Design, designOf, type ModelTerms, MOST_COEFFICIENTS, offerValue } from './design.js';
@@ -27,7 +26,8 @@ import {
   termsOf,
   valuesOf,
 } from './selection.js';
-import { binned, clustersAt, poolOf, TESTED_ROWS, type TransitionPool } from './pool.js';
+import { binned, poolOf, TESTED_ROWS, type TransitionPool } from './pool.js';
+import { untriedRows } from './untried.js';
 
 export interface PooledFit {
   readonly pool: TransitionPool;
@@ -136,21 +136,6 @@ function requireSize({ complete }: TransitionPool, { categories, numbers }: Feat
 function codedFeatures({ categories, numbers }: Features, { added }: SelectedTerms): CodedColumn[] {
   const history = added.filter(({ kind }) => kind === 'history');
   return [...categories, ...[...numbers, ...history].map((own) => binned(valuesOf(own)))];
-}
-
-/**
- * 1 where the log all but never takes an action. A cluster may agree throughout, as a site's habit makes it, or step by step,
- * as a shared shock does. Neither must explain a region.
- */
-function untriedRows(pool: TransitionPool, columns: readonly CodedColumn[], action: number): Uint8Array {
-  const { step, action: taken } = pool.episodes;
-  const took = indicatorOf(taken, action);
-  const cluster = clustersAt(pool, indices(step.length));
-  const untried = findPositivityViolations(columns, took, cluster);
-  if (!cluster || !untried.includes(1)) return untried;
-  const known = new Map<number, number>();
-  const clusterAtStep = cluster.map((own, row) => remembered(known, own * pool.steps + step[row], () => known.size));
-  return findPositivityViolations(columns, took, clusterAtStep).map((own, row) => own & untried[row]);
 }
 
 /** A row stands in for at most this many. */

@@ -3,7 +3,7 @@
 import { min, sort, sum } from 'd3-array';
 
 import { categoryColumn, type CodedColumn, countsOf } from '../../learners/columns.js';
-import { cellsOf, LEVELS_DIFFER, levelVariance, mayBeCodes, numbered, visitsTo } from '../../learners/levels.js';
+import { crossed, LEVELS_DIFFER, levelVariance, mayBeCodes, numbered, visitsTo } from '../../learners/levels.js';
 import { FEW_LEVELS } from '../../learners/ridge.js';
 import { ROWS_PER_TERM } from '../../learners/sieve.js';
 import { gathered } from '../../model/sort.js';
@@ -27,7 +27,7 @@ export function cellsIn(pool: TransitionPool, features: Features): CodedColumn[]
   const discrete = [...features.categories, ...wholeNumbers(features.numbers)].filter(
     ({ size }) => size <= FEW_LEVELS + 1,
   );
-  const cells = cellsOf(discrete, roomIn(pool, features)) ?? cellsOf(discrete.slice(0, 2), MOST_COEFFICIENTS / 2);
+  const cells = crossed(discrete, roomIn(pool, features)) ?? crossed(discrete.slice(0, 2), MOST_COEFFICIENTS / 2);
   return [...(stateParts.length > 1 ? [state] : []), ...(cells ? [cells] : [])].map(asCategory);
 }
 

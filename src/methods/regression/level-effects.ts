@@ -6,8 +6,8 @@ import { categoryColumn, type CodedColumn, numericColumn, varies } from '../../l
 import { evenSample, examplesAt, noiseOf } from '../../learners/examples.js';
 import { fitMean } from '../../learners/least-squares.js';
 import {
-  cellsOf,
-  type Groups,
+  crossed,
+  type Grouping,
   LEVELS_DIFFER,
   levelVariance,
   mayBeCodes,
@@ -50,7 +50,7 @@ export function levelEffectsOf(
     ),
   );
   const discrete = columns.filter(({ isCurrent, size }) => isCurrent && size <= FEW_LEVELS + 1);
-  const cells = cellsOf(discrete, log.action.length / ROWS_PER_CELL);
+  const cells = crossed(discrete, log.action.length / ROWS_PER_CELL);
   const series: readonly NamedSeries[] = cells ? [...recorded, { values: cells, isCategory: false }] : recorded;
   return series.flatMap(({ name, values, isCategory }) => {
     if (!isCategory && !mayBeCodes(values)) return [];
@@ -80,7 +80,7 @@ export function levelEffectsOf(
 }
 
 /** The shrunken mean at each row's level. It leaves out the episode's own later rows, which this row's outcome may move. */
-function swayOf({ weight }: OrderedLog, levels: Groups, visits: Visits, gradient: Float64Array): Float64Array {
+function swayOf({ weight }: OrderedLog, levels: Grouping, visits: Visits, gradient: Float64Array): Float64Array {
   const [totals, masses] = [gradient, weight].map((values) => {
     const [total, later] = [totalsBy(levels, values), totalsBy(visits, values)];
     return values.map((own, row) => total[levels.group[row]] - (later[visits.group[row]] -= own));
@@ -91,7 +91,7 @@ function swayOf({ weight }: OrderedLog, levels: Groups, visits: Visits, gradient
 }
 
 /** A level may still bear on the outcomes of an episode that has left it. */
-function atLevelsLeft({ previous }: OrderedLog, { group }: Groups, sway: Float64Array): Float64Array {
+function atLevelsLeft({ previous }: OrderedLog, { group }: Grouping, sway: Float64Array): Float64Array {
   const total = new Float64Array(sway.length);
   previous.forEach((before, row) => {
     if (before >= 0) total[row] = total[before] + (group[before] === group[row] ? 0 : sway[before]);

@@ -124,7 +124,8 @@ function stateCaveat(assessment: Assessment): string | false {
   if (markov?.status === 'untested') return `The verdict ${assumes}, which the log gives too little to test.`;
   if (!markov && !isSingleDecision(assessment))
     return `The verdict ${assumes}, which ${units ? 'this log' : 'a table'} cannot test.`;
-  return fitReason === 'asked' && `The verdict ${assumes}.`;
+  const isPooled = assessment.time === 'pooled' && !isSingleDecision(assessment);
+  return fitReason === 'asked' && `The verdict ${assumes}${isPooled ? ', and that all steps are alike' : ''}.`;
 }
 
 /** Whether a verdict survives a benchmark: not at all, only within the benchmark's own Δ, or at any Δ. */
@@ -173,7 +174,7 @@ const REASONS: Record<FitReason, string> = {
   'coarse bins': 'because the values behind a bin still predict the action and the outcome',
   'fine state': 'because the state is crossed so finely that a policy often meets no data',
   'early steps':
-    'because early steps count most and may differ from later ones. If all are alike, --time pooled gives a narrower interval',
+    'because early steps count most and may differ from later ones. If all are alike, give --time pooled for a narrower interval',
   'thin steps': 'because tables will not do and the steps have too few rows to be fitted apart',
   'long horizon': 'because tables will not do and the horizon passes the log',
 };
